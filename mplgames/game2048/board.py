@@ -1,0 +1,209 @@
+"""The rules of 2048."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import rules
+from ..core.chance import nth
+from ..core.checks import IllegalMoveError, cell_on, real_number, whole_number
+from .sliding import (
+    DIRECTIONS,
+    MAX_SIDE,
+    MAX_TILE,
+    MIN_SIDE,
+    Line,
+    Rows,
+    Tiles,
+    checked_direction,
+    checked_rows,
+    merge_line,
+    slide_rows,
+)
+
+
+class Board(rules.Rules):
+    """A game of 2048 with no figure.
+
+    Parameters
+    ----------
+    size : int or (int, int)
+        The side, or rows and columns, from 2 to 16.
+    seed : int, optional
+        The same seed and moves always give the same game.
+    target : int
+        The tile that wins, a power of two from 8 up. Play may go on afterwards.
+    four_odds : float
+        The chance that a new tile is a 4.
+
+    Attributes
+    ----------
+    score : int
+        The sum of all merged tiles.
+    target : int
+
+    Notes
+    -----
+    A subclass may override `merge`, `spawn` and `move`. If it overrides ``__init__``, it must
+    accept the same keywords.
+    """
+
+    name = "2048"
+    score: int
+
+    def __init__(
+        self,
+        size: int | Sequence[int] = 4,
+        *,
+        seed: int | None = None,
+        target: int = 2048,
+        four_odds: float = 0.1,
+    ) -> None:
+        sides = size if isinstance(size, tuple | list) else (size, size)
+        if len(sides) != 2:
+            raise ValueError(f"size must be one number or (rows, cols), not {size!r:.40}")
+        rows, cols = (whole_number("size", side, MIN_SIDE, MAX_SIDE) for side in sides)
+        self.target = whole_number("target", target, 8, MAX_TILE)
+        if self.target.bit_count() != 1:
+            raise ValueError(f"target must be a power of two, not {target}")
+        four_odds = real_number("four_odds", four_odds, 0, 1)
+        super().__init__(seed, size=[rows, cols], target=self.target, four_odds=four_odds)
+        self.score = self._spawned = 0
+        self._rows: Rows = ((0,) * cols,) * rows
+        for _ in range(2):
+            self._add_tile(self._rows)
+
+    @classmethod
+    def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
+        """Return a board that has these face values, 0 where empty."""
+        rows = checked_rows(tiles)
+        board = cls((len(rows), len(rows[0])), **options)
+        board._rows, board.known = rows, True
+        return board
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return len(self._rows), len(self._rows[0])
+
+    @property
+    def tiles(self) -> Tiles:
+        """Face values, 0 where empty."""
+        return rules.read_only(np.array(self._rows, np.int64))
+
+    @property
+    def legal_moves(self) -> list[str]:
+        """The directions that would change the board."""
+        rows = self._rows
+        return [way for way in DIRECTIONS if slide_rows(rows, way, self.merge)[0] != rows]
+
+    @property
+    def over(self) -> bool:
+        """Whether no direction changes the board."""
+        for row in self._rows:
+            if 0 in row and any(row):  # the usual case, seen without trying a move
+                return False
+        return not self.legal_moves
+
+    @property
+    def status(self) -> str:
+        """One of "playing", "won" (from the target on, even when `over`) and "lost"."""
+        if max(map(max, self._rows)) >= self.target:
+            return "won"
+        return "lost" if self.over else "playing"
+
+    @property
+    def label(self) -> str:
+        """The settings in a few words, such as "4x4, to 512"."""
+        odds = self.settings["four_odds"]
+        return (
+            "{}x{}".format(*self.shape)
+            + f", to {self.target}" * (self.target != 2048)
+            + f", {odds * 100:g}% fours" * (odds != 0.1)
+        )
+
+    def __str__(self) -> str:
+        width = len(str(max(map(max, self._rows))))
+        return "\n".join(" ".join(f"{tile or '.':>{width}}" for tile in row) for row in self._rows)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.label}: {self.status}, score {self.score}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self}")
+
+    @rules.move
+    def move(self, direction: str) -> bool:
+        """Slide "up", "right", "down" or "left", then add a tile.
+
+        Returns False, and adds no tile, if nothing moved.
+        """
+        if type(direction) is not str or direction not in DIRECTIONS:
+            direction = checked_direction(direction)
+        rows, points = slide_rows(self._rows, direction, self.merge)
+        if rows == self._rows:
+            return False
+        self._add_tile(rows)
+        self.score += int(points)
+        return True
+
+    def merge(self, line: Line) -> tuple[Sequence[int], int]:
+        """Return a line slid towards its start, and the points gained."""
+        return merge_line(line)
+
+    def spawn(self, rows: Rows) -> tuple[int, int, int]:
+        """Return the row, column and value of the tile to add to `rows`."""
+        # One draw for each tile, found by its number, so undo cannot change what comes next.
+        where, which = divmod(nth(self.seed, self._spawned), 2**32)
+        cells = sum(rows, ())
+        index = cells.index(0)
+        for _ in range(where * cells.count(0) >> 32):
+            index = cells.index(0, index + 1)
+        row, col = divmod(index, len(rows[0]))
+        return row, col, 4 if which < self.settings["four_odds"] * 2**32 else 2
+
+    def observation(self) -> Tiles:
+        """Return what an agent is shown: its own copy of the tiles."""
+        return np.array(self._rows, np.int64)
+
+    def moves_for(self, answer: Any) -> list[rules.Move]:
+        """Turn an agent's direction into a move."""
+        return [("move", checked_direction(answer))]
+
+    def get_state(self) -> dict[str, Any]:
+        """Return the tiles, the score and how many tiles have appeared, as JSON values."""
+        return {"tiles": self.tiles.tolist(), "score": self.score, "spawned": self._spawned}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Take on a state that `get_state` gave, or raise ValueError."""
+        if np.shape(state["tiles"]) != self.shape:
+            raise ValueError("the tiles do not fit a {}x{} board".format(*self.shape))
+        if self._has_usual_tiles():
+            rows = checked_rows(state["tiles"])
+        else:
+            rows = tuple(
+                tuple(whole_number("tile", tile, 0, MAX_TILE) for tile in row)
+                for row in state["tiles"]
+            )
+        score = whole_number("score", state["score"], 0, 2**63)
+        spawned = whole_number("spawned", state["spawned"], 0, 2**63)
+        self._rows, self.score, self._spawned = rows, score, spawned
+
+    def _has_usual_tiles(self) -> bool:
+        """Whether tiles are powers of two. A subclass may deal and merge others."""
+        return type(self).spawn is Board.spawn and type(self).merge is Board.merge
+
+    def _add_tile(self, rows: Rows) -> None:
+        row, col, value = self.chance(self.spawn, rows)
+        if self._script is not None or type(self) is not Board:  # from a file or a subclass
+            row, col = cell_on(self.shape, row, col)
+            value = whole_number("a new tile", value, 1, MAX_TILE)
+            if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
+                raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
+        lines, line = list(rows), list(rows[row])
+        line[col] = value
+        lines[row] = tuple(line)
+        self._rows = tuple(lines)
+        self._spawned += 1

@@ -1,0 +1,119 @@
+"""How tiles slide, merge and appear, as pure functions."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.checks import IllegalMoveError, one_of, real_number
+
+Line = tuple[int, ...]
+Rows = tuple[Line, ...]
+Tiles = NDArray[np.int64]
+Merge = Callable[[Line], tuple[Sequence[int], int]]
+
+DIRECTIONS = ("up", "right", "down", "left")
+MIN_SIDE, MAX_SIDE = 2, 16
+#: The largest tile that may be given. A whole board of them still merges within 64 bits.
+MAX_TILE = 2**50
+
+
+@lru_cache(maxsize=1 << 16)
+def merge_line(line: Line) -> tuple[Line, int]:
+    """Slide a line towards its start, and return the new line and the points gained.
+
+    This is the one statement of the merge rule.
+
+    Examples
+    --------
+    >>> merge_line((2, 2, 4, 0))
+    ((4, 4, 0, 0), 4)
+    """
+    waiting = [tile for tile in line if tile]
+    merged, points = [], 0
+    while waiting:
+        tile = waiting.pop(0)
+        if waiting and waiting[0] == tile:
+            tile += waiting.pop(0)
+            points += tile
+        merged.append(tile)
+    return (*merged, *[0] * (len(line) - len(merged))), points
+
+
+def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
+    """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
+    vertical = direction == "up" or direction == "down"
+    step = 1 if direction == "up" or direction == "left" else -1
+    lines, total = [], 0
+    for line in zip(*rows) if vertical else rows:  # noqa: B905
+        merged, points = merge(line[::step])
+        lines.append(tuple(merged[::step]))
+        total += points
+    return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
+
+
+def checked_direction(direction: object) -> str:
+    """Return one of `DIRECTIONS`, given in any letter case."""
+    try:
+        return one_of("direction", direction, DIRECTIONS)
+    except ValueError as error:
+        raise IllegalMoveError(str(error)) from None
+
+
+def checked_rows(tiles: ArrayLike) -> Rows:
+    """Return tiles as tuples if they form a board of zeros and powers of two."""
+    array = np.asarray(tiles)
+    if array.ndim != 2 or min(array.shape) < MIN_SIDE or max(array.shape) > MAX_SIDE:
+        raise ValueError(f"tiles must be a grid from 2x2 to 16x16, not of shape {array.shape}")
+    rows = array.tolist()
+    for row in rows:
+        for tile in row:
+            if type(tile) not in (int, float) or tile not in _TILES:
+                raise ValueError(f"a tile is 0 or a power of two from 2 to 2**50, not {tile!r:.40}")
+    return tuple(tuple(map(int, row)) for row in rows)
+
+
+_TILES = {0} | {2**power for power in range(1, MAX_TILE.bit_length())}
+
+
+def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
+    """Slide and merge, with no new tile.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+        Face values, 0 where empty. It is not changed.
+    direction : {"up", "right", "down", "left"}
+
+    Returns
+    -------
+    tiles : numpy.ndarray
+    points : int
+        The sum of the merged tiles.
+    """
+    rows, points = slide_rows(checked_rows(tiles), checked_direction(direction))
+    return np.array(rows, np.int64), points
+
+
+def spawns(tiles: ArrayLike, four_odds: float = 0.1) -> list[tuple[float, Tiles]]:
+    """Return ``(probability, tiles)`` for each way that a new tile can appear.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+        The board after a slide.
+    four_odds : float
+        The chance that the new tile is a 4.
+    """
+    board = np.array(checked_rows(tiles), np.int64)
+    four_odds = real_number("four_odds", four_odds, 0, 1)
+    empty = np.flatnonzero(board == 0).tolist()
+    results = []
+    for index in empty:
+        for value, odds in ((2, 1 - four_odds), (4, four_odds)):
+            if odds:
+                after = board.copy()
+                after.flat[index] = value
+                results.append((odds / len(empty), after))
+    return results

@@ -1,0 +1,440 @@
+"""The rules of Minesweeper."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.checks import IllegalMoveError, cell_on, one_of, switch, whole_number
+from ..core.rules import Move, Rules, move, read_only
+from . import layout
+from .grid import Cell, Grid, Mask
+from .position import COVERED, Position, as_text
+
+
+class Board(Rules):
+    """A game of Minesweeper with no figure.
+
+    Parameters
+    ----------
+    level : {"beginner", "intermediate", "expert", "advanced"}, optional
+        8x8 with 10 mines (the default), 16x16 with 40, or 16x30 with 99.
+    rows, cols, mines : int, optional
+        A custom size, up to 4000x4000.
+    seed : int, optional
+        The same seed and first cell always give the same game.
+    first_click : {"opening", "safe"}
+        Keep mines off the first cell and its neighbours, or off that cell alone.
+    no_guess : bool
+        Lay only boards that logic can solve from the first cell.
+    question_marks : bool
+        Let `flag` go on from a flag to a question mark, a note that blocks nothing.
+    head_start : int
+        Begin with this many safe cells open.
+    grid : {"square", "hex"}
+        The shape of a cell.
+    wrap : bool
+        Join opposite edges, as on a torus.
+
+    Attributes
+    ----------
+    mine_count : int
+        The total number of mines.
+    grid : Grid
+        Which cells are neighbours.
+    start : (int, int) or None
+        The first cell that was revealed.
+
+    Notes
+    -----
+    A subclass may override `lay_mines`, `count_neighbours` and `flood`, and the moves `reveal`,
+    `flag` and `chord`. If it overrides ``__init__``, it must accept the same keywords.
+    """
+
+    name = "minesweeper"
+
+    def __init__(
+        self,
+        level: str | None = None,
+        *,
+        rows: int | None = None,
+        cols: int | None = None,
+        mines: int | None = None,
+        seed: int | None = None,
+        first_click: str = "opening",
+        no_guess: bool = False,
+        question_marks: bool = False,
+        head_start: int = 0,
+        grid: str = "square",
+        wrap: bool = False,
+    ) -> None:
+        rows, cols, self.mine_count = layout.dimensions(level, rows, cols, mines)
+        self.grid = Grid(rows, cols, grid, wrap)
+        safe_cells = self.grid.size - self.mine_count
+        super().__init__(
+            seed,
+            rows=rows,
+            cols=cols,
+            mines=self.mine_count,
+            first_click=one_of("first_click", first_click, ("opening", "safe")),
+            no_guess=switch("no_guess", no_guess),
+            question_marks=switch("question_marks", question_marks),
+            head_start=whole_number("head_start", head_start, 0, safe_cells - 1),
+            grid=self.grid.kind,
+            wrap=self.grid.wrap,
+        )
+        if no_guess and head_start:
+            raise ValueError("no_guess boards are built around the first click: drop head_start")
+        self._clear()
+        if head_start:
+            self._give_head_start(head_start)
+
+    # Other ways to get a board, and to pass one on
+
+    @classmethod
+    def from_mines(cls, mines: ArrayLike, **options: Any) -> Self:
+        """Return a board, all covered, with the mines of a 2-D boolean array."""
+        mask = np.asarray(mines)
+        if mask.ndim != 2 or (mask.dtype != bool and not np.isin(mask, (0, 1)).all()):
+            raise ValueError("mines must be a 2-D array of True and False")
+        if options.get("head_start") or options.get("no_guess"):
+            raise ValueError("head_start and no_guess cannot apply to a board that is given")
+        board = cls(rows=len(mask), cols=mask.shape[1], mines=np.count_nonzero(mask), **options)
+        board._set_mines(mask.astype(bool))
+        board.known = True
+        return board
+
+    @classmethod
+    def from_text(cls, picture: str, **options: Any) -> Self:
+        """Return the board that a picture shows, which may be a game under way.
+
+        ``*`` is a covered mine and ``.`` a covered safe cell. A digit is an open cell, ``F`` a
+        flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are ignored.
+        """
+        from . import formats
+
+        return formats.board_from_text(cls, picture, **options)
+
+    @classmethod
+    def from_id(cls, text: str, **options: Any) -> Self:
+        """Return the board of an `id` or a Tatham game ID, with its start cell open."""
+        from . import formats
+
+        return formats.board_from_id(cls, text, **options)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        """Read a board from an MBF, MBF hex or text file."""
+        from . import formats
+
+        return formats.read_board(cls, path, **options)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the mines to a file, in the format that its suffix names."""
+        from . import formats
+
+        self._need_mines("be written")
+        formats.write_board(self, path)
+
+    @property
+    def id(self) -> str:
+        """One line that gives anyone this board and its start cell, through `from_id`."""
+        from . import formats
+
+        self._need_mines("have an id")
+        return formats.board_id(self)
+
+    # What there is to see
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.grid.shape
+
+    @property
+    def mines(self) -> Mask:
+        """Where the mines are."""
+        return self._mines
+
+    @property
+    def counts(self) -> NDArray[np.int8]:
+        """How many mines touch each cell."""
+        return self._counts
+
+    @property
+    def clicked(self) -> Mask:
+        """The open cells, a mine that went off included."""
+        return read_only(self._clicked)
+
+    @property
+    def flags(self) -> Mask:
+        """The flagged cells."""
+        return read_only(self._flags)
+
+    @property
+    def questions(self) -> Mask:
+        """The cells that have a question mark."""
+        return read_only(self._questions)
+
+    @property
+    def mines_left(self) -> int:
+        """Mines less flags, which is negative if there are too many flags."""
+        return self.mine_count - self._flag_count
+
+    @property
+    def status(self) -> str:
+        """One of "ready" (no mines laid yet), "playing", "won" and "lost"."""
+        return self._status
+
+    @property
+    def started(self) -> bool:
+        """Whether a cell has been revealed. Flags alone start no clock."""
+        return self.start is not None
+
+    @property
+    def position(self) -> Position:
+        """What the player sees."""
+        numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
+        return Position(numbers, self.mine_count, self._flags, grid=self.grid)
+
+    @property
+    def bbbv(self) -> int:
+        """The board's 3BV: the fewest clicks that clear it without flags."""
+        self._need_mines("have a 3BV")
+        return self._clicks_to_open(~self._mines)
+
+    @property
+    def bbbv_done(self) -> int:
+        """The part of `bbbv` that has been cleared."""
+        return self.bbbv - self._clicks_to_open(~self._mines & ~self._clicked)
+
+    @property
+    def level(self) -> str:
+        """The name of the level that has this size, or "custom"."""
+        size = (*self.shape, self.mine_count)
+        return next((name for name, usual in layout.LEVELS.items() if usual == size), "custom")
+
+    @property
+    def label(self) -> str:
+        """The settings in a few words, such as "expert, no guess"."""
+        size = f"{self.grid.rows}x{self.grid.cols}/{self.mine_count}"
+        words = [
+            size if self.level == "custom" else self.level,
+            self.grid.label,
+            "no guess" * self.settings["no_guess"],
+            "safe start" * (self.settings["first_click"] == "safe"),
+            "question marks" * self.settings["question_marks"],
+        ]
+        return ", ".join(filter(None, words))
+
+    def __str__(self) -> str:
+        symbols = self.position.symbols()
+        symbols[self._questions] = "?"
+        if self._status == "lost":
+            symbols[self._mines & ~self._flags] = "*"
+            symbols[self._flags & ~self._mines] = "X"
+            symbols[self._mines & self._clicked] = "!"
+        return as_text(symbols, self.grid)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.label}: {self._status}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self}" if max(self.shape) <= 60 else repr(self))
+
+    # Moves
+
+    @move
+    def reveal(self, row: int, col: int) -> bool:
+        """Open a covered cell that has no flag, and return whether anything changed."""
+        cell = cell_on(self.shape, row, col)
+        if self.over or self._clicked[cell] or self._flags[cell]:
+            return False
+        if self._status == "ready":
+            laid = self.chance(lambda: layout.to_hex(np.asarray(self.lay_mines(*cell), bool)))
+            self._set_mines(layout.from_hex(laid, self.grid))
+        self.start = self.start or cell
+        self._open([cell])
+        return True
+
+    @move
+    def flag(self, row: int, col: int) -> bool:
+        """Put a flag on a covered cell or take it off, and return whether anything changed."""
+        cell = cell_on(self.shape, row, col)
+        if self.over or self._clicked[cell]:
+            return False
+        had_flag, had_question = bool(self._flags[cell]), bool(self._questions[cell])
+        has_flag = not had_flag and not had_question
+        self._flags[cell] = has_flag
+        self._questions[cell] = had_flag and self.settings["question_marks"]
+        self._flag_count += has_flag - had_flag
+        return True
+
+    @move
+    def chord(self, row: int, col: int) -> bool:
+        """Open the other neighbours of a number that has exactly its count of flags.
+
+        Returns whether anything changed.
+        """
+        cell = cell_on(self.shape, row, col)
+        if self.over or not self._clicked[cell]:
+            return False
+        covered = [other for other in self.grid.neighbours(*cell) if not self._clicked[other]]
+        unflagged = [other for other in covered if not self._flags[other]]
+        if not unflagged or len(covered) - len(unflagged) != self._counts[cell]:
+            return False
+        self._open(unflagged)
+        return True
+
+    # Steps that a subclass may replace
+
+    def lay_mines(self, row: int, col: int) -> Mask:
+        """Return where the mines go, given the first cell to be revealed."""
+        if self.settings["no_guess"]:
+            from .solver import no_guess_mines
+
+            return no_guess_mines(self.grid, self.mine_count, self.seed, (row, col))
+        opening = self.settings["first_click"] == "opening"
+        return layout.scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
+
+    def count_neighbours(self, mines: Mask) -> ArrayLike:
+        """Return the number that each cell shows when it is open."""
+        return self.grid.count(mines)
+
+    def flood(self, row: int, col: int) -> ArrayLike:
+        """Return the cells that open when a safe cell is revealed, that cell included.
+
+        The answer is a boolean array, or a sequence of ``(row, col)`` pairs.
+        """
+        if self._counts[row, col]:
+            return [(row, col)]
+        counts = self._counts.ravel()
+        blocked = (self._clicked | self._flags).ravel()
+        reached = np.zeros(self.grid.size, bool)
+        # Spread ring by ring. Only cells that touch no mine pass the flood on.
+        ring = np.array([row * self.grid.cols + col])
+        while len(ring):
+            reached[ring] = blocked[ring] = True
+            touched = self.grid.around(ring[counts[ring] == 0])
+            ring = np.unique(touched[~blocked[touched]])
+        return reached.reshape(self.shape)
+
+    # Agents and saves
+
+    def observation(self) -> Position:
+        """Return what an agent is shown: the `position`."""
+        return self.position
+
+    def moves_for(self, answer: Any) -> list[Move]:
+        """Turn an agent's cell, or ``(n, 2)`` array of cells, into moves.
+
+        A flag on a chosen cell is taken off first, because agents do not trust flags.
+        """
+        pairs = np.asarray(answer, object)
+        if pairs.ndim not in (1, 2) or pairs.shape[-1] != 2:
+            raise IllegalMoveError(f"expected a (row, col) or an (n, 2) array, not {answer!r:.60}")
+        moves: list[Move] = []
+        for cell in dict.fromkeys(cell_on(self.shape, *pair) for pair in pairs.reshape(-1, 2)):
+            moves += [("flag", *cell)] * bool(self._flags[cell]) + [("reveal", *cell)]
+        return moves
+
+    def get_state(self) -> dict[str, Any]:
+        """Return the mines and the marks on the board, as JSON values."""
+        return {
+            "mines": None if self._status == "ready" else layout.to_hex(self._mines),
+            "clicked": layout.to_hex(self._clicked),
+            "flags": layout.to_hex(self._flags),
+            "questions": layout.to_hex(self._questions),
+            "start": self.start and list(self.start),
+        }
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Take on a state that `get_state` gave, or raise ValueError."""
+        clicked, flags, questions = (
+            layout.from_hex(state[key], self.grid) for key in ("clicked", "flags", "questions")
+        )
+        mines = None if state["mines"] is None else layout.from_hex(state["mines"], self.grid)
+        start = None if state["start"] is None else cell_on(self.shape, *state["start"])
+        if (clicked & (flags | questions) | flags & questions).any():
+            raise ValueError("a cell can be only one of open, flagged and questioned")
+        if mines is None and clicked.any():
+            raise ValueError("cells are open, but no mines are laid")
+        self._clear()
+        self._clicked, self._flags, self._questions = clicked, flags, questions
+        self._flag_count, self.start = int(flags.sum()), start
+        if mines is not None:
+            self._set_mines(mines)
+            self._judge(exploded=bool((clicked & mines).any()))
+
+    def _clear(self) -> None:
+        self._status = "ready"
+        self.start: Cell | None = None
+        self._mines = read_only(np.zeros(self.shape, bool))
+        self._counts = read_only(np.zeros(self.shape, np.int8))
+        self._clicked = np.zeros(self.shape, bool)
+        self._flags = np.zeros(self.shape, bool)
+        self._questions = np.zeros(self.shape, bool)
+        # Running totals, so that a move on a huge board never has to sum an array.
+        self._flag_count = self._safe_left = 0
+
+    def _set_mines(self, mines: Mask) -> None:
+        if (laid := np.count_nonzero(mines)) != self.mine_count:
+            raise ValueError(f"the layout has {laid} mines, but the board has {self.mine_count}")
+        counts = np.array(self.count_neighbours(read_only(mines)), np.int8)
+        if counts.shape != self.shape:
+            raise ValueError(f"count_neighbours gave shape {counts.shape}, not {self.shape}")
+        self._mines, self._counts = read_only(mines), read_only(counts)
+        self._safe_left = int(np.count_nonzero(~mines & ~self._clicked))
+        self._status = "playing"
+
+    def _give_head_start(self, count: int) -> None:
+        mines = layout.choose(np.ones(self.shape, bool), self.mine_count, self.seed)
+        self._set_mines(mines)
+        # Numbers first: they tell the player something, and need no flood around them.
+        numbers, blanks = ~mines & (self._counts > 0), ~mines & (self._counts == 0)
+        from_numbers = min(count, int(numbers.sum()))
+        self._clicked |= layout.choose(numbers, from_numbers, self.seed, stream=1)
+        self._clicked |= layout.choose(blanks, count - from_numbers, self.seed, stream=1)
+        self._safe_left -= count
+        self.known = True
+
+    def _open(self, cells: list[Cell]) -> None:
+        exploded = False
+        for cell in cells:
+            if self._mines[cell]:
+                self._clicked[cell], self._questions[cell], exploded = True, False, True
+            elif not self._clicked[cell]:
+                self._uncover(np.asarray(self.flood(*cell)))
+        self._judge(exploded)
+
+    def _uncover(self, cells: NDArray[Any]) -> None:
+        """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""
+        if cells.dtype == bool:
+            fresh = cells & ~(self._clicked | self._flags | self._mines)
+            self._clicked |= fresh
+            self._questions &= ~fresh
+            self._safe_left -= int(np.count_nonzero(fresh))
+            return
+        for row, col in cells.tolist():
+            if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
+                self._clicked[row, col], self._questions[row, col] = True, False
+                self._safe_left -= 1
+
+    def _judge(self, exploded: bool) -> None:
+        if exploded:
+            self._status = "lost"
+        elif self._safe_left == 0:
+            self._status = "won"
+            self._flags[:], self._questions[:] = self._mines, False
+            self._flag_count = self.mine_count
+
+    def _clicks_to_open(self, cells: Mask) -> int:
+        """One click for each opening among `cells`, and one for each number outside all openings."""
+        blanks = ~self._mines & (self._counts == 0)
+        lone_numbers = cells & ~blanks & (self.grid.count(blanks) == 0)
+        return int(self.grid.regions(cells & blanks).max()) + int(np.count_nonzero(lone_numbers))
+
+    def _need_mines(self, purpose: str) -> None:
+        if self._status == "ready":
+            raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")

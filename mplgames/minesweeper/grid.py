@@ -1,0 +1,133 @@
+"""Which cells are neighbours. Counts, flood fill, chording and the solver all ask here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.checks import one_of, switch, whole_number
+
+Cell = tuple[int, int]
+Mask = NDArray[np.bool_]
+
+#: The most rows or columns that a headless board may have.
+MAX_SIDE = 4000
+
+#: A 1 marks a neighbour of the middle cell. Hexagons sit in rows, odd ones pushed half a cell to
+#: the right, so even and odd rows each have their own kernel.
+KERNELS = {
+    "square": np.array([[[1, 1, 1], [1, 0, 1], [1, 1, 1]]], np.int8),
+    "hex": np.array(
+        [[[1, 1, 0], [1, 0, 1], [1, 1, 0]], [[0, 1, 1], [1, 0, 1], [0, 1, 1]]], np.int8
+    ),
+}
+_OFFSETS = {
+    kind: np.array([np.argwhere(kernel) - 1 for kernel in kernels])
+    for kind, kernels in KERNELS.items()
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The cells of a board and how they touch.
+
+    Parameters
+    ----------
+    rows, cols : int
+        From 1 to 4000.
+    kind : {"square", "hex"}
+        The shape of a cell.
+    wrap : bool
+        Whether opposite edges meet, as on a torus.
+
+    Notes
+    -----
+    A cell's *index* is ``row * cols + col``, its place in a flattened array.
+    """
+
+    rows: int
+    cols: int
+    kind: str = "square"
+    wrap: bool = False
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            rows=whole_number("rows", self.rows, 1, MAX_SIDE),
+            cols=whole_number("cols", self.cols, 1, MAX_SIDE),
+            kind=one_of("grid", self.kind, KERNELS),
+            wrap=switch("wrap", self.wrap),
+        )
+        if self.wrap and min(self.shape) < 3:
+            raise ValueError(f"a torus is at least 3x3, not {self.rows}x{self.cols}")
+        if self.wrap and self.rows % len(KERNELS[self.kind]):
+            raise ValueError(f"a hex torus needs an even number of rows, not {self.rows}")
+
+    def __deepcopy__(self, memo: Any) -> "Grid":
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.rows, self.cols
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return self.rows * self.cols
+
+    def count(self, mask: Mask) -> NDArray[np.int8]:
+        """Return, for every cell, how many of its neighbours are set in `mask`."""
+        from scipy.signal import convolve2d  # slower to import than pyplot, so not at start-up
+
+        kernels = KERNELS[self.kind]
+        counts = np.empty(self.shape, np.int8)
+        for first, kernel in enumerate(kernels):
+            # Convolution mirrors its kernel, so hand it the mirror image.
+            every_row = convolve2d(
+                mask.astype(np.int8), kernel[::-1, ::-1], "same", "wrap" if self.wrap else "fill"
+            )
+            counts[first :: len(kernels)] = every_row[first :: len(kernels)]
+        return counts
+
+    def around(self, indices: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Return a row of neighbours' indices for each index.
+
+        Where a neighbour would be off the board, the cell stands in for it.
+        """
+        offsets = _OFFSETS[self.kind]
+        rows, cols = np.divmod(indices[:, None], self.cols)
+        steps = offsets if len(offsets) == 1 else offsets[rows[:, 0] % len(offsets)]
+        rows, cols = rows + steps[..., 0], cols + steps[..., 1]
+        if self.wrap:
+            return np.asarray(rows % self.rows * self.cols + cols % self.cols)
+        inside = (rows >= 0) & (rows < self.rows) & (cols >= 0) & (cols < self.cols)
+        return np.where(inside, rows * self.cols + cols, indices[:, None])
+
+    def neighbours(self, row: int, col: int) -> list[Cell]:
+        """Return the cells that touch one cell."""
+        index = row * self.cols + col
+        others = self.around(np.array([index]))[0].tolist()
+        return [divmod(other, self.cols) for other in others if other != index]
+
+    def regions(self, mask: Mask) -> NDArray[np.int32]:
+        """Number the connected regions of `mask` from 1. Cells outside it get 0."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        # Join runs along a row, not cells: if two runs touch, the start of one touches the other.
+        begins = mask.copy()
+        begins[:, 1:] &= ~mask[:, :-1]
+        starts = np.flatnonzero(begins)
+        run = np.cumsum(begins, dtype=np.int32) * mask.ravel()
+        touched = run[self.around(starts)]
+        own, side = np.nonzero(touched)
+        links = (np.ones(len(own), bool), (own + 1, touched[own, side]))
+        _, region = connected_components(coo_array(links, (len(starts) + 1,) * 2), directed=False)
+        return np.asarray(region[run], np.int32).reshape(self.shape)
+
+    @cached_property
+    def label(self) -> str:
+        """Words for what is unusual about this grid, or an empty string."""
+        return " ".join(["hex"] * (self.kind == "hex") + ["torus"] * self.wrap)

@@ -1,0 +1,128 @@
+"""What a Minesweeper player can see, and nothing more."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.checks import whole_number
+from ..core.rules import read_only
+from .grid import Grid, Mask
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: The entry of `Position.numbers` for a cell that is not open.
+COVERED = -1
+
+
+class Position:
+    """The open numbers, the player's flags and the total number of mines.
+
+    Parameters
+    ----------
+    numbers : array_like of int, shape (rows, cols)
+        0 to 8 on open cells and -1 on covered ones.
+    mine_count : int
+        How many mines the whole board has.
+    flags : array_like of bool, optional
+        The player's flags, which may be wrong.
+    grid : {"square", "hex"} or Grid
+        The shape of a cell, or the whole geometry.
+    wrap : bool
+        Whether opposite edges meet.
+
+    Attributes
+    ----------
+    numbers, flags : numpy.ndarray
+        Read-only copies of the arguments.
+    mine_count : int
+    grid : Grid
+    """
+
+    def __init__(
+        self,
+        numbers: ArrayLike,
+        mine_count: int,
+        flags: ArrayLike | None = None,
+        *,
+        grid: str | Grid = "square",
+        wrap: bool = False,
+    ) -> None:
+        seen = np.asarray(numbers)
+        if seen.ndim != 2 or seen.dtype.kind not in "iu":
+            raise ValueError("numbers must be a 2-D array of whole numbers")
+        self.grid = grid if isinstance(grid, Grid) else Grid(len(seen), seen.shape[1], grid, wrap)
+        marked = np.zeros(seen.shape, bool) if flags is None else np.array(flags, bool)
+        if not seen.shape == marked.shape == self.grid.shape:
+            raise ValueError("numbers, flags and grid must have the same shape")
+        if seen.min() < COVERED or seen.max() > 8:
+            row, col = np.argwhere((seen < COVERED) | (seen > 8))[0]
+            raise ValueError(
+                f"cell ({row}, {col}) is {seen[row, col]}: use 0 to 8, or -1 if covered"
+            )
+        self.numbers: NDArray[np.int8] = read_only(seen.astype(np.int8))
+        self.flags: Mask = read_only(marked)
+        self.mine_count = whole_number("mine_count", mine_count, 0, self.grid.size)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.grid.shape
+
+    @property
+    def covered(self) -> Mask:
+        """The cells that are not open, flagged or not."""
+        return np.asarray(self.numbers == COVERED)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Position":
+        """Read a ``.mine`` file."""
+        from . import formats
+
+        return formats.read_position(path)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write a ``.mine`` file."""
+        from . import formats
+
+        formats.write_position(self, path)
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the position as a still picture, and return its Axes.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        **options
+            ``theme``, ``labels``, and ``odds=True`` to show each cell's chance of a mine.
+        """
+        from .still import plot_position
+
+        return plot_position(self, ax, **options)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Position)
+            and (self.grid, self.mine_count) == (other.grid, other.mine_count)
+            and np.array_equal(self.numbers, other.numbers)
+            and np.array_equal(self.flags, other.flags)
+        )
+
+    def __str__(self) -> str:
+        return as_text(self.symbols(), self.grid)
+
+    def __repr__(self) -> str:
+        return f"<Position {self.grid.rows}x{self.grid.cols}, {self.mine_count} mines>\n{self}"
+
+    def symbols(self) -> NDArray[np.str_]:
+        """Return a character for each cell: its number, ``F`` if flagged, or ``.`` if covered."""
+        return np.where(self.flags, "F", np.array(list("012345678."))[self.numbers])
+
+
+def as_text(symbols: NDArray[np.str_], grid: Grid) -> str:
+    """Lay out one character for each cell as lines of text."""
+    indent = " " if grid.kind == "hex" else ""
+    return "\n".join(indent * (r % 2) + " ".join(row) for r, row in enumerate(symbols.tolist()))
