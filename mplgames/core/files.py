@@ -1,0 +1,65 @@
+"""Reading files within a size limit, writing them whole or not at all, and where ours are kept."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+FilePath = str | os.PathLike[str]
+
+
+def home() -> Path:
+    """Return the folder for records and unfinished games. It may not exist yet."""
+    if chosen := os.environ.get("MPLGAMES_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("mplgames", appauthor=False)
+
+
+def read_bytes(path: FilePath, megabytes: int) -> bytes:
+    """Return a file's contents, unless it is over the limit."""
+    limit = megabytes * 10**6
+    with Path(path).expanduser().open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"the file is too large: the limit is {megabytes} MB")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Return the text of a UTF-8 file, with or without a byte order mark."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("this is not UTF-8 text: if it is text, save it as UTF-8") from None
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Put the file's name in front of any ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+def write_atomically(path: FilePath, data: bytes) -> None:
+    """Write a file so that a crash or a full disk leaves either the old contents or the new."""
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.is_file():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:  # name the file that was asked for, not the draft
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        if draft.exists():
+            draft.unlink()

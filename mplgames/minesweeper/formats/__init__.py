@@ -1,0 +1,17 @@
+"""Boards and positions as text and as files, in the formats that players exchange."""
+
+from .boards import board_from_argument, read_board, write_board
+from .ids import board_from_id, board_id
+from .pictures import board_from_text
+from .positions import read_position, write_position
+
+__all__ = [
+    "board_from_argument",
+    "board_from_id",
+    "board_from_text",
+    "board_id",
+    "read_board",
+    "read_position",
+    "write_board",
+    "write_position",
+]
