@@ -1,0 +1,33 @@
+"""A Minesweeper solver that explains itself. It sees only a `Position`, and never trusts flags.
+
+A good order to read it in:
+
+==============  ======================================================================
+`clues`         what each number says, and what follows from one number or from two
+`sweep`         counting the layouts of numbers that hang together
+`weights`       sharing the board's mines between those components and the interior
+`odds`          the three together: `probabilities` and `certain`
+`proofs`        the fewest numbers that prove a cell
+`hints`         proofs and verdicts in words: `hint` and `review`
+`guessing`      which risk to take, helped by `coin_flips` and `endgame`
+`no_guess`      boards that need no guess, built on `bitboards`
+==============  ======================================================================
+"""
+
+from .errors import ContradictionError, NoBoardFoundError, TooTangledError
+from .hints import Hint, Review, hint, review
+from .no_guess import no_guess_mines
+from .odds import certain, probabilities
+
+__all__ = [
+    "ContradictionError",
+    "Hint",
+    "NoBoardFoundError",
+    "Review",
+    "TooTangledError",
+    "certain",
+    "hint",
+    "no_guess_mines",
+    "probabilities",
+    "review",
+]

@@ -1,0 +1,175 @@
+"""What the numbers say, and what follows from one of them or from two.
+
+Inside the solver a cell is its index, ``row * cols + col``.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import Cell, Mask
+from ..position import COVERED, Position
+from .errors import ContradictionError
+
+#: For each cell that has been decided, whether it is a mine.
+Facts = dict[int, bool]
+
+# What is known of a cell. One sum over its neighbours counts both the unknown ones and the mines.
+_CLEAR, _UNKNOWN, _MINE = 0, 1, 16
+
+
+class Clue(NamedTuple):
+    """The number in cell `at` says that exactly `mines` of these `cells` are mines."""
+
+    at: int
+    cells: tuple[int, ...]
+    mines: int
+
+    def given(self, facts: Mapping[int, bool]) -> "Clue":
+        """Return what this clue says about the cells that `facts` leave undecided."""
+        cells = tuple([cell for cell in self.cells if cell not in facts])
+        if len(cells) == len(self.cells):
+            return self
+        return Clue(self.at, cells, self.mines - sum(facts.get(cell, 0) for cell in self.cells))
+
+
+def one_number(clue: Clue) -> Facts:
+    """Decide a clue's cells if it needs none of them, or all."""
+    return dict.fromkeys(clue.cells, clue.mines > 0) if clue.mines in (0, len(clue.cells)) else {}
+
+
+def two_numbers(more: Clue, fewer: Clue) -> Facts:
+    """Decide the cells that two clues do not share, if the first needs all of its own.
+
+    The shared cells hold at most ``fewer.mines``, and `more` must find the rest in its own cells.
+    If that takes every one, the shared cells use up `fewer`, whose own cells are then safe.
+    """
+    if more.mines < fewer.mines:
+        return {}
+    own = [cell for cell in more.cells if cell not in fewer.cells]
+    if len(own) != more.mines - fewer.mines:
+        return {}
+    return dict.fromkeys(own, True) | {c: False for c in fewer.cells if c not in more.cells}
+
+
+def by_cell(clues: Iterable[Clue]) -> dict[int, list[int]]:
+    """Return, for each cell, the places in `clues` of those that speak of it."""
+    places = defaultdict(list)
+    for place, clue in enumerate(clues):
+        for cell in clue.cells:
+            places[cell].append(place)
+    return dict(places)
+
+
+def propagate(clues: list[Clue]) -> Facts:
+    """Apply `one_number` and `two_numbers` until nothing more follows."""
+    clues, places = list(clues), by_cell(clues)
+    facts: Facts = {}
+    waiting = set(range(len(clues)))
+
+    def attempts(clue: Clue) -> Iterator[Facts]:
+        yield one_number(clue)
+        for other in {place for cell in clue.cells for place in places[cell]}:
+            yield two_numbers(clue, clues[other]) or two_numbers(clues[other], clue)
+
+    while waiting:
+        place = waiting.pop()
+        if found := next(filter(None, attempts(clues[place])), None):
+            facts |= found
+            for touched in {place}.union(*(places[cell] for cell in found)):
+                clues[touched] = clues[touched].given(found)
+                waiting.add(touched)
+    return facts
+
+
+class Frontier:
+    """The numbers that touch covered cells, and what has been decided about those cells.
+
+    Nothing is decided until `settle` or `learn` is called. Masks are flat.
+    """
+
+    def __init__(self, position: Position) -> None:
+        self.position, self.grid = position, position.grid
+        numbers = position.numbers.ravel()
+        self.covered: Mask = numbers == COVERED
+        self._state = self.covered.astype(np.uint8)
+        touching = self.grid.count(self.covered.reshape(self.grid.shape)).ravel()
+        self._at = ((numbers + touching > 0) & ~self.covered).nonzero()[0]
+        # The cell that stands in for a neighbour off the board is open, so it adds nothing.
+        self._near = self.grid.around(self._at)
+        self._numbers = numbers[self._at]
+        self._room, self._need = touching[self._at], self._numbers
+
+    @property
+    def unknown(self) -> Mask:
+        """The covered cells that are not decided."""
+        return np.asarray(self._state == _UNKNOWN)
+
+    @property
+    def mines(self) -> Mask:
+        """The cells that are proved to be mines."""
+        return np.asarray(self._state == _MINE)
+
+    @property
+    def safe(self) -> Mask:
+        """The covered cells that are proved safe."""
+        return np.asarray(self.covered & (self._state == _CLEAR))
+
+    @property
+    def mines_left(self) -> int:
+        """How many mines the unknown cells hold."""
+        return self.position.mine_count - int(np.count_nonzero(self.mines))
+
+    def cell(self, index: int | np.intp) -> Cell:
+        """Return the ``(row, col)`` of an index."""
+        return divmod(int(index), self.grid.cols)
+
+    def clues(self) -> list[Clue]:
+        """Return what each number says about the unknown cells."""
+        unknown = (self._state[self._near] == _UNKNOWN).tolist()
+        cells = map(tuple, map(compress, self._near.tolist(), unknown))
+        return list(map(Clue, self._at.tolist(), cells, self._need.tolist()))
+
+    def settle(self) -> "Frontier":
+        """Apply the rule of `one_number` to all numbers at once, until nothing more follows."""
+        while True:
+            self._check()
+            live = self._room > 0
+            full, empty = live & (self._need == self._room), live & (self._need == 0)
+            if not np.count_nonzero(full | empty):
+                self._keep(live)
+                return self
+            self._decide(self._near[full], _MINE)
+            self._decide(self._near[empty], _CLEAR)
+            self._keep(live)
+            self._recount()
+
+    def learn(self, facts: Facts) -> None:
+        """Take in what was proved elsewhere, and `settle` again."""
+        self._state[list(facts)] = [_MINE if mine else _CLEAR for mine in facts.values()]
+        self._recount()
+        self.settle()
+
+    def _decide(self, cells: NDArray[np.intp], state: int) -> None:
+        self._state[cells[self._state[cells] == _UNKNOWN]] = state
+
+    def _keep(self, rows: Mask) -> None:
+        self._at, self._near, self._numbers = self._at[rows], self._near[rows], self._numbers[rows]
+        self._room, self._need = self._room[rows], self._need[rows]
+
+    def _recount(self) -> None:
+        mines, room = np.divmod(self._state[self._near].sum(axis=1, dtype=np.int16), _MINE)
+        self._room, self._need = room, self._numbers - mines
+
+    def _check(self) -> None:
+        wrong = (self._need < 0) | (self._need > self._room)
+        if np.count_nonzero(wrong):
+            row = wrong.argmax()
+            fault = "too many mines" if self._need[row] < 0 else "too few cells that can be mines"
+            raise ContradictionError(
+                f"the {self._numbers[row]} at {self.cell(self._at[row])} touches {fault}"
+            )

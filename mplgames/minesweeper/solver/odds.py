@@ -1,0 +1,199 @@
+"""Each cell's exact chance of a mine, and what stays certain when that is out of reach."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import Mask
+from ..position import Position
+from .clues import Clue, Facts, Frontier, propagate
+from .errors import ContradictionError, TooTangledError
+from .sweep import Component, clues_of, split
+from .weights import Shares, share_mines
+
+#: The steps of counting that a position may take, besides `WORK_PER_GROUP` for each group of cells.
+WORK_LIMIT = 500_000
+WORK_PER_GROUP = 30
+# With more clues than this, comparing pairs first saves more counting than it costs.
+_MANY_CLUES = 80
+
+
+class Odds:
+    """The layouts of a whole board: those of its components and of its interior, taken together."""
+
+    def __init__(self, components: list[Component], interior: int, mines: int, shares: Shares):
+        self.components, self.interior, self.mines, self.shares = (
+            components,
+            interior,
+            mines,
+            shares,
+        )
+
+    @classmethod
+    def of(cls, components: list[Component], interior: int, mines: int) -> "Odds | None":
+        """Spread `mines` over components and `interior` other cells. None if they do not fit."""
+        layouts = [component.layouts for component in components]
+        shares = share_mines(layouts, interior, mines) if all(layouts) else None
+        return shares and cls(components, interior, mines, shares)
+
+    def groups(self) -> Iterator[tuple[list[int], float]]:
+        """Yield the cells of each group, with their chance of a mine."""
+        for component, totals in zip(self.components, self.shares.totals, strict=True):
+            for (cells, _), chance in zip(component.groups, component.chances(totals), strict=True):
+                yield cells, chance
+
+
+class Analysis:
+    """All that the solver can work out about a position.
+
+    Attributes
+    ----------
+    frontier : Frontier
+        What simple rules decided.
+    clues : list of Clue
+        What the numbers say about the other cells.
+    components : list of Component
+        The clues that were counted.
+    tangled : list of Clue
+        The clues that were not, for the work limit.
+    odds : Odds or None
+        None if any clues are tangled.
+    """
+
+    def __init__(self, frontier: Frontier) -> None:
+        self.frontier = frontier.settle()
+        self.clues = frontier.clues()
+        if len(self.clues) > _MANY_CLUES:
+            frontier.learn(propagate(self.clues))
+            self.clues = frontier.clues()
+        self.components: list[Component] = []
+        self.tangled: list[Clue] = []
+        self._count_components()
+        self.odds = self._weigh_components()
+
+    def _count_components(self) -> None:
+        spare = WORK_LIMIT
+        # Smallest first, so that one tangle does not use up the others' work.
+        for groups in sorted(split(self.clues), key=len):
+            own = WORK_PER_GROUP * len(groups)
+            try:
+                component = Component(self.clues, groups, own + spare)
+            except TooTangledError:
+                self.tangled += clues_of(groups, self.clues)
+                spare = 0
+                continue
+            if not component.layouts:
+                where = self.frontier.cell(component.last_clue.at)
+                raise ContradictionError(f"no layout of mines fits the numbers around {where}")
+            self.components.append(component)
+            spare += own - component.steps
+
+    def _weigh_components(self) -> Odds | None:
+        counted = sum([len(cells) for each in self.components for cells, _ in each.groups])
+        others = int(np.count_nonzero(self.frontier.unknown)) - counted
+        # Tangled cells count as interior here. That allows more layouts, so a misfit is real.
+        odds = Odds.of(self.components, others, self.frontier.mines_left)
+        if odds is None:
+            raise ContradictionError(self._misfit(others))
+        self._relaxed = odds
+        return None if self.tangled else odds
+
+    def _misfit(self, others: int) -> str:
+        total = self.frontier.position.mine_count
+        found = total - self.frontier.mines_left
+        fewest = found + sum(min(each.layouts) for each in self.components)
+        most = found + others + sum(max(each.layouts) for each in self.components)
+        if total < fewest:
+            return f"the mine count is {total}, but the numbers need at least {fewest}"
+        if total > most:
+            return f"the mine count is {total}, but the covered cells can hold at most {most}"
+        return f"the mine count is {total}, but no layout that fits the numbers has that many"
+
+    @cached_property
+    def chances(self) -> NDArray[np.float64]:
+        """Each cell's chance of a mine, flat. Estimates if `odds` is None, but for 0 and 1."""
+        interior = self._relaxed.shares.interior
+        chances = np.where(self.frontier.unknown, interior, self.frontier.mines)
+        known = {cell: chance for cells, chance in self._relaxed.groups() for cell in cells}
+        if self.tangled and 0 < interior < 1:
+            known |= _estimates(self.tangled)
+        chances[list(known)] = list(known.values())
+        return chances
+
+    @property
+    def safe(self) -> Mask:
+        """The covered cells that are proved safe, flat."""
+        return np.asarray(self.frontier.covered & (self.chances == 0))
+
+    @property
+    def mines(self) -> Mask:
+        """The cells that are proved to be mines, flat."""
+        return np.asarray(self.chances == 1)
+
+
+def _estimates(clues: list[Clue]) -> dict[int, float]:
+    """Judge each cell that pairs of clues do not decide by the most alarming of its clues."""
+    facts: Facts = propagate(clues)
+    estimates = {cell: float(mine) for cell, mine in facts.items()}
+    for clue in clues:
+        _, cells, mines = clue.given(facts)
+        for cell in cells:
+            estimates[cell] = max(estimates.get(cell, 0.0), mines / len(cells))
+    return estimates
+
+
+def probabilities(position: Position) -> NDArray[np.float64]:
+    """Return each covered cell's exact chance of being a mine.
+
+    Every layout that fits the numbers and the mine count is taken as equally likely.
+
+    Parameters
+    ----------
+    position : Position
+        Its flags are ignored.
+
+    Returns
+    -------
+    numpy.ndarray of float, shape (rows, cols)
+        0 on open cells. A covered cell has exactly 0 or 1 only if that is proved.
+
+    Raises
+    ------
+    ContradictionError
+        If no layout fits.
+    TooTangledError
+        If counting would pass the work limit. `certain` still answers then.
+    """
+    analysis = Analysis(Frontier(position))
+    if analysis.tangled:
+        raise TooTangledError(
+            f"the numbers around {analysis.frontier.cell(analysis.tangled[0].at)} are too tangled "
+            f"for exact odds within the work limit of {WORK_LIMIT:,} steps"
+        )
+    return analysis.chances.reshape(position.shape)
+
+
+def certain(position: Position) -> tuple[Mask, Mask]:
+    """Return the covered cells that are proved safe, and those that are proved to be mines.
+
+    These are all such cells, unless the position is too tangled for `probabilities`. Then they
+    are what follows from pairs of numbers, and from the parts of the board that can be counted.
+
+    Parameters
+    ----------
+    position : Position
+        Its flags are ignored.
+
+    Returns
+    -------
+    safe, mines : numpy.ndarray of bool, shape (rows, cols)
+
+    Raises
+    ------
+    ContradictionError
+        If it finds that no layout fits.
+    """
+    analysis = Analysis(Frontier(position))
+    return analysis.safe.reshape(position.shape), analysis.mines.reshape(position.shape)
