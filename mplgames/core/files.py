@@ -3,11 +3,16 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from weakref import WeakSet
 
 FilePath = str | os.PathLike[str]
+#: Shows the player one line of text.
+Warn = Callable[[str], None]
+
+_warned: WeakSet[object] = WeakSet()
 
 
 def home() -> Path:
@@ -46,15 +51,19 @@ def naming(path: FilePath) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
-def write_atomically(path: FilePath, data: bytes) -> None:
-    """Write a file so that a crash or a full disk leaves either the old contents or the new."""
+def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
+    """Write a file so that a crash or a full disk leaves either the old contents or the new.
+
+    With `sync` that holds through a power cut too, at the price of a wait for the disk.
+    """
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
         if target.is_file():
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -63,3 +72,10 @@ def write_atomically(path: FilePath, data: bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def warn_of_disk(session: object, warn: Warn, error: OSError) -> None:
+    """Say that the data folder fails, once a session, whether records or journal meet it first."""
+    if session not in _warned:
+        _warned.add(session)
+        warn(f"Progress is not being saved: {error.strerror or error} ({home()})")

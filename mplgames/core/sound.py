@@ -1,0 +1,201 @@
+"""Short synthesised cues and looping music, mixed on the audio library's own thread."""
+
+import os
+import weakref
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .checks import one_of
+from .files import FilePath, Warn
+
+#: Frames of stereo sound, from -1 to 1.
+Samples = NDArray[np.float32]
+
+RATE = 44_100
+MUSIC_VOLUME = 0.4
+#: The most cues that sound at once, so that a burst of moves is not a roar.
+VOICES = 4
+#: Each cue's pitches in hertz, and the seconds that each lasts. A pitch of 0 is a rumble.
+CUES = {
+    "open": ((660,), 0.05),
+    "flag": ((440, 587), 0.05),
+    "explosion": ((0,), 0.6),
+    "merge": ((392, 523), 0.04),
+    "win": ((523, 659, 784, 1047), 0.14),
+}
+
+
+class Sound:
+    """The loudspeaker, or silence where there is none.
+
+    Parameters
+    ----------
+    warn : callable
+        Told once, before this returns, if there can be no sound.
+    music : path, optional
+        A WAV, FLAC, MP3 or Ogg Vorbis file to loop.
+    """
+
+    def __init__(self, warn: Warn, music: FilePath | None = None) -> None:
+        if music is not None and not os.path.isfile(music := Path(music).expanduser()):
+            raise ValueError(f"there is no music file {music}")
+        self._mixer = Mixer()
+        self._stop: Any = None
+        try:
+            import miniaudio
+        except ImportError:
+            warn("No sound: it needs the miniaudio package (the 'sound' extra)")
+            return
+        if music is not None:
+            self._mixer.music = Music(music)
+        try:
+            device = _start_device(self._mixer)
+        except miniaudio.MiniaudioError:
+            warn("No sound: there is no audio device")
+            return
+        # Also at exit: the audio thread must not call into an interpreter that is shutting down.
+        self._stop = weakref.finalize(self, device.close)
+
+    @property
+    def muted(self) -> bool:
+        """Whether cues are dropped and the music is held. Set it to change that."""
+        return self._mixer.muted
+
+    @muted.setter
+    def muted(self, muted: bool) -> None:
+        self._mixer.muted = muted
+
+    def play(self, cue: str) -> None:
+        """Start "open", "flag", "explosion", "merge" or "win", and return at once."""
+        self._mixer.add(one_of("cue", cue, CUES))
+
+    def close(self) -> None:
+        """Stop all sound and let go of the device."""
+        if self._stop:
+            self._stop()
+
+
+class Music:
+    """A track that is decoded bit by bit as it plays, over and over."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._path = os.path.abspath(path)
+        self._chunks = self._decode()
+        self._ready = next(self._chunks, _silence(0))
+        if not len(self._ready):
+            raise ValueError(f"cannot play {path}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
+
+    def take(self, frames: int) -> Samples:
+        """Return the next frames, or fewer if the file can no longer be read."""
+        while len(self._ready) < frames and (chunk := next(self._chunks, None)) is not None:
+            self._ready = np.concatenate([self._ready, chunk])
+        taken, self._ready = self._ready[:frames], self._ready[frames:]
+        return taken
+
+    def _decode(self) -> Iterator[Samples]:
+        import miniaudio
+
+        with suppress(miniaudio.MiniaudioError, OSError):
+            has_sound = True
+            while has_sound:
+                has_sound = False
+                floats = miniaudio.SampleFormat.FLOAT32
+                for chunk in miniaudio.stream_file(self._path, floats, 2, RATE):
+                    has_sound = True
+                    yield np.frombuffer(chunk, np.float32).reshape(-1, 2)
+
+
+class Mixer:
+    """Adds up whatever is sounding. Any thread may `add`; only the audio thread may `mix`."""
+
+    def __init__(self) -> None:
+        self.muted = False
+        self.music: Music | None = None
+        self._asked: deque[str] = deque(maxlen=VOICES)
+        self._sounding: list[Samples] = []
+
+    def add(self, cue: str) -> None:
+        """Have a cue start with the next frames."""
+        if not self.muted:
+            self._asked.append(cue)
+
+    def mix(self, frames: int) -> Samples:
+        """Return the next frames."""
+        while self._asked:
+            self._sounding = [*self._sounding, synthesise(self._asked.popleft())][-VOICES:]
+        parts = [rest[:frames] for rest in self._sounding]
+        self._sounding = [rest[frames:] for rest in self._sounding if len(rest) > frames]
+        total = _silence(frames)
+        if self.muted:
+            return total
+        if self.music:
+            parts.append(self.music.take(frames) * np.float32(MUSIC_VOLUME))
+        for part in parts:
+            total[: len(part)] += part
+        return total.clip(-1, 1)
+
+    def stream(self) -> Generator[bytes, int, None]:
+        """Answer each number of frames that is sent in with that much sound."""
+        frames = yield b""
+        while True:
+            frames = yield self.mix(frames).tobytes()
+
+
+@cache
+def synthesise(cue: str) -> Samples:
+    """Return a cue: its notes in turn, each rising at once and dying away without a click."""
+    pitches, seconds = CUES[cue]
+    time = np.arange(round(seconds * RATE)) / RATE
+    envelope = np.minimum(time / 0.003, 1) * (1 - time / seconds) ** 2
+    notes = [np.sin(2 * np.pi * pitch * time) if pitch else _rumble(len(time)) for pitch in pitches]
+    wave = 0.3 * np.concatenate([note * envelope for note in notes])
+    return np.column_stack([wave, wave]).astype(np.float32)
+
+
+def _rumble(frames: int) -> NDArray[np.float64]:
+    """Return noise with its high pitches smoothed away."""
+    noise = np.convolve(np.random.default_rng(0).normal(size=frames), np.hanning(90), "same")
+    return np.asarray(2 * noise / np.abs(noise).max())
+
+
+def _silence(frames: int) -> Samples:
+    return np.zeros((frames, 2), np.float32)
+
+
+def _start_device(mixer: Mixer) -> Any:
+    import miniaudio
+
+    # miniaudio's last resort is a device that pretends to play.
+    real = [backend for backend in miniaudio.Backend if backend is not miniaudio.Backend.NULL]
+    with _quiet_stderr():
+        device = miniaudio.PlaybackDevice(
+            miniaudio.SampleFormat.FLOAT32, 2, RATE, buffersize_msec=30, backends=real
+        )
+    stream = mixer.stream()
+    next(stream)
+    device.start(stream)
+    return device
+
+
+@contextmanager
+def _quiet_stderr() -> Iterator[None]:
+    """Hide the screenful of complaints that ALSA's C code prints where there is no sound card."""
+    try:
+        original = os.dup(2)
+    except OSError:  # a program with no console
+        yield
+        return
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
