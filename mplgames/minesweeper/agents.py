@@ -11,7 +11,7 @@ from ..core.checks import one_of
 from .grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier
-from .solver.guessing import best_guess, check_unfinished, first_cell
+from .solver.guessing import best_guess, check_unfinished, first_cell, lowest_risk
 from .solver.odds import Analysis
 
 __all__ = ["best", "random", "safest", "simple"]
@@ -57,9 +57,7 @@ def safest(position: Position) -> Answer:
     position : Position
     """
     found = _think(position)
-    if not isinstance(found, Analysis):
-        return found
-    return found.frontier.cell(np.where(found.frontier.covered, found.chances, np.inf).argmin())
+    return found.frontier.cell(lowest_risk(found)) if isinstance(found, Analysis) else found
 
 
 def best(position: Position, *, first_click: str = "opening") -> Answer:

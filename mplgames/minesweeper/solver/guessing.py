@@ -1,10 +1,21 @@
 """Which risk to take when no cell is safe."""
 
+from collections.abc import Iterator
+from math import isclose, log
+
 import numpy as np
 
 from ..grid import Cell, Grid
 from ..position import Position
+from .coin_flips import sunk_risks
+from .endgame import MAX_LAYOUTS, Layout, list_layouts, perfect_guess
+from .errors import TooTangledError
+from .lookahead import most_promising
 from .odds import Analysis
+from .what_if import WhatIf
+
+#: The steps of counting that one guess may spend on looking ahead.
+WORK_LIMIT = 400_000
 
 
 def check_unfinished(position: Position) -> None:
@@ -18,11 +29,44 @@ def first_cell(grid: Grid, opening: bool = True) -> Cell:
     return (min(3, grid.rows // 3), min(3, grid.cols // 3)) if opening else (0, 0)
 
 
+def lowest_risk(analysis: Analysis) -> int:
+    """Return the first of the cells that have the lowest chance of a mine."""
+    return int(np.where(analysis.frontier.covered, analysis.chances, np.inf).argmin())
+
+
 def safest_guess(analysis: Analysis) -> int:
-    """Return a cell with the lowest chance of a mine."""
-    return int(np.where(analysis.frontier.covered, analysis.chances, 2).argmin())
+    """Return the most promising of the cells that have the lowest chance of a mine."""
+    if analysis.odds is None:
+        return lowest_risk(analysis)
+    return most_promising(WhatIf(analysis, analysis.odds, WORK_LIMIT), {}, margin=1)
 
 
 def best_guess(analysis: Analysis) -> int:
     """Return the cell that gives the best prospect of winning."""
-    return safest_guess(analysis)
+    if analysis.odds is None:
+        return lowest_risk(analysis)
+    what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
+    for layouts in _small_games(what_if):
+        if (cell := perfect_guess(layouts, what_if)) is not None:
+            return cell
+    try:
+        sunk = sunk_risks(what_if)
+    except TooTangledError:
+        return lowest_risk(analysis)
+    for cell, risk in sunk.items():
+        if risk and isclose(risk, analysis.chances[cell]):  # the toss cannot be avoided
+            return cell
+    return most_promising(what_if, sunk)
+
+
+def _small_games(what_if: WhatIf) -> Iterator[list[Layout]]:
+    """Yield the layouts of each small pocket that is cut off from the rest, then of the board."""
+    odds = what_if.odds
+    for part in odds.components:
+        (mines, count), *other_totals = part.layouts.items()
+        if not other_totals and 1 < count <= MAX_LAYOUTS:
+            cells = set(part.cells)
+            if all(cells.issuperset(what_if.near(cell)) for cell in cells):
+                yield part.listed(mines)
+    if odds.shares.log_layouts < log(MAX_LAYOUTS):
+        yield list_layouts(odds.components, np.flatnonzero(what_if.interior).tolist(), odds.mines)

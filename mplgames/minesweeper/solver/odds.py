@@ -91,7 +91,7 @@ class Analysis:
             spare += own - component.steps
 
     def _weigh_components(self) -> Odds | None:
-        counted = sum([len(cells) for each in self.components for cells, _ in each.groups])
+        counted = sum(len(each.cells) for each in self.components)
         others = int(np.count_nonzero(self.frontier.unknown)) - counted
         # Tangled cells count as interior here. That allows more layouts, so a misfit is real.
         odds = Odds.of(self.components, others, self.frontier.mines_left)

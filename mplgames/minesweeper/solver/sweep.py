@@ -12,6 +12,7 @@ A state is one integer with a field of bits for each tally, so one addition upda
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import combinations
 from math import comb, nextafter
 
@@ -174,6 +175,11 @@ class Component:
             yield size, unit + tested, finished, most, least, tested * _TOP
 
     @property
+    def cells(self) -> list[int]:
+        """The cells of this component."""
+        return [cell for cells, _ in self.groups for cell in cells]
+
+    @cached_property
     def clues(self) -> list[Clue]:
         """The clues of this component."""
         return clues_of(self.groups, self._clues)
