@@ -9,6 +9,7 @@ from .sliding import DIRECTIONS, merge_line, slide, spawns
 if TYPE_CHECKING:
     from . import agents
     from .batch import Batch
+    from .network import Network
     from .training import train
     from .view import Game2048
 
@@ -17,6 +18,7 @@ __all__ = [
     "Batch",
     "Board",
     "Game2048",
+    "Network",
     "agents",
     "merge_line",
     "slide",
@@ -24,5 +26,12 @@ __all__ = [
     "train",
 ]
 __getattr__ = lazy_names(
-    __name__, {"Game2048": ".view", "agents": ".agents", "Batch": ".batch", "train": ".training"}
+    __name__,
+    {
+        "Game2048": ".view",
+        "agents": ".agents",
+        "Batch": ".batch",
+        "Network": ".network",
+        "train": ".training",
+    },
 )

@@ -11,6 +11,7 @@ from ..core.chance import nth
 from ..core.checks import IllegalMoveError, cell_on, real_number, whole_number
 from .sliding import (
     DIRECTIONS,
+    FOUR_ODDS,
     MAX_SIDE,
     MAX_TILE,
     MIN_SIDE,
@@ -21,6 +22,7 @@ from .sliding import (
     checked_rows,
     merge_line,
     slide_rows,
+    with_tile,
 )
 
 
@@ -59,7 +61,7 @@ class Board(rules.Rules):
         *,
         seed: int | None = None,
         target: int = 2048,
-        four_odds: float = 0.1,
+        four_odds: float = FOUR_ODDS,
     ) -> None:
         sides = size if isinstance(size, tuple | list) else (size, size)
         if len(sides) != 2:
@@ -117,11 +119,11 @@ class Board(rules.Rules):
     @property
     def label(self) -> str:
         """The settings in a few words, such as "4x4, to 512"."""
-        odds = self.settings["four_odds"]
+        odds: float = self.settings["four_odds"]
         return (
             "{}x{}".format(*self.shape)
             + f", to {self.target}" * (self.target != 2048)
-            + f", {odds * 100:g}% fours" * (odds != 0.1)
+            + f", {odds * 100:g}% fours" * (odds != FOUR_ODDS)
         )
 
     def __str__(self) -> str:
@@ -202,8 +204,5 @@ class Board(rules.Rules):
             value = whole_number("a new tile", value, 1, MAX_TILE)
             if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
                 raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
-        lines, line = list(rows), list(rows[row])
-        line[col] = value
-        lines[row] = tuple(line)
-        self._rows = tuple(lines)
+        self._rows = with_tile(rows, row, col, value)
         self._spawned += 1

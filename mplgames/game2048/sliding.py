@@ -1,6 +1,6 @@
 """How tiles slide, merge and appear, as pure functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +15,8 @@ Merge = Callable[[Line], tuple[Sequence[int], int]]
 
 DIRECTIONS = ("up", "right", "down", "left")
 MIN_SIDE, MAX_SIDE = 2, 16
+#: The usual chance that a new tile is a 4.
+FOUR_ODDS = 0.1
 #: The largest tile that may be given. A whole board of them still merges within 64 bits.
 MAX_TILE = 2**50
 
@@ -96,7 +98,7 @@ def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
     return np.array(rows, np.int64), points
 
 
-def spawns(tiles: ArrayLike, four_odds: float = 0.1) -> list[tuple[float, Tiles]]:
+def spawns(tiles: ArrayLike, four_odds: float = FOUR_ODDS) -> list[tuple[float, Tiles]]:
     """Return ``(probability, tiles)`` for each way that a new tile can appear.
 
     Parameters
@@ -106,14 +108,22 @@ def spawns(tiles: ArrayLike, four_odds: float = 0.1) -> list[tuple[float, Tiles]
     four_odds : float
         The chance that the new tile is a 4.
     """
-    board = np.array(checked_rows(tiles), np.int64)
-    four_odds = real_number("four_odds", four_odds, 0, 1)
-    empty = np.flatnonzero(board == 0).tolist()
-    results = []
-    for index in empty:
+    outcomes = spawn_rows(checked_rows(tiles), real_number("four_odds", four_odds, 0, 1))
+    return [(odds, np.array(rows, np.int64)) for odds, rows in outcomes]
+
+
+def spawn_rows(rows: Rows, four_odds: float) -> Iterator[tuple[float, Rows]]:
+    """Do what `spawns` does, on tuples."""
+    empty = [(r, c) for r, row in enumerate(rows) for c, tile in enumerate(row) if not tile]
+    for row, col in empty:
         for value, odds in ((2, 1 - four_odds), (4, four_odds)):
             if odds:
-                after = board.copy()
-                after.flat[index] = value
-                results.append((odds / len(empty), after))
-    return results
+                yield odds / len(empty), with_tile(rows, row, col, value)
+
+
+def with_tile(rows: Rows, row: int, col: int, value: int) -> Rows:
+    """Return `rows` with one cell set."""
+    lines, line = list(rows), list(rows[row])
+    line[col] = value
+    lines[row] = tuple(line)
+    return tuple(lines)

@@ -1,0 +1,155 @@
+"""2048 players, from the weakest to the strongest.
+
+Each is a plain function of the tiles, as face values with 0 where empty, and returns "up",
+"right", "down" or "left". Each raises ValueError if there is no legal move.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.checks import whole_number
+from .network import Network
+from .network_search import MAX_DEPTH, network_values, packed
+from .search import options, outlooks, quick_values
+from .sliding import Rows, Tiles, checked_rows, slide_rows
+
+__all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]
+
+Agent = Callable[[ArrayLike], str]
+
+_BEST_DEPTH = 3
+
+
+def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
+    """Make any legal move.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+    rng : numpy.random.Generator, optional
+        The source of chance.
+    """
+    draw = np.random.default_rng(rng).random
+    return _highest({way: draw() for way in options(checked_rows(tiles))})
+
+
+def greedy(tiles: ArrayLike) -> str:
+    """Make the legal move that scores the most at once.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+    """
+    rows = checked_rows(tiles)
+    return _highest({way: slide_rows(rows, way)[1] for way in options(rows)})
+
+
+def expectimax(heuristic: Callable[[Tiles], Any], depth: int = 2) -> Agent:
+    """Return an agent that looks ahead, and heads for the boards that `heuristic` likes.
+
+    It first keeps its chance of losing within the search as low as it can. Among equally safe
+    moves it takes the highest expected heuristic, so the heuristic may have any sign and scale.
+
+    Parameters
+    ----------
+    heuristic : callable
+        Takes the tiles after a slide, or those of a lost game, and returns a number.
+        Higher is better.
+    depth : int
+        How many of its own moves it looks ahead, from 1 to 5. Each takes about 20 times as long.
+    """
+    if not callable(heuristic):
+        raise ValueError(f"heuristic must be a function of the tiles, not {brief(heuristic)}")
+    depth = whole_number("depth", depth, 1, MAX_DEPTH)
+
+    def judge(rows: Rows) -> float:
+        answer = heuristic(np.array(rows, np.int64))
+        if np.ndim(answer) or not hasattr(answer, "__float__") or math.isnan(answer):
+            raise ValueError(f"the heuristic must return one number, not {brief(answer)}")
+        return float(answer)
+
+    def agent(tiles: ArrayLike) -> str:
+        return _highest(outlooks(checked_rows(tiles), judge, depth))
+
+    name = getattr(heuristic, "__name__", type(heuristic).__name__)
+    agent.__name__ = agent.__qualname__ = f"expectimax({name}, {depth})"
+    return agent
+
+
+def from_network(network: Network, depth: int = 1) -> Agent:
+    """Return an agent for 4x4 boards that trusts a network's estimate of the points to come.
+
+    Parameters
+    ----------
+    network : Network
+        From `train` or `Network.load`.
+    depth : int
+        How many of its own moves it looks ahead, from 1 to 5.
+    """
+    if not isinstance(network, Network):
+        raise ValueError(f"network must come from train or Network.load, not {brief(network)}")
+    depth = whole_number("depth", depth, 1, MAX_DEPTH)
+
+    def agent(tiles: ArrayLike) -> str:
+        rows = checked_rows(tiles)
+        if not _is_4x4(rows):
+            raise ValueError(f"a network plays only 4x4 boards, not {len(rows)}x{len(rows[0])}")
+        return _highest(_values_on_4x4(rows, network, depth))
+
+    agent.__name__ = agent.__qualname__ = f"network(depth={depth})"
+    return agent
+
+
+def best(tiles: ArrayLike) -> str:
+    """Make the move that `move_values` rates highest.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+    """
+    return _highest(move_values(tiles))
+
+
+def move_values(tiles: ArrayLike) -> dict[str, float]:
+    """Return the value of each legal direction. Higher is better.
+
+    On 4x4 a value is the points still to come, by the `shipped` network searched three moves
+    deep. Other sizes use expectimax on a built-in heuristic: its values are never positive, and
+    only their order has a meaning.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+    """
+    rows = checked_rows(tiles)
+    return _values_on_4x4(rows, shipped(), _BEST_DEPTH) if _is_4x4(rows) else quick_values(rows)
+
+
+@cache
+def shipped() -> Network:
+    """Return the trained network that `best` uses. Its weights are read-only."""
+    network = Network.load(Path(__file__).with_name("weights.npz"))
+    network.weights.setflags(write=False)
+    return network
+
+
+def _is_4x4(rows: Rows) -> bool:
+    return len(rows) == len(rows[0]) == 4
+
+
+def _values_on_4x4(rows: Rows, network: Network, depth: int) -> dict[str, float]:
+    board = packed(rows)
+    return quick_values(rows) if board is None else network_values(network, board, depth)
+
+
+def _highest(values: Mapping[str, Any]) -> str:
+    if not values:
+        raise ValueError("there is no legal move: the game is over")
+    return max(values, key=values.__getitem__)

@@ -1,0 +1,181 @@
+"""Thousands of 4x4 games of 2048, stepped at once."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.chance import bits, fresh_seed
+from ..core.checks import IllegalMoveError, real_number, whole_number
+from ..core.rules import read_only
+from . import bitboards
+from .bitboards import FACES, Boards, Points
+from .sliding import FOUR_ODDS, Tiles
+
+Mask = NDArray[np.bool_]
+
+MAX_GAMES = 2**22
+# For each of the 16 sets of legal directions, 12 slots shared equally among its 1 to 4 members.
+_SLOTS = np.array(
+    [np.resize([way for way in range(4) if ways >> way & 1], 12) for ways in range(16)], np.intp
+)
+
+
+class Batch:
+    """Many 4x4 games that all move in one call.
+
+    An action is an index into `DIRECTIONS`: 0 is up, 1 right, 2 down and 3 left.
+
+    Parameters
+    ----------
+    games : int
+        How many boards there are, up to 4,194,304.
+    seed : int, optional
+        The same seed and actions always give the same games.
+    four_odds : float
+        The chance that a new tile is a 4.
+
+    Attributes
+    ----------
+    TILE_LIMIT : int
+        32768, the largest tile that a packed board can hold. The move that makes one ends
+        that game, and is marked in `truncated`.
+    truncated : numpy.ndarray of bool, shape (n,)
+        The games that the last step ended at the tile limit.
+    final_scores : numpy.ndarray of int, shape (n,)
+        The score of the last game that ended on each board, or 0 until one has.
+
+    Examples
+    --------
+    >>> batch = Batch(4096, seed=1)
+    >>> points, done = batch.step(batch.random_actions())
+    """
+
+    TILE_LIMIT = int(FACES[-1])
+
+    def __init__(
+        self, games: int, *, seed: int | None = None, four_odds: float = FOUR_ODDS
+    ) -> None:
+        games = whole_number("games", games, 1, MAX_GAMES)
+        self.seed = fresh_seed() if seed is None else whole_number("seed", seed, 0)
+        self.four_odds = real_number("four_odds", four_odds, 0, 1)
+        self._spawn_bits, self._action_bits = bits(self.seed), bits(self.seed, stream=1)
+        self._index = np.arange(games)
+        self._scores = np.zeros(games, np.int64)
+        self.final_scores = np.zeros(games, np.int64)
+        self.truncated = np.zeros(games, bool)
+        self._openings = np.zeros(0, np.uint64)
+        self._look_ahead(self._deal(games))
+
+    @classmethod
+    def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
+        """Return a batch that starts from face values of shape ``(n, 4, 4)``, all below 32768."""
+        faces = np.asarray(tiles)
+        if faces.shape[1:] != (4, 4):
+            raise ValueError(f"tiles must have shape (n, 4, 4), not {faces.shape}")
+        if (wrong := faces[~np.isin(faces, FACES[:-1])]).size:
+            tile = wrong.tolist()[0]
+            raise ValueError(f"a Batch takes 0 and powers of two from 2 to 16384, not {tile!r}")
+        batch = cls(len(faces), **options)
+        batch._look_ahead(bitboards.pack(faces))
+        return batch
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)} games>"
+
+    @property
+    def tiles(self) -> Tiles:
+        """Face values with shape ``(n, 4, 4)``, 0 where empty."""
+        return read_only(bitboards.unpack(self._boards))
+
+    @property
+    def legal(self) -> Mask:
+        """Which actions would change each board, with shape ``(n, 4)``."""
+        return read_only(self._legal.T)
+
+    @property
+    def scores(self) -> NDArray[np.int64]:
+        """The score so far of each game."""
+        return self._scores.copy()
+
+    @property
+    def afterstates(self) -> tuple[Boards, Points]:
+        """Each action's packed board before the spawn, and its points, with shape ``(4, n)``."""
+        return read_only(self._after), read_only(self._points)
+
+    def random_actions(self) -> NDArray[np.intp]:
+        """Return an action for each board, chosen uniformly from its legal ones."""
+        up, right, down, left = self._legal.view(np.uint8)
+        ways = up + 2 * right + 4 * down + 8 * left
+        slot = (self._action_bits.random_raw(len(self)) >> 32) * 12 >> 32
+        actions: NDArray[np.intp] = _SLOTS.take(12 * ways + slot.view(np.int64))
+        return actions
+
+    def step(self, actions: ArrayLike, *, restart: bool = True) -> tuple[NDArray[np.int64], Mask]:
+        """Make one move on every board. An illegal action leaves its board as it was.
+
+        Parameters
+        ----------
+        actions : array_like of int, shape (n,)
+        restart : bool
+            Whether finished boards start a new game at once. If not, they stay as they ended,
+            with no legal action, until `restart` is called.
+
+        Returns
+        -------
+        points : numpy.ndarray of int, shape (n,)
+        done : numpy.ndarray of bool, shape (n,)
+            The games that are over.
+        """
+        chosen = self._checked(actions) * len(self) + self._index
+        moved = self._legal.take(chosen)
+        points = (self._points.take(chosen) * moved).astype(np.int64)
+        self._scores += points
+        self._look_ahead(np.where(moved, self._add_tile(self._after.take(chosen)), self._boards))
+        self.truncated = bitboards.has_top_rank(self._boards)
+        self._legal &= ~self.truncated
+        done: Mask = ~np.logical_or.reduce(self._legal)
+        np.copyto(self.final_scores, self._scores, where=done)
+        if restart:
+            self.restart(done)
+        return points, done
+
+    def restart(self, which: ArrayLike) -> None:
+        """Start a new game on each board where a boolean array of shape ``(n,)`` is true."""
+        mask = np.asarray(which)
+        if mask.shape != (len(self),) or mask.dtype != bool:
+            raise ValueError(f"restart needs {len(self)} booleans, one for each board")
+        games = np.flatnonzero(mask)
+        if len(games):
+            self._boards[games] = boards = self._deal(len(games))
+            after, points = bitboards.slides(boards)
+            self._after[:, games], self._points[:, games] = after, points
+            self._legal[:, games] = after != boards
+            self._scores[games] = 0
+
+    def _checked(self, actions: ArrayLike) -> NDArray[np.intp]:
+        given = np.asarray(actions)
+        if given.shape != (len(self),):
+            raise IllegalMoveError(f"expected {len(self)} actions, not shape {given.shape}")
+        if given.dtype.kind not in "iu" or given.min() < 0 or given.max() > 3:
+            raise IllegalMoveError("an action is a whole number: 0 up, 1 right, 2 down or 3 left")
+        return given.astype(np.intp, copy=False)
+
+    def _look_ahead(self, boards: Boards) -> None:
+        """Slide every way now. That shows what is legal, and the next step only has to pick."""
+        self._boards = boards
+        self._after, self._points = bitboards.slides(boards)
+        self._legal: Mask = self._after != boards
+
+    def _add_tile(self, boards: Boards) -> Boards:
+        return bitboards.add_tile(boards, self._spawn_bits.random_raw(len(boards)), self.four_odds)
+
+    def _deal(self, count: int) -> Boards:
+        """Return new games from a stock, because making a few costs as much as making many."""
+        if count > len(self._openings):
+            self._openings = self._add_tile(self._add_tile(np.zeros(len(self), np.uint64)))
+        dealt, self._openings = self._openings[:count], self._openings[count:]
+        return dealt

@@ -1,0 +1,134 @@
+"""4x4 boards packed into 64-bit numbers, so that numpy can move thousands in one call.
+
+A cell holds its tile's rank in four bits: 0 if empty, 1 for a 2, 2 for a 4, up to 15 for 32768.
+Cell ``(row, col)`` starts at bit ``16 * row + 4 * col``. So a row is a 16-bit number, and what a
+move does to it can be looked up in a table of all 65,536 rows.
+
+Nothing here checks its input. Callers must keep two 32768s from ever meeting.
+"""
+
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .sliding import Tiles, merge_line
+
+Boards = NDArray[np.uint64]
+Points = NDArray[np.int32]
+
+#: The face value of each rank.
+FACES = np.array([0] + [2**rank for rank in range(1, 16)], np.int64)
+#: The lowest bit of every cell.
+_LOW_BITS = np.uint64(0x1111_1111_1111_1111)
+_CELL_SHIFTS = np.arange(0, 64, 4, dtype=np.uint64)
+
+
+class _RowTables(NamedTuple):
+    """What there is to know about a row, indexed by its 16 bits."""
+
+    faces: Tiles
+    left: NDArray[np.uint16]
+    right: NDArray[np.uint16]
+    points: Points  # the same either way: a run of equal tiles has as many pairs from each end
+
+
+@cache
+def _tables() -> _RowTables:
+    lines = [line[::-1] for line in product(FACES.tolist(), repeat=4)]
+    number = {line: index for index, line in enumerate(lines)}
+    merged, points = zip(*map(merge_line.__wrapped__, lines), strict=True)  # spare its cache
+    # A merge into 65536 has no number. Such a row is left as it was.
+    left = np.array([number.get(line, index) for index, line in enumerate(merged)], np.uint16)
+    backwards = np.arange(len(lines), dtype=np.uint16).reshape(16, 16, 16, 16).T.ravel()
+    right = backwards[left[backwards]]
+    return _RowTables(np.array(lines, np.int64), left, right, np.array(points, np.int32))
+
+
+def pack(tiles: ArrayLike) -> Boards:
+    """Turn face values of shape ``(n, 4, 4)``, or one board's, into n boards."""
+    ranks = np.searchsorted(FACES, np.reshape(tiles, (-1, 16))).astype(np.uint64)
+    boards: Boards = np.bitwise_or.reduce(ranks << _CELL_SHIFTS, axis=1)
+    return boards
+
+
+def unpack(boards: Boards) -> Tiles:
+    """Turn n boards into face values of shape ``(n, 4, 4)``."""
+    rows = np.ascontiguousarray(boards, "<u8").view("<u2")
+    return _tables().faces.take(rows, axis=0).reshape(-1, 4, 4)
+
+
+def _swap(boards: Boards, mask: int, distance: int) -> Boards:
+    """Exchange the bits under `mask` with those `distance` places higher."""
+    differ: Boards = (boards ^ (boards >> distance)) & mask
+    return boards ^ differ ^ (differ << np.uint64(distance))
+
+
+def transpose(boards: Boards) -> Boards:
+    """Exchange rows and columns: first within each 2x2 block, then the blocks themselves."""
+    return _swap(_swap(boards, 0x0000_F0F0_0000_F0F0, 12), 0x0000_0000_FF00_FF00, 24)
+
+
+def symmetries(boards: Boards) -> Boards:
+    """Return the eight rotations and reflections of n boards, with shape ``(8, n)``."""
+    two = np.array([boards, transpose(boards)])
+    mirrored = _swap(_swap(two, 0x0F0F_0F0F_0F0F_0F0F, 4), 0x00FF_00FF_00FF_00FF, 8)
+    four = np.concatenate([two, mirrored])
+    half_turned = _swap(four.byteswap(), 0x0F0F_0F0F_0F0F_0F0F, 4)  # all 16 cells in reverse
+    return np.concatenate([four, half_turned])
+
+
+def slides(boards: Boards) -> tuple[Boards, Points]:
+    """Slide n boards in all four `DIRECTIONS`. The boards and the points have shape ``(4, n)``."""
+    up, down, column_points = _slide_rows(transpose(boards))
+    left, right, row_points = _slide_rows(boards)
+    after = np.array([transpose(up), right, transpose(down), left])
+    return after, np.array([column_points, row_points, column_points, row_points])
+
+
+def _slide_rows(boards: Boards) -> tuple[Boards, Boards, Points]:
+    """Return boards slid left, the same boards slid right, and the points for either."""
+    tables = _tables()
+    rows = boards.view(np.uint16).astype(np.intp)
+    points = tables.points.take(rows)
+    return (
+        tables.left.take(rows).view(np.uint64),
+        tables.right.take(rows).view(np.uint64),
+        points[0::4] + points[1::4] + points[2::4] + points[3::4],  # far quicker than sum(axis=1)
+    )
+
+
+def empty_cells(boards: Boards) -> Boards:
+    """Return boards that have a 1 in each cell that was empty, and 0 elsewhere."""
+    folded = boards | (boards >> 2)
+    empty: Boards = ~(folded | (folded >> 1)) & _LOW_BITS
+    return empty
+
+
+def has_top_rank(boards: Boards) -> NDArray[np.bool_]:
+    """Return which boards hold a 32768."""
+    return np.not_equal(empty_cells(~boards), 0)
+
+
+def add_tile(boards: Boards, draws: NDArray[np.uint64], four_odds: float) -> Boards:
+    """Put a tile in a random empty cell of each board, given 64 random bits for each."""
+    empty = empty_cells(boards)
+    chosen = (draws >> 32) * np.bitwise_count(empty) >> 32
+    # One multiplication writes into every cell how many empty cells come before it. The cell
+    # that we want is the empty one where that count equals `chosen`.
+    before = empty * (_LOW_BITS << 4)
+    two = empty & empty_cells(before ^ (chosen * _LOW_BITS))
+    is_four = (draws & 0xFFFF_FFFF) < round(four_odds * 2**32)
+    return boards | (two << is_four)
+
+
+def all_spawns(boards: Boards) -> tuple[Boards, NDArray[np.intp]]:
+    """Put a 2, and then a 4, in every empty cell of every board.
+
+    Returns the results with shape ``(2, m)``, and the index of the board that each came from.
+    """
+    parent, cell = np.nonzero((boards[:, None] >> _CELL_SHIFTS) & 15 == 0)
+    new_tiles = np.array([[1], [2]], np.uint64) << _CELL_SHIFTS[cell]
+    return boards[parent] | new_tiles, parent
