@@ -75,7 +75,7 @@ def to_document(history: History[Any]) -> Document:
 def from_document(document: Any) -> History[Any]:
     """Rebuild the history that `to_document` described, or raise ValueError."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError("this is not a saved game")
+        raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
     try:
         if (version := whole_number("version", document["version"], 1)) > VERSION:
             raise ValueError(f"this save has the newer format {version}: upgrade mplgames")

@@ -1,0 +1,71 @@
+"""What keeping a game costs: a move with and without records and journal, a resume and a save."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from mplgames.core.history import History
+from mplgames.core.journal import Journal, resume
+from mplgames.core.records import Recorder
+from mplgames.core.saves import read_save, write_save
+from mplgames.core.session import Session
+from mplgames.game2048 import Board
+
+SIZE = 8  # large enough for a simple strategy to last
+
+
+def timed(function, *args):
+    """Return milliseconds by the wall clock, since a wait for the disk counts."""
+    start = perf_counter()
+    function(*args)
+    return (perf_counter() - start) * 1000
+
+
+def choose(board):
+    return ("move", min(board.legal_moves, key=("down", "left", "right", "up").index))
+
+
+def play_side_by_side(moves):
+    """Play one game twice, bare and kept, and return the kept session and both lists of times."""
+    board = Board(SIZE, seed=1)
+    board.known = False  # or it would set no records
+    bare, kept = Session(History(board.copy())), Session(History(board))
+    Recorder(kept, print)
+    Journal(kept, print)
+    bare_times, kept_times = [], []
+    while len(kept_times) < moves and not board.over:
+        move = choose(board)
+        bare_times.append(timed(bare.play_by_hand, move))
+        kept_times.append(timed(kept.play_by_hand, move))
+    kept.close()
+    return kept, bare_times, kept_times
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=20_000)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["MPLGAMES_HOME"] = folder
+        session, bare, kept = play_side_by_side(args.moves)
+        save = Path(folder, "game.json")
+        rows = {
+            "move, bare (median of last 1,000)": median(bare[-1000:]),
+            "move, kept (median of first 1,000)": median(kept[:1000]),
+            "move, kept (median of last 1,000)": median(kept[-1000:]),
+            "move, kept (99.9th percentile)": sorted(kept)[int(len(kept) * 0.999)],
+            "first move, kept": kept[0],
+            "resume": timed(resume, Board(SIZE)),
+            "write a save": timed(write_save, session.history, save),
+            "read a save": timed(read_save, save),
+        }
+        print(f"2048 on {SIZE}x{SIZE}, {len(kept):,} moves, {save.stat().st_size:,} bytes saved")
+    for name, milliseconds in rows.items():
+        print(f"{name:36}{milliseconds:9.3f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def now(monkeypatch):
+    """A clock that moves only when a test adds to ``now[0]``."""
+    time = [0.0]
+    monkeypatch.setattr("mplgames.core.clock.monotonic", lambda: time[0])
+    return time
+
+
+@pytest.fixture
+def python():
+    """Start a script in another process, where it can import `playing`."""
+    processes = []
+
+    def start(script, *arguments):
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        processes.append(subprocess.Popen(command, cwd=Path(__file__).parent, **pipes))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()

@@ -1,0 +1,50 @@
+"""Ways to play that the storage tests share."""
+
+import numpy as np
+
+from mplgames import game2048, minesweeper
+from mplgames.core.history import History
+from mplgames.core.session import Session
+
+
+def unseen(board):
+    """Pass a seeded board off as one that the player cannot know."""
+    board.known = False
+    return board
+
+
+def mines(seed=1, **settings):
+    return unseen(minesweeper.Board(seed=seed, **settings))
+
+
+def tiles(seed=1, **settings):
+    return unseen(game2048.Board(seed=seed, **settings))
+
+
+def start(board):
+    return Session(History(board))
+
+
+def slide(session, count=10**9):
+    """Play 2048 by hand for `count` moves, or to the end."""
+    for _ in range(count):
+        if not (legal := session.board.legal_moves):
+            return
+        session.play_by_hand(("move", legal[session.board.turn % len(legal)]))
+
+
+def lose(session):
+    session.play_by_hand(("reveal", 0, 0))
+    session.play_by_hand(("reveal", *np.argwhere(session.board.mines)[0]))
+
+
+def win(session):
+    session.play_by_hand(("reveal", 0, 0))
+    for cell in np.argwhere(~session.board.mines):
+        session.play_by_hand(("reveal", *cell))
+
+
+def course(history):
+    """All that two copies of one game must agree on."""
+    states = history.start.get_state(), history.board.get_state()
+    return states, history.board.turn, history.steps, history.cursor, history.clicks, history.ended

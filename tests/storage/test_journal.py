@@ -1,0 +1,280 @@
+import os
+import time
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from storage.playing import course, lose, mines, slide, start, tiles
+
+from mplgames import game2048
+from mplgames.core import journal, shelves
+from mplgames.core.journal import Journal, resume
+from mplgames.core.records import Recorder
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def kept(session, warn=pytest.fail):
+    session.journal = Journal(session, warn)
+    return session
+
+
+def played(count, seed=1, **settings):
+    session = kept(start(tiles(seed, **settings)))
+    slide(session, count)
+    return session
+
+
+def die(session):
+    """Do what the operating system does for a killed process, and no more."""
+    for stack in session.journal._stacks.values():
+        stack.shelf.release()
+
+
+def files(home):
+    return sorted(home.rglob("*.jsonl"))
+
+
+def test_nothing_is_written_before_a_move_or_left_after_the_end(home):
+    assert resume(mines()) is None
+    session = kept(start(mines()))
+    session.restart(mines())
+    assert not home.exists()
+    lose(session)
+    session.close()
+    assert list((home / "unfinished").iterdir()) == []
+
+
+def test_a_game_comes_back_with_its_clock_and_undo_history(now):
+    session = played(70)
+    now[0] += 7
+    session.undo()
+    now[0] += 2
+    session.close()
+    now[0] += 1000
+    assert resume(tiles(size=5)) is None
+    again = resume(tiles(2))
+    assert course(again.history) == course(session.history)
+    assert (again.history.clock.elapsed, again.history.aid) == (9, "undo")
+    assert again.history.id == session.history.id
+    assert again.redo()
+
+
+def test_an_unaided_game_stays_unaided_and_a_hint_is_not_forgotten():
+    die(played(5))
+    session = kept(resume(tiles()))
+    assert session.history.aid is None
+    session.note_aid("a hint")
+    die(session)
+    assert resume(tiles()).history.aid == "a hint"
+
+
+def test_a_resumed_seed_does_not_decide_the_games_after_it():
+    session = kept(start(game2048.Board(seed=1)))
+    slide(session, 5)
+    session.close()
+    session = resume(tiles())
+    assert session.history.aid == "a known board"
+    session.restart(session.board.fresh())
+    assert session.history.aid is None
+
+
+ACTIONS = {
+    "move": lambda session: slide(session, 3),
+    "undo": lambda session: session.undo(),
+    "redo": lambda session: session.redo(),
+    "restart": lambda session: session.restart(tiles(len(session.earlier))),
+    "pause": lambda session: setattr(session, "paused", True),
+}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from([*ACTIONS, "die"]), max_size=25))
+def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, actions):
+    monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path_factory.mktemp("home")))
+    session = played(1)
+    for action in [*actions, "die"]:
+        if action in ACTIONS:
+            ACTIONS[action](session)
+            continue
+        die(session)
+        games = [course(game) for game in (*session.earlier, session.history) if game.steps]
+        session = kept(resume(tiles()) or start(tiles()))
+        assert games == [course(g) for g in (*session.earlier, session.history) if g.steps]
+
+
+def test_restarts_just_before_death_can_be_undone():
+    session = played(50)
+    long_game = course(session.history)
+    for seed in range(15):
+        session.restart(tiles(seed))
+    die(session)
+    session = resume(tiles())
+    assert session.history.steps == []
+    assert session.undo()
+    assert (course(session.history), session.history.aid) == (long_game, None)
+
+
+def test_a_replaced_game_stays_gone_once_the_next_is_finished(home):
+    session = played(5)
+    session.restart(tiles(2))
+    slide(session)
+    session.restart(tiles(3))
+    die(session)
+    assert resume(tiles()) is None
+    assert files(home) == []
+
+
+def test_a_change_of_level_leaves_a_game_to_resume_at_each():
+    session = played(5)
+    session.restart(tiles(size=5))
+    slide(session, 7)
+    die(session)
+    assert [resume(tiles(size=size)).history.cursor for size in (4, 5)] == [5, 7]
+
+
+def test_a_new_game_leaves_the_old_one_and_the_latest_comes_first():
+    played(5).close()
+    time.sleep(0.05)  # file times are coarse
+    played(3).close()
+    windows = [resume(tiles()) for _ in range(3)]
+    assert [window and window.history.cursor for window in windows] == [3, 5, None]
+
+
+def test_a_game_open_in_another_process_is_passed_over_until_it_dies(python):
+    script = """if True:
+        from playing import *
+        from mplgames.core.journal import Journal
+        Journal(session := start(tiles()), print)
+        slide(session, 9)
+        print("playing", flush=True)
+        input()"""
+    process = python(script)
+    assert process.stdout.readline() == "playing\n"
+    assert resume(tiles()) is None
+    process.kill()
+    process.wait()
+    assert resume(tiles()).history.cursor == 9
+
+
+def test_old_games_do_not_pile_up_or_push_out_a_long_or_open_one(home):
+    played(100, size=5).close()
+    still_open = played(1, size=6)
+    for seed in range(50):
+        played(2, seed).close()
+    most = shelves.KEPT_RECENT + shelves.KEPT_LARGE + 2
+    assert len(files(home)) <= most
+    assert len(list((home / "unfinished").iterdir())) <= 2 * most
+    still_open.close()
+    assert [resume(tiles(size=size)).history.cursor for size in (5, 6)] == [100, 1]
+
+
+@pytest.mark.parametrize("tail", [b'[[["move","le', bytes(100), bytes(100) + b"\n"])
+def test_a_half_written_end_is_cut_off_and_play_goes_on(home, tail):
+    die(played(5))
+    (path,) = files(home)
+    path.write_bytes(path.read_bytes() + tail)
+    session = kept(resume(tiles()))
+    slide(session, 2)
+    die(session)
+    assert resume(tiles()).history.cursor == 7
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@given(st.integers(0, 800), st.integers(0, 30), st.text('0123456789[]{},"\n-e', max_size=3))
+def test_a_damaged_journal_never_stops_a_start(tmp_path_factory, monkeypatch, at, cut, junk):
+    monkeypatch.setenv("MPLGAMES_HOME", str(home := tmp_path_factory.mktemp("home")))
+    die(played(8))
+    (path,) = files(home)
+    data = path.read_bytes()
+    path.write_bytes(data[:at] + junk.encode() + data[at + cut :])
+    session = resume(tiles())
+    assert session is None or session.history.cursor <= 8
+
+
+def test_a_journal_from_a_newer_version_is_left_alone(home):
+    die(played(5))
+    (path,) = files(home)
+    path.write_text(newer := path.read_text().replace('"version":1', '"version":2'))
+    assert resume(tiles()) is None
+    assert path.read_text() == newer
+
+
+def test_moves_made_by_an_earlier_listener():
+    session = start(tiles())
+    session.listeners.append(lambda event: session.board.turn == 3 and slide(session, 1))
+    slide(kept(session), 6)
+    die(session)
+    assert course(resume(tiles()).history) == course(session.history)
+
+
+def test_a_move_appends_one_short_line(home):
+    session = played(50)
+    before = files(home)[0].read_bytes()
+    slide(session, 1)
+    after = files(home)[0].read_bytes()
+    assert after.startswith(before)
+    assert len(after) - len(before) < 80
+
+
+def test_a_folder_that_cannot_be_written_is_mentioned_once(home):
+    home.write_text("a file in the way, which stops even root")
+    warnings, session = [], start(tiles())
+    Recorder(session, warnings.append)
+    slide(kept(session, warnings.append))
+    session.restart(tiles(2))
+    slide(session)
+    session.close()
+    assert ["not being saved" in text for text in warnings] == [True]
+    assert resume(tiles()) is None
+
+
+def test_the_journal_catches_up_when_the_disk_has_room_again(monkeypatch):
+    def full(*args):
+        raise OSError(28, "No space left on device")
+
+    session = kept(start(tiles()), lambda text: None)
+    slide(session, 5)
+    with monkeypatch.context() as patch:
+        patch.setattr(journal, "_change_line", full)
+        slide(session, 5)
+    slide(session, 5)
+    session.close()
+    assert course(resume(tiles()).history) == course(session.history)
+
+
+def test_deleting_the_file_during_play_does_no_lasting_harm(home):
+    session = kept(start(tiles()), lambda text: None)
+    slide(session, 5)
+    files(home)[0].unlink()
+    slide(session, 5)
+    session.close()
+    assert course(resume(tiles()).history) == course(session.history)
+
+
+@posix
+def test_a_full_disk_is_mentioned_once_and_play_goes_on(python):
+    script = """if True:
+        import resource
+        from playing import *
+        from mplgames.core.journal import Journal
+        from mplgames.core.records import Recorder
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+        Recorder(session := start(tiles()), print)
+        Journal(session, print)
+        slide(session, 70)
+        session.close()
+        print(session.history.cursor)"""
+    warning, moves = python(script).communicate()[0].splitlines()
+    assert ("not being saved" in warning, moves) == (True, "70")
+    assert 10 < resume(tiles()).history.cursor < 70
+
+
+@posix
+def test_sigkill_at_200_random_moments_loses_no_move_and_no_record(python):
+    process = python("import kill_at_random; kill_at_random.main(200)")
+    output = process.communicate()[0]
+    assert process.returncode == 0
+    resumed, finished = map(int, output.split())
+    assert resumed > 10
+    assert finished > 10

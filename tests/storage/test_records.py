@@ -1,0 +1,232 @@
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+from storage.playing import lose, mines, slide, start, tiles, win
+
+from mplgames import minesweeper
+from mplgames.core import database
+from mplgames.core.journal import Journal, resume
+from mplgames.core.records import Recorder, records_path, summaries
+
+
+def recorded(board, warn=pytest.fail):
+    session = start(board)
+    return session, Recorder(session, warn)
+
+
+def win_in(seconds, session, now):
+    session.play_by_hand(("reveal", 0, 0))
+    now[0] += seconds
+    win(session)
+
+
+def sql(statement):
+    with closing(sqlite3.connect(records_path())) as connection, connection:
+        connection.execute(statement)
+
+
+def test_times_streaks_and_new_records(now):
+    session, recorder = recorded(mines())
+    marks = []
+    for seconds in (30, 40, 20, None, 20):
+        session.restart(mines())
+        assert recorder.new_record is None
+        win_in(seconds, session, now) if seconds else lose(session)
+        marks.append(recorder.new_record)
+    assert marks == ["time", None, "time", None, None]
+    summary = recorder.summary()
+    assert summaries() == [summary]
+    assert (summary.game, summary.label, summary.played) == ("minesweeper", "beginner", 5)
+    assert (summary.won, summary.win_rate, summary.streak, summary.best_streak) == (4, 0.8, 1, 3)
+    assert (summary.best_time, summary.top_times) == (20, (20, 20, 30, 40))
+    assert [game.seconds for game in summary.games] == [30, 40, 20, None, 20]
+
+
+def test_each_set_of_settings_has_its_own_records():
+    session, recorder = recorded(mines())
+    win(session)
+    session.restart(mines(grid="hex"))
+    assert recorder.summary().played == 0
+    lose(session)
+    assert [(s.label, s.won) for s in summaries()] == [("beginner", 1), ("beginner, hex", 0)]
+
+
+def test_undoing_a_loss_does_not_erase_it():
+    session, recorder = recorded(mines())
+    lose(session)
+    session.undo()
+    win(session)
+    assert session.board.status == "won"
+    assert [(s.played, s.won, s.best_time) for s in summaries()] == [(1, 0, None)]
+    assert recorder.new_record is None
+
+
+def test_undoing_a_restart_is_free(now):
+    session, recorder = recorded(mines())
+    session.play_by_hand(("reveal", 0, 0))
+    session.restart(mines(2))
+    session.undo()
+    win_in(5, session, now)
+    assert (recorder.new_record, summaries()[0].best_time) == ("time", 5)
+
+
+def test_a_first_click_win_sets_no_time():
+    session, recorder = recorded(mines(rows=3, cols=3, mines=8))
+    session.play_by_hand(("flag", 2, 2))
+    win(session)
+    assert (summaries()[0].won, summaries()[0].best_time, recorder.new_record) == (1, None, None)
+
+
+@pytest.mark.parametrize(
+    ("board", "aid"),
+    [
+        (minesweeper.Board(seed=1), lambda session: None),
+        (minesweeper.Board(head_start=3), lambda session: None),
+        (mines(), lambda session: session.note_aid("a hint")),
+        (mines(), lambda session: session.board.flag(0, 0) and session.board.flag(0, 0)),
+    ],
+)
+def test_aided_play_and_reading_write_nothing(home, board, aid):
+    session, recorder = recorded(board)
+    aid(session)
+    win(session)
+    assert board.over
+    assert (recorder.summary().played, recorder.best_score, recorder.new_record) == (0, None, None)
+    session.close()
+    assert summaries() == []
+    assert not home.exists()
+
+
+def test_the_best_score_rises_off_the_players_thread_and_stops_at_undo(monkeypatch):
+    writers, written, write = [], threading.Event(), database.write
+
+    def spy(*args):
+        write(*args)
+        writers.append(threading.current_thread())
+        written.set()
+
+    monkeypatch.setattr(database, "write", spy)
+    session, recorder = recorded(tiles())
+    slide(session, 20)
+    reached = session.board.score
+    assert (recorder.best_score, recorder.new_record) == (reached, "score")
+    assert written.wait(10)
+    assert threading.current_thread() not in writers
+    session.undo()
+    slide(session)
+    session.close()
+    assert session.board.score > reached == recorder.best_score
+    assert [(s.best_score, s.played) for s in summaries()] == [(reached, 0)]
+
+
+def test_the_best_score_is_written_if_python_exits_without_closing(python):
+    script = """if True:
+        from playing import *
+        from mplgames.core.records import Recorder
+        Recorder(session := start(tiles()), print)
+        slide(session, 30)
+        print(session.board.score)"""
+    assert int(python(script).communicate()[0]) == summaries()[0].best_score
+
+
+def test_a_2048_win_is_recorded_once_and_scores_on_after_a_resume():
+    session, _ = recorded(tiles(target=16))
+    Journal(session, pytest.fail)
+    slide(session, 30)
+    session.close()
+    (before,) = summaries()
+    session = resume(tiles(target=16))
+    recorder = Recorder(session, pytest.fail)
+    assert (recorder.best_score, recorder.new_record) == (before.best_score, "score")
+    slide(session)
+    (after,) = summaries()
+    assert (after.played, after.won, after.best_time) == (1, 1, before.best_time)
+    assert after.top_scores == (session.board.score,)
+    session.restart(tiles(target=16))
+    slide(session, 5)
+    assert (recorder.best_score, recorder.new_record) == (after.best_score, None)
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_eight_processes_finishing_at_once_lose_no_record(python, home, damaged):
+    script = """if True:
+        from playing import *
+        from mplgames.core.records import Recorder
+        Recorder(session := start(tiles(size=2)), print)
+        print("ready", flush=True)
+        input()
+        for seed in range(10):
+            session.restart(tiles(seed, size=2))
+            slide(session)
+        session.close()"""
+    if damaged:
+        home.mkdir()
+        records_path().write_bytes(b"junk" * 1000)
+    processes = [python(script) for _ in range(8)]
+    assert [process.stdout.readline() for process in processes] == ["ready\n"] * 8
+    for process in processes:
+        print(file=process.stdin, flush=True)
+    warnings = "".join(process.communicate()[0] for process in processes).splitlines()
+    assert summaries()[0].played == 80
+    assert len(warnings) == len(list(home.glob("*damaged*"))) == damaged
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b"not a database" * 100),
+        lambda path: path.write_bytes(path.read_bytes()[:5000]),
+        lambda path: path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"\xff")),
+        lambda path: sql("DROP TABLE games"),
+        lambda path: sql("PRAGMA user_version = 0"),
+        lambda path: sql("UPDATE games SET seconds = 'fast'"),
+    ],
+)
+def test_a_damaged_database_is_set_aside_whole(home, damage):
+    lose(recorded(mines())[0])
+    damage(records_path())
+    contents, warnings = records_path().read_bytes(), []
+    with pytest.raises(ValueError, match="is damaged"):
+        summaries()
+    win(recorded(mines(), warnings.append)[0])
+    (aside,) = home.glob("*damaged*")
+    assert aside.read_bytes() == contents
+    assert [str(aside) in text for text in warnings] == [True]
+    assert [(s.played, s.won) for s in summaries()] == [(1, 1)]
+
+
+def test_a_newer_database_is_left_alone():
+    lose(recorded(mines())[0])
+    sql("PRAGMA user_version = 2")
+    contents, warnings = records_path().read_bytes(), []
+    win(recorded(mines(), warnings.append)[0])
+    assert ["newer version" in text for text in warnings] == [True]
+    assert records_path().read_bytes() == contents
+
+
+def test_a_read_only_database_keeps_records_in_memory_until_it_can_be_written(monkeypatch):
+    lose(recorded(mines())[0])
+    warnings, connect = [], sqlite3.connect
+    session, recorder = recorded(mines(), warnings.append)
+
+    def read_only(address, *args, **kwargs):  # permissions would not stop root
+        return connect(address.partition("?")[0] + "?mode=ro", *args, **kwargs)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", read_only)
+        for _ in range(2):
+            session.restart(mines())
+            win(session)
+        assert (recorder.summary().played, summaries()[0].played) == (3, 1)
+    assert ["readonly" in text for text in warnings] == [True]
+    session.close()
+    assert summaries()[0].played == 3
+
+
+def test_an_odd_folder_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path / "Zoë's 100% #1"))
+    lose(recorded(mines())[0])
+    assert summaries()[0].played == 1
+    assert (tmp_path / "Zoë's 100% #1" / "records.sqlite").exists()

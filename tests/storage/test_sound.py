@@ -1,0 +1,117 @@
+import sys
+import threading
+import wave
+
+import numpy as np
+import pytest
+
+from mplgames.core.sound import CUES, MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
+
+miniaudio = pytest.importorskip("miniaudio")
+
+
+@pytest.fixture
+def use_backend(monkeypatch):
+    """Make miniaudio open one given backend, so that no test reaches a real loudspeaker."""
+    real, devices = miniaudio.PlaybackDevice, []
+
+    def use(backend):
+        def open_device(*args, backends, **kwargs):
+            assert miniaudio.Backend.NULL not in backends
+            devices.append(real(*args, backends=[backend], **kwargs))
+            return devices[-1]
+
+        monkeypatch.setattr(miniaudio, "PlaybackDevice", open_device)
+        return devices
+
+    return use
+
+
+def track(path, samples):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes(np.asarray(samples, "<i2").tobytes())
+    return path
+
+
+@pytest.mark.parametrize("cue", CUES)
+def test_cues_are_short_audible_and_free_of_clicks(cue):
+    samples = synthesise(cue)
+    assert len(samples) < RATE
+    assert 0.1 < np.abs(samples).max() < 1
+    assert np.abs(samples[[0, -1]]).max() < 1e-3
+
+
+def test_a_cue_has_its_pitch():
+    samples = synthesise("open")[:, 0]
+    assert np.abs(np.fft.rfft(samples, RATE)).argmax() == pytest.approx(660, abs=2)
+
+
+def test_cues_overlap_and_end():
+    mixer = Mixer()
+    mixer.add("win")
+    mixer.add("open")
+    expected = np.zeros((RATE, 2))
+    for cue in ("win", "open"):
+        expected[: len(synthesise(cue))] += synthesise(cue)
+    assert np.allclose(np.concatenate([mixer.mix(441) for _ in range(100)]), expected, atol=1e-6)
+
+
+def test_a_burst_stays_in_range_and_mute_is_silent():
+    mixer = Mixer()
+    for _ in range(50):
+        mixer.add("explosion")
+    assert 0 < np.abs(mixer.mix(5000)).max() <= 1
+    mixer.muted = True
+    assert not mixer.mix(5000).any()
+
+
+def test_music_loops_without_a_gap(tmp_path):
+    ramp = np.arange(1500) * 10
+    mixer = Mixer()
+    mixer.music = Music(track(tmp_path / "a.wav", ramp))
+    heard = np.concatenate([mixer.mix(900) for _ in range(5)])[:, 0]
+    assert np.allclose(heard, np.tile(ramp, 3) / 32768 * MUSIC_VOLUME, atol=1e-4)
+
+
+def test_bad_music(tmp_path):
+    (tmp_path / "text.mp3").write_text("not music")
+    for path in (tmp_path / "text.mp3", track(tmp_path / "empty.wav", []), tmp_path / "missing"):
+        with pytest.raises(ValueError, match=path.name):
+            Sound(pytest.fail, music=path)
+
+
+def test_a_device_pulls_the_cue_on_its_own_thread(use_backend, monkeypatch):
+    devices, mix = use_backend(miniaudio.Backend.NULL), Mixer.mix
+    heard, threads = threading.Event(), set()
+
+    def listen(mixer, frames):
+        threads.add(threading.get_ident())
+        if (samples := mix(mixer, frames)).any():
+            heard.set()
+        return samples
+
+    monkeypatch.setattr(Mixer, "mix", listen)
+    sound = Sound(pytest.fail)
+    sound.play("win")
+    assert heard.wait(10)
+    assert threading.get_ident() not in threads
+    sound.close()
+    sound.close()
+    assert not devices[0].running
+
+
+@pytest.mark.parametrize("lacking", ["device", "miniaudio"])
+def test_one_message_and_silence(use_backend, monkeypatch, capfd, lacking):
+    use_backend(miniaudio.Backend.WEBAUDIO)
+    if lacking == "miniaudio":
+        monkeypatch.setitem(sys.modules, "miniaudio", None)
+    warnings = []
+    sound = Sound(warnings.append)
+    for cue in CUES:
+        sound.play(cue)
+    with pytest.raises(ValueError, match="unknown cue"):
+        sound.play("moo")
+    sound.close()
+    assert [lacking in text for text in warnings] == [True]
+    assert capfd.readouterr() == ("", "")
