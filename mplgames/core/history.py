@@ -49,7 +49,7 @@ class History(Generic[B]):
         self.cursor = 0
         self.clock = Clock()
         self.clicks = 0
-        self.aid = "a known board" if board.known or board.turn else None
+        self.aid = board.aid
         self.ended = board.status in ("won", "lost")
         self.id = secrets.token_hex(8)
         self._checkpoints = [board.copy()]

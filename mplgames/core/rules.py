@@ -137,6 +137,11 @@ class Rules:
         return self.turn > 0
 
     @property
+    def aid(self) -> str | None:
+        """The advantage that this board gives from the start, which bars records."""
+        return "a known board" if self.known or self.turn else None
+
+    @property
     def label(self) -> str:
         """The settings in a few words, for tables of records."""
         return ", ".join(f"{key} {value}" for key, value in self.settings.items())

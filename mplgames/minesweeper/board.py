@@ -193,6 +193,11 @@ class Board(Rules):
         return self.start is not None
 
     @property
+    def aid(self) -> str | None:
+        """The advantage that this board gives from the start, which bars records."""
+        return "a head start" if self.settings["head_start"] else super().aid
+
+    @property
     def position(self) -> Position:
         """What the player sees."""
         numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
@@ -397,7 +402,6 @@ class Board(Rules):
         self._clicked |= layout.choose(numbers, from_numbers, self.seed, stream=1)
         self._clicked |= layout.choose(blanks, count - from_numbers, self.seed, stream=1)
         self._safe_left -= count
-        self.known = True
 
     def _open(self, cells: list[Cell]) -> None:
         exploded = False

@@ -1,0 +1,75 @@
+"""``python -m mplgames``: list the games, show records, replay a save, or evaluate an agent."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from importlib import import_module
+
+from .lab import command as evaluation
+from .toolkit import cli
+
+GAMES = {"minesweeper": "Find the mines by logic", "game2048": "Slide and merge tiles up to 2048"}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Read the command line and run a command."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words and (game := {"2048": "game2048"}.get(words[0], words[0])) in GAMES:
+        import_module(f"mplgames.{game}.__main__").main(words[1:])
+        return
+
+    games = "\n".join(f"  python -m mplgames.{name:<13} {about}" for name, about in GAMES.items())
+    parser = cli.Parser(
+        prog="python -m mplgames",
+        description=f"games (each takes --help):\n{games}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(run=lambda args: parser.print_help())
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    scores = commands.add_parser("scores", help="print your records, or plot your progress")
+    scores.add_argument("--plot", action="store_true", help="plot each game's time or score")
+    cli.add_backend_options(scores)
+    scores.set_defaults(run=_scores)
+
+    replay = commands.add_parser("replay", help="step through a saved game, or export a GIF")
+    replay.add_argument("file", help="a file that game.save wrote")
+    replay.add_argument("--gif", metavar="FILE", help="write an animated GIF and exit")
+    replay.add_argument("--fps", type=float, help="the GIF's moves per second (default: 5)")
+    replay.add_argument("--max-frames", type=int, metavar="N", help="at most 1000 (default: 300)")
+    cli.add_figure_options(replay)
+    replay.set_defaults(run=_replay)
+
+    evaluate = commands.add_parser("evaluate", help="measure agents over many games")
+    evaluation.add_arguments(evaluate)
+    evaluate.set_defaults(run=evaluation.run)
+    parser.run(lambda args: args.run(args), words)
+
+
+def _scores(args: argparse.Namespace) -> None:
+    from .core.records import summaries
+    from .lab import scoreboard
+
+    records = summaries()
+    print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
+    if records and (args.plot or args.snapshot):
+        cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
+        cli.present(scoreboard.plot(records), args.snapshot)
+
+
+def _replay(args: argparse.Namespace) -> None:
+    from .loading import load
+
+    cli.choose_backend(args.backend, drawing_only=bool(args.snapshot or args.gif))
+    with closing(load(args.file, theme=args.theme, labels=args.labels)) as game:
+        if args.gif:
+            game.save_gif(args.gif, **cli.given(args, "fps", "max_frames"))
+        if args.snapshot:
+            cli.show_game(game, args.snapshot)
+        elif not args.gif:
+            cli.show_game(game.replay(), None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""One move as an animation: tiles slide, then merged ones pop and the new one fades in."""
+
+from collections.abc import Iterator
+from math import pi, sin
+
+import numpy as np
+
+from ..toolkit.animation import Sprite
+from ..toolkit.lattice import Cell
+from .board import Board
+from .sliding import checked_direction
+
+SLIDE, POP = 0.1, 0.1
+
+
+def journeys(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
+    """Yield where each tile starts and ends when `board` slides.
+
+    This reads the answer off `Board.merge`, so it follows a student's own rule too: in order,
+    each resulting tile takes as many of the old ones as add up to it.
+    """
+    tiles = board.tiles
+    rows, cols = tiles.shape
+    lines = [[(row, col) for col in range(cols)] for row in range(rows)]
+    if direction in ("up", "down"):
+        lines = [list(line) for line in zip(*lines, strict=True)]
+    for line in lines:
+        cells = line if direction in ("up", "left") else line[::-1]
+        merged, _ = board.merge(tuple(int(tiles[cell]) for cell in cells))
+        waiting = [cell for cell in cells if tiles[cell]]
+        for end, value in zip(cells, merged, strict=False):
+            while value > 0 and waiting:
+                value -= int(tiles[waiting[0]])
+                yield waiting.pop(0), end
+
+
+class Motion:
+    """The frames between two boards that are one move apart."""
+
+    def __init__(self, before: Board, direction: str, after: Board) -> None:
+        self._before, self._after = before.tiles, after.tiles
+        self._journeys = list(journeys(before, checked_direction(direction)))
+        self._arrivals = np.zeros(after.shape, int)
+        for _, end in self._journeys:
+            self._arrivals[end] += 1
+
+    def __call__(self, seconds: float) -> tuple[np.ndarray, list[Sprite]]:
+        """Return the tiles at rest and those in motion."""
+        return self._sliding(seconds / SLIDE) if seconds < SLIDE else self._landing(seconds - SLIDE)
+
+    def _sliding(self, progress: float) -> tuple[np.ndarray, list[Sprite]]:
+        eased = progress * progress * (3 - 2 * progress)
+        resting, sprites = self._before.copy(), []
+        for (row, col), (end_row, end_col) in self._journeys:
+            if (row, col) != (end_row, end_col):
+                place = row + (end_row - row) * eased, col + (end_col - col) * eased
+                sprites.append(Sprite(int(resting[row, col]), *place))
+                resting[row, col] = 0
+        return resting, sprites
+
+    def _landing(self, seconds: float) -> tuple[np.ndarray, list[Sprite]]:
+        progress, sprites = seconds / POP, []
+        for row, col in np.argwhere((self._after > 0) & (self._arrivals != 1)).tolist():
+            value = int(self._after[row, col])
+            if self._arrivals[row, col]:
+                sprites.append(Sprite(value, row, col, scale=1 + 0.16 * sin(pi * progress)))
+            else:
+                sprites.append(Sprite(value, row, col, scale=0.4 + 0.6 * progress, alpha=progress))
+        return np.where(self._arrivals == 1, self._after, 0), sprites

@@ -1,0 +1,197 @@
+"""2048 in a figure."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..core.checks import switch
+from ..toolkit.bindings import AGENT, COMMON, Binding, spell, steering
+from ..toolkit.game import Game
+from ..toolkit.theme import Theme
+from ..toolkit.tiles import Look
+from ..toolkit.widgets import Button, Message, Panel, Readout
+from . import appearance
+from .board import Board
+from .motion import POP, SLIDE, Motion
+from .sliding import Tiles
+
+SIZES = (3, 4, 5, 6)
+
+
+class Game2048(Game[Board]):
+    """2048, played with the arrow keys, swipes or the arrows under the board.
+
+    Parameters
+    ----------
+    size : int or (int, int), optional
+        The side, or rows and columns, from 2 to 16. By default, 4.
+    animate : bool
+        Whether tiles slide, pop and fade in.
+    colors : sequence of colors, optional
+        The colours of the tiles 2, 4, 8 and so on, in place of the theme's.
+    **options
+        The settings of `Board`, such as ``seed`` and ``target``, and the options of `Game`, such
+        as ``board``, ``ax`` and ``theme``.
+
+    Examples
+    --------
+    >>> game = Game2048(seed=1)
+    >>> game.move("left")
+    True
+    """
+
+    rules = Board
+    title = "2048"
+    cut = appearance.CUT
+    cell_sizes = (35, 104)
+    swipes = needs_keys = True
+    timed = False
+    mouse_help = (("Drag", "Slide the tiles"),)
+    bindings = (
+        *steering("Slide the tiles"),
+        Binding("space enter", "Answer a panel", "click_cursor", ("left",)),
+        Binding("i", "Hint", "hint"),
+        *(Binding(str(side), "Board size", "choose_size", (side,)) for side in SIZES),
+        *AGENT,
+        *COMMON,
+    )
+
+    _gained = 0
+    _just_won = False
+    _advice: str | None = None
+
+    def __init__(
+        self,
+        size: int | Sequence[int] | None = None,
+        *,
+        animate: bool = True,
+        colors: Sequence[Any] | None = None,
+        **options: Any,
+    ) -> None:
+        self.animated = switch("animate", animate)
+        if colors is not None:
+            options["theme"] = Theme.named(options.get("theme", "light")).replace(tiles=colors)
+        super().__init__(size=size, **options)
+
+    def move(self, direction: str) -> bool:
+        """Slide "up", "right", "down" or "left", as `Board.move` does."""
+        with self.updating():
+            return self.board.move(direction)
+
+    def hint(self) -> dict[str, float]:
+        """Show what the best agent makes of each direction, and return those values."""
+        from .agents import move_values
+
+        if self.shown.over or self.session.paused:
+            return {}
+        values = move_values(self.shown.tiles)
+        ranked = sorted(values, key=values.__getitem__, reverse=True)
+        with self.updating():
+            self.session.note_aid("a hint")
+            self._advice = ranked[0]
+            figures = "  ".join(
+                f"{spell(way)}\N{NO-BREAK SPACE}{values[way]:,.0f}" for way in ranked
+            )
+            self.say(f"Best: {ranked[0]}\n{figures}")
+        return values
+
+    # Input
+
+    def steer(self, direction: str) -> None:
+        """Slide the tiles."""
+        self.play("move", direction)
+
+    def click_cursor(self, button: str) -> None:
+        """Do nothing: 2048 has no cursor."""
+
+    def choose_size(self, side: int) -> None:
+        """Start a game on a square board."""
+        self.new_game(size=side)
+
+    def dismiss(self) -> None:
+        """Keep going after a win, or leave a replay, autoplay or a pause."""
+        self._just_won = False
+        super().dismiss()
+
+    # Appearance
+
+    def codes(self, board: Board, view: tuple[slice, slice]) -> Tiles:
+        """Return the face values."""
+        return board.tiles[view]
+
+    def look(self, code: int) -> Look:
+        """Return the look of a tile."""
+        return appearance.look(code, self.theme)
+
+    def changed(self, stepped: bool) -> None:
+        """Work out what the last move gained, and set it in motion."""
+        self._gained, self._just_won, self._advice = 0, False, None
+        if stepped:
+            history, board = self.history, self.shown
+            before = history.board_at(history.cursor - 1)
+            self._gained = board.score - before.score
+            self._just_won = board.status == "won" != before.status and not self.pilot
+            if self.animated and self.can_animate:
+                direction = history.steps[history.cursor - 1].move[1]
+                self.animate(Motion(before, direction, board), SLIDE + POP)
+
+    def choices(self) -> tuple[Button, ...]:
+        """Return the usual sizes."""
+        shape = self.board.shape
+        return tuple(
+            Button("choose_size", (n,), label=f"{n} × {n}", lit=shape == (n, n)) for n in SIZES
+        )
+
+    def tools(self) -> tuple[Button, ...]:
+        """Return hint and autoplay."""
+        playing = not self.shown.over
+        return (
+            Button("hint", icon="hint", enabled=playing),
+            Button("toggle_autoplay", icon="play", lit=self.pilot is not None, enabled=playing),
+        )
+
+    def controls(self) -> tuple[Button, ...]:
+        """Return arrows to tap."""
+        ways = ("left", "up", "down", "right")
+        return tuple(Button("steer", (way,), way, lit=way == self._advice) for way in ways)
+
+    def readouts(self) -> tuple[Readout, Readout]:
+        """Return the score, with the points just gained, and the best score."""
+        gained = f"+{self._gained:,}" if self._gained > 0 else ""
+        best = Readout("BEST", f"{self.recorder.best_score or 0:,}", "new" * self._is_record())
+        return Readout("SCORE", f"{self.shown.score:,}", gained), best
+
+    def message(self) -> Message:
+        """Return the aim of the game."""
+        board = self.shown
+        if board.status == "won" and not board.over:
+            return Message(f"You reached {board.target}. How far can you go?")
+        return Message(f"Join equal tiles to reach {board.target}." * (not board.over))
+
+    def overlay(self) -> Panel | None:
+        """Return the panel of a win or of the end."""
+        board, again = self.board, Button("new_game", label="New game")
+        if board.over:
+            score = f"{board.score:,} points" + ": a new record!" * self._is_record()
+            undo = Button("undo", label="Undo", enabled=self.session.can_undo)
+            title = "You win!" if self._just_won else "Game over"
+            return Panel(
+                title, ((score, ""),), buttons=(again._replace(lit=True), undo), on_board=True
+            )
+        if self._just_won:
+            buttons = Button("dismiss", label="Keep going", lit=True), again
+            return Panel("You win!", ((f"You reached {board.target}.", ""),), (), buttons, True)
+        return None
+
+    def cue(self) -> str | None:
+        """Return the sound of the last move."""
+        return "win" if self._just_won else "merge" if self._gained else None
+
+    @classmethod
+    def agents(cls) -> dict[str, Callable[..., Any]]:
+        """Return the agents by name."""
+        from . import agents
+
+        return {name: getattr(agents, name) for name in ("random", "greedy", "best")}
+
+    def _is_record(self) -> bool:
+        return self.recorder.new_record == "score" and not self.replayer

@@ -1,0 +1,48 @@
+"""Tiles in motion, driven by the clock so that a slow display skips frames instead of lagging."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+
+from .lattice import Lattice
+from .shapes import Stamp, stamp
+from .tiles import Look, Mould, tile
+
+#: The seconds between frames. A little under 1/60, because timers run late.
+FRAME = 0.014
+
+
+class Sprite(NamedTuple):
+    """A tile away from the grid: between cells, enlarged or faded."""
+
+    code: int
+    row: float
+    col: float
+    scale: float = 1.0
+    alpha: float = 1.0
+
+    def stamp(self, lattice: Lattice, mould: Mould, look: Look) -> Stamp:
+        """Return the tile in place, enlarged about its middle."""
+        inset = (1 - self.scale) / 2
+        x = lattice.left + (self.col + inset) * lattice.size
+        y = lattice.top + (self.row + inset) * lattice.pitch
+        return stamp(tile(mould, look), x, y, self.scale, self.alpha)
+
+
+#: Gives the whole board's codes, and the sprites above them, some seconds into an animation.
+Frames = Callable[[float], tuple[np.ndarray, Sequence[Sprite]]]
+
+
+class Animation:
+    """Frames that take the place of the board's own appearance for `duration` seconds."""
+
+    def __init__(self, frames: Frames, duration: float) -> None:
+        self._frames, self._duration = frames, duration
+        self._began = monotonic() - FRAME  # the very first frame would show no change
+
+    def now(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
+        """Return the present frame, or None once the animation is over."""
+        seconds = monotonic() - self._began
+        return self._frames(seconds) if seconds < self._duration else None

@@ -1,0 +1,103 @@
+"""Everything that differs between matplotlib's backends, apart from display in a notebook."""
+
+import sys
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.transforms import Bbox
+
+#: JupyterLite has neither threads nor working timers.
+THREADS = sys.platform != "emscripten"
+
+
+def in_browser(canvas: FigureCanvasBase) -> bool:
+    """Return whether frames travel to a browser, as with ipympl and WebAgg."""
+    return hasattr(canvas, "get_diff_image")
+
+
+def in_window(canvas: FigureCanvasBase) -> bool:
+    """Return whether the canvas is part of a desktop window."""
+    return canvas.required_interactive_framework is not None
+
+
+def is_widget(canvas: FigureCanvasBase) -> bool:
+    """Return whether the canvas is ipympl's."""
+    return in_browser(canvas) and hasattr(canvas, "comm")
+
+
+def has_timers(canvas: FigureCanvasBase) -> bool:
+    """Return whether the canvas's timers ever fire."""
+    return THREADS and (in_window(canvas) or in_browser(canvas))
+
+
+def draws_for_screen(canvas: FigureCanvasBase) -> bool:
+    """Return whether a draw under way is for the canvas itself, and not for ``savefig``."""
+    # For SVG and PDF, savefig swaps in another canvas, which does not know that it is saving.
+    return not canvas.is_saving() and (isinstance(canvas, FigureCanvasAgg) or in_window(canvas))
+
+
+def can_blit(canvas: FigureCanvasBase) -> bool:
+    """Return whether changing the canvas's buffer and calling ``blit`` shows the change."""
+    # Browser canvases say that they cannot, but they can. The macOS one has had faults.
+    return isinstance(canvas, FigureCanvasAgg) and (
+        in_browser(canvas)
+        or (canvas.supports_blit and canvas.required_interactive_framework != "macosx")
+    )
+
+
+def present(canvas: FigureCanvasBase, boxes: list[Bbox], whole_frame: bool) -> None:
+    """Show boxes of the buffer that were repainted."""
+    if in_window(canvas):
+        # Qt rounds to logical pixels, and would leave a sliver out on a HiDPI screen.
+        margin = 0 if canvas.device_pixel_ratio == 1 else 2 * canvas.device_pixel_ratio
+        for box in boxes:
+            canvas.blit(box.padded(margin) if margin else box)
+    elif in_browser(canvas):
+        # Frames are differences, and a busy browser drops some, which leaves ghosts. So blit just
+        # once. A buffer with any pixel that is not opaque is sent whole.
+        corner = np.asarray(cast(FigureCanvasAgg, canvas).buffer_rgba())[-1, -1]
+        alpha = corner[3]
+        if whole_frame or not THREADS:
+            corner[3] = min(alpha, 254)
+        canvas.blit()
+        corner[3] = alpha
+
+
+def resend(canvas: FigureCanvasBase) -> None:
+    """Have a browser fetch one whole frame, which cures any ghosts."""
+    cast(Any, canvas).handle_refresh({})
+
+
+def capture_wheel(canvas: FigureCanvasBase, capture: bool) -> None:
+    """Choose whether the wheel over a browser's canvas leaves the page where it is."""
+    if is_widget(canvas):
+        cast(Any, canvas).capture_scroll = capture
+    elif hasattr(canvas, "set_capture_scroll"):
+        canvas.set_capture_scroll(capture)
+
+
+def on_close(canvas: FigureCanvasBase, callback: Callable[[], None]) -> Callable[[], None]:
+    """Call back when a widget is closed, which fires no ``close_event``. Returns how to cancel."""
+    if not is_widget(canvas):
+        return lambda: None
+    widget = cast(Any, canvas)
+
+    def check(change: Any) -> None:
+        if change["new"] is None:
+            callback()
+
+    widget.observe(check, "comm")
+    return lambda: widget.unobserve(check, "comm")
+
+
+def preload(canvas: FigureCanvasBase, module: str) -> None:
+    """Import a slow module while the player looks at the first frame."""
+    if is_widget(canvas):  # a thread could race the imports of the next cell
+        import_module(module)
+    elif module not in sys.modules:
+        threading.Thread(target=import_module, args=(module,)).start()

@@ -1,0 +1,140 @@
+"""A board's cells as real patches, which users can pick and restyle."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import pi, sqrt
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgb
+from matplotlib.patches import RegularPolygon
+from matplotlib.transforms import Bbox
+
+from .lattice import HEX_PITCH, Cell
+
+
+class Squares:
+    """A 2-D array of `~matplotlib.patches.RegularPolygon`, each made when it is first used.
+
+    Index it like a numpy array. A patch's face colour follows the game until you set your own.
+
+    Parameters
+    ----------
+    owner : matplotlib.artist.Artist
+        The artist that paints the patches.
+    shape : (int, int)
+    hexagonal : bool
+    gap : float
+        The space between patches, as a share of a cell's width.
+    color_of : callable
+        Gives the game's present colour for a row and column.
+
+    Attributes
+    ----------
+    made : dict
+        The patches that exist, by cell.
+    restyled : set
+        The cells whose patch a user has changed. These are drawn one by one.
+    """
+
+    def __init__(
+        self,
+        owner: Artist,
+        shape: Cell,
+        hexagonal: bool,
+        gap: float,
+        color_of: Callable[[int, int], str],
+    ) -> None:
+        self.shape, self.hexagonal = shape, hexagonal
+        self.made: dict[Cell, RegularPolygon] = {}
+        self.restyled: set[Cell] = set()
+        self._owner, self._gap, self._color_of = owner, gap, color_of
+        self._given: dict[Cell, str] = {}
+        self._indices = np.arange(shape[0] * shape[1]).reshape(shape)
+        self._ours = False
+
+    def __getitem__(self, key: Any) -> Any:
+        chosen = self._indices[key]
+        patches = np.empty(np.shape(chosen), object)
+        patches.flat = [self._patch(divmod(i, self.shape[1])) for i in np.ravel(chosen).tolist()]
+        return patches[()]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:])
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self[row] for row in range(len(self)))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("flat", "flatten", "ravel", "tolist", "T", "size", "ndim", "dtype"):
+            raise AttributeError(f"squares has no attribute {name!r}: try np.asarray(squares)")
+        return getattr(self._indices if name in ("size", "ndim") else self[:], name)
+
+    def __repr__(self) -> str:
+        return "<Squares: {}x{} RegularPolygons>".format(*self.shape)
+
+    def recolor(self, cell: Cell, color: str) -> None:
+        """Give a patch the game's colour, unless it has one of the user's."""
+        patch, given = self.made[cell], self._given[cell]
+        if color == given:
+            return
+        if cell in self.restyled and to_rgb(patch.get_facecolor()) != to_rgb(given):
+            return
+        self._ours = True
+        patch.set_facecolor(color)
+        self._ours, self._given[cell] = False, color
+
+    def draw(self, cell: Cell, renderer: RendererBase, clip: Bbox) -> None:
+        """Let a patch draw itself, within `clip`."""
+        self._ours = True
+        self.made[cell].set_clip_box(clip)
+        self._ours = False
+        self.made[cell].draw(renderer)
+
+    def reset(self) -> None:
+        """Undo all restyling. The patches stay the same objects."""
+        for cell in list(self.restyled):
+            patch, plain = self.made[cell], self._new_patch(cell)
+            patch.update_from(plain)
+            patch.xy, patch.radius, patch.orientation = plain.xy, plain.radius, plain.orientation
+        self.restyled.clear()
+
+    def _patch(self, cell: Cell) -> RegularPolygon:
+        if cell in self.made:
+            self.recolor(cell, self._color_of(*cell))  # it may have been out of view
+        else:
+            patch = self.made[cell] = self._new_patch(cell)
+            patch.stale_callback = partial(self._changed, cell)
+        return self.made[cell]
+
+    def _new_patch(self, cell: Cell) -> RegularPolygon:
+        row, col = cell
+        color = self._given[cell] = self._color_of(row, col)
+        patch = RegularPolygon(
+            (col + row % 2 / 2, row * HEX_PITCH) if self.hexagonal else (col, row),
+            6 if self.hexagonal else 4,
+            radius=(1 - self._gap) / sqrt(3 if self.hexagonal else 2),
+            orientation=0 if self.hexagonal else pi / 4,
+            facecolor=color,
+            edgecolor="none",
+            linewidth=1.5,
+            antialiased=True,
+            path_effects=[],
+            sketch_params=None,
+            picker=True,
+        )
+        if (ax := self._owner.axes) is not None and ax.figure is not None:
+            patch.axes = ax
+            patch.set_figure(ax.figure)
+            patch.set_transform(ax.transData)
+        return patch
+
+    def _changed(self, cell: Cell, patch: Artist, stale: bool) -> None:
+        if not self._ours:
+            self.restyled.add(cell)
+            self._owner.stale = True
