@@ -4,6 +4,7 @@ A game's file begins with a save, on one line. Each later line is one change to 
 """
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -139,7 +140,8 @@ class Journal:
             # The second case: a listener before this one answered a move with its own.
             write_atomically(stack.files[history], _first_line(history), sync=False)
         else:
-            with stack.files[history].open("ab") as file:
+            with stack.files[history].open("r+b") as file:  # "ab" would revive a deleted file
+                file.seek(0, os.SEEK_END)
                 file.write(_change_line(history, moved))
 
 
