@@ -71,7 +71,7 @@ def expectimax(heuristic: Callable[[Tiles], Any], depth: int = 2) -> Agent:
 
     def judge(rows: Rows) -> float:
         answer = heuristic(np.array(rows, np.int64))
-        if np.ndim(answer) or not hasattr(answer, "__float__") or math.isnan(answer):
+        if not hasattr(answer, "__float__") or np.ndim(answer) or math.isnan(answer):
             raise ValueError(f"the heuristic must return one number, not {brief(answer)}")
         return float(answer)
 

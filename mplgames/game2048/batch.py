@@ -89,12 +89,12 @@ class Batch:
     @property
     def tiles(self) -> Tiles:
         """Face values with shape ``(n, 4, 4)``, 0 where empty."""
-        return read_only(bitboards.unpack(self._boards))
+        return read_only(self.observation())
 
     @property
     def legal(self) -> Mask:
         """Which actions would change each board, with shape ``(n, 4)``."""
-        return read_only(self._legal.T)
+        return read_only(self._legal.copy().T)
 
     @property
     def scores(self) -> NDArray[np.int64]:
@@ -104,7 +104,11 @@ class Batch:
     @property
     def afterstates(self) -> tuple[Boards, Points]:
         """Each action's packed board before the spawn, and its points, with shape ``(4, n)``."""
-        return read_only(self._after), read_only(self._points)
+        return self._after.copy(), self._points.copy()
+
+    def observation(self) -> Tiles:
+        """Return a copy of the `tiles` that the caller may change."""
+        return bitboards.unpack(self._boards)
 
     def random_actions(self) -> NDArray[np.intp]:
         """Return an action for each board, chosen uniformly from its legal ones."""
@@ -138,7 +142,7 @@ class Batch:
         self.truncated = bitboards.has_top_rank(self._boards)
         self._legal &= ~self.truncated
         done: Mask = ~np.logical_or.reduce(self._legal)
-        np.copyto(self.final_scores, self._scores, where=done)
+        self.final_scores = np.where(done, self._scores, self.final_scores)
         if restart:
             self.restart(done)
         return points, done

@@ -9,7 +9,7 @@ Nothing here checks its input. Callers must keep two 32768s from ever meeting.
 
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -62,8 +62,8 @@ def unpack(boards: Boards) -> Tiles:
 
 def _swap(boards: Boards, mask: int, distance: int) -> Boards:
     """Exchange the bits under `mask` with those `distance` places higher."""
-    differ: Boards = (boards ^ (boards >> distance)) & mask
-    return boards ^ differ ^ (differ << np.uint64(distance))
+    differ = (boards ^ (boards >> distance)) & mask
+    return cast(Boards, boards ^ differ ^ (differ << distance))
 
 
 def transpose(boards: Boards) -> Boards:
@@ -103,8 +103,7 @@ def _slide_rows(boards: Boards) -> tuple[Boards, Boards, Points]:
 def empty_cells(boards: Boards) -> Boards:
     """Return boards that have a 1 in each cell that was empty, and 0 elsewhere."""
     folded = boards | (boards >> 2)
-    empty: Boards = ~(folded | (folded >> 1)) & _LOW_BITS
-    return empty
+    return cast(Boards, ~(folded | (folded >> 1)) & _LOW_BITS)
 
 
 def has_top_rank(boards: Boards) -> NDArray[np.bool_]:

@@ -20,6 +20,7 @@ from .sliding import (
     Tiles,
     checked_direction,
     checked_rows,
+    legal_directions,
     merge_line,
     slide_rows,
     with_tile,
@@ -98,8 +99,7 @@ class Board(rules.Rules):
     @property
     def legal_moves(self) -> list[str]:
         """The directions that would change the board."""
-        rows = self._rows
-        return [way for way in DIRECTIONS if slide_rows(rows, way, self.merge)[0] != rows]
+        return legal_directions(self._rows, self.merge)
 
     @property
     def over(self) -> bool:

@@ -1,10 +1,9 @@
 """An n-tuple network: tables of weights that add up to the worth of a 4x4 board."""
 
 import io
-import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,7 +127,7 @@ def _read_arrays(data: bytes) -> list[np.ndarray]:
                 raise ValueError(f"it unpacks to more than {_MAX_MEGABYTES} MB")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             return [np.asarray(arrays[name]) for name in ("tuples", "weights", "curve")]
-    except (BadZipFile, KeyError, EOFError, ValueError, MemoryError, zlib.error) as error:
+    except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
         raise ValueError(f"this is not a saved network: {error}") from None
 
 

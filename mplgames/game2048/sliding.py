@@ -55,6 +55,24 @@ def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[R
     return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
 
 
+def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
+    """Return the directions that would change a board. One line that moves settles each."""
+    columns = tuple(zip(*rows))  # noqa: B905
+    legal = []
+    for direction, lines, step in (
+        ("up", columns, 1),
+        ("right", rows, -1),
+        ("down", columns, -1),
+        ("left", rows, 1),
+    ):
+        for line in lines:
+            line = line[::step]
+            if tuple(merge(line)[0]) != line:
+                legal.append(direction)
+                break
+    return legal
+
+
 def checked_direction(direction: object) -> str:
     """Return one of `DIRECTIONS`, given in any letter case."""
     try:
@@ -65,7 +83,10 @@ def checked_direction(direction: object) -> str:
 
 def checked_rows(tiles: ArrayLike) -> Rows:
     """Return tiles as tuples if they form a board of zeros and powers of two."""
-    array = np.asarray(tiles)
+    try:
+        array = np.asarray(tiles)
+    except ValueError:
+        raise ValueError("tiles must be a grid whose rows are all of one length") from None
     if array.ndim != 2 or min(array.shape) < MIN_SIDE or max(array.shape) > MAX_SIDE:
         raise ValueError(f"tiles must be a grid from 2x2 to 16x16, not of shape {array.shape}")
     rows = array.tolist()
