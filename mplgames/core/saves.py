@@ -112,7 +112,7 @@ def _replay(history: History[Any], steps: list[Any]) -> None:
             move, outcomes, time = entry
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
                 time = real_number("its time", time, 0, MAX_SECONDS)
-            step = Step(_frozen(move), _frozen(outcomes), time)
+            step = Step(frozen(move), frozen(outcomes), time)
             if not history.board.play(step.move, step.outcomes):
                 raise IllegalMoveError("it changes nothing")
         except (ValueError, *MISFITS) as error:
@@ -126,11 +126,11 @@ def _field(document: Document, name: str, kind: type) -> Any:
     return value
 
 
-def _frozen(values: Any) -> tuple[Any, ...]:
+def frozen(values: Any) -> tuple[Any, ...]:
     """Turn JSON's lists back into the tuples that moves and cells are made of."""
     if type(values) is not list:
         raise TypeError(f"expected a list, not {brief(values)}")
-    return tuple([_frozen(value) if type(value) is list else value for value in values])
+    return tuple([frozen(value) if type(value) is list else value for value in values])
 
 
 def _plain(value: Any) -> Any:

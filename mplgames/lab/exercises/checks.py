@@ -1,0 +1,193 @@
+"""The exercises: what each function is given, and what it must return."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from numbers import Real
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.checks import cell_on
+from ...game2048 import merge_line
+from ...minesweeper import Board, Grid, Position, probabilities
+from ...minesweeper.grid import Mask
+from .report import Report, picture
+from .search import Case, Examiner, WrongAnswerError
+
+
+def check_neighbour_counts(function: Callable[..., Any]) -> Report:
+    """Check ``function(mines)``, which returns how many mines touch each cell.
+
+    `mines` is a boolean array. A mine's own cell has a count too, which leaves itself out.
+    """
+    return Examiner(function).check_boards(_count_cases)
+
+
+def check_flood_fill(function: Callable[..., Any]) -> Report:
+    """Check ``function(counts, row, col)``, which returns the cells that a safe click opens.
+
+    `counts` is an array of neighbouring mines. The answer, the clicked cell included, is a boolean
+    array or a collection of ``(row, col)`` pairs.
+    """
+    return Examiner(function).check_boards(_flood_cases)
+
+
+def check_safe_cells(function: Callable[..., Any], *, complete: bool = False) -> Report:
+    """Check ``function(position)``, which returns covered cells that cannot be mines.
+
+    The answer is a boolean array or a collection of ``(row, col)`` pairs. It must have no cell that
+    could be a mine, and every cell that these two steps find: a number with just that many covered
+    neighbours makes them mines, and a number that touches all its mines makes the rest safe.
+
+    With `complete`, it must have every cell that any reasoning proves safe.
+    """
+    return Examiner(function).check_boards(partial(_safe_cases, complete=complete))
+
+
+def check_merge(function: Callable[..., Any]) -> Report:
+    """Check ``function(line)``, which slides a 2048 line left and returns it and the points gained.
+
+    `line` is a tuple, with 0 where empty: ``(2, 2, 4, 0)`` gives ``(4, 4, 0, 0), 4``.
+    """
+    lines = [line for length in range(2, 6) for line in product((0, 2, 4, 8), repeat=length)]
+    lines.sort(key=lambda line: (len(line), np.count_nonzero(line), sum(line)))
+    lines += [(1024, 1024, 2048, 2048), (2,) * 6, (65536, 0, 65536, 2, 0, 0, 2, 2)]
+    return Examiner(function).check(map(_merge_case, lines))
+
+
+def _count_cases(mines: Mask) -> Iterator[Case]:
+    counts = Grid(len(mines), mines.shape[1]).count(mines)
+
+    def judge(answer: Any) -> None:
+        actual = _numbers(answer, counts.shape)
+        for cell in _cells(actual != counts):
+            message = f"cell {cell} should be {counts[cell]}, not {actual[cell]:g}"
+            raise WrongAnswerError(message, picture(actual))
+
+    yield Case(
+        (mines,),
+        lambda: {"mines": picture(np.where(mines, "*", ".")), "expected": picture(counts)},
+        judge,
+    )
+
+
+def _flood_cases(mines: Mask) -> Iterator[Case]:
+    if mines.all():
+        return
+    board = Board.from_mines(mines)
+    blanks, numbers = (_cells(~mines & kind) for kind in (board.counts == 0, board.counts > 0))
+    for start in dict.fromkeys(blanks[:1] + blanks[-1:] + numbers[:1]):
+        yield _flood_case(
+            board.counts.astype(int), start, _as_mask(board.flood(*start), mines.shape)
+        )
+
+
+def _flood_case(counts: NDArray[Any], start: tuple[int, int], opened: Mask) -> Case:
+    def draw(cells: Mask) -> str:
+        return picture(np.where(cells, counts.astype(str), "."))
+
+    def judge(answer: Any) -> None:
+        actual = _as_mask(answer, opened.shape)
+        for cell in _cells(actual != opened):
+            should = "open" if opened[cell] else "stay covered"
+            raise WrongAnswerError(f"cell {cell} should {should}", draw(actual))
+
+    return Case(
+        (counts, *start),
+        lambda: {f"counts, click at {start}": picture(counts), "expected": draw(opened)},
+        judge,
+    )
+
+
+def _safe_cases(mines: Mask, complete: bool) -> Iterator[Case]:
+    """Yield the positions of a short game, which opens safe cells from the top left."""
+    if mines.all():
+        return
+    board = Board.from_mines(mines)
+    for _ in range(4):
+        board.reveal(*_cells(~mines & ~board.clicked)[0])
+        if board.over:
+            return
+        yield _safe_case(board.position, complete)
+
+
+def _safe_case(position: Position, complete: bool) -> Case:
+    provable = position.covered & (probabilities(position) == 0)
+    needed = provable if complete else _plainly_safe(position)
+
+    def draw(cells: Mask) -> str:
+        return picture(np.where(cells, "S", position.symbols()))
+
+    def judge(answer: Any) -> None:
+        actual = _as_mask(answer, position.shape)
+        for cell in _cells(actual & ~provable):
+            fault = "could be a mine" if position.covered[cell] else "is open already"
+            raise WrongAnswerError(f"cell {cell} {fault}", draw(actual))
+        for cell in _cells(needed & ~actual):
+            raise WrongAnswerError(f"cell {cell} is safe, but is missing", draw(actual))
+
+    title = f"position, mine_count {position.mine_count}"
+    return Case(
+        (position,), lambda: {title: str(position), "expected (S is safe)": draw(needed)}, judge
+    )
+
+
+def _plainly_safe(position: Position) -> Mask:
+    count, covered, numbers = position.grid.count, position.covered, position.numbers
+    mines = covered & (count(count(covered) == numbers) > 0)
+    return np.asarray(covered & ~mines & (count(count(mines) == numbers) > 0))
+
+
+def _merge_case(line: tuple[int, ...]) -> Case:
+    merged, points = merge_line(line)
+
+    def judge(answer: Any) -> None:
+        match answer:
+            case [tiles, Real() as gained] if not isinstance(tiles, Real):
+                actual = _numbers(tiles, (len(line),))
+            case _:
+                raise WrongAnswerError(f"it should return (line, points), not {brief(answer)}")
+        if (actual != merged).any() or gained != points:
+            wrong = "line is" if (actual != merged).any() else "points are"
+            raise WrongAnswerError(f"the {wrong} wrong", f"{picture(actual)}\n{gained} points")
+
+    return Case(
+        (line,),
+        lambda: {"line": picture(line), "expected": f"{picture(merged)}\n{points} points"},
+        judge,
+    )
+
+
+def _cells(mask: Any) -> list[tuple[int, int]]:
+    return [(row, col) for row, col in np.argwhere(mask).tolist()]
+
+
+def _numbers(answer: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    try:
+        array = np.asarray(answer)
+    except ValueError:  # rows of different lengths
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        raise WrongAnswerError(f"it should return numbers in shape {shape}, not {brief(answer)}")
+    if array.shape != shape:
+        actual = picture(array) if array.ndim <= 2 and array.size < 400 else ""
+        raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", actual)
+    return array
+
+
+def _as_mask(answer: Any, shape: tuple[int, ...]) -> Mask:
+    """Read a boolean array or a collection of cells."""
+    mask = np.zeros(shape, bool)
+    try:
+        items = list(answer)
+        if items and np.asarray(items).dtype == bool:
+            return _numbers(items, shape)
+        for row, col in items:
+            mask[cell_on(shape, row, col)] = True
+    except (TypeError, ValueError) as error:
+        expected = "a boolean array or (row, col) pairs"
+        raise WrongAnswerError(f"it should return {expected} ({error})") from None
+    return mask

@@ -1,0 +1,326 @@
+import contextlib
+import os
+import pickle
+import random
+import signal
+import sys
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import joblib
+import numpy as np
+import pytest
+from scipy import stats
+
+from mplgames import compare, evaluate, game2048, minesweeper
+from mplgames.core.rules import Rules, move
+from mplgames.game2048.agents import greedy
+from mplgames.lab.intervals import mean_interval, rate_interval
+from mplgames.minesweeper import agents
+
+MINES, TILES = minesweeper.Board(), game2048.Board(3, target=64)
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+def outcomes(results):
+    return [game._replace(seconds=0) for game in results]
+
+
+def by_global_chance():
+    """Return a closure, which reaches workers the way a notebook's function does."""
+
+    def agent(position):
+        cells = np.argwhere(position.covered)
+        return cells[(random.randrange(999) + np.random.randint(999)) % len(cells)]  # noqa: NPY002
+
+    return agent
+
+
+def test_results_agree_with_playing_the_same_seeds_by_hand():
+    results = evaluate(greedy, TILES, 30, seed=3)
+    boards, moves = [TILES.fresh(int(seed)) for seed in results.seeds], 0
+    for board in boards:
+        while not board.over:
+            moves += board.move(greedy(board.tiles))
+    assert results.scores.tolist() == [board.score for board in boards]
+    assert 0 < results.win_rate == np.mean([board.status == "won" for board in boards]) < 1
+    assert results.tile_rates[64] == results.win_rate
+    assert results.time_per_move == pytest.approx(results.seconds.sum() / moves)
+
+
+def test_seeds_extend_and_do_not_overlap():
+    short, long, other = (
+        evaluate(agents.random, MINES, games, seed=seed) for games, seed in [(5, 0), (9, 0), (9, 1)]
+    )
+    assert outcomes(short) == outcomes(long)[:5]
+    assert len({*long.seeds, *other.seeds}) == 18
+
+
+@pytest.mark.parametrize("agent", [agents.simple, by_global_chance()])
+def test_results_do_not_depend_on_n_jobs(agent):
+    one, two = (evaluate(agent, MINES, 60, n_jobs=n_jobs) for n_jobs in (1, 2))
+    assert outcomes(one) == outcomes(two)
+    assert not one.forfeits
+
+
+def test_a_students_rules_reach_the_workers():
+    class Generous(game2048.Board):
+        def move(self, direction):
+            self.score += 1000
+            return super().move(direction)
+
+    results = evaluate(greedy, Generous(2), 4, n_jobs=2)
+    assert (results.scores // 1000).tolist() == results.moves.tolist()
+
+
+def test_the_callers_global_generators_are_left_as_they_were():
+    before = pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
+    evaluate(by_global_chance(), MINES, 3)
+    assert pickle.dumps((random.getstate(), np.random.get_state())) == before  # noqa: NPY002
+
+
+def test_a_dask_cluster_on_loopback_gives_the_same_results():
+    distributed = pytest.importorskip("distributed")
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    here = os.getpid()
+
+    def agent(position, rng):
+        assert os.getpid() != here
+        return agents.simple(position, rng=rng)
+
+    with cluster, distributed.Client(cluster) as client, joblib.parallel_config(backend="dask"):
+        results = evaluate(agent, MINES, 40, move_timeout=30)
+        assert all(address.startswith("tcp://127.0.0.1:") for address in client.nthreads())
+        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 0
+    assert outcomes(results) == outcomes(evaluate(agents.simple, MINES, 40))
+
+
+def test_an_agent_cannot_alter_the_board_through_its_argument():
+    def vandal(tiles):
+        direction = greedy(tiles)
+        tiles[:] = 1024
+        return direction
+
+    def forger(position):
+        answer = agents.safest(position)
+        position.numbers.base[:], position.flags.base[:] = 0, True
+        assert not any(isinstance(value, Rules) for value in vars(position).values())
+        return answer
+
+    assert outcomes(evaluate(vandal, TILES, 5)) == outcomes(evaluate(greedy, TILES, 5))
+    assert outcomes(evaluate(forger, MINES, 5)) == outcomes(evaluate(agents.safest, MINES, 5))
+
+
+def test_an_agent_is_told_the_settings_that_it_asks_for():
+    board = MINES.fresh(first_click="safe")
+    told, insisting = agents.best, partial(agents.best, first_click="opening")
+    starts = [evaluate(agent, board, 1).history(0).board.start for agent in (told, insisting)]
+    assert starts[0] == (0, 0) != starts[1]
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "reason"),
+    [
+        (lambda: 1 / 0, "raised ZeroDivisionError: division by zero (in <lambda>, line"),
+        (sys.exit, "raised SystemExit"),
+        (lambda: None, "illegal move None"),
+        (lambda: (-1, 0), "illegal move (-1, 0): cell is off"),
+        (lambda: (1.5, 2), "illegal move"),
+        (lambda: "up", "illegal move 'up'"),
+        (lambda: (0, 0), "no progress"),
+        (lambda: np.empty((0, 2), int), "no progress"),
+    ],
+)
+def test_a_forfeit_has_its_reason_and_position_and_the_rest_go_on(misdeed, reason):
+    shown = []
+
+    def agent(position):
+        if position.numbers[1, 1] == 2:
+            shown.append(position)
+            return misdeed()
+        return agents.safest(position) if position.numbers[0, 0] == 0 else (0, 0)
+
+    results = evaluate(agent, MINES, 20)
+    assert 0 < len(shown) < len(results) == 20
+    assert [forfeit.position for forfeit in results.forfeits] == shown
+    for forfeit in results.forfeits:
+        assert forfeit.reason.startswith(reason)
+        assert not results.won[forfeit.game]
+    assert reason in str(results)
+
+
+def test_a_direction_that_moves_nothing_forfeits():
+    results = evaluate(lambda tiles: "left", TILES, 3)
+    assert results.reasons == ["no progress: 'left' changes nothing"] * 3
+
+
+def test_any_rules_can_be_evaluated_and_an_endless_game_is_cut_off():
+    class Counter(Rules):
+        total = 0
+        status = property(lambda self: "won" if self.total == 3 else "playing")
+
+        @move
+        def add(self, amount=1):
+            self.total += amount
+
+    results = evaluate(lambda board: ("add", 2) if board.total else ("add",), Counter(), 2)
+    assert [step.move for step in results.history(1).steps] == [("add",), ("add", 2)]
+    assert results.win_rate == 1
+    endless = evaluate(lambda board: ("add", 2), Counter(), 1, max_moves=50)
+    assert "max_moves=50" in endless[0].forfeit
+
+
+def test_impossible_settings_are_not_blamed_on_the_agent():
+    with pytest.raises(ValueError, match="guess"):
+        evaluate(lambda position: (0, 0), minesweeper.Board(rows=2, cols=2, mines=1, no_guess=True))
+
+
+@posix
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_the_timeout_interrupts_endless_loops(n_jobs):
+    def spinning(tiles):
+        while True:
+            pass
+
+    def stubborn(tiles):
+        while True:
+            try:  # noqa: SIM105
+                time.sleep(100)
+            except:  # noqa: E722
+                pass
+
+    before = signal.getsignal(signal.SIGALRM), sys.gettrace()
+    for agent in (spinning, stubborn):
+        results = evaluate(agent, TILES, 3, move_timeout=0.03, n_jobs=n_jobs)
+        assert results.reasons == ["timeout: no answer within 0.03 s"] * 3
+    assert (signal.getsignal(signal.SIGALRM), sys.gettrace()) == before
+    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+
+
+def test_off_the_main_thread_a_late_answer_still_forfeits():
+    def slow(tiles):
+        time.sleep(0.03)
+        return greedy(tiles)
+
+    with ThreadPoolExecutor() as pool:
+        results = pool.submit(evaluate, slow, TILES, 2, move_timeout=0.01).result()
+    assert [reason[:7] for reason in results.reasons] == ["timeout"] * 2
+
+
+def test_a_slow_import_is_not_a_timeout(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time; time.sleep(0.7)")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def agent(tiles):
+        import slow_to_import  # noqa: F401
+
+        return greedy(tiles)
+
+    assert evaluate(agent, TILES, 1, move_timeout=0.3).forfeits == []
+
+
+@pytest.mark.parametrize("finished", [0, 17])
+def test_ctrl_c_keeps_every_finished_game(finished):
+    whole, calls = evaluate(greedy, TILES, 40), []
+
+    def agent(tiles):
+        calls.append(tiles)
+        if len(calls) == whole.moves[:finished].sum() + 2:
+            raise KeyboardInterrupt
+        return greedy(tiles)
+
+    comparison = compare([greedy, agent, game2048.agents.random], TILES, 40)
+    assert list(comparison) == ["greedy", "agent"]
+    assert outcomes(comparison["agent"]) == outcomes(whole)[:finished]
+    assert f"agent was interrupted after {finished} games" in str(comparison)
+
+
+@posix
+def test_ctrl_c_with_workers(monkeypatch):
+    from mplgames.lab.evaluation import Dealer
+
+    def learn_from(dealer, done):
+        if done.first >= 5:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Dealer, "learn_from", learn_from)
+    old = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with contextlib.ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGINT, old)
+        results = evaluate(greedy, TILES, 10**9, n_jobs=2)
+    assert results.interrupted
+    assert results.history(-1).board.score == results.scores[-1] > 0
+
+
+def test_the_history_is_the_game_that_was_played_whatever_the_agents_chance():
+    answers = []
+
+    def agent(tiles):
+        legal = game2048.Board.from_tiles(tiles).legal_moves
+        answers.append(random.SystemRandom().choice(legal))
+        return answers[-1]
+
+    results = evaluate(agent, TILES, 30)
+    histories = [results.history(game) for game in range(30)]
+    assert [step.move[1] for history in histories for step in history.steps] == answers
+    assert [history.board.score for history in histories] == results.scores.tolist()
+    with pytest.raises(ValueError, match="no game 30"):
+        results.history(30)
+
+
+def test_memory_grows_by_little_for_each_game():
+    results = evaluate(game2048.agents.random, TILES, 400)
+    data = pickle.dumps(results)
+    tracemalloc.start()
+    twin = pickle.loads(data)
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert size / len(twin) < 200
+
+
+def test_intervals_agree_with_scipy():
+    for wins, games in [(0, 10), (3, 10), (10, 10), (4012, 10_000)]:
+        expected = stats.binomtest(wins, games).proportion_ci(method="wilson")
+        assert rate_interval(wins, games) == pytest.approx(tuple(expected))
+    values = [3, 1, 4, 1, 5, 9]
+    assert mean_interval(values) == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval()
+    )
+
+
+def test_compare_pairs_the_games():
+    comparison = compare([agents.simple, agents.safest, agents.simple], MINES, 40, seed=2)
+    assert list(comparison) == ["simple", "safest", "simple (3)"]
+    assert outcomes(comparison["simple"]) == outcomes(comparison["simple (3)"])
+    wins = [comparison[name].won.astype(int) for name in ("safest", "simple")]
+    expected = np.mean(wins[0] - wins[1]), *stats.ttest_rel(*wins).confidence_interval()
+    assert comparison.difference("safest", "simple") == pytest.approx(expected)
+    assert f"safest leads simple by {expected[0]:.1%}" in str(comparison)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"agent": "best"}, "is a function"),
+        ({"agent": lambda: 0}, "takes one argument"),
+        ({"board": minesweeper.Board}, "must be a Board"),
+        ({"games": 0}, "games must be"),
+        ({"games": 2.5}, "games must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"n_jobs": 0}, "n_jobs cannot be 0"),
+        ({"move_timeout": 0}, "move_timeout must be"),
+    ],
+)
+def test_bad_input(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        evaluate(**{"agent": agents.random, "board": MINES} | change)
+
+
+@pytest.mark.parametrize("bad", [[], agents.random, [agents.random, 7]])
+def test_bad_lists_of_agents(bad):
+    with pytest.raises(ValueError, match="function"):
+        compare(bad, MINES)

@@ -1,0 +1,125 @@
+import os
+from itertools import product
+
+import numpy as np
+import pytest
+
+from mplgames.lab import exercises
+from mplgames.minesweeper import probabilities
+
+
+def around(shape, row, col):
+    cells = product(range(row - 1, row + 2), range(col - 1, col + 2))
+    return {(r, c) for r, c in cells if 0 <= r < shape[0] and 0 <= c < shape[1]} - {(row, col)}
+
+
+def counts_by_loops(mines):
+    rows, cols = map(range, mines.shape)
+    return [[sum(mines[cell] for cell in around(mines.shape, r, c)) for c in cols] for r in rows]
+
+
+def flood(counts, row, col, most=None):
+    opened, waiting = set(), [(row, col)]
+    while waiting and len(opened) != most:
+        if (cell := waiting.pop()) not in opened:
+            opened.add(cell)
+            waiting += around(counts.shape, *cell) if counts[cell] == 0 else []
+    return opened
+
+
+def plain_rules(position):
+    clues = [
+        (number, {cell for cell in around(position.shape, *at) if position.numbers[cell] < 0})
+        for at, number in np.ndenumerate(position.numbers)
+        if number >= 0
+    ]
+    mines = set().union(*(cells for number, cells in clues if len(cells) == number))
+    for number, cells in clues:
+        if len(cells & mines) == number:
+            yield from cells - mines
+
+
+def merge(line, again=False):
+    result, points, fresh = [], 0, False
+    for tile in filter(None, line):
+        if fresh := bool(result) and result[-1] == tile and (again or not fresh):
+            result[-1] *= 2
+            points += result[-1]
+        else:
+            result.append(tile)
+    return result + [0] * (len(line) - len(result)), points
+
+
+def test_right_answers_pass():
+    assert exercises.check_neighbour_counts(counts_by_loops)
+    assert exercises.check_flood_fill(flood)
+    assert exercises.check_safe_cells(plain_rules)
+    assert exercises.check_safe_cells(lambda p: p.covered & (probabilities(p) == 0), complete=True)
+    assert str(exercises.check_merge(merge)).startswith("Correct: merge passed all")
+
+
+def test_the_smallest_failure_has_expected_beside_actual():
+    report = exercises.check_merge(lambda line: merge(line, again=True))
+    assert (bool(report), report.arguments) == (False, ((2, 2, 4),))
+    assert str(report).splitlines()[2:] == [
+        "line      expected     actual",
+        "2 2 4     4 4 0        8 0 0",
+        "          4 points     12 points",
+    ]
+
+
+def test_a_fault_that_shows_only_on_large_boards_is_shrunk():
+    report = exercises.check_neighbour_counts(lambda mines: np.minimum(counts_by_loops(mines), 4))
+    assert (report.arguments[0].size, report.arguments[0].sum()) == (6, 5)
+    report = exercises.check_flood_fill(lambda *click: flood(*click, most=20))
+    assert 20 < report.arguments[0].size <= 25
+
+
+def test_changing_the_argument_cannot_fool_the_check():
+    def wipe(mines):
+        mines[:] = False
+        return np.zeros(mines.shape)
+
+    assert exercises.check_neighbour_counts(wipe).arguments[0].sum() == 1
+
+
+def unwritten(*args):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize(
+    ("check", "function", "words"),
+    [
+        (exercises.check_merge, unwritten, "not written yet"),
+        (exercises.check_merge, lambda line: None, "returned nothing"),
+        (exercises.check_merge, lambda line: line, "should return (line, points)"),
+        (exercises.check_merge, lambda line: (merge(line)[0], 0), "points are wrong"),
+        (exercises.check_merge, lambda line: line[9], "IndexError"),
+        (exercises.check_neighbour_counts, lambda mines: [0], "shape (1,), not (1, 1)"),
+        (exercises.check_neighbour_counts, lambda mines: [[0], []], "should return numbers"),
+        (exercises.check_flood_fill, lambda *click: [(-1, 0)], "off the 1x1 board"),
+        (exercises.check_flood_fill, lambda counts, *cell: counts >= 0, "should stay covered"),
+        (exercises.check_flood_fill, lambda *click: 3, "boolean array or (row, col) pairs"),
+        (exercises.check_safe_cells, lambda position: position.covered, "could be a mine"),
+        (exercises.check_safe_cells, lambda position: ~position.covered, "open already"),
+        (exercises.check_safe_cells, lambda position: [], "is missing"),
+    ],
+)
+def test_wrong_answers_are_explained(check, function, words):
+    report = check(function)
+    assert not report
+    assert words in report.message
+
+
+def test_complete_asks_for_more_than_plain_rules():
+    assert "is missing" in exercises.check_safe_cells(plain_rules, complete=True).message
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_an_endless_loop_is_stopped(monkeypatch):
+    def endless(counts, row, col):
+        while True:
+            pass
+
+    monkeypatch.setattr("mplgames.lab.exercises.search.SECONDS", 0.05)
+    assert "still running" in exercises.check_flood_fill(endless).message
