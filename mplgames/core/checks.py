@@ -1,7 +1,7 @@
 """Checks on what users pass in. Each failure is a ValueError that names the cause."""
 
 from collections.abc import Collection
-from numbers import Integral, Real
+from numbers import Integral
 from reprlib import repr as brief
 
 import numpy as np
@@ -24,14 +24,8 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
     """Return `value` as a float if it is a number from `low` to `high`."""
-    if (
-        isinstance(value, Real)
-        and not isinstance(value, bool)
-        and not (value < low or high < value)
-    ):
-        number = float(value)
-        if not np.isnan(number):
-            return number
+    if isinstance(value, int | float | np.integer | np.floating) and low <= value <= high:
+        return float(value)
     raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
 
 

@@ -50,7 +50,7 @@ def odds_codes(position: Position) -> tuple[Codes, bool]:
 
 
 def heat(percent: int) -> str:
-    """Return the colour of some odds. Lightness alone orders them, so colour blindness is no bar."""
+    """Return the colour of some odds. Lightness alone orders them, for the colour-blind."""
     return "#8fe3c2" if percent == 0 else to_hex(colormaps["YlOrRd"](0.05 + 0.95 * percent / 100))
 
 

@@ -53,6 +53,7 @@ class Board(Rules):
     """
 
     name = "minesweeper"
+    start: Cell | None
 
     def __init__(
         self,
@@ -100,7 +101,7 @@ class Board(Rules):
             raise ValueError("mines must be a 2-D array of True and False")
         if options.get("head_start") or options.get("no_guess"):
             raise ValueError("head_start and no_guess cannot apply to a board that is given")
-        board = cls(rows=len(mask), cols=mask.shape[1], mines=np.count_nonzero(mask), **options)
+        board = cls(rows=len(mask), cols=mask.shape[1], mines=int(mask.sum()), **options)
         board._set_mines(mask.astype(bool))
         board.known = True
         return board
@@ -374,7 +375,7 @@ class Board(Rules):
 
     def _clear(self) -> None:
         self._status = "ready"
-        self.start: Cell | None = None
+        self.start = None
         self._mines = read_only(np.zeros(self.shape, bool))
         self._counts = read_only(np.zeros(self.shape, np.int8))
         self._clicked = np.zeros(self.shape, bool)
@@ -434,7 +435,7 @@ class Board(Rules):
             self._flag_count = self.mine_count
 
     def _clicks_to_open(self, cells: Mask) -> int:
-        """One click for each opening among `cells`, and one for each number outside all openings."""
+        """Count a click for each opening among `cells`, and for each number outside them all."""
         blanks = ~self._mines & (self._counts == 0)
         lone_numbers = cells & ~blanks & (self.grid.count(blanks) == 0)
         return int(self.grid.regions(cells & blanks).max()) + int(np.count_nonzero(lone_numbers))

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
@@ -43,6 +44,8 @@ class Brush:
         self._left, self._top = left, top
         self._to_display = _placement(1, left, top)
         self._points_per_pixel = 1 / float(np.asarray(renderer.points_to_pixels(1.0)))
+        # Agg puts a marker's origin on the middle of a pixel, which would blur every edge.
+        self._nudge = 0.5 if isinstance(renderer, RendererAgg) else 0
         self._gc = renderer.new_gc()
         self._gc.set_snap(False)
         self._gc.set_capstyle("round")
@@ -69,7 +72,7 @@ class Brush:
 
     def repeat(self, picture: Picture, spots: Path, scale: float = 1, alpha: float = 1) -> None:
         """Paint a picture at each vertex of `spots`."""
-        gc, sized = self._gc, _placement(scale)
+        gc, sized = self._gc, _placement(scale, -self._nudge, self._nudge)
         for path, color, width in picture.shapes:
             rgba = _rgba(color)
             if alpha != 1:

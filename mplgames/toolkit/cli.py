@@ -118,7 +118,7 @@ def choose_backend(named: str | None, drawing_only: bool) -> None:
     """Use the backend that was asked for, or else a window, or else a page on this computer."""
     named = named or os.environ.get("MPLBACKEND")
     import matplotlib.pyplot as plt
-    from matplotlib.backends import backend_registry
+    from matplotlib.backends.registry import backend_registry
 
     try:
         if drawing_only or named:

@@ -101,7 +101,7 @@ class Game(View[B]):
         self.replayer: Replay | None = None
         self.cursor: Cell | None = None
         self._last_cursor: Cell | None = None
-        self._callbacks: dict[str, list[Callable[[Self], object]]] = {name: [] for name in EVENTS}
+        self._callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
         self.screen, self.pointer = Screen(self), Pointer(self)
         self.sound: Sound | None = None
         if switch("sound", sound) or music is not None:
@@ -213,7 +213,7 @@ class Game(View[B]):
         self._callbacks[one_of("event", event, EVENTS)].remove(callback)
 
     def say(self, words: str, tone: str = "text") -> None:
-        """Show words under the board until it changes. `tone` may be "good", "danger" or "accent"."""
+        """Show words under the board until it changes, in a `tone` such as "good" or "danger"."""
         tone = one_of("tone", tone, ("text", "muted", "accent", "good", "danger"))
         with self.updating():
             self.screen.say(Message(str(words)[:1000], tone))

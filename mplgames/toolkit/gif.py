@@ -29,7 +29,8 @@ def write_gif(
     if Path(path).suffix.lower() != ".gif":
         raise ValueError(f"the name of a GIF must end in .gif, not {os.fspath(path)!r}")
     width, height = game.screen.natural_size()
-    fig = Figure((width / 100, height / 100), 100, layout="none")
+    fig = Figure((width / 100, height / 100), 100)
+    fig.set_layout_engine("none")
     FigureCanvasAgg(fig)
     ax = fig.add_axes((0, 0, 1, 1))
     twin = type(game)(board=game.board.copy(), ax=ax, theme=game.theme, labels=game.labels)

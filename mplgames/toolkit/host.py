@@ -59,7 +59,7 @@ class Host:
     def open(self) -> None:
         """Take over the Axes, from any game that had it, and start listening."""
         Stage.clear(self.ax)
-        canvas, pointer = self.fig.canvas, self.game.pointer
+        canvas, pointer = cast(Any, self.fig.canvas), self.game.pointer
         self._router = KeyRouter.of(self.fig)
         self._router.join(self, self.own)
         self._keys_arrive = self.own and not backends.in_browser(canvas)

@@ -1,6 +1,6 @@
 """Who gets a figure's key presses: one of its games, or matplotlib's usual handler."""
 
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
@@ -30,7 +30,7 @@ class KeyRouter:
         self._home: Listener | None = None
         self.focus: Listener | None = None
         canvas = fig.canvas
-        self._manager: Any = canvas.manager
+        self._manager = cast(Any, canvas.manager)
         self._usual = getattr(self._manager, "key_press_handler_id", None) is not None
         if self._usual:
             canvas.mpl_disconnect(self._manager.key_press_handler_id)

@@ -64,13 +64,15 @@ class Scene(NamedTuple):
             boxes.append(lattice.view)
         return [box for box in (box & screen for box in _merged(boxes)) if not box.empty]
 
-    def paint(self, brush: Brush, box: Box, screen: Box, squares: Squares) -> None:
-        """Paint all that touches `box`. What is painted may reach outside it."""
-        view = self.lattice.view
-        brush.fill(box, self.background)
+    def paint_backdrop(self, brush: Brush, screen: Box) -> None:
+        """Paint what lies behind the cells."""
+        brush.fill(screen, self.background)
         for stamp in self.under:
-            if stamp.box.touches(box):
-                brush.stamp(stamp)
+            brush.stamp(stamp)
+
+    def paint(self, brush: Brush, box: Box, screen: Box, squares: Squares) -> None:
+        """Paint the cells and stamps that touch `box`. They may reach outside it."""
+        view = self.lattice.view
         if self.codes is not None and view.touches(box):
             if self.lattice.cropped:
                 brush.clip(view & screen)

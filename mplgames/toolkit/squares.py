@@ -57,8 +57,8 @@ class Squares:
 
     def __getitem__(self, key: Any) -> Any:
         chosen = self._indices[key]
-        patches = np.empty(np.shape(chosen), object)
-        patches.flat = [self._patch(divmod(i, self.shape[1])) for i in np.ravel(chosen).tolist()]
+        cells = [divmod(index, self.shape[1]) for index in np.ravel(chosen).tolist()]
+        patches = np.array([self._patch(cell) for cell in cells], object).reshape(np.shape(chosen))
         return patches[()]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:

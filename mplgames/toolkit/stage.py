@@ -1,19 +1,20 @@
 """The one artist that shows a game. It paints whole scenes, or just what differs between two."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Protocol, cast
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase, MouseEvent, PickEvent, RendererBase
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
-from matplotlib.figure import Figure, FigureBase, SubFigure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from . import backends
 from .brush import Brush
 from .lattice import Cell, Lattice
+from .repaint import Repainter, is_overlapped
 from .scene import Scene
 from .shapes import Box
 from .squares import Squares
@@ -55,17 +56,13 @@ class Stage(Artist):
         self._drawn_on: FigureCanvasBase | None = None
         self._intact = False  # whether the canvas still holds our last scene
         self._overlapped: bool | None = None
-        self._scratch: tuple[tuple[object, ...], Brush] | None = None
+        self._repainter: Repainter | None = None
         self.squares = Squares(self, (0, 0), False, 0, director.color_of)
 
         ax.set_axis_off()
         ax.set_navigate(False)
-        ax.format_coord = lambda x, y: ""  # type: ignore[method-assign]
-        if (
-            not ax.get_shared_x_axes().get_siblings(ax)[1:]
-            + ax.get_shared_y_axes().get_siblings(ax)[1:]
-        ):
-            ax.set(xticks=[], yticks=[])  # even hidden ticks slow down every mouse press
+        vars(ax)["format_coord"] = lambda x, y: ""
+        vars(ax.xaxis)["pick"] = vars(ax.yaxis)["pick"] = _ignore
         ax.add_artist(self)
         self.set(zorder=-1, in_layout=False)
         self._connection = self.fig.canvas.mpl_connect("draw_event", self._figure_drawn)
@@ -106,10 +103,12 @@ class Stage(Artist):
         boxes = self.scene.damage(old, cells, self._screen)
         if clean and not boxes and self._intact:
             return False
-        if clean and self._can_repaint():
+        if clean and (repainter := self._ready_repainter()):
             if self.squares.restyled:  # their edges may spill over the next cell
                 boxes = [box.grown(self.scene.lattice.size) & self._screen for box in boxes]
-            backends.present(canvas, self._repaint(boxes), whole_frame)
+            backends.present(
+                canvas, repainter.repaint(self.scene, boxes, self.squares), whole_frame
+            )
         else:
             self._intact = False
             self.stale = True
@@ -133,6 +132,7 @@ class Stage(Artist):
             renderer.open_group("mplgames", self.get_gid())
             brush = Brush(renderer, left, top)
             brush.clip(screen)
+            scene.paint_backdrop(brush, screen)
             scene.paint(brush, screen, screen, self.squares)
             brush.finish()
             renderer.close_group("mplgames")
@@ -177,7 +177,7 @@ class Stage(Artist):
         old: Scene | None = getattr(self, "scene", None)
         geometry, lattice = self._measure(), scene.lattice
         if old is None or geometry != self._geometry:
-            self._intact = False
+            self._intact, self._repainter = False, None
         self.scene = scene
         self._geometry: tuple[int, int, int, int, float] = geometry
         self._screen = Box(0, 0, *geometry[2:4])
@@ -211,54 +211,19 @@ class Stage(Artist):
         else:  # savefig had its own limits, and may have replaced the buffer
             self._set_limits(self.scene.lattice, self._screen)
 
-    def _can_repaint(self) -> bool:
+    def _ready_repainter(self) -> Repainter | None:
+        """Return a repainter for the canvas's buffer, if repainting parts of it would be right."""
         canvas = self.fig.canvas
         if not (self._intact and self.seen and backends.can_blit(canvas)):
-            return False
-        if not (self.get_visible() and self.ax.get_visible()):
-            return False
+            return None
         renderer = cast(FigureCanvasAgg, canvas).get_renderer()
-        left, top, width, height, _ = self._geometry
-        pixels = np.asarray(renderer.buffer_rgba())
-        rows, cols, _ = pixels.shape
-        if not (0 <= left < left + width <= cols and 0 <= top - height < top <= rows):
-            return False
-        if not pixels[rows - top, left, 3]:  # a layout pass cleared the buffer and drew nothing
-            return False
         if self._overlapped is None:
-            inside = self.ax.bbox.padded(-1)
-            boxes = (artist.get_tightbbox(renderer) for artist in self._others(self.fig))
-            self._overlapped = any(box is not None and box.overlaps(inside) for box in boxes)
-        return not self._overlapped
+            hidden = not (self.get_visible() and self.ax.get_visible())
+            self._overlapped = hidden or is_overlapped(self, self.ax, self.fig, renderer)
+        if self._repainter is None or self._repainter.renderer is not renderer:
+            self._repainter = Repainter(renderer, *self._geometry[:2], self._screen)
+        return self._repainter if self._repainter.has_picture and not self._overlapped else None
 
-    def _others(self, figure: FigureBase) -> Iterator[Artist]:
-        """Yield the user's artists, which a partial repaint would wipe out where they overlap."""
-        ax = self.ax
-        ours = {self, ax.patch, ax.xaxis, ax.yaxis, *ax.spines.values()}
-        for child in figure.get_children()[1:]:  # the first is the figure's background
-            if isinstance(child, SubFigure):
-                yield from self._others(child)
-            else:
-                artists = ax.get_children() if child is ax else [child]
-                yield from (each for each in artists if each not in ours and each.get_visible())
 
-    def _repaint(self, boxes: list[Box]) -> list[Bbox]:
-        """Paint boxes on a spare buffer and copy them over, which leaves no seam at their edges."""
-        renderer = cast(FigureCanvasAgg, self.fig.canvas).get_renderer()
-        left, top, *_ = self._geometry
-        key = (renderer.width, renderer.height, self._geometry)
-        if self._scratch is None or self._scratch[0] != key:
-            brush = Brush(RendererAgg(renderer.width, renderer.height, renderer.dpi), left, top)
-            brush.clip(self._screen)
-            self._scratch = key, brush
-        brush = self._scratch[1]
-        spare = np.asarray(cast(RendererAgg, brush.renderer).buffer_rgba())
-        pixels = np.asarray(renderer.buffer_rgba())
-        first_row = len(pixels) - top
-        for box in boxes:
-            self.scene.paint(brush, box, self._screen, self.squares)
-            part = np.s_[
-                first_row + box.top : first_row + box.bottom, left + box.left : left + box.right
-            ]
-            pixels[part] = spare[part]
-        return [brush.bbox(box) for box in boxes]
+def _ignore(mouseevent: MouseEvent) -> None:
+    """Stand in for an axis's ``pick``, which works out its ticks at every press, even hidden."""

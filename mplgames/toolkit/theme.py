@@ -76,7 +76,7 @@ class Theme:
                 values[name] = switch(name, value)
             elif name not in ("digits", "tiles"):
                 values[name] = _color(name, value)
-            elif isinstance(value, str) or not np.iterable(value) or not len(value):
+            elif isinstance(value, str) or not np.iterable(value) or not list(value):
                 raise ValueError(f"{name} must be a list of colours, not {value!r}")
             else:
                 values[name] = tuple(_color(name, each) for each in value)
