@@ -80,6 +80,8 @@ class Comparison(Mapping[str, Results]):
 
     def _verdict(self, leader: str, second: str) -> str:
         difference = self.difference(leader, second)
+        if difference.mean == 0:
+            return f"{leader} and {second} are level"
         lead, low, high = (
             format(x, ".1%" if self.measure == "won" else ",.1f") for x in difference
         )
