@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,21 @@ def home(tmp_path, monkeypatch):
     """Keep every test's records and unfinished games out of the real data folder."""
     monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")
+
+
+@pytest.fixture
+def timers(monkeypatch):
+    """Give Agg canvases timers, and a clock, that the test advances by hand."""
+    from playing import FakeTimers
+
+    return FakeTimers(monkeypatch)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,9 +1,43 @@
 """Playing a game through its canvas's real events."""
 
+import sys
+
 import numpy as np
-from matplotlib.backend_bases import KeyEvent, LocationEvent, MouseEvent
+from matplotlib.backend_bases import KeyEvent, LocationEvent, MouseEvent, TimerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import mplgames.toolkit.game  # noqa: F401
 
 LEFT, MIDDLE, RIGHT = 1, 2, 3
+
+
+class FakeTimers:
+    """Make Agg canvases pass for windows, whose time passes only in `wait`."""
+
+    def __init__(self, monkeypatch):
+        self.now, self.waiting = 0.0, {}
+        outer = self
+
+        class Timer(TimerBase):
+            def _timer_start(self):
+                outer.waiting[self] = outer.now + self.interval / 1000
+
+            def _timer_stop(self):
+                outer.waiting.pop(self, None)
+
+        monkeypatch.setattr(FigureCanvasAgg, "_timer_cls", Timer)
+        monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: True)
+        for name, module in list(sys.modules.items()):
+            if name.startswith("mplgames") and "monotonic" in vars(module):
+                monkeypatch.setattr(module, "monotonic", lambda: self.now)
+
+    def wait(self, seconds):
+        end = self.now + seconds
+        while self.waiting and min(self.waiting.values()) <= end:
+            timer = min(self.waiting, key=self.waiting.get)
+            self.now = self.waiting.pop(timer)
+            timer._on_timer()
+        self.now = end
 
 
 class Player:

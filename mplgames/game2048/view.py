@@ -48,7 +48,7 @@ class Game2048(Game[Board]):
     mouse_help = (("Drag", "Slide the tiles"),)
     bindings = (
         *steering("Slide the tiles"),
-        Binding("space enter", "Answer a panel", "click_cursor", ("left",)),
+        Binding("space enter", "Answer a panel", "confirm"),
         Binding("i", "Hint", "hint"),
         *(Binding(str(side), "Board size", "choose_size", (side,)) for side in SIZES),
         *AGENT,
@@ -100,17 +100,9 @@ class Game2048(Game[Board]):
         """Slide the tiles."""
         self.play("move", direction)
 
-    def click_cursor(self, button: str) -> None:
-        """Do nothing: 2048 has no cursor."""
-
     def choose_size(self, side: int) -> None:
         """Start a game on a square board."""
         self.new_game(size=side)
-
-    def dismiss(self) -> None:
-        """Keep going after a win, or leave a replay, autoplay or a pause."""
-        self._just_won = False
-        super().dismiss()
 
     # Appearance
 

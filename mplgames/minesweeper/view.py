@@ -57,7 +57,7 @@ class Minesweeper(Game[Board]):
     )
     bindings = (
         *CURSOR,
-        Binding("space enter", "Open or chord", "click_cursor", ("left",)),
+        Binding("space enter", "Open or chord", "confirm"),
         Binding("f", "Flag", "click_cursor", ("right",)),
         Binding("x", "Flag mode", "toggle_flag_mode"),
         Binding("i", "Hint", "hint"),
@@ -141,7 +141,7 @@ class Minesweeper(Game[Board]):
         is_open = self.board.clicked[row, col]
         if button == "middle" or (button == "left" and is_open):
             self.play("chord", row, col)
-        elif button == "right" or (self.flag_mode and not self.cursor):
+        elif button == "right" or (self.flag_mode and not self.commands.cursor):
             if not is_open:
                 self.play("flag", row, col)
         elif self._reveal_by_hand(row, col):

@@ -41,8 +41,14 @@ class Animation:
     def __init__(self, frames: Frames, duration: float) -> None:
         self._frames, self._duration = frames, duration
         self._began = monotonic() - FRAME  # the very first frame would show no change
+        self.advance()
 
-    def now(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
+    def advance(self) -> None:
+        """Catch up with the clock. In between, every redraw shows the same frame."""
+        self._seconds = monotonic() - self._began
+
+    def frame(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
         """Return the present frame, or None once the animation is over."""
-        seconds = monotonic() - self._began
-        return self._frames(seconds) if seconds < self._duration else None
+        if monotonic() - self._began > 2 * self._duration:  # timers have stalled
+            self.advance()
+        return self._frames(self._seconds) if self._seconds < self._duration else None

@@ -53,10 +53,11 @@ def can_blit(canvas: FigureCanvasBase) -> bool:
 def present(canvas: FigureCanvasBase, boxes: list[Bbox], whole_frame: bool) -> None:
     """Show boxes of the buffer that were repainted."""
     if in_window(canvas):
-        # Qt rounds to logical pixels, and would leave a sliver out on a HiDPI screen.
-        margin = 0 if canvas.device_pixel_ratio == 1 else 2 * canvas.device_pixel_ratio
-        for box in boxes:
-            canvas.blit(box.padded(margin) if margin else box)
+        # Qt rounds a box to logical pixels. On a HiDPI screen that would leave a sliver out, and
+        # at a ratio such as 1.5 no box lines up, so there the whole canvas is shown.
+        ratio = canvas.device_pixel_ratio
+        for box in [canvas.figure.bbox] if ratio % 1 else boxes:
+            canvas.blit(box if ratio == 1 or ratio % 1 else box.padded(2 * ratio))
     elif in_browser(canvas):
         # Frames are differences, and a busy browser drops some, which leaves ghosts. So blit just
         # once. A buffer with any pixel that is not opaque is sent whole.

@@ -44,8 +44,9 @@ class Brush:
         self._left, self._top = left, top
         self._to_display = _placement(1, left, top)
         self._points_per_pixel = 1 / float(np.asarray(renderer.points_to_pixels(1.0)))
-        # Agg puts a marker's origin on the middle of a pixel, which would blur every edge.
-        self._nudge = 0.5 if isinstance(renderer, RendererAgg) else 0
+        # Agg puts a marker's origin on the middle of a pixel, which would blur every edge, and
+        # lets markers reach one pixel past the right and bottom of their clip box.
+        self._is_agg = isinstance(renderer, RendererAgg)
         self._gc = renderer.new_gc()
         self._gc.set_snap(False)
         self._gc.set_capstyle("round")
@@ -57,14 +58,17 @@ class Brush:
         return Bbox([[left + box.left, top - box.bottom], [left + box.right, top - box.top]])
 
     def clip(self, box: Box) -> None:
-        """Paint only inside `box` from now on."""
+        """Paint pictures only inside `box` from now on."""
+        box = box._replace(right=box.right - self._is_agg, bottom=box.bottom - self._is_agg)
         self._gc.set_clip_rectangle(self.bbox(box))
 
     def fill(self, box: Box, color: str) -> None:
         """Paint a whole box in one colour."""
-        self._gc.set_linewidth(0)
+        gc = self.renderer.new_gc()
+        gc.set_linewidth(0)
         where = _placement(box.width, self._left + box.left, self._top - box.top, box.height)
-        self.renderer.draw_path(self._gc, _UNIT_SQUARE, where, _rgba(color))
+        self.renderer.draw_path(gc, _UNIT_SQUARE, where, _rgba(color))
+        gc.restore()
 
     def stamp(self, stamp: Stamp) -> None:
         """Paint one stamp."""
@@ -72,14 +76,13 @@ class Brush:
 
     def repeat(self, picture: Picture, spots: Path, scale: float = 1, alpha: float = 1) -> None:
         """Paint a picture at each vertex of `spots`."""
-        gc, sized = self._gc, _placement(scale, -self._nudge, self._nudge)
+        gc, sized = self._gc, _placement(scale, -self._is_agg / 2, self._is_agg / 2)
         for path, color, width in picture.shapes:
             rgba = _rgba(color)
             if alpha != 1:
                 rgba = (*rgba[:3], rgba[3] * alpha)
             gc.set_linewidth(width * scale * self._points_per_pixel)
-            if width:
-                gc.set_foreground(rgba, isRGBA=True)
+            gc.set_foreground(rgba, isRGBA=True)  # even a stroke of no width leaves traces in Agg
             face = None if width else rgba
             self.renderer.draw_markers(gc, path, sized, spots, self._to_display, face)
 

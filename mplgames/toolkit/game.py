@@ -1,4 +1,4 @@
-"""A playable figure for any `Rules`: what users call, and what buttons and keys call."""
+"""A playable figure for any `Rules`: what users and subclasses call."""
 
 import os
 import sys
@@ -14,9 +14,10 @@ from ..core.history import B, History
 from ..core.records import Recorder
 from ..core.rules import Rules
 from ..core.session import Session
-from . import backends, cards, notebook
+from . import backends, notebook
 from .animation import Animation, Frames
 from .autoplay import Autoplay
+from .commands import Commands
 from .host import Host
 from .lattice import Camera, Cell
 from .pointer import Pointer
@@ -24,7 +25,7 @@ from .replay import Replay
 from .screen import Screen
 from .squares import Squares
 from .stage import Stage
-from .theme import THEMES, Theme
+from .theme import Theme
 from .view import View
 from .widgets import Message
 
@@ -36,7 +37,6 @@ VIEWS: dict[type[Rules], type["Game[Any]"]] = {}
 #: The most rows or columns that a figure shows.
 MAX_SIDE = 255
 EVENTS = ("move", "win", "loss", "end", "change")
-_STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class Game(View[B]):
@@ -69,8 +69,6 @@ class Game(View[B]):
         The agent that is playing.
     replayer : Replay or None
         The replay that is on show.
-    cursor : (int, int) or None
-        The keyboard's cell, while it shows.
     """
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -95,14 +93,11 @@ class Game(View[B]):
         given = self.rules(*args, **settings) if board is None else board
         self._check(given.board if isinstance(given, Session) else given)
         self._theme = Theme.named(theme)
-        self._themes = list(dict.fromkeys([*THEMES.values(), self._theme]))
         self.labels = switch("labels", labels)
         self.pilot: Autoplay | None = None
         self.replayer: Replay | None = None
-        self.cursor: Cell | None = None
-        self._last_cursor: Cell | None = None
         self._callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
-        self.screen, self.pointer = Screen(self), Pointer(self)
+        self.screen, self.pointer, self.commands = Screen(self), Pointer(self), Commands(self)
         self.sound: Sound | None = None
         if switch("sound", sound) or music is not None:
             from ..core import sound as audio
@@ -195,7 +190,7 @@ class Game(View[B]):
             if self.replayer:
                 self.replayer.toggle()
             elif self.pilot:
-                self.toggle_autoplay()
+                self.pilot.running = not self.pilot.running
             else:
                 self.session.paused = self.session.history.clock.running
 
@@ -230,7 +225,8 @@ class Game(View[B]):
         """
         with self.updating():
             pilot = Autoplay(self, self.agents().get("best") if agent is None else agent, interval)
-            self._end_replay()
+            if self.replayer:
+                self.replayer.close()
             self.pilot = pilot
         return pilot
 
@@ -266,8 +262,8 @@ class Game(View[B]):
     def zoom(self, factor: float) -> None:
         """Zoom a board that is too big for 16-pixel cells. A factor of 0 shows all of it."""
         with self.updating():
-            lattice = self.stage.lattice
-            left, top, right, bottom = lattice.box(*self.cursor) if self.cursor else lattice.view
+            lattice, cursor = self.stage.lattice, self.commands.cursor
+            left, top, right, bottom = lattice.box(*cursor) if cursor else lattice.view
             if factor:
                 self.screen.camera.magnify(lattice, factor, (left + right) / 2, (top + bottom) / 2)
             else:
@@ -318,75 +314,6 @@ class Game(View[B]):
         print(f"mplgames: {words}", file=sys.stderr)
         self.screen.say(Message(words, "danger"), at_least=5)
 
-    # What keys and buttons call
-
-    def perform(self, action: str, *args: Any) -> None:
-        """Do what a key or a button stands for."""
-        opened, panel = self.screen.opened, self.screen.panel()
-        self.screen.opened = None
-        if action == "open_panel":
-            wanted = cards.PANELS[args[0]](self)
-            self.screen.opened = None if opened and opened.title == wanted.title else wanted
-        elif opened and action in ("steer", "click_cursor", "dismiss"):
-            pass  # it has closed the panel, and must not play blind as well
-        elif self.replayer and action == "steer":
-            self.replayer.steer(*args)
-        elif self.replayer and action == "click_cursor":
-            self.replayer.toggle()
-        elif panel and panel.buttons and (action, *args) == ("click_cursor", "left"):
-            self.perform(panel.buttons[0].action, *panel.buttons[0].args)
-        else:
-            getattr(self, action)(*args)
-
-    def steer(self, direction: str) -> None:
-        """Show the keyboard's cursor, or move it."""
-        (rows, cols), (down, across) = self.board.shape, _STEPS[direction]
-        row, col = self._last_cursor or (rows // 2, cols // 2)
-        if self.cursor:
-            row, col = row + down, col + across
-        self.cursor = self._last_cursor = min(max(row, 0), rows - 1), min(max(col, 0), cols - 1)
-        self.look_at(self.cursor)
-
-    def click_cursor(self, button: str) -> None:
-        """Click the keyboard's cell. If it was hidden, just show it."""
-        if self.cursor:
-            self.click(*self.cursor, button)
-        else:
-            Game.steer(self, "up")
-
-    def dismiss(self) -> None:
-        """Leave a replay, autoplay or a pause."""
-        self._end_replay()
-        self.pilot, self.session.paused = None, False
-
-    def next_theme(self) -> None:
-        """Go on to the next theme."""
-        place = self._themes.index(self.theme) if self.theme in self._themes else -1
-        self.theme = self._themes[(place + 1) % len(self._themes)]
-
-    def toggle_autoplay(self) -> None:
-        """Start, pause or resume autoplay."""
-        if self.pilot:
-            self.pilot.running = not self.pilot.running
-        elif not self.board.over:
-            self.autoplay()
-
-    def step(self) -> None:
-        """Let the agent make one move."""
-        (self.pilot or self.autoplay()).step()
-
-    def toggle_replay(self) -> None:
-        """Start or leave a replay."""
-        if self.replayer:
-            self._end_replay()
-        elif self.session.history.cursor:
-            self.replay()
-
-    def toggle_sound(self) -> None:
-        """Mute or unmute."""
-        if self.sound:
-            self.sound.muted = not self.sound.muted
-
     # For the rest of the toolkit
 
     def show_change(self, stepped: bool) -> None:
@@ -408,30 +335,21 @@ class Game(View[B]):
             size = "{}x{}".format(*board.shape)
             raise ValueError(f"a figure shows at most {MAX_SIDE}x{MAX_SIDE} cells, not {size}")
 
-    def _end_replay(self) -> None:
-        if self.replayer:
-            self.replayer = None
-            self.show_change(stepped=False)
-
     def _hear(self, event: str) -> None:
         if event in ("aid", "close"):
             return
         with self.updating():
             if event == "switch":
                 self._begin_game()
-            if event in ("move", "seek", "switch"):
+            if changed := event in ("move", "seek", "switch"):
                 self.replayer = None
                 if self.pilot:
                     self.pilot.board_changed()
                 self.show_change(stepped=event == "move")
-                if event == "move" and self.sound and (cue := self.cue()):
-                    self.sound.play(cue)
-                event_names = [event, "change"]
-            else:
-                event_names = [event]
-            for name in event_names:
-                for callback in list(self._callbacks.get(name, ())):
-                    callback(self)
+            if event == "move" and self.sound and (cue := self.cue()):
+                self.sound.play(cue)
+            for callback in self._callbacks.get(event, []) + self._callbacks["change"] * changed:
+                callback(self)
 
     def _begin_game(self) -> None:
         self.pilot = self.replayer = None
@@ -439,6 +357,6 @@ class Game(View[B]):
         if self.board.shape == self._shape:
             self.squares.reset()
         else:
-            self._shape, self.cursor = self.board.shape, None
+            self._shape, self.commands.cursor = self.board.shape, None
             self.screen.camera = Camera()
             self.host.fit_figure()

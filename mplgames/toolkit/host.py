@@ -120,7 +120,7 @@ class Host:
         def act(_: None) -> bool:
             self._keys_arrive = True
             if binding:
-                self.game.perform(binding.action, *binding.args)
+                self.game.commands.perform(binding.action, *binding.args)
             return True
 
         self._guarded(act)(None)
@@ -129,7 +129,7 @@ class Host:
     def focus_changed(self) -> None:
         """Show that the keys have gone elsewhere."""
         with self.updating():
-            self.game.cursor = None
+            self.game.commands.cursor = None
 
     def _inches(self, in_notebook: bool) -> tuple[float, float]:
         width, height = self.game.screen.natural_size(NOTEBOOK_SHARE if in_notebook else 1)
@@ -186,6 +186,8 @@ class Host:
             return
         screen, began = self.game.screen, monotonic()
         animated, ticking = screen.animation is not None, self._ticking
+        if screen.animation:
+            screen.animation.advance()
         sent = self.stage.update_screen(whole_frame=animated)
         self._frame_at = began + FRAME if screen.animation else inf
         if sent and not ticking and backends.in_browser(self.fig.canvas):

@@ -121,7 +121,7 @@ class Pointer:
         gesture.doubtful = (
             bool(event.dblclick) and name == "left" and not backends.in_window(event.canvas)
         )
-        game.cursor = None
+        game.commands.cursor = None
         if self._is_unwanted_double(gesture):
             gesture.spent = True
         elif spot and name == "left":
@@ -154,7 +154,7 @@ class Pointer:
         if game.swipes and gesture.name == "left" and not gesture.spent and travel > SWIPE:
             gesture.spent = True
             across, down = "right" if dx > 0 else "left", "down" if dy > 0 else "up"
-            game.perform("steer", across if abs(dx) > abs(dy) else down)
+            game.commands.perform("steer", across if abs(dx) > abs(dy) else down)
             return True
         return gesture.on_target != before
 
@@ -191,7 +191,7 @@ class Pointer:
             button = gesture.spot[1]
             if button.enabled and button != SLIDER:
                 panel = game.screen.panel()
-                game.perform(button.action, *button.args)
+                game.commands.perform(button.action, *button.args)
                 if game.screen.panel() != panel:
                     self.ignore_double_click()
         elif gesture.cell:

@@ -34,7 +34,6 @@ class Repainter:
         self.renderer, self._screen = renderer, screen
         spare = RendererAgg(renderer.width, renderer.height, renderer.dpi)
         self._brush = Brush(spare, left, top)
-        self._brush.clip(screen)
         self._pixels = np.asarray(renderer.buffer_rgba())
         self._spare = np.asarray(spare.buffer_rgba())
         rows, cols, _ = self._pixels.shape
@@ -95,5 +94,11 @@ def is_overlapped(stage: Artist, ax: Axes, figure: FigureBase, renderer: Rendere
     inside = ax.bbox.padded(-1)
     others = (each for each in artists(figure) if each not in ours and each.get_visible())
     boxes = (artist.get_tightbbox(renderer) for artist in others)
-    # An artist with nothing to show has no box, or one that runs backwards.
-    return any(box is not None and box.width >= 0 and box.overlaps(inside) for box in boxes)
+    # Measuring an Axes lays out its ticks, which would mark the figure stale and have it redrawn.
+    stale, callback, figure.stale_callback = figure.stale, figure.stale_callback, None
+    try:
+        # An artist with nothing to show has no box, or one that runs backwards.
+        return any(box is not None and box.width >= 0 and box.overlaps(inside) for box in boxes)
+    finally:
+        figure.stale = stale
+        figure.stale_callback = callback

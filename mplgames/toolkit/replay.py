@@ -73,6 +73,13 @@ class Replay:
                 self._show(0)
             self._due = monotonic() + 0.3
 
+    def close(self) -> None:
+        """Go back to the game."""
+        with self._game.updating():
+            if self._game.replayer is self:
+                self._game.replayer = None
+                self._game.show_change(stepped=False)
+
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do."""
         return max(self._due - monotonic(), 0) if self.running else inf

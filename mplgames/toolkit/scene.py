@@ -67,6 +67,7 @@ class Scene(NamedTuple):
     def paint_backdrop(self, brush: Brush, screen: Box) -> None:
         """Paint what lies behind the cells."""
         brush.fill(screen, self.background)
+        brush.clip(screen)
         for stamp in self.under:
             brush.stamp(stamp)
 

@@ -33,6 +33,10 @@ class Screen:
     animation : Animation or None
     opened : Panel or None
         The menu, help or records, if one is open.
+    overlay_closed : bool
+        Whether the player has closed the game's own panel since the board last changed.
+    notice : Message or None
+        What the game was last told to say.
     layer : Layer
         The chrome of the latest scene, with its buttons.
     unit : float
@@ -44,10 +48,11 @@ class Screen:
         self.camera = Camera()
         self.animation: Animation | None = None
         self.opened: Panel | None = None
+        self.overlay_closed = False
         self.layer = Layer()
         self.unit = 1.0
-        self._notice: Message | None = None
-        self._notice_until = 0.0
+        self.notice: Message | None = None
+        self._keep_until = 0.0
         self._laid_out: tuple[Any, tuple[float, Lattice, chrome.Frame]] | None = None
         self.forget_looks()
 
@@ -57,20 +62,23 @@ class Screen:
 
     def say(self, message: Message, at_least: float = 0) -> None:
         """Show a message until the board changes, and for `at_least` some seconds."""
-        self._notice, self._notice_until = message, monotonic() + at_least
+        self.notice, self._keep_until = message, monotonic() + at_least
 
     def clear(self) -> None:
         """Drop what was about the board as it used to be."""
         self.animation = self.opened = None
-        if monotonic() >= self._notice_until:
-            self._notice = None
+        self.overlay_closed = False
+        if monotonic() >= self._keep_until:
+            self.notice = None
 
     def panel(self) -> Panel | None:
         """Return the panel that is on top."""
         game = self._game
         if self.opened or game.replayer:
             return self.opened
-        return cards.PAUSED if game.session.paused else game.overlay()
+        if game.session.paused:
+            return cards.PAUSED
+        return None if self.overlay_closed else game.overlay()
 
     def natural_size(self, share: float = 1) -> tuple[int, int]:
         """Return the size of a new figure, in pixels at 100 dpi."""
@@ -94,7 +102,7 @@ class Screen:
         unit, lattice, frame = self._layout(screen, scale)
         mould = Mould.of(lattice, game.cut._replace(bevel=theme.bevel))
         panel = self.panel()
-        moving = self.animation.now() if self.animation and live else None
+        moving = self.animation.frame() if self.animation and live else None
         layer = self._chrome(frame, live)
         if panel and not (moving and panel.on_board):
             area = lattice.view.grown(round(7 * unit)) if panel.on_board else screen
@@ -132,7 +140,7 @@ class Screen:
 
     def _rings(self, lattice: Lattice, mould: Mould) -> list[Stamp]:
         game = self._game
-        cursor = {game.cursor: game.theme.text} if game.cursor else {}
+        cursor = {game.commands.cursor: game.theme.text} if game.commands.cursor else {}
         return [
             stamp(ring(mould, color), box.left, box.top)
             for cell, color in (game.highlights() | cursor).items()
@@ -165,10 +173,10 @@ class Screen:
 
     def _message(self, live: bool) -> Message:
         game = self._game
-        if driver := game.replayer or (not self._notice and game.pilot):
+        if driver := game.replayer or (not self.notice and game.pilot):
             return driver.message()
-        if self._notice:
-            return self._notice
+        if self.notice:
+            return self.notice
         if live and (touch := game.pointer.touch) and not self.panel():
             key, label = cards.key_for(game, touch.button)
             if label:

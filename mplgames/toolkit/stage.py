@@ -131,7 +131,6 @@ class Stage(Artist):
         if not screen.empty:
             renderer.open_group("mplgames", self.get_gid())
             brush = Brush(renderer, left, top)
-            brush.clip(screen)
             scene.paint_backdrop(brush, screen)
             scene.paint(brush, screen, screen, self.squares)
             brush.finish()

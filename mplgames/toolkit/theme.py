@@ -51,7 +51,7 @@ class Theme:
     readout: Any = "#e2e7f0"
     readout_text: Any = "#1f2733"
     accent: Any = "#2160d8"
-    good: Any = "#0b8457"
+    good: Any = "#087a4f"
     danger: Any = "#d42f2f"
     tray: Any = "#dce2ec"
     covered: Any = "#a5b7d4"

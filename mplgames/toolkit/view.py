@@ -34,7 +34,7 @@ class View(Generic[B]):
     cell_sizes : (int, int)
         The least and greatest width of a cell in a new figure, in pixels.
     swipes : bool
-        Whether a drag calls `steer`.
+        Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
     timed : bool
         Whether the clock matters, so that a resumed game starts paused.
     needs_keys : bool
@@ -47,7 +47,7 @@ class View(Generic[B]):
     title = "Game"
     bindings: tuple[Binding, ...] = (
         *CURSOR,
-        Binding("space enter", "Click the cell", "click_cursor", ("left",)),
+        Binding("space enter", "Click the cell", "confirm"),
         *COMMON,
     )
     mouse_help: tuple[tuple[str, str], ...] = ()

@@ -1,0 +1,29 @@
+"""Both games in one figure, with a live plot. Click a game to give it the keys."""
+
+import matplotlib.pyplot as plt
+
+from mplgames import Game2048, Minesweeper
+
+fig, axes = plt.subplot_mosaic(
+    [["mines", "tiles", "plot"]], figsize=(12.5, 5.4), layout="constrained"
+)
+minesweeper = Minesweeper(ax=axes["mines"])
+game2048 = Game2048(ax=axes["tiles"])
+
+plot = axes["plot"]
+plot.set(title="2048 score", xlabel="move")
+(line,) = plot.plot([], [])
+scores = []
+
+
+def follow(game):
+    # After an undo or a restart, the scores from this move on no longer hold.
+    scores[game.board.turn :] = [game.board.score]
+    line.set_data(range(len(scores)), scores)
+    plot.set(xlim=(0, max(len(scores), 10)), ylim=(0, max(*scores, 50) * 1.1))
+    fig.canvas.draw_idle()
+
+
+game2048.on("change", follow)
+follow(game2048)
+plt.show()

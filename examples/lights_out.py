@@ -1,0 +1,57 @@
+"""Lights Out: a whole game on the toolkit, with undo, clock, saves, records and themes."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from mplgames.toolkit import Game, Look, Rules, cell_on, circle, move
+
+
+class Lights(Rules):
+    """Pressing a light flips it and its four neighbours. Turn them all off."""
+
+    def __init__(self, size=5, *, seed=None):
+        super().__init__(seed, size=size)
+        self.lit = np.zeros((size, size), bool)
+        rng = np.random.default_rng(self.seed)
+        while not self.lit.any():  # scramble by pressing, so that there is always a solution
+            for row, col in rng.integers(size, size=(2 * size, 2)):
+                self.flip(row, col)
+
+    @property
+    def shape(self):
+        return self.lit.shape
+
+    @property
+    def status(self):
+        return "playing" if self.lit.any() else "won"
+
+    def flip(self, row, col):
+        rows, cols = np.indices(self.shape)
+        self.lit ^= abs(rows - row) + abs(cols - col) <= 1
+
+    @move
+    def press(self, row, col):
+        if self.over:
+            return False
+        self.flip(*cell_on(self.shape, row, col))
+
+
+class LightsOut(Game):
+    rules = Lights
+    title = "Lights Out"
+
+    def codes(self, board, view):
+        return board.lit[view]
+
+    def look(self, lit):
+        if lit:
+            return Look("gold", (circle(0, 0, 0.2, "lightyellow"),), raised=True)
+        return Look(self.theme.covered, raised=True)
+
+    def click(self, row, col, button):
+        self.play("press", row, col)
+
+
+if __name__ == "__main__":
+    game = LightsOut(theme="dark")
+    plt.show()

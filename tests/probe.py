@@ -1,0 +1,89 @@
+"""Run a program, and answer expressions on standard input from inside its event loop.
+
+python probe.py -m MODULE [ARGUMENT ...]
+python probe.py SCRIPT
+"""
+
+import json
+import os
+import queue
+import runpy
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+
+from mplgames.toolkit.host import Host
+
+hosts, timers, questions = [], [], queue.SimpleQueue()
+
+
+def games():
+    return [host.game for host in hosts]
+
+
+def game():
+    return games()[0]
+
+
+def canvas_box():
+    canvas = game().fig.canvas
+    if hasattr(canvas, "get_tk_widget"):
+        left, top = canvas.get_tk_widget().winfo_rootx(), canvas.get_tk_widget().winfo_rooty()
+    else:
+        corner = canvas.mapToGlobal(canvas.rect().topLeft()) * canvas.device_pixel_ratio
+        left, top = corner.x(), corner.y()
+    width, height = canvas.get_width_height(physical=True)
+    return left, top, left + width, top + height
+
+
+def on_screen(game, row, col):
+    left, _, _, bottom = canvas_box()
+    x, y = game.ax.transData.transform(game.squares[row, col].xy)
+    return round(left + x), round(bottom - y)
+
+
+def focus():
+    """Do what a window manager would, since the virtual screen has none."""
+    canvas = game().fig.canvas
+    canvas.get_tk_widget().focus_force() if hasattr(
+        canvas, "get_tk_widget"
+    ) else canvas.activateWindow()
+
+
+def full_redraw():
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    canvas, path = game().fig.canvas, Path(os.environ["MPLGAMES_HOME"]).with_name("pixels.npy")
+    FigureCanvasAgg.draw(canvas)  # into the buffer alone, so that the screen is not mended
+    np.save(path, canvas.buffer_rgba())
+    return str(path)
+
+
+def answer():
+    while not questions.empty():
+        print("answer", json.dumps(eval(questions.get())), flush=True)
+
+
+def listen():
+    # Unbuffered: a thread blocked on sys.stdin would hold its lock while Python exits.
+    for line in open(0, "rb", buffering=0, closefd=False):  # noqa: SIM115
+        questions.put(line.decode())
+
+
+def open_and_listen(host, usual=Host.open):
+    usual(host)
+    hosts.append(host)
+    timers.append(host.fig.canvas.new_timer(20, [(answer, (), {})]))
+    timers[-1].start()
+
+
+Host.open = open_and_listen
+threading.Thread(target=listen, daemon=True).start()
+if sys.argv[1] == "-m":
+    sys.argv = sys.argv[2:]
+    runpy.run_module(sys.argv[0], run_name="__main__")
+else:
+    sys.argv = sys.argv[1:]
+    runpy.run_path(sys.argv[0], run_name="__main__")

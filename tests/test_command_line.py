@@ -1,0 +1,118 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import matplotlib.pyplot as plt
+import pytest
+from browser import ROOT, chromium, free_port, wait_until
+from PIL import Image
+from playing import Player
+
+from mplgames import Game2048
+from mplgames.__main__ import main
+from mplgames.core.journal import resume
+from mplgames.game2048 import Board
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield
+    plt.switch_backend("agg")
+
+
+def test_no_command_lists_the_games(capsys):
+    main([])
+    assert {"mplgames.minesweeper", "mplgames.game2048"} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "minesweeper --level Advanced --theme DARK --labels",
+        "minesweeper --rows 255 --cols 255 --mines 9000 --head-start 50",
+        "minesweeper --grid hex --wrap --no-guess --question-marks --seed 1 --autoplay",
+        "minesweeper --board 4x4:0,0,u0001 --first-click safe",
+        "2048 --size 3x2 --target 16 --four-odds 0.5 --autoplay greedy --theme classic",
+    ],
+)
+def test_snapshots(words, home):
+    main([*words.split(), "--snapshot", "game.png"])
+    with Image.open("game.png") as picture:
+        assert len(picture.getcolors(10**6)) > 50
+    assert not home.exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("minesweeper --level hard", "unknown level"),
+        ("minesweeper --mines 64", "too many mines"),
+        ("minesweeper --rows 0", "rows"),
+        ("minesweeper --rows 2.5", "--rows"),
+        ("minesweeper --cols 256 --snapshot a.png", "255x255"),
+        ("minesweeper --board nothing", "neither a file nor"),
+        ("minesweeper --board 4x4:0,0,u0001 --level expert", "--level"),
+        ("minesweeper --backend svg", "--snapshot"),
+        ("minesweeper --backend nonsense", "nonsense"),
+        ("minesweeper --autoplay genius", "unknown agent"),
+        ("minesweeper --snapshot no/such/folder.png", "No such file"),
+        ("minesweeper --snapshot game.xyz", "xyz"),
+        ("2048 --size 17", "from 2 to 16"),
+        ("2048 --size big", "ROWSxCOLS"),
+        ("2048 --target 1000", "power of two"),
+        ("2048 --theme pink --snapshot a.png", "unknown theme"),
+        ("2048 --music missing.ogg --snapshot a.png", "missing.ogg"),
+        ("replay missing.json --gif a.gif", "missing.json"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(words, cause, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main(words.split())
+    (line,) = capsys.readouterr().err.splitlines()
+    assert (stop.value.code, cause in line) == (2, True)
+
+
+def test_scores_and_replay(capsys):
+    main(["scores"])
+    assert "No records" in capsys.readouterr().out
+    game = Game2048(2)
+    player = Player(game)
+    while not game.board.over:
+        player.keys(game.board.legal_moves[0])
+    game.save("game.json")
+    main(["scores", "--snapshot", "scores.png"])
+    assert capsys.readouterr().out.split()[-1] == str(game.board.score)
+    main(["replay", "game.json", "--gif", "game.gif", "--snapshot", "end.png"])
+    with Image.open("game.gif") as gif:
+        assert gif.n_frames == game.board.turn + 1
+    assert {"scores.png", "end.png"} <= set(os.listdir())
+
+
+def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
+    pytest.importorskip("playwright")
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    (tmp_path / "matplotlibrc").write_text(f"webagg.port: {free_port()}")
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND")
+    env = {key: value for key, value in os.environ.items() if key not in hidden}
+    command = [sys.executable, "-m", "mplgames.game2048"]
+    server = subprocess.Popen(
+        command, env=env | {"PYTHONPATH": str(ROOT)}, stdout=subprocess.PIPE, text=True
+    )
+    with server, chromium() as browser:
+        try:
+            page = browser.new_page()
+            page.goto(re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0])
+            page.wait_for_function("document.querySelector('canvas')?.width > 400")
+            page.wait_for_timeout(1000)
+            page.mouse.click(200, 300)
+            for key in ("ArrowLeft", "ArrowUp", "ArrowRight"):
+                page.keyboard.press(key)
+            home = tmp_path / "home"
+            wait_until(lambda: any(f.read_text().count("\n") > 1 for f in home.rglob("*.json*")))
+        finally:
+            server.kill()
+    assert resume(Board()).board.turn >= 2

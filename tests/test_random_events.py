@@ -1,0 +1,85 @@
+"""Random input must raise nothing and leave no wrong pixel. MPLGAMES_EVENTS makes a longer run."""
+
+import gc
+import io
+import os
+import sys
+
+import numpy as np
+import pytest
+from playing import Player
+
+from mplgames import Game2048, Minesweeper
+
+EVENTS = int(os.environ.get("MPLGAMES_EVENTS", 700))
+GAMES = {
+    "square": lambda: Minesweeper(seed=1, question_marks=True),
+    "hex torus": lambda: Minesweeper(seed=1, grid="hex", wrap=True, labels=True, theme="classic"),
+    "zoomed": lambda: Minesweeper(rows=60, cols=90, mines=400, seed=1, labels=True),
+    "2048": lambda: Game2048(seed=1, target=32),
+}
+
+
+def random_event(player, timers, rng, keys):
+    game = player.game
+    where = rng.uniform(-5, game.fig.bbox.size + 5)
+    button = int(rng.choice([1, 1, 1, 2, 3]))
+
+    def restyle():
+        cell = tuple(rng.integers(game.board.shape).tolist())
+        game.squares[cell].set(facecolor="gold", edgecolor="navy", linewidth=rng.uniform(0, 5))
+        game.fig.canvas.draw()
+
+    def resize():
+        game.fig.set_size_inches(rng.uniform(0.3, 8, 2))
+        game.fig.set_dpi(rng.choice([72, 100, 150]))
+        game.fig.canvas.draw_idle()
+
+    def save():
+        game.fig.savefig(io.BytesIO(), format=rng.choice(["png", "svg", "pdf"]), dpi=60)
+        game.fig.canvas.draw_idle()
+
+    events = {
+        lambda: player.click(where, button): 250,
+        lambda: player.press(where, button, dblclick=rng.random() < 0.1): 50,
+        lambda: player.release(where, button): 50,
+        lambda: player.move(where): 100,
+        lambda: player.drag(where, *rng.uniform(-90, 90, 2)): 60,
+        lambda: player.scroll(where, rng.choice([-1, 1])): 30,
+        lambda: player.keys(rng.choice(keys)): 150,
+        lambda: player.keys(rng.choice(["up", "down", "left", "right", "escape"])): 150,
+        lambda: timers.wait(rng.exponential(0.08)): 100,
+        player.leave: 10,
+        game.undo: 20,
+        restyle: 5,
+        resize: 4,
+        save: 3,
+    }
+    weights = np.array(list(events.values()))
+    rng.choice(list(events), p=weights / weights.sum())()
+
+
+def blocks_in_use():
+    """Count allocations, leaving out those of caches that have a limit."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("mplgames") else ():
+            if hasattr(value, "cache_info") and value.cache_info().maxsize:
+                value.cache_clear()
+    gc.collect()
+    return sys.getallocatedblocks()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_random_events(name, timers):
+    game, rng = GAMES[name](), np.random.default_rng(len(name))
+    player, blocks = Player(game), []
+    keys = [key for binding in game.bindings for key in binding.keys.split()[:1]]
+    keys = [key for key in keys if not (name == "zoomed" and key in "123eg.")] + ["q", "ctrl+k"]
+    for count in range(EVENTS):
+        random_event(player, timers, rng, keys)
+        if rng.random() < 0.15:
+            assert player.stale_pixels() == 0, f"after event {count}"
+        if count + 1 in (EVENTS // 2, EVENTS):
+            blocks.append(blocks_in_use())
+    # Only so many games are kept, so that leaves room for their history and no more.
+    assert blocks[1] - blocks[0] < 20_000

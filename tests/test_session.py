@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from mplgames import game2048, minesweeper
+from mplgames.core import clock
+from mplgames.core.chance import nth, raw
+from mplgames.core.history import History
+from mplgames.core.session import Session
+
+
+@pytest.fixture
+def now(monkeypatch):
+    time = [0.0]
+    monkeypatch.setattr(clock, "monotonic", lambda: time[0])
+    return time
+
+
+def test_nth_is_the_raw_stream():
+    assert [nth(7, i) for i in range(600)] == raw(7, 600).tolist()
+
+
+def test_undo_and_redo_retrace_a_game_across_checkpoints():
+    session = Session(History(game2048.Board(6, seed=1)))
+    board, states = session.board, [session.board.get_state()]
+    for i in range(200):
+        if board.move(game2048.DIRECTIONS[i % 4]):
+            states.append(board.get_state())
+    for state in states[-2::-1]:
+        assert session.undo()
+        assert board.get_state() == state
+    assert not session.undo()
+    for state in states[1:]:
+        assert session.redo()
+        assert board.get_state() == state
+    assert not session.redo()
+
+
+def test_a_new_line_of_play_replaces_old_checkpoints():
+    session = Session(History(game2048.Board(6, seed=1)))
+    for turns, step in ((140, 1), (140, 3)):
+        for i in range(turns):
+            session.board.move(game2048.DIRECTIONS[i * step % 4])
+        end = session.board.get_state()
+        session.undo()
+        session.redo()
+        assert session.board.get_state() == end
+        for _ in range(100):
+            session.undo()
+
+
+def test_the_clock_runs_from_the_first_reveal_to_the_end_except_in_a_pause(now):
+    session = Session(History(minesweeper.Board(seed=3)))
+    board = session.board
+    steps = [
+        (lambda: board.flag(0, 0), 0),
+        (lambda: board.reveal(3, 3), 1),
+        (lambda: setattr(session, "paused", True), 1),
+        (lambda: setattr(session, "paused", False), 2),
+        (lambda: board.reveal(*np.argwhere(board.mines)[-1]), 2),
+        (session.undo, 3),
+    ]
+    for act, elapsed in steps:
+        act()
+        now[0] += 1
+        assert session.history.clock.elapsed == elapsed
+
+
+def test_many_restarts_are_undone_at_once_and_for_free():
+    session = Session(History(game2048.Board()))
+    session.play_by_hand(("move", session.board.legal_moves[0]))
+    played = session.board
+    for _ in range(30):
+        session.restart(session.board.fresh())
+    session.undo()
+    assert (session.board, session.history.aid) == (played, None)
+    session.undo()
+    assert session.history.aid == "undo"
+
+
+def test_an_overridden_move_is_recorded_once_as_plain_data():
+    class Mirrored(minesweeper.Board):
+        def flag(self, row, col):
+            super().flag(row, col)
+            super().flag(col, row)
+
+    session = Session(History(Mirrored()))
+    session.board.flag(np.int64(1), col=2)
+    session.undo()
+    session.redo()
+    assert repr([step.move for step in session.history.steps]) == "[('flag', 1, 2)]"
+    assert np.argwhere(session.board.flags).tolist() == [[1, 2], [2, 1]]

@@ -1,0 +1,169 @@
+"""Real Tk and Qt windows on a virtual screen, played with xdotool."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from browser import ROOT, wait_until
+from PIL import ImageGrab
+
+from mplgames.core.journal import resume
+from mplgames.game2048 import Board
+
+TOOLKITS = {"TkAgg": "tkinter", "QtAgg": "PySide6"}
+
+
+@pytest.fixture(scope="module")
+def display():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1900x1300x24", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+@pytest.fixture(params=TOOLKITS)
+def backend(request):
+    pytest.importorskip(TOOLKITS[request.param], exc_type=ImportError)
+    return request.param
+
+
+class Window:
+    """A program with a figure, which `probe.py` lets us question."""
+
+    def __init__(self, process, display):
+        self.process, self.display = process, display
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        while not (line := self.process.stdout.readline()).startswith("answer "):
+            assert line, self.process.stderr.read()
+        return json.loads(line.removeprefix("answer "))
+
+    def expect(self, expression, value):
+        wait_until(lambda: self.ask(expression) == value)
+
+    def do(self, *words):
+        env = os.environ | {"DISPLAY": self.display}
+        subprocess.run(["xdotool", *map(str, words)], env=env, check=True)
+
+    def point(self, row, col, game=0):
+        self.do("mousemove", *self.ask(f"on_screen(games()[{game}], {row}, {col})"))
+
+    def stale_pixels(self):
+        left, top, right, bottom = self.ask("canvas_box()")
+        shown = np.asarray(ImageGrab.grab((left, top, right, bottom), xdisplay=self.display))
+        drawn = np.load(self.ask("full_redraw()"))[: bottom - top, : right - left, :3]
+        return int((shown != drawn).any(axis=-1).sum())
+
+
+@contextmanager
+def window(display, backend, *arguments, **variables):
+    env = os.environ | {"DISPLAY": display, "MPLBACKEND": backend, "PYTHONPATH": str(ROOT)}
+    env |= {"QT_QPA_PLATFORM": "xcb"} | variables
+    command = [sys.executable, str(Path(__file__).with_name("probe.py")), *arguments]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=env, text=True, **pipes) as process:
+        try:
+            opened = Window(process, display)
+            opened.expect("all(game.stage.seen for game in games())", True)
+            time.sleep(0.3)
+            opened.point(0, 0)
+            opened.do("mousemove_relative", 1, 1)
+            opened.ask("focus()")
+            yield opened
+        finally:
+            process.kill()
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_minesweeper_with_a_real_mouse(display, backend):
+    with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert", "--seed=1") as w:
+        w.expect("'scipy.signal' in sys.modules", True)
+        w.point(3, 3)
+        w.do("mousedown", 1)
+        w.expect("game().pointer.pressed", [[3, 3], "left"])
+        assert w.ask("game().board.status") == "ready"
+        w.do("mouseup", 1)
+        w.expect("game().board.start", [3, 3])
+        for cell in [(1, 1), (1, 7)]:
+            w.point(*cell)
+            w.do("click", 3)
+        w.point(2, 2)
+        w.do("mousedown", 3, "mousedown", 1, "mouseup", 3, "mouseup", 1)
+        w.point(2, 1)
+        w.do("click", "--repeat", 2, "--delay", 60, 1)
+        w.point(9, 9)
+        w.do("keydown", "ctrl", "click", 1, "keyup", "ctrl")
+        w.expect("game().history.steps[-1].move", ["flag", 9, 9])
+        assert ["chord", 2, 1] in w.ask("[step.move for step in game().history.steps]")
+        w.expect("game().elapsed > 1", True)
+        w.ask("setattr(game().history.clock, 'running', False), game().say('Stopped')")
+        wait_until(lambda: w.stale_pixels() == 0, 5)
+        w.do("key", "ctrl+b")
+        w.expect("game().stage.lattice.size", 45)
+        w.do("key", "ctrl+z")
+        w.expect("game().board.start", [3, 3])
+
+
+@pytest.mark.parametrize(("backend", "scale"), [("TkAgg", "1"), ("QtAgg", "1.5"), ("QtAgg", "2")])
+def test_2048_takes_a_burst_of_keys_and_survives_being_killed(display, backend, scale):
+    pytest.importorskip(TOOLKITS[backend], exc_type=ImportError)
+    keys = np.random.default_rng(1).choice(["Up", "Right", "Down", "Left"], 50).tolist()
+    with window(
+        display, backend, "-m", "mplgames.game2048", "--size=5", QT_SCALE_FACTOR=scale
+    ) as w:
+        board = Board(5, seed=w.ask("game().board.seed"))
+        for key in keys:
+            board.move(key)
+        w.do("key", "--delay", 0, *keys)
+        w.expect("game().board.get_state()", board.get_state())
+        w.expect("game().screen.animation is None", True)
+        wait_until(lambda: w.stale_pixels() == 0, 5)
+        w.process.send_signal(signal.SIGKILL)
+        w.process.wait()
+    assert resume(Board(5)).board.get_state() == board.get_state()
+
+
+def test_closing_and_starting_again_resumes_a_paused_game(display, backend):
+    with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert") as w:
+        w.point(3, 3)
+        w.do("click", 1)
+        w.expect("game().board.turn", 1)
+        state = w.ask("game().board.get_state()")
+        w.do("key", "ctrl+w")
+        assert w.process.wait(30) == 0
+    with window(display, backend, "-m", "mplgames.minesweeper", "--level=EXPERT") as w:
+        assert w.ask("game().board.get_state(), game().session.paused") == [state, True]
+    with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert", "--new") as w:
+        assert w.ask("game().board.status") == "ready"
+
+
+def test_both_games_in_one_window(display, backend):
+    with window(display, backend, str(ROOT / "examples" / "dashboard.py")) as w:
+        w.point(1, 1, game=1)
+        w.do("click", 1, "key", "Left", "Down", "s", "l")
+        w.expect("games()[1].board.turn >= 2", True)
+        w.point(3, 3, game=0)
+        w.do("click", 1)
+        w.expect("games()[0].board.turn", 1)
+        turns = w.ask("games()[1].board.turn")
+        w.do("key", "Up", "u")
+        w.expect("[game.board.turn for game in games()]", [0, turns])
+
+
+def test_the_embedding_examples(display, backend):
+    example = {"TkAgg": "embed_in_tk.py", "QtAgg": "embed_in_qt.py"}[backend]
+    with window(display, backend, str(ROOT / "examples" / example)) as w:
+        w.point(1, 1)
+        w.do("click", 1, "key", "Left", "Down")
+        w.expect("game().board.turn > 0", True)
