@@ -8,8 +8,9 @@ A good order to read it in:
 `weights`       sharing the board's mines between those components and the interior
 `odds`          the three together: `probabilities` and `certain`
 `proofs`        the fewest numbers that prove a cell
-`hints`         proofs and verdicts in words: `hint` and `review`
-`guessing`      which risk to take, helped by `coin_flips` and `endgame`
+`hints`         `hint` and `review`, with their sentences in `wording`
+`what_if`       the odds after a supposed move
+`guessing`      which risk to take, by `endgame`, `coin_flips` and `lookahead`
 `no_guess`      boards that need no guess, built on `bitboards`
 ==============  ======================================================================
 """

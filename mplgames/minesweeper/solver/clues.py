@@ -90,15 +90,22 @@ class Frontier:
     """The numbers that touch covered cells, and what has been decided about those cells.
 
     Nothing is decided until `settle` or `learn` is called. Masks are flat.
+
+    Parameters
+    ----------
+    position : Position
+    within : numpy.ndarray of bool, optional
+        Use only the numbers in these cells.
     """
 
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: Position, within: Mask | None = None) -> None:
         self.position, self.grid = position, position.grid
         numbers = position.numbers.ravel()
         self.covered: Mask = numbers == COVERED
         self._state = self.covered.astype(np.uint8)
         touching = self.grid.count(self.covered.reshape(self.grid.shape)).ravel()
-        self._at = ((numbers + touching > 0) & ~self.covered).nonzero()[0]
+        telling = (numbers + touching > 0) & ~self.covered
+        self._at = np.flatnonzero(telling if within is None else telling & within)
         # The cell that stands in for a neighbour off the board is open, so it adds nothing.
         self._near = self.grid.around(self._at)
         self._numbers = numbers[self._at]

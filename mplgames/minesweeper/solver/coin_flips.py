@@ -7,8 +7,10 @@ to toss a coin. Half of those games are lost already, so that part of a cell's r
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from .clues import Facts, by_cell
+from .errors import TooTangledError
 from .what_if import WhatIf
 
 # Larger flips than these are too unlikely to be worth their search.
@@ -18,16 +20,14 @@ _MOST_CELLS = 12
 _MOST_WITNESSES = 2
 
 
-def sunk_risks(what_if: WhatIf) -> dict[int, float]:
-    """Return, for cells in or beside a flip, the chance of a lost toss that opening them covers."""
-    sunk: dict[int, float] = {}
-    for flip in _flips(what_if):
-        witnesses = _witnesses(flip, what_if)
-        if len(witnesses) <= _MOST_WITNESSES:
-            chance = what_if.chance_of(flip | dict.fromkeys(witnesses, True))
-            for cell in (*flip, *witnesses):
-                sunk[cell] = max(sunk.get(cell, 0.0), chance)
-    return sunk
+def sunk_risks(what_if: WhatIf) -> Iterator[tuple[int, float]]:
+    """Yield each cell in or beside a flip, with the chance of losing a toss over that flip."""
+    with suppress(TooTangledError):  # out of work: the flips so far will do
+        for flip in _flips(what_if):
+            witnesses = _witnesses(flip, what_if)
+            if len(witnesses) <= _MOST_WITNESSES:
+                chance = what_if.chance_of(flip | dict.fromkeys(witnesses, True))
+                yield from ((cell, chance) for cell in (*flip, *witnesses))
 
 
 def _flips(what_if: WhatIf) -> Iterator[Facts]:

@@ -9,8 +9,8 @@ from ..grid import Cell, Grid
 from ..position import Position
 from .coin_flips import sunk_risks
 from .endgame import MAX_LAYOUTS, Layout, list_layouts, perfect_guess
-from .errors import TooTangledError
-from .lookahead import most_promising
+from .errors import ContradictionError
+from .lookahead import candidates, most_promising
 from .odds import Analysis
 from .what_if import WhatIf
 
@@ -20,13 +20,20 @@ WORK_LIMIT = 400_000
 
 def check_unfinished(position: Position) -> None:
     """Raise ValueError if there is no cell left to open."""
-    if np.count_nonzero(position.covered) <= position.mine_count:
+    covered, mines = np.count_nonzero(position.covered), position.mine_count
+    if covered < mines:
+        raise ContradictionError(f"the mine count is {mines}, but {covered} cells are covered")
+    if covered == mines:
         raise ValueError("the game is over: every safe cell is open")
 
 
 def first_cell(grid: Grid, opening: bool = True) -> Cell:
-    """Return the best cell to begin with."""
-    return (min(3, grid.rows // 3), min(3, grid.cols // 3)) if opening else (0, 0)
+    """Return the best cell to begin with.
+
+    A corner is the likeliest cell to give an opening. But where the rules promise one, it is
+    larger a little way in.
+    """
+    return (min(2, grid.rows // 3), min(2, grid.cols // 3)) if opening else (0, 0)
 
 
 def lowest_risk(analysis: Analysis) -> int:
@@ -38,7 +45,10 @@ def safest_guess(analysis: Analysis) -> int:
     """Return the most promising of the cells that have the lowest chance of a mine."""
     if analysis.odds is None:
         return lowest_risk(analysis)
-    return most_promising(WhatIf(analysis, analysis.odds, WORK_LIMIT), {}, margin=1)
+    what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
+    lowest = analysis.chances[lowest_risk(analysis)]
+    cells = [cell for cell in candidates(what_if) if isclose(analysis.chances[cell], lowest)]
+    return most_promising(what_if, cells, {})
 
 
 def best_guess(analysis: Analysis) -> int:
@@ -49,14 +59,12 @@ def best_guess(analysis: Analysis) -> int:
     for layouts in _small_games(what_if):
         if (cell := perfect_guess(layouts, what_if)) is not None:
             return cell
-    try:
-        sunk = sunk_risks(what_if)
-    except TooTangledError:
-        return lowest_risk(analysis)
-    for cell, risk in sunk.items():
-        if risk and isclose(risk, analysis.chances[cell]):  # the toss cannot be avoided
+    sunk: dict[int, float] = {}
+    for cell, risk in sunk_risks(what_if):
+        if isclose(risk, analysis.chances[cell]):  # a toss that must come, so learn from it now
             return cell
-    return most_promising(what_if, sunk)
+        sunk[cell] = max(risk, sunk.get(cell, 0.0))
+    return most_promising(what_if, candidates(what_if), sunk)
 
 
 def _small_games(what_if: WhatIf) -> Iterator[list[Layout]]:

@@ -70,8 +70,8 @@ class Review:
 def hint(position: Position) -> Hint:
     """Return the simplest deduction that is not yet on the board, or else the safest guess.
 
-    A flag that is provably wrong comes first. Otherwise the hint is the one that rests on the
-    fewest numbers, and the mine count is used last. Mines that have a flag are passed over.
+    A flag that is provably wrong comes first. Then come one number, two numbers, a longer chain,
+    and last the mine count. Mines that have a flag are passed over.
 
     Parameters
     ----------
@@ -86,8 +86,8 @@ def hint(position: Position) -> Hint:
     ValueError
         If every safe cell is open already. `ContradictionError` if no layout fits.
     """
-    analysis = Analysis(Frontier(position))
     check_unfinished(position)
+    analysis = Analysis(Frontier(position))
     flags = position.flags.ravel()
     wrong_flags = analysis.safe & flags
     news = wrong_flags if wrong_flags.any() else analysis.safe | (analysis.mines & ~flags)

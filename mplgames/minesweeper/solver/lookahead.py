@@ -1,4 +1,8 @@
-"""Judging a guess by what it leads to: the chance to survive it and the move after it."""
+"""Judging a guess by what it leads to: the chance to survive it and the move after it.
+
+A cell is *dead* if it can show only one number. Opening it tells nothing, so it is no use as a
+guess, and no progress when it is safe.
+"""
 
 from contextlib import suppress
 from math import exp
@@ -19,28 +23,29 @@ RUNNER_UP = 0.2
 _INTERIOR_CELLS = 8
 
 
-def most_promising(what_if: WhatIf, sunk: dict[int, float], margin: float = MARGIN) -> int:
-    """Return the best cell to guess, leaving aside each cell's `sunk` risk."""
+def candidates(what_if: WhatIf) -> list[int]:
+    """Return the cells that are worth a thought: the frontier, and a few of the interior."""
+    return [cell for cell, risk in what_if.risk.items() if risk < 1] + _interior_cells(what_if)
+
+
+def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) -> int:
+    """Return the best of `cells` to guess, leaving aside each one's `sunk` risk."""
     chances = what_if.analysis.chances
-    cells = [cell for cell, risk in what_if.risk.items() if risk < 1] + _interior_cells(what_if)
     safety = {cell: (1 - float(chances[cell])) / (1 - sunk.get(cell, 0.0)) for cell in cells}
     # Among equals, a cell with few unknown neighbours is the likeliest to settle them.
-    cells.sort(key=lambda cell: (-round(safety[cell], 9), len(what_if.near(cell))))
+    cells = sorted(cells, key=lambda cell: (-round(safety[cell], 9), len(what_if.near(cell))))
     dead = _plainly_dead(what_if)
     best_cell, best_score, least_safety = cells[0], 0.0, 0.0
     with suppress(TooTangledError):  # out of work: the best so far will do
         for cell in cells:
             if safety[cell] < least_safety or safety[cell] * (1 + PROGRESS_BONUS) <= best_score:
                 break
-            if cell in dead and margin < 1:
-                continue
-            outcomes = what_if.opening(cell)
-            if len(outcomes) == 1 and margin < 1:
+            if cell in dead or len(outcomes := what_if.opening(cell)) == 1:
                 dead.add(cell)
                 continue
-            least_safety = least_safety or safety[cell] * margin - 1e-9
+            least_safety = least_safety or safety[cell] * MARGIN
             score = _score(outcomes, dead, 1 / (1 - sunk.get(cell, 0.0)), best_score)
-            if score > best_score + 1e-9:
+            if score > best_score + 1e-9:  # rounding must not break a tie
                 best_cell, best_score = cell, score
     return best_cell
 
@@ -69,10 +74,10 @@ def _next_risk(odds: Odds, dead: set[int]) -> float:
                 return 0.0
             if risk < 1:
                 risks += [risk] * min(len(cells), 2)
-    if not risks:
+    if not risks:  # nothing more to learn, so the rest is a bet on one layout
         return 1 - exp(-odds.shares.log_layouts)
-    first, second, *_ = sorted(risks * 2 if len(risks) == 1 else risks)
-    return first + RUNNER_UP * (second - first)
+    lowest = sorted(risks)[:2]
+    return lowest[0] + RUNNER_UP * (lowest[-1] - lowest[0])
 
 
 def _plainly_dead(what_if: WhatIf) -> set[int]:

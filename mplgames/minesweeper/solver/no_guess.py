@@ -21,7 +21,7 @@ from .errors import NoBoardFoundError
 MAX_CELLS = 256 * 256
 #: The most steps of reasoning to spend on a board. On a large board each counts as several.
 WORK_LIMIT = 60_000
-# Moves of a mine in a row that may fail to help, before the player starts again.
+# Moves of a mine in a row that may fail to help, before the player goes back.
 _PATIENCE = 12
 _STREAM = 2
 
@@ -79,11 +79,12 @@ class _Builder:
         self.start = 1 << start[0] * grid.cols + start[1]
         opening = self.near.touching(self.start)
         self.movable = self.board ^ self.start ^ (0 if opening & self.mines else opening)
-        self.unknown = self.opened = self.changed = 0
+        self.unknown, self.opened, self.changed = self.board ^ self.start, self.start, self.board
+        self.trail = [(self.unknown, self.opened)]  # the stages of play, to go back to
+        self.dead_ends = 0
 
     def solve(self) -> bool:
-        """Play from the start, moving mines where stuck. Return whether the board was cleared."""
-        self.unknown, self.opened, self.changed = self.board ^ self.start, self.start, self.board
+        """Play on, moving mines where stuck. Return whether the board was cleared."""
         futile_moves = 0
         while futile_moves < _PATIENCE and self.work <= WORK_LIMIT:
             before = self.unknown
@@ -92,6 +93,7 @@ class _Builder:
                 return True
             self.use_pairs()
             if self.unknown != before:
+                self.trail.append((self.unknown, self.opened))
                 futile_moves = 0
             elif self.swap(self.unknown & self.near.touching(self.opened), self.unknown):
                 futile_moves += 1
@@ -100,9 +102,17 @@ class _Builder:
         return False
 
     def shake(self) -> None:
-        """Change the board where the player gave up, at the price of starting again."""
-        stuck = self.unknown | self.near.touching(self.unknown)
-        self.swap(stuck & self.mines, self.board)
+        """Take a mine out of the wall that stopped the player, and go back to before it counted."""
+        wall = self.mines & ~self.unknown & self.near.touching(self.unknown)
+        mine = self.pick(wall & self.movable) or self.pick(self.unknown & self.mines)
+        # Each dead end goes back further, since the trouble may have begun long before.
+        self.dead_ends += 1
+        del self.trail[max(1, len(self.trail) - self.dead_ends) :]
+        while not self.trail[-1][0] & mine:
+            self.trail.pop()
+        self.unknown, self.opened = self.trail[-1]
+        self.changed = self.board
+        self.swap(mine, self.unknown)
 
     def use_single_numbers(self) -> None:
         """Decide the neighbours of numbers that touch no unknown mine, or nothing else."""

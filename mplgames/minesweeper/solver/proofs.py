@@ -5,11 +5,15 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from .clues import Clue, Facts, Frontier, by_cell, one_number, two_numbers
 from .errors import TooTangledError
 from .odds import WORK_LIMIT, Analysis, Odds
 from .sweep import Component, split
 
+# How far from the goals, in cells, a proof is sought first.
+_REACH = 5
 # How many cells may each get a proof by trial, of which the shortest is kept.
 _TRIALS = 6
 
@@ -29,10 +33,17 @@ class Proof(NamedTuple):
 
 def simplest_proof(analysis: Analysis, goals: Facts) -> Proof:
     """Prove whichever of `goals` is easiest. All are among what `analysis` found certain."""
-    prover = _Prover(Frontier(analysis.frontier.position).clues())
-    for proof in prover.step_by_step():
-        if proof.cell in goals:
-            return proof
+    position = analysis.frontier.position
+    nearby = np.zeros(position.shape, bool)
+    nearby.flat[list(goals)] = True
+    for _ in range(_REACH):
+        nearby |= position.grid.count(nearby) > 0
+    # Most proofs are local, and a large board has far more numbers than they need.
+    for within in (nearby.ravel(), None):
+        prover = _Prover(Frontier(position, within).clues())
+        for proof in prover.step_by_step():
+            if proof.cell in goals:
+                return proof
     return prover.by_trial(analysis, goals)
 
 
@@ -137,26 +148,31 @@ class _Prover:
             taken |= {place: self.clues[place].given(self.facts) for place in ring}
             cells = {other for place in ring for other in taken[place].cells}
             ring = sorted({place for other in cells for place in self.places[other]} - set(taken))
-        for place in reversed(list(taken)):
-            if self._impossible([opposite, *(taken[other] for other in taken if other != place)]):
-                del taken[place]
-        used = [other for place in taken for other in self.clues[place].cells]
-        evidence = self._support(used).union(clue.at for clue in taken.values())
-        return Proof(cell, mine, "trial", tuple(taken.values()), evidence)
+        needed = self._needed(list(taken.values()), opposite)
+        ats = {clue.at for clue in needed}
+        used = [c for place in taken if taken[place].at in ats for c in self.clues[place].cells]
+        return Proof(cell, mine, "trial", needed, self._support(used) | ats)
 
     def _by_count(self, analysis: Analysis, cell: int, mine: bool) -> Proof:
         """Start from every clue and the mine count, and drop the clues that are not needed."""
-        opposite = Clue(-1, (cell,), int(not mine))
         unknown = int(analysis.frontier.covered.sum()) - len(self.facts)
         mines = analysis.frontier.position.mine_count - sum(self.facts.values())
-        taken = [rest for clue in self.clues if (rest := clue.given(self.facts)).cells]
-        for clue in taken[::-1]:
-            if self._steps_left > 0:
-                others = [other for other in taken if other is not clue]
-                if self._impossible([opposite, *others], (unknown, mines)):
-                    taken = others
-        evidence = self._support(self.facts).union(clue.at for clue in taken)
-        return Proof(cell, mine, "count", tuple(taken), evidence)
+        clues = [rest for clue in self.clues if (rest := clue.given(self.facts)).cells]
+        needed = self._needed(clues, Clue(-1, (cell,), int(not mine)), (unknown, mines))
+        evidence = self._support(self.facts).union(clue.at for clue in needed)
+        return Proof(cell, mine, "count", needed, evidence)
+
+    def _needed(
+        self, clues: list[Clue], opposite: Clue, whole: tuple[int, int] | None = None
+    ) -> tuple[Clue, ...]:
+        """Drop clues, from the last, as long as the others still rule out `opposite`."""
+        for place in reversed(range(len(clues))):
+            if self._steps_left <= 0:
+                break
+            others = clues[:place] + clues[place + 1 :]
+            if self._impossible([opposite, *others], whole):
+                clues = others
+        return tuple(clues)
 
     def _impossible(self, clues: list[Clue], whole: tuple[int, int] | None = None) -> bool:
         """Return whether no layout fits `clues` and, if given, the board's cells and mines.

@@ -1,6 +1,6 @@
 """Proofs as sentences that a beginner can follow, with the board highlighted or without."""
 
-from ..position import Position
+from ..position import COVERED, Position
 from .clues import Clue
 from .proofs import Proof
 
@@ -24,8 +24,8 @@ def explain(proof: Proof, position: Position) -> str:
         return f"{_two_numbers(proof, position)}, so {claim}."
     opposite = f"If {cell} were {'safe' if proof.mine else 'a mine'}"
     if proof.rule == "trial":
-        numbers = f"the {len(proof.evidence)} numbers around {_name(proof.clues[0], position)}"
-        return f"{opposite}, no layout of mines could satisfy all of {numbers}. So {claim}."
+        numbers = _listed([clue.at for clue in proof.clues], position)
+        return f"{opposite}, no layout of mines could satisfy {numbers} at once. So {claim}."
     total = f"Count the mines: the board has {_some(position.mine_count, 'mine')} in all."
     if not proof.evidence:
         return f"{total} So {claim}."
@@ -36,45 +36,55 @@ def explain(proof: Proof, position: Position) -> str:
 
 def _one_number(proof: Proof, position: Position) -> str:
     (clue,) = proof.clues
-    name, number = _name(clue, position), int(position.numbers.flat[clue.at])
+    name, number = _name(clue.at, position), int(position.numbers.flat[clue.at])
     if len(proof.evidence) == 1:
         touched = f"only {_some(number, 'covered cell')}" if proof.mine else "no mines"
         return f"{name.capitalize()} touches {touched}"
     others = sorted(proof.evidence - {clue.at})
-    if len(others) <= 2:
-        source = " and ".join(_name(clue._replace(at=at), position) for at in others)
-    else:
-        source = f"{len(others)} other numbers"
-    shows = f"{source.capitalize()} {'shows' if len(others) == 1 else 'show'}"
+    shows = f"{_listed(others, position).capitalize()} {'shows' if len(others) == 1 else 'show'}"
     if proof.mine:
         return f"{shows} that {name} has only {_some(number, 'cell')} left that can be a mine"
-    mines = "its one mine" if number == 1 else f"all {number} of its mines"
+    mines = {1: "its one mine", 2: "both its mines"}.get(number, f"all {number} of its mines")
     return f"{shows} where {name} has {mines}"
 
 
 def _two_numbers(proof: Proof, position: Position) -> str:
     more, fewer = proof.clues
-    first, second = _name(more, position), _name(fewer, position)
-    leans = len(proof.evidence) > 2 or any(
-        clue.mines != position.numbers.flat[clue.at] for clue in proof.clues
+    first, second = _name(more.at, position), _name(fewer.at, position)
+    leans = any(
+        clue.mines != position.numbers.flat[clue.at]
+        or len(clue.cells) != _covered_around(clue, position)
+        for clue in proof.clues
     )
-    lead = f"Leaving out cells already proved, {first}" if leans else first.capitalize()
+    lead = f"Proved cells aside, {first}" if leans else first.capitalize()
     needs = f"{lead} needs {_some(more.mines, 'mine')}"
     own = more.mines - fewer.mines
     if proof.mine:
-        rest = "its one other cell" if own == 1 else f"all {own} of its other cells"
-        return (
-            f"{needs}, and at most {fewer.mines} can be in cells shared with {second}. "
-            f"That takes {rest}"
-        )
+        rest = "The other must be in its one remaining cell"
+        if own > 1:
+            rest = f"The other {own} must fill its remaining cells"
+        return f"{needs}, and at most {fewer.mines} can also touch {second}. {rest}"
     if own:
-        needs += f" and has room for only {own} away from {second}"
-        return f"{needs}. Their shared cells hold all that the latter needs"
-    return f"{needs}, and all its cells also touch {second}. That is all the latter needs"
+        needs += f", and only {own} can be out of reach of {second}"
+        return f"{needs}. The rest {'satisfies' if fewer.mines == 1 else 'satisfy'} that number"
+    return f"{needs}, and all its covered cells also touch {second}. That satisfies both numbers"
 
 
-def _name(clue: Clue, position: Position) -> str:
-    return f"the {position.numbers.flat[clue.at]} at {divmod(clue.at, position.grid.cols)}"
+def _covered_around(clue: Clue, position: Position) -> int:
+    cells = position.grid.neighbours(*divmod(clue.at, position.grid.cols))
+    return sum(bool(position.numbers[cell] == COVERED) for cell in cells)
+
+
+def _name(at: int, position: Position) -> str:
+    return f"the {position.numbers.flat[at]} at {divmod(at, position.grid.cols)}"
+
+
+def _listed(cells: list[int], position: Position) -> str:
+    """Name up to three numbers, or the first of more."""
+    *names, last = (_name(at, position) for at in cells[:3])
+    if len(cells) > 3:
+        return f"{names[0]} and {len(cells) - 1} more numbers"
+    return f"{', '.join(names)} and {last}" if names else last
 
 
 def _some(count: int, thing: str) -> str:
