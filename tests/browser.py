@@ -19,7 +19,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parent.parent
 CANVAS = ".jupyter-matplotlib-canvas-div"
-PANEL = "window.jupyterapp?.shell.currentWidget"
+PANEL = "jupyterapp.shell.currentWidget"
 QUIET_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -151,7 +151,7 @@ class Notebook:
         self.page = self.context.new_page()
         address = f"http://127.0.0.1:{lab.port}/lab/workspaces/{self.path.stem}"
         self.page.goto(f"{address}/tree/{self.path.name}?token={lab.token}")
-        kernel = f"{PANEL}?.sessionContext?.session?.kernel"
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus == 'connected'", timeout=120_000)
         self.client = BlockingKernelClient()
         name = f"kernel-{self.page.evaluate(kernel + '.id')}.json"
@@ -222,6 +222,7 @@ class Notebook:
         url = self.canvas().evaluate("div => div.querySelector('canvas').toDataURL()")
         shown = np.asarray(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))))
         drawn = np.load(file)
-        assert np.abs(np.subtract(shown.shape, drawn.shape)).max() <= 2
+        if np.abs(np.subtract(shown.shape, drawn.shape)).max() > 2:
+            return shown.size
         both = tuple(slice(min(sides)) for sides in zip(shown.shape, drawn.shape, strict=True))
         return int((shown[both] != drawn[both]).any(axis=-1).sum())

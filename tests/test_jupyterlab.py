@@ -1,6 +1,7 @@
 """Real JupyterLab in Chromium."""
 
 import shutil
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -16,8 +17,9 @@ from mplgames import Game2048, Minesweeper"""
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    for module in ("jupyterlab", "ipympl", "playwright"):
-        pytest.importorskip(module)
+    # Not imported: ipympl would make itself this process's backend.
+    if not all(map(find_spec, ("jupyterlab", "ipympl", "playwright"))):
+        pytest.skip("needs jupyterlab, ipympl and playwright")
     if not shutil.which("chromium"):
         pytest.skip("needs chromium")
     with Lab(tmp_path_factory.mktemp("lab")) as lab:

@@ -75,6 +75,9 @@ def test_random_events(name, timers):
     player, blocks = Player(game), []
     keys = [key for binding in game.bindings for key in binding.keys.split()[:1]]
     keys = [key for key in keys if not (name == "zoomed" and key in "123eg.")] + ["q", "ctrl+k"]
+    for kind in ("png", "svg", "pdf"):  # so that imports do not count as growth
+        game.fig.savefig(io.BytesIO(), format=kind)
+    game.hint()
     for count in range(EVENTS):
         random_event(player, timers, rng, keys)
         if rng.random() < 0.15:

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +50,10 @@ class Window:
         return json.loads(line.removeprefix("answer "))
 
     def expect(self, expression, value):
-        wait_until(lambda: self.ask(expression) == value)
+        with suppress(AssertionError):
+            wait_until(lambda: self.ask(expression) == value)
+            return
+        assert self.ask(expression) == value
 
     def do(self, *words):
         env = os.environ | {"DISPLAY": self.display}
@@ -110,7 +113,7 @@ def test_minesweeper_with_a_real_mouse(display, backend):
         w.ask("setattr(game().history.clock, 'running', False), game().say('Stopped')")
         wait_until(lambda: w.stale_pixels() == 0, 5)
         w.do("key", "ctrl+b")
-        w.expect("game().stage.lattice.size", 45)
+        w.expect("game().board.shape, canvas_box()[2] - canvas_box()[0] < 450", [[8, 8], True])
         w.do("key", "ctrl+z")
         w.expect("game().board.start", [3, 3])
 

@@ -30,9 +30,14 @@ def is_widget(canvas: FigureCanvasBase) -> bool:
     return in_browser(canvas) and hasattr(canvas, "comm")
 
 
+def takes_input(canvas: FigureCanvasBase) -> bool:
+    """Return whether a person can play on the canvas."""
+    return in_window(canvas) or in_browser(canvas)
+
+
 def has_timers(canvas: FigureCanvasBase) -> bool:
     """Return whether the canvas's timers ever fire."""
-    return THREADS and (in_window(canvas) or in_browser(canvas))
+    return THREADS and takes_input(canvas)
 
 
 def draws_for_screen(canvas: FigureCanvasBase) -> bool:
@@ -55,7 +60,7 @@ def present(canvas: FigureCanvasBase, boxes: list[Bbox], whole_frame: bool) -> N
     if in_window(canvas):
         # Qt rounds a box to logical pixels. On a HiDPI screen that would leave a sliver out, and
         # at a ratio such as 1.5 no box lines up, so there the whole canvas is shown.
-        ratio = canvas.device_pixel_ratio
+        ratio = canvas.device_pixel_ratio if canvas.required_interactive_framework == "qt" else 1
         for box in [canvas.figure.bbox] if ratio % 1 else boxes:
             canvas.blit(box if ratio == 1 or ratio % 1 else box.padded(2 * ratio))
     elif in_browser(canvas):

@@ -143,6 +143,15 @@ def footer(
     return Layer.of(*layers)
 
 
+def invitation(theme: Theme, unit: float, view: Box) -> Layer:
+    """Return a badge for the middle of a board that keys do not reach yet. It is no button."""
+    x, y = (view.left + view.right) // 2, (view.top + view.bottom) // 2
+    across, down = round(62 * unit), round(17 * unit)
+    box = Box(x - across, y - down, x + across, y + down)
+    badge = Button("", label="Click to play", lit=True)
+    return Layer(button_layer(theme, unit, box, badge, None).stamps)
+
+
 def _legend(unit: float, x: int, top: int, room: int, keys: tuple[tuple[str, str], ...]) -> Layer:
     step, shapes = min(54 * unit, room / len(keys)), []
     for i, (color, label) in enumerate(keys):

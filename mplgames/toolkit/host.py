@@ -53,7 +53,7 @@ class Host:
         self._keys_arrive = False
         self._settle_at = self._frame_at = inf
         self._alarm = Alarm(self.fig, self._ring)
-        self._drawn = self._ticking = False
+        self._preloaded = self._ticking = False
         self._actions = {key: each for each in game.bindings[::-1] for key in each.keys.split()}
 
     def open(self) -> None:
@@ -139,8 +139,12 @@ class Host:
         import matplotlib.pyplot as plt
 
         size = self._inches(notebook.is_widget_backend())
-        with matplotlib.rc_context({"toolbar": "None"}):
+        # Not rc_context: the first figure loads the backend, whose own settings must stay.
+        toolbar, matplotlib.rcParams["toolbar"] = matplotlib.rcParams["toolbar"], "None"
+        try:
             fig = plt.figure(None, size, 100, layout="none", frameon=True)
+        finally:
+            matplotlib.rcParams["toolbar"] = toolbar
         fig.set_facecolor(self.game.theme.background)
         if fig.canvas.manager is not None:
             fig.canvas.manager.set_window_title(self.game.title)
@@ -202,6 +206,7 @@ class Host:
         self._alarm.set(
             min(
                 max(min(self._frame_at, self._settle_at) - monotonic(), 0),
+                inf if self._preloaded else 0.03,
                 1 - clock.elapsed % 1 if clock.running else inf,
                 driver.wake_in() if driver else inf,
             )
@@ -218,8 +223,8 @@ class Host:
 
     def _tick(self, _: None) -> bool:
         game, canvas = self.game, self.fig.canvas
-        if not self._drawn:
-            self._drawn = True
+        if not self._preloaded:
+            self._preloaded = True
             for module in game.slow_imports:
                 backends.preload(canvas, module)
         if monotonic() >= self._settle_at:
@@ -234,11 +239,9 @@ class Host:
 
     def _figure_drawn(self, event: Any) -> None:
         canvas = self.fig.canvas
-        if backends.draws_for_screen(canvas) and backends.has_timers(canvas):
+        if backends.draws_for_screen(canvas) and backends.takes_input(canvas):
             if self.own or self.game.screen.camera.zoomable:
                 backends.capture_wheel(canvas, self.game.screen.camera.zoomable)
-            if not self._drawn:
-                self._alarm.set(0.03)
             self._set_alarm()
 
     def _disconnect(self, event: Any = None) -> None:

@@ -35,6 +35,8 @@ def prepare(fig: Figure, own: bool) -> None:
         # Every way to show the figure leads here: ipympl's own, plt.show() and display().
         canvas._ipython_display_ = partial(_show_widget, fig)
         vars(fig).update(_mplgames_shown=None, _ipython_display_=canvas._ipython_display_)
+        if canvas.manager is not None:  # what IPython calls to show a figure
+            canvas.manager.reshow = canvas._ipython_display_
         canvas.callbacks.exception_handler = partial(_report, fig)
         if own:
             canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import cards, chrome
+from . import backends, cards, chrome
 from .animation import Animation
 from .lattice import Camera, Lattice, extent
 from .panels import panel_layer
@@ -107,6 +107,8 @@ class Screen:
         if panel and not (moving and panel.on_board):
             area = lattice.view.grown(round(7 * unit)) if panel.on_board else screen
             layer = Layer.of(layer, panel_layer(theme, unit, area, panel, game.pointer.touch))
+        elif live and self._lacks_keys() and not (game.history.cursor or game.pilot):
+            layer = Layer.of(layer, chrome.invitation(theme, unit, lattice.view))
         if live:
             self.unit, self.layer = unit, layer
             self.animation = self.animation if moving else None
@@ -171,6 +173,10 @@ class Screen:
             chrome.footer(theme, frame, self._message(live), controls, slider, touch),
         )
 
+    def _lacks_keys(self) -> bool:
+        game = self._game
+        return game.needs_keys and not game.host.has_keys and backends.takes_input(game.fig.canvas)
+
     def _message(self, live: bool) -> Message:
         game = self._game
         if driver := game.replayer or (not self.notice and game.pilot):
@@ -181,6 +187,6 @@ class Screen:
             key, label = cards.key_for(game, touch.button)
             if label:
                 return Message(f"{label} ({key})")
-        if live and game.needs_keys and not game.host.has_keys:
+        if live and self._lacks_keys():
             return Message("Click to play with the keys", "accent")
         return game.message()

@@ -129,9 +129,9 @@ class Squares:
             picker=True,
         )
         if (ax := self._owner.axes) is not None and ax.figure is not None:
-            patch.axes = ax
             patch.set_figure(ax.figure)
             patch.set_transform(ax.transData)
+            patch.axes = ax  # last, since from here on any change would make the figure stale
         return patch
 
     def _changed(self, cell: Cell, patch: Artist, stale: bool) -> None:
