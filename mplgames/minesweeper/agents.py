@@ -70,7 +70,8 @@ def best(position: Position, *, first_click: str = "opening") -> Answer:
     ----------
     position : Position
     first_click : {"opening", "safe"}
-        The board's rule, which decides only where to begin.
+        The board's rule, which decides only where to begin. A position does not tell it, so
+        `evaluate` and ``autoplay`` pass it on.
     """
     opening = one_of("first_click", first_click, ("opening", "safe")) == "opening"
     if position.covered.all():

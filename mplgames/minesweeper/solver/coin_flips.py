@@ -47,7 +47,8 @@ def _flips(what_if: WhatIf) -> Iterator[Facts]:
             if balance := surplus.pop(place, 0) + (1 if mine else -1):
                 surplus[place] = balance
         if not surplus:
-            yield flip
+            if 2 * sum(flip.values()) == len(flip):  # or else the mine count would tell
+                yield flip
             return
         place = min(surplus, key=lambda place: len(clues[place].cells))
         first = next(iter(flip))  # a flip is found once, from its lowest cell

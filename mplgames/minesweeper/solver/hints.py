@@ -116,8 +116,8 @@ def _guess(analysis: Analysis) -> Hint:
     if position.covered.all():
         cell = first_cell(position.grid)
         reason = (
-            f"Nothing is open yet, so try {cell}. Any cell has a {percent(analysis.chances[0])} "
-            "chance of a mine, but in a new game the first click is always safe."
+            f"Nothing is open yet, so try {cell}. The chance of a mine is "
+            f"{percent(analysis.chances[0])} anywhere, but a new game's first click is always safe."
         )
         return Hint(cell, "guess", reason)
     index = safest_guess(analysis)
@@ -130,7 +130,7 @@ def _guess(analysis: Analysis) -> Hint:
     else:
         reason = (
             "No cell is certain to be safe, so you have to guess. "
-            f"The best guess is {cell}, with a {risk} chance of a mine."
+            f"The best guess is {cell}, where the chance of a mine is {risk}."
         )
     return Hint(cell, "guess", reason)
 
@@ -159,7 +159,7 @@ def review(position: Position, cell: Cell) -> Review:
     elif analysis.tangled:
         risk = f"the odds of {cell} were too tangled to count"
     else:
-        risk = f"{cell} had a {percent(chances[cell])} chance of a mine"
+        risk = f"the chance of a mine at {cell} was {percent(chances[cell])}"
 
     safe = np.argwhere(analysis.safe.reshape(position.shape))
     if len(safe):
@@ -170,5 +170,5 @@ def review(position: Position, cell: Cell) -> Review:
     if analysis.tangled:
         return Review(None, None, f"Perhaps a forced guess: no safe cell was found, but {risk}.")
     lowest = percent(chances[position.covered].min())
-    best = "as low as any" if lowest == percent(chances[cell]) else f"where the lowest was {lowest}"
+    best = "as low as any" if lowest == percent(chances[cell]) else f"against {lowest} at best"
     return Review(True, None, f"A forced guess: no cell was safe, and {risk}, {best}.")

@@ -5,7 +5,7 @@ ordinary board. Whenever it is stuck, a mine is moved among the cells that it ha
 
 That never spoils a step already taken. Each rule below applies exactly when the cells that it
 decides are as it says, whatever the undecided cells hold. So one pass both builds the board and
-proves it, and no step needs to count.
+proves it.
 """
 
 import numpy as np
@@ -29,7 +29,7 @@ _STREAM = 2
 def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
     """Lay mines so that the board can be solved from `start` without a guess.
 
-    One number, two numbers or the mine count is enough for every step.
+    Every step follows from one number or two, so the player need never count the mines.
 
     Parameters
     ----------
@@ -89,7 +89,7 @@ class _Builder:
         while futile_moves < _PATIENCE and self.work <= WORK_LIMIT:
             before = self.unknown
             self.use_single_numbers()
-            if self.unknown & self.mines in (0, self.unknown):  # the mine count decides the rest
+            if not self.unknown & ~self.mines:
                 return True
             self.use_pairs()
             if self.unknown != before:

@@ -1,0 +1,122 @@
+"""Slow, plain ways to the solver's answers, which share no code with it."""
+
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from mplgames.minesweeper import Board, Grid, Position, agents
+
+GEOMETRIES = [("square", False), ("square", True), ("hex", False), ("hex", True)]
+
+
+def seen(picture, mines, **geometry):
+    """A position from a picture in which `.` is covered and `F` flagged."""
+    symbols = np.array([line.split() for line in picture.strip().splitlines()])
+    numbers = [[int(s) if s.isdigit() else -1 for s in row] for row in symbols]
+    return Position(numbers, mines, symbols == "F", **geometry)
+
+
+@cache
+def adjacency(grid):
+    touches = np.zeros((*grid.shape, *grid.shape), np.int8)
+    for cell in np.ndindex(grid.shape):
+        for other in grid.neighbours(*cell):
+            touches[cell][other] = 1
+    return touches.reshape(grid.size, grid.size)
+
+
+def small_position(seed, kind="square", wrap=False, most_covered=14):
+    """A true position on a small board, with cells opened at random."""
+    rng = np.random.default_rng(seed)
+    grid = Grid(4, int(rng.integers(3, 7)), kind, wrap)
+    covered = rng.permutation(grid.size)[: rng.integers(5, min(most_covered, grid.size) + 1)]
+    mines = np.zeros(grid.size, int)
+    mines[covered[: rng.integers(1, len(covered) // 2 + 2)]] = 1
+    numbers = adjacency(grid) @ mines
+    numbers[covered] = -1
+    return Position(numbers.reshape(grid.shape), mines.sum(), grid=grid)
+
+
+def all_layouts(position):
+    """Every layout that fits, one in each row."""
+    numbers = position.numbers.ravel()
+    choices = list(combinations(np.flatnonzero(numbers < 0), position.mine_count))
+    layouts = np.zeros((len(choices), numbers.size), np.int8)
+    for layout, choice in zip(layouts, choices, strict=True):
+        layout[list(choice)] = 1
+    shown = layouts @ adjacency(position.grid)
+    return layouts[(shown == numbers)[:, numbers >= 0].all(axis=1)]
+
+
+def proves(position, evidence, cell, mine, with_total):
+    """Whether these numbers alone leave `cell` no other choice, by integer programming."""
+    at = [np.ravel_multi_index(number, position.shape) for number in evidence]
+    rows, sums = list(adjacency(position.grid)[at]), list(position.numbers.flat[at])
+    if with_total:
+        rows.append(np.ones(position.grid.size))
+        sums.append(position.mine_count)
+    low, high = np.zeros(position.shape), position.covered.astype(float)
+    low[cell] = high[cell] = not mine
+    result = milp(
+        np.zeros(position.grid.size),
+        constraints=LinearConstraint(np.array(rows), sums, sums),
+        integrality=1,
+        bounds=Bounds(low.ravel(), high.ravel()),
+    )
+    assert result.status in (0, 2), result.message
+    return result.status == 2
+
+
+def solvable(grid, mines, start):
+    """Whether a player who sees only the numbers clears the board by comparing pairs."""
+    counts, near = grid.count(mines), cache(lambda cell: frozenset(grid.neighbours(*cell)))
+    opened, flagged, unknown = {start}, set(), set(np.ndindex(grid.shape)) - {start}
+    while len(opened) + mines.sum() < grid.size:
+        clues = {
+            (near(cell) & unknown, int(counts[cell]) - len(near(cell) & flagged)) for cell in opened
+        }
+        clues = [(cells, need) for cells, need in clues if cells] + [(frozenset(), 0)]
+        safe, mined = set(), set()
+        for these, need in clues:
+            for those, other_need in clues:
+                if need - other_need == len(these - those):
+                    mined |= these - those
+                    safe |= those - these
+        if not safe | mined:
+            return False
+        assert not any(mines[cell] for cell in safe)
+        opened, flagged, unknown = opened | safe, flagged | mined, unknown - safe - mined
+    return not mines[start]
+
+
+def play(board, agent):
+    """Play a game out, and yield each position with the agent's answer before it is made."""
+    while not board.over:
+        answer = agent(position := board.position)
+        yield position, answer
+        for move in board.moves_for(answer):
+            board.play(move)
+
+
+@cache
+def stuck_positions(games, level="expert", **options):
+    """The positions of real games in which no cell was safe."""
+    boards = (Board(level, seed=seed, **options) for seed in range(games))
+    return [
+        position
+        for board in boards
+        for position, answer in play(board, agents.safest)
+        if isinstance(answer, tuple) and not position.covered.all()
+    ]
+
+
+def tangle():
+    """A board with a number in every other row and column, and a plain corner."""
+    mines = np.random.default_rng(0).random((41, 41)) < 0.4
+    mines[:3, :3], mines[-3:, -3:] = False, True
+    mines[-2, -2] = False
+    numbers = np.full(mines.shape, -1)
+    numbers[1::2, 1::2] = Grid(41, 41).count(mines)[1::2, 1::2]
+    return Position(numbers, mines.sum()), mines
