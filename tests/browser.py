@@ -179,7 +179,7 @@ class Notebook:
 
     def ask(self, expression, after=""):
         """Run the statements `after` in the kernel, and return an expression's JSON value."""
-        query = {"answer": f"__import__('json').dumps({expression})"}
+        query = {"answer": f"__import__('json').dumps(({expression}))"}
         reply = self.client.execute(
             after, silent=True, reply=True, timeout=90, user_expressions=query
         )["content"]

@@ -291,9 +291,8 @@ class Game(View[B]):
         """Whether a timer could drive an animation that began now."""
         canvas = self.fig.canvas
         # A notebook's timers stand still while a cell runs, which would freeze the first frame.
-        return backends.has_timers(canvas) and (
-            self.host.in_event or not backends.is_widget(canvas)
-        )
+        frozen = backends.is_widget(canvas) and not self.host.in_event
+        return backends.has_timers(canvas) and not frozen and not self.host.pacer.lagging
 
     def animate(self, frames: Frames, duration: float) -> None:
         """Show ``frames(seconds)`` in place of the board for a while, if `can_animate`."""

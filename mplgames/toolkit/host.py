@@ -13,18 +13,15 @@ from matplotlib.figure import Figure
 
 from . import backends, notebook
 from .alarm import Alarm
-from .animation import FRAME
 from .bindings import plain
 from .keys import KeyRouter
+from .pacing import Pacer
 from .screen import NOTEBOOK_SHARE
 from .stage import Stage
 from .widgets import Message
 
 if TYPE_CHECKING:
     from .game import Game
-
-#: After this many quiet seconds a browser is sent one whole frame, in case it dropped any.
-SETTLE = 0.3
 
 
 class Host:
@@ -37,6 +34,7 @@ class Host:
     own : bool
         Whether the figure was made for this game.
     stage : Stage
+    pacer : Pacer
     closed : bool
     """
 
@@ -51,7 +49,7 @@ class Host:
         self._depth = 0
         self.in_event = False
         self._keys_arrive = False
-        self._settle_at = self._frame_at = inf
+        self.pacer = Pacer(self.fig)
         self._alarm = Alarm(self.fig, self._ring)
         self._preloaded = self._ticking = False
         self._actions = {key: each for each in game.bindings[::-1] for key in each.keys.split()}
@@ -189,13 +187,12 @@ class Host:
             self.stage.stale = True
             return
         screen, began = self.game.screen, monotonic()
-        animated, ticking = screen.animation is not None, self._ticking
-        if screen.animation:
-            screen.animation.advance()
-        sent = self.stage.update_screen(whole_frame=animated)
-        self._frame_at = began + FRAME if screen.animation else inf
-        if sent and not ticking and backends.in_browser(self.fig.canvas):
-            self._settle_at = monotonic() + SETTLE
+        if not self.pacer.too_soon():
+            if animation := screen.animation:
+                animation.advance()
+            if self.stage.update_screen(whole_frame=animation is not None):
+                self.pacer.note_sent(by_clock=self._ticking)
+            self.pacer.note_frame(began, animating=screen.animation is not None)
         self._set_alarm()
 
     def _set_alarm(self) -> None:
@@ -205,9 +202,9 @@ class Host:
         clock, driver = game.session.history.clock, game.replayer or game.pilot
         self._alarm.set(
             min(
-                max(min(self._frame_at, self._settle_at) - monotonic(), 0),
+                self.pacer.wake_in(),
                 inf if self._preloaded else 0.03,
-                1 - clock.elapsed % 1 if clock.running else inf,
+                1 - clock.elapsed % 1 if clock.running and game.timed else inf,
                 driver.wake_in() if driver else inf,
             )
         )
@@ -227,11 +224,8 @@ class Host:
             self._preloaded = True
             for module in game.slow_imports:
                 backends.preload(canvas, module)
-        if monotonic() >= self._settle_at:
-            self._settle_at = inf
-            backends.resend(canvas)
+        self.pacer.tick()
         driver = game.replayer or game.pilot
-        # A lone tick of the clock cannot crowd out another frame, so it needs no whole one after.
         self._ticking = not (game.screen.animation or (driver and driver.running))
         if driver:
             driver.tick()
@@ -240,6 +234,7 @@ class Host:
     def _figure_drawn(self, event: Any) -> None:
         canvas = self.fig.canvas
         if backends.draws_for_screen(canvas) and backends.takes_input(canvas):
+            self.pacer.note_full_draw()
             if self.own or self.game.screen.camera.zoomable:
                 backends.capture_wheel(canvas, self.game.screen.camera.zoomable)
             self._set_alarm()

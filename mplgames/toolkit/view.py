@@ -36,7 +36,7 @@ class View(Generic[B]):
     swipes : bool
         Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
     timed : bool
-        Whether the clock matters, so that a resumed game starts paused.
+        Whether the clock is on show. If so, a resumed game starts paused.
     needs_keys : bool
         Whether to say "click to play" while keys would not arrive.
     slow_imports : tuple of str

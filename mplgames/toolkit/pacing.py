@@ -1,0 +1,67 @@
+"""When to send frames. A window takes them as they come, but a browser is easily swamped."""
+
+from math import inf
+from time import monotonic
+
+from matplotlib.figure import Figure
+
+from . import backends
+from .animation import FRAME
+
+#: After this many quiet seconds a browser is sent one whole frame, in case it dropped any.
+SETTLE = 0.3
+#: A browser that takes this many seconds to ask for that frame is too far behind for animation.
+LAGGING = 0.4
+
+
+class Pacer:
+    """Times a figure's frames.
+
+    Attributes
+    ----------
+    lagging : bool
+        Whether the browser was far behind when last heard from.
+    """
+
+    def __init__(self, fig: Figure) -> None:
+        self._fig = fig
+        self._frame_at = self._settle_at = inf
+        self._sent_at = -inf
+        self._asked_at: float | None = None
+        self.lagging = False
+
+    def too_soon(self) -> bool:
+        """Return whether a browser's frame can wait for the next one of a running animation."""
+        waits = self._frame_at < inf and backends.in_browser(self._fig.canvas)
+        return waits and monotonic() < self._frame_at - 0.002
+
+    def note_frame(self, began: float, animating: bool) -> None:
+        """Take note of a frame that was begun at a time and has just been finished."""
+        now, in_browser = monotonic(), backends.in_browser(self._fig.canvas)
+        # A browser needs about as long for a frame as encoding it took, so rest for as long again.
+        next_frame = now + max(FRAME, now - began) if in_browser else began + FRAME
+        self._frame_at = next_frame if animating else inf
+
+    def note_sent(self, by_clock: bool) -> None:
+        """Take note that pixels changed. A browser drops a frame that the next one overtakes."""
+        now = monotonic()
+        lone_tick = by_clock and not self.lagging and now - self._sent_at > SETTLE
+        if backends.in_browser(self._fig.canvas) and not lone_tick:
+            self._settle_at = now + SETTLE
+        self._sent_at = now
+
+    def note_full_draw(self) -> None:
+        """Take note that the figure was drawn, as a browser asks when it has caught up."""
+        self._sent_at = monotonic()
+        if self._asked_at is not None:
+            self.lagging, self._asked_at = self._sent_at - self._asked_at > LAGGING, None
+
+    def wake_in(self) -> float:
+        """Return the seconds until the next frame or `tick` is due."""
+        return max(min(self._frame_at, self._settle_at) - monotonic(), 0)
+
+    def tick(self) -> None:
+        """Send the whole frame, if it is due."""
+        if monotonic() >= self._settle_at:
+            self._settle_at, self._asked_at = inf, self._asked_at or monotonic()
+            backends.resend(self._fig.canvas)
