@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,23 +21,22 @@ WORK_PER_GROUP = 30
 _MANY_CLUES = 80
 
 
-class Odds:
+class Odds(NamedTuple):
     """The layouts of a whole board: those of its components and of its interior, taken together."""
 
-    def __init__(self, components: list[Component], interior: int, mines: int, shares: Shares):
-        self.components, self.interior, self.mines, self.shares = (
-            components,
-            interior,
-            mines,
-            shares,
-        )
+    components: list[Component]
+    #: How many unknown cells no number touches.
+    interior: int
+    #: How many mines the components and the interior hold between them.
+    mines: int
+    shares: Shares
 
     @classmethod
     def of(cls, components: list[Component], interior: int, mines: int) -> "Odds | None":
         """Spread `mines` over components and `interior` other cells. None if they do not fit."""
         layouts = [component.layouts for component in components]
         shares = share_mines(layouts, interior, mines) if all(layouts) else None
-        return shares and cls(components, interior, mines, shares)
+        return None if shares is None else cls(components, interior, mines, shares)
 
     def groups(self) -> Iterator[tuple[list[int], float]]:
         """Yield the cells of each group, with their chance of a mine."""
@@ -71,7 +71,8 @@ class Analysis:
         self.components: list[Component] = []
         self.tangled: list[Clue] = []
         self._count_components()
-        self.odds = self._weigh_components()
+        self._relaxed = self._weigh_components()
+        self.odds = None if self.tangled else self._relaxed
 
     def _count_components(self) -> None:
         spare = WORK_LIMIT
@@ -90,15 +91,14 @@ class Analysis:
             self.components.append(component)
             spare += own - component.steps
 
-    def _weigh_components(self) -> Odds | None:
+    def _weigh_components(self) -> Odds:
         counted = sum(len(each.cells) for each in self.components)
         others = int(np.count_nonzero(self.frontier.unknown)) - counted
-        # Tangled cells count as interior here. That allows more layouts, so a misfit is real.
+        # Tangled cells count as interior here. That only adds layouts, so proofs still hold.
         odds = Odds.of(self.components, others, self.frontier.mines_left)
         if odds is None:
             raise ContradictionError(self._misfit(others))
-        self._relaxed = odds
-        return None if self.tangled else odds
+        return odds
 
     def _misfit(self, others: int) -> str:
         total = self.frontier.position.mine_count
