@@ -1,7 +1,6 @@
 """How often a Minesweeper agent wins. The published figures use --games 10000."""
 
 import argparse
-from functools import partial
 from time import process_time
 
 from mplgames import evaluate
@@ -15,13 +14,10 @@ def main():
     parser.add_argument("--agent", choices=agents.__all__, default="best")
     parser.add_argument("--level", default="expert")
     parser.add_argument("--first-click", choices=RULES, nargs="+", default=RULES)
-    parser.add_argument("--assume", choices=RULES, help="tell `best` this rule, true or not")
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     agent = getattr(agents, args.agent)
-    if args.assume:
-        agent = partial(agent, first_click=args.assume)
 
     print(f"{args.agent}, {args.games} {args.level} games, seed {args.seed}")
     print(f"{'first click':<12}{'wins':>8}{'95% interval':>18}{'forfeits':>10}{'s a game':>10}")

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from reprlib import repr as brief
 from typing import Any
 
-from ..core.agents import with_settings
 from ..core.checks import real_number, switch, whole_number
 from ..core.rules import Rules
 from .comparison import Comparison
@@ -39,8 +38,7 @@ def evaluate(
     ----------
     agent : callable
         Given what a player sees, it returns a move. If it has an ``rng`` keyword, it is also given
-        a `numpy.random.Generator` seeded for that game. A keyword-only parameter that is named
-        after a setting, such as ``first_click``, is given the board's value.
+        a `numpy.random.Generator` seeded for that game.
     board : Rules
         A board of any game. Only its class and settings are used.
     games : int
@@ -65,14 +63,14 @@ def evaluate(
     >>> len(evaluate(agents.simple, Board("beginner"), games=20))
     20
     """
-    player = _prepared(agent, board)
+    _check_can_play(agent, board)
     games = whole_number("games", games, 1)
     if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) == 0:
         raise ValueError("n_jobs cannot be 0: use 1 for one process, or -1 for one on each core")
     if move_timeout is not None:
         move_timeout = real_number("move_timeout", move_timeout, 0.001, 1e6)
     seed, max_moves = whole_number("seed", seed, 0), whole_number("max_moves", max_moves, 1)
-    referee = Referee(player, type(board), board.settings, seed, move_timeout, max_moves)
+    referee = Referee(agent, type(board), board.settings, seed, move_timeout, max_moves)
     name = _name_of(agent) if name is None else str(name)
     rounds = _play(referee, games, n_jobs, name if switch("progress", progress) else None)
     return Results(name, board.fresh(seed), rounds, games)
@@ -93,7 +91,7 @@ def compare(
     if not isinstance(agents, Iterable) or not (named := _by_name(agents)):
         raise ValueError(f"agents must be a list or a dict of functions, not {brief(agents)}")
     for agent in named.values():
-        _prepared(agent, board)  # refuse a bad one before the others have played
+        _check_can_play(agent, board)  # refuse a bad one before the others have played
     results = {}
     for name, agent in named.items():
         results[name] = evaluate(agent, board, games, name=name, **options)
@@ -151,19 +149,17 @@ def _play(referee: Referee, games: int, n_jobs: int | None, title: str | None) -
     return rounds
 
 
-def _prepared(agent: Any, board: Any) -> Agent:
-    """Return the agent with the settings that it asks for, or raise if it cannot play."""
+def _check_can_play(agent: Any, board: Any) -> None:
     if not isinstance(board, Rules):
         raise ValueError(f"board must be a Board, such as Board('expert'), not {brief(board)}")
     if not callable(agent):
         raise ValueError(f"an agent is a function, not {brief(agent)}")
-    signature = inspect.signature(player := with_settings(agent, board.settings))
+    signature = inspect.signature(agent)
     try:
         signature.bind(None, **({"rng": None} if "rng" in signature.parameters else {}))
     except TypeError as error:
         message = f"an agent takes one argument, what the player sees: {_name_of(agent)}: {error}"
         raise ValueError(message) from None
-    return player
 
 
 def _name_of(agent: Any) -> str:

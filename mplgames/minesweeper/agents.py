@@ -7,7 +7,6 @@ cells that are all safe. None of them trusts flags.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import one_of
 from .grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier
@@ -60,7 +59,7 @@ def safest(position: Position) -> Answer:
     return found.frontier.cell(lowest_risk(found)) if isinstance(found, Analysis) else found
 
 
-def best(position: Position, *, first_click: str = "opening") -> Answer:
+def best(position: Position) -> Answer:
     """Open what is proved safe, or else the cell that gives the best prospect of winning.
 
     It takes unavoidable coin flips at once, looks a move ahead, and plays small endgames
@@ -69,14 +68,10 @@ def best(position: Position, *, first_click: str = "opening") -> Answer:
     Parameters
     ----------
     position : Position
-    first_click : {"opening", "safe"}
-        The board's rule, which decides only where to begin. A position does not tell it, so
-        `evaluate` and ``autoplay`` pass it on.
     """
-    opening = one_of("first_click", first_click, ("opening", "safe")) == "opening"
     if position.covered.all():
         check_unfinished(position)
-        return first_cell(position.grid, opening)
+        return first_cell(position.grid, position.first_click == "opening")
     found = _think(position)
     return found.frontier.cell(best_guess(found)) if isinstance(found, Analysis) else found
 

@@ -10,7 +10,7 @@ from ..core.checks import IllegalMoveError, cell_on, one_of, switch, whole_numbe
 from ..core.rules import Move, Rules, move, read_only
 from . import layout
 from .grid import Cell, Grid, Mask
-from .position import COVERED, Position, as_text
+from .position import COVERED, FIRST_CLICKS, Position, as_text
 
 
 class Board(Rules):
@@ -78,7 +78,7 @@ class Board(Rules):
             rows=rows,
             cols=cols,
             mines=self.mine_count,
-            first_click=one_of("first_click", first_click, ("opening", "safe")),
+            first_click=one_of("first_click", first_click, FIRST_CLICKS),
             no_guess=switch("no_guess", no_guess),
             question_marks=switch("question_marks", question_marks),
             head_start=whole_number("head_start", head_start, 0, safe_cells - 1),
@@ -202,7 +202,8 @@ class Board(Rules):
     def position(self) -> Position:
         """What the player sees."""
         numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
-        return Position(numbers, self.mine_count, self._flags, grid=self.grid)
+        rule = self.settings["first_click"]
+        return Position(numbers, self.mine_count, self._flags, grid=self.grid, first_click=rule)
 
     @property
     def bbbv(self) -> int:

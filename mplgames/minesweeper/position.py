@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.checks import whole_number
+from ..core.checks import one_of, whole_number
 from ..core.rules import read_only
 from .grid import Grid, Mask
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 #: The entry of `Position.numbers` for a cell that is not open.
 COVERED = -1
+FIRST_CLICKS = ("opening", "safe")
 
 
 class Position:
@@ -32,6 +33,8 @@ class Position:
         The shape of a cell, or the whole geometry.
     wrap : bool
         Whether opposite edges meet.
+    first_click : {"opening", "safe"}
+        The rule for the first cell, which tells an agent where to begin.
 
     Attributes
     ----------
@@ -39,6 +42,7 @@ class Position:
         Read-only copies of the arguments.
     mine_count : int
     grid : Grid
+    first_click : str
     """
 
     def __init__(
@@ -49,6 +53,7 @@ class Position:
         *,
         grid: str | Grid = "square",
         wrap: bool = False,
+        first_click: str = "opening",
     ) -> None:
         seen = np.asarray(numbers)
         if seen.ndim != 2 or seen.dtype.kind not in "iu":
@@ -64,6 +69,7 @@ class Position:
             )
         self.numbers: NDArray[np.int8] = read_only(seen.astype(np.int8))
         self.flags: Mask = read_only(marked)
+        self.first_click = one_of("first_click", first_click, FIRST_CLICKS)
         self.mine_count = whole_number("mine_count", mine_count, 0, self.grid.size)
 
     @property

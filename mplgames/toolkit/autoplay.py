@@ -8,7 +8,6 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from ..core.agents import with_settings
 from ..core.chance import with_rng
 from ..core.checks import real_number
 from ..core.rules import Move
@@ -40,7 +39,7 @@ class Autoplay:
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True
         self._game, self._name = game, getattr(agent, "__name__", "The agent")
-        self._agent = with_rng(with_settings(agent, game.board.settings), game.board.seed)
+        self._agent = with_rng(agent, game.board.seed)
         self._plan: deque[Move] = deque()
         self._thought: Future[Any] | None = None
         self._own_move = False

@@ -7,7 +7,6 @@ import sys
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import joblib
 import numpy as np
@@ -115,10 +114,9 @@ def test_an_agent_cannot_alter_the_board_through_its_argument():
     assert outcomes(evaluate(forger, MINES, 5)) == outcomes(evaluate(agents.safest, MINES, 5))
 
 
-def test_an_agent_is_told_the_settings_that_it_asks_for():
-    board = MINES.fresh(first_click="safe")
-    told, insisting = agents.best, partial(agents.best, first_click="opening")
-    starts = [evaluate(agent, board, 1).history(0).board.start for agent in (told, insisting)]
+def test_an_agent_sees_the_rule_for_the_first_click():
+    boards = MINES.fresh(first_click="safe"), MINES
+    starts = [evaluate(agents.best, board, 1).history(0).board.start for board in boards]
     assert starts[0] == (0, 0) != starts[1]
 
 

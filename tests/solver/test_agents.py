@@ -140,10 +140,10 @@ def test_agents_carry_on_in_a_tangle():
 
 
 def test_the_start_suits_the_rule():
-    position = Board("expert").position
-    assert (agents.best(position), agents.best(position, first_click="safe")) == ((2, 2), (0, 0))
+    starts = [agents.best(Board("expert", first_click=rule).position) for rule in ("opening", "safe")]
+    assert starts == [(2, 2), (0, 0)]
     with pytest.raises(ValueError, match="first_click"):
-        agents.best(position, first_click="lucky")
+        Position([[-1, -1]], 1, first_click="lucky")
 
 
 @pytest.mark.parametrize("agent", AGENTS)
