@@ -22,9 +22,9 @@ with PdfPages("worksheet.pdf") as pdf:
         fig.suptitle(title, y=0.95, size=16)
         for number, (ax, position) in enumerate(zip(axes.flat, positions, strict=True), 1):
             position.plot(ax, theme=paper, labels=True, odds=answers)
-            ax.set_title(f"{number}. {position.mine_count} mines")
+            ax.set_title(f"Puzzle {number}: {position.mine_count} mines")
             if answers:
-                start = textwrap.fill(hint(position).reason, 52)
+                start = textwrap.fill(hint(position).reason, 56)
                 ax.text(0.5, -0.02, start, transform=ax.transAxes, ha="center", va="top", size=8)
         pdf.savefig(fig)
         plt.close(fig)

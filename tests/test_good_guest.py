@@ -183,7 +183,8 @@ def test_an_unreferenced_game_works_and_a_closed_one_is_freed(kind, timers):
     assert game() is None
 
 
-def test_a_game_leaves_an_axes_when_closed_replaced_or_cleared():
+@pytest.mark.parametrize("how", ["clear", "remove"])
+def test_a_game_leaves_an_axes_that_is_reused_or_gone(how):
     ax = plt.figure().add_subplot()
     first = weakref.ref(Minesweeper(ax=ax))
     second = Game2048(ax=ax, seed=3)
@@ -191,7 +192,7 @@ def test_a_game_leaves_an_axes_when_closed_replaced_or_cleared():
     assert first() is None
     player = Player(second)
     where = player.xy((1, 1))
-    ax.clear()
+    getattr(ax, how)()
     player.click(where)
     player.keys("left", "down")
     assert (second.host.closed, second.board.turn) == (True, 0)

@@ -12,7 +12,6 @@ from ..toolkit.tiles import Cut, Look
 from . import glyphs
 from .board import Board
 from .position import Position
-from .solver import TooTangledError, certain, probabilities
 
 Codes = NDArray[np.int16]
 
@@ -39,6 +38,8 @@ def board_codes(board: Board, view: tuple[slice, slice]) -> Codes:
 
 def odds_codes(position: Position) -> tuple[Codes, bool]:
     """Return codes that show each cell's odds, and whether all of them could be worked out."""
+    from .solver import TooTangledError, certain, probabilities
+
     try:
         odds = probabilities(position)
     except TooTangledError:

@@ -1,7 +1,7 @@
 """Minesweeper in a figure."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,10 +11,13 @@ from ..toolkit.lattice import Cell
 from ..toolkit.shapes import Drawing
 from ..toolkit.tiles import Look
 from ..toolkit.widgets import Button, Message, Readout
-from . import appearance, glyphs, solver
+from . import appearance, glyphs
 from .appearance import COVERED, HOVERED, PRESSED
 from .board import Board
 from .layout import LEVELS
+
+if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
+    from .solver import Hint
 
 LEGEND = tuple(
     (appearance.heat(percent), f"{percent}%" if percent else "safe")
@@ -49,7 +52,7 @@ class Minesweeper(Game[Board]):
     title = "Minesweeper"
     cut = appearance.CUT
     cell_sizes = (20, 45)
-    slow_imports = ("scipy.signal",)
+    slow_imports = ("scipy.signal", "mplgames.minesweeper.solver")
     mouse_help = (
         ("Click", "Open a cell, or chord a number"),
         ("Right click, Ctrl+click", "Flag"),
@@ -110,8 +113,10 @@ class Minesweeper(Game[Board]):
         with self.updating():
             return self.board.chord(row, col)
 
-    def hint(self) -> solver.Hint | None:
+    def hint(self) -> "Hint | None":
         """Show the simplest next step and the cells that it rests on, and return it."""
+        from . import solver
+
         if self.shown.over or self.session.paused:
             return None
         hint = solver.hint(self.shown.position)
@@ -260,7 +265,9 @@ class Minesweeper(Game[Board]):
     def _reveal_by_hand(self, row: int, col: int) -> bool:
         try:
             return self.play("reveal", row, col)
-        except solver.NoBoardFoundError as error:
+        except ValueError as error:
+            if self.board.status != "ready":  # not the refusal of a no-guess board, then
+                raise
             self.say(str(error), "danger")
             return False
 
@@ -298,6 +305,8 @@ class Minesweeper(Game[Board]):
             return Message(f"{'New best time!' if record else 'Cleared!'}\n{line}", "good")
         if history.cursor == 0:
             return Message(line, "text")
+        from . import solver
+
         row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
         verdict = solver.review(history.board_at(history.cursor - 1).position, (row, col))
         self._marks = {verdict.safe_cell: "good"} if verdict.safe_cell else {}

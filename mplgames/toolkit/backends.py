@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, cast
 
@@ -101,9 +101,14 @@ def on_close(canvas: FigureCanvasBase, callback: Callable[[], None]) -> Callable
     return lambda: widget.unobserve(check, "comm")
 
 
-def preload(canvas: FigureCanvasBase, module: str) -> None:
-    """Import a slow module while the player looks at the first frame."""
+def preload(canvas: FigureCanvasBase, modules: Sequence[str]) -> None:
+    """Import slow modules while the player looks at the first frame."""
+
+    def load() -> None:
+        for module in modules:
+            import_module(module)
+
     if is_widget(canvas):  # a thread could race the imports of the next cell
-        import_module(module)
-    elif module not in sys.modules:
-        threading.Thread(target=import_module, args=(module,)).start()
+        load()
+    elif set(modules) - sys.modules.keys():
+        threading.Thread(target=load).start()

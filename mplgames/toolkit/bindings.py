@@ -1,6 +1,7 @@
 """Which key does what. The same tables drive the games, the key help and the manual."""
 
 from collections.abc import Iterable
+from itertools import accumulate, zip_longest
 from typing import Any, NamedTuple
 
 
@@ -53,6 +54,7 @@ COMMON = (
 )
 
 _SPELLING = {"up": "↑", "left": "←", "down": "↓", "right": "→", "escape": "Esc", "-": "−"}
+_FAMILIAR = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
 
 
 def plain(key: str) -> str:
@@ -69,17 +71,16 @@ def spell(key: str) -> str:
     return "+".join(_SPELLING.get(part, part.title()) for part in (*held, last))
 
 
-def table(bindings: Iterable[Binding], most: int = 3) -> list[tuple[str, str]]:
-    """Return a row of keys and a label for each label, with at most `most` keys or sets of keys."""
+def table(bindings: Iterable[Binding], width: int = 28) -> list[tuple[str, str]]:
+    """Return a row for each label: as many of its keys as fit in `width` letters, and the label."""
     by_label: dict[str, list[list[str]]] = {}
     for binding in bindings:
         by_label.setdefault(binding.label, []).append([*map(spell, binding.keys.split())])
     rows = []
     for label, spelled in by_label.items():
         # Read across bindings, so that the four arrows come together, then W A S D.
-        sets = [
-            ("" if all(len(key) == 1 for key in keys) and len(keys) > 3 else " ").join(keys)
-            for keys in zip(*spelled, strict=False)
-        ]
-        rows.append((", ".join(sets[:most]).replace("KHJL", "HJKL"), label))
+        sets = [" ".join(keys).strip() for keys in zip_longest(*spelled, fillvalue="")]
+        joined = accumulate((_FAMILIAR.get(keys, keys) for keys in sets), "{}, {}".format)
+        first, *longer = joined
+        rows.append(([first, *(keys for keys in longer if len(keys) <= width)][-1], label))
     return rows

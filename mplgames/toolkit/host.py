@@ -152,7 +152,7 @@ class Host:
         """Wrap an event handler, which returns whether there may be something to repaint."""
 
         def handle(event: Any) -> None:
-            if self.stage.axes is None:  # the user cleared the Axes
+            if not self.stage.attached:
                 self._disconnect()
                 return
             changed = True
@@ -183,7 +183,7 @@ class Host:
         return self.game.pointer.reset() or doubt
 
     def _repaint(self) -> None:
-        if self.closed or self.stage.axes is None:
+        if self.closed or not self.stage.attached:
             self.stage.stale = True
             return
         screen, began = self.game.screen, monotonic()
@@ -222,8 +222,7 @@ class Host:
         game, canvas = self.game, self.fig.canvas
         if not self._preloaded:
             self._preloaded = True
-            for module in game.slow_imports:
-                backends.preload(canvas, module)
+            backends.preload(canvas, game.slow_imports)
         self.pacer.tick()
         driver = game.replayer or game.pilot
         self._ticking = not (game.screen.animation or (driver and driver.running))

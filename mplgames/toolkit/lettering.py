@@ -1,5 +1,6 @@
 """Text as outlines in matplotlib's own font, so that no rcParam or mathtext can touch it."""
 
+import re
 from functools import cache, lru_cache
 
 import matplotlib
@@ -85,6 +86,10 @@ def paragraph(words: str, color: str, size: float, width: float, height: float) 
     """Return centred text that is wrapped, and shrunk if need be, to fit a box at the origin."""
     while len(rows := _wrap(words, width / size)) * size * LINE_HEIGHT > height and size > 2:
         size *= 0.94
+    # Even out the lines, so that no last word stands alone.
+    for share in (0.9, 0.8, 0.7, 0.6):
+        if len(narrower := _wrap(words, share * width / size)) == len(rows):
+            rows = narrower
     step = size * LINE_HEIGHT
     top = (height - step * (len(rows) - 1)) / 2
     return tuple(
@@ -97,7 +102,7 @@ def _wrap(words: str, width: float) -> list[str]:
     rows = []
     for line in words.splitlines():
         row, used = "", 0.0
-        for word in line.split(" "):
+        for word in re.split(r"(?<!\d,) ", line):  # never within a cell's "(row, col)"
             if row and used + measure(word) > width:
                 rows.append(row.rstrip())
                 row, used = "", 0.0

@@ -76,6 +76,11 @@ class Stage(Artist):
                 child._evict()
 
     @property
+    def attached(self) -> bool:
+        """Whether it is still in its Axes, and that in its figure. Users may clear either."""
+        return self.axes is not None and self.ax.get_figure() is not None
+
+    @property
     def seen(self) -> bool:
         """Whether the figure has been drawn on its present canvas."""
         return self._drawn_on is self.fig.canvas
@@ -207,7 +212,7 @@ class Stage(Artist):
         self._intact, self._overlapped = backends.draws_for_screen(canvas), None
         if self._intact:
             self._drawn_on = canvas
-        else:  # savefig had its own limits, and may have replaced the buffer
+        elif self.attached:  # savefig had its own limits, and may have replaced the buffer
             self._set_limits(self.scene.lattice, self._screen)
 
     def _ready_repainter(self) -> Repainter | None:

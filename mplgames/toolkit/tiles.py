@@ -7,7 +7,7 @@ import numpy as np
 
 from .lattice import Lattice
 from .shapes import Drawing, Picture, bevelled, placed, polygon, rectangle
-from .theme import mix
+from .theme import faded, mix
 
 
 class Look(NamedTuple):
@@ -111,6 +111,6 @@ def tile(mould: Mould, look: Look, face: bool = True) -> Picture:
 
 @lru_cache(maxsize=64)
 def ring(mould: Mould, color: str) -> Picture:
-    """Return an outline that highlights a cell."""
+    """Return a tinted outline that highlights a cell."""
     width = max(round(mould.width**0.5 / 2), 1)
-    return Picture(mould.outline(color, width / 2, width))
+    return Picture((*mould.outline(faded(color, 0.16)), *mould.outline(color, width / 2, width)))

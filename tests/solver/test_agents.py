@@ -140,7 +140,9 @@ def test_agents_carry_on_in_a_tangle():
 
 
 def test_the_start_suits_the_rule():
-    starts = [agents.best(Board("expert", first_click=rule).position) for rule in ("opening", "safe")]
+    starts = [
+        agents.best(Board("expert", first_click=rule).position) for rule in ("opening", "safe")
+    ]
     assert starts == [(2, 2), (0, 0)]
     with pytest.raises(ValueError, match="first_click"):
         Position([[-1, -1]], 1, first_click="lucky")

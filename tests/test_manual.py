@@ -1,0 +1,69 @@
+"""The notebooks, the code in the docs and the docstrings' examples all run."""
+
+import doctest
+import pkgutil
+import re
+from importlib import import_module
+from importlib.util import find_spec
+
+import pytest
+from browser import ROOT
+
+import mplgames
+from mplgames import Game2048, Minesweeper
+from mplgames.toolkit.bindings import table
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb")) + sorted(ROOT.glob("notebooks/*/*.ipynb"))
+NOTEBOOKS = [path for path in NOTEBOOKS if ".ipynb_checkpoints" not in path.parts]
+
+
+def name(path):
+    return str(path.relative_to(ROOT))
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+@pytest.mark.parametrize("page", [*filter(python_blocks, PAGES)], ids=name)
+def test_code_in_the_docs_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for block in python_blocks(page):
+        exec(compile(block, name(page), "exec"), names)
+    assert len(names) > 2
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("kind", [Minesweeper, Game2048])
+def test_the_controls_page_lists_every_binding(kind):
+    page = (ROOT / "docs" / "controls.md").read_text("utf-8")
+    rows = [f"| {keys} | {label} |" for keys, label in table(kind.bindings, width=99)]
+    assert [row for row in rows if row not in page] == []
+
+
+def test_examples_in_docstrings():
+    names = [each.name for each in pkgutil.walk_packages(mplgames.__path__, "mplgames.")]
+    names = [each for each in names if each != "mplgames.envs" or find_spec("gymnasium")]
+    results = [doctest.testmod(import_module(each)) for each in names]
+    assert sum(result.failed for result in results) == 0 < sum(each.attempted for each in results)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
+def test_notebooks_run_and_are_stored_clean(path, tmp_path, monkeypatch):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    notebook = nbformat.read(path, 4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    nbclient.NotebookClient(notebook, timeout=300).execute(cwd=tmp_path)
+    printed = [each for cell in notebook.cells for each in cell.get("outputs", ())]
+    assert not [
+        each.text for each in printed if re.search("Traceback|Warning", each.get("text", ""))
+    ]
