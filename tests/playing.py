@@ -25,6 +25,7 @@ class FakeTimers:
             def _timer_stop(self):
                 outer.waiting.pop(self, None)
 
+        self.Timer = Timer
         monkeypatch.setattr(FigureCanvasAgg, "_timer_cls", Timer)
         monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: True)
         for name, module in list(sys.modules.items()):

@@ -190,7 +190,8 @@ class Host:
         if not self.pacer.too_soon():
             if animation := screen.animation:
                 animation.advance()
-            if self.stage.update_screen(whole_frame=animation is not None):
+            driver = self.game.replayer or self.game.pilot
+            if self.stage.update_screen(whole_frame=bool(animation or (driver and driver.running))):
                 self.pacer.note_sent(by_clock=self._ticking)
             self.pacer.note_frame(began, animating=screen.animation is not None)
         self._set_alarm()

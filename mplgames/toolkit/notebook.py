@@ -39,9 +39,15 @@ def prepare(fig: Figure, own: bool) -> None:
             canvas.manager.reshow = canvas._ipython_display_
         canvas.callbacks.exception_handler = partial(_report, fig)
         if own:
-            canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False
-            canvas.resizable = False
+            hide_clutter(fig)
             vars(fig)["gca"] = partial(_axes_for_pyplot, fig)
+
+
+def hide_clutter(fig: Figure) -> None:
+    """Take the toolbar, captions and resize handle off a widget."""
+    if backends.is_widget(canvas := cast(Any, fig.canvas)):
+        canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False
+        canvas.resizable = False
 
 
 def show(fig: Figure, own: bool, fallback: str) -> None:

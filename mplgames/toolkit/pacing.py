@@ -8,8 +8,11 @@ from matplotlib.figure import Figure
 from . import backends
 from .animation import FRAME
 
-#: After this many quiet seconds a browser is sent one whole frame, in case it dropped any.
-SETTLE = 0.3
+#: A browser drops a frame that the next one overtakes. So it is sent a whole frame after this many
+#: quiet seconds, and this soon at the latest while frames keep coming.
+SETTLE, AT_THE_LATEST = 0.3, 2.0
+#: Ticks of the clock alone are far apart, and get one only this often.
+WHILE_IDLE = 5.0
 #: A browser that takes this many seconds to ask for that frame is too far behind for animation.
 LAGGING = 0.4
 
@@ -26,7 +29,8 @@ class Pacer:
     def __init__(self, fig: Figure) -> None:
         self._fig = fig
         self._frame_at = self._settle_at = inf
-        self._sent_at = -inf
+        self._settle_by = inf
+        self._sent_at = self._whole_at = -inf
         self._asked_at: float | None = None
         self.lagging = False
 
@@ -43,18 +47,22 @@ class Pacer:
         self._frame_at = next_frame if animating else inf
 
     def note_sent(self, by_clock: bool) -> None:
-        """Take note that pixels changed. A browser drops a frame that the next one overtakes."""
+        """Take note that pixels changed."""
         now = monotonic()
-        lone_tick = by_clock and not self.lagging and now - self._sent_at > SETTLE
-        if backends.in_browser(self._fig.canvas) and not lone_tick:
-            self._settle_at = now + SETTLE
+        idle = by_clock and now - self._sent_at > SETTLE and now - self._whole_at < WHILE_IDLE
+        if backends.in_browser(self._fig.canvas) and not idle:
+            self._settle_by = min(self._settle_by, now + AT_THE_LATEST)
+            self._settle_at = min(now + SETTLE, self._settle_by)
         self._sent_at = now
 
     def note_full_draw(self) -> None:
         """Take note that the figure was drawn, as a browser asks when it has caught up."""
-        self._sent_at = monotonic()
-        if self._asked_at is not None:
-            self.lagging, self._asked_at = self._sent_at - self._asked_at > LAGGING, None
+        now, asked_at = monotonic(), self._asked_at
+        if asked_at is not None:
+            self.lagging = now - asked_at > LAGGING
+        # Only a whole frame for a browser that is keeping up is sure to have been shown.
+        self._whole_at = -inf if asked_at is None or self.lagging else now
+        self._sent_at, self._asked_at = now, None
 
     def wake_in(self) -> float:
         """Return the seconds until the next frame or `tick` is due."""
@@ -63,5 +71,6 @@ class Pacer:
     def tick(self) -> None:
         """Send the whole frame, if it is due."""
         if monotonic() >= self._settle_at:
-            self._settle_at, self._asked_at = inf, self._asked_at or monotonic()
+            self._settle_at = self._settle_by = inf
+            self._asked_at = self._asked_at or monotonic()
             backends.resend(self._fig.canvas)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
-from . import chrome
+from . import chrome, notebook
 from .lattice import Camera, extent
 from .scene import Scene
 from .shapes import Box
@@ -34,6 +34,7 @@ class Still:
             across, down = extent(self.codes.shape, self.hexagonal)
             cell, margin = min(0.44, 8.4 / across, 6 / down), 0.18 + self.labels * 0.22
             fig = plt.figure(None, (across * cell + margin, down * cell + margin), layout="none")
+            notebook.hide_clutter(fig)
             ax = fig.add_axes((0, 0, 1, 1))
         Stage.clear(ax)
         Stage(ax, self)

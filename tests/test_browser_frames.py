@@ -1,0 +1,86 @@
+"""The frames that a browser is sent, checked with no browser by dropping some on purpose."""
+
+import io
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_webagg_core import FigureCanvasWebAggCore, FigureManagerWebAgg
+from matplotlib.figure import Figure
+from PIL import Image
+from playing import Player
+
+from mplgames import Game2048, Minesweeper
+
+
+class Page:
+    """Plays the browser's part on a web socket: it lays each frame over the last."""
+
+    def __init__(self, kind, timers, monkeypatch, **options):
+        monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: False)
+        self.canvas, self.timers = FigureCanvasWebAggCore(Figure((4, 5))), timers
+        monkeypatch.setattr(self.canvas, "_timer_cls", timers.Timer)
+        self.picture, self.frames = Image.new("RGBA", (400, 500)), 0
+        self.dropping = self.asked = False
+        FigureManagerWebAgg(self.canvas, 1).web_sockets.add(self)
+        self.game = kind(ax=self.canvas.figure.add_axes((0, 0, 1, 1)), **options)
+
+    def send_json(self, message):
+        self.asked |= message["type"] == "draw"
+
+    def send_binary(self, png):
+        self.frames += 1
+        if not self.dropping:
+            self.picture.alpha_composite(Image.open(io.BytesIO(png)))
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / 0.02)):
+            self.timers.wait(0.02)
+            if self.asked:
+                self.asked = False
+                self.canvas.draw()
+
+    def ghosts(self):
+        return int((np.asarray(self.picture) != self.canvas.buffer_rgba()).any(axis=-1).sum())
+
+
+@pytest.fixture
+def page(timers, monkeypatch):
+    return lambda kind, **options: Page(kind, timers, monkeypatch, **options)
+
+
+def test_each_event_is_one_frame_and_a_dropped_one_is_made_good(page):
+    page = page(Minesweeper, seed=3)
+    player = Player(page.game)
+    page.dropping, page.frames = True, 0
+    player.click((3, 3))
+    assert page.frames == 2
+    page.dropping = False
+    page.wait(0.4)
+    assert page.ghosts() == 0
+
+
+@pytest.mark.parametrize("activity", ["clock", "autoplay", "flags"])
+def test_a_dropped_first_frame_is_made_good_though_the_game_never_rests(page, activity):
+    page = page(Minesweeper, level="expert", seed=3, no_guess=True)
+    page.game.reveal(3, 3)
+    page.dropping = True
+    page.canvas.draw()
+    page.dropping = False
+    if activity == "autoplay":
+        page.game.autoplay()
+    for _ in range(12):
+        if activity == "flags":
+            page.game.flag(15, 29)
+        page.wait(0.2)
+    assert page.ghosts() <= 1  # the pixel that marks a frame as whole
+
+
+def test_a_burst_of_keys_does_not_flood_the_browser(page):
+    page = page(Game2048, size=6, seed=3)
+    player = Player(page.game)
+    player.click((0, 0))
+    page.frames = 0
+    player.keys(*["left", "down", "right", "up", "left"] * 10)
+    assert (page.game.board.turn > 35, page.frames) == (True, 1)
+    page.wait(0.7)
+    assert (page.ghosts(), player.stale_pixels()) == (0, 0)
