@@ -48,15 +48,27 @@ def page(timers, monkeypatch):
     return lambda kind, **options: Page(kind, timers, monkeypatch, **options)
 
 
-def test_each_event_is_one_frame_and_a_dropped_one_is_made_good(page):
+def test_a_quick_click_is_one_frame_and_a_dropped_one_is_made_good(page):
     page = page(Minesweeper, seed=3)
     player = Player(page.game)
     page.dropping, page.frames = True, 0
     player.click((3, 3))
-    assert page.frames == 2
+    assert page.frames == 1
     page.dropping = False
     page.wait(0.4)
     assert page.ghosts() == 0
+
+
+def test_a_held_button_shows_its_preview_and_a_flag_shows_at_once(page):
+    page = page(Minesweeper, seed=3)
+    player = Player(page.game)
+    page.frames = 0
+    player.press((0, 0), 3)
+    assert page.frames == 1
+    player.release((0, 0), 3)
+    player.press((3, 3))
+    page.wait(0.06)
+    assert (page.frames, player.stale_pixels()) == (2, 0)
 
 
 @pytest.mark.parametrize("activity", ["clock", "autoplay", "flags"])

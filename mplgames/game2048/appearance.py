@@ -14,9 +14,5 @@ def look(value: int, theme: Theme) -> Look:
     color = theme.tiles[(value.bit_length() - 2) % len(theme.tiles)]
     # Past eight digits a number would shrink to a smudge.
     is_huge = value >= 10**8 and value.bit_count() == 1
-    words = f"2{_raised(value.bit_length() - 1)}" if is_huge else str(value)
+    words = f"2^{value.bit_length() - 1}" if is_huge else str(value)
     return Look(color, (text(words, ink_on(color), 0.46, fit=0.82),), raised=True)
-
-
-def _raised(power: int) -> str:
-    return str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))

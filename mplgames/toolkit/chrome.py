@@ -129,8 +129,9 @@ def footer(
             button_layer(theme, unit, Box(left, y, left + side, y + side), control, touch)
         )
         left += side + round(5 * unit)
+    left += round(6 * unit) * bool(controls)
     if slider is not None:
-        track = Box(left + round(10 * unit), top, right - round(12 * unit), top + round(30 * unit))
+        track = Box(left + round(6 * unit), top, right - round(12 * unit), top + round(30 * unit))
         layers.append(_slider(theme, unit, track, slider))
         top = track.bottom
     if message.legend:

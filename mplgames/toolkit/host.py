@@ -64,7 +64,7 @@ class Host:
         self.stage = Stage(self.ax, self.game.screen, self._vacate)
         handlers: dict[str, Callable[[Any], bool]] = {
             "button_press_event": self._press,
-            "button_release_event": pointer.release,
+            "button_release_event": self._release,
             "motion_notify_event": pointer.move,
             "scroll_event": pointer.scroll,
             "figure_leave_event": self._leave,
@@ -174,7 +174,16 @@ class Host:
 
     def _press(self, event: Any) -> bool:
         self._keys_arrive |= event.inaxes is self.ax
-        return self.game.pointer.press(event)
+        changed = self.game.pointer.press(event)
+        if changed:
+            self.pacer.hold_preview(bool(self.game.pointer.pressed or self.game.pointer.touch))
+        return changed
+
+    def _release(self, event: Any) -> bool:
+        changed = self.game.pointer.release(event)
+        if changed:
+            self.pacer.hold_preview(False)
+        return changed
 
     def _leave(self, event: Any) -> bool:
         # A browser does not say when a click elsewhere takes the keys away, so assume it may.

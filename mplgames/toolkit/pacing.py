@@ -15,6 +15,9 @@ SETTLE, AT_THE_LATEST = 0.3, 2.0
 WHILE_IDLE = 5.0
 #: A browser that takes this many seconds to ask for that frame is too far behind for animation.
 LAGGING = 0.4
+#: A browser is shown a pressed cell only once the button has been down this long. A quicker click
+#: then costs one frame, whose result does not have to queue behind its preview.
+PREVIEW_AFTER = 0.05
 
 
 class Pacer:
@@ -35,9 +38,15 @@ class Pacer:
         self.lagging = False
 
     def too_soon(self) -> bool:
-        """Return whether a browser's frame can wait for the next one of a running animation."""
+        """Return whether a browser's frame should wait for one that is already planned."""
         waits = self._frame_at < inf and backends.in_browser(self._fig.canvas)
         return waits and monotonic() < self._frame_at - 0.002
+
+    def hold_preview(self, hold: bool) -> None:
+        """Put off a browser's next frame, which would only show a press, or stop doing so."""
+        canvas = self._fig.canvas
+        if backends.in_browser(canvas) and backends.has_timers(canvas):
+            self._frame_at = min(self._frame_at, monotonic() + PREVIEW_AFTER) if hold else inf
 
     def note_frame(self, began: float, animating: bool) -> None:
         """Take note of a frame that was begun at a time and has just been finished."""

@@ -84,7 +84,8 @@ class Mould(NamedTuple):
         light, dark = mix(look.color, "white", 0.9), mix(look.color, "black", 0.38)
         if self.hexagonal:
             lit = polygon(self._hexagon(self.gap / 2)[2:], light)
-            return (*self.outline(dark), lit, *self.outline(look.color, depth))
+            top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
+            return (*self.outline(dark), lit, *self.outline(top, depth))
         shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
         sides = (0, 0, self.width, self.height) if shared else self.sides
         return bevelled(sides, look.color, light, dark, depth)
