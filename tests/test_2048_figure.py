@@ -117,8 +117,9 @@ def test_a_tiles_number_fits(power):
     assert np.abs(number.path.vertices).max() < 0.45
 
 
-def test_own_colours():
-    game = Game2048(board=Board.from_tiles([[2, 4], [8, 0]]), colors=["red", "blue"])
+@pytest.mark.parametrize("colors", [["red", "blue"], {2: "red", 4: "blue", 8: "red"}])
+def test_own_colours(colors):
+    game = Game2048(board=Board.from_tiles([[2, 4], [8, 0]]), colors=colors)
     player = Player(game)
     shown = [player.color_at(cell, 0, 35) for cell in [(0, 0), (0, 1), (1, 0)]]
     assert shown == [(255, 0, 0), (0, 0, 255), (255, 0, 0)]

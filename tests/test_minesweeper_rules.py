@@ -92,6 +92,7 @@ def test_levels(level, size):
     assert (board.status, board.mines.sum(), board.counts.sum()) == ("ready", 0, 0)
     board.reveal(0, 0)
     assert (*board.mines.shape, board.mines.sum()) == size
+    assert Board(rows=5).fresh(level=level).settings == board.settings
 
 
 def test_mines_are_uniform_and_spare_the_opening():

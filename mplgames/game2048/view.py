@@ -1,6 +1,6 @@
 """2048 in a figure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..core.checks import switch
@@ -26,8 +26,8 @@ class Game2048(Game[Board]):
         The side, or rows and columns, from 2 to 16. By default, 4.
     animate : bool
         Whether tiles slide, pop and fade in.
-    colors : sequence of colors, optional
-        The colours of the tiles 2, 4, 8 and so on, in place of the theme's.
+    colors : sequence or dict of colors, optional
+        The colours of the tiles 2, 4, 8 and so on, or of some values, in place of the theme's.
     **options
         The settings of `Board`, such as ``seed`` and ``target``, and the options of `Game`, such
         as ``board``, ``ax`` and ``theme``.
@@ -64,12 +64,14 @@ class Game2048(Game[Board]):
         size: int | Sequence[int] | None = None,
         *,
         animate: bool = True,
-        colors: Sequence[Any] | None = None,
+        colors: Sequence[Any] | Mapping[int, Any] | None = None,
         **options: Any,
     ) -> None:
         self.animated = switch("animate", animate)
         if colors is not None:
-            options["theme"] = Theme.named(options.get("theme", "light")).replace(tiles=colors)
+            options["theme"] = appearance.recolored(
+                Theme.named(options.get("theme", "light")), colors
+            )
         super().__init__(size=size, **options)
 
     def move(self, direction: str) -> bool:

@@ -146,6 +146,13 @@ class Board(Rules):
         self._need_mines("have an id")
         return formats.board_id(self)
 
+    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
+        """Return a new game with the same settings, apart from `changes` such as a level."""
+        if "level" in changes:
+            size = layout.dimensions(changes.pop("level"), None, None, None)
+            changes = dict(zip(("rows", "cols", "mines"), size, strict=True)) | changes
+        return super().fresh(seed, **changes)
+
     # What there is to see
 
     @property

@@ -168,7 +168,7 @@ class Minesweeper(Game[Board]):
         """Start a game at one of the standard levels."""
         rows, cols, mines = LEVELS[level]
         head_start = min(self.board.settings["head_start"], rows * cols - mines - 1)
-        self.new_game(rows=rows, cols=cols, mines=mines, head_start=head_start)
+        self.new_game(level=level, head_start=head_start)
 
     # Appearance
 
