@@ -24,7 +24,8 @@ __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "rando
 
 Agent = Callable[[ArrayLike], str]
 
-_BEST_DEPTH = 3
+#: With this few empty cells a game is in danger, and the tree is narrow enough for a fourth move.
+_CROWDED = 3
 
 
 def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
@@ -121,15 +122,16 @@ def move_values(tiles: ArrayLike) -> dict[str, float]:
     """Return the value of each legal direction. Higher is better.
 
     On 4x4 a value is the points still to come, by the `shipped` network searched three moves
-    deep. Other sizes use expectimax on a built-in heuristic: its values are never positive, and
-    only their order has a meaning.
+    deep, or four on a crowded board. Other sizes use expectimax on a built-in heuristic: its
+    values are never positive, and only their order has a meaning.
 
     Parameters
     ----------
     tiles : array_like of int
     """
     rows = checked_rows(tiles)
-    return _values_on_4x4(rows, shipped(), _BEST_DEPTH) if _is_4x4(rows) else quick_values(rows)
+    depth = 4 if sum(row.count(0) for row in rows) <= _CROWDED else 3
+    return _values_on_4x4(rows, shipped(), depth) if _is_4x4(rows) else quick_values(rows)
 
 
 @cache

@@ -15,7 +15,7 @@ from .sliding import (
     MAX_SIDE,
     MAX_TILE,
     MIN_SIDE,
-    Line,
+    Merge,
     Rows,
     Tiles,
     checked_direction,
@@ -151,9 +151,8 @@ class Board(rules.Rules):
         self.score += int(points)
         return True
 
-    def merge(self, line: Line) -> tuple[Sequence[int], int]:
-        """Return a line slid towards its start, and the points gained."""
-        return merge_line(line)
+    #: Returns a line slid towards its start, and the points gained. Override it as a method.
+    merge: Merge = staticmethod(merge_line)
 
     def spawn(self, rows: Rows) -> tuple[int, int, int]:
         """Return the row, column and value of the tile to add to `rows`."""

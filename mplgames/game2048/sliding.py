@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,31 +47,41 @@ def merge_line(line: Line) -> tuple[Line, int]:
 def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
     """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
     vertical = direction == "up" or direction == "down"
-    step = 1 if direction == "up" or direction == "left" else -1
+    backwards = direction == "down" or direction == "right"
     lines, total = [], 0
     for line in zip(*rows) if vertical else rows:  # noqa: B905
-        merged, points = merge(line[::step])
-        lines.append(tuple(merged[::step]))
+        merged, points = merge(line[::-1] if backwards else line)
+        lines.append(merged[::-1] if backwards else merged)
         total += points
-    return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
+    return tuple(zip(*lines) if vertical else map(tuple, lines)), total  # noqa: B905
 
 
 def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
-    """Return the directions that would change a board. One line that moves settles each."""
-    columns = tuple(zip(*rows))  # noqa: B905
-    legal = []
-    for direction, lines, step in (
-        ("up", columns, 1),
-        ("right", rows, -1),
-        ("down", columns, -1),
-        ("left", rows, 1),
-    ):
-        for line in lines:
-            line = line[::step]
-            if tuple(merge(line)[0]) != line:
-                legal.append(direction)
-                break
-    return legal
+    """Return the directions that would change a board."""
+    # Another rule may depend on more than the line, so only ours is remembered.
+    mobility = _mobility if merge is merge_line else _mobility.__wrapped__
+    across = down = 0
+    for row in rows:
+        across |= mobility(row, merge)
+    for column in zip(*rows):  # noqa: B905
+        down |= mobility(column, merge)
+    return _LEGAL[down][across].copy()
+
+
+@lru_cache(maxsize=1 << 16)
+def _mobility(line: Line, merge: Merge) -> int:
+    """Return 1 if a line can slide towards its start, plus 2 if it can towards its end."""
+    mirrored = line[::-1]
+    return (tuple(merge(line)[0]) != line) + 2 * (tuple(merge(mirrored)[0]) != mirrored)
+
+
+_LEGAL = [
+    [
+        list(compress(DIRECTIONS, (down & 1, across & 2, down & 2, across & 1)))
+        for across in range(4)
+    ]
+    for down in range(4)
+]
 
 
 def checked_direction(direction: object) -> str:
@@ -81,14 +92,16 @@ def checked_direction(direction: object) -> str:
         raise IllegalMoveError(str(error)) from None
 
 
-def checked_rows(tiles: ArrayLike) -> Rows:
+def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
     """Return tiles as tuples if they form a board of zeros and powers of two."""
     try:
         array = np.asarray(tiles)
     except ValueError:
         raise ValueError("tiles must be a grid whose rows are all of one length") from None
-    if array.ndim != 2 or min(array.shape) < MIN_SIDE or max(array.shape) > MAX_SIDE:
-        raise ValueError(f"tiles must be a grid from 2x2 to 16x16, not of shape {array.shape}")
+    if array.ndim != 2 or min(array.shape) < min_side or max(array.shape) > MAX_SIDE:
+        raise ValueError(
+            f"tiles must be a grid from {min_side}x{min_side} to 16x16, not of shape {array.shape}"
+        )
     rows = array.tolist()
     for row in rows:
         for tile in row:
@@ -106,7 +119,7 @@ def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
     Parameters
     ----------
     tiles : array_like of int
-        Face values, 0 where empty. It is not changed.
+        Face values, 0 where empty. It is not changed, and may have a single row.
     direction : {"up", "right", "down", "left"}
 
     Returns
@@ -115,7 +128,7 @@ def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
     points : int
         The sum of the merged tiles.
     """
-    rows, points = slide_rows(checked_rows(tiles), checked_direction(direction))
+    rows, points = slide_rows(checked_rows(tiles, min_side=1), checked_direction(direction))
     return np.array(rows, np.int64), points
 
 

@@ -90,8 +90,9 @@ class Game2048(Game[Board]):
         with self.updating():
             self.session.note_aid("a hint")
             self._advice = ranked[0]
+            places = 1 if max(map(abs, values.values())) < 1000 else 0
             figures = "  ".join(
-                f"{spell(way)}\N{NO-BREAK SPACE}{values[way]:,.0f}" for way in ranked
+                f"{spell(way)}\N{NO-BREAK SPACE}{values[way]:,.{places}f}" for way in ranked
             )
             self.say(f"Best: {ranked[0]}\n{figures}")
         return values

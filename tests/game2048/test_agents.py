@@ -140,12 +140,12 @@ def test_bad_arguments_name_their_cause():
 
 @pytest.mark.parametrize("tiles", [CROWDED, RISKY])
 def test_the_vectorised_search_agrees_with_the_textbook(tiles):
-    network = agents.shipped()
+    network, depth = agents.shipped(), 4 if np.count_nonzero(tiles) >= 13 else 3
 
     def judge(after):
         return max(network.total(network.features(bitboards.pack(after)))[0], 0)
 
-    expected = textbook_values(tiles, 3, judge, count_points=True)
+    expected = textbook_values(tiles, depth, judge, count_points=True)
     assert agents.move_values(tiles) == pytest.approx(expected, rel=1e-4)
 
 

@@ -55,6 +55,7 @@ def test_merges(line, merged, points):
 def test_the_pair_nearest_the_wall_merges():
     tiles = np.array([[2, 2, 2], [0, 0, 0]])
     assert slide(tiles, "right")[0][0].tolist() == [0, 2, 4]
+    assert slide(tiles[:1], "right")[0].tolist() == [[0, 2, 4]]
     assert slide(tiles.T, "up")[0][:, 0].tolist() == [4, 2, 0]
     assert slide(tiles.T, "down")[0][:, 0].tolist() == [0, 2, 4]
 
