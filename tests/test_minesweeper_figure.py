@@ -250,6 +250,15 @@ def test_a_restyled_patch_shows_until_the_next_game(player):
     assert player.color_at((0, 1), 13, -13) != (0, 255, 0)
 
 
+def test_a_thick_edge_survives_moves_several_cells_away():
+    game = Minesweeper(rows=30, cols=30, mines=400, seed=1)
+    game.squares[15, 15].set(edgecolor="red", linewidth=110)
+    player = Player(game)
+    for col in range(15, 22):
+        game.flag(15, col)
+        assert player.stale_pixels() == 0
+
+
 def test_a_huge_board_zooms_about_the_mouse_and_pans():
     game = Minesweeper(rows=255, cols=255, mines=12_000, seed=1)
     player = Player(game)

@@ -89,8 +89,7 @@ class Scene(NamedTuple):
         rows, cols = lattice.span(box)
         top, left = (part.start for part in lattice.visible)
         block = codes[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        # A restyled patch may be larger than its cell, so those next door count too.
-        near_rows, near_cols = lattice.span(box.grown(lattice.size) & lattice.view)
+        near_rows, near_cols = lattice.span(box.grown(squares.reach(lattice.size)) & lattice.view)
         own = sorted(
             (row, col)
             for row, col in squares.restyled

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import pi, sqrt
+from math import ceil, pi, sqrt
 from typing import Any
 
 import numpy as np
@@ -88,6 +88,14 @@ class Squares:
         self._ours = True
         patch.set_facecolor(color)
         self._ours, self._given[cell] = False, color
+
+    def reach(self, size: int) -> int:
+        """Return how many pixels beyond its cell a restyled patch may paint, at a cell `size`."""
+        patches = [self.made[cell] for cell in self.restyled]
+        if not patches or (fig := self._owner.get_figure(root=True)) is None:
+            return 0
+        radius = max(patch.radius for patch in patches) * size
+        return ceil(radius + max(patch.get_linewidth() for patch in patches) * fig.dpi / 72)
 
     def draw(self, cell: Cell, renderer: RendererBase, clip: Bbox) -> None:
         """Let a patch draw itself, within `clip`."""

@@ -109,8 +109,8 @@ class Stage(Artist):
         if clean and not boxes and self._intact:
             return False
         if clean and (repainter := self._ready_repainter()):
-            if self.squares.restyled:  # their edges may spill over the next cell
-                boxes = [box.grown(self.scene.lattice.size) & self._screen for box in boxes]
+            if reach := self.squares.reach(self.scene.lattice.size):
+                boxes = [box.grown(reach) for box in boxes]
             backends.present(
                 canvas, repainter.repaint(self.scene, boxes, self.squares), whole_frame
             )
