@@ -108,6 +108,7 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
             page.goto(re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0])
             page.wait_for_function("document.querySelector('canvas')?.width > 400")
             page.wait_for_timeout(1000)
+            assert page.locator("button").count() == 1  # the one that downloads a picture
             page.mouse.click(200, 300)
             for key in ("ArrowLeft", "ArrowUp", "ArrowRight"):
                 page.keyboard.press(key)

@@ -2,10 +2,12 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, cast
 
+import matplotlib
 import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -13,6 +15,11 @@ from matplotlib.transforms import Bbox
 
 #: JupyterLite has neither threads nor working timers.
 THREADS = sys.platform != "emscripten"
+
+
+def backend_name() -> str:
+    """Return the backend that new figures will have, or "" if none has been chosen yet."""
+    return (matplotlib.get_backend(auto_select=False) or "").lower()
 
 
 def in_browser(canvas: FigureCanvasBase) -> bool:
@@ -53,6 +60,19 @@ def can_blit(canvas: FigureCanvasBase) -> bool:
         in_browser(canvas)
         or (canvas.supports_blit and canvas.required_interactive_framework != "macosx")
     )
+
+
+@contextmanager
+def no_toolbar() -> Iterator[None]:
+    """Make figures with no toolbar, except on WebAgg, whose page would offer buttons that fail."""
+    # Not rc_context: the first figure loads the backend, whose own settings must stay.
+    usual = matplotlib.rcParams["toolbar"]
+    if backend_name() != "webagg":
+        matplotlib.rcParams["toolbar"] = "None"
+    try:
+        yield
+    finally:
+        matplotlib.rcParams["toolbar"] = usual
 
 
 def present(canvas: FigureCanvasBase, boxes: list[Bbox], whole_frame: bool) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from ..core.checks import one_of
 from ..core.rules import Rules
@@ -140,7 +140,11 @@ def present(fig: "Figure", snapshot: str | None) -> None:
         fig.savefig(snapshot, dpi=100)
     elif plt.get_backend().lower() == "webagg":
         from matplotlib.backends.backend_webagg import WebAggApplication
+        from matplotlib.backends.backend_webagg_core import NavigationToolbar2WebAgg
 
+        if not any(ax.get_navigate() for ax in fig.axes):  # nothing to pan or zoom
+            toolbar = cast(Any, NavigationToolbar2WebAgg)
+            toolbar.toolitems = [item for item in toolbar.toolitems if item[3] == "download"]
         server: Any = WebAggApplication
         server.initialize(address="127.0.0.1")
         print(f"Open http://127.0.0.1:{server.port}/{fig.number} in a browser", flush=True)

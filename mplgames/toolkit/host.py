@@ -7,7 +7,6 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any, cast
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -137,12 +136,8 @@ class Host:
         import matplotlib.pyplot as plt
 
         size = self._inches(notebook.is_widget_backend())
-        # Not rc_context: the first figure loads the backend, whose own settings must stay.
-        toolbar, matplotlib.rcParams["toolbar"] = matplotlib.rcParams["toolbar"], "None"
-        try:
+        with backends.no_toolbar():
             fig = plt.figure(None, size, 100, layout="none", frameon=True)
-        finally:
-            matplotlib.rcParams["toolbar"] = toolbar
         fig.set_facecolor(self.game.theme.background)
         if fig.canvas.manager is not None:
             fig.canvas.manager.set_window_title(self.game.title)

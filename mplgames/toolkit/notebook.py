@@ -5,7 +5,6 @@ import traceback
 from functools import partial
 from typing import Any, cast
 
-import matplotlib
 from matplotlib.figure import Figure
 
 from . import backends
@@ -15,12 +14,12 @@ STILL_PICTURE = "This is a still picture. To play, install ipympl and run %matpl
 
 def is_inline() -> bool:
     """Return whether figures are shown as the still pictures that notebooks default to."""
-    return "inline" in _backend()
+    return "inline" in backends.backend_name()
 
 
 def is_widget_backend() -> bool:
     """Return whether new figures will be ipympl's widgets."""
-    return _backend() == "widget" or "ipympl" in _backend()
+    return backends.backend_name() == "widget" or "ipympl" in backends.backend_name()
 
 
 def prepare(fig: Figure, own: bool) -> None:
@@ -62,10 +61,6 @@ def show(fig: Figure, own: bool, fallback: str) -> None:
     elif own or not plt.fignum_exists(getattr(fig.canvas.manager, "num", -1)):
         cast(Any, display)(fig)
         plt.close(fig)  # or the end of the cell shows it again
-
-
-def _backend() -> str:
-    return (matplotlib.get_backend(auto_select=False) or "").lower()
 
 
 def _shell() -> Any:

@@ -80,7 +80,7 @@ class Pointer:
             return Touch(gesture.spot[1], True)
         return self._over and Touch(self._over, False)
 
-    def reset(self, event: object = None) -> bool:
+    def reset(self) -> bool:
         """Forget any gesture. In a browser, a release outside the canvas never arrives."""
         active = bool(self._gesture or self._over or self.hovered)
         self._gesture = self._over = self.hovered = None
