@@ -7,6 +7,7 @@ mousedown, followed at once by mouseup, until the frame that shows the open cell
 """
 
 import argparse
+import random
 import runpy
 import statistics
 import tempfile
@@ -15,14 +16,14 @@ from pathlib import Path
 
 browser = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "browser.py"))
 
-# Each opens all but 30 safe cells, and lists the data coordinates of those.
+# Each opens all but 60 safe cells, and lists the data coordinates of those.
 OURS = """
 from mplgames import Minesweeper
 game = Minesweeper("expert", seed=7)
 game.reveal(3, 3)
 safe = lambda: np.argwhere(~game.board.mines & ~game.board.clicked)
 with game.updating():
-    while len(safe()) > 30:
+    while len(safe()) > 60:
         game.reveal(*safe()[0])
 left = lambda: safe()[:, ::-1].tolist()
 """
@@ -30,7 +31,7 @@ THEIRS = """
 game = runpy.run_path({path!r})["MineSweeper"].expert()
 game._click_square(3, 3)
 safe = lambda: np.argwhere(~game.mines & ~game.clicked)
-while len(safe()) > 30:
+while len(safe()) > 60:
     game._click_square(*safe()[0])
 left = lambda: (safe() + 0.5).tolist()
 """
@@ -41,11 +42,13 @@ def time_clicks(lab, code):
     book.run(0)
     book.run(1)
     mouse, times = book.page.mouse, []
-    while len(cells := book.ask("left()")) > 1 and len(times) < 20:
+    while len(cells := book.ask("left()")) > 1 and len(times) < 40:
         mouse.move(*book.point("game.ax", cells[0]))
         book.settle(450)
+        book.page.wait_for_timeout(random.uniform(0, 1000))  # at any phase of the game's clock
         frames = book.frames_after(partial(click, mouse), quiet=150)
-        times.append(frames[-1])
+        if len(frames) == 1:  # with a tick of the clock as well, either could be the click's
+            times += frames
         assert cells[0] not in book.ask("left()")
     book.close()
     return statistics.median(times)

@@ -15,7 +15,6 @@ from .alarm import Alarm
 from .bindings import plain
 from .keys import KeyRouter
 from .pacing import Pacer
-from .screen import NOTEBOOK_SHARE
 from .stage import Stage
 from .widgets import Message
 
@@ -129,7 +128,7 @@ class Host:
             self.game.commands.cursor = None
 
     def _inches(self, in_notebook: bool) -> tuple[float, float]:
-        width, height = self.game.screen.natural_size(NOTEBOOK_SHARE if in_notebook else 1)
+        width, height = self.game.screen.natural_size(in_notebook)
         return width / 100, height / 100
 
     def _new_axes(self) -> Axes:

@@ -40,6 +40,8 @@ class Repainter:
         self._down, self._across = rows - top, left
         self._window = screen & Box(-left, top - rows, cols - left, top)  # an Axes may overhang
         self._backdrop_of: tuple[str, tuple[Stamp, ...]] | None = None
+        self._last: Scene | None = None
+        self._ground: np.ndarray | None = None
         self._pieces: dict[tuple[Box, tuple[Stamp, ...]], np.ndarray] = {}
 
     @property
@@ -53,20 +55,40 @@ class Repainter:
             scene.paint_backdrop(self._brush, self._screen)
             self._backdrop, self._backdrop_of = self._spare.copy(), (scene.background, scene.under)
             self._pieces.clear()
+            self._last = None
+        self._keep_ground(scene, squares)
         boxes = [box for box in (box & self._window for box in boxes) if not box.empty]
         for box in boxes:
             self._pixels[self._part(box)] = self._piece(scene, box, squares)
         return [self._brush.bbox(box) for box in boxes]
 
+    def _keep_ground(self, scene: Scene, squares: Squares) -> None:
+        """Keep a copy of backdrop and cells while only sprites move over them."""
+        last, self._last = self._last, scene
+        resting = (
+            scene.animated and last and not squares.restyled and scene.changed_cells(last) == []
+        )
+        if not resting:
+            self._ground = None
+        elif self._ground is None:
+            self._spare[:] = self._backdrop
+            scene.paint_cells(self._brush, self._screen, self._screen, squares)
+            self._ground = self._spare.copy()
+
     def _piece(self, scene: Scene, box: Box, squares: Squares) -> np.ndarray:
         """Return the pixels of a box. Chrome, such as the face, flips between a few states."""
-        key = box, tuple(stamp for stamp in scene.over if stamp.box.touches(box))
-        is_chrome = not box.touches(scene.lattice.view)
+        stamps = tuple(stamp for stamp in scene.over if stamp.box.touches(box))
+        key, is_chrome = (box, stamps), not box.touches(scene.lattice.view)
         if is_chrome and key in self._pieces:
             return self._pieces[key]
         part = self._part(box)
-        self._spare[part] = self._backdrop[part]
-        scene.paint(self._brush, box, self._screen, squares)
+        if self._ground is not None:
+            self._spare[part] = self._ground[part]
+        else:
+            self._spare[part] = self._backdrop[part]
+            scene.paint_cells(self._brush, box, self._screen, squares)
+        for stamp in stamps:
+            self._brush.stamp(stamp)
         if is_chrome and box.width * box.height <= LARGEST_PIECE:
             if len(self._pieces) >= KEPT_PIECES:
                 self._pieces.clear()

@@ -26,6 +26,8 @@ class Scene(NamedTuple):
         An integer for each cell of ``lattice.visible``, or None to hide the cells.
     look : callable
         Gives the `Look` of a code.
+    animated : bool
+        Whether this is a frame of an animation.
     """
 
     background: str
@@ -35,6 +37,7 @@ class Scene(NamedTuple):
     codes: np.ndarray | None
     look: Callable[[int], Look]
     over: tuple[Stamp, ...]
+    animated: bool = False
 
     def changed_cells(self, old: "Scene") -> list[Cell] | None:
         """Return the cells that differ from an older scene, or None if any of them may."""
@@ -71,8 +74,8 @@ class Scene(NamedTuple):
         for stamp in self.under:
             brush.stamp(stamp)
 
-    def paint(self, brush: Brush, box: Box, screen: Box, squares: Squares) -> None:
-        """Paint the cells and stamps that touch `box`. They may reach outside it."""
+    def paint_cells(self, brush: Brush, box: Box, screen: Box, squares: Squares) -> None:
+        """Paint the cells that touch `box`. They may reach outside it."""
         view = self.lattice.view
         if self.codes is not None and view.touches(box):
             if self.lattice.cropped:
@@ -80,9 +83,6 @@ class Scene(NamedTuple):
             self._paint_cells(brush, box & view, self.codes, squares)
             if self.lattice.cropped:
                 brush.clip(screen)
-        for stamp in self.over:
-            if stamp.box.touches(box):
-                brush.stamp(stamp)
 
     def _paint_cells(self, brush: Brush, box: Box, codes: np.ndarray, squares: Squares) -> None:
         lattice = self.lattice

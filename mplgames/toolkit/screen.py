@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 #: A new figure's board is kept within the first size where its cells allow, and always the second.
 SNUG, LARGEST = (840, 448), (1100, 560)
-#: A notebook encodes every pixel of every frame, so its figures are smaller.
-NOTEBOOK_SHARE = 6 / 7
+#: A notebook encodes every pixel of every frame, so its boards are kept smaller.
+SNUG_IN_NOTEBOOK = (600, 384)
 
 
 class Screen:
@@ -80,12 +80,13 @@ class Screen:
             return cards.PAUSED
         return None if self.overlay_closed else game.overlay()
 
-    def natural_size(self, share: float = 1) -> tuple[int, int]:
+    def natural_size(self, in_notebook: bool = False) -> tuple[int, int]:
         """Return the size of a new figure, in pixels at 100 dpi."""
         game = self._game
         across, down = extent(game.shown.shape, game.hexagonal)
         smallest, largest = game.cell_sizes
-        size = round(min(max(min(SNUG[0] / across, SNUG[1] / down) * share, smallest), largest))
+        snug = SNUG_IN_NOTEBOOK if in_notebook else SNUG
+        size = round(min(max(min(snug[0] / across, snug[1] / down), smallest), largest))
         size -= size % 2 * game.hexagonal
         width, height = min(size * across, LARGEST[0]), min(size * down, LARGEST[1])
         width, height = chrome.size_around(width, height, game.labels)
@@ -122,7 +123,7 @@ class Screen:
             marks = self._rings(lattice, mould)
         under = chrome.surround(theme, lattice, mould, unit, game.labels)
         over = (*marks, *layer.stamps)
-        return Scene(theme.background, under, lattice, mould, codes, self._look, over)
+        return Scene(theme.background, under, lattice, mould, codes, self._look, over, bool(moving))
 
     def _layout(self, screen: Box, scale: float) -> tuple[float, Lattice, chrome.Frame]:
         game, camera = self._game, self.camera

@@ -137,7 +137,9 @@ class Stage(Artist):
             renderer.open_group("mplgames", self.get_gid())
             brush = Brush(renderer, left, top)
             scene.paint_backdrop(brush, screen)
-            scene.paint(brush, screen, screen, self.squares)
+            scene.paint_cells(brush, screen, screen, self.squares)
+            for stamp in scene.over:
+                brush.stamp(stamp)
             brush.finish()
             renderer.close_group("mplgames")
         self.stale = False
