@@ -32,6 +32,7 @@ def show(*args, usual=plt.show, **options):
         later(1000, lambda due=time.time() + 1: click(due))
 
     def click(due):
+        due = min(due, time.time())  # Qt's timers can fire early
         for name in ("button_press_event", "button_release_event"):
             canvas.callbacks.process(name, MouseEvent(name, canvas, 300, 300, 1))
         print(time.time() - due, flush=True)
