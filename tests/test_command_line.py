@@ -110,7 +110,8 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
             page.wait_for_timeout(1000)
             assert page.locator("button").count() == 1  # the one that downloads a picture
             page.mouse.click(200, 300)
-            for key in ("ArrowLeft", "ArrowUp", "ArrowRight"):
+            # Whatever the start, at least one key of each opposite pair makes a move.
+            for key in ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"):
                 page.keyboard.press(key)
             home = tmp_path / "home"
             wait_until(lambda: any(f.read_text().count("\n") > 1 for f in home.rglob("*.json*")))
