@@ -39,13 +39,14 @@ left = lambda: (np.argwhere(safe() & (game.counts > 0)) + 0.5).tolist()
 """
 FLOOR = """
 import matplotlib.pyplot as plt, mplgames, types
+from mplgames.toolkit.notebook import hide_clutter
 with plt.ioff():
     sample = mplgames.Minesweeper("expert").fig
     plt.close(sample)
 fig = plt.figure(figsize=sample.get_size_inches())
 game = types.SimpleNamespace(ax=fig.add_axes((0, 0, 1, 1), xlim=(0, 30), ylim=(0, 16)))
 game.ax.axis("off")
-fig.canvas.toolbar_visible = fig.canvas.header_visible = fig.canvas.footer_visible = False
+hide_clutter(fig)
 left = lambda: [[x + 0.5, 8.5] for x in range(len(game.ax.patches), 30)]
 def paint(event):
     game.ax.draw_artist(game.ax.add_patch(plt.Rectangle((int(event.xdata), 8), 1, 1)))
