@@ -4,7 +4,7 @@ import argparse
 from statistics import mean, median, stdev
 from time import process_time
 
-from mplgames.core.chance import with_rng
+from mplgames.core.rng import with_rng
 from mplgames.game2048 import Board, Network, agents
 
 

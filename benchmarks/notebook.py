@@ -15,7 +15,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-browser = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "browser.py"))
+browser = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "support" / "browser.py"))
 
 # Each opens all but 60 safe cells, and lists the data coordinates of the numbers among those.
 OURS = """

@@ -8,10 +8,10 @@ from statistics import median
 from time import perf_counter
 
 from mplgames.core.history import History
-from mplgames.core.journal import Journal, resume
 from mplgames.core.records import Recorder
-from mplgames.core.saves import read_save, write_save
 from mplgames.core.session import Session
+from mplgames.core.storage.journal import Journal, resume
+from mplgames.core.storage.saves import read_save, write_save
 from mplgames.game2048 import Board
 
 SIZE = 8  # large enough for a simple strategy to last

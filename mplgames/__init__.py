@@ -1,25 +1,6 @@
 """Minesweeper, 2048 and a toolkit for interactive matplotlib figures."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from .core.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from .game2048.view import Game2048
-    from .lab import compare, evaluate
-    from .loading import load
-    from .minesweeper.view import Minesweeper
-    from .toolkit.theme import Theme
-
-__all__ = ["Game2048", "Minesweeper", "Theme", "compare", "evaluate", "load"]
-__getattr__ = lazy_names(
-    __name__,
-    {
-        "Game2048": ".game2048.view",
-        "Minesweeper": ".minesweeper.view",
-        "Theme": ".toolkit.theme",
-        "compare": ".lab",
-        "evaluate": ".lab",
-        "load": ".loading",
-    },
-)
+# The names are in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

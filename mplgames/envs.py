@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import game2048, minesweeper
-from .core.checks import one_of, whole_number
 from .core.rules import Rules
+from .core.validation import one_of, whole_number
 from .game2048.batch import Batch
 from .game2048.sliding import DIRECTIONS, FOUR_ODDS, MAX_TILE
 

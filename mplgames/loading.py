@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from .core.history import History
-from .core.saves import read_save
 from .core.session import Session
+from .core.storage.saves import read_save
 from .game2048 import view as _game2048  # noqa: F401  (importing a game registers it)
 from .minesweeper import view as _minesweeper  # noqa: F401
 from .toolkit.game import VIEWS, Game

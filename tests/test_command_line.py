@@ -12,7 +12,7 @@ from playing import Player
 
 from mplgames import Game2048
 from mplgames.__main__ import main
-from mplgames.core.journal import resume
+from mplgames.core.storage.journal import resume
 from mplgames.game2048 import Board
 
 

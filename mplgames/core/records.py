@@ -5,12 +5,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from . import database
-from .files import Warn, home, warn_of_disk
-from .ledger import Ledger
-from .saves import settings_key
 from .session import Session
-from .summary import Entry, Summary, summarise
+from .storage import records_db
+from .storage.files import Warn, home, warn_of_disk
+from .storage.records_cache import Ledger
+from .storage.saves import settings_key
+from .storage.summary import Entry, Summary, summarise
 
 __all__ = ["Entry", "Recorder", "Summary", "records_path", "summaries"]
 
@@ -25,9 +25,9 @@ def summaries() -> list[Summary]:
     path = records_path()
     groups = defaultdict(list)
     try:
-        for entry in database.read(path):
+        for entry in records_db.read(path):
             groups[entry.game, entry.settings].append(entry)
-    except database.DamagedError as error:
+    except records_db.DamagedError as error:
         raise ValueError(f"{path} is damaged ({error}): the next game will set it aside") from None
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror or error}") from None

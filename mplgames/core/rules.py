@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .chance import fresh_seed, next_seed
-from .checks import IllegalMoveError, whole_number
+from .rng import fresh_seed, next_seed
+from .validation import IllegalMoveError, whole_number
 
 #: A method's name and its arguments, such as ``("reveal", 3, 4)``.
 Move = tuple[Any, ...]

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import whole_number
+from ..core.validation import whole_number
 from .network import Network
 from .network_search import MAX_DEPTH, network_values, packed
 from .search import options, outlooks, quick_values

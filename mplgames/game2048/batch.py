@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.chance import bits, fresh_seed
-from ..core.checks import IllegalMoveError, real_number, whole_number
+from ..core.rng import bits, fresh_seed
 from ..core.rules import read_only
+from ..core.validation import IllegalMoveError, real_number, whole_number
 from . import bitboards
 from .bitboards import FACES, Boards, Points
 from .sliding import FOUR_ODDS, Tiles

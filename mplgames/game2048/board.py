@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import rules
-from ..core.chance import nth
-from ..core.checks import IllegalMoveError, cell_on, real_number, whole_number
+from ..core.rng import nth
+from ..core.validation import IllegalMoveError, cell_on, real_number, whole_number
 from .sliding import (
     DIRECTIONS,
     FOUR_ODDS,

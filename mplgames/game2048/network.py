@@ -8,8 +8,8 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import cell_on, one_of
-from ..core.files import FilePath, naming, read_bytes, write_atomically
+from ..core.storage.files import FilePath, naming, read_bytes, write_atomically
+from ..core.validation import cell_on, one_of
 from . import bitboards
 from .bitboards import Boards
 

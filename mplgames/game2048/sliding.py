@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.checks import IllegalMoveError, one_of, real_number
+from ..core.validation import IllegalMoveError, one_of, real_number
 
 Line = tuple[int, ...]
 Rows = tuple[Line, ...]

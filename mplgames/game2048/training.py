@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
-from ..core.checks import whole_number
+from ..core.validation import whole_number
 from .batch import Batch
 from .network import Features, Network, Tuples, Values
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..core.checks import switch
+from ..core.validation import boolean
 from ..toolkit.bindings import AGENT, COMMON, Binding, spell, steering
 from ..toolkit.game import Game
 from ..toolkit.theme import Theme
@@ -67,7 +67,7 @@ class Game2048(Game[Board]):
         colors: Sequence[Any] | Mapping[int, Any] | None = None,
         **options: Any,
     ) -> None:
-        self.animated = switch("animate", animate)
+        self.animated = boolean("animate", animate)
         if colors is not None:
             options["theme"] = appearance.recolored(
                 Theme.named(options.get("theme", "light")), colors

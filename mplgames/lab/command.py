@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import game2048, minesweeper
-from ..core.files import write_atomically
 from ..core.rules import Rules
+from ..core.storage.files import write_atomically
 from .comparison import Comparison
 from .evaluation import compare
 from .referee import Agent

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..core.checks import one_of
+from ..core.validation import one_of
 from .intervals import mean, mean_interval
 from .results import Results
 from .tables import Table, tabulate

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from reprlib import repr as brief
 from typing import Any
 
-from ..core.checks import real_number, switch, whole_number
 from ..core.rules import Rules
+from ..core.validation import boolean, real_number, whole_number
 from .comparison import Comparison
 from .referee import Agent, Referee, Round
 from .results import Results
@@ -72,7 +72,7 @@ def evaluate(
     seed, max_moves = whole_number("seed", seed, 0), whole_number("max_moves", max_moves, 1)
     referee = Referee(agent, type(board), board.settings, seed, move_timeout, max_moves)
     name = _name_of(agent) if name is None else str(name)
-    rounds = _play(referee, games, n_jobs, name if switch("progress", progress) else None)
+    rounds = _play(referee, games, n_jobs, name if boolean("progress", progress) else None)
     return Results(name, board.fresh(seed), rounds, games)
 
 

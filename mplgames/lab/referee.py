@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import game2048, minesweeper
-from ..core.chance import nth, raw, with_rng
+from ..core.rng import nth, raw, with_rng
 from ..core.rules import Move, Rules
-from ..core.saves import frozen, to_line
+from ..core.storage.saves import frozen, to_line
 from ..minesweeper.solver import NoBoardFoundError
 from .timeout import OutOfTime, TimeLimit, describe
 

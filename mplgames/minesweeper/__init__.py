@@ -1,19 +1,6 @@
 """Minesweeper: its rules, its figure, a solver that explains itself, and agents."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from ..core.lazy import lazy_names
-from .board import Board
-from .grid import Grid
-from .position import Position
-
-if TYPE_CHECKING:
-    from . import agents
-    from .solver import hint, probabilities
-    from .view import Minesweeper
-
-__all__ = ["Board", "Grid", "Minesweeper", "Position", "agents", "hint", "probabilities"]
-__getattr__ = lazy_names(
-    __name__,
-    {"Minesweeper": ".view", "agents": ".agents", "hint": ".solver", "probabilities": ".solver"},
-)
+# The names are in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

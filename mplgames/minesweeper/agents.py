@@ -7,7 +7,7 @@ cells that are all safe. None of them trusts flags.
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import Cell, Mask
+from ..core.grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier
 from .solver.guessing import best_guess, check_unfinished, first_cell, lowest_risk

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.checks import IllegalMoveError, cell_on, one_of, switch, whole_number
+from ..core.grid import Cell, Grid, Mask
 from ..core.rules import Move, Rules, move, read_only
-from . import layout
-from .grid import Cell, Grid, Mask
+from ..core.validation import IllegalMoveError, boolean, cell_on, one_of, whole_number
+from . import mine_placement
 from .position import COVERED, FIRST_CLICKS, Position, as_text
 
 
@@ -70,7 +70,7 @@ class Board(Rules):
         grid: str = "square",
         wrap: bool = False,
     ) -> None:
-        rows, cols, self.mine_count = layout.dimensions(level, rows, cols, mines)
+        rows, cols, self.mine_count = mine_placement.dimensions(level, rows, cols, mines)
         self.grid = Grid(rows, cols, grid, wrap)
         safe_cells = self.grid.size - self.mine_count
         super().__init__(
@@ -79,8 +79,8 @@ class Board(Rules):
             cols=cols,
             mines=self.mine_count,
             first_click=one_of("first_click", first_click, FIRST_CLICKS),
-            no_guess=switch("no_guess", no_guess),
-            question_marks=switch("question_marks", question_marks),
+            no_guess=boolean("no_guess", no_guess),
+            question_marks=boolean("question_marks", question_marks),
             head_start=whole_number("head_start", head_start, 0, safe_cells - 1),
             grid=self.grid.kind,
             wrap=self.grid.wrap,
@@ -149,7 +149,7 @@ class Board(Rules):
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a new game with the same settings, apart from `changes` such as a level."""
         if "level" in changes:
-            size = layout.dimensions(changes.pop("level"), None, None, None)
+            size = mine_placement.dimensions(changes.pop("level"), None, None, None)
             changes = dict(zip(("rows", "cols", "mines"), size, strict=True)) | changes
         return super().fresh(seed, **changes)
 
@@ -227,7 +227,9 @@ class Board(Rules):
     def level(self) -> str:
         """The name of the level that has this size, or "custom"."""
         size = (*self.shape, self.mine_count)
-        return next((name for name, usual in layout.LEVELS.items() if usual == size), "custom")
+        return next(
+            (name for name, usual in mine_placement.LEVELS.items() if usual == size), "custom"
+        )
 
     @property
     def label(self) -> str:
@@ -266,8 +268,10 @@ class Board(Rules):
         if self.over or self._clicked[cell] or self._flags[cell]:
             return False
         if self._status == "ready":
-            laid = self.chance(lambda: layout.to_hex(np.asarray(self.lay_mines(*cell), bool)))
-            self._set_mines(layout.from_hex(laid, self.grid))
+            laid = self.chance(
+                lambda: mine_placement.to_hex(np.asarray(self.lay_mines(*cell), bool))
+            )
+            self._set_mines(mine_placement.from_hex(laid, self.grid))
         self.start = self.start or cell
         self._open([cell])
         return True
@@ -310,7 +314,7 @@ class Board(Rules):
 
             return no_guess_mines(self.grid, self.mine_count, self.seed, (row, col))
         opening = self.settings["first_click"] == "opening"
-        return layout.scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
+        return mine_placement.scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
 
     def count_neighbours(self, mines: Mask) -> ArrayLike:
         """Return the number that each cell shows when it is open."""
@@ -356,19 +360,22 @@ class Board(Rules):
     def get_state(self) -> dict[str, Any]:
         """Return the mines and the marks on the board, as JSON values."""
         return {
-            "mines": None if self._status == "ready" else layout.to_hex(self._mines),
-            "clicked": layout.to_hex(self._clicked),
-            "flags": layout.to_hex(self._flags),
-            "questions": layout.to_hex(self._questions),
+            "mines": None if self._status == "ready" else mine_placement.to_hex(self._mines),
+            "clicked": mine_placement.to_hex(self._clicked),
+            "flags": mine_placement.to_hex(self._flags),
+            "questions": mine_placement.to_hex(self._questions),
             "start": self.start and list(self.start),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
         """Take on a state that `get_state` gave, or raise ValueError."""
         clicked, flags, questions = (
-            layout.from_hex(state[key], self.grid) for key in ("clicked", "flags", "questions")
+            mine_placement.from_hex(state[key], self.grid)
+            for key in ("clicked", "flags", "questions")
         )
-        mines = None if state["mines"] is None else layout.from_hex(state["mines"], self.grid)
+        mines = (
+            None if state["mines"] is None else mine_placement.from_hex(state["mines"], self.grid)
+        )
         start = None if state["start"] is None else cell_on(self.shape, *state["start"])
         if (clicked & (flags | questions) | flags & questions).any():
             raise ValueError("a cell can be only one of open, flagged and questioned")
@@ -403,13 +410,13 @@ class Board(Rules):
         self._status = "playing"
 
     def _give_head_start(self, count: int) -> None:
-        mines = layout.choose(np.ones(self.shape, bool), self.mine_count, self.seed)
+        mines = mine_placement.choose(np.ones(self.shape, bool), self.mine_count, self.seed)
         self._set_mines(mines)
         # Numbers first: they tell the player something, and need no flood around them.
         numbers, blanks = ~mines & (self._counts > 0), ~mines & (self._counts == 0)
         from_numbers = min(count, int(numbers.sum()))
-        self._clicked |= layout.choose(numbers, from_numbers, self.seed, stream=1)
-        self._clicked |= layout.choose(blanks, count - from_numbers, self.seed, stream=1)
+        self._clicked |= mine_placement.choose(numbers, from_numbers, self.seed, stream=1)
+        self._clicked |= mine_placement.choose(blanks, count - from_numbers, self.seed, stream=1)
         self._safe_left -= count
 
     def _open(self, cells: list[Cell]) -> None:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.checks import one_of, whole_number
+from ..core.grid import Grid as Grid
+from ..core.grid import Mask
 from ..core.rules import read_only
-from .grid import Grid, Mask
+from ..core.validation import one_of, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

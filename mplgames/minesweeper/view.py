@@ -14,7 +14,7 @@ from ..toolkit.widgets import Button, Message, Readout
 from . import appearance, glyphs
 from .appearance import COVERED, HOVERED, PRESSED
 from .board import Board
-from .layout import LEVELS
+from .mine_placement import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
     from .solver import Hint

@@ -8,9 +8,9 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from ..core.chance import with_rng
-from ..core.checks import real_number
+from ..core.rng import with_rng
 from ..core.rules import Move
+from ..core.validation import real_number
 from .widgets import Button, Message
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from ..core.checks import one_of
 from ..core.rules import Rules
+from ..core.validation import one_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,7 +80,7 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
     """Play a board from the command line, or pick up an unfinished game like it."""
-    from ..core.journal import Journal, resume
+    from ..core.storage.journal import Journal, resume
 
     agent = args.autoplay and view.agents()[one_of("agent", args.autoplay, view.agents())]
     choose_backend(args.backend, drawing_only=bool(args.snapshot))

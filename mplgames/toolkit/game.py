@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..core.checks import one_of, switch
 from ..core.history import B, History
 from ..core.records import Recorder
 from ..core.rules import Rules
 from ..core.session import Session
+from ..core.validation import boolean, one_of
 from . import backends, notebook
 from .animation import Animation, Frames
 from .autoplay import Autoplay
@@ -30,7 +30,7 @@ from .view import View
 from .widgets import Message
 
 if TYPE_CHECKING:
-    from ..core.sound import Sound
+    from .sound import Sound
 
 #: The `Game` class that shows each `Rules` class.
 VIEWS: dict[type[Rules], type["Game[Any]"]] = {}
@@ -93,14 +93,14 @@ class Game(View[B]):
         given = self.rules(*args, **settings) if board is None else board
         self._check(given.board if isinstance(given, Session) else given)
         self._theme = Theme.named(theme)
-        self.labels = switch("labels", labels)
+        self.labels = boolean("labels", labels)
         self.pilot: Autoplay | None = None
         self.replayer: Replay | None = None
         self._callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
         self.screen, self.pointer, self.commands = Screen(self), Pointer(self), Commands(self)
         self.sound: Sound | None = None
-        if switch("sound", sound) or music is not None:
-            from ..core import sound as audio
+        if boolean("sound", sound) or music is not None:
+            from . import sound as audio
 
             self.sound = audio.Sound(self.warn, music)
         self.session: Session[B] = given if isinstance(given, Session) else Session(History(given))  # type: ignore[arg-type]
@@ -242,7 +242,7 @@ class Game(View[B]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game and its history as JSON, for `mplgames.load`."""
-        from ..core.saves import write_save
+        from ..core.storage.saves import write_save
 
         write_save(self.session.history, path)
 

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 from tqdm import tqdm
 
-from ..core.checks import real_number, whole_number
-from ..core.files import write_atomically
+from ..core.storage.files import write_atomically
+from ..core.validation import real_number, whole_number
 from .replay import Replay
 
 if TYPE_CHECKING:

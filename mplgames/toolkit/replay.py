@@ -5,8 +5,8 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from ..core.checks import whole_number
 from ..core.history import History
+from ..core.validation import whole_number
 from .widgets import Button, Message
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.colors import is_color_like, to_hex, to_rgb
 from matplotlib.typing import ColorType
 
-from ..core.checks import one_of, switch
+from ..core.validation import boolean, one_of
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +73,7 @@ class Theme:
         values = vars(self)
         for name, value in values.items():
             if name == "bevel":
-                values[name] = switch(name, value)
+                values[name] = boolean(name, value)
             elif name not in ("digits", "tiles"):
                 values[name] = _color(name, value)
             elif isinstance(value, str) or not np.iterable(value) or not list(value):

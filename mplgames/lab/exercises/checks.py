@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.checks import cell_on
+from ...core.grid import Mask
+from ...core.validation import cell_on
 from ...game2048 import merge_line
 from ...minesweeper import Board, Grid, Position, probabilities
-from ...minesweeper.grid import Mask
 from .report import Report, picture
 from .search import Case, Examiner, WrongAnswerError
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...minesweeper.grid import Mask
-from ...minesweeper.layout import choose
+from ...core.grid import Mask
+from ...minesweeper.mine_placement import choose
 from ..timeout import OutOfTime, TimeLimit, describe
 from .report import Report
 

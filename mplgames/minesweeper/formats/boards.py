@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...core.files import FilePath, decode, naming, read_bytes, write_atomically
+from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ..board import Board
 from . import ids, mbf, positions
 from .pictures import B, board_from_text, to_picture

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.checks import cell_on
-from .. import layout
+from ...core.grid import Grid, Mask
+from ...core.validation import cell_on
+from .. import mine_placement
 from ..board import Board
-from ..grid import Grid, Mask
 from .pictures import B
 
 SETTINGS = re.compile(
@@ -72,7 +72,7 @@ def _read_bitmap(digits: str, grid: Grid, masked: bool) -> Mask:
             f"not {len(digits)}"
         )
     data = bytes.fromhex(digits + "0" * (len(digits) % 2))
-    return layout.from_hex((_unmask(data, grid.size) if masked else data).hex(), grid)
+    return mine_placement.from_hex((_unmask(data, grid.size) if masked else data).hex(), grid)
 
 
 # Masking keeps the mines from a glance, and is no secret. Each half scrambles the other.

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from ..grid import Mask
+from ...core.grid import Mask
 from .text import Line
 
 HEADER = struct.Struct(">BBH")

@@ -4,9 +4,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ...core.grid import Mask
 from ..board import Board
-from ..grid import Mask
-from ..layout import to_hex
+from ..mine_placement import to_hex
 from .text import any_of, content_lines, read_symbols, write_symbols
 
 B = TypeVar("B", bound=Board)

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ...core.files import FilePath, decode, naming, read_bytes, write_atomically
-from ..grid import Grid
+from ...core.grid import Grid
+from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ..position import COVERED, Position
 from .pictures import DIGITS
 from .text import MAX_MEGABYTES, any_of, content_lines, need_plain_grid, read_symbols, write_symbols

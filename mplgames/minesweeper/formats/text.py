@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import MAX_SIDE, Grid, Mask
+from ...core.grid import MAX_SIDE, Grid, Mask
 
 #: The largest file that is read. A 4000x4000 picture with a space after each cell fits.
 MAX_MEGABYTES = 40

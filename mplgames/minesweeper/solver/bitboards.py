@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..grid import Grid, Mask
+from ...core.grid import Grid, Mask
 
 
 def to_bits(mask: Mask) -> int:

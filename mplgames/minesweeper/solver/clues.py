@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Cell, Mask
+from ...core.grid import Cell, Mask
 from ..position import COVERED, Position
 from .errors import ContradictionError
 

@@ -5,7 +5,7 @@ from math import isclose, log
 
 import numpy as np
 
-from ..grid import Cell, Grid
+from ...core.grid import Cell, Grid
 from ..position import Position
 from .coin_flips import sunk_risks
 from .endgame import MAX_LAYOUTS, Layout, list_layouts, perfect_guess

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.checks import cell_on
-from ..grid import Cell
+from ...core.grid import Cell
+from ...core.validation import cell_on
 from ..position import Position
 from .clues import Frontier
 from .guessing import check_unfinished, first_cell, safest_guess

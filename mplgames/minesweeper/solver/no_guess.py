@@ -10,10 +10,10 @@ proves it.
 
 import numpy as np
 
-from ...core.chance import bits
-from ...core.checks import cell_on, whole_number
-from ..grid import Cell, Grid, Mask
-from ..layout import scatter
+from ...core.grid import Cell, Grid, Mask
+from ...core.rng import bits
+from ...core.validation import cell_on, whole_number
+from ..mine_placement import scatter
 from .bitboards import members, neighbourhoods, to_bits, to_mask
 from .errors import NoBoardFoundError
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Mask
+from ...core.grid import Mask
 from ..position import Position
 from .clues import Clue, Facts, Frontier, propagate
 from .errors import ContradictionError, TooTangledError

@@ -9,10 +9,10 @@ import signal
 import time
 
 import filelock  # noqa: F401  (imported once here, not in every child)
-from playing import slide, start, tiles
+from sessions import slide, start, tiles
 
-from mplgames.core.journal import Journal, resume
 from mplgames.core.records import Recorder, summaries
+from mplgames.core.storage.journal import Journal, resume
 
 
 def play_until_killed(pipe):

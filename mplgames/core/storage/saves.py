@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .checks import IllegalMoveError, real_number, switch, whole_number
-from .clock import Clock
+from ..clock import Clock
+from ..history import History, Step
+from ..rules import REGISTRY, Rules
+from ..validation import IllegalMoveError, boolean, real_number, whole_number
 from .files import FilePath, decode, naming, read_bytes, write_atomically
-from .history import History, Step
-from .rules import REGISTRY, Rules
 
 FORMAT, VERSION = "mplgames save", 1
 MAX_MEGABYTES = 50
@@ -86,7 +86,7 @@ def from_document(document: Any) -> History[Any]:
             history.seek(cursor)
         history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
         history.clicks = whole_number("clicks", document["clicks"], 0, 2**53)
-        history.ended = switch("ended", document["ended"])
+        history.ended = boolean("ended", document["ended"])
     except KeyError as error:
         raise ValueError(f"the save lacks {error}") from None
     except MISFITS as error:
@@ -101,7 +101,7 @@ def _start_board(document: Document) -> Rules:
     seed = whole_number("seed", document["seed"], 0)
     board = REGISTRY[name](**_field(document, "settings", dict), seed=seed)
     board.set_state(_field(document, "start", dict))
-    board.known = switch("known", document["known"])
+    board.known = boolean("known", document["known"])
     board.turn = whole_number("turn", document["turn"], 0, 2**53)
     return board
 

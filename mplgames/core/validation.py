@@ -29,7 +29,7 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
 
 
-def switch(name: str, value: object) -> bool:
+def boolean(name: str, value: object) -> bool:
     """Return `value` as a bool if it is one. The string "no" must not count as true."""
     if isinstance(value, bool | np.bool_) or (isinstance(value, int) and value in (0, 1)):
         return bool(value)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from storage.playing import course, lose, mines, slide, start, tiles
+from sessions import course, lose, mines, slide, start, tiles
 
 from mplgames import game2048, minesweeper
 from mplgames.core.rules import Rules, move
-from mplgames.core.saves import VERSION, read_save, write_save
+from mplgames.core.storage.saves import VERSION, read_save, write_save
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -160,7 +160,7 @@ def test_the_size_limit_holds_both_ways(tmp_path, monkeypatch):
         file.truncate(50_000_001)
     with pytest.raises(ValueError, match="limit is 50 MB"):
         read_save(tmp_path / "big.json")
-    monkeypatch.setattr("mplgames.core.saves.MAX_MEGABYTES", 0)
+    monkeypatch.setattr("mplgames.core.storage.saves.MAX_MEGABYTES", 0)
     with pytest.raises(ValueError, match="too long to save"):
         write_save(start(tiles()).history, tmp_path / "a.json")
 

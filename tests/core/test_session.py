@@ -3,8 +3,8 @@ import pytest
 
 from mplgames import game2048, minesweeper
 from mplgames.core import clock
-from mplgames.core.chance import nth, raw
 from mplgames.core.history import History
+from mplgames.core.rng import nth, raw
 from mplgames.core.session import Session
 
 

@@ -6,7 +6,7 @@ from math import comb
 import ms_toollib
 import numpy as np
 import pytest
-from solver.oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
+from solver_oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
 
 from mplgames.minesweeper import Board, Position, probabilities
 from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain, odds

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.chance import raw
-from ..core.checks import one_of, whole_number
-from .grid import Cell, Grid, Mask
+from ..core.grid import Cell, Grid, Mask
+from ..core.rng import raw
+from ..core.validation import one_of, whole_number
 
 #: Rows, columns and mines.
 LEVELS = {"beginner": (8, 8, 10), "intermediate": (16, 16, 40), "expert": (16, 30, 99)}

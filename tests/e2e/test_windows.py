@@ -8,14 +8,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 from browser import ROOT, wait_until
 from PIL import ImageGrab
 
-from mplgames.core.journal import resume
+from mplgames.core.storage.journal import resume
 from mplgames.game2048 import Board
 
 TOOLKITS = {"TkAgg": "tkinter", "QtAgg": "PySide6"}
@@ -73,7 +72,7 @@ class Window:
 def window(display, backend, *arguments, **variables):
     env = os.environ | {"DISPLAY": display, "MPLBACKEND": backend, "PYTHONPATH": str(ROOT)}
     env |= {"QT_QPA_PLATFORM": "xcb"} | variables
-    command = [sys.executable, str(Path(__file__).with_name("probe.py")), *arguments]
+    command = [sys.executable, str(ROOT / "tests" / "support" / "probe.py"), *arguments]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, env=env, text=True, **pipes) as process:
         try:

@@ -108,7 +108,7 @@ def test_a_bad_agent_is_stopped_with_the_reason(timers, answer, cause):
 
 def test_sounds_follow_moves(monkeypatch):
     heard = []
-    monkeypatch.setattr("mplgames.core.sound.Sound.play", lambda self, cue: heard.append(cue))
+    monkeypatch.setattr("mplgames.toolkit.sound.Sound.play", lambda self, cue: heard.append(cue))
     game = Minesweeper(seed=3, sound=True)
     game.reveal(3, 3)
     game.flag(0, 0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import one_of, switch, whole_number
+from .validation import boolean, one_of, whole_number
 
 Cell = tuple[int, int]
 Mask = NDArray[np.bool_]
@@ -57,7 +57,7 @@ class Grid:
             rows=whole_number("rows", self.rows, 1, MAX_SIDE),
             cols=whole_number("cols", self.cols, 1, MAX_SIDE),
             kind=one_of("grid", self.kind, KERNELS),
-            wrap=switch("wrap", self.wrap),
+            wrap=boolean("wrap", self.wrap),
         )
         if self.wrap and min(self.shape) < 3:
             raise ValueError(f"a torus is at least 3x3, not {self.rows}x{self.cols}")

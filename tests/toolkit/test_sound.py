@@ -5,7 +5,7 @@ import wave
 import numpy as np
 import pytest
 
-from mplgames.core.sound import CUES, MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
+from mplgames.toolkit.sound import CUES, MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
 
 miniaudio = pytest.importorskip("miniaudio")
 

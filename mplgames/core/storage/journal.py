@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..history import B, History
+from ..session import Session
 from .files import Warn, read_bytes, warn_of_disk, write_atomically
-from .history import B, History
 from .saves import MISFITS, from_document, to_document, to_line
-from .session import Session
-from .shelves import Shelf, folders_of, kind_of
+from .slots import Shelf, folders_of, kind_of
 
 #: Room for some three million moves.
 MAX_MEGABYTES = 250

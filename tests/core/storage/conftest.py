@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from browser import ROOT
 
 
 @pytest.fixture
@@ -15,13 +17,14 @@ def now(monkeypatch):
 
 @pytest.fixture
 def python():
-    """Start a script in another process, where it can import `playing`."""
+    """Start a script in another process, where it can import `sessions`."""
     processes = []
 
     def start(script, *arguments):
         command = [sys.executable, "-c", script, *map(str, arguments)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        processes.append(subprocess.Popen(command, cwd=Path(__file__).parent, **pipes))
+        env = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'tests' / 'support'}"}
+        processes.append(subprocess.Popen(command, cwd=Path(__file__).parent, env=env, **pipes))
         return processes[-1]
 
     yield start

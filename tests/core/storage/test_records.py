@@ -3,12 +3,12 @@ import threading
 from contextlib import closing
 
 import pytest
-from storage.playing import lose, mines, slide, start, tiles, win
+from sessions import lose, mines, slide, start, tiles, win
 
 from mplgames import minesweeper
-from mplgames.core import database
-from mplgames.core.journal import Journal, resume
 from mplgames.core.records import Recorder, records_path, summaries
+from mplgames.core.storage import records_db as database
+from mplgames.core.storage.journal import Journal, resume
 
 
 def recorded(board, warn=pytest.fail):
@@ -123,7 +123,7 @@ def test_the_best_score_rises_off_the_players_thread_and_stops_at_undo(monkeypat
 
 def test_the_best_score_is_written_if_python_exits_without_closing(python):
     script = """if True:
-        from playing import *
+        from sessions import *
         from mplgames.core.records import Recorder
         Recorder(session := start(tiles()), print)
         slide(session, 30)
@@ -152,7 +152,7 @@ def test_a_2048_win_is_recorded_once_and_scores_on_after_a_resume():
 @pytest.mark.parametrize("damaged", [False, True])
 def test_eight_processes_finishing_at_once_lose_no_record(python, home, damaged):
     script = """if True:
-        from playing import *
+        from sessions import *
         from mplgames.core.records import Recorder
         Recorder(session := start(tiles(size=2)), print)
         print("ready", flush=True)

@@ -2,7 +2,7 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
-from solver.oracles import (
+from solver_oracles import (
     GEOMETRIES,
     adjacency,
     all_layouts,

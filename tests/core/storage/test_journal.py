@@ -4,12 +4,13 @@ import time
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from storage.playing import course, lose, mines, slide, start, tiles
+from sessions import course, lose, mines, slide, start, tiles
 
 from mplgames import game2048
-from mplgames.core import journal, shelves
-from mplgames.core.journal import Journal, resume
 from mplgames.core.records import Recorder
+from mplgames.core.storage import journal
+from mplgames.core.storage import slots as shelves
+from mplgames.core.storage.journal import Journal, resume
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -143,8 +144,8 @@ def test_a_new_game_leaves_the_old_one_and_the_latest_comes_first():
 
 def test_a_game_open_in_another_process_is_passed_over_until_it_dies(python):
     script = """if True:
-        from playing import *
-        from mplgames.core.journal import Journal
+        from sessions import *
+        from mplgames.core.storage.journal import Journal
         Journal(session := start(tiles()), print)
         slide(session, 9)
         print("playing", flush=True)
@@ -256,8 +257,8 @@ def test_deleting_the_file_during_play_does_no_lasting_harm(home):
 def test_a_full_disk_is_mentioned_once_and_play_goes_on(python):
     script = """if True:
         import resource
-        from playing import *
-        from mplgames.core.journal import Journal
+        from sessions import *
+        from mplgames.core.storage.journal import Journal
         from mplgames.core.records import Recorder
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
         Recorder(session := start(tiles()), print)

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 CANVAS = ".jupyter-matplotlib-canvas-div"
 PANEL = "jupyterapp.shell.currentWidget"
 QUIET_CHROMIUM = [

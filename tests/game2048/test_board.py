@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.stats import chisquare
 
-from mplgames.core.checks import IllegalMoveError
+from mplgames.core.validation import IllegalMoveError
 from mplgames.game2048 import DIRECTIONS, Board, merge_line, slide, spawns
 
 faces = st.sampled_from([0, 0, 2, 2, 4, 8, 16, 131072, 2**40])

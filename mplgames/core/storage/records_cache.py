@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from . import database
+from . import records_db
 from .summary import Entry
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class Ledger:
     def games(self, game: str, settings: str) -> list[Entry]:
         """Read the file again, and return the games that have these settings."""
         with self._using_file:
-            stored = self._attempt(lambda: database.read(self._path, (game, settings))) or []
+            stored = self._attempt(lambda: records_db.read(self._path, (game, settings))) or []
         self.entries |= {entry.id: entry for entry in stored} | self._noted
         return [e for e in self.entries.values() if (e.game, e.settings) == (game, settings)]
 
@@ -64,7 +64,7 @@ class Ledger:
             threading.Timer(SCORE_DELAY, self.save).start()
 
     def _write(self, changed: dict[str, Entry]) -> None:
-        database.write(self._path, list(changed.values()))
+        records_db.write(self._path, list(changed.values()))
         self._saved |= changed
 
     def _attempt(self, action: Callable[[], T]) -> T | None:
@@ -72,11 +72,11 @@ class Ledger:
         try:
             try:
                 return action()
-            except database.DamagedError:
-                if new_path := database.set_aside(self._path):
+            except records_db.DamagedError:
+                if new_path := records_db.set_aside(self._path):
                     self.trouble.append(new_path)
                 self._saved.clear()
                 return action()
-        except (OSError, database.DamagedError) as error:
+        except (OSError, records_db.DamagedError) as error:
             self.trouble.append(error if isinstance(error, OSError) else OSError(str(error)))
             return None

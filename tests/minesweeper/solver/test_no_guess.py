@@ -1,7 +1,7 @@
 import ms_toollib
 import numpy as np
 import pytest
-from solver.oracles import GEOMETRIES, play, solvable
+from solver_oracles import GEOMETRIES, play, solvable
 
 from mplgames.minesweeper import Board, Grid, agents, layout
 from mplgames.minesweeper.solver import NoBoardFoundError, no_guess_mines

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from ..rules import Rules
 from .files import home
-from .rules import Rules
 from .saves import settings_key
 
 #: A shelf is kept while it is among the most recent or among the largest. So a run of short

@@ -2,7 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from solver.oracles import (
+from solver_oracles import (
     GEOMETRIES,
     adjacency,
     all_layouts,

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import one_of
-from .files import FilePath, Warn
+from ..core.storage.files import FilePath, Warn
+from ..core.validation import one_of
 
 #: Frames of stereo sound, from -1 to 1.
 Samples = NDArray[np.float32]

@@ -1,0 +1,1 @@
+"""Files: saves, journals of unfinished games, and the records database."""
