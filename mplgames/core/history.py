@@ -1,15 +1,48 @@
 """One game from its first move: the board, the moves, the clock, and whether play was unaided."""
 
+import copy
 import secrets
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable
+from enum import StrEnum
+from time import perf_counter
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from .clock import Clock
-from .rules import Move, Rules
+from .rules import ENDINGS, Move, Rules
 
 B = TypeVar("B", bound=Rules)
 
 #: Moves between kept copies of the board. Undo replays from the nearest one.
 CHECKPOINT = 64
+
+
+class Source(StrEnum):
+    """Who made a move."""
+
+    HAND = "hand"
+    CODE = "code"
+    AGENT = "agent"
+    OPPONENT = "opponent"
+    CLOCK = "clock"
+
+
+class Event(StrEnum):
+    """What the listeners of a history or a session are told."""
+
+    MOVE = "move"  # a step was appended; a result and END may follow
+    WIN = "win"
+    LOSS = "loss"
+    DRAW = "draw"
+    END = "end"  # that step left no further move
+    SEEK = "seek"  # undo or redo moved the cursor
+    AID = "aid"  # the game is about to have its first help
+    PAUSE = "pause"  # `paused` changed
+    SWITCH = "switch"  # the session went to another game: a restart, or its undo or redo
+    CLOSE = "close"  # the session is over
+
+
+_RESULT_EVENTS = {"won": Event.WIN, "lost": Event.LOSS, "drawn": Event.DRAW}
+#: Moves that are made in the player's place count as help.
+_AID_FROM = {Source.CODE: "moves made by code", Source.AGENT: "moves made by an agent"}
 
 
 class Step(NamedTuple):
@@ -20,8 +53,34 @@ class Step(NamedTuple):
     time: float
 
 
+class Clock:
+    """A stopwatch that starts out stopped, at `elapsed` seconds."""
+
+    def __init__(self, elapsed: float = 0.0) -> None:
+        self._banked = elapsed
+        self._since: float | None = None
+
+    @property
+    def running(self) -> bool:
+        """Whether time is being counted. Set it to start or stop."""
+        return self._since is not None
+
+    @running.setter
+    def running(self, running: bool) -> None:
+        if running != self.running:
+            self._banked = self.elapsed
+            self._since = perf_counter() if running else None
+
+    @property
+    def elapsed(self) -> float:
+        """The seconds counted so far."""
+        return self._banked + (0.0 if self._since is None else perf_counter() - self._since)
+
+
 class History(Generic[B]):
     """The course of one game, from the state that `board` is in now.
+
+    From its first `listen` on, it follows every move on the board for as long as the board lives.
 
     Attributes
     ----------
@@ -32,13 +91,15 @@ class History(Generic[B]):
     cursor : int
         How many of the steps the board has had.
     clock : Clock
-        Playing time.
+        Playing time. It runs only while something listens.
     clicks : int
         The player's attempts at a move, wasted ones included.
     aid : str or None
         The first help that the game had, which bars records from then on.
+    under_way : bool
+        Whether play had begun and was not over, when the last move was finished.
     ended : bool
-        Whether the game has ever been won or lost, whatever was undone since.
+        Whether the game has ever had a result, whatever was undone since.
     id : str
         Tells this game from all others, in records and journals.
     """
@@ -50,14 +111,66 @@ class History(Generic[B]):
         self.clock = Clock()
         self.clicks = 0
         self.aid = board.aid
-        self.ended = board.status in ("won", "lost")
+        self.under_way = False
+        self.ended = board.status in ENDINGS
         self.id = secrets.token_hex(8)
         self._checkpoints = [board.copy()]
+        self._listeners: list[Callable[..., None]] = []
+        self._paused = False
+        self._source = Source.CODE
+
+    @classmethod
+    def of(cls, board: B) -> "History[B]":
+        """Return the history that follows `board`, or else a new one. A board has only one."""
+        return next((each for each in board._observers if isinstance(each, cls)), None) or cls(
+            board
+        )
 
     @property
     def start(self) -> B:
         """The board before the first step. Copy it before playing on it."""
         return self._checkpoints[0]
+
+    @property
+    def paused(self) -> bool:
+        """Whether the clock is held. Any move, undo or redo ends a pause."""
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        if paused != self._paused:
+            self._paused = paused
+            self._announce(Event.PAUSE)
+
+    def listen(self, listener: Callable[..., None]) -> None:
+        """Call ``listener(*events)`` after each change, with every `Event` that it caused."""
+        if self not in self.board._observers:
+            self.board.observe(self)
+        self._listeners.append(listener)
+        self._announce()
+
+    def stop_listening(self, listener: Callable[..., None]) -> None:
+        """Undo `listen`."""
+        self._listeners = [other for other in self._listeners if other != listener]
+        self._paused = self._paused and bool(self._listeners)
+        self._announce()
+
+    def play(self, move: Move, source: Source = Source.HAND) -> bool:
+        """Make a move on behalf of `source`. Moves made straight on the board count as code's."""
+        if source is Source.HAND and not self.board.over:
+            self.clicks += 1
+        self._source = source
+        try:
+            return self.board.play(move)
+        finally:
+            self._source = Source.CODE
+
+    def note_aid(self, aid: str) -> None:
+        """Bar this game from further records because of `aid`, such as "a hint"."""
+        if self.aid is None:
+            self.aid = aid
+            for listener in list(self._listeners):
+                listener(Event.AID)
 
     def append(self, step: Step) -> None:
         """Note a step that the board has just had, in place of any that were undone."""
@@ -78,4 +191,39 @@ class History(Generic[B]):
     def seek(self, cursor: int) -> None:
         """Put the live board where it stood after `cursor` steps."""
         self.board.restore(self.board_at(cursor))
-        self.cursor = cursor
+        self.cursor, self._paused = cursor, False
+        self._announce(Event.SEEK)
+
+    def copy(self) -> Self:
+        """Return the game so far on a board of its own, with a stopped clock and no listeners."""
+        twin = copy.copy(self)
+        twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
+        twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints.copy()
+        twin._listeners, twin._paused = [], False
+        return twin
+
+    def __call__(self, move: Move, outcomes: tuple[Any, ...]) -> None:
+        """Take note of a move, as an observer of the board."""
+        # Reset at once, because a listener's own moves are not the player's.
+        source, self._source = self._source, Source.CODE
+        if source in _AID_FROM:
+            self.clicks += 1
+            self.note_aid(_AID_FROM[source])
+        self.append(Step(move, outcomes, round(self.clock.elapsed, 3)))
+        self._paused = False
+        events, status = [Event.MOVE], self.board.status
+        if status != self._status and status in ENDINGS:
+            self.ended = True
+            events.append(_RESULT_EVENTS[status])
+        if self.board.over:
+            events.append(Event.END)
+        self._announce(*events)
+
+    def _announce(self, *events: Event) -> None:
+        """Start or stop the clock to suit the board, then tell the listeners."""
+        board = self.board
+        self._status = board.status
+        self.under_way = self.cursor > 0 and board.started and not board.over
+        self.clock.running = self.under_way and not self._paused and bool(self._listeners)
+        for listener in list(self._listeners):
+            listener(*events)

@@ -4,18 +4,18 @@ numpy may change how `Generator` methods use their bits, but promises to keep a 
 raw stream stable. So everything that decides a game is drawn from the raw stream.
 """
 
-import inspect
 import secrets
-from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 # Streams of one seed are independent. Games number theirs from 0.
-_NEXT_GAME, _AGENT = 1000, 1001
+_NEXT_GAME, AGENT_STREAM, GLOBAL_STREAM, _RULES = 1000, 1001, 1002, 1003
 _BLOCK = 256
+_T = TypeVar("_T")
 
 
 def fresh_seed() -> int:
@@ -49,9 +49,34 @@ def next_seed(seed: int) -> int:
     return int(raw(seed, 1, _NEXT_GAME)[0]) >> 11
 
 
-def with_rng(agent: Callable[..., Any], seed: int) -> Callable[[Any], Any]:
-    """Give an agent that declares an ``rng`` keyword its generator for the game of this seed."""
-    if "rng" not in inspect.signature(agent).parameters:
-        return agent
-    # Seeded by drawn numbers, so that the generator does not carry the board's seed.
-    return partial(agent, rng=np.random.default_rng(raw(seed, 2, _AGENT)))
+class StableRandom:
+    """Random numbers that a seed reproduces in every release. `Rules.stable_rng` makes one.
+
+    Examples
+    --------
+    >>> rng = StableRandom(seed=1)
+    >>> rng.integers(1, 7), rng.choice("abc"), rng.permutation(range(4))
+    (5, 'b', [2, 0, 3, 1])
+    """
+
+    def __init__(self, seed: int, stage: int = 0) -> None:
+        self._bits = np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(_RULES, stage)))
+
+    def random(self) -> float:
+        """Return a number from 0 up to, but not including, 1."""
+        return (int(self._bits.random_raw()) >> 11) / 2**53
+
+    def integers(self, low: int, high: int | None = None) -> int:
+        """Return a whole number from `low` to below `high`, or from 0 to below `low`."""
+        low, high = (0, int(low)) if high is None else (int(low), int(high))
+        if high <= low:
+            raise ValueError(f"there is no whole number from {low} to below {high}")
+        return low + ((int(self._bits.random_raw()) * (high - low)) >> 64)
+
+    def choice(self, items: Sequence[_T]) -> _T:
+        """Return one of `items`."""
+        return items[self.integers(len(items))]
+
+    def permutation(self, items: Iterable[_T]) -> list[_T]:
+        """Return `items` as a list in a random order."""
+        return sorted(items, key=lambda _: self._bits.random_raw())

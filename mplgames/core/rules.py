@@ -3,14 +3,16 @@
 import copy
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from contextlib import suppress
+from functools import cache, wraps
 from reprlib import repr as brief
-from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .rng import fresh_seed, next_seed
+from .rng import StableRandom, fresh_seed, next_seed
+from .settings import Setting
 from .validation import IllegalMoveError, whole_number
 
 #: A method's name and its arguments, such as ``("reveal", 3, 4)``.
@@ -18,9 +20,13 @@ Move = tuple[Any, ...]
 #: Called after each move that changed the board, with what chance decided during it.
 Observer = Callable[[Move, tuple[Any, ...]], None]
 
+#: The statuses that are a result.
+ENDINGS = ("won", "lost", "drawn")
+
 #: Every `Rules` class by name. Saves name their game, and are only ever looked up here.
 REGISTRY: dict[str, type["Rules"]] = {}
 
+_NOT_STATE = ("_observers", "_rng", "_own_settings")
 _R = TypeVar("_R", bound="Rules")
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -40,11 +46,12 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
         if self._outcomes is not None:  # part of a larger move, which alone is announced
             return method(self, *args, **kwargs) is not False
         outcomes = self._outcomes = []
+        self._rng = None
         try:
             if method(self, *args, **kwargs) is False:
                 return False
         finally:
-            self._outcomes = self._script = None
+            self._outcomes = self._script = self._rng = None
         self.turn += 1
         if self._observers:
             given = signature.bind(self, *args, **kwargs).args[1:] if kwargs else args
@@ -65,6 +72,13 @@ def read_only(array: NDArray[_S]) -> NDArray[_S]:
     return view
 
 
+class _SetByInit:
+    """Stands in for an attribute of a board until `Rules.__init__` sets it."""
+
+    def __get__(self, board: object, rules: type) -> Any:
+        raise AttributeError(f"{rules.__name__}.__init__ must call super().__init__(seed) first")
+
+
 class Rules:
     """A headless board: a game's state and the moves that change it.
 
@@ -82,20 +96,37 @@ class Rules:
     ----------
     name : str
         What saves and records call these rules. By default, the name of the class.
+    setting_table : tuple of Setting
+        Optional. It has the settings checked, and gives them options and a panel.
     seed : int
         The seed in use.
+    settings : dict
+        What the constructor was given, apart from the seed.
     known : bool
         Whether the player could know this game beforehand, from a seed or a given board.
     turn : int
         How many moves have changed this board.
     score : int or None
         The points so far, in games that have points.
+    to_move : int or None
+        Whose turn it is in a game for two: 0 or 1.
     """
 
     name: ClassVar[str]
     move_names: ClassVar[frozenset[str]] = frozenset()
+    setting_table: ClassVar[tuple[Setting, ...]] = ()
+    #: What the "score" of `evaluation_stats` counts.
+    score_name: ClassVar[str] = "points"
     score: int | None = None
+    to_move: int | None = None
+    turn = 0
+    seed: Any = _SetByInit()
+    known: Any = _SetByInit()
+    settings: Any = _SetByInit()
 
+    _seeded = False  # whether the seed was chosen, so that the next game follows from it
+    _is_given = False  # whether the start was handed in, and so follows from no seed
+    _rng: StableRandom | None = None
     _observers: tuple[Observer, ...] = ()
     _outcomes: list[Any] | None = None  # what chance has decided in the move under way
     _script: Iterator[Any] | None = None  # what it must decide, in a move that is played again
@@ -110,9 +141,26 @@ class Rules:
         cls.name = vars(cls).get("name", cls.__name__)
         REGISTRY[cls.name] = cls
 
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        """Note a subclass's own arguments, which are settings whether or not it passes them on."""
+        board = super().__new__(cls)
+        names, defaults = _parameters(cast(type, cls))
+        known = {"seed", *(setting.name for setting in cls.setting_table)}
+        vars(board)["_own_settings"] = {
+            name: value
+            for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
+            if name not in known and not (name in defaults and repr(value) == repr(defaults[name]))
+        }
+        return board
+
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         self.seed = fresh_seed() if seed is None else whole_number("seed", seed, 0)
-        self.known = seed is not None
+        self.known = self._seeded = seed is not None
+        for setting in self.setting_table:
+            if setting.name in settings:
+                settings[setting.name] = setting.check(settings[setting.name])
+        for name, value in sorted(vars(self).pop("_own_settings", {}).items()):
+            settings.setdefault(name, value)
         self.settings = settings
         self.turn = 0
 
@@ -123,13 +171,13 @@ class Rules:
 
     @property
     def status(self) -> str:
-        """One of "ready", "playing", "won" and "lost"."""
+        """One of "ready", "playing", "won", "lost" and "drawn". A result is player 0's."""
         raise NotImplementedError(f"{type(self).__name__} must define `status`")
 
     @property
     def over(self) -> bool:
         """Whether no further move is possible."""
-        return self.status in ("won", "lost")
+        return self.status in ENDINGS
 
     @property
     def started(self) -> bool:
@@ -144,7 +192,14 @@ class Rules:
     @property
     def label(self) -> str:
         """The settings in a few words, for tables of records."""
-        return ", ".join(f"{key} {value}" for key, value in self.settings.items())
+        table = {setting.name: setting for setting in self.setting_table}
+        words = [
+            setting.describe(self.settings[name])
+            for name, setting in table.items()
+            if setting.describe and self.settings[name] != setting.default
+        ]
+        words += [f"{name} {value}" for name, value in self.settings.items() if name not in table]
+        return ", ".join(words)
 
     def play(self, move: Sequence[Any], outcomes: Sequence[Any] | None = None) -> bool:
         """Make a move that is given as data, and return whether it changed the board.
@@ -157,9 +212,20 @@ class Rules:
             What `chance` decided when this move was first made. It will decide the same.
         """
         if not move or not isinstance(move[0], str) or move[0] not in self.move_names:
-            raise IllegalMoveError(f"{self.name} has no move {brief(move)}")
+            is_method = move and callable(getattr(self, str(move[0]), None))
+            advice = f": put @move above `def {move[0]}`" if is_method else ""
+            raise IllegalMoveError(f"{self.name} has no move {brief(move)}{advice}")
         self._script = None if outcomes is None else iter(outcomes)
         return bool(getattr(self, move[0])(*move[1:]))
+
+    def stable_rng(self) -> StableRandom:
+        """Return the source of chance for ``__init__``, or for the move under way.
+
+        It follows from the seed and the turn alone, so a move that is played again draws the same.
+        """
+        if self._rng is None:
+            self._rng = StableRandom(self.seed, 0 if self._outcomes is None else self.turn + 1)
+        return self._rng
 
     def chance(self, draw: Callable[..., _T], *args: Any) -> _T:
         """Return ``draw(*args)``, a plain value, and keep it with the move under way.
@@ -186,13 +252,16 @@ class Rules:
         self._observers = tuple(other for other in self._observers if other != observer)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_observers"}
+        return {key: value for key, value in vars(self).items() if key not in _NOT_STATE}
 
     def copy(self) -> Self:
         """Return an independent board in the same state, which nothing observes."""
         twin = object.__new__(type(self))
         twin.restore(self)
         return twin
+
+    def __copy__(self) -> Self:
+        return self.copy()
 
     def restore(self, other: Self) -> None:
         """Take on the state of `other`, and keep this board's observers."""
@@ -204,9 +273,21 @@ class Rules:
 
         Without a `seed`, a seeded game is followed by the same game every time.
         """
-        if seed is None and self.known:
+        if seed is None and self.known and self._seeded:
             seed = next_seed(self.seed)
         return type(self)(**self.settings | changes, seed=seed)
+
+    def for_seed(self, seed: int) -> Self:
+        """Return a game to evaluate: a new one, or this one if its start was handed in."""
+        if not self._is_given:
+            return self.fresh(seed)
+        board = self.copy()
+        board.seed = seed
+        return board
+
+    def same_game_from(self, start: Self) -> Self:
+        """Return a board on which to play this game again, given the board that it began as."""
+        return start.copy()
 
     def get_state(self) -> dict[str, Any]:
         """Return the state as JSON values. By default: public arrays, numbers and strings."""
@@ -232,13 +313,34 @@ class Rules:
         """Return what an agent is shown. By default a copy of the board, which hides nothing."""
         return self.copy()
 
+    def observation_after(self, previous: Any) -> Any:
+        """Return the `observation` for an agent that was last shown `previous`."""
+        return self.observation()
+
+    def evaluation_stats(self) -> dict[str, int]:
+        """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
+        return {"score": self.score or 0}
+
     def moves_for(self, answer: Any) -> list[Move]:
         """Turn what an agent returned into moves. By default it returns one move."""
         return [tuple(answer)]
+
+
+@cache
+def _parameters(rules: type) -> tuple[list[str], dict[str, Any]]:
+    """Return the names that a constructor's positional arguments have, and its defaults."""
+    specs = [inspect.signature(vars(c)["__init__"]) for c in rules.__mro__ if "__init__" in vars(c)]
+    every = [parameter for spec in specs for parameter in list(spec.parameters.values())[1:]]
+    names = [each.name for each in every if each.kind is each.POSITIONAL_OR_KEYWORD]
+    return list(dict.fromkeys(names)), {each.name: each.default for each in reversed(every)}
 
 
 def _own(value: Any) -> Any:
     """Copy a value, unless it cannot change and so is safe to share."""
     if isinstance(value, np.ndarray):
         return value.copy() if value.flags.writeable else value
-    return value if isinstance(value, int | float | str | tuple) else copy.deepcopy(value)
+    if isinstance(value, int | float | str | tuple | None):
+        with suppress(TypeError):  # a tuple that holds a list or an array has no hash
+            hash(value)
+            return value
+    return copy.deepcopy(value)

@@ -2,17 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any, Generic
+from typing import Generic
 
-from .history import B, History, Step
-from .rules import Move
+from .history import B, Event, History
 
 #: How many restarts can be undone.
 KEPT_GAMES = 10
 
 
 class Session(Generic[B]):
-    """Follows every move on a board, and tells its listeners what happened.
+    """Follows one game at a time, and tells its listeners what happened.
 
     Parameters
     ----------
@@ -26,46 +25,25 @@ class Session(Generic[B]):
     earlier : deque of History
         Games that a restart replaced, the latest last.
     listeners : list of callable
-        Each is called with an event's name:
-
-        ========  ==========================================================
-        "move"    a step was appended; "win", "loss" and "end" may follow
-        "win"     that step won
-        "loss"    that step lost
-        "end"     that step left no further move
-        "seek"    undo or redo moved the cursor
-        "switch"  `history` is another game: a restart, or its undo or redo
-        "aid"     the game had its first help
-        "pause"   `paused` changed
-        "close"   the session is over
-        ========  ==========================================================
+        Each is called with every `Event`.
+    find_stored : callable
+        Given a board, returns a stored unfinished game with its settings, or None.
     """
 
     def __init__(self, history: History[B]) -> None:
         self.history = history
         self.earlier: deque[History[B]] = deque(maxlen=KEPT_GAMES)
-        self.listeners: list[Callable[[str], None]] = []
+        self.listeners: list[Callable[[Event], None]] = []
+        self.find_stored: Callable[[B], History[B] | None] = lambda board: None
         self._later: list[History[B]] = []
-        self._paused = False
-        self._by_hand = False
-        history.board.observe(self._moved)
-        self._settle()
+        # The latest game at each of the settings that were left for others, by its label.
+        self._left: dict[str, History[B]] = {}
+        history.listen(self._announce)
 
     @property
     def board(self) -> B:
         """The live board."""
         return self.history.board
-
-    @property
-    def paused(self) -> bool:
-        """Whether the clock is held. Any move ends a pause."""
-        return self._paused
-
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        if paused != self._paused:
-            self._paused = paused
-            self._settle("pause")
 
     @property
     def can_undo(self) -> bool:
@@ -77,35 +55,47 @@ class Session(Generic[B]):
         """Whether there is an undone move or restart to make again."""
         return self.history.cursor < len(self.history.steps) or bool(self._later)
 
-    def play_by_hand(self, move: Move) -> bool:
-        """Make a person's move. Moves that reach the board any other way count as help."""
-        if not self.board.over:
-            self.history.clicks += 1
-        self._by_hand = True
-        try:
-            return self.board.play(move)
-        finally:
-            self._by_hand = False
-
-    def note_aid(self, aid: str) -> None:
-        """Bar this game from further records because of `aid`, such as "a hint"."""
-        if self.history.aid is None:
-            self.history.aid = aid
-            self._tell("aid")
-
     def restart(self, board: B) -> None:
         """Begin a game on `board`. `undo` brings the present one back."""
+        self.open(History.of(board))
+
+    def retry(self) -> None:
+        """Begin the present game again from its start. It sets no record."""
+        history = History(self.board.same_game_from(self.history.start))
+        history.aid = "a retry"
+        self.open(history)
+
+    def change_settings(self, board: B) -> None:
+        """Go back to the unfinished game with the settings of a new `board`, or begin on it."""
+        left = self._left.get(board.label)
+        if board.settings == self.board.settings:
+            self.restart(board)
+        elif left and left.under_way and left.board.settings == board.settings:
+            self.open(left)
+        else:
+            stored = None if board.known else self.find_stored(board)
+            self.open(stored or History(board))
+
+    def open(self, history: History[B]) -> None:
+        """Go on to another game. `undo` brings the present one back."""
+        if history is self.history:
+            return
+        if history in self.earlier:
+            self.earlier.remove(history)
         # An untouched game is not worth a place, or a few restarts would bury a long one.
         if self.history.steps or not self.earlier:
             self.earlier.append(self.history)
         self._later.clear()
-        self._switch(History(board))
+        self._switch(history)
 
-    def undo(self) -> bool:
-        """Take back the last move or restart, and return whether there was one."""
+    def undo(self, player: int | None = None) -> bool:
+        """Take back the last move or restart, and return whether there was one.
+
+        Given a `player`, go back to that player's last turn.
+        """
         if self.history.cursor:
-            self.note_aid("undo")
-            self._seek(self.history.cursor - 1)
+            self.history.note_aid("undo")
+            self._seek_turn(range(self.history.cursor - 1, -1, -1), player)
         elif self.earlier:
             self._later.append(self.history)
             self._switch(self.earlier.pop())
@@ -113,10 +103,13 @@ class Session(Generic[B]):
             return False
         return True
 
-    def redo(self) -> bool:
-        """Make the last undone move or restart again, and return whether there was one."""
+    def redo(self, player: int | None = None) -> bool:
+        """Make the last undone move or restart again, and return whether there was one.
+
+        Given a `player`, go on to that player's next turn.
+        """
         if self.history.cursor < len(self.history.steps):
-            self._seek(self.history.cursor + 1)
+            self._seek_turn(range(self.history.cursor + 1, len(self.history.steps) + 1), player)
         elif self._later:
             self.earlier.append(self.history)
             self._switch(self._later.pop())
@@ -125,51 +118,28 @@ class Session(Generic[B]):
         return True
 
     def close(self) -> None:
-        """Stop the clock and let go of the board and the listeners."""
-        self.history.clock.running = False
-        self.board.unobserve(self._moved)
-        self._tell("close")
+        """Stop the clock and let go of the listeners. The history still follows its board."""
+        self.history.stop_listening(self._announce)
+        self._announce(Event.CLOSE)
         self.listeners.clear()
 
-    def _moved(self, move: Move, outcomes: tuple[Any, ...]) -> None:
-        # Cleared at once: a listener's own moves are not the person's.
-        by_hand, self._by_hand = self._by_hand, False
-        history, status = self.history, self.board.status
-        history.append(Step(move, outcomes, round(history.clock.elapsed, 3)))
-        if not by_hand:
-            history.clicks += 1
-            history.aid = history.aid or "moves made by code"
-        self._later.clear()
-        self._paused = False
-        events = ["move"]
-        if status != self._status and status in ("won", "lost"):
-            history.ended = True
-            events.append("win" if status == "won" else "loss")
-        if self.board.over:
-            events.append("end")
-        self._settle(*events)
-
-    def _seek(self, cursor: int) -> None:
-        self.history.seek(cursor)
-        self._paused = False
-        self._settle("seek")
+    def _seek_turn(self, cursors: range, player: int | None) -> None:
+        """Seek the first of `cursors` at which `player` is to move, or else the last."""
+        history = self.history
+        turns = (n for n in cursors if player is None or history.board_at(n).to_move == player)
+        history.seek(next(turns, cursors[-1]))
 
     def _switch(self, history: History[B]) -> None:
-        self.history.clock.running = False
-        self.board.unobserve(self._moved)
+        if history.board.settings != self.board.settings:
+            self._left[self.board.label] = self.history
+        self.history.stop_listening(self._announce)
         self.history = history
-        self.board.observe(self._moved)
-        self._paused = False
-        self._settle("switch")
+        history.listen(self._announce)
+        self._announce(Event.SWITCH)
 
-    def _settle(self, *events: str) -> None:
-        board, history = self.board, self.history
-        self._status = board.status
-        under_way = history.cursor > 0 and board.started and not board.over
-        history.clock.running = under_way and not self._paused
-        self._tell(*events)
-
-    def _tell(self, *events: str) -> None:
+    def _announce(self, *events: Event) -> None:
+        if Event.MOVE in events:
+            self._later.clear()
         # Listener by listener: records and journals hear all of a move before a later
         # listener, such as a user's callback, can fail or restart the game.
         for listener in list(self.listeners):

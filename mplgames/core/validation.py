@@ -11,6 +11,10 @@ class IllegalMoveError(ValueError):
     """A move that the rules do not know, such as one to a cell off the board."""
 
 
+class UnplayableError(ValueError):
+    """The settings allow no game, as only came out during a move. It is not the player's fault."""
+
+
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """Return `value` as an int if it is a whole number from `low` to `high`."""
     if isinstance(value, Integral) and not isinstance(value, bool):

@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike
 
 from ..core import rules
 from ..core.rng import nth
-from ..core.validation import IllegalMoveError, cell_on, real_number, whole_number
+from ..core.validation import IllegalMoveError, cell_on, whole_number
+from .settings import SETTINGS, SIZE
 from .sliding import (
     DIRECTIONS,
     FOUR_ODDS,
-    MAX_SIDE,
     MAX_TILE,
-    MIN_SIDE,
     Merge,
     Rows,
     Tiles,
@@ -34,6 +33,8 @@ class Board(rules.Rules):
     ----------
     size : int or (int, int)
         The side, or rows and columns, from 2 to 16.
+    rows, cols : int, optional
+        One side, in place of that in `size`.
     seed : int, optional
         The same seed and moves always give the same game.
     target : int
@@ -50,31 +51,30 @@ class Board(rules.Rules):
     Notes
     -----
     A subclass may override `merge`, `spawn` and `move`. If it overrides ``__init__``, it must
-    accept the same keywords.
+    accept the same keywords, and may add its own.
     """
 
     name = "2048"
+    setting_table = SETTINGS
     score: int
 
     def __init__(
         self,
         size: int | Sequence[int] = 4,
         *,
+        rows: int | None = None,
+        cols: int | None = None,
         seed: int | None = None,
         target: int = 2048,
         four_odds: float = FOUR_ODDS,
     ) -> None:
-        sides = size if isinstance(size, tuple | list) else (size, size)
-        if len(sides) != 2:
-            raise ValueError(f"size must be one number or (rows, cols), not {size!r:.40}")
-        rows, cols = (whole_number("size", side, MIN_SIDE, MAX_SIDE) for side in sides)
-        self.target = whole_number("target", target, 8, MAX_TILE)
-        if self.target.bit_count() != 1:
-            raise ValueError(f"target must be a power of two, not {target}")
-        four_odds = real_number("four_odds", four_odds, 0, 1)
-        super().__init__(seed, size=[rows, cols], target=self.target, four_odds=four_odds)
+        height, width = SIZE.check(size)
+        size = (height if rows is None else rows, width if cols is None else cols)
+        super().__init__(seed, size=size, target=target, four_odds=four_odds)
+        self.target: int = self.settings["target"]
+        height, width = self.settings["size"]
         self.score = self._spawned = 0
-        self._rows: Rows = ((0,) * cols,) * rows
+        self._rows: Rows = ((0,) * width,) * height
         for _ in range(2):
             self._add_tile(self._rows)
 
@@ -83,7 +83,8 @@ class Board(rules.Rules):
         """Return a board that has these face values, 0 where empty."""
         rows = checked_rows(tiles)
         board = cls((len(rows), len(rows[0])), **options)
-        board._rows, board.known = rows, True
+        board._rows = rows
+        board.known = board._is_given = True
         return board
 
     @property
@@ -119,12 +120,13 @@ class Board(rules.Rules):
     @property
     def label(self) -> str:
         """The settings in a few words, such as "4x4, to 512"."""
-        odds: float = self.settings["four_odds"]
-        return (
-            "{}x{}".format(*self.shape)
-            + f", to {self.target}" * (self.target != 2048)
-            + f", {odds * 100:g}% fours" * (odds != FOUR_ODDS)
-        )
+        return ", ".join(filter(None, ["{}x{}".format(*self.shape), super().label]))
+
+    @property
+    def has_usual_rules(self) -> bool:
+        """Whether tiles move, merge and appear as the built-in agents assume."""
+        usual_moves = type(self).move is Board.move and self._has_usual_tiles()
+        return usual_moves and self.settings["four_odds"] == FOUR_ODDS
 
     def __str__(self) -> str:
         width = len(str(max(map(max, self._rows))))
@@ -169,8 +171,14 @@ class Board(rules.Rules):
         """Return what an agent is shown: its own copy of the tiles."""
         return np.array(self._rows, np.int64)
 
+    def evaluation_stats(self) -> dict[str, int]:
+        """Return the score and the largest tile."""
+        return {"score": self.score, "top_tile": max(map(max, self._rows))}
+
     def moves_for(self, answer: Any) -> list[rules.Move]:
-        """Turn an agent's direction into a move."""
+        """Turn an agent's direction, or its place in `DIRECTIONS`, into a move."""
+        if isinstance(answer, int | np.integer):
+            answer = DIRECTIONS[whole_number("a direction's number", answer, 0, 3)]
         return [("move", checked_direction(answer))]
 
     def get_state(self) -> dict[str, Any]:

@@ -83,12 +83,12 @@ class Game2048(Game[Board]):
         """Show what the best agent makes of each direction, and return those values."""
         from .agents import move_values
 
-        if self.shown.over or self.session.paused:
+        if self.shown.over or self.session.history.paused:
             return {}
         values = move_values(self.shown.tiles)
         ranked = sorted(values, key=values.__getitem__, reverse=True)
         with self.updating():
-            self.session.note_aid("a hint")
+            self.session.history.note_aid("a hint")
             self._advice = ranked[0]
             places = 1 if max(map(abs, values.values())) < 1000 else 0
             figures = "  ".join(

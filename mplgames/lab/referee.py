@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import game2048, minesweeper
-from ..core.rng import nth, raw, with_rng
+from ..core.agents import Player
+from ..core.rng import nth, raw
 from ..core.rules import Move, Rules
 from ..core.storage.saves import frozen, to_line
 from ..minesweeper.solver import NoBoardFoundError
@@ -108,7 +109,7 @@ class Referee:
 
     def _play_game(self, seed: int, limit: TimeLimit) -> tuple[tuple[Any, ...], str, bytes]:
         _seed_global_chance(seed)
-        board, agent = self.rules(**self.settings, seed=seed), with_rng(self.agent, seed)
+        board, agent = self.rules(**self.settings, seed=seed), Player(self.agent, seed).ask
         made: list[Move] = []
         answers, seconds, reason = 0, 0.0, ""
         try:

@@ -1,6 +1,7 @@
 """The rules of Minesweeper."""
 
 import os
+from collections.abc import Set
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.grid import Cell, Grid, Mask
 from ..core.rules import Move, Rules, move, read_only
-from ..core.validation import IllegalMoveError, boolean, cell_on, one_of, whole_number
+from ..core.validation import IllegalMoveError, cell_on, whole_number
 from . import mine_placement
-from .position import COVERED, FIRST_CLICKS, Position, as_text
+from .position import COVERED, Position, as_text
+from .settings import LEVELS, SETTINGS, dimensions
 
 
 class Board(Rules):
@@ -49,10 +51,13 @@ class Board(Rules):
     Notes
     -----
     A subclass may override `lay_mines`, `count_neighbours` and `flood`, and the moves `reveal`,
-    `flag` and `chord`. If it overrides ``__init__``, it must accept the same keywords.
+    `flag` and `chord`. If it overrides ``__init__``, it must accept the same keywords, and may
+    add its own.
     """
 
     name = "minesweeper"
+    setting_table = SETTINGS
+    score_name = "cells opened"
     start: Cell | None
 
     def __init__(
@@ -70,21 +75,21 @@ class Board(Rules):
         grid: str = "square",
         wrap: bool = False,
     ) -> None:
-        rows, cols, self.mine_count = mine_placement.dimensions(level, rows, cols, mines)
-        self.grid = Grid(rows, cols, grid, wrap)
-        safe_cells = self.grid.size - self.mine_count
+        rows, cols, self.mine_count = dimensions(level, rows, cols, mines)
         super().__init__(
             seed,
             rows=rows,
             cols=cols,
             mines=self.mine_count,
-            first_click=one_of("first_click", first_click, FIRST_CLICKS),
-            no_guess=boolean("no_guess", no_guess),
-            question_marks=boolean("question_marks", question_marks),
-            head_start=whole_number("head_start", head_start, 0, safe_cells - 1),
-            grid=self.grid.kind,
-            wrap=self.grid.wrap,
+            first_click=first_click,
+            no_guess=no_guess,
+            question_marks=question_marks,
+            head_start=head_start,
+            grid=grid,
+            wrap=wrap,
         )
+        self.grid = Grid(rows, cols, grid, wrap)
+        whole_number("head_start", head_start, 0, self.grid.size - self.mine_count - 1)
         if no_guess and head_start:
             raise ValueError("no_guess boards are built around the first click: drop head_start")
         self._clear()
@@ -103,7 +108,7 @@ class Board(Rules):
             raise ValueError("head_start and no_guess cannot apply to a board that is given")
         board = cls(rows=len(mask), cols=mask.shape[1], mines=int(mask.sum()), **options)
         board._set_mines(mask.astype(bool))
-        board.known = True
+        board.known = board._is_given = True
         return board
 
     @classmethod
@@ -149,9 +154,16 @@ class Board(Rules):
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a new game with the same settings, apart from `changes` such as a level."""
         if "level" in changes:
-            size = mine_placement.dimensions(changes.pop("level"), None, None, None)
+            size = dimensions(changes.pop("level"))
             changes = dict(zip(("rows", "cols", "mines"), size, strict=True)) | changes
         return super().fresh(seed, **changes)
+
+    def same_game_from(self, start: Self) -> Self:
+        """Return the board that this game began as, with the mines that were laid since."""
+        board = start.copy()
+        if board.status == "ready" and self._status != "ready":
+            board._set_mines(self._mines)
+        return board
 
     # What there is to see
 
@@ -209,13 +221,40 @@ class Board(Rules):
     def position(self) -> Position:
         """What the player sees."""
         numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
-        rule = self.settings["first_click"]
-        return Position(numbers, self.mine_count, self._flags, grid=self.grid, first_click=rule)
+        protected = self._status == "ready" or self.started
+        return Position(
+            numbers,
+            self.mine_count,
+            self._flags,
+            grid=self.grid,
+            first_click=self.settings["first_click"]
+            if protected and not self._overrides("lay_mines")
+            else "unprotected",
+            usual_numbers=self._usual_numbers,
+        )
+
+    @property
+    def has_usual_numbers(self) -> bool:
+        """Whether each number counts the mines around it, as the solver assumes."""
+        return self._usual_numbers
+
+    @property
+    def has_usual_odds(self) -> bool:
+        """Whether mines are also laid at random, as the solver's odds assume."""
+        return self._usual_numbers and not self._overrides("lay_mines")
+
+    @property
+    def has_bbbv(self) -> bool:
+        """Whether the mines are laid and a click opens what it usually does, as 3BV assumes."""
+        usual = self._usual_numbers and not self._overrides("flood", "reveal")
+        return usual and self._status != "ready"
 
     @property
     def bbbv(self) -> int:
         """The board's 3BV: the fewest clicks that clear it without flags."""
         self._need_mines("have a 3BV")
+        if not self.has_bbbv:
+            raise ValueError(f"{self.name} has no 3BV: its clicks open other cells than usual")
         return self._clicks_to_open(~self._mines)
 
     @property
@@ -227,21 +266,13 @@ class Board(Rules):
     def level(self) -> str:
         """The name of the level that has this size, or "custom"."""
         size = (*self.shape, self.mine_count)
-        return next(
-            (name for name, usual in mine_placement.LEVELS.items() if usual == size), "custom"
-        )
+        return next((name for name, usual in LEVELS.items() if usual == size), "custom")
 
     @property
     def label(self) -> str:
         """The settings in a few words, such as "expert, no guess"."""
         size = f"{self.grid.rows}x{self.grid.cols}/{self.mine_count}"
-        words = [
-            size if self.level == "custom" else self.level,
-            self.grid.label,
-            "no guess" * self.settings["no_guess"],
-            "safe start" * (self.settings["first_click"] == "safe"),
-            "question marks" * self.settings["question_marks"],
-        ]
+        words = [size if self.level == "custom" else self.level, self.grid.label, super().label]
         return ", ".join(filter(None, words))
 
     def __str__(self) -> str:
@@ -344,17 +375,29 @@ class Board(Rules):
         """Return what an agent is shown: the `position`."""
         return self.position
 
-    def moves_for(self, answer: Any) -> list[Move]:
-        """Turn an agent's cell, or ``(n, 2)`` array of cells, into moves.
+    def observation_after(self, previous: Position) -> Position:
+        """Return the `position`, knowing which cells are `Position.newly_open`."""
+        return self.position.after(previous)
 
-        A flag on a chosen cell is taken off first, because agents do not trust flags.
+    def evaluation_stats(self) -> dict[str, int]:
+        """Return the safe cells opened as the score, since Minesweeper has no points."""
+        return {"score": int(np.count_nonzero(self._clicked & ~self._mines))}
+
+    def moves_for(self, answer: Any) -> list[Move]:
+        """Turn an agent's answer into moves.
+
+        The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
+        of them. A flag on a cell to open is taken off first, because agents do not trust flags.
         """
-        pairs = np.asarray(answer, object)
-        if pairs.ndim not in (1, 2) or pairs.shape[-1] != 2:
-            raise IllegalMoveError(f"expected a (row, col) or an (n, 2) array, not {answer!r:.60}")
+        flagged, opened = _cells_in(answer, self.shape)
         moves: list[Move] = []
-        for cell in dict.fromkeys(cell_on(self.shape, *pair) for pair in pairs.reshape(-1, 2)):
-            moves += [("flag", *cell)] * bool(self._flags[cell]) + [("reveal", *cell)]
+        for cell in flagged:
+            if not self._flags[cell] and cell not in opened:
+                moves += [("flag", *cell)] * (2 if self._questions[cell] else 1)
+        for cell in opened:
+            if self._flags[cell]:
+                moves.append(("flag", *cell))
+            moves.append(("reveal", *cell))
         return moves
 
     def get_state(self) -> dict[str, Any]:
@@ -398,6 +441,7 @@ class Board(Rules):
         self._questions = np.zeros(self.shape, bool)
         # Running totals, so that a move on a huge board never has to sum an array.
         self._flag_count = self._safe_left = 0
+        self._usual_numbers = True
 
     def _set_mines(self, mines: Mask) -> None:
         if (laid := np.count_nonzero(mines)) != self.mine_count:
@@ -405,6 +449,10 @@ class Board(Rules):
         counts = np.array(self.count_neighbours(read_only(mines)), np.int8)
         if counts.shape != self.shape:
             raise ValueError(f"count_neighbours gave shape {counts.shape}, not {self.shape}")
+        if self._overrides("count_neighbours"):
+            if counts[~mines].min() < 0:
+                raise ValueError("count_neighbours must give numbers from 0 to 127")
+            self._usual_numbers = bool((counts == self.grid.count(mines))[~mines].all())
         self._mines, self._counts = read_only(mines), read_only(counts)
         self._safe_left = int(np.count_nonzero(~mines & ~self._clicked))
         self._status = "playing"
@@ -455,6 +503,30 @@ class Board(Rules):
         lone_numbers = cells & ~blanks & (self.grid.count(blanks) == 0)
         return int(self.grid.regions(cells & blanks).max()) + int(np.count_nonzero(lone_numbers))
 
+    def _overrides(self, *methods: str) -> bool:
+        return any(getattr(type(self), name) is not getattr(Board, name) for name in methods)
+
     def _need_mines(self, purpose: str) -> None:
         if self._status == "ready":
             raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")
+
+
+def _cells_in(answer: Any, shape: Cell) -> tuple[dict[Cell, None], dict[Cell, None]]:
+    """Return the cells that an agent's answer flags and those that it opens, each in order."""
+    flagged: dict[Cell, None] = {}
+    opened: dict[Cell, None] = {}
+    if isinstance(answer, np.ndarray):
+        answer = answer.tolist()
+    elif isinstance(answer, Set):
+        answer = sorted(answer, key=repr)  # a set's own order may differ from run to run
+    is_many = isinstance(answer, list | tuple) and all(np.ndim(item) for item in answer[:1])
+    for item in answer if is_many else [answer]:
+        match item.tolist() if isinstance(item, np.ndarray) else item:
+            case [row, col]:
+                opened[cell_on(shape, row, col)] = None
+            case ["flag", row, col]:
+                flagged[cell_on(shape, row, col)] = None
+            case _:
+                expected = 'a (row, col), a ("flag", row, col) or several of them'
+                raise IllegalMoveError(f"expected {expected}, not {answer!r:.60}")
+    return flagged, opened

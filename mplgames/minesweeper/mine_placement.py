@@ -1,33 +1,9 @@
-"""Where the mines go: the standard levels, a fair shuffle, and a layout as text."""
+"""Where the mines go: a fair shuffle, and a layout as text."""
 
 import numpy as np
 
 from ..core.grid import Cell, Grid, Mask
 from ..core.rng import raw
-from ..core.validation import one_of, whole_number
-
-#: Rows, columns and mines.
-LEVELS = {"beginner": (8, 8, 10), "intermediate": (16, 16, 40), "expert": (16, 30, 99)}
-
-
-def dimensions(
-    level: str | None, rows: int | None, cols: int | None, mines: int | None
-) -> tuple[int, int, int]:
-    """Return the rows, columns and mines of a level, with any that are given in their place.
-
-    A custom size with no number of mines gets the level's density.
-    """
-    name = one_of("level", "beginner" if level is None else level, [*LEVELS, "advanced"])
-    usual_rows, usual_cols, usual_mines = LEVELS["expert" if name == "advanced" else name]
-    grid = Grid(usual_rows if rows is None else rows, usual_cols if cols is None else cols)
-    if mines is None:
-        mines = round(grid.size * usual_mines / (usual_rows * usual_cols))
-    if whole_number("mines", mines, 0) >= grid.size:
-        raise ValueError(
-            f"too many mines: a {grid.rows}x{grid.cols} board holds at most {grid.size - 1}, "
-            f"not {mines}"
-        )
-    return grid.rows, grid.cols, int(mines)
 
 
 def choose(allowed: Mask, count: int, seed: int, stream: int = 0) -> Mask:

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.grid import Cell, Mask
 from ..core.grid import Grid as Grid
-from ..core.grid import Mask
 from ..core.rules import read_only
 from ..core.validation import one_of, whole_number
+from .settings import FIRST_CLICKS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: The entry of `Position.numbers` for a cell that is not open.
 COVERED = -1
-FIRST_CLICKS = ("opening", "safe")
+_SYMBOLS = np.array([*"0123456789", *"+" * 118, "."])  # by number: "+" is over 9, and -1 is last
 
 
 class Position:
@@ -34,8 +35,12 @@ class Position:
         The shape of a cell, or the whole geometry.
     wrap : bool
         Whether opposite edges meet.
-    first_click : {"opening", "safe"}
-        The rule for the first cell, which tells an agent where to begin.
+    first_click : {"opening", "safe", "unprotected"}
+        The rule for the first cell, which tells an agent where to begin. It is unprotected where
+        the mines were laid beforehand.
+    usual_numbers : bool
+        False where a subclass of `Board` counts in its own way. The numbers may then pass 8, and
+        the solver refuses the position.
 
     Attributes
     ----------
@@ -44,6 +49,7 @@ class Position:
     mine_count : int
     grid : Grid
     first_click : str
+    usual_numbers : bool
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class Position:
         grid: str | Grid = "square",
         wrap: bool = False,
         first_click: str = "opening",
+        usual_numbers: bool = True,
     ) -> None:
         seen = np.asarray(numbers)
         if seen.ndim != 2 or seen.dtype.kind not in "iu":
@@ -63,14 +70,17 @@ class Position:
         marked = np.zeros(seen.shape, bool) if flags is None else np.array(flags, bool)
         if not seen.shape == marked.shape == self.grid.shape:
             raise ValueError("numbers, flags and grid must have the same shape")
-        if seen.min() < COVERED or seen.max() > 8:
-            row, col = np.argwhere((seen < COVERED) | (seen > 8))[0]
+        most = 8 if usual_numbers else 127
+        if seen.min() < COVERED or seen.max() > most:
+            row, col = np.argwhere((seen < COVERED) | (seen > most))[0]
             raise ValueError(
-                f"cell ({row}, {col}) is {seen[row, col]}: use 0 to 8, or -1 if covered"
+                f"cell ({row}, {col}) is {seen[row, col]}: use 0 to {most}, or -1 if covered"
             )
         self.numbers: NDArray[np.int8] = read_only(seen.astype(np.int8))
         self.flags: Mask = read_only(marked)
-        self.first_click = one_of("first_click", first_click, FIRST_CLICKS)
+        self.first_click = one_of("first_click", first_click, (*FIRST_CLICKS, "unprotected"))
+        self.usual_numbers = usual_numbers
+        self._earlier_numbers: NDArray[np.int8] | None = None
         self.mine_count = whole_number("mine_count", mine_count, 0, self.grid.size)
 
     @property
@@ -82,6 +92,19 @@ class Position:
     def covered(self) -> Mask:
         """The cells that are not open, flagged or not."""
         return np.asarray(self.numbers == COVERED)
+
+    @property
+    def newly_open(self) -> list[Cell]:
+        """The cells that have opened since an agent was last asked. At first, all open cells."""
+        new = ~self.covered
+        if self._earlier_numbers is not None:
+            new &= self._earlier_numbers == COVERED
+        return [(row, col) for row, col in np.argwhere(new).tolist()]
+
+    def after(self, earlier: "Position") -> "Position":
+        """Count `newly_open` from an `earlier` position, and return this one."""
+        self._earlier_numbers = earlier.numbers
+        return self
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Position":
@@ -126,7 +149,7 @@ class Position:
 
     def symbols(self) -> NDArray[np.str_]:
         """Return a character for each cell: its number, ``F`` if flagged, or ``.`` if covered."""
-        return np.where(self.flags, "F", np.array(list("012345678."))[self.numbers])
+        return np.where(self.flags, "F", _SYMBOLS[self.numbers])
 
 
 def as_text(symbols: NDArray[np.str_], grid: Grid) -> str:

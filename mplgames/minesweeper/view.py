@@ -14,7 +14,7 @@ from ..toolkit.widgets import Button, Message, Readout
 from . import appearance, glyphs
 from .appearance import COVERED, HOVERED, PRESSED
 from .board import Board
-from .mine_placement import LEVELS
+from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
     from .solver import Hint
@@ -117,7 +117,7 @@ class Minesweeper(Game[Board]):
         """Show the simplest next step and the cells that it rests on, and return it."""
         from . import solver
 
-        if self.shown.over or self.session.paused:
+        if self.shown.over or self.session.history.paused:
             return None
         hint = solver.hint(self.shown.position)
         tone = {"safe": "good", "mine": "danger"}.get(hint.kind, "text")
@@ -219,7 +219,7 @@ class Minesweeper(Game[Board]):
 
     def tools(self) -> tuple[Button, ...]:
         """Return flag mode, hint, odds and pause."""
-        paused, ticking = self.session.paused, self.session.history.clock.running
+        paused, ticking = self.session.history.paused, self.session.history.clock.running
         return (
             Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
             Button("hint", icon="hint", enabled=not self.shown.over),
@@ -273,7 +273,7 @@ class Minesweeper(Game[Board]):
 
     def _take_help(self, aid: str) -> None:
         if not self.board.over:
-            self.session.note_aid(aid)
+            self.session.history.note_aid(aid)
 
     def _under_mouse(self) -> dict[Cell, int]:
         """Return the cells that the mouse is over or would open, and their code."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import ceil, inf
-from time import monotonic
+from time import perf_counter
 
 from matplotlib.backend_bases import TimerBase
 from matplotlib.figure import Figure
@@ -27,7 +27,7 @@ class Alarm:
 
     def set(self, delay: float) -> None:
         """Ring within `delay` seconds. An infinite delay asks for nothing."""
-        due = monotonic() + delay
+        due = perf_counter() + delay
         if due < self._due - 0.002:
             self.cancel()
             self._due = due

@@ -1,7 +1,7 @@
 """Tiles in motion, driven by the clock so that a slow display skips frames instead of lagging."""
 
 from collections.abc import Callable, Sequence
-from time import monotonic
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -40,15 +40,15 @@ class Animation:
 
     def __init__(self, frames: Frames, duration: float) -> None:
         self._frames, self._duration = frames, duration
-        self._began = monotonic() - FRAME  # the very first frame would show no change
+        self._began = perf_counter() - FRAME  # the very first frame would show no change
         self.advance()
 
     def advance(self) -> None:
         """Catch up with the clock. In between, every redraw shows the same frame."""
-        self._seconds = monotonic() - self._began
+        self._seconds = perf_counter() - self._began
 
     def frame(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
         """Return the present frame, or None once the animation is over."""
-        if monotonic() - self._began > 2 * self._duration:  # timers have stalled
+        if perf_counter() - self._began > 2 * self._duration:  # timers have stalled
             self.advance()
         return self._frames(self._seconds) if self._seconds < self._duration else None

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from ..core.rng import with_rng
+from ..core.agents import Player
 from ..core.rules import Move
 from ..core.validation import real_number
 from .widgets import Button, Message
@@ -39,11 +39,11 @@ class Autoplay:
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True
         self._game, self._name = game, getattr(agent, "__name__", "The agent")
-        self._agent = with_rng(agent, game.board.seed)
+        self._agent = Player(agent, game.board.seed).ask
         self._plan: deque[Move] = deque()
         self._thought: Future[Any] | None = None
         self._own_move = False
-        self._due = monotonic()
+        self._due = perf_counter()
 
     def pause(self) -> None:
         """Wait for `step` or `resume`."""
@@ -85,14 +85,14 @@ class Autoplay:
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do."""
-        return max(self._due - monotonic(), 0) if self.running else inf
+        return max(self._due - perf_counter(), 0) if self.running else inf
 
     def tick(self) -> None:
         """Make the next move if it is due and decided."""
         if self.wake_in() < 0.003:
-            began = monotonic()
+            began = perf_counter()
             moved = self._advance(PATIENCE)
-            self._due = began + self.interval if moved else monotonic() + 2 * PATIENCE
+            self._due = began + self.interval if moved else perf_counter() + 2 * PATIENCE
 
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for the footer."""

@@ -98,7 +98,7 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
         if kept:
             Journal(game.session, game.warn)
         if resumed:
-            game.session.paused = game.timed and game.session.history.clock.running
+            game.session.history.paused = game.timed and game.session.history.clock.running
             game.say("Here is your unfinished game. Press N for a new one.")
         if agent:
             pilot = game.autoplay(agent)

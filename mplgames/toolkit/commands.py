@@ -74,7 +74,7 @@ class Commands:
             game.replayer.close()
         elif game.pilot:
             game.pilot.stop()
-        elif game.session.paused:
+        elif game.session.history.paused:
             game.pause()
         else:
             game.screen.overlay_closed = True

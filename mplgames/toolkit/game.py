@@ -192,7 +192,7 @@ class Game(View[B]):
             elif self.pilot:
                 self.pilot.running = not self.pilot.running
             else:
-                self.session.paused = self.session.history.clock.running
+                self.session.history.paused = self.session.history.clock.running
 
     def on(self, event: str, callback: Callable[[Self], object]) -> None:
         """Call ``callback(game)`` after each "move", "win", "loss", "end" or "change".
@@ -233,7 +233,7 @@ class Game(View[B]):
     def replay(self, play: bool = True) -> Self:
         """Show the moves so far with a slider, through `replayer`, and return this game."""
         with self.updating():
-            self.pilot, self.session.paused = None, False
+            self.pilot, self.session.history.paused = None, False
             self.replayer = Replay(self, self.session.history)
             self.show_change(stepped=False)
             if play:
@@ -284,7 +284,7 @@ class Game(View[B]):
         if self.replayer or self.screen.panel():
             return False
         with self.updating():
-            return self.session.play_by_hand(move)
+            return self.session.history.play(move)
 
     @property
     def can_animate(self) -> bool:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, cast
 
 from matplotlib.axes import Axes
@@ -189,7 +189,7 @@ class Host:
         if self.closed or not self.stage.attached:
             self.stage.stale = True
             return
-        screen, began = self.game.screen, monotonic()
+        screen, began = self.game.screen, perf_counter()
         if not self.pacer.too_soon():
             if animation := screen.animation:
                 animation.advance()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import hypot
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from matplotlib.backend_bases import MouseButton, MouseEvent
@@ -89,7 +89,7 @@ class Pointer:
     def ignore_double_click(self) -> None:
         """Drop the second half of a double click, because the first changed what lies under it."""
         if self._gesture:
-            self._guard = self._gesture.x, self._gesture.y, monotonic()
+            self._guard = self._gesture.x, self._gesture.y, perf_counter()
 
     def press(self, event: MouseEvent) -> bool:
         """Handle a press. Like the other handlers, return whether the picture may have changed."""
@@ -221,4 +221,4 @@ class Pointer:
             return False
         x, y, when = guard
         near = hypot(gesture.x - x, gesture.y - y) <= DOUBLE_PIXELS * self._game.screen.unit
-        return near and monotonic() - when < DOUBLE_SECONDS
+        return near and perf_counter() - when < DOUBLE_SECONDS

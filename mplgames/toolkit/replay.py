@@ -1,8 +1,7 @@
 """Stepping through a game that was played."""
 
-import copy
 from math import inf
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from ..core.history import History
@@ -33,7 +32,7 @@ class Replay:
 
     def __init__(self, game: "Game[Any]", history: History[Any]) -> None:
         self._game = game
-        self.history = copy.copy(history)
+        self.history = history.copy()
         self.length = self.history.cursor
         self.history.board, self.history.cursor = self.history.start.copy(), 0
         self.speed = 1.0
@@ -71,7 +70,7 @@ class Replay:
             self.running = not self.running and self.length > 0
             if self.running and self.history.cursor == self.length:
                 self._show(0)
-            self._due = monotonic() + 0.3
+            self._due = perf_counter() + 0.3
 
     def close(self) -> None:
         """Go back to the game."""
@@ -82,11 +81,11 @@ class Replay:
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do."""
-        return max(self._due - monotonic(), 0) if self.running else inf
+        return max(self._due - perf_counter(), 0) if self.running else inf
 
     def tick(self) -> None:
         """Show the move that is due, skipping any that there was no time to show."""
-        steps, cursor, now = self.history.steps, self.history.cursor, monotonic()
+        steps, cursor, now = self.history.steps, self.history.cursor, perf_counter()
         self._due = max(self._due, now - 0.25)  # do not race to make up for a stall
         while self.running and self._due <= now + 0.003:
             cursor += 1

@@ -1,7 +1,7 @@
 """Putting a game's scene together: its cells, the chrome around them and any panel."""
 
 from functools import lru_cache
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -62,13 +62,13 @@ class Screen:
 
     def say(self, message: Message, at_least: float = 0) -> None:
         """Show a message until the board changes, and for `at_least` some seconds."""
-        self.notice, self._keep_until = message, monotonic() + at_least
+        self.notice, self._keep_until = message, perf_counter() + at_least
 
     def clear(self) -> None:
         """Drop what was about the board as it used to be."""
         self.animation = self.opened = None
         self.overlay_closed = False
-        if monotonic() >= self._keep_until:
+        if perf_counter() >= self._keep_until:
             self.notice = None
 
     def panel(self) -> Panel | None:
@@ -76,7 +76,7 @@ class Screen:
         game = self._game
         if self.opened or game.replayer:
             return self.opened
-        if game.session.paused:
+        if game.session.history.paused:
             return cards.PAUSED
         return None if self.overlay_closed else game.overlay()
 
@@ -118,7 +118,7 @@ class Screen:
         if moving:
             codes = moving[0][lattice.visible]
             marks = [each.stamp(lattice, mould, self._look(each.code)) for each in moving[1]]
-        elif not game.session.paused:
+        elif not game.session.history.paused:
             codes = np.array(game.codes(game.shown, lattice.visible))
             marks = self._rings(lattice, mould)
         under = chrome.surround(theme, lattice, mould, unit, game.labels)

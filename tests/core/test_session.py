@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mplgames import game2048, minesweeper
-from mplgames.core import clock
+from mplgames import Game2048, game2048, load, minesweeper
 from mplgames.core.history import History
 from mplgames.core.rng import nth, raw
 from mplgames.core.session import Session
@@ -11,7 +10,7 @@ from mplgames.core.session import Session
 @pytest.fixture
 def now(monkeypatch):
     time = [0.0]
-    monkeypatch.setattr(clock, "monotonic", lambda: time[0])
+    monkeypatch.setattr("mplgames.core.history.perf_counter", lambda: time[0])
     return time
 
 
@@ -54,8 +53,8 @@ def test_the_clock_runs_from_the_first_reveal_to_the_end_except_in_a_pause(now):
     steps = [
         (lambda: board.flag(0, 0), 0),
         (lambda: board.reveal(3, 3), 1),
-        (lambda: setattr(session, "paused", True), 1),
-        (lambda: setattr(session, "paused", False), 2),
+        (lambda: setattr(session.history, "paused", True), 1),
+        (lambda: setattr(session.history, "paused", False), 2),
         (lambda: board.reveal(*np.argwhere(board.mines)[-1]), 2),
         (session.undo, 3),
     ]
@@ -67,7 +66,7 @@ def test_the_clock_runs_from_the_first_reveal_to_the_end_except_in_a_pause(now):
 
 def test_many_restarts_are_undone_at_once_and_for_free():
     session = Session(History(game2048.Board()))
-    session.play_by_hand(("move", session.board.legal_moves[0]))
+    session.history.play(("move", session.board.legal_moves[0]))
     played = session.board
     for _ in range(30):
         session.restart(session.board.fresh())
@@ -89,3 +88,41 @@ def test_an_overridden_move_is_recorded_once_as_plain_data():
     session.redo()
     assert repr([step.move for step in session.history.steps]) == "[('flag', 1, 2)]"
     assert np.argwhere(session.board.flags).tolist() == [[1, 2], [2, 1]]
+
+
+def test_views_of_one_board_share_one_history(tmp_path):
+    board = game2048.Board(seed=4)
+    first = Game2048(board=board)
+    first.move("up")
+    second = Game2048(board=board)
+    second.move("right")
+    first.move("down")
+    for game in (second, first, second):
+        assert game.undo()
+    assert board.get_state() == game2048.Board(seed=4).get_state()
+    second.move("left")
+    first.save(tmp_path / "game.json")
+    assert load(tmp_path / "game.json").board.get_state() == board.get_state()
+
+
+def test_a_save_after_closing_is_up_to_date(tmp_path):
+    game = Game2048(seed=4)
+    game.close()
+    assert game.move("up")
+    game.save(tmp_path / "game.json")
+    assert load(tmp_path / "game.json").board.get_state() == game.board.get_state()
+    assert not game.history.clock.running
+
+
+def test_coming_back_to_some_settings_resumes_their_unfinished_game():
+    session = Session(History(minesweeper.Board("expert")))
+    session.history.play(("reveal", 3, 3))
+    expert = session.board
+    session.change_settings(expert.fresh(level="beginner"))
+    for _ in range(12):
+        session.history.play(("flag", 0, 0))
+        session.restart(session.board.fresh())
+    session.change_settings(session.board.fresh(level="expert"))
+    assert (session.board, session.history.aid) == (expert, None)
+    session.change_settings(expert.fresh())
+    assert session.board.status == "ready"

@@ -145,7 +145,7 @@ def test_closing_and_starting_again_resumes_a_paused_game(display, backend):
         w.do("key", "ctrl+w")
         assert w.process.wait(30) == 0
     with window(display, backend, "-m", "mplgames.minesweeper", "--level=EXPERT") as w:
-        assert w.ask("game().board.get_state(), game().session.paused") == [state, True]
+        assert w.ask("game().board.get_state(), game().session.history.paused") == [state, True]
     with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert", "--new") as w:
         assert w.ask("game().board.status") == "ready"
 

@@ -164,7 +164,7 @@ def test_pause_hides_the_board_and_blocks_play():
     assert len({player.color_at((row, 0)) for row in range(8)}) == 1
     assert not player.game.history.clock.running
     player.click((0, 0))
-    assert (player.game.board.turn, player.game.session.paused) == (1, False)
+    assert (player.game.board.turn, player.game.session.history.paused) == (1, False)
 
 
 def test_a_win_shows_its_figures_and_sets_a_record(monkeypatch):

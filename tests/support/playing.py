@@ -29,8 +29,8 @@ class FakeTimers:
         monkeypatch.setattr(FigureCanvasAgg, "_timer_cls", Timer)
         monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: True)
         for name, module in list(sys.modules.items()):
-            if name.startswith("mplgames") and "monotonic" in vars(module):
-                monkeypatch.setattr(module, "monotonic", lambda: self.now)
+            if name.startswith("mplgames") and "perf_counter" in vars(module):
+                monkeypatch.setattr(module, "perf_counter", lambda: self.now)
 
     def wait(self, seconds):
         end = self.now + seconds

@@ -30,18 +30,18 @@ def slide(session, count=10**9):
     for _ in range(count):
         if not (legal := session.board.legal_moves):
             return
-        session.play_by_hand(("move", legal[session.board.turn % len(legal)]))
+        session.history.play(("move", legal[session.board.turn % len(legal)]))
 
 
 def lose(session):
-    session.play_by_hand(("reveal", 0, 0))
-    session.play_by_hand(("reveal", *np.argwhere(session.board.mines)[0]))
+    session.history.play(("reveal", 0, 0))
+    session.history.play(("reveal", *np.argwhere(session.board.mines)[0]))
 
 
 def win(session):
-    session.play_by_hand(("reveal", 0, 0))
+    session.history.play(("reveal", 0, 0))
     for cell in np.argwhere(~session.board.mines):
-        session.play_by_hand(("reveal", *cell))
+        session.history.play(("reveal", *cell))
 
 
 def course(history):

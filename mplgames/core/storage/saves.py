@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..clock import Clock
-from ..history import History, Step
+from ..history import Clock, History, Step
 from ..rules import REGISTRY, Rules
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
 from .files import FilePath, decode, naming, read_bytes, write_atomically

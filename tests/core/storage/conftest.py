@@ -11,7 +11,7 @@ from browser import ROOT
 def now(monkeypatch):
     """A clock that moves only when a test adds to ``now[0]``."""
     time = [0.0]
-    monkeypatch.setattr("mplgames.core.clock.monotonic", lambda: time[0])
+    monkeypatch.setattr("mplgames.core.history.perf_counter", lambda: time[0])
     return time
 
 

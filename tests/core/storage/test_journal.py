@@ -65,7 +65,7 @@ def test_an_unaided_game_stays_unaided_and_a_hint_is_not_forgotten():
     die(played(5))
     session = kept(resume(tiles()))
     assert session.history.aid is None
-    session.note_aid("a hint")
+    session.history.note_aid("a hint")
     die(session)
     assert resume(tiles()).history.aid == "a hint"
 
@@ -85,7 +85,7 @@ ACTIONS = {
     "undo": lambda session: session.undo(),
     "redo": lambda session: session.redo(),
     "restart": lambda session: session.restart(tiles(len(session.earlier))),
-    "pause": lambda session: setattr(session, "paused", True),
+    "pause": lambda session: setattr(session.history, "paused", True),
 }
 
 

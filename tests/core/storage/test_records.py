@@ -17,7 +17,7 @@ def recorded(board, warn=pytest.fail):
 
 
 def win_in(seconds, session, now):
-    session.play_by_hand(("reveal", 0, 0))
+    session.history.play(("reveal", 0, 0))
     now[0] += seconds
     win(session)
 
@@ -65,7 +65,7 @@ def test_undoing_a_loss_does_not_erase_it():
 
 def test_undoing_a_restart_is_free(now):
     session, recorder = recorded(mines())
-    session.play_by_hand(("reveal", 0, 0))
+    session.history.play(("reveal", 0, 0))
     session.restart(mines(2))
     session.undo()
     win_in(5, session, now)
@@ -74,7 +74,7 @@ def test_undoing_a_restart_is_free(now):
 
 def test_a_first_click_win_sets_no_time():
     session, recorder = recorded(mines(rows=3, cols=3, mines=8))
-    session.play_by_hand(("flag", 2, 2))
+    session.history.play(("flag", 2, 2))
     win(session)
     assert (summaries()[0].won, summaries()[0].best_time, recorder.new_record) == (1, None, None)
 
@@ -84,7 +84,7 @@ def test_a_first_click_win_sets_no_time():
     [
         (minesweeper.Board(seed=1), lambda session: None),
         (minesweeper.Board(head_start=3), lambda session: None),
-        (mines(), lambda session: session.note_aid("a hint")),
+        (mines(), lambda session: session.history.note_aid("a hint")),
         (mines(), lambda session: session.board.flag(0, 0) and session.board.flag(0, 0)),
     ],
 )

@@ -67,7 +67,7 @@ SETTINGS = [{}, {"grid": "hex", "wrap": True}, {"head_start": 5}, {"question_mar
 def test_minesweeper_round_trips(path, moves, settings):
     session = start(mines(**settings))
     for made in moves:
-        session.play_by_hand(made)
+        session.history.play(made)
     history = round_trip(session.history, path)
     assert course(history) == course(session.history)
     assert history.aid == "a saved game"
@@ -84,7 +84,7 @@ def test_minesweeper_round_trips(path, moves, settings):
 )
 def test_given_boards_and_other_games_round_trip(path, board, made):
     session = start(board)
-    assert session.play_by_hand(made)
+    assert session.history.play(made)
     assert course(round_trip(session.history, path)) == course(session.history)
 
 

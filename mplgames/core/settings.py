@@ -1,0 +1,127 @@
+"""A game's settings, stated once.
+
+The constructor's checks, the command lines, the settings panel and the labels of records all
+derive from the table in `Rules.setting_table`.
+"""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from .validation import boolean, one_of, real_number, whole_number
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One keyword of a board's constructor.
+
+    Parameters
+    ----------
+    name : str
+        The keyword.
+    default : object
+        Its usual value, or None if that depends on other settings.
+    help : str
+        What the command line's help says.
+    title : str, optional
+        What the settings panel calls it. By default, the name in words.
+    describe : callable, optional
+        Gives the words for a value other than the default, in the labels of records.
+    shorthand : bool
+        Whether it only stands for other settings, as a level does for a size. A board does not
+        keep it, and the panel does not show it.
+    """
+
+    name: str
+    default: Any
+    help: str
+    _: KW_ONLY
+    title: str = ""
+    describe: Callable[[Any], str] | None = None
+    shorthand: bool = False
+
+    def check(self, value: Any) -> Any:
+        """Return a value in its plain form, or raise a ValueError that says what is wrong."""
+        return value
+
+    def parse(self, text: str) -> Any:
+        """Return the value that a person typed, or raise as `check` does."""
+        return self.check(text)
+
+    def show(self, value: Any) -> str:
+        """Return a value as text that `parse` reads."""
+        return str(value)
+
+    def step(self, value: Any, direction: int) -> Any:
+        """Return the next value, for a `direction` of 1, or the one before, for -1."""
+        return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Setting):
+    """A whole number from `low` to `high`."""
+
+    low: int
+    high: int | None = None
+
+    def check(self, value: Any) -> int:
+        return whole_number(self.name, value, self.low, self.high)
+
+    def parse(self, text: str) -> int:
+        return self.check(_converted(int, text))
+
+    def step(self, value: int, direction: int) -> int:
+        value = max(value + direction, self.low)
+        return value if self.high is None else min(value, self.high)
+
+
+@dataclass(frozen=True)
+class Chance(Setting):
+    """A probability."""
+
+    def check(self, value: Any) -> float:
+        return real_number(self.name, value, 0, 1)
+
+    def parse(self, text: str) -> float:
+        return self.check(_converted(float, text))
+
+    def step(self, value: float, direction: int) -> float:
+        return min(max(round(value + 0.05 * direction, 6), 0.0), 1.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Setting):
+    """One of a few words."""
+
+    choices: tuple[str, ...]
+
+    def check(self, value: Any) -> str:
+        return one_of(self.name, value, self.choices)
+
+    def step(self, value: str, direction: int) -> str:
+        return self.choices[(self.choices.index(value) + direction) % len(self.choices)]
+
+
+@dataclass(frozen=True)
+class Switch(Setting):
+    """True or False."""
+
+    def check(self, value: Any) -> bool:
+        return boolean(self.name, value)
+
+    def parse(self, text: str) -> bool:
+        return one_of(self.name, text, ("on", "off")) == "on"
+
+    def show(self, value: bool) -> str:
+        return "on" if value else "off"
+
+    def step(self, value: bool, direction: int) -> bool:
+        return not value
+
+
+def _converted(kind: Callable[[str], Any], text: str) -> Any:
+    """Convert text if possible. If not, the setting's own check names the fault."""
+    try:
+        return kind(text)
+    except ValueError:
+        return text

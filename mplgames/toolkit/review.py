@@ -1,0 +1,105 @@
+"""A verdict on each move of a game, as a table and as a plot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..core.grid import Cell
+from ..core.rules import Move
+from ..core.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    """What there is to say of one move.
+
+    Attributes
+    ----------
+    turn : int
+        Its number, from 1. It was made on ``history.board_at(turn - 1)``.
+    move : tuple
+    reason : str
+        The verdict in a sentence.
+    kind : str
+        The verdict in a word or two, such as "forced guess". Empty for an ordinary move.
+    is_mistake : bool
+    cost : float
+        What it risked or gave away, from 0 to 1, on the scale of `Review.cost_name`.
+    on_screen : str
+        The reason as it is worded beside the board, if that differs.
+    outlines : dict
+        The cells that those words point at, each with the name of a colour of the theme.
+    """
+
+    turn: int
+    move: Move
+    reason: str
+    kind: str = ""
+    is_mistake: bool = False
+    cost: float = 0.0
+    on_screen: str = ""
+    outlines: Mapping[Cell, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What `Game.review` returns. It prints as a table of the moves worth a remark.
+
+    Attributes
+    ----------
+    moves : list of ReviewedMove
+        Every move, in order.
+    summary : dict
+        The game in figures, as text by name, such as ``{"efficiency": "84%"}``.
+    cost_name : str
+        What each move's `cost` measures, such as "chance of a mine".
+    """
+
+    moves: list[ReviewedMove]
+    summary: dict[str, str]
+    cost_name: str
+
+    @property
+    def mistakes(self) -> list[ReviewedMove]:
+        """The moves that were mistakes, in order."""
+        return [move for move in self.moves if move.is_mistake]
+
+    def __repr__(self) -> str:
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each move's cost, with the mistakes picked out, and return the Axes."""
+        import matplotlib.pyplot as plt
+        from matplotlib.ticker import PercentFormatter
+
+        ax = ax or plt.figure(figsize=(6.4, 3.2), layout="constrained").add_subplot()
+        others = [move for move in self.moves if move.cost and not move.is_mistake]
+        for moves, color, label in (
+            (others, "#56b4e9", "other"),
+            (self.mistakes, "#d55e00", "mistake"),
+        ):
+            turns, costs = [move.turn for move in moves], [move.cost for move in moves]
+            ax.vlines(turns, 0, costs, color=color)
+            ax.plot(turns, costs, "o", color=color, markersize=4, label=label, clip_on=False)
+        ax.set(xlabel="move", ylabel=self.cost_name, xlim=(0, len(self.moves) + 1), ylim=(0, None))
+        ax.locator_params(axis="x", integer=True)
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.legend()
+        return ax
+
+    def _table(self) -> Table:
+        rows = [
+            (f"{move.turn:,}", move.kind, f"{move.cost:.1%}", move.reason)
+            for move in self.moves
+            if move.kind
+        ]
+        notes = [f"{name}: {value}" for name, value in self.summary.items()]
+        if not rows:
+            return Table([["No move is worth a remark."]], notes)
+        return Table([("move", "verdict", self.cost_name, "reason"), *rows], notes, left=(1, 3))
