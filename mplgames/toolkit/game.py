@@ -103,7 +103,9 @@ class Game(View[B]):
             from . import sound as audio
 
             self.sound = audio.Sound(self.warn, music)
-        self.session: Session[B] = given if isinstance(given, Session) else Session(History(given))  # type: ignore[arg-type]
+        self.session: Session[B] = (
+            given if isinstance(given, Session) else Session(History.of(given))
+        )  # type: ignore[arg-type]
         self.recorder = Recorder(self.session, self.warn)
         self._shape = self.board.shape
         self.host = Host(self, ax)
