@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from importlib import import_module
 
-from .lab import command as evaluation
+from .lab.cli import add_commands
 from .toolkit import cli
 
 GAMES = {"minesweeper": "Find the mines by logic", "game2048": "Slide and merge tiles up to 2048"}
@@ -28,11 +28,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.set_defaults(run=lambda args: parser.print_help())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    scores = commands.add_parser("scores", help="print your records, or plot your progress")
-    scores.add_argument("--plot", action="store_true", help="plot each game's time or score")
-    cli.add_backend_options(scores)
-    scores.set_defaults(run=_scores)
-
     replay = commands.add_parser("replay", help="step through a saved game, or export a GIF")
     replay.add_argument("file", help="a file that game.save wrote")
     replay.add_argument("--gif", metavar="FILE", help="write an animated GIF and exit")
@@ -41,21 +36,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     cli.add_figure_options(replay)
     replay.set_defaults(run=_replay)
 
-    evaluate = commands.add_parser("evaluate", help="measure agents over many games")
-    evaluation.add_arguments(evaluate)
-    evaluate.set_defaults(run=evaluation.run)
+    add_commands(commands)
     parser.run(lambda args: args.run(args), words)
-
-
-def _scores(args: argparse.Namespace) -> None:
-    from .core.records import summaries
-    from .lab import scoreboard
-
-    records = summaries()
-    print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
-    if records and (args.plot or args.snapshot):
-        cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
-        cli.present(scoreboard.plot(records), args.snapshot)
 
 
 def _replay(args: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from mplgames import compare, evaluate, game2048, minesweeper
-from mplgames.lab import command
+from mplgames.lab import cli as command
 from mplgames.minesweeper import agents
 
 ODD_NAME = r"<b>$\oops$"

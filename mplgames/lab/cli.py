@@ -1,4 +1,4 @@
-"""``python -m mplgames evaluate``: measure agents from a terminal."""
+"""The commands ``evaluate`` and ``scores`` of ``python -m mplgames``."""
 
 import argparse
 import csv
@@ -12,6 +12,7 @@ from typing import Any
 from .. import game2048, minesweeper
 from ..core.rules import Rules
 from ..core.storage.files import write_atomically
+from ..toolkit import cli
 from .comparison import Comparison
 from .evaluation import compare
 from .referee import Agent
@@ -46,6 +47,29 @@ SETTINGS: dict[str, dict[str, dict[str, Any]]] = {
         "four_odds": {"type": float, "help": "the chance that a new tile is a 4"},
     },
 }
+
+
+def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
+    """Add the lab's commands. Each sets ``run``, the function to call with the arguments."""
+    scores = commands.add_parser("scores", help="print your records, or plot your progress")
+    scores.add_argument("--plot", action="store_true", help="plot each game's time or score")
+    cli.add_backend_options(scores)
+    scores.set_defaults(run=_scores)
+
+    evaluate = commands.add_parser("evaluate", help="measure agents over many games")
+    add_arguments(evaluate)
+    evaluate.set_defaults(run=run)
+
+
+def _scores(args: argparse.Namespace) -> None:
+    from ..core.records import summaries
+    from . import scoreboard
+
+    records = summaries()
+    print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
+    if records and (args.plot or args.snapshot):
+        cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
+        cli.present(scoreboard.plot(records), args.snapshot)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
