@@ -104,7 +104,11 @@ def main():
     args = parser.parse_args()
     codes = {"baseline": THEIRS, "mplgames": OURS, "floor": FLOOR}
     path, times = str(args.baseline.resolve()), {name: [] for name in codes}
-    with tempfile.TemporaryDirectory() as folder, browser["Lab"](folder) as lab:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        browser["chromium"]() as chromium,
+        browser["Lab"](folder, chromium) as lab,
+    ):
         for seed in range(args.games):  # in turns, so that all meet the same noise
             for name, code in codes.items():
                 times[name] += time_clicks(lab, code.format(seed=seed, path=path), args.clicks)

@@ -1,11 +1,8 @@
 """Real JupyterLab in Chromium."""
 
-import shutil
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
-from browser import CANVAS, Lab, Notebook, wait_until
+from browser import CANVAS, Notebook, wait_until
 
 from mplgames.game2048 import Board
 
@@ -13,17 +10,6 @@ SETUP = """%matplotlib widget
 import gc, weakref
 import matplotlib.pyplot as plt
 from mplgames import Game2048, Minesweeper"""
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    # Not imported: ipympl would make itself this process's backend.
-    if not all(map(find_spec, ("jupyterlab", "ipympl", "playwright"))):
-        pytest.skip("needs jupyterlab, ipympl and playwright")
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium")
-    with Lab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab
 
 
 @pytest.fixture

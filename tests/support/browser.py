@@ -1,4 +1,4 @@
-"""A real JupyterLab on the loopback address, driven in headless Chromium."""
+"""A real JupyterLab, or a program's own page, on the loopback address and in headless Chromium."""
 
 import ast
 import base64
@@ -11,14 +11,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
-CANVAS = ".jupyter-matplotlib-canvas-div"
+CANVAS = ".mplgames canvas, .jupyter-matplotlib-canvas-div > canvas:first-child"
 PANEL = "jupyterapp.shell.currentWidget"
 QUIET_CHROMIUM = [
     "--disable-background-networking",
@@ -34,14 +34,19 @@ SETTINGS = {
 # Note the time of each input, and of each frame that reaches a figure's canvas.
 SPY = """
 window.seen = {inputs: [], frames: []};
-for (const type of ["mousedown", "keydown"])
+for (const type of ["mousedown", "mouseup", "keydown"])
     addEventListener(type, event => seen.inputs.push(event.timeStamp), true);
-const drawImage = CanvasRenderingContext2D.prototype.drawImage;
-CanvasRenderingContext2D.prototype.drawImage = function (...args) {
-    drawImage.apply(this, args);
-    if (this.canvas.closest(".jupyter-matplotlib")) seen.frames.push(performance.now());
-};
+for (const name of ["drawImage", "putImageData"]) {
+    const usual = CanvasRenderingContext2D.prototype[name];
+    CanvasRenderingContext2D.prototype[name] = function (...args) {
+        usual.apply(this, args);
+        if (!this.canvas.closest(".jupyter-matplotlib, .mplgames")) return;
+        seen.frames.push(performance.now());
+        seen.onFrame?.(this);
+    };
+}
 """
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 WAIT_FOR_QUIET = """async quiet => {
     const began = performance.now();
     const last = () => Math.max(began, ...seen.frames.slice(-1));
@@ -78,10 +83,11 @@ def chromium():
 
 
 class Lab(ExitStack):
-    """A server with throw-away settings in `folder`, and a browser."""
+    """A server with throw-away settings in `folder`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, browser):
         super().__init__()
+        self.browser = browser
         self.folder, self.token, self.port = Path(folder), secrets.token_hex(16), free_port()
         self.count = 0
 
@@ -116,7 +122,6 @@ class Lab(ExitStack):
         server = self.enter_context(subprocess.Popen(command, env=env, stdout=log, stderr=log))
         self.callback(server.terminate)
         try:
-            self.browser = self.enter_context(chromium())
             wait_until(self._listening, 90)
         except BaseException:
             self.close()
@@ -128,13 +133,168 @@ class Lab(ExitStack):
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
-class Notebook:
+class Tab:
+    """A browser's tab that shows figures. A subclass says how to `ask` the Python behind them."""
+
+    def __init__(self, browser, folder, scale=1, **device):
+        self.folder = Path(folder)
+        device = {"viewport": {"width": 1400, "height": 1000}} | device
+        self.context = browser.new_context(device_scale_factor=scale, **device)
+        self.context.add_init_script(SPY)
+        self.page = self.context.new_page()
+        self.devtools = self.context.new_cdp_session(self.page)
+
+    def expect(self, expression, value, seconds=30):
+        """Wait until an expression has a value."""
+        with suppress(AssertionError):
+            wait_until(lambda: self.ask(expression) == value, seconds)
+            return
+        assert self.ask(expression) == value
+
+    def settle(self, quiet=600):
+        """Wait until no frame has arrived for `quiet` milliseconds."""
+        self.page.evaluate(WAIT_FOR_QUIET, quiet)
+
+    def canvas(self):
+        return self.page.locator(CANVAS).last
+
+    def box(self):
+        def find():
+            self.canvas().evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
+            box = self.canvas().bounding_box()
+            return box if box and box["width"] else None
+
+        return wait_until(find)
+
+    def points(self, ax, places):
+        """Return the places on the page of data coordinates. Both are given as Python code."""
+        box = self.box()
+        fractions = f"({ax}.transData - {ax}.figure.transFigure).transform({places}).tolist()"
+        return [
+            (box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"])
+            for across, up in self.ask(fractions)
+        ]
+
+    def point(self, ax, xy):
+        return self.points(ax, f"[{xy}]")[0]
+
+    def cell(self, row, col, game="game"):
+        return self.point(f"{game}.ax", f"{game}.squares[{row}, {col}].xy")
+
+    def touch(self, kind, *fingers):
+        """Send a "Start", "Move" or "End" of a touch, with the place of each finger."""
+        points = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(fingers)]
+        self.devtools.send(
+            "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+        )
+
+    def swipe(self, starts, ends):
+        self.touch("Start", *starts)
+        for places in np.linspace(starts, ends, 6)[1:]:
+            self.touch("Move", *places.tolist())
+        self.touch("End")
+
+    def zoom(self, ratio):
+        """Do what the browser's zoom does: more pixels for each CSS pixel, and fewer of those."""
+        size = {side: round(length / ratio) for side, length in self.page.viewport_size.items()}
+        metrics = size | {"deviceScaleFactor": ratio, "mobile": False}
+        self.devtools.send("Emulation.setDeviceMetricsOverride", metrics)
+
+    def hide(self, hidden):
+        """Say that the tab is hidden or shown. A headless browser never hides one."""
+        self.page.evaluate(
+            """value => {
+                Object.defineProperty(document, "hidden", {value, configurable: true});
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    def frames_after(self, action, quiet=200):
+        """Call `action`, and return the milliseconds from its input to each frame that follows."""
+        self.page.evaluate("seen.inputs.length = seen.frames.length = 0")
+        action()
+        self.page.wait_for_function("seen.frames.length")
+        self.settle(quiet)
+        seen = self.page.evaluate("({inputs: seen.inputs, frames: seen.frames})")
+        return [frame - seen["inputs"][0] for frame in seen["frames"]]
+
+    def shown(self):
+        return decode(self.canvas().evaluate("canvas => canvas.toDataURL()").split(",")[1])
+
+    def drawn(self, fig="game.fig"):
+        file = self.folder / "drawn.npy"
+        self.ask(f"__import__('numpy').save({str(file)!r}, {fig}.canvas.buffer_rgba())")
+        return np.load(file)
+
+    def stale_pixels(self, fig="game.fig"):
+        """Count the pixels in which the browser differs from Python's buffer."""
+        self.box()
+        drawn, shown = self.drawn(fig), self.shown()
+        if np.abs(np.subtract(shown.shape, drawn.shape)).max() > 2:
+            return shown.size
+        both = tuple(slice(min(sides)) for sides in zip(shown.shape, drawn.shape, strict=True))
+        return int((shown[both] != drawn[both]).any(axis=-1).sum())
+
+    def comes_right(self, fig="game.fig"):
+        wait_until(lambda: self.stale_pixels(fig) == 0)
+
+
+def decode(png):
+    """Return the RGBA pixels of a PNG file in base 64."""
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(png))).convert("RGBA"))
+
+
+class Program:
+    """A Python program with a figure, which `probe.py` lets us question."""
+
+    def __init__(self, *arguments, **variables):
+        env = os.environ | {"PYTHONPATH": str(ROOT)} | variables
+        env = {name: value for name, value in env.items() if value is not None}
+        command = [sys.executable, str(ROOT / "tests" / "support" / "probe.py"), *arguments]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self.process = subprocess.Popen(command, env=env, text=True, **pipes)
+
+    def read(self, start):
+        """Return the rest of the next line of output that starts so."""
+        while not (line := self.process.stdout.readline()).startswith(start):
+            assert line, self.process.stderr.read()
+        return line.removeprefix(start)
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        return json.loads(self.read("answer "))
+
+    def close(self):
+        """End the program, and return what it wrote to standard error."""
+        self.process.kill()
+        with self.process:
+            return self.process.stderr.read()
+
+
+class Page(Tab):
+    """A program's own page. `arguments` are Python's."""
+
+    def __init__(self, browser, folder, *arguments, **device):
+        super().__init__(browser, folder, **device)
+        self.program = Program(*arguments, DISPLAY=None, WAYLAND_DISPLAY=None, MPLBACKEND=None)
+        self.ask = self.program.ask
+        self.address = self.program.read("Open ").split()[0]
+        self.page.goto(self.address)
+        self.box()
+
+    def close(self):
+        self.context.close()
+        return self.program.close()
+
+
+class Notebook(Tab):
     """A notebook open in its own tab. `source` is a list of cells, or a file to copy."""
 
-    def __init__(self, lab, source, scale=1):
+    def __init__(self, lab, source, scale=1, port=None, **device):
         import nbformat
-        from jupyter_client import BlockingKernelClient
 
+        super().__init__(lab.browser, lab.folder, scale, **device)
         lab.count += 1
         self.path = lab.folder / "root" / f"notebook{lab.count}.ipynb"
         if isinstance(source, Path):
@@ -143,22 +303,26 @@ class Notebook:
             document = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, source)])
         document.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(document, self.path)
+        address = f"http://127.0.0.1:{port or lab.port}/lab/workspaces/{self.path.stem}"
+        self.address = f"{address}/tree/{self.path.name}?token={lab.token}"
+        self.client = None
+        self.open()
 
-        self.context = lab.browser.new_context(
-            viewport={"width": 1400, "height": 1000}, device_scale_factor=scale
-        )
-        self.context.add_init_script(SPY)
-        self.page = self.context.new_page()
-        address = f"http://127.0.0.1:{lab.port}/lab/workspaces/{self.path.stem}"
-        self.page.goto(f"{address}/tree/{self.path.name}?token={lab.token}")
+    def open(self):
+        """Load the page, or load it again."""
+        from jupyter_client import BlockingKernelClient
+
+        self.page.goto(self.address)
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus == 'connected'", timeout=120_000)
+        if self.client:
+            self.client.stop_channels()
         self.client = BlockingKernelClient()
         name = f"kernel-{self.page.evaluate(kernel + '.id')}.json"
-        self.client.load_connection_file(str(lab.folder / "runtime" / name))
+        self.client.load_connection_file(str(self.folder / "runtime" / name))
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         self.ask("None")
-        self.page.evaluate("jupyterapp.shell.collapseLeft()")
+        self.page.evaluate("jupyterapp.shell.collapseLeft?.()")
         self.page.wait_for_timeout(500)
 
     def close(self):
@@ -166,16 +330,33 @@ class Notebook:
         self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
         self.context.close()
 
-    def run(self, index):
-        """Run one cell and return its outputs."""
+    def start(self, index):
+        """Begin to run one cell."""
         cells = f"{PANEL}.content"
         self.page.evaluate(f"{cells}.deselectAll(); {cells}.activeCellIndex = {index}")
-        self.page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-cell') }")
-        self.settle(700)
-        return self.outputs(index)
+        self.page.evaluate("void (window.ran = jupyterapp.commands.execute('notebook:run-cell'))")
+
+    def run(self, index, quiet=300):
+        """Run one cell and return its outputs."""
+        self.start(index)
+        self.page.evaluate("async () => { await ran }")
+        self.settle(quiet)
+        outputs = self.outputs(index)
+        assert not [each["evalue"] for each in outputs if each["output_type"] == "error"]
+        return outputs
 
     def outputs(self, index):
         return self.page.evaluate(f"{PANEL}.content.model.cells.get({index}).toJSON().outputs")
+
+    def area(self, index):
+        return self.page.locator(".jp-CodeCell").nth(index).locator(".jp-Cell-outputArea")
+
+    def save(self):
+        """Save the notebook, and return what the file holds."""
+        import nbformat
+
+        self.page.evaluate(f"{PANEL}.context.save()")
+        return nbformat.read(self.path, 4)
 
     def ask(self, expression, after=""):
         """Run the statements `after` in the kernel, and return an expression's JSON value."""
@@ -186,43 +367,3 @@ class Notebook:
         reply = reply["user_expressions"]["answer"] if reply["status"] == "ok" else reply
         assert reply["status"] == "ok", f"{reply['ename']}: {reply['evalue']}"
         return json.loads(ast.literal_eval(reply["data"]["text/plain"]))
-
-    def settle(self, quiet=600):
-        """Wait until no frame has arrived for `quiet` milliseconds."""
-        self.page.evaluate(WAIT_FOR_QUIET, quiet)
-
-    def canvas(self):
-        return self.page.locator(CANVAS).last
-
-    def point(self, ax, xy):
-        """Return the place on the page of data coordinates. Both are given as kernel code."""
-        across, up = self.ask(
-            f"({ax}.transData - {ax}.figure.transFigure).transform({xy}).tolist()"
-        )
-        self.canvas().scroll_into_view_if_needed()
-        box = self.canvas().bounding_box()
-        return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
-
-    def cell(self, row, col, game="game"):
-        return self.point(f"{game}.ax", f"{game}.squares[{row}, {col}].xy")
-
-    def frames_after(self, action, quiet=200):
-        """Call `action`, and return the milliseconds from its input to each frame that follows."""
-        self.page.evaluate("seen.inputs.length = seen.frames.length = 0")
-        action()
-        self.page.wait_for_function("seen.frames.length")
-        self.settle(quiet)
-        seen = self.page.evaluate("seen")
-        return [frame - seen["inputs"][0] for frame in seen["frames"]]
-
-    def stale_pixels(self, fig="game.fig"):
-        """Count the pixels in which the browser differs from the kernel's buffer."""
-        file = self.path.with_suffix(".npy")
-        self.ask("None", f"__import__('numpy').save({str(file)!r}, {fig}.canvas.buffer_rgba())")
-        url = self.canvas().evaluate("div => div.querySelector('canvas').toDataURL()")
-        shown = np.asarray(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))))
-        drawn = np.load(file)
-        if np.abs(np.subtract(shown.shape, drawn.shape)).max() > 2:
-            return shown.size
-        both = tuple(slice(min(sides)) for sides in zip(shown.shape, drawn.shape, strict=True))
-        return int((shown[both] != drawn[both]).any(axis=-1).sum())

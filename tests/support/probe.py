@@ -14,13 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from mplgames.toolkit.host import Host
+from mplgames.toolkit import Game
 
-hosts, timers, questions = [], [], queue.SimpleQueue()
+made, timers, questions = [], [], queue.SimpleQueue()
 
 
 def games():
-    return [host.game for host in hosts]
+    return made
 
 
 def game():
@@ -63,23 +63,27 @@ def full_redraw():
 
 def answer():
     while not questions.empty():
-        print("answer", json.dumps(eval(questions.get())), flush=True)
+        names = globals() | vars(sys.modules["__main__"])
+        print("answer", json.dumps(eval(questions.get(), names)), flush=True)
 
 
 def listen():
     # Unbuffered: a thread blocked on sys.stdin would hold its lock while Python exits.
     for line in open(0, "rb", buffering=0, closefd=False):  # noqa: SIM115
         questions.put(line.decode())
+        if page := sys.modules.get("mplgames.web.page"):  # whose timers wait for a browser
+            page.server().loop.call_soon_threadsafe(answer)
 
 
-def open_and_listen(host, usual=Host.open):
-    usual(host)
-    hosts.append(host)
-    timers.append(host.fig.canvas.new_timer(20, [(answer, (), {})]))
-    timers[-1].start()
+def make_and_listen(game, *args, usual=Game.__init__, **options):
+    usual(game, *args, **options)
+    made.append(game)
+    if "mplgames.web.page" not in sys.modules:
+        timers.append(game.fig.canvas.new_timer(20, [(answer, (), {})]))
+        timers[-1].start()
 
 
-Host.open = open_and_listen
+Game.__init__ = make_and_listen
 threading.Thread(target=listen, daemon=True).start()
 if sys.argv[1] == "-m":
     sys.argv = sys.argv[2:]

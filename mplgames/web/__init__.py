@@ -1,0 +1,39 @@
+"""A matplotlib backend for browsers, which sends only the pixels that change.
+
+Choose it with ``%matplotlib mplgames`` or ``matplotlib.use("mplgames")``. In a notebook a figure
+is then a widget. Anywhere else it is a page, served to this computer alone.
+"""
+
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.figure import Figure
+
+from .canvas import Room, WebCanvas
+from .kernel import in_notebook
+
+__all__ = ["FigureCanvas", "Room", "WebCanvas", "in_notebook"]
+
+
+class _Manager(FigureManagerBase):
+    @classmethod
+    def start_main_loop(cls) -> None:
+        if not in_notebook():
+            from .page import serve
+
+            serve()
+
+
+class FigureCanvas(WebCanvas):
+    """What matplotlib looks for in a backend. It makes a widget or a page."""
+
+    manager_class = _Manager
+
+    @classmethod
+    def new_manager(cls, figure: Figure, num: int | str) -> FigureManagerBase:
+        """Give a figure the canvas that suits the place where Python is running."""
+        if in_notebook():
+            from .widget import WidgetCanvas
+
+            return WidgetCanvas.new_manager(figure, num)
+        from .page import PageCanvas
+
+        return PageCanvas.new_manager(figure, num)

@@ -1,0 +1,442 @@
+// The browser's half of mplgames.web: it paints frames, and forwards input to Python.
+// frames.py describes a frame, and events.py what becomes of the input.
+
+/**
+ * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null,
+ *   title?: string}} Settings
+ * @typedef {{number: number, answer: boolean, size?: [number, number], boxes?: number[][],
+ *   settings?: Settings, layout?: {width: number, ratio: number}, announce?: string,
+ *   printed?: string, roll_call?: boolean}} Header
+ * @typedef {{type: string, [detail: string]: unknown}} Input
+ */
+
+const LONG_PRESS_MS = 400;
+const GONE_AFTER_MS = 3000;
+const NEVER_TAKEN = /^((shift\+)?tab|(ctrl\+|shift\+)?f5|(ctrl|cmd)\+s|\w+\+enter)$/;
+const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape)$/;
+const MODIFIER_KEYS = ["Control", "Alt", "Shift", "Meta"];
+const STYLE = `
+.mplgames { max-width: 100%; position: relative; }
+.mplgames canvas { display: block; max-width: 100%; outline: none; touch-action: none;
+  user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent; }
+.mplgames canvas:focus-visible { outline: 2px solid #4c8dff80; outline-offset: -2px; }
+.mplgames pre { max-height: 15em; margin: 4px 0; overflow: auto; white-space: pre-wrap; }
+.mplgames pre:empty, .mplgames-covered { display: none !important; }
+.mplgames [aria-live] { position: absolute; top: 0; width: 1px; height: 1px; overflow: hidden;
+  clip-path: inset(50%); }
+.mplgames [role=alert] { position: absolute; inset: 0; display: grid; place-content: center;
+  padding: 2em; background: #000b; color: white; font: 18px system-ui; text-align: center; }`;
+
+/** One figure: its pixels, its views, and the line to Python. */
+class Figure {
+  /** @type {Set<View>} */ views = new Set();
+  /** @type {Set<Element>} */ covered = new Set();
+  /** @type {Settings} */ settings = {};
+  /** @type {ImageData | null} */ image = null;
+  /** @type {Input | null} */ heldHover = null;
+  layout = { width: 0, ratio: 1 };
+  label = "";
+  printed = "";
+  painted = 0;
+  lost = false;
+  hovering = false;
+  focused = false;
+  lastState = "";
+  lastViewAt = 0;
+  answerTimer = 0;
+  stateTimer = 0;
+  queue = Promise.resolve();
+
+  /** @param {(message: object) => void} post  @param {boolean} isPage */
+  constructor(post, isPage) {
+    this.post = post;
+    this.isPage = isPage;
+  }
+
+  /** Every message also answers the frames so far. @param {Input[]} events */
+  send(events, more = {}) {
+    clearTimeout(this.answerTimer);
+    this.post({ painted: this.painted, events, ...more });
+  }
+
+  /** Hovering waits until the last was heard, so that it cannot queue. @param {Input} event */
+  forward(event) {
+    const isHover = event.type === "mousemove" && !event.buttons;
+    this.heldHover = isHover && this.hovering ? event : null;
+    if (this.heldHover) return;
+    this.hovering ||= isHover;
+    this.send([event]);
+  }
+
+  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
+  receive(header, data) {
+    this.queue = this.queue.then(() => this.paint(header, data)).catch(console.error);
+  }
+
+  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
+  async paint(header, data) {
+    const runs = header.boxes ? await inflate(data) : [];
+    if (header.size) {
+      this.image = new ImageData(...header.size);
+      this.lost = false;
+    } else if (header.number !== this.painted + 1) this.startOver();
+    if (this.image && !this.lost) {
+      const pixels = new Int32Array(this.image.data.buffer);
+      for (let i = 0, at = 0; i < runs.length; i += 3) {
+        at += runs[i];
+        pixels.fill(runs[i + 2], at, (at += runs[i + 1]));
+      }
+    }
+    this.painted = header.number;
+    this.settings = header.settings ?? this.settings;
+    this.layout = header.layout ?? this.layout;
+    this.printed = header.printed ?? this.printed;
+    for (const view of this.views) view.show(header);
+    if (header.roll_call) [this.lastState, this.lastViewAt] = ["", performance.now()];
+    if (header.roll_call || header.settings || header.layout) this.report();
+    if (header.answer) {
+      clearTimeout(this.answerTimer);
+      if (header.boxes && !this.heldHover) this.send([]);
+      else this.answerTimer = setTimeout(() => this.send([]), 50);
+    }
+    this.hovering = false;
+    if (this.heldHover) this.forward(this.heldHover);
+  }
+
+  /** Ask for a whole frame. */
+  startOver() {
+    this.lost = true;
+    this.send([], { lost: true });
+  }
+
+  /** Tell Python how the figure is shown, once things have settled, if that has changed. */
+  report(delay = 0) {
+    clearTimeout(this.stateTimer);
+    this.stateTimer = setTimeout(() => {
+      const shown = [...this.views].filter((view) => view.root.isConnected);
+      const roomiest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
+      const squeezed = roomiest > 0 && roomiest < (this.settings.width ?? this.layout.width) - 1;
+      const gone = !this.views.size && performance.now() - this.lastViewAt > GONE_AFTER_MS;
+      this.focused = shown.some((view) => view.canvas.matches(":focus"));
+      const state = {
+        visible: shown.length > 0 && !document.hidden,
+        focused: this.focused,
+        gone,
+        covers: shown.some((view) => view.root.closest(".jp-NotebookPanel .jp-OutputArea-child")),
+        width: this.isPage ? document.body.clientWidth : squeezed ? roomiest : null,
+        height: this.isPage ? document.body.clientHeight : null,
+        ratio: devicePixelRatio,
+        touch: matchMedia("(pointer: coarse)").matches,
+      };
+      if (!this.views.size && !gone) this.report(GONE_AFTER_MS);
+      if (JSON.stringify(state) === this.lastState) return;
+      this.lastState = JSON.stringify(state);
+      this.send([], { state });
+    }, delay);
+  }
+
+  /** Report each change of the window, of its zoom or of its screen. @param {AbortSignal} signal */
+  watchWindow(signal) {
+    const watchRatio = () => {
+      const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+      query.addEventListener("change", () => (this.report(), watchRatio()), { once: true, signal });
+    };
+    watchRatio();
+    addEventListener("resize", () => this.report(), { signal });
+    document.addEventListener("visibilitychange", () => this.report(), { signal });
+  }
+
+  /** Lay a view over each of JupyterLab's pictures of this figure. outputs.py says why. */
+  coverPictures() {
+    for (const view of this.views) {
+      if (view.covers && !view.root.closest(".jp-OutputArea")) view.remove();
+    }
+    for (const image of document.querySelectorAll(".jp-RenderedImage:not(.mplgames-covered) img")) {
+      const output = image.parentElement;
+      const label = atob(
+        image.getAttribute("src")?.match(/^data:image\/png;base64,(.{160})/)?.[1] ?? "",
+      );
+      if (!output || !label.includes(`${this.label} `)) continue;
+      output.classList.add("mplgames-covered");
+      this.covered.add(output);
+      if (label.includes(`${this.label} spare`)) continue;
+      const view = new View(this, true);
+      view.root.classList.add("jp-OutputArea-output");
+      output.after(view.root);
+      if (this.focused) view.canvas.focus({ preventScroll: true });
+    }
+  }
+
+  /** Give the page its pictures back. */
+  close() {
+    for (const view of this.views) view.remove();
+    for (const output of this.covered) output.classList.remove("mplgames-covered");
+  }
+}
+
+/** One canvas element that shows a figure. */
+class View {
+  root = document.createElement("div");
+  canvas = document.createElement("canvas");
+  spoken = document.createElement("div");
+  printed = document.createElement("pre");
+  stop = new AbortController();
+  sizes = new ResizeObserver(() => this.figure.report());
+  /** @type {Map<string, string>} the name of each key that is down, by its place */ down =
+    new Map();
+  pressTimer = 0;
+  scrolled = 0;
+
+  /** @param {Figure} figure  @param {boolean} covers whether it stands in for a picture */
+  constructor(figure, covers = false) {
+    this.figure = figure;
+    this.covers = covers;
+    const style = Object.assign(document.createElement("style"), { textContent: STYLE });
+    this.root.className = "mplgames";
+    this.root.append(style, this.canvas, this.spoken, this.printed);
+    Object.assign(this.canvas, { tabIndex: 0, role: "application", width: 0, height: 0 });
+    this.spoken.setAttribute("aria-live", "polite");
+    this.listenToMouse();
+    this.listenToFingers();
+    this.listenToKeys();
+    this.sizes.observe(this.root);
+    figure.views.add(this);
+    figure.lastState = "";
+    if (!figure.image) figure.startOver();
+    this.show({ number: 0, answer: false, settings: figure.settings });
+  }
+
+  remove() {
+    this.stop.abort();
+    this.sizes.disconnect();
+    this.root.remove();
+    this.figure.views.delete(this);
+    this.figure.lastViewAt = performance.now();
+    this.figure.report();
+  }
+
+  /** @param {Header} header */
+  show(header) {
+    const { canvas, figure } = this;
+    const { image, layout, settings } = figure;
+    if (header.announce !== undefined) this.spoken.textContent = header.announce;
+    if (this.printed.textContent !== figure.printed) {
+      this.printed.textContent = figure.printed;
+      this.printed.scrollTop = this.printed.scrollHeight;
+    }
+    if (!image || figure.lost) return;
+    let boxes = header.boxes ?? [];
+    const resized = canvas.width !== image.width || canvas.height !== image.height;
+    if (resized) {
+      [canvas.width, canvas.height] = [image.width, image.height];
+      boxes = [[0, 0, image.width, image.height]];
+    }
+    if (resized || header.settings || header.layout) {
+      canvas.style.width = `${image.width / layout.ratio}px`;
+      canvas.ariaLabel = settings.title ?? "";
+      if (!figure.isPage) this.root.style.width = `${settings.width ?? layout.width}px`;
+    }
+    const context = canvas.getContext("2d");
+    for (const [left, top, right, bottom] of boxes) {
+      context?.putImageData(image, 0, 0, left, top, right - left, bottom - top);
+    }
+  }
+
+  /**
+   * @template {keyof HTMLElementEventMap} K
+   * @param {K[]} types  @param {(event: HTMLElementEventMap[K]) => void} listener
+   */
+  on(types, listener) {
+    for (const type of types) this.canvas.addEventListener(type, listener, { passive: false });
+  }
+
+  /** @param {MouseEvent} event */
+  forward(event, details = {}) {
+    const box = this.canvas.getBoundingClientRect();
+    const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+    this.figure.forward({ type: event.type, x, y, modifiers: modifiers(event), ...details });
+  }
+
+  listenToMouse() {
+    this.on(["mousedown", "mouseup", "mousemove", "mouseenter", "mouseleave"], (event) => {
+      this.forward(event, { button: event.button, buttons: event.buttons, clicks: event.detail });
+    });
+    this.on(["mousedown", "contextmenu", "auxclick", "touchend"], claim);
+    this.on(["wheel"], (event) => {
+      const taken = this.figure.settings.wheel;
+      if (event.ctrlKey || !(taken || this.figure.focused)) return; // Ctrl zooms the browser
+      if (taken) claim(event);
+      this.scrolled += event.deltaMode ? event.deltaY * 40 : event.deltaY; // a touchpad's are tiny
+      if (Math.abs(this.scrolled) < 40) return;
+      this.forward(event, { step: -Math.sign(this.scrolled) });
+      this.scrolled = 0;
+    });
+  }
+
+  listenToFingers() {
+    this.on(["pointerdown", "pointermove", "pointerup", "pointercancel"], (event) => {
+      if (event.type === "pointerdown") {
+        this.canvas.setPointerCapture(event.pointerId); // so that a release outside arrives
+        this.canvas.focus({ preventScroll: true });
+      }
+      if (event.pointerType !== "touch") return;
+      event.preventDefault(); // or mouse events would follow
+      this.forward(event, { finger: event.pointerId, first: event.isPrimary });
+      // Timed here, where a slow network cannot turn a tap into a long press.
+      if (event.type !== "pointermove") clearTimeout(this.pressTimer);
+      if (event.type === "pointerdown") {
+        const hold = () => this.figure.forward({ type: "longpress" });
+        this.pressTimer = setTimeout(hold, LONG_PRESS_MS);
+      }
+    });
+  }
+
+  listenToKeys() {
+    // On the window and capturing, to come before the notebook's shortcuts.
+    const options = { capture: true, signal: this.stop.signal };
+    addEventListener("keydown", (event) => this.keyDown(event), options);
+    this.on(["keyup"], (event) => this.keyUp(event.code));
+    this.on(["focus", "blur"], () => {
+      for (const code of this.down.keys()) this.keyUp(code);
+      this.figure.report();
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  keyDown(event) {
+    if (event.composedPath()[0] !== this.canvas) return;
+    const [key, code, keys] = [keyName(event), event.code, this.figure.settings.keys];
+    const shortcut = /^(ctrl|alt|cmd)\+/.test(key);
+    const listed = keys?.includes(key) || (!shortcut && keys?.includes(code));
+    if (!NEVER_TAKEN.test(key) && (keys ? listed : !NOT_TAKEN_BY_DEFAULT.test(key))) {
+      if (!MODIFIER_KEYS.includes(event.key)) claim(event);
+      this.down.set(code, key);
+      this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
+    } else if (key === "escape") {
+      this.canvas.blur();
+      /** @type {HTMLElement | null} */ (this.root.closest("[tabindex]"))?.focus();
+    } else if (event.key.length === 1 && !shortcut) {
+      event.stopPropagation(); // as in a text field: a stray X must not cut the cell
+    }
+    if (["control", "cmd"].includes(key) && !event.repeat)
+      this.figure.forward({ type: "shortcut" });
+  }
+
+  /** @param {string} code */
+  keyUp(code) {
+    const key = this.down.get(code);
+    if (this.down.delete(code)) this.figure.forward({ type: "keyup", key, code });
+  }
+}
+
+/** Keep an event from the browser and the notebook. @param {Event} event */
+function claim(event) {
+  if (event.cancelable) event.preventDefault();
+  event.stopPropagation();
+}
+
+/** @param {MouseEvent | KeyboardEvent} event */
+function modifiers(event) {
+  const held = {
+    ctrl: event.ctrlKey,
+    alt: event.altKey,
+    cmd: event.metaKey,
+    shift: event.shiftKey,
+  };
+  return Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? [name] : []));
+}
+
+/** Return matplotlib's name for a key, such as "A", "left" or "ctrl+z". @param {KeyboardEvent} event */
+function keyName(event) {
+  let key = event.key;
+  if (MODIFIER_KEYS.includes(key)) return key === "Meta" ? "cmd" : key.toLowerCase();
+  let held = event.getModifierState("AltGraph") ? [] : modifiers(event);
+  if (key.length > 1) return [...held, key.toLowerCase().replace("arrow", "")].join("+");
+  held = held.filter((name) => name !== "shift");
+  if (held.length) {
+    if (key > "~" && event.code.startsWith("Key")) key = event.code[3]; // as on a Russian layout
+    key = event.shiftKey ? key.toUpperCase() : key.toLowerCase();
+  }
+  return [...held, key].join("+");
+}
+
+/** @param {Uint8Array<ArrayBuffer>} data */
+async function inflate(data) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const writer = writable.getWriter();
+  writer.write(data);
+  writer.close();
+  return new Int32Array(await new Response(readable).arrayBuffer());
+}
+
+/** Show the figure that this page's address names. */
+export function openPage() {
+  const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+  const post = (/** @type {object} */ message) => {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  };
+  const figure = new Figure(post, true);
+  const view = new View(figure);
+  document.body.append(view.root);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => {
+    view.canvas.focus();
+    figure.watchWindow(view.stop.signal);
+    figure.lastState = "";
+    figure.startOver();
+    figure.report();
+  };
+  socket.onmessage = ({ data }) => {
+    const bytes = new Uint8Array(/** @type {ArrayBuffer} */ (data));
+    const end = bytes.indexOf(10);
+    figure.receive(
+      JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))),
+      bytes.slice(end + 1),
+    );
+    figure.queue.then(() => {
+      if (document.title !== figure.settings.title) document.title = figure.settings.title ?? "";
+      document.body.style.background = `rgb(${figure.image?.data.slice(0, 3)})`;
+    });
+  };
+  socket.onclose = () => {
+    const textContent = "The program has stopped. Start it again, and open its new address.";
+    view.root.style.position = "static";
+    view.root.append(Object.assign(document.createElement("div"), { role: "alert", textContent }));
+  };
+}
+
+/** What anywidget calls, once for each figure. */
+export default function () {
+  /** @type {Figure} */ let figure;
+  return {
+    /** @param {{model: {send: Function, on: Function, get: Function}}} context */
+    initialize({ model }) {
+      const stop = new AbortController();
+      const cover = () => figure.coverPictures();
+      const changes = new MutationObserver(cover);
+      figure = new Figure((message) => stop.signal.aborted || model.send(message), false);
+      figure.label = model.get("_label");
+      figure.watchWindow(stop.signal);
+      model.on("msg:custom", (/** @type {Header} */ header, /** @type {DataView[]} */ [data]) => {
+        figure.receive(
+          header,
+          new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice(),
+        );
+      });
+      changes.observe(document.body, { childList: true, subtree: true });
+      cover();
+      return () => {
+        stop.abort();
+        changes.disconnect();
+        figure.close();
+      };
+    },
+    /** @param {{el: HTMLElement}} context */
+    render({ el }) {
+      const view = new View(figure);
+      Object.assign(el.style, { minWidth: "0", maxWidth: "100%" });
+      el.append(view.root);
+      return () => view.remove();
+    },
+  };
+}

@@ -1,0 +1,363 @@
+"""The canvas that a widget and a page share: Agg's pixels go out, and events come in."""
+
+import threading
+import traceback
+from asyncio import AbstractEventLoop, new_event_loop
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from importlib.resources import files
+from math import ceil, floor, inf
+from time import perf_counter
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from matplotlib.backend_bases import CloseEvent, FigureManagerBase, ResizeEvent, TimerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cbook import CallbackRegistry
+from matplotlib.figure import Figure
+from matplotlib.transforms import BboxBase
+
+from .events import Input
+from .frames import FrameStream
+
+
+@cache
+def script() -> str:
+    """Return the browser's half of the canvas."""
+    return files(__package__).joinpath("canvas.js").read_text("utf-8")
+
+
+class Room(NamedTuple):
+    """The space that a browser has for a figure.
+
+    Attributes
+    ----------
+    width, height : float
+        In CSS pixels. Infinite where there is enough.
+    ratio : float
+        The screen's pixels for each CSS pixel, which follows the browser's zoom.
+    touch : bool
+        Whether the main pointer is a finger.
+    """
+
+    width: float = inf
+    height: float = inf
+    ratio: float = 1
+    touch: bool = False
+
+
+class WebCanvas(FigureCanvasAgg):
+    """An Agg canvas that a browser shows. A figure too big for its `room` is drawn smaller.
+
+    Attributes
+    ----------
+    watched : bool
+        Whether a browser is showing the figure. While none is, its timers wait.
+    focused : bool
+        Whether key presses come to the figure.
+    room : Room
+    changes : matplotlib.cbook.CallbackRegistry
+        Has a signal, with no arguments, for a change in each of those three.
+    closed : bool
+    """
+
+    def __init__(self, figure: Figure | None = None, loop: AbstractEventLoop | None = None) -> None:
+        self.loop = loop or new_event_loop()
+        self.watched = self.focused = self.closed = False
+        self.room = Room()
+        self.changes = CallbackRegistry(self._report, signals=["watched", "focused", "room"])
+        self._stream = FrameStream(self._transmit, self.loop, self._nobody_answers)
+        self._input = Input(self)
+        self._settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
+        self._layout: dict[str, float] = {}
+        self._waiting_timers: list[Callable[[], None]] = []
+        self._callback_thread: int | None = None
+        self._batches = 0
+        self._draw_wanted = self._drawing = False
+        self._rested_at = 0.0
+        self._last_error = ""
+        super().__init__(figure)
+        self.callbacks.exception_handler = self._report
+
+    # What a figure's code may use
+
+    def configure(self, **settings: Any) -> None:
+        """Change how the browser treats the figure.
+
+        Parameters
+        ----------
+        keys : list of str or None
+            The keys to take, by matplotlib's names, or by their place, such as "KeyW". The default,
+            None, takes all but shortcuts, function keys and Esc. Tab, F5, Shift+Enter and the
+            keys that save are never taken. A key's place is its event's ``guiEvent["code"]``.
+        wheel : bool
+            Whether the wheel is the figure's alone, and leaves the page still.
+        width : float or None
+            The CSS pixels to ask of a notebook. By default, the figure's width.
+        title : str
+            The name of the page, and of the figure to a screen reader.
+        """
+        if unknown := settings.keys() - self._settings.keys():
+            raise TypeError(f"there is no setting called {unknown.pop()!r}")
+        if self._settings | settings != self._settings:
+            self._settings = self._settings | settings
+            self._tell(settings=self._settings)
+
+    def announce(self, text: str) -> None:
+        """Have a screen reader say something."""
+        if self.watched:
+            self._tell(announce=text)
+
+    @property
+    def in_callback(self) -> bool:
+        """Whether the calling code was set off by one of this canvas's events or timers."""
+        return self._callback_thread == threading.get_ident()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Send all that is drawn or blitted in a block as one frame."""
+        self._batches += 1
+        try:
+            yield
+        finally:
+            self._batches -= 1
+            if not self._batches and not self.closed:
+                self._flush()
+
+    # What matplotlib asks of a canvas
+
+    def draw(self) -> None:
+        """Draw the figure, and send what has changed."""
+        if self.is_saving():
+            FigureCanvasAgg.draw(self)
+            return
+        began = perf_counter()
+        with self.batch():
+            self._drawing = True
+            try:
+                self._fit()
+                FigureCanvasAgg.draw(self)
+            finally:
+                self._draw_wanted = self._drawing = False
+            self._paint(self.figure.bbox)
+        self._rested_at = perf_counter() + 2 * (perf_counter() - began)
+
+    def draw_idle(self) -> None:
+        """Draw the figure when the browser is ready for it."""
+        if self._drawing or self.is_saving():
+            return
+        was_wanted, self._draw_wanted = self._draw_wanted, True
+        if not was_wanted and not self.in_callback:
+            self.call_later(0, lambda: None)  # every callback ends with any draw that is wanted
+
+    def blit(self, bbox: BboxBase | None = None) -> None:
+        """Send a box of the buffer, or all of it."""
+        if self._drawing or self.is_saving():
+            return
+        pixels = self._stream.pixels
+        if pixels is None or pixels.shape != self.renderer.buffer_rgba().shape[:2]:
+            self.draw()  # there is no picture yet, or savefig has replaced the buffer
+        else:
+            with self.batch():
+                self._paint(self.figure.bbox if bbox is None else bbox)
+
+    def flush_events(self) -> None:
+        """Make any draw that is wanted, unless drawing would then take most of the time."""
+        if self._draw_wanted and perf_counter() > self._rested_at:
+            self.draw()
+
+    def new_timer(self, interval: int | None = None, callbacks: Any = None) -> TimerBase:
+        """Return a timer, which runs only while the figure is `watched`."""
+        return Timer(self, interval, callbacks)
+
+    # What a carrier uses, and fills in
+
+    def receive(self, message: dict[str, Any]) -> None:
+        """Act on a message from the browser."""
+        if self.closed:
+            return
+        with self._callback():
+            self._stream.answered(message["painted"])
+            if message.get("lost"):
+                self._stream.start_over()
+                self._stream.tell(settings=self._settings, layout=self._layout)
+                self._draw_wanted |= self._stream.pixels is None
+            if "state" in message:
+                self._take_state(message["state"])
+            for event in message["events"]:
+                self._input.handle(event)
+                if event["type"] == "mousemove" and not event["buttons"]:
+                    self._stream.tell(heard=True)  # the browser holds back hovering until then
+
+    def call_later(self, seconds: float, function: Callable[[], object]) -> None:
+        """Call a function on the event loop, as one of this canvas's callbacks."""
+
+        def call() -> None:
+            if not self.closed:
+                with self._callback():
+                    function()
+
+        self.loop.call_soon_threadsafe(self.loop.call_later, seconds, call)
+
+    def call_when_watched(self, function: Callable[[], None]) -> None:
+        """Call a function now, or else as soon as the figure is `watched`."""
+        if self.watched:
+            function()
+        else:
+            self._waiting_timers.append(function)
+
+    def close(self) -> None:
+        """Fire ``close_event``, and stop all events and timers."""
+        if not self.closed:
+            self.closed, self.watched = True, False
+            self._waiting_timers.clear()
+            self.callbacks.process("close_event", CloseEvent("close_event", self))
+
+    def _transmit(self, header: dict[str, Any], data: bytes) -> None:
+        """Take a frame to the browser."""
+        raise NotImplementedError
+
+    def _redirect_output(self) -> AbstractContextManager[None]:
+        """Return a context that sends what callbacks print to where it can be read."""
+        return nullcontext()
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        """Take note of how the browser is showing the figure."""
+        if state["visible"]:
+            ratio = min(max(state["ratio"], 0.25), 4)
+            width, height = (max(state[side] or inf, 50) for side in ("width", "height"))
+            if self._change("room", Room(width, height, ratio, state["touch"])):
+                self._draw_wanted = True
+        elif self.watched:
+            self._stream.tell(roll_call=True)  # another tab may still be showing it
+        self._change("focused", state["focused"])
+        self._set_watched(state["visible"])
+
+    def _flush(self) -> None:
+        self._stream.flush()
+
+    def _paint(self, bbox: BboxBase) -> None:
+        pixels = np.asarray(self.renderer.buffer_rgba()).view(np.int32)[..., 0]
+        height, width = pixels.shape
+        (x0, y0), (x1, y1) = bbox.get_points().tolist()
+        left, right = max(floor(x0), 0), min(ceil(x1), width)
+        top, bottom = max(height - ceil(y1), 0), min(height - floor(y0), height)
+        if left < right and top < bottom:
+            self._stream.paint(pixels, (left, top, right, bottom))
+
+    def _tell(self, **news: Any) -> None:
+        with self.batch():
+            self._stream.tell(**news)
+
+    def _nobody_answers(self) -> None:
+        with self._callback():
+            self._set_watched(False)
+
+    # The rest
+
+    @contextmanager
+    def _callback(self) -> Iterator[None]:
+        """Run a block as a callback: report its errors, then draw and send once."""
+        outer, self._callback_thread = self._callback_thread, threading.get_ident()
+        try:
+            with self.batch(), self._redirect_output():
+                try:
+                    yield
+                except Exception as error:
+                    self._report(error)
+                try:
+                    if self._draw_wanted and self.watched and self._stream.ready:
+                        self.draw()
+                except Exception as error:
+                    self._report(error)
+        finally:
+            self._callback_thread = outer
+
+    def _report(self, error: Exception) -> None:
+        if not self.in_callback:
+            raise error
+        words = "".join(traceback.format_exception(error))
+        if words != self._last_error:  # a handler of mouse motion would fail very often
+            self._last_error = words
+            traceback.print_exception(error)
+
+    def _change(self, name: str, value: object) -> bool:
+        changed: bool = getattr(self, name) != value
+        if changed:
+            setattr(self, name, value)
+            self.changes.process(name)
+        return changed
+
+    def _set_watched(self, watched: bool) -> None:
+        if self._change("watched", watched) and watched:
+            waiting, self._waiting_timers = self._waiting_timers, []
+            for function in waiting:
+                self.call_later(0, function)
+
+    def _fit(self) -> None:
+        """Choose the resolution at which the figure is sharp and fits its room."""
+        width, height = (float(side) / self.device_pixel_ratio for side in self.figure.bbox.size)
+        shrink = min((self.room.width + 0.5) / width, (self.room.height + 0.5) / height, 1)
+        cast(Any, self)._set_device_pixel_ratio(self.room.ratio * shrink)
+        layout = {"width": round(width), "ratio": self.room.ratio}
+        if layout != self._layout:
+            self._layout = layout
+            self._stream.tell(layout=layout)
+        pixels = self._stream.pixels
+        if pixels is not None and pixels.shape[::-1] != self.get_width_height(physical=True):
+            self.callbacks.process("resize_event", ResizeEvent("resize_event", self))
+
+
+class WebManager(FigureManagerBase):
+    """Passes on to a `WebCanvas` what pyplot asks of a window."""
+
+    canvas: WebCanvas
+    _title = ""
+
+    def get_window_title(self) -> str:
+        """Return the figure's name."""
+        return self._title
+
+    def set_window_title(self, title: str) -> None:
+        """Name the figure."""
+        self._title = title
+        self.canvas.configure(title=title)
+
+    def resize(self, w: int, h: int) -> None:
+        """Show the figure at its new size."""
+        self.canvas.draw_idle()
+
+    def destroy(self) -> None:
+        """Close the canvas."""
+        self.canvas.close()
+
+
+class Timer(TimerBase):
+    """A timer on a `WebCanvas`'s event loop."""
+
+    def __init__(self, canvas: WebCanvas, interval: int | None, callbacks: Any) -> None:
+        self._canvas = canvas
+        self._run: object | None = None  # stands for the latest start, so that older ones lapse
+        super().__init__(interval, callbacks)
+
+    def _timer_start(self) -> None:
+        self._run = object()
+        self._wait(self._run, perf_counter() + self.interval / 1000)
+
+    def _timer_stop(self) -> None:
+        self._run = None
+
+    def _wait(self, run: object, due: float) -> None:
+        def ring() -> None:
+            if self._run is not run:
+                return
+            if not self.single_shot:
+                self._wait(run, max(due + self.interval / 1000, perf_counter()))
+            cast(Any, self)._on_timer()
+
+        def ring_if_watched() -> None:
+            if self._run is run:
+                self._canvas.call_when_watched(ring)
+
+        self._canvas.call_later(due - perf_counter(), ring_if_watched)

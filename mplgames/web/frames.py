@@ -1,0 +1,211 @@
+"""Frames: the pixels that a browser lacks, sent no faster than it takes them.
+
+A frame is a JSON header and a buffer. The header has the frame's ``number``, the picture's ``size``
+and the ``boxes`` that changed, and it carries any other news for the browser. The buffer is
+described by `find_runs`. The browser answers with the number of the last frame that it painted.
+"""
+
+import sys
+import threading
+import zlib
+from asyncio import AbstractEventLoop
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: Left, top, right and bottom, in pixels from the top left corner.
+Box = tuple[int, int, int, int]
+#: A picture with each RGBA pixel as one number.
+Pixels = NDArray[np.int32]
+
+#: No frame is sent while this many frames, or this many bytes, await an answer.
+MAX_FRAMES, MAX_BYTES = 4, 24_000
+#: A running cell keeps answers from being heard, so its frames go at this pace instead.
+FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
+#: A browser that has not answered after this many seconds is taken to have gone.
+PATIENCE = 5.0
+#: More changed boxes than this are joined into one.
+MAX_BOXES = 32
+#: JupyterLite has none.
+HAS_THREADS = sys.platform != "emscripten"
+
+
+def find_runs(new: Pixels, old: Pixels | None, box: Box) -> NDArray[np.int32]:
+    """Return the changed pixels in a box, as a row of (start, length, colour) for each run.
+
+    A run is a stretch of one row in one colour. Its start counts pixels in reading order, over
+    the whole picture. With no `old` picture, every pixel has changed.
+    """
+    left, top, right, bottom = box
+    part = new[top:bottom, left:right]
+    changed = np.ones(part.shape, bool) if old is None else part != old[top:bottom, left:right]
+    begins = np.ones(part.shape, bool)
+    begins[:, 1:] = (part[:, 1:] != part[:, :-1]) | (changed[:, 1:] != changed[:, :-1])
+    starts = np.flatnonzero(begins)
+    lengths = np.diff(starts, append=part.size)
+    keep = changed.ravel()[starts]
+    rows, cols = np.divmod(starts[keep], right - left)
+    runs = (rows + top) * new.shape[1] + cols + left, lengths[keep], part[rows, cols]
+    return np.stack(runs, axis=1, dtype=np.int32)
+
+
+def pack(runs: NDArray[np.int32]) -> bytes:
+    """Compress runs. Each start becomes the gap since the last run, so that like rows repeat."""
+    gaps = runs.astype("<i4")
+    gaps[1:, 0] -= runs[:-1, 0] + runs[:-1, 1]
+    # Squeezing a small frame harder costs next to no time.
+    return zlib.compress(gaps.tobytes(), 6 if len(runs) < 2000 else 2)
+
+
+class FrameStream:
+    """Keeps a browser's copy of a picture up to date. Changes that must wait are merged.
+
+    Parameters
+    ----------
+    send : callable
+        Takes a frame's header and buffer to the browser. It may be called from any thread.
+    loop : asyncio.AbstractEventLoop
+        The event loop on which answers arrive.
+    on_silence : callable
+        Called when the browser has stopped answering.
+
+    Attributes
+    ----------
+    pixels : ndarray or None
+        The latest picture.
+    """
+
+    def __init__(
+        self,
+        send: Callable[[dict[str, Any], bytes], None],
+        loop: AbstractEventLoop,
+        on_silence: Callable[[], None],
+    ) -> None:
+        self._send, self._loop, self._on_silence = send, loop, on_silence
+        self._lock = threading.RLock()
+        self.pixels: Pixels | None = None
+        self._sent: Pixels | None = None  # what the browser has, once all frames have arrived
+        self._boxes: list[Box] = []
+        self._news: dict[str, Any] = {}
+        self._number = 0
+        self._unanswered: dict[int, int] = {}  # the size of each frame, by its number
+        self._next_unheard_at = 0.0
+        self._waiting = self._watching = False
+
+    @property
+    def ready(self) -> bool:
+        """Whether the browser has room for another frame."""
+        with self._lock:
+            return len(self._unanswered) < MAX_FRAMES and sum(self._unanswered.values()) < MAX_BYTES
+
+    def paint(self, pixels: Pixels, box: Box) -> None:
+        """Take a copy of a box of a picture, or all of a picture that has a new size."""
+        with self._lock:
+            if self.pixels is None or self.pixels.shape != pixels.shape:
+                self.pixels, self._sent = pixels.copy(), None
+                return
+            left, top, right, bottom = box
+            self.pixels[top:bottom, left:right] = pixels[top:bottom, left:right]
+            self._boxes.append(box)
+            if len(self._boxes) > MAX_BOXES:
+                lefts, tops, rights, bottoms = zip(*self._boxes, strict=True)
+                self._boxes = [(min(lefts), min(tops), max(rights), max(bottoms))]
+
+    def tell(self, **news: Any) -> None:
+        """Put news in the next frame's header, in place of older news of the same name."""
+        with self._lock:
+            self._news |= news
+
+    def start_over(self) -> None:
+        """Make the next frame a whole one, for a browser that is new or has missed a frame."""
+        with self._lock:
+            self._sent = None
+            self._unanswered.clear()
+
+    def answered(self, number: int) -> None:
+        """Take note that the browser has painted all frames up to this one."""
+        with self._lock:
+            self._unanswered = {n: size for n, size in self._unanswered.items() if n > number}
+
+    def flush(self, force: bool = False) -> None:
+        """Send what has changed, now if the browser has room or `force` is set, or else later."""
+        with self._lock:
+            if not (self._boxes or self._news or (self._sent is None and self.pixels is not None)):
+                return
+            if force or self.ready:
+                self._send_frame(wants_answer=True)
+            elif HAS_THREADS and not self._waiting:
+                self._wait_for_loop()
+
+    def _wait_for_loop(self) -> None:
+        """Send the frame from a thread, if it turns out that other code is holding up the loop."""
+        loop_turned = threading.Event()
+
+        def wait() -> None:
+            turned = loop_turned.wait(max(self._next_unheard_at - perf_counter(), 0.01))
+            with self._lock:
+                self._waiting = False
+                if not turned:
+                    self._send_frame(wants_answer=False)
+
+        self._waiting = True
+        self._loop.call_soon_threadsafe(loop_turned.set)
+        threading.Thread(target=wait, daemon=True).start()
+
+    def _send_frame(self, wants_answer: bool) -> None:
+        header, self._news = self._news, {}
+        data = self._take_changes(header)
+        if not header:
+            return
+        self._number += 1
+        self._send(header | {"number": self._number, "answer": wants_answer}, data)
+        pause = max(1 / FRAMES_PER_SECOND, len(data) / BYTES_PER_SECOND)
+        self._next_unheard_at = perf_counter() + pause
+        if wants_answer:
+            self._unanswered[self._number] = len(data)
+            self._watch()
+
+    def _take_changes(self, header: dict[str, Any]) -> bytes:
+        """Return the buffer of a frame, and describe it in the header."""
+        boxes, self._boxes = self._boxes, []
+        if self.pixels is None:
+            return b""
+        height, width = self.pixels.shape
+        if self._sent is None:
+            header |= {"size": (width, height), "boxes": [(0, 0, width, height)]}
+            self._sent = self.pixels.copy()
+            return pack(find_runs(self.pixels, None, (0, 0, width, height)))
+        found = []
+        for box in boxes:
+            runs = find_runs(self.pixels, self._sent, box)
+            if len(runs):
+                left, top, right, bottom = box
+                self._sent[top:bottom, left:right] = self.pixels[top:bottom, left:right]
+                header.setdefault("boxes", []).append(box)
+                found.append(runs)
+        return pack(np.concatenate(found)) if found else b""
+
+    def _watch(self) -> None:
+        """Check later that the latest frame has been answered."""
+        if not self._watching:
+            self._watching = True
+            check = self._check, self._number, perf_counter() + PATIENCE
+            self._loop.call_soon_threadsafe(self._loop.call_later, PATIENCE, *check)
+
+    def _check(self, number: int, due: float) -> None:
+        with self._lock:
+            self._watching = False
+            loop_was_free = perf_counter() - due < 0.2
+            silent = loop_was_free and number in self._unanswered
+            if silent:
+                # If frames were only lost, the gap in their numbers makes the browser speak up.
+                self._unanswered.clear()
+                self.tell(roll_call=True)
+                self._send_frame(wants_answer=False)
+            elif self._unanswered:
+                self._watch()
+        if silent:
+            self._on_silence()

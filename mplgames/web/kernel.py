@@ -1,0 +1,38 @@
+"""What can be learned of the notebook, if any, that Python is running in."""
+
+import os
+import sys
+from typing import Any
+
+
+def shell() -> Any:
+    """Return the IPython shell if this is a Jupyter kernel, or else None."""
+    found = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return found if hasattr(found, "kernel") else None
+
+
+def in_marimo() -> bool:
+    """Return whether this is a marimo notebook."""
+    return "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook()
+
+
+def in_spyder() -> bool:
+    """Return whether this is Spyder's console, which is a kernel but cannot show widgets."""
+    return type(shell()).__module__.startswith("spyder_kernels")
+
+
+def in_notebook() -> bool:
+    """Return whether figures can be shown as widgets."""
+    return in_marimo() or (shell() is not None and not in_spyder())
+
+
+def request() -> dict[str, Any]:
+    """Return the message that the kernel is acting on: a cell to run, or a widget's event."""
+    return dict(getattr(shell(), "parent_header", None) or {})
+
+
+def is_unattended() -> bool:
+    """Return whether a program such as nbconvert is running the cell, with nobody to play."""
+    # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
+    is_voila = os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
+    return request().get("content", {}).get("allow_stdin") is False and not is_voila
