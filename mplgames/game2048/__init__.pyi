@@ -1,10 +1,10 @@
 from . import agents as agents
+from .ai.network import Network as Network
+from .ai.training import train as train
 from .batch import Batch as Batch
 from .board import Board as Board
-from .network import Network as Network
 from .sliding import DIRECTIONS as DIRECTIONS
 from .sliding import merge_line as merge_line
 from .sliding import slide as slide
 from .sliding import spawns as spawns
-from .training import train as train
 from .view import Game2048 as Game2048

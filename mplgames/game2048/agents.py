@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.validation import whole_number
-from .network import Network
-from .network_search import MAX_DEPTH, network_values, packed
-from .search import options, outlooks, quick_values
+from .ai.expectimax import options, outlooks, quick_values
+from .ai.network import Network
+from .ai.network_search import MAX_DEPTH, network_values, packed
 from .sliding import Rows, Tiles, checked_rows, slide_rows
 
 __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]

@@ -8,10 +8,10 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.storage.files import FilePath, naming, read_bytes, write_atomically
-from ..core.validation import cell_on, one_of
-from . import bitboards
-from .bitboards import Boards
+from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
+from ...core.validation import cell_on, one_of
+from .. import bitboards
+from ..bitboards import Boards
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from . import bitboards
-from .bitboards import Boards
+from .. import bitboards
+from ..bitboards import Boards
+from ..sliding import DIRECTIONS, FOUR_ODDS, Rows
 from .network import Network
-from .sliding import DIRECTIONS, FOUR_ODDS, Rows
 
 MAX_DEPTH = 5
 # Training ends a game at 32768, so a network knows nothing of that tile.

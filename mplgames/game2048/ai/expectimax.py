@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from .sliding import DIRECTIONS, FOUR_ODDS, Line, Rows, slide_rows, spawn_rows
+from ..sliding import DIRECTIONS, FOUR_ODDS, Line, Rows, slide_rows, spawn_rows
 
 # How many cells `quick_values` may judge, which takes a few hundredths of a second.
 _BUDGET = 80_000

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
-from ..core.validation import whole_number
-from .batch import Batch
+from ...core.validation import whole_number
+from ..batch import Batch
 from .network import Features, Network, Tuples, Values
 
 #: Games played side by side. More would share numpy's overhead better, but learn less per move.

@@ -1,0 +1,1 @@
+"""What the 2048 agents are built from: searches, n-tuple networks and their training."""
