@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..core.grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier
-from .solver.guessing import best_guess, check_unfinished, first_cell, lowest_risk
-from .solver.odds import Analysis
+from .solver.counting.odds import Analysis
+from .solver.guess.choose import best_guess, check_unfinished, first_cell, lowest_risk
 
 __all__ = ["best", "random", "safest", "simple"]
 

@@ -15,10 +15,10 @@ A good order to read it in:
 ==============  ======================================================================
 """
 
+from .counting.odds import certain, probabilities
 from .errors import ContradictionError, NoBoardFoundError, TooTangledError
-from .hints import Hint, Review, hint, review
+from .explain.hints import Hint, Review, hint, review
 from .no_guess import no_guess_mines
-from .odds import certain, probabilities
 
 __all__ = [
     "ContradictionError",

@@ -14,7 +14,7 @@ from ...core.grid import Cell, Grid, Mask
 from ...core.rng import bits
 from ...core.validation import cell_on, whole_number
 from ..mine_placement import scatter
-from .bitboards import members, neighbourhoods, to_bits, to_mask
+from .cell_sets import members, neighbourhoods, to_bits, to_mask
 from .errors import NoBoardFoundError
 
 #: The largest board, in cells.

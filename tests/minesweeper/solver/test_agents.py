@@ -16,9 +16,9 @@ from solver_oracles import (
 from mplgames.minesweeper import Board, Position, agents, probabilities
 from mplgames.minesweeper.solver import certain
 from mplgames.minesweeper.solver.clues import Frontier
-from mplgames.minesweeper.solver.coin_flips import sunk_risks
-from mplgames.minesweeper.solver.odds import Analysis
-from mplgames.minesweeper.solver.what_if import WhatIf
+from mplgames.minesweeper.solver.counting.odds import Analysis
+from mplgames.minesweeper.solver.guess.fifty_fifty import sunk_risks
+from mplgames.minesweeper.solver.guess.what_if import WhatIf
 
 AGENTS = [agents.random, agents.simple, agents.safest, agents.best]
 

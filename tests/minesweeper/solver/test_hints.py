@@ -15,7 +15,7 @@ from solver_oracles import (
 
 from mplgames.minesweeper import Board, Position, hint, probabilities
 from mplgames.minesweeper.solver import ContradictionError, certain, review
-from mplgames.minesweeper.solver.wording import percent
+from mplgames.minesweeper.solver.explain.wording import percent
 
 
 def check(position, advice):

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from solver_oracles import GEOMETRIES, play, solvable
 
-from mplgames.minesweeper import Board, Grid, agents, layout
+from mplgames.minesweeper import Board, Grid, agents, mine_placement
 from mplgames.minesweeper.solver import NoBoardFoundError, no_guess_mines
-from mplgames.minesweeper.solver.bitboards import neighbourhoods, to_bits, to_mask
+from mplgames.minesweeper.solver.cell_sets import neighbourhoods, to_bits, to_mask
 
 
 @pytest.mark.parametrize("geometry", GEOMETRIES)
@@ -30,7 +30,7 @@ def test_boards_are_solvable_from_any_start(geometry, rows, cols, count, boards)
 
 def test_the_oracle_rejects_most_ordinary_boards():
     grid = Grid(16, 30)
-    boards = [layout.scatter(grid, 99, seed, (3, 3), True) for seed in range(20)]
+    boards = [mine_placement.scatter(grid, 99, seed, (3, 3), True) for seed in range(20)]
     assert sum(solvable(grid, mines, (3, 3)) for mines in boards) < 8
 
 
@@ -50,7 +50,7 @@ def test_an_agent_never_has_to_guess_on_a_large_board():
 
 
 def test_a_seed_gives_the_same_board_for_good():
-    assert layout.to_hex(no_guess_mines(Grid(8, 8), 20, 7, (0, 0))) == "0601198434243b21"
+    assert mine_placement.to_hex(no_guess_mines(Grid(8, 8), 20, 7, (0, 0))) == "0601198434243b21"
 
 
 @pytest.mark.parametrize(("rows", "cols", "count"), [(1, 1, 0), (3, 3, 0), (3, 3, 8), (1, 5, 1)])

@@ -9,7 +9,8 @@ import pytest
 from solver_oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
 
 from mplgames.minesweeper import Board, Position, probabilities
-from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain, odds
+from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain
+from mplgames.minesweeper.solver.counting import odds
 
 
 @pytest.mark.parametrize("geometry", GEOMETRIES)

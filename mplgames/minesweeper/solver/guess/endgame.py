@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .bitboards import to_bits
-from .errors import TooTangledError
-from .sweep import Component
+from ..cell_sets import to_bits
+from ..counting.sweep import Component
+from ..errors import TooTangledError
 from .what_if import WhatIf
 
 #: The most layouts to search, and the most steps to take. A step looks at one cell.

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .clues import Clue, Facts, Frontier, by_cell, one_number, two_numbers
-from .errors import TooTangledError
-from .odds import WORK_LIMIT, Analysis, Odds
-from .sweep import Component, split
+from ..clues import Clue, Facts, Frontier, by_cell, one_number, two_numbers
+from ..counting.odds import WORK_LIMIT, Analysis, Odds
+from ..counting.sweep import Component, split
+from ..errors import TooTangledError
 
 # How far from the goals, in cells, a proof is sought first.
 _REACH = 5

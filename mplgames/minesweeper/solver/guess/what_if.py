@@ -4,9 +4,9 @@ from math import exp
 
 import numpy as np
 
-from .clues import Clue, Facts
-from .odds import Analysis, Odds
-from .sweep import Component, split
+from ..clues import Clue, Facts
+from ..counting.odds import Analysis, Odds
+from ..counting.sweep import Component, split
 
 
 class WhatIf:

@@ -1,7 +1,7 @@
 """Proofs as sentences that a beginner can follow, with the board highlighted or without."""
 
-from ..position import COVERED, Position
-from .clues import Clue
+from ...position import COVERED, Position
+from ..clues import Clue
 from .proofs import Proof
 
 

@@ -16,8 +16,8 @@ from functools import cached_property
 from itertools import combinations
 from math import comb, nextafter
 
-from .clues import Clue, by_cell
-from .errors import TooTangledError
+from ..clues import Clue, by_cell
+from ..errors import TooTangledError
 
 #: Cells, and the places in a list of the clues that they all belong to.
 Group = tuple[list[int], tuple[int, ...]]

@@ -9,8 +9,8 @@ from math import exp
 
 import numpy as np
 
-from .errors import TooTangledError
-from .odds import Odds
+from ..counting.odds import Odds
+from ..errors import TooTangledError
 from .what_if import WhatIf
 
 #: Only cells that are at least this safe, as a share of the safest, are looked at.

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .clues import Facts, by_cell
-from .errors import TooTangledError
+from ..clues import Facts, by_cell
+from ..errors import TooTangledError
 from .what_if import WhatIf
 
 # Larger flips than these are too unlikely to be worth their search.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.grid import Mask
-from ..position import Position
-from .clues import Clue, Facts, Frontier, propagate
-from .errors import ContradictionError, TooTangledError
+from ....core.grid import Mask
+from ...position import Position
+from ..clues import Clue, Facts, Frontier, propagate
+from ..errors import ContradictionError, TooTangledError
+from .mine_total import Shares, share_mines
 from .sweep import Component, clues_of, split
-from .weights import Shares, share_mines
 
 #: The steps of counting that a position may take, besides `WORK_PER_GROUP` for each group of cells.
 WORK_LIMIT = 500_000

@@ -5,13 +5,13 @@ from math import isclose, log
 
 import numpy as np
 
-from ...core.grid import Cell, Grid
-from ..position import Position
-from .coin_flips import sunk_risks
+from ....core.grid import Cell, Grid
+from ...position import Position
+from ..counting.odds import Analysis
+from ..errors import ContradictionError
 from .endgame import MAX_LAYOUTS, Layout, list_layouts, perfect_guess
-from .errors import ContradictionError
+from .fifty_fifty import sunk_risks
 from .lookahead import candidates, most_promising
-from .odds import Analysis
 from .what_if import WhatIf
 
 #: The steps of counting that one guess may spend on looking ahead.

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.grid import Cell
-from ...core.validation import cell_on
-from ..position import Position
-from .clues import Frontier
-from .guessing import check_unfinished, first_cell, safest_guess
-from .odds import Analysis
+from ....core.grid import Cell
+from ....core.validation import cell_on
+from ...position import Position
+from ..clues import Frontier
+from ..counting.odds import Analysis
+from ..guess.choose import check_unfinished, first_cell, safest_guess
 from .proofs import Proof, simplest_proof
 from .wording import explain, percent
 

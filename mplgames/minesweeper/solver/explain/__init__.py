@@ -1,0 +1,1 @@
+"""Short proofs of what is certain, and their wording."""

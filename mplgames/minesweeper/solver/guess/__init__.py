@@ -1,0 +1,1 @@
+"""Which risk to take when no cell is safe."""
