@@ -1,6 +1,7 @@
 """Sets of cells as Python integers, in which bit ``i`` stands for the cell of index ``i``.
 
-One ``&`` or ``|`` then handles a whole board, and a shift moves every cell to a neighbour.
+One operation then handles a whole board: ``a | b`` is a union, ``a & b`` an intersection and
+``a & ~b`` a difference. A shift moves every cell to a neighbour.
 """
 
 from collections.abc import Iterator
@@ -30,6 +31,21 @@ def members(bits: int) -> Iterator[int]:
         bits ^= 1 << index
 
 
+def pick(bits: int, stream: np.random.PCG64) -> int:
+    """Return a set of one member at random, or of none if there are none."""
+    if not bits:
+        return 0
+    # Find the member that has n lower ones, by halving the set.
+    index, n = 0, stream.random_raw() % bits.bit_count()
+    while half := bits.bit_length() // 2:
+        lower = bits & ((1 << half) - 1)
+        if n < (count := lower.bit_count()):
+            bits = lower
+        else:
+            bits, n, index = bits >> half, n - count, index + half
+    return 1 << index
+
+
 class Neighbourhoods:
     """A grid's neighbours, for sets of cells."""
 
@@ -48,7 +64,7 @@ class Neighbourhoods:
         """Return the set of the cells that touch any of `cells`."""
         touched = 0
         for gap, lower in self._links:
-            touched |= (cells & lower) << gap | (cells >> gap) & lower
+            touched |= ((cells & lower) << gap) | ((cells >> gap) & lower)
         return touched
 
 

@@ -28,6 +28,21 @@ def test_boards_are_solvable_from_any_start(geometry, rows, cols, count, boards)
         assert solvable(grid, mines, start)
 
 
+@pytest.mark.parametrize(
+    ("grid", "count", "start"),
+    [
+        (Grid(16, 16), 150, (8, 8)),
+        (Grid(16, 16), 246, (5, 9)),
+        (Grid(16, 30), 400, (0, 0)),
+        (Grid(16, 16, "hex", wrap=True), 170, (0, 3)),
+    ],
+)
+def test_crowded_boards_are_solvable_too(grid, count, start):
+    mines = no_guess_mines(grid, count, 1, start)
+    assert mines.sum() == count and grid.count(mines)[start] == 0
+    assert solvable(grid, mines, start)
+
+
 def test_the_oracle_rejects_most_ordinary_boards():
     grid = Grid(16, 30)
     boards = [mine_placement.scatter(grid, 99, seed, (3, 3), True) for seed in range(20)]
@@ -61,7 +76,7 @@ def test_trivial_boards(rows, cols, count):
 
 @pytest.mark.parametrize(
     ("rows", "cols", "count", "message"),
-    [(2, 2, 1, "fewer mines"), (16, 30, 400, "fewer mines"), (300, 300, 10, "at most 65,536")],
+    [(2, 2, 1, "fewer mines"), (8, 8, 61, "fewer mines"), (300, 300, 10, "at most 65,536")],
 )
 def test_no_ordinary_board_is_handed_over_instead(rows, cols, count, message):
     board = Board(rows=rows, cols=cols, mines=count, no_guess=True, seed=0)
