@@ -71,7 +71,7 @@ def best(position: Position) -> Answer:
     """
     if position.covered.all():
         check_unfinished(position)
-        return first_cell(position.grid, position.first_click == "opening")
+        return first_cell(position)
     found = _think(position)
     return found.frontier.cell(best_guess(found)) if isinstance(found, Analysis) else found
 

@@ -69,6 +69,47 @@ def proves(position, evidence, cell, mine, with_total):
     return result.status == 2
 
 
+def easiest_safe_rule(position):
+    """1 to 4 for the easiest rule that proves some cell safe, and 5 if none does."""
+    covered = np.flatnonzero(position.covered)
+    shown = np.flatnonzero(~position.covered)
+    touches = adjacency(position.grid)[shown][:, covered]
+    clues = [
+        (frozenset(covered[row > 0].tolist()), int(number))
+        for row, number in zip(touches, position.numbers.flat[shown], strict=True)
+    ]
+    mined = set()
+    for rule in (1, 2):
+        while True:
+            left = [(cells - mined, need - len(cells & mined)) for cells, need in clues]
+            safe, more = compare_clues(left, pairs=rule == 2)
+            if safe:
+                return rule
+            if not more:
+                break
+            mined |= more
+    numbers, cells = np.argwhere(~position.covered), np.argwhere(position.covered)
+    for rule in (3, 4):
+        if (len(numbers) or rule == 4) and any(
+            proves(position, numbers, tuple(cell), False, rule == 4) for cell in cells
+        ):
+            return rule
+    return 5
+
+
+def compare_clues(clues, pairs=True):
+    """The safe cells and the mines that follow from one (cells, need), or from two."""
+    nothing = [(frozenset(), 0)]
+    safe, mined = set(), set()
+    for first in clues:
+        for second in nothing + clues if pairs else nothing:
+            for (these, need), (those, other_need) in ((first, second), (second, first)):
+                if need - other_need == len(these - those):
+                    mined |= these - those
+                    safe |= those - these
+    return safe, mined
+
+
 def solvable(grid, mines, start):
     """Whether a player who sees only the numbers clears the board by comparing pairs."""
     counts, near = grid.count(mines), cache(lambda cell: frozenset(grid.neighbours(*cell)))
@@ -77,13 +118,7 @@ def solvable(grid, mines, start):
         clues = {
             (near(cell) & unknown, int(counts[cell]) - len(near(cell) & flagged)) for cell in opened
         }
-        clues = [(cells, need) for cells, need in clues if cells] + [(frozenset(), 0)]
-        safe, mined = set(), set()
-        for these, need in clues:
-            for those, other_need in clues:
-                if need - other_need == len(these - those):
-                    mined |= these - those
-                    safe |= those - these
+        safe, mined = compare_clues([(cells, need) for cells, need in clues if cells])
         if not safe | mined:
             return False
         assert not any(mines[cell] for cell in safe)

@@ -2,22 +2,22 @@
 
 A good order to read it in:
 
-==============  ======================================================================
-`clues`         what each number says, and what follows from one number or from two
-`sweep`         counting the layouts of numbers that hang together
-`weights`       sharing the board's mines between those components and the interior
-`odds`          the three together: `probabilities` and `certain`
-`proofs`        the fewest numbers that prove a cell
-`hints`         `hint` and `review`, with their sentences in `wording`
-`what_if`       the odds after a supposed move
-`guessing`      which risk to take, by `endgame`, `coin_flips` and `lookahead`
-`no_guess`      boards that need no guess, built on `bitboards`
-==============  ======================================================================
+=====================  ===============================================================
+`clues`                what each number says, and what follows from one number or two
+`counting.sweep`       counting the layouts of numbers that hang together
+`counting.mine_total`  sharing the board's mines between those and the interior
+`counting.odds`        the three together: `probabilities` and `certain`
+`explain`              `hint` and `review`: the easiest proof of a cell, in words
+`guess.what_if`        the odds after a supposed move
+`guess.choose`         which risk to take, by `endgame`, `fifty_fifty` and `lookahead`
+`no_guess`             boards that need no guess, built on `cell_sets` and `player`
+=====================  ===============================================================
 """
 
 from .counting.odds import certain, probabilities
 from .errors import ContradictionError, NoBoardFoundError, TooTangledError
-from .explain.hints import Hint, Review, hint, review
+from .explain.hints import Hint, hint
+from .explain.verdicts import Review, review
 from .no_guess import no_guess_mines
 
 __all__ = [

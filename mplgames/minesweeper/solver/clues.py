@@ -86,6 +86,12 @@ def propagate(clues: list[Clue]) -> Facts:
     return facts
 
 
+def check_numbers(position: Position) -> None:
+    """Raise ValueError unless each number counts the mines around it."""
+    if not position.usual_numbers:
+        raise ValueError("the solver cannot read this board, which counts mines its own way")
+
+
 class Frontier:
     """The numbers that touch covered cells, and what has been decided about those cells.
 
@@ -99,6 +105,7 @@ class Frontier:
     """
 
     def __init__(self, position: Position, within: Mask | None = None) -> None:
+        check_numbers(position)
         self.position, self.grid = position, position.grid
         numbers = position.numbers.ravel()
         self.covered: Mask = numbers == COVERED
@@ -177,6 +184,6 @@ class Frontier:
         if np.count_nonzero(wrong):
             row = wrong.argmax()
             fault = "too many mines" if self._need[row] < 0 else "too few cells that can be mines"
-            raise ContradictionError(
-                f"the {self._numbers[row]} at {self.cell(self._at[row])} touches {fault}"
-            )
+            cells = tuple(map(self.cell, self._at[wrong]))
+            message = f"the {self._numbers[row]} at {cells[0]} touches {fault}"
+            raise ContradictionError(message, cells)

@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -6,6 +7,7 @@ from solver_oracles import (
     GEOMETRIES,
     adjacency,
     all_layouts,
+    easiest_safe_rule,
     proves,
     seen,
     small_position,
@@ -21,7 +23,11 @@ from mplgames.minesweeper.solver.explain.wording import percent
 def check(position, advice):
     assert position.covered[advice.cell]
     assert str(advice.cell) in str(advice) and len(advice.reason) <= 200
+    assert not re.search(r"\(\d", advice.on_screen) and len(advice.on_screen) <= 200
+    assert ("in red" in advice.on_screen) <= bool(advice.mines)
     if advice.kind != "guess":
+        for cell in advice.mines:
+            assert proves(position, advice.evidence, cell, True, False)
         assert not any(position.covered[cell] for cell in advice.evidence)
         mine = advice.kind == "mine"
         assert proves(position, advice.evidence, advice.cell, mine, advice.uses_mine_count)
@@ -118,6 +124,50 @@ def test_wording(picture, mines, reason):
     assert hint(seen(picture, mines)).reason == reason
 
 
+def test_wording_on_screen_points_at_the_outlines():
+    advice = hint(seen("1 . 1 . .", 2), want="safe")
+    assert advice.on_screen == (
+        "The left 1 shows where the right 1 has its one mine (in red), so the green cell is safe."
+    )
+    assert advice.mines == ((0, 1),)
+    assert advice.outlines == {(0, 0): "accent", (0, 2): "accent", (0, 1): "danger", (0, 3): "good"}
+    assert review(seen(". . . 1 . .", 1), (0, 4)).on_screen == (
+        "Avoidable: the chance of a mine at the clicked cell was 50%, and the green cell was "
+        "provably safe."
+    )
+
+
+@pytest.mark.parametrize("geometry", GEOMETRIES[::3])
+def test_wanting_a_safe_cell_gives_the_easiest_one(geometry):
+    difficulties = set()
+    for seed in range(80):
+        position = small_position(seed, *geometry)
+        advice = hint(position, want="safe")
+        check(position, advice)
+        assert advice.kind != "mine" and advice.difficulty == easiest_safe_rule(position)
+        difficulties.add(advice.difficulty)
+    assert difficulties >= {1, 2, 4, 5}
+    with pytest.raises(ValueError, match="want"):
+        hint(position, want="mine")
+
+
+def test_a_guess_names_a_cell_that_will_open():
+    advice = hint(seen(". 1 . F F F", 2))
+    assert advice.cell in [(0, 0), (0, 2)] and "a flagged cell's is only 33.3%" in advice.reason
+    assert hint(seen(". 1 . F F .", 2)).cell == (0, 5)
+    advice = hint(seen("F 1 F F F F", 2))
+    assert advice.cell[1] > 2 and "Take the flag off" in advice.reason
+    assert hint(seen("F . .", 1)).cell == (0, 1)
+    assert "take the flag off" in hint(seen("F F F", 1)).reason
+
+
+def test_the_first_click_is_called_safe_only_where_it_is():
+    assert "always safe" in hint(Board().position).reason
+    assert hint(Board(first_click="safe").position).cell == (0, 0)
+    advice = hint(Board.from_mines(np.eye(4, dtype=bool)).position)
+    assert "safe" not in advice.reason and "25%" in advice.reason
+
+
 def test_a_guess_is_a_safest_cell_and_gives_its_odds():
     for position in stuck_positions(10):
         advice = hint(with_flags(position, certain(position)[1]))
@@ -165,6 +215,8 @@ def test_review():
     blunder = review(seen("1 . . .", 2), (0, 1))
     assert (blunder.forced, blunder.safe_cell) == (False, None)
     assert "certain to be a mine" in blunder.reason
+
+    assert review(seen(". . . 1 . .", 1), (0, 0)).reason == "No guess: (0, 0) was provably safe."
 
     with pytest.raises(ValueError, match="open already"):
         review(seen("1 . . .", 2), (0, 0))

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from fractions import Fraction
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from solver_oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
 
-from mplgames.minesweeper import Board, Position, probabilities
+from mplgames.minesweeper import Board, Position, agents, hint, probabilities
 from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain
 from mplgames.minesweeper.solver.counting import odds
 
@@ -68,6 +69,28 @@ def test_odds_equal_ms_toollib_on_expert():
 def test_a_contradiction_says_where(picture, mines, message):
     with pytest.raises(ContradictionError, match=message):
         probabilities(seen(picture, mines))
+
+
+@pytest.mark.parametrize(
+    ("picture", "mines", "cells"),
+    [
+        ("3 . . 4", 1, ((0, 0), (0, 3))),
+        (". . . . .\n. 1 5 . .\n. . . . .", 4, ((1, 1), (1, 2))),
+        (". 1 . . 1 .", 1, ()),
+    ],
+)
+def test_a_contradiction_has_the_numbers_at_fault(picture, mines, cells):
+    with pytest.raises(ContradictionError) as caught:
+        probabilities(seen(picture, mines))
+    assert caught.value.cells == pickle.loads(pickle.dumps(caught.value)).cells == cells
+
+
+def test_numbers_that_count_another_way_are_refused():
+    position = Position([[1, -1, -1, -1]], 2, usual_numbers=False)
+    for function in (probabilities, certain, hint, agents.simple, agents.safest, agents.best):
+        with pytest.raises(ValueError, match="counts mines its own way"):
+            function(position)
+    assert position.covered[agents.random(position)]
 
 
 def test_flags_are_not_trusted():

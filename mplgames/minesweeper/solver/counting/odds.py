@@ -86,8 +86,9 @@ class Analysis:
                 spare = 0
                 continue
             if not component.layouts:
-                where = self.frontier.cell(component.last_clue.at)
-                raise ContradictionError(f"no layout of mines fits the numbers around {where}")
+                cells = tuple(self.frontier.cell(clue.at) for clue in component.last_clues)
+                message = f"no layout of mines fits the numbers around {cells[0]}"
+                raise ContradictionError(message, cells)
             self.components.append(component)
             spare += own - component.steps
 

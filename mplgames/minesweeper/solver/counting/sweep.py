@@ -185,9 +185,9 @@ class Component:
         return clues_of(self.groups, self._clues)
 
     @property
-    def last_clue(self) -> Clue:
-        """A clue of the group at which the sweep ended, or found that nothing fits."""
-        return self._clues[self.groups[len(self._choices) - 1][1][0]]
+    def last_clues(self) -> list[Clue]:
+        """The clues of the group at which the sweep ended, or found that nothing fits."""
+        return clues_of([self.groups[len(self._choices) - 1]], self._clues)
 
     def answers(self) -> dict[int, "Component"]:
         """Return this component as it would be for each possible answer to the asked clue."""

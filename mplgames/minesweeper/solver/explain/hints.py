@@ -1,18 +1,22 @@
-"""The solver's findings in words: a hint for the next move, and a verdict on a fatal one."""
+"""A hint for the next move, and what can be said of any one cell."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ....core.grid import Cell
-from ....core.validation import cell_on
+from ....core.validation import one_of
 from ...position import Position
 from ..clues import Frontier
 from ..counting.odds import Analysis
-from ..guess.choose import check_unfinished, first_cell, safest_guess
-from .proofs import Proof, simplest_proof
-from .wording import explain, percent
+from ..guess.choose import check_unfinished, first_cell, lowest_risk, safest_guess
+from .proofs import DIFFICULTY, easiest_proof
+from .wording import Names, ScreenNames, explain, percent
+
+#: The difficulty of a guess, which is above that of any proof.
+GUESS = max(DIFFICULTY.values()) + 1
 
 
 @dataclass(frozen=True)
@@ -26,56 +30,57 @@ class Hint:
     kind : {"safe", "mine", "guess"}
         What is claimed of the cell.
     reason : str
-        Why, in a sentence or two.
+        Why, in a sentence or two that call cells by their coordinates.
+    on_screen : str
+        The same for a figure that shows the `outlines`.
     evidence : tuple of (int, int)
         The open numbers that prove the claim, with no help from other numbers or from flags.
         Empty for a guess.
-    uses_mine_count : bool
-        Whether the proof needs the total number of mines as well.
+    mines : tuple of (int, int)
+        The mines that show a safe cell to be safe. The evidence proves them too.
+    difficulty : int
+        1 for one number at a time, 2 for two together, 3 for several together, 4 for the mine
+        count, and 5 for a guess.
     """
 
     cell: Cell
     kind: Literal["safe", "mine", "guess"]
     reason: str
+    on_screen: str
     evidence: tuple[Cell, ...] = ()
-    uses_mine_count: bool = False
+    mines: tuple[Cell, ...] = ()
+    difficulty: int = GUESS
+
+    @property
+    def uses_mine_count(self) -> bool:
+        """Whether the proof needs the total number of mines as well."""
+        return self.difficulty == DIFFICULTY["count"]
+
+    @property
+    def outlines(self) -> dict[Cell, str]:
+        """The cells that `on_screen` points at, each with the name of a colour of the theme."""
+        colour = {"safe": "good", "mine": "danger", "guess": "text"}[self.kind]
+        proof = dict.fromkeys(self.evidence, "accent") | dict.fromkeys(self.mines, "danger")
+        return proof | {self.cell: colour}
+
+    def prefixed(self, words: str) -> "Hint":
+        """Return this hint with a sentence before its reason."""
+        return replace(self, reason=f"{words} {self.reason}", on_screen=f"{words} {self.on_screen}")
 
     def __str__(self) -> str:
         return self.reason
 
 
-@dataclass(frozen=True)
-class Review:
-    """The verdict on a click. ``str(review)`` is the reason.
+def hint(position: Position, want: str = "any") -> Hint:
+    """Return the easiest deduction that is not yet on the board, or else the safest guess.
 
-    Attributes
-    ----------
-    forced : bool or None
-        True if no cell was certainly safe, and this one might have been. None if the position
-        was too tangled to know.
-    safe_cell : (int, int) or None
-        The nearest cell that was certainly safe.
-    reason : str
-        One sentence, with the odds if they are known.
-    """
-
-    forced: bool | None
-    safe_cell: Cell | None
-    reason: str
-
-    def __str__(self) -> str:
-        return self.reason
-
-
-def hint(position: Position) -> Hint:
-    """Return the simplest deduction that is not yet on the board, or else the safest guess.
-
-    A flag that is provably wrong comes first. Then come one number, two numbers, a longer chain,
-    and last the mine count. Mines that have a flag are passed over.
+    A flag that is provably wrong comes first. Mines that have a flag are passed over.
 
     Parameters
     ----------
     position : Position
+    want : {"any", "safe"}
+        With "safe", every mine is passed over, so that the hint is a cell to open.
 
     Returns
     -------
@@ -86,89 +91,74 @@ def hint(position: Position) -> Hint:
     ValueError
         If every safe cell is open already. `ContradictionError` if no layout fits.
     """
+    one_of("want", want, ("any", "safe"))
     check_unfinished(position)
     analysis = Analysis(Frontier(position))
     flags = position.flags.ravel()
-    wrong_flags = analysis.safe & flags
-    news = wrong_flags if wrong_flags.any() else analysis.safe | (analysis.mines & ~flags)
-    if not news.any():
-        return _guess(analysis)
-    cells = np.flatnonzero(news)
-    goals = dict(zip(cells.tolist(), analysis.mines[cells].tolist(), strict=True))
-    return _deduction(analysis, simplest_proof(analysis, goals))
+    if wrong_flags := np.flatnonzero(analysis.safe & flags).tolist():
+        return deduction(analysis, wrong_flags).prefixed("This flag is wrong.")
+    news = analysis.safe if want == "safe" else analysis.safe | (analysis.mines & ~flags)
+    if news.any():
+        return deduction(analysis, np.flatnonzero(news).tolist())
+    return _first_click(analysis) if position.covered.all() else _guess(analysis)
 
 
-def _deduction(analysis: Analysis, proof: Proof) -> Hint:
+def deduction(analysis: Analysis, indices: list[int]) -> Hint:
+    """Explain the easiest of some cells that are certain."""
     frontier = analysis.frontier
-    cell = frontier.cell(proof.cell)
-    warning = "This flag is wrong. " if frontier.position.flags[cell] else ""
+    goals = dict(zip(indices, analysis.mines[indices].tolist(), strict=True))
+    proof = easiest_proof(analysis, goals)
     return Hint(
-        cell,
+        frontier.cell(proof.cell),
         "mine" if proof.mine else "safe",
-        warning + explain(proof, frontier.position),
+        explain(proof, Names(frontier.position)),
+        explain(proof, ScreenNames(frontier.position, proof.evidence)),
         tuple(map(frontier.cell, sorted(proof.evidence))),
-        proof.rule == "count",
+        () if proof.mine else tuple(map(frontier.cell, sorted(proof.mines))),
+        proof.difficulty,
     )
 
 
-def _guess(analysis: Analysis) -> Hint:
+def unproved(analysis: Analysis, index: int, words: Callable[[str], str]) -> Hint:
+    """Return a hint that claims nothing of a cell. `words` is given the cell's name."""
     position = analysis.frontier.position
-    if position.covered.all():
-        cell = first_cell(position.grid)
-        reason = (
-            f"Nothing is open yet, so try {cell}. The chance of a mine is "
-            f"{percent(analysis.chances[0])} anywhere, but a new game's first click is always safe."
-        )
-        return Hint(cell, "guess", reason)
-    index = safest_guess(analysis)
-    cell, risk = analysis.frontier.cell(index), percent(analysis.chances[index])
-    if analysis.tangled:
-        reason = (
-            "The numbers are too tangled for exact odds, and no safe cell was found. "
-            f"Try {cell}: a rough estimate of its chance of a mine is {risk}."
-        )
-    else:
-        reason = (
+    reason, on_screen = words(Names(position).cell(index)), words(ScreenNames(position).cell(index))
+    return Hint(analysis.frontier.cell(index), "guess", reason, on_screen)
+
+
+def _first_click(analysis: Analysis) -> Hint:
+    position = analysis.frontier.position
+    row, col = first_cell(position)
+    index, action = row * position.grid.cols + col, "try"
+    if position.flags.all():
+        action = "take the flag off"
+    elif position.flags[row, col]:
+        index = lowest_risk(analysis, ~position.flags.ravel())
+    odds = "The first click of a game is always safe."
+    if position.first_click == "unprotected":
+        odds = f"The chance of a mine is {percent(analysis.chances[index])} anywhere."
+    return unproved(analysis, index, lambda cell: f"Nothing is open, so {action} {cell}. {odds}")
+
+
+def _guess(analysis: Analysis) -> Hint:
+    """Name the safest cell that will open, which a flagged one does not."""
+    flags, chances = analysis.frontier.position.flags.ravel(), analysis.chances
+    possible = analysis.frontier.covered & ~analysis.mines
+    unflagged = possible & ~flags
+    index = safest_guess(analysis, unflagged if unflagged.any() else possible)
+    risk, lowest = percent(chances[index]), percent(chances[possible].min())
+
+    def words(cell: str) -> str:
+        action = f"Take the flag off {cell} and try it" if flags[index] else f"Try {cell}"
+        if analysis.tangled:
+            return (
+                "The numbers are too tangled for exact odds, and no safe cell was found. "
+                f"{action}: a rough estimate of its chance of a mine is {risk}."
+            )
+        rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
+        return (
             "No cell is certain to be safe, so you have to guess. "
-            f"The best guess is {cell}, where the chance of a mine is {risk}."
+            f"{action}: its chance of a mine is {risk}, {rank}."
         )
-    return Hint(cell, "guess", reason)
 
-
-def review(position: Position, cell: Cell) -> Review:
-    """Say whether a click on a mine was a forced guess or could have been avoided.
-
-    Parameters
-    ----------
-    position : Position
-        As it was before the click.
-    cell : (int, int)
-        The covered cell that was opened.
-
-    Returns
-    -------
-    Review
-    """
-    cell = cell_on(position.shape, *cell)
-    if not position.covered[cell]:
-        raise ValueError(f"{cell} is open already: pass the position from before the click")
-    analysis = Analysis(Frontier(position))
-    chances = analysis.chances.reshape(position.shape)
-    if chances[cell] == 1:
-        risk = f"{cell} was certain to be a mine"
-    elif analysis.tangled:
-        risk = f"the odds of {cell} were too tangled to count"
-    else:
-        risk = f"the chance of a mine at {cell} was {percent(chances[cell])}"
-
-    safe = np.argwhere(analysis.safe.reshape(position.shape))
-    if len(safe):
-        row, col = safe[np.square(safe - cell).sum(axis=1).argmin()].tolist()
-        return Review(False, (row, col), f"Avoidable: {risk}, and {row, col} was provably safe.")
-    if chances[cell] == 1:
-        return Review(False, None, f"Avoidable: {risk}, though no cell was found to be safe.")
-    if analysis.tangled:
-        return Review(None, None, f"Perhaps a forced guess: no safe cell was found, but {risk}.")
-    lowest = percent(chances[position.covered].min())
-    best = "as low as any" if lowest == percent(chances[cell]) else f"against {lowest} at best"
-    return Review(True, None, f"A forced guess: no cell was safe, and {risk}, {best}.")
+    return unproved(analysis, index, words)

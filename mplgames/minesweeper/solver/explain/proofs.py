@@ -1,4 +1,4 @@
-"""Finding few numbers that prove a cell safe or a mine."""
+"""Finding the easiest proof that a cell is safe or a mine."""
 
 from collections.abc import Collection, Iterator
 from heapq import heappop, heappush
@@ -12,6 +12,11 @@ from ..counting.odds import WORK_LIMIT, Analysis, Odds
 from ..counting.sweep import Component, split
 from ..errors import TooTangledError
 
+#: One number, two numbers, trying all the layouts of several, or that with the mine count.
+Rule = Literal["one", "two", "trial", "count"]
+#: A proof is as difficult as the hardest rule that it uses.
+DIFFICULTY: dict[Rule, int] = {"one": 1, "two": 2, "trial": 3, "count": 4}
+
 # How far from the goals, in cells, a proof is sought first.
 _REACH = 5
 # How many cells may each get a proof by trial, of which the shortest is kept.
@@ -23,15 +28,18 @@ class Proof(NamedTuple):
 
     cell: int
     mine: bool
-    #: The last step: one number, two numbers, trying all layouts, or that with the mine count.
-    rule: Literal["one", "two", "trial", "count"]
+    #: The rule of the last step.
+    rule: Rule
     #: The clues of the last step, less the cells that earlier steps decided.
     clues: tuple[Clue, ...]
     #: The cells of all the numbers that any step uses.
     evidence: frozenset[int]
+    #: The mines that the last step takes as proved.
+    mines: frozenset[int]
+    difficulty: int
 
 
-def simplest_proof(analysis: Analysis, goals: Facts) -> Proof:
+def easiest_proof(analysis: Analysis, goals: Facts) -> Proof:
     """Prove whichever of `goals` is easiest. All are among what `analysis` found certain."""
     position = analysis.frontier.position
     nearby = np.zeros(position.shape, bool)
@@ -47,91 +55,96 @@ def simplest_proof(analysis: Analysis, goals: Facts) -> Proof:
     return prover.by_trial(analysis, goals)
 
 
+def decided_by_trial(analysis: Analysis, cells: Collection[int]) -> dict[int, Component]:
+    """Return those of `cells` that their component decides without the mine count, each with it."""
+    decided: dict[int, Component] = {}
+    for component in analysis.components:
+        if any(cell in cells for cell in component.cells):
+            any_total = dict.fromkeys(component.layouts, 1.0)
+            for group, chance in zip(component.groups, component.chances(any_total), strict=True):
+                if chance in (0, 1):
+                    decided |= {cell: component for cell in group[0] if cell in cells}
+    return decided
+
+
 class _Prover:
-    """Decides cells one at a time, and keeps the evidence for each."""
+    """Decides cells one at a time, and keeps the proof of each."""
 
     def __init__(self, clues: list[Clue]) -> None:
         self.clues, self.places = clues, by_cell(clues)
         self.facts: Facts = {}
-        self.evidence: dict[int, frozenset[int]] = {}
-        self._queue: list[tuple[int, int, int, Proof]] = []
-        self._ticket = count()
+        self.proofs: dict[int, Proof] = {}
+        self._queue: list[tuple[int, int, bool, int, Proof]] = []
+        self._arrival = count()
         self._steps_left = WORK_LIMIT
 
     def step_by_step(self) -> Iterator[Proof]:
-        """Yield what follows from one number or two at a time, the least evidence first."""
-        changed = set(range(len(self.clues)))
-        for clue in self.clues:
-            self._offer(one_number(clue), (clue,), ())
-        yield from self._accept(set())
+        """Yield what follows from one number at a time, then from two, the least evidence first."""
+        yield from self._until_stuck(use_pairs=False)
         # Two numbers as they stand may need less evidence than two that lean on earlier steps.
-        for place in changed:
+        for place in range(len(self.clues)):
             for first, second in self._pairs(place):
                 self._offer(two_numbers(first, second), (first, second), ())
+        yield from self._until_stuck(use_pairs=True)
+
+    def _until_stuck(self, use_pairs: bool) -> Iterator[Proof]:
+        changed = set(range(len(self.clues)))
         while changed or self._queue:
             for place in sorted(changed):
-                self._look_again(place)
+                self._try_clue(place, use_pairs)
             changed.clear()
-            yield from self._accept(changed)
+            # Accept only the proofs of the least evidence: they may give shorter ones of the rest.
+            least = self._queue[0][0] if self._queue else 0
+            while self._queue and self._queue[0][0] == least:
+                proof = heappop(self._queue)[-1]
+                if proof.cell not in self.facts:
+                    self.facts[proof.cell], self.proofs[proof.cell] = proof.mine, proof
+                    changed.update(self.places[proof.cell])
+                    yield proof
 
     def _pairs(self, place: int) -> Iterator[tuple[Clue, Clue]]:
+        """Yield a clue that has undecided cells with each that overlaps it, in both orders."""
         clue = self.clues[place]
         if any(cell not in self.facts for cell in clue.cells):
             for other in {p for cell in clue.cells for p in self.places[cell]} - {place}:
                 yield clue, self.clues[other]
                 yield self.clues[other], clue
 
-    def _look_again(self, place: int) -> None:
-        """Try a clue, alone and with others, in the light of what is decided."""
+    def _try_clue(self, place: int, use_pairs: bool) -> None:
+        """Offer what a clue proves in the light of what is decided."""
         clue = self.clues[place]
         rest = clue.given(self.facts)
         if found := one_number(rest):
             # To be all mines, cells need only the safe ones ruled out, and the other way round.
             used = [cell for cell in clue.cells if self.facts.get(cell) == (rest.mines == 0)]
             self._offer(found, (rest,), used)
-            return
-        for first, second in self._pairs(place):
-            rests = first.given(self.facts), second.given(self.facts)
-            if not set(rests[0].cells).isdisjoint(rests[1].cells):
-                self._offer(two_numbers(*rests), rests, first.cells + second.cells)
+        elif use_pairs:
+            for first, second in self._pairs(place):
+                rests = first.given(self.facts), second.given(self.facts)
+                if not set(rests[0].cells).isdisjoint(rests[1].cells):
+                    self._offer(two_numbers(*rests), rests, first.cells + second.cells)
 
     def _offer(self, found: Facts, clues: tuple[Clue, ...], used: Collection[int]) -> None:
         """Queue the proofs of `found`, which rest on `clues` and on the decided cells in `used`."""
-        if found:
-            evidence = self._support(used).union(clue.at for clue in clues)
-            for cell, mine in found.items():
-                proof = Proof(cell, mine, "one" if len(clues) == 1 else "two", clues, evidence)
-                # With equal evidence, one number is easier than two, and a safe cell more use.
-                rank = 2 * len(clues) + mine
-                heappush(self._queue, (len(evidence), rank, next(self._ticket), proof))
+        for cell, mine in found.items():
+            proof = self._proof(cell, mine, "one" if len(clues) == 1 else "two", clues, used)
+            # With equal evidence, one number is easier than two, and a safe cell more use.
+            rank = len(proof.evidence), len(clues), mine, next(self._arrival)
+            heappush(self._queue, (*rank, proof))
 
-    def _accept(self, changed: set[int]) -> Iterator[Proof]:
-        """Take in the queued proofs of the least evidence, and note the clues that they change."""
-        size = self._queue[0][0] if self._queue else 0
-        while self._queue and self._queue[0][0] == size:
-            proof = heappop(self._queue)[-1]
-            if proof.cell not in self.facts:
-                self.facts[proof.cell], self.evidence[proof.cell] = proof.mine, proof.evidence
-                changed.update(self.places[proof.cell])
-                yield proof
-
-    def _support(self, cells: Collection[int]) -> frozenset[int]:
-        """Return the evidence for those of `cells` that are decided."""
-        return frozenset().union(*(self.evidence[cell] for cell in cells if cell in self.facts))
+    def _proof(
+        self, cell: int, mine: bool, rule: Rule, clues: tuple[Clue, ...], used: Collection[int]
+    ) -> Proof:
+        """Join a last step to the proofs of the decided cells in `used`."""
+        earlier = [self.proofs[other] for other in used if other in self.proofs]
+        evidence = frozenset(clue.at for clue in clues).union(*(p.evidence for p in earlier))
+        mines = frozenset(proof.cell for proof in earlier if proof.mine)
+        difficulty = max([DIFFICULTY[rule], *(proof.difficulty for proof in earlier)])
+        return Proof(cell, mine, rule, clues, evidence, mines, difficulty)
 
     def by_trial(self, analysis: Analysis, goals: Facts) -> Proof:
         """Prove a goal that `step_by_step` did not reach, by showing that its opposite fails."""
-        local = {
-            cell: component
-            for component in analysis.components
-            for (cells, _), chance in zip(
-                component.groups,
-                component.chances(dict.fromkeys(component.layouts, 1.0)),
-                strict=True,
-            )
-            for cell in cells
-            if chance in (0, 1) and cell in goals
-        }
+        local = decided_by_trial(analysis, goals)
         if local:
             cells = sorted(local, key=lambda cell: (goals[cell], len(local[cell].groups), cell))
             proofs = [self._by_numbers(cell, goals[cell]) for cell in cells[:_TRIALS]]
@@ -149,9 +162,8 @@ class _Prover:
             cells = {other for place in ring for other in taken[place].cells}
             ring = sorted({place for other in cells for place in self.places[other]} - set(taken))
         needed = self._needed(list(taken.values()), opposite)
-        ats = {clue.at for clue in needed}
-        used = [c for place in taken if taken[place].at in ats for c in self.clues[place].cells]
-        return Proof(cell, mine, "trial", needed, self._support(used) | ats)
+        used = [c for place in taken if taken[place] in needed for c in self.clues[place].cells]
+        return self._proof(cell, mine, "trial", needed, used)
 
     def _by_count(self, analysis: Analysis, cell: int, mine: bool) -> Proof:
         """Start from every clue and the mine count, and drop the clues that are not needed."""
@@ -159,8 +171,7 @@ class _Prover:
         mines = analysis.frontier.position.mine_count - sum(self.facts.values())
         clues = [rest for clue in self.clues if (rest := clue.given(self.facts)).cells]
         needed = self._needed(clues, Clue(-1, (cell,), int(not mine)), (unknown, mines))
-        evidence = self._support(self.facts).union(clue.at for clue in needed)
-        return Proof(cell, mine, "count", needed, evidence)
+        return self._proof(cell, mine, "count", needed, self.facts)
 
     def _needed(
         self, clues: list[Clue], opposite: Clue, whole: tuple[int, int] | None = None

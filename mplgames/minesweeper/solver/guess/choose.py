@@ -5,7 +5,7 @@ from math import isclose, log
 
 import numpy as np
 
-from ....core.grid import Cell, Grid
+from ....core.grid import Cell, Mask
 from ...position import Position
 from ..counting.odds import Analysis
 from ..errors import ContradictionError
@@ -27,28 +27,31 @@ def check_unfinished(position: Position) -> None:
         raise ValueError("the game is over: every safe cell is open")
 
 
-def first_cell(grid: Grid, opening: bool = True) -> Cell:
+def first_cell(position: Position) -> Cell:
     """Return the best cell to begin with.
 
     A corner is the likeliest cell to give an opening. But where the rules promise one, it is
     larger a little way in.
     """
-    return (min(2, grid.rows // 3), min(2, grid.cols // 3)) if opening else (0, 0)
+    rows, cols = position.shape
+    return (min(2, rows // 3), min(2, cols // 3)) if position.first_click == "opening" else (0, 0)
 
 
-def lowest_risk(analysis: Analysis) -> int:
-    """Return the first of the cells that have the lowest chance of a mine."""
-    return int(np.where(analysis.frontier.covered, analysis.chances, np.inf).argmin())
+def lowest_risk(analysis: Analysis, allowed: Mask | None = None) -> int:
+    """Return the first covered cell, or `allowed` one, that has the lowest chance of a mine."""
+    cells = analysis.frontier.covered if allowed is None else allowed
+    return int(np.where(cells, analysis.chances, np.inf).argmin())
 
 
-def safest_guess(analysis: Analysis) -> int:
-    """Return the most promising of the cells that have the lowest chance of a mine."""
+def safest_guess(analysis: Analysis, allowed: Mask) -> int:
+    """Return the most promising of the `allowed` cells that have the lowest chance of a mine."""
+    first = lowest_risk(analysis, allowed)
     if analysis.odds is None:
-        return lowest_risk(analysis)
+        return first
     what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-    lowest = analysis.chances[lowest_risk(analysis)]
-    cells = [cell for cell in candidates(what_if) if isclose(analysis.chances[cell], lowest)]
-    return most_promising(what_if, cells, {})
+    chances = analysis.chances
+    cells = [c for c in candidates(what_if) if allowed[c] and isclose(chances[c], chances[first])]
+    return most_promising(what_if, cells or [first], {})
 
 
 def best_guess(analysis: Analysis) -> int:
