@@ -1,0 +1,150 @@
+"""Small positions to practise on, each with a safe cell to find."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.grid import Cell, Grid, Mask
+from ..core.rng import bits, fresh_seed
+from ..core.rules import read_only
+from ..core.validation import cell_on, whole_number
+from .mine_placement import scatter
+from .position import COVERED, Position
+from .solver.cell_sets import pick, to_mask
+from .solver.clues import Frontier
+from .solver.counting.odds import Analysis
+from .solver.explain.hints import Hint, deduction, unproved
+from .solver.explain.proofs import DIFFICULTY, decided_by_trial
+from .solver.explain.wording import percent
+from .solver.player import Player
+
+#: The board of every puzzle.
+GRID, MINES = Grid(6, 7), 9
+MAX_COUNT = 10_000
+# With fewer covered cells than this for each safe one, a blind click is right too often.
+_COVERED_PER_SAFE = 3
+_FEWEST_OPEN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Puzzle:
+    """A position in which the task is to find a safe cell.
+
+    Attributes
+    ----------
+    position : Position
+    safe : numpy.ndarray of bool
+        The right answers: every covered cell that is provably safe.
+    hint : Hint
+        The easiest of them, with the cells that prove it.
+    """
+
+    position: Position
+    safe: Mask
+    hint: Hint
+
+    @property
+    def reason(self) -> str:
+        """The easiest answer and its proof."""
+        return self.hint.reason
+
+    @property
+    def on_screen(self) -> str:
+        """The same for a figure that shows the `hint`'s outlines."""
+        return self.hint.on_screen
+
+    @property
+    def difficulty(self) -> int:
+        """That of the easiest answer, from 1 to 4."""
+        return self.hint.difficulty
+
+    def judge(self, cell: Cell) -> Hint:
+        """Explain why a covered cell is a right answer or a wrong one.
+
+        Returns
+        -------
+        Hint
+            About `cell`. Its kind is "safe" if the answer is right. A wrong one is a "mine", or a
+            "guess" if it may be either.
+        """
+        cell = cell_on(self.position.shape, *cell)
+        if not self.position.covered[cell]:
+            raise ValueError(f"{cell} is open already: choose a covered cell")
+        analysis = Analysis(Frontier(self.position))
+        index = cell[0] * self.position.grid.cols + cell[1]
+        chance = analysis.chances[index]
+        if chance in (0, 1):
+            return deduction(analysis, [index]).prefixed("Wrong." if chance else "Right.")
+        return unproved(
+            analysis,
+            index,
+            lambda name: (
+                f"Wrong. Nothing proves {name} safe: its chance of a mine is {percent(chance)}."
+            ),
+        )
+
+    def __repr__(self) -> str:
+        mines = self.position.mine_count
+        return f"<Puzzle of difficulty {self.difficulty}, {mines} mines>\n{self.position}"
+
+
+def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> list[Puzzle]:
+    """Make small positions in which some cell is provably safe, but none by an easier rule.
+
+    Parameters
+    ----------
+    count : int
+        Up to 10,000.
+    difficulty : {1, 2, 3, 4}
+        What it takes: one number at a time, two together, several together, or the mine count.
+    seed : int, optional
+        A seed always gives the same puzzles, and a larger `count` only adds to them.
+
+    Returns
+    -------
+    list of Puzzle
+    """
+    count = whole_number("count", count, 0, MAX_COUNT)
+    difficulty = whole_number("difficulty", difficulty, 1, max(DIFFICULTY.values()))
+    stream = bits(fresh_seed() if seed is None else whole_number("seed", seed, 0), difficulty)
+    found: list[Puzzle] = []
+    while len(found) < count:
+        # At most one from each board, so that no two look alike.
+        candidates = (_as_puzzle(position, difficulty) for position in _play(stream, difficulty))
+        if puzzle := next(filter(None, candidates), None):
+            found.append(puzzle)
+    return found
+
+
+def _play(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
+    """Play a new board by the rules below a difficulty, and yield each place where they stop."""
+    start = divmod(stream.random_raw() % GRID.size, GRID.cols)
+    mines = scatter(GRID, MINES, stream.random_raw(), start, opening=True)
+    player, counts = Player(GRID, mines, start), GRID.count(mines)
+    while not player.finished:
+        before = player.unknown
+        player.open_around_blanks()
+        if difficulty > 1:
+            player.use_single_numbers()
+        if difficulty > 2:
+            player.use_pairs()
+        if player.unknown == before:
+            if player.opened.bit_count() >= _FEWEST_OPEN:
+                opened = to_mask(player.opened, GRID.size).reshape(GRID.shape)
+                yield Position(np.where(opened, counts, COVERED), MINES)
+            player.decide(pick(player.unknown & ~player.mines, stream))  # a lucky guess
+
+
+def _as_puzzle(position: Position, difficulty: int) -> Puzzle | None:
+    """Return a position as a puzzle, if it is a good one of this difficulty."""
+    analysis = Analysis(Frontier(position))
+    safe = np.flatnonzero(analysis.safe).tolist()
+    if not 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered):
+        return None
+    if difficulty == DIFFICULTY["trial"] and not decided_by_trial(analysis, safe):
+        return None  # found out sooner than by the proof
+    hint = deduction(analysis, safe)
+    if hint.difficulty != difficulty:
+        return None
+    return Puzzle(position, read_only(analysis.safe.reshape(GRID.shape)), hint)
