@@ -1,5 +1,6 @@
 """Slow, plain ways to the solver's answers, which share no code with it."""
 
+from collections import Counter
 from functools import cache
 from itertools import combinations
 
@@ -48,6 +49,26 @@ def all_layouts(position):
         layout[list(choice)] = 1
     shown = layouts @ adjacency(position.grid)
     return layouts[(shown == numbers)[:, numbers >= 0].all(axis=1)]
+
+
+def plain_sweep(clues):
+    """Count the layouts of some (cells, need) by their mines: the sweep with tuples for states.
+
+    It takes one cell at a time. A state is the total so far, and each clue's tally.
+    """
+    states = Counter({(0, (0,) * len(clues)): 1})
+    for cell in sorted({cell for cells, _ in clues for cell in cells}):
+        after = Counter()
+        for (total, tallies), count in states.items():
+            for mine in (0, 1):
+                new = tuple(n + mine * (cell in c[0]) for n, c in zip(tallies, clues, strict=True))
+                if all(
+                    tally <= need <= tally + sum(other > cell for other in cells)
+                    for tally, (cells, need) in zip(new, clues, strict=True)
+                ):
+                    after[total + mine, new] += count
+        states = after
+    return {total: count for (total, _), count in states.items()}
 
 
 def proves(position, evidence, cell, mine, with_total):

@@ -3,30 +3,37 @@
 Components are independent but for the total. If they hold ``t`` mines between them, the interior
 has ``comb(interior, mines - t)`` layouts, and that favours some totals over others.
 
-On a large board these counts overflow floats, so each becomes a distribution that sums to 1.
+For example, take a component with 2 layouts of 2 mines and 2 layouts of 3, an interior of 5 cells,
+and 4 mines in all. The board has ``2 * comb(5, 2) = 20`` layouts of the first kind and
+``2 * comb(5, 1) = 10`` of the second, so the component holds 2 mines with a chance of 2/3.
+
+With several components, the counts for their joint total are the convolution of their own. On a
+large board those overflow floats, so each list of counts is scaled to sum to 1. Totals are counted
+in *extra* mines: those above the fewest that a component can hold.
 """
 
 from collections.abc import Sequence
 from math import exp, inf, lgamma, log
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from .sweep import chance_from
 
-#: Weights for the fewest mines possible, for one more, and so on.
+#: Weights for no extra mine, for one, and so on.
 Weights = list[float]
 
 # No weight is let fall below this, so that no product of two rounds to 0 and passes for a proof.
 _TINY = 1e-150
-# Totals that span no more than this fit in floats as they are.
-_NARROW = 12
+# With no more extra mines than this, the weights fit in floats with no tilt.
+_FEW_EXTRA = 12
 
 
 class Shares(NamedTuple):
     """How the mines are shared out."""
 
-    #: For each component, the chance of each number of mines.
+    #: For each component, weights in proportion to the chance of each number of mines.
     totals: list[dict[int, float]]
     #: The chance of a mine in one cell of the interior.
     interior: float
@@ -37,58 +44,61 @@ class Shares(NamedTuple):
 def share_mines(layouts: Sequence[dict[int, int]], interior: int, mines: int) -> Shares | None:
     """Share out `mines`, given each component's layouts by total. None if that cannot be done."""
     fewest = [min(counts) for counts in layouts]
-    spare = mines - sum(fewest)
+    spare = mines - sum(fewest)  # for the components' extra mines and the interior
     # A component with one possible total has no say in the sharing.
-    loose = [place for place, counts in enumerate(layouts) if len(counts) > 1]
-    logs = [_logs(layouts[place]) for place in loose]
-    span = sum(map(len, logs)) - len(logs)
-    if not 0 <= spare <= span + interior:
+    varying = [place for place, counts in enumerate(layouts) if len(counts) > 1]
+    logs = [_logs(layouts[place]) for place in varying]
+    most_extra = sum(map(len, logs)) - len(logs)
+    if not 0 <= spare <= most_extra + interior:
         return None
-    log_layouts, interior_logs = _interior_logs(interior, spare, span)
-    log_layouts += sum([log(*counts.values()) for counts in layouts if len(counts) == 1])
 
-    tilt = _balance(logs, interior_logs) if span > _NARROW else 0.0
-    scale, outside = _distribution(interior_logs, -tilt)
-    log_layouts += scale
+    # Turn counts into weights, and keep in `log_layouts` all that is divided out on the way.
+    log_layouts, interior_logs = _interior_logs(interior, spare, most_extra)
+    log_layouts += sum([log(*counts.values()) for counts in layouts if len(counts) == 1])
+    tilt = _find_tilt(logs, interior_logs) if most_extra > _FEW_EXTRA else 0.0
+    log_sum, outside = _to_weights(interior_logs, -tilt)
+    log_layouts += log_sum
     leaves = []
     for component_logs in logs:
-        scale, leaf = _distribution(component_logs, tilt)
-        log_layouts += scale
-        leaves.append(_Tree(leaf, ()))
-    tree = _join(leaves)
+        log_sum, weights = _to_weights(component_logs, tilt)
+        log_layouts += log_sum
+        leaves.append(_Tree(weights, ()))
 
-    mine = safe = 0.0
-    for extra, (inner, outer) in enumerate(zip(tree.weights, outside, strict=True)):
-        mine += inner * outer * (spare - extra)
-        safe += inner * outer * (interior - spare + extra)
-    whole = sum(map(float.__mul__, tree.weights, outside))
+    # Weigh each joint total by the layouts that it leaves to the interior.
+    tree = _join(leaves)
+    whole = mine = safe = 0.0
+    for extra, weight in enumerate(map(mul, tree.weights, outside)):
+        whole += weight
+        mine += weight * (spare - extra)
+        safe += weight * (interior - (spare - extra))
     if not whole:
         return None
     totals = [{least: 1.0} for least in fewest]
-    for place, weights in zip(loose, _hand_down(tree, outside), strict=False):
+    for place, weights in zip(varying, _hand_down(tree, outside), strict=False):
         totals[place] = dict(enumerate(weights, fewest[place]))
     return Shares(totals, chance_from(mine, safe) if interior else 0.0, log_layouts + log(whole))
 
 
 def _logs(counts: dict[int, int]) -> list[float]:
+    """Return the log of a component's layouts, for each number of extra mines."""
     return [log(counts[n]) if n in counts else -inf for n in range(min(counts), max(counts) + 1)]
 
 
-def _interior_logs(cells: int, spare: int, span: int) -> tuple[float, list[float]]:
-    """Return the logs of ``comb(cells, spare - extra)``, as the first and the others' offsets.
+def _interior_logs(cells: int, spare: int, most_extra: int) -> tuple[float, list[float]]:
+    """Return the logs of ``comb(cells, spare - extra)``, as one of them and each one's offset.
 
     Offsets built from ratios keep the digits that differences of huge logarithms would lose.
     """
     most = min(spare, cells)
-    offsets, offset = [-inf] * (span + 1), 0.0
-    for mines in range(most, max(spare - span, 0) - 1, -1):
+    offsets, offset = [-inf] * (most_extra + 1), 0.0
+    for mines in range(most, max(spare - most_extra, 0) - 1, -1):
         offsets[spare - mines] = offset
         offset += log(mines / (cells - mines + 1)) if mines else 0.0
     return lgamma(cells + 1) - lgamma(most + 1) - lgamma(cells - most + 1), offsets
 
 
-def _distribution(logs: list[float], tilt: float) -> tuple[float, Weights]:
-    """Tilt some logarithms, and return the log of their sum and each one's share of it."""
+def _to_weights(logs: list[float], tilt: float) -> tuple[float, Weights]:
+    """Tilt some counts, given as logs. Return the log of their sum, and each one's share."""
     tilted = [value + tilt * extra for extra, value in enumerate(logs)] if tilt else logs
     peak = max(tilted)
     weights = [exp(value - peak) + _TINY if value > -inf else 0.0 for value in tilted]
@@ -96,19 +106,20 @@ def _distribution(logs: list[float], tilt: float) -> tuple[float, Weights]:
     return peak + log(whole), [weight / whole for weight in weights]
 
 
-def _balance(logs: list[list[float]], interior_logs: list[float]) -> float:
+def _find_tilt(logs: list[list[float]], interior_logs: list[float]) -> float:
     """Find the tilt at which the components and the interior expect the same total.
 
     Multiplying by ``exp(tilt)`` for each mine in a component, and dividing the interior's weight
     likewise, changes no answer. But it moves the totals that matter to where floats are exact.
     """
+    # All the lists in one array, so that each round of the bisection is a few numpy calls.
     flat = np.concatenate([*logs, interior_logs])
     sizes = [*map(len, logs), len(interior_logs)]
     starts = np.cumsum([0, *sizes[:-1]])
     extras = np.arange(len(flat)) - np.repeat(starts, sizes)
-    extras[starts[-1] :] *= -1
+    extras[starts[-1] :] *= -1  # the interior counts against the components
     low, high = -64.0, 64.0
-    # The longer the span, the more a small error in the tilt moves the totals.
+    # The more extra mines there can be, the more a small error in the tilt moves the totals.
     while (high - low) * len(interior_logs) > 32:
         tilt = (low + high) / 2
         tilted = flat + tilt * extras
@@ -128,6 +139,7 @@ class _Tree(NamedTuple):
 
 
 def _join(leaves: list[_Tree]) -> _Tree:
+    """Convolve the components by halves, so that `_hand_down` can reuse the partial results."""
     if len(leaves) < 2:
         return leaves[0] if leaves else _Tree([1.0], ())
     left, right = _join(leaves[: len(leaves) // 2]), _join(leaves[len(leaves) // 2 :])
@@ -137,7 +149,7 @@ def _join(leaves: list[_Tree]) -> _Tree:
 def _hand_down(tree: _Tree, outside: Weights) -> list[Weights]:
     """Weigh each leaf's totals, given the weight that all else gives to each of the tree's."""
     if not tree.halves:
-        return [_floored(list(map(float.__mul__, tree.weights, outside)))]
+        return [_floored(list(map(mul, tree.weights, outside)))]
     return [
         weights
         for half, other in (tree.halves, tree.halves[::-1])
@@ -146,4 +158,5 @@ def _hand_down(tree: _Tree, outside: Weights) -> list[Weights]:
 
 
 def _floored(weights: Weights) -> Weights:
-    return [weight and weight + _TINY for weight in weights]
+    """Keep each weight that is not 0 above `_TINY`."""
+    return [weight + _TINY if weight else 0.0 for weight in weights]

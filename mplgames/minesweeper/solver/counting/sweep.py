@@ -6,7 +6,21 @@ A sweep decides one group after another. All that the rest of it needs to know o
 Layouts that reach the same state are merged into one count, so that a long thin frontier takes
 time in proportion to its length, and not to its number of layouts.
 
-A state is one integer with a field of bits for each tally, so one addition updates them all.
+For example, clue X has 1 mine in ``a b c`` and clue Y has 2 in ``c d e``:
+
+=========  ===========================  =======  ==============================================
+Group      State after it               Layouts  From
+=========  ===========================  =======  ==============================================
+``a b``    0 in all, 0 around X         1        no mine
+..         1 in all, 1 around X         2        either cell
+``c``      1 in all, 1 around Y         1        the first state and a mine, to finish X
+..         1 in all, 0 around Y         2        the second state and no mine
+``d e``    2 in all                     2        the first state and either cell, to finish Y
+..         3 in all                     2        the second state and both cells
+=========  ===========================  =======  ==============================================
+
+For speed, a state is one integer with a field of bits for each tally, so that one addition updates
+them all. From the lowest bit up: the total, the answer to a question, and the clues under way.
 """
 
 from collections import defaultdict
@@ -15,20 +29,48 @@ from copy import copy
 from functools import cached_property
 from itertools import combinations
 from math import comb, nextafter
+from typing import NamedTuple
 
 from ..clues import Clue, by_cell
 from ..errors import TooTangledError
 
-#: Cells, and the places in a list of the clues that they all belong to.
-Group = tuple[list[int], tuple[int, ...]]
+#: The places, in a list of clues, of those that a cell belongs to.
+Owners = tuple[int, ...]
 #: A number of mines for a group, the ways to place them, and what that adds to a state.
 Choice = tuple[int, int, int]
 
-_TOTAL_BITS = 24  # the lowest field, which counts all the mines
-_CLUE_BITS = 5
-_TOP = 1 << (_CLUE_BITS - 1)  # more than any clue's tally, and the top bit of its field
+_TOTAL_BITS = 24
+_FIELD_BITS = 5
+_ANSWER_FIELD = 1 << _TOTAL_BITS  # a field is known by its lowest bit
+_TOP_BIT = 1 << (_FIELD_BITS - 1)  # of a field; 16 is more than any tally
 _WAYS = [[comb(size, mines) for mines in range(size + 1)] for size in range(9)]
 _ALMOST_ONE = nextafter(1, 0)
+
+
+class Group(NamedTuple):
+    """Cells that belong to the same clues."""
+
+    cells: list[int]
+    owners: Owners
+
+
+class _Step(NamedTuple):
+    """The packed numbers with which a sweep decides one group.
+
+    To test whether a tally is at least ``n``, add ``16 - n`` and look at the field's top bit. One
+    addition does so for all the group's clues.
+    """
+
+    #: What each mine adds to a state.
+    per_mine: int
+    #: Sets the top bit of each clue that has more mines than it needs.
+    test_too_many: int
+    #: Sets the top bit of each clue that has enough for its other cells to make up the rest.
+    test_enough: int
+    #: The bits that those tests look at.
+    top_bits: int
+    #: The tallies of the clues that end here. Taking them away frees their fields.
+    finished: int
 
 
 def chance_from(mine: float, safe: float) -> float:
@@ -44,7 +86,7 @@ def split(clues: Sequence[Clue]) -> list[list[Group]]:
     cells_of = defaultdict(list)
     for cell, places in by_cell(clues).items():
         cells_of[tuple(places)].append(cell)
-    groups_of: list[list[tuple[int, ...]]] = [[] for _ in clues]
+    groups_of: list[list[Owners]] = [[] for _ in clues]
     for owners in cells_of:
         for place in owners:
             groups_of[place].append(owners)
@@ -52,13 +94,13 @@ def split(clues: Sequence[Clue]) -> list[list[Group]]:
     seen: set[int] = set()
     for first in range(len(clues)):
         if first not in seen and groups_of[first]:
-            reached = _spread(first, groups_of, seen)
-            # What was reached last lies at an end, where a sweep has one front and not two.
-            components.append([(cells_of[g], g) for g in _narrow_order(reached[-1], groups_of)])
+            # The furthest clue lies at an end, where a sweep has one front and not two.
+            order = _narrow_order(_linked(first, groups_of, seen)[-1], groups_of)
+            components.append([Group(cells_of[owners], owners) for owners in order])
     return components
 
 
-def _spread(first: int, groups_of: list[list[tuple[int, ...]]], seen: set[int]) -> list[int]:
+def _linked(first: int, groups_of: list[list[Owners]], seen: set[int]) -> list[int]:
     """Return the clues that are linked to one, nearest first, and add them to `seen`."""
     reached = [first]
     seen.add(first)
@@ -71,9 +113,9 @@ def _spread(first: int, groups_of: list[list[tuple[int, ...]]], seen: set[int]) 
     return reached
 
 
-def _narrow_order(first: int, groups_of: list[list[tuple[int, ...]]]) -> list[tuple[int, ...]]:
+def _narrow_order(first: int, groups_of: list[list[Owners]]) -> list[Owners]:
     """Order groups so that few clues are under way at once: always finish the one nearest done."""
-    order: dict[tuple[int, ...], None] = {}
+    order: dict[Owners, None] = {}
     groups_left = {first: len(groups_of[first])}
     while groups_left:
         for owners in groups_of[min(groups_left, key=groups_left.__getitem__)]:
@@ -111,68 +153,33 @@ class Component:
     def __init__(
         self, clues: Sequence[Clue], groups: list[Group], limit: int, asked: int | None = None
     ) -> None:
-        self._clues, self._asked, self.groups = clues, asked, groups
+        self._clues, self.groups = clues, groups
         self._layers = [{0: 1}]  # before and after each group: the layouts that reach each state
         self._choices: list[list[Choice]] = []
-        self._answer = 0  # what end states hold above the total
+        self._answer = 0  # the answer's field in this component's end states
         self.steps = 0
-        for size, unit, finished, most, least, tops in self._plan():
+        for (cells, _), step in zip(groups, _plan(clues, groups, asked), strict=True):
+            per_mine, test_too_many, test_enough, top_bits, finished = step
             before, after, choices = self._layers[-1], dict[int, int](), []
-            self.steps += len(before) * (size + 1)
+            self.steps += len(before) * (len(cells) + 1)
             if self.steps > limit:
                 raise TooTangledError
-            for mines, ways in enumerate(_WAYS[size]):
-                added = mines * unit
-                over, enough, change = added + most, added + least, added - finished
-                choices.append((mines, ways, change))
+            for mines, ways in enumerate(_WAYS[len(cells)]):
+                added = mines * per_mine
+                too_many, enough = added + test_too_many, added + test_enough
+                change, possible = added - finished, False
                 for state, count in before.items():
-                    # Each top bit must be set by `enough`, but not by `over`.
-                    if ((state + over) ^ (state + enough)) & tops == tops:
+                    # Too many implies enough, so the two bits differ only where a tally fits.
+                    if (((state + too_many) ^ (state + enough)) & top_bits) == top_bits:
                         state += change
-                        after[state] = after.get(state, 0) + count * ways
+                        after[state], possible = after.get(state, 0) + count * ways, True
+                if possible:
+                    choices.append((mines, ways, change))
             self._layers.append(after)
             self._choices.append(choices)
             if not after:
                 break
         self.layouts = self._layers[-1]
-
-    def _plan(self) -> Iterator[tuple[int, int, int, int, int, int]]:
-        """Yield, for each group, its size and the numbers that update and test a state.
-
-        ``unit`` is what one mine adds, and ``finished`` empties the fields of clues that end here.
-        Adding ``most`` sets the top bit of each field that has too many mines, and adding
-        ``least`` of each that has enough for its other cells to make up the rest. ``tops`` has
-        those bits.
-        """
-        under_way: dict[int, tuple[int, int, int]] = {}
-        free: list[int] = []
-        fresh = 1 << (_TOTAL_BITS + _CLUE_BITS)
-        for cells, owners in self.groups:
-            size, unit, finished, most, least, tested = len(cells), 1, 0, 0, 0, 0
-            freed = []
-            for place in owners:
-                if place == self._asked:
-                    unit += 1 << _TOTAL_BITS
-                    continue
-                if place in under_way:
-                    field, room, need = under_way[place]
-                else:
-                    _, members, need = self._clues[place]
-                    room = len(members)
-                    if free:
-                        field = free.pop()
-                    else:
-                        field, fresh = fresh, fresh << _CLUE_BITS
-                room -= size
-                under_way[place] = field, room, need
-                tested += field
-                most += (_TOP - 1 - need) * field
-                least += (_TOP - need + room) * field
-                if not room:
-                    finished += need * field
-                    freed.append(field)
-            free += freed
-            yield size, unit + tested, finished, most, least, tested * _TOP
 
     @property
     def cells(self) -> list[int]:
@@ -193,7 +200,7 @@ class Component:
         """Return this component as it would be for each possible answer to the asked clue."""
         parts: dict[int, Component] = {}
         for state, count in self.layouts.items():
-            answer, mines = divmod(state, 1 << _TOTAL_BITS)
+            answer, mines = divmod(state, _ANSWER_FIELD)
             if answer not in parts:
                 parts[answer] = copy(self)
                 parts[answer].layouts, parts[answer]._answer = {}, state - mines
@@ -211,7 +218,7 @@ class Component:
         for step in reversed(range(len(self.groups))):
             before, after, choices = self._layers[step], self._layers[step + 1], self._choices[step]
             earlier: dict[int, float] = {}
-            size, mine, safe = len(choices) - 1, 0.0, 0.0
+            size, mine, safe = len(self.groups[step].cells), 0.0, 0.0
             for state, chance in flow.items():
                 for mines, ways, change in choices:
                     if (source := state - change) in before:
@@ -232,9 +239,41 @@ class Component:
                 for state, mined in paths
                 for mines, _, change in self._choices[step]
                 if state - change in self._layers[step]
-                for chosen in combinations(self.groups[step][0], mines)
+                for chosen in combinations(self.groups[step].cells, mines)
             ]
         return [mined for _, mined in paths]
+
+
+def _plan(clues: Sequence[Clue], groups: list[Group], asked: int | None) -> Iterator[_Step]:
+    """Give each clue a field for as long as it is under way, and yield a step for each group."""
+    under_way: dict[int, tuple[int, int, int]] = {}  # a clue's field, cells left and mines
+    free_fields: list[int] = []
+    highest_field = _ANSWER_FIELD
+    for cells, owners in groups:
+        per_mine, too_many, enough, fields, finished = 1, 0, 0, 0, 0
+        freed = []
+        for place in owners:
+            if place == asked:
+                per_mine += _ANSWER_FIELD
+                continue
+            if place in under_way:
+                field, cells_left, need = under_way[place]
+            else:
+                cells_left, need = len(clues[place].cells), clues[place].mines
+                if free_fields:
+                    field = free_fields.pop()
+                else:
+                    field = highest_field = highest_field << _FIELD_BITS
+            cells_left -= len(cells)
+            under_way[place] = field, cells_left, need
+            fields += field
+            too_many += (_TOP_BIT - (need + 1)) * field
+            enough += (_TOP_BIT - (need - cells_left)) * field
+            if not cells_left:
+                finished += need * field
+                freed.append(field)
+        free_fields += freed
+        yield _Step(per_mine + fields, too_many, enough, fields * _TOP_BIT, finished)
 
 
 def clues_of(groups: list[Group], clues: Sequence[Clue]) -> list[Clue]:

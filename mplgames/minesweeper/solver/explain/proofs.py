@@ -63,7 +63,7 @@ def decided_by_trial(analysis: Analysis, cells: Collection[int]) -> dict[int, Co
             any_total = dict.fromkeys(component.layouts, 1.0)
             for group, chance in zip(component.groups, component.chances(any_total), strict=True):
                 if chance in (0, 1):
-                    decided |= {cell: component for cell in group[0] if cell in cells}
+                    decided |= {cell: component for cell in group.cells if cell in cells}
     return decided
 
 
