@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..core.grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier
-from .solver.counting.odds import Analysis
+from .solver.counting.odds import Analysis, limit_for_advice
 from .solver.guess.choose import best_guess, check_unfinished, first_cell, lowest_risk
 
 __all__ = ["best", "random", "safest", "simple"]
@@ -80,9 +80,9 @@ def _think(position: Position) -> NDArray[np.intp] | Analysis:
     """Return some safe cells, for as little work as possible, or the analysis that found none."""
     check_unfinished(position)
     frontier = Frontier(position).settle()
-    if (safe := frontier.safe).any():
+    if (safe := frontier.safe).any() or (safe := frontier.simplify().safe).any():
         return _all_of(position, safe)
-    analysis = Analysis(frontier)
+    analysis = Analysis(frontier, limit_for_advice(frontier))
     return _all_of(position, safe) if (safe := analysis.safe).any() else analysis
 
 

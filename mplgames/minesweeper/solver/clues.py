@@ -4,7 +4,7 @@ Inside the solver a cell is its index, ``row * cols + col``.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import compress
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ from .errors import ContradictionError
 
 #: For each cell that has been decided, whether it is a mine.
 Facts = dict[int, bool]
+
+#: With more clues than this, comparing pairs saves more counting than it costs.
+MANY_CLUES = 80
 
 # What is known of a cell. One sum over its neighbours counts both the unknown ones and the mines.
 _CLEAR, _UNKNOWN, _MINE = 0, 1, 16
@@ -65,27 +68,6 @@ def by_cell(clues: Iterable[Clue]) -> dict[int, list[int]]:
     return dict(places)
 
 
-def propagate(clues: list[Clue]) -> Facts:
-    """Apply `one_number` and `two_numbers` until nothing more follows."""
-    clues, places = list(clues), by_cell(clues)
-    facts: Facts = {}
-    waiting = set(range(len(clues)))
-
-    def attempts(clue: Clue) -> Iterator[Facts]:
-        yield one_number(clue)
-        for other in {place for cell in clue.cells for place in places[cell]}:
-            yield two_numbers(clue, clues[other]) or two_numbers(clues[other], clue)
-
-    while waiting:
-        place = waiting.pop()
-        if found := next(filter(None, attempts(clues[place])), None):
-            facts |= found
-            for touched in {place}.union(*(places[cell] for cell in found)):
-                clues[touched] = clues[touched].given(found)
-                waiting.add(touched)
-    return facts
-
-
 def check_numbers(position: Position) -> None:
     """Raise ValueError unless each number counts the mines around it."""
     if not position.usual_numbers:
@@ -95,13 +77,18 @@ def check_numbers(position: Position) -> None:
 class Frontier:
     """The numbers that touch covered cells, and what has been decided about those cells.
 
-    Nothing is decided until `settle` or `learn` is called. Masks are flat.
+    Nothing is decided until a rule is applied, as by `settle`. Masks are flat.
 
     Parameters
     ----------
     position : Position
     within : numpy.ndarray of bool, optional
         Use only the numbers in these cells.
+
+    Attributes
+    ----------
+    at : numpy.ndarray of int
+        The cells of the numbers. `settle` drops those that no longer touch an unknown cell.
     """
 
     def __init__(self, position: Position, within: Mask | None = None) -> None:
@@ -112,11 +99,11 @@ class Frontier:
         self._state = self.covered.astype(np.uint8)
         touching = self.grid.count(self.covered.reshape(self.grid.shape)).ravel()
         telling = (numbers + touching > 0) & ~self.covered
-        self._at = np.flatnonzero(telling if within is None else telling & within)
+        self.at = np.flatnonzero(telling if within is None else telling & within)
         # The cell that stands in for a neighbour off the board is open, so it adds nothing.
-        self._near = self.grid.around(self._at)
-        self._numbers = numbers[self._at]
-        self._room, self._need = touching[self._at], self._numbers
+        self._near = self.grid.around(self.at)
+        self._numbers = numbers[self.at]
+        self._room, self._need = touching[self.at], self._numbers
 
     @property
     def unknown(self) -> Mask:
@@ -146,7 +133,7 @@ class Frontier:
         """Return what each number says about the unknown cells."""
         unknown = (self._state[self._near] == _UNKNOWN).tolist()
         cells = map(tuple, map(compress, self._near.tolist(), unknown))
-        return list(map(Clue, self._at.tolist(), cells, self._need.tolist()))
+        return list(map(Clue, self.at.tolist(), cells, self._need.tolist()))
 
     def settle(self) -> "Frontier":
         """Apply the rule of `one_number` to all numbers at once, until nothing more follows."""
@@ -162,17 +149,35 @@ class Frontier:
             self._keep(live)
             self._recount()
 
-    def learn(self, facts: Facts) -> None:
-        """Take in what was proved elsewhere, and `settle` again."""
-        self._state[list(facts)] = [_MINE if mine else _CLEAR for mine in facts.values()]
-        self._recount()
-        self.settle()
+    def simplify(self) -> "Frontier":
+        """`settle`, and `compare_pairs` if that is quicker than counting the layouts."""
+        return self.compare_pairs() if len(self.settle().at) > MANY_CLUES else self
+
+    def compare_pairs(self) -> "Frontier":
+        """Apply the rule of `two_numbers` to all pairs at once, and `settle`, until stuck."""
+        from scipy.sparse import csr_array  # slow to import, and small boards seldom need it
+
+        while len(self.settle().at):
+            # A row for each number, with a 1 for each of its unknown cells.
+            rows, sides = np.nonzero(self._state[self._near] == _UNKNOWN)
+            touches = csr_array((np.ones(len(rows), np.int8), (rows, self._near[rows, sides])))
+            shared = (touches @ touches.T).tocoo()
+            more, fewer = shared.coords
+            own, others = self._room[more] - shared.data, self._room[fewer] - shared.data
+            applies = (own == self._need[more] - self._need[fewer]) & (own + others > 0)
+            if not applies.any():
+                break
+            difference = touches[more[applies]] - touches[fewer[applies]]
+            self._decide(difference.indices[difference.data > 0], _MINE)
+            self._decide(difference.indices[difference.data < 0], _CLEAR)
+            self._recount()
+        return self
 
     def _decide(self, cells: NDArray[np.intp], state: int) -> None:
         self._state[cells[self._state[cells] == _UNKNOWN]] = state
 
     def _keep(self, rows: Mask) -> None:
-        self._at, self._near, self._numbers = self._at[rows], self._near[rows], self._numbers[rows]
+        self.at, self._near, self._numbers = self.at[rows], self._near[rows], self._numbers[rows]
         self._room, self._need = self._room[rows], self._need[rows]
 
     def _recount(self) -> None:
@@ -184,6 +189,6 @@ class Frontier:
         if np.count_nonzero(wrong):
             row = wrong.argmax()
             fault = "too many mines" if self._need[row] < 0 else "too few cells that can be mines"
-            cells = tuple(map(self.cell, self._at[wrong]))
+            cells = tuple(map(self.cell, self.at[wrong]))
             message = f"the {self._numbers[row]} at {cells[0]} touches {fault}"
             raise ContradictionError(message, cells)

@@ -17,6 +17,7 @@ from solver_oracles import (
 
 from mplgames.minesweeper import Board, Position, hint, probabilities
 from mplgames.minesweeper.solver import ContradictionError, certain, review
+from mplgames.minesweeper.solver.explain import hints, proofs
 from mplgames.minesweeper.solver.explain.wording import percent
 
 
@@ -71,6 +72,23 @@ def test_every_certain_cell_gets_a_proof(geometry):
             check(position, advice)
             rules.add(advice.uses_mine_count)
     assert rules == {False, True}
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(wrap, monkeypatch):
+    monkeypatch.setattr(proofs, "_NEARBY_NUMBERS", 12)
+    monkeypatch.setattr(hints, "HUGE_FRONTIER", 3)
+    difficulties = set()
+    for seed in range(12):
+        board = Board(rows=10, cols=10, mines=22, seed=seed, wrap=wrap)
+        board.reveal(0, 0)
+        while not board.over:
+            advice = hint(board.position, want="safe")
+            if advice.difficulty > 1:
+                check(board.position, advice)
+            difficulties.add(advice.difficulty)
+            board.reveal(*advice.cell)
+    assert difficulties == {1, 2, 3, 4, 5}
 
 
 def fewest_numbers(position):

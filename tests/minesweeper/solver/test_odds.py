@@ -10,15 +10,14 @@ import pytest
 from solver_oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
 
 from mplgames.minesweeper import Board, Position, agents, hint, probabilities
-from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain
-from mplgames.minesweeper.solver.counting import odds
+from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain, clues
 
 
 @pytest.mark.parametrize("geometry", GEOMETRIES)
 @pytest.mark.parametrize("pairs_first", [False, True])
 def test_odds_equal_brute_force(geometry, pairs_first, monkeypatch):
     if pairs_first:
-        monkeypatch.setattr(odds, "_MANY_CLUES", 0)
+        monkeypatch.setattr(clues, "MANY_CLUES", 0)
     for seed in range(100):
         position = small_position(seed, *geometry)
         expected = all_layouts(position).mean(axis=0).reshape(position.shape)
@@ -29,7 +28,10 @@ def test_odds_equal_brute_force(geometry, pairs_first, monkeypatch):
 
 
 @pytest.mark.parametrize("geometry", GEOMETRIES)
-def test_a_position_is_refused_exactly_when_no_layout_fits(geometry):
+@pytest.mark.parametrize("pairs_first", [False, True])
+def test_a_position_is_refused_exactly_when_no_layout_fits(geometry, pairs_first, monkeypatch):
+    if pairs_first:
+        monkeypatch.setattr(clues, "MANY_CLUES", 0)
     rng, refused = np.random.default_rng(1), 0
     for seed in range(150):
         true = small_position(seed, *geometry)

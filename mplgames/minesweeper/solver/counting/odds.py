@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ....core.grid import Mask
 from ...position import Position
-from ..clues import Clue, Facts, Frontier, propagate
+from ..clues import Clue, Frontier
 from ..errors import ContradictionError, TooTangledError
 from .mine_total import Shares, share_mines
 from .sweep import Component, clues_of, split
@@ -17,8 +17,8 @@ from .sweep import Component, clues_of, split
 #: The steps of counting that a position may take, besides `WORK_PER_GROUP` for each group of cells.
 WORK_LIMIT = 500_000
 WORK_PER_GROUP = 30
-# With more clues than this, comparing pairs first saves more counting than it costs.
-_MANY_CLUES = 80
+#: With more clues than this, a hint or a move saves time by counting less.
+HUGE_FRONTIER = 500
 
 
 class Odds(NamedTuple):
@@ -48,6 +48,12 @@ class Odds(NamedTuple):
 class Analysis:
     """All that the solver can work out about a position.
 
+    Parameters
+    ----------
+    frontier : Frontier
+    limit : int or None
+        The steps of counting, besides those for each group. With None, nothing is counted.
+
     Attributes
     ----------
     frontier : Frontier
@@ -62,20 +68,21 @@ class Analysis:
         None if any clues are tangled.
     """
 
-    def __init__(self, frontier: Frontier) -> None:
-        self.frontier = frontier.settle()
-        self.clues = frontier.clues()
-        if len(self.clues) > _MANY_CLUES:
-            frontier.learn(propagate(self.clues))
-            self.clues = frontier.clues()
+    def __init__(self, frontier: Frontier, limit: int | None = WORK_LIMIT) -> None:
+        self.frontier = frontier.simplify()
+        self.clues = self.tangled = frontier.clues()
         self.components: list[Component] = []
-        self.tangled: list[Clue] = []
-        self._count_components()
+        if limit is not None:
+            self._count_components(limit)
+            # Pairs of numbers can still be compared in a tangle, and that may undo it.
+            if self.tangled and frontier.compare_pairs().clues() != self.clues:
+                self.clues = frontier.clues()
+                self._count_components(limit)
         self._relaxed = self._weigh_components()
         self.odds = None if self.tangled else self._relaxed
 
-    def _count_components(self) -> None:
-        spare = WORK_LIMIT
+    def _count_components(self, spare: int) -> None:
+        self.components, self.tangled = [], []
         # Smallest first, so that one tangle does not use up the others' work.
         for groups in sorted(split(self.clues), key=len):
             own = WORK_PER_GROUP * len(groups)
@@ -134,12 +141,15 @@ class Analysis:
         return np.asarray(self.chances == 1)
 
 
+def limit_for_advice(frontier: Frontier) -> int:
+    """Return the work limit for a hint or a move, which a player is waiting for."""
+    return WORK_LIMIT if len(frontier.at) <= HUGE_FRONTIER else WORK_LIMIT // 10
+
+
 def _estimates(clues: list[Clue]) -> dict[int, float]:
-    """Judge each cell that pairs of clues do not decide by the most alarming of its clues."""
-    facts: Facts = propagate(clues)
-    estimates = {cell: float(mine) for cell, mine in facts.items()}
-    for clue in clues:
-        _, cells, mines = clue.given(facts)
+    """Judge each cell by the most alarming of its clues."""
+    estimates: dict[int, float] = {}
+    for _, cells, mines in clues:
         for cell in cells:
             estimates[cell] = max(estimates.get(cell, 0.0), mines / len(cells))
     return estimates

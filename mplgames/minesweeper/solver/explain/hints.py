@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from ....core.grid import Cell
+from ....core.grid import Cell, Mask
 from ....core.validation import one_of
 from ...position import Position
 from ..clues import Frontier
-from ..counting.odds import Analysis
+from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
 from ..guess.choose import check_unfinished, first_cell, lowest_risk, safest_guess
 from .proofs import DIFFICULTY, easiest_proof
 from .wording import Names, ScreenNames, explain, percent
@@ -93,13 +93,19 @@ def hint(position: Position, want: str = "any") -> Hint:
     """
     one_of("want", want, ("any", "safe"))
     check_unfinished(position)
-    analysis = Analysis(Frontier(position))
-    flags = position.flags.ravel()
-    if wrong_flags := np.flatnonzero(analysis.safe & flags).tolist():
-        return deduction(analysis, wrong_flags).prefixed("This flag is wrong.")
-    news = analysis.safe if want == "safe" else analysis.safe | (analysis.mines & ~flags)
-    if news.any():
-        return deduction(analysis, np.flatnonzero(news).tolist())
+    frontier, flags = Frontier(position).simplify(), position.flags.ravel()
+
+    def news(safe: Mask, mines: Mask) -> list[int]:
+        if not (cells := safe & flags).any():
+            cells = safe if want == "safe" else safe | (mines & ~flags)
+        return [*np.flatnonzero(cells).tolist()]
+
+    # Counting can show a wrong flag or a contradiction, so it is skipped only where it is slow.
+    skip = len(frontier.at) > HUGE_FRONTIER and news(frontier.safe, frontier.mines)
+    analysis = Analysis(frontier, None if skip else limit_for_advice(frontier))
+    if cells := news(analysis.safe, analysis.mines):
+        found = deduction(analysis, cells)
+        return found.prefixed("This flag is wrong.") if position.flags[found.cell] else found
     return _first_click(analysis) if position.covered.all() else _guess(analysis)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..clues import Clue, Facts, Frontier, by_cell, one_number, two_numbers
-from ..counting.odds import WORK_LIMIT, Analysis, Odds
+from ..counting.odds import Analysis, Odds
 from ..counting.sweep import Component, split
 from ..errors import TooTangledError
 
@@ -17,8 +17,10 @@ Rule = Literal["one", "two", "trial", "count"]
 #: A proof is as difficult as the hardest rule that it uses.
 DIFFICULTY: dict[Rule, int] = {"one": 1, "two": 2, "trial": 3, "count": 4}
 
-# How far from the goals, in cells, a proof is sought first.
-_REACH = 5
+#: The steps of counting to spend on making a proof short.
+WORK_LIMIT = 150_000
+# On a large board, a proof is sought among this many numbers around one goal.
+_NEARBY_NUMBERS = 400
 # How many cells may each get a proof by trial, of which the shortest is kept.
 _TRIALS = 6
 
@@ -41,18 +43,45 @@ class Proof(NamedTuple):
 
 def easiest_proof(analysis: Analysis, goals: Facts) -> Proof:
     """Prove whichever of `goals` is easiest. All are among what `analysis` found certain."""
-    position = analysis.frontier.position
-    nearby = np.zeros(position.shape, bool)
-    nearby.flat[list(goals)] = True
-    for _ in range(_REACH):
-        nearby |= position.grid.count(nearby) > 0
-    # Most proofs are local, and a large board has far more numbers than they need.
-    for within in (nearby.ravel(), None):
-        prover = _Prover(Frontier(position, within).clues())
-        for proof in prover.step_by_step():
-            if proof.cell in goals:
-                return proof
-    return prover.by_trial(analysis, goals)
+    everything = Frontier(analysis.frontier.position)
+    is_large = len(everything.at) > _NEARBY_NUMBERS
+    prover = _Prover(
+        (_around_a_goal(everything, analysis, goals) if is_large else everything).clues()
+    )
+    for proof in prover.step_by_step():
+        if proof.cell in goals:
+            return proof
+
+    by_trial = decided_by_trial(analysis, goals.keys() & prover.places.keys())
+    cells = sorted(by_trial, key=lambda cell: (goals[cell], len(by_trial[cell].groups), cell))
+    if proofs := [
+        proof for cell in cells[:_TRIALS] if (proof := prover.by_trial(cell, goals[cell]))
+    ]:
+        return min(proofs, key=lambda proof: len(proof.evidence))
+
+    cell = min(goals, key=lambda cell: (goals[cell], cell))
+    if not is_large:
+        return prover.by_count(analysis, cell, goals[cell])
+    # Finding which of so many numbers are needed would take too long. All of them will do.
+    clues, evidence = tuple(analysis.clues), frozenset(everything.at.tolist())
+    mines = frozenset(np.flatnonzero(analysis.frontier.mines).tolist())
+    return Proof(cell, goals[cell], "count", clues, evidence, mines, DIFFICULTY["count"])
+
+
+def _around_a_goal(everything: Frontier, analysis: Analysis, goals: Facts) -> Frontier:
+    """Return the numbers that are nearest to one of the goals that the easiest rule decides."""
+    position, cells = everything.position, np.array(list(goals))
+    easy = cells[~Frontier(position).settle().unknown[cells]].tolist()
+    easy = easy or cells[~analysis.frontier.unknown[cells]].tolist()
+    row, col = everything.cell(min(easy or decided_by_trial(analysis, goals) or goals))
+    rows, cols = np.divmod(everything.at, position.grid.cols)
+    down, across = abs(rows - row), abs(cols - col)
+    if position.grid.wrap:
+        down = np.minimum(down, position.grid.rows - down)
+        across = np.minimum(across, position.grid.cols - across)
+    nearby = np.zeros(position.grid.size, bool)
+    nearby[everything.at[np.hypot(down, across).argsort(kind="stable")[:_NEARBY_NUMBERS]]] = True
+    return Frontier(position, nearby)
 
 
 def decided_by_trial(analysis: Analysis, cells: Collection[int]) -> dict[int, Component]:
@@ -142,22 +171,14 @@ class _Prover:
         difficulty = max([DIFFICULTY[rule], *(proof.difficulty for proof in earlier)])
         return Proof(cell, mine, rule, clues, evidence, mines, difficulty)
 
-    def by_trial(self, analysis: Analysis, goals: Facts) -> Proof:
-        """Prove a goal that `step_by_step` did not reach, by showing that its opposite fails."""
-        local = decided_by_trial(analysis, goals)
-        if local:
-            cells = sorted(local, key=lambda cell: (goals[cell], len(local[cell].groups), cell))
-            proofs = [self._by_numbers(cell, goals[cell]) for cell in cells[:_TRIALS]]
-            return min(proofs, key=lambda proof: len(proof.evidence))
-        cell = min(goals, key=lambda cell: (goals[cell], cell))
-        return self._by_count(analysis, cell, goals[cell])
-
-    def _by_numbers(self, cell: int, mine: bool) -> Proof:
-        """Take in clues ring by ring until they prove the cell, then drop those not needed."""
+    def by_trial(self, cell: int, mine: bool) -> Proof | None:
+        """Take in clues ring by ring until they prove a cell, then drop those not needed."""
         opposite = Clue(-1, (cell,), int(not mine))
         taken: dict[int, Clue] = {}
         ring = self.places[cell]
-        while ring and not self._impossible([opposite, *taken.values()]):
+        while not self._impossible([opposite, *taken.values()]):
+            if not ring:
+                return None
             taken |= {place: self.clues[place].given(self.facts) for place in ring}
             cells = {other for place in ring for other in taken[place].cells}
             ring = sorted({place for other in cells for place in self.places[other]} - set(taken))
@@ -165,7 +186,7 @@ class _Prover:
         used = [c for place in taken if taken[place] in needed for c in self.clues[place].cells]
         return self._proof(cell, mine, "trial", needed, used)
 
-    def _by_count(self, analysis: Analysis, cell: int, mine: bool) -> Proof:
+    def by_count(self, analysis: Analysis, cell: int, mine: bool) -> Proof:
         """Start from every clue and the mine count, and drop the clues that are not needed."""
         unknown = int(analysis.frontier.covered.sum()) - len(self.facts)
         mines = analysis.frontier.position.mine_count - sum(self.facts.values())
