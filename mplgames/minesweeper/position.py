@@ -107,11 +107,31 @@ class Position:
         return self
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "Position":
-        """Read a ``.mine`` file."""
+    def from_text(cls, picture: str, mine_count: int | None = None, **options: Any) -> "Position":
+        """Return the position that ``print`` or ``repr`` showed, or a textbook's pattern.
+
+        Parameters
+        ----------
+        picture : str
+            A digit is an open cell and ``F`` a flag. A covered cell is any of ``. H ? # _ -``.
+            If every other row is pushed half a cell to the right, the cells are hexagons.
+        mine_count : int, optional
+            How many mines the whole board has. It is needed unless the first line says.
+        **options
+            ``grid``, ``wrap`` and ``first_click``.
+        """
         from . import formats
 
-        return formats.read_position(path)
+        return formats.position_from_text(formats.unindented(picture), mine_count, **options)
+
+    @classmethod
+    def read(
+        cls, path: str | os.PathLike[str], mine_count: int | None = None, **options: Any
+    ) -> "Position":
+        """Read a ``.mine`` file, or a file of what `from_text` takes."""
+        from . import formats
+
+        return formats.read_position(path, mine_count, **options)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write a ``.mine`` file."""
@@ -145,7 +165,8 @@ class Position:
         return as_text(self.symbols(), self.grid)
 
     def __repr__(self) -> str:
-        return f"<Position {self.grid.rows}x{self.grid.cols}, {self.mine_count} mines>\n{self}"
+        size = f"{self.grid.rows}x{self.grid.cols} {self.grid.label}".strip()
+        return f"<Position {size}, {self.mine_count} mines>\n{self}"
 
     def symbols(self) -> NDArray[np.str_]:
         """Return a character for each cell: its number, ``F`` if flagged, or ``.`` if covered."""

@@ -65,7 +65,7 @@ def test_a_lost_hex_board_reads_back_from_its_print():
     board = Board(seed=1, grid="hex")
     board.reveal(3, 3)
     board.reveal(*np.argwhere(board.mines)[0])
-    assert str(Board.from_text(str(board), grid="hex")) == str(board)
+    assert str(Board.from_text(str(board))) == str(board)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +86,72 @@ def test_a_lost_hex_board_reads_back_from_its_print():
 def test_bad_pictures(picture, cause):
     with pytest.raises(ValueError, match=cause):
         Board.from_text(picture)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X...\n..x.\n....",
+        "3 4\n" + PICTURE,
+        "4x3x2\n" + PICTURE,
+        "Puzzle one\n3, 4\n" + PICTURE,
+        f"```\n{PICTURE}```\n",
+        f"Try this:\n~~~text\n{PICTURE}~~~\nGood luck\n",
+        "https://example.org/mines.html#4x3:u820",
+        "<https://example.org/mines.html#4x3n2%3A0%2C2%2Cu820>",
+        "* 2 . . \n1 2 * . \n0 1 . . ",
+    ],
+)
+def test_boards_as_people_paste_them(tmp_path, text):
+    assert Board.read(saved(tmp_path, "a.txt", text)).mines.tolist() == MINES
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("*1 \n11 \n   \n", "write each blank as 0"),
+        ("*1\n11\n  \n", "write each blank as 0"),
+        ("*1 1*\n11 11\n", "write each blank as 0"),
+        (" 1..\n 1*.\n", "write each blank as 0"),
+        ("*  .\n  *\n", "a space is not a cell"),
+        ("4 4\n" + PICTURE, "size line says 4 4, but there are 3 rows"),
+        ("3 4 5\n" + PICTURE, "with 2 mines"),
+    ],
+)
+def test_a_paste_that_could_pass_for_another_board_is_refused(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        Board.read(saved(tmp_path, "a.txt", text))
+
+
+def test_a_row_of_numbers_is_no_size_line_and_indentation_is_no_blank():
+    assert Board.from_text("2 2\n* *\n2 2").shape == (3, 2)
+    assert Board.from_text("\n    111\n    1*1\n    111\n    ").shape == (3, 3)
+    assert board_from_argument(Board, "https://example.org/#4x3:u820").mines.tolist() == MINES
+
+
+@given(layouts, st.sampled_from(["square", "hex"]), st.booleans())
+def test_a_position_reads_back_from_its_print_and_its_repr(folder, mines, grid, wrap):
+    wrap = wrap and min(mines.shape) >= 3 and len(mines) % 2 == 0
+    board = Board.from_mines(mines, grid=grid, wrap=wrap)
+    board.flag(0, 0)
+    board.reveal(*np.argwhere(~mines)[-1])
+    position = board.position
+    assert Position.from_text(repr(position)) == position
+    assert Position.read(saved(folder, "a.mine", repr(position))) == position
+    if len(mines) > 1:  # one row shows no hexagons
+        assert Position.from_text(str(position), board.mine_count, wrap=wrap) == position
+
+
+@pytest.mark.parametrize("covered", ".?#Hh_-□")
+def test_a_textbook_pattern(covered):
+    picture = f"""
+        The 1-2-1 pattern
+        {covered * 5}
+        {covered}121F
+    """
+    position = Position.from_text(picture, mine_count=10)
+    assert position.numbers.tolist() == [[-1] * 5, [-1, 1, 2, 1, -1]]
+    assert (position.mine_count, np.argwhere(position.flags).tolist()) == (10, [[1, 4]])
 
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs the sample boards")
@@ -256,7 +322,7 @@ def test_position_files(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("HH\n", "starts with its columns"),
+        ("HH\n", "number of mines is missing"),
         ("999999x999999x1\nHH", "from 1 to 4000"),
         ("1x2x1\nHH", "1 columns and 2 rows"),
         ("2x1x3\nHH", "mine_count"),

@@ -7,6 +7,7 @@ bitmap: plain after ``u``, masked after ``m``. Other grids put ``hex-`` or ``tor
 import hashlib
 import re
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -21,6 +22,7 @@ SETTINGS = re.compile(
     r"(?:n(?P<mines>\d{1,12}))?(?:[a-z]\w{0,20})?(?P<sign>[:#])",
     re.IGNORECASE,
 )
+LINK = re.compile(r"<?https?://[^#]*#([^>]*)>?")
 LAYOUT = re.compile(r"(?:(?P<col>\d{1,12}),(?P<row>\d{1,12}),)?(?P<form>[mu]?)(?P<bits>[0-9a-f]*)")
 
 
@@ -33,10 +35,17 @@ def board_id(board: Board) -> str:
     return f"{geometry}{grid.cols}x{grid.rows}n{board.mine_count}:{opened}m{masked}"
 
 
+def bare(text: str) -> str:
+    """Return an ID without white space, or the ID that a link ends in."""
+    # Mail and chat programs break long lines, so white space means nothing.
+    line = re.sub(r"[\s\ufeff]+", "", text).lower()
+    link = LINK.fullmatch(line)
+    return unquote(link[1]) if link else line
+
+
 def board_from_id(cls: type[B], text: str, **options: Any) -> B:
     """Return the board of an ID, with its start cell open if it has one."""
-    # Mail and chat programs break long lines, so white space means nothing.
-    line = re.sub(r"[\s\ufeff]+", "", text).lower() if isinstance(text, str) else ""
+    line = bare(text) if isinstance(text, str) else ""
     if not (settings := SETTINGS.match(line)):
         raise ValueError(f"{text!r:.40} is not a board ID, which starts like 9x9n10:2,7,m")
     kind = "hex" if settings["hex"] else "square"

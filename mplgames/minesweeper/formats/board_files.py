@@ -24,9 +24,9 @@ def read_board(cls: type[B], path: FilePath, **options: Any) -> B:
         text = decode(data)
         lines = content_lines(text)
         content = "\n".join(line.text for line in lines)
-        if ids.SETTINGS.match(content):
+        if ids.SETTINGS.match(content) or ids.LINK.match(content.lower()):
             return ids.board_from_id(cls, content, **options)
-        if positions.HEADER.match(content):
+        if positions.header_of(text, lines) and "*" not in content:
             raise ValueError("this is a position, which does not say where the mines are")
         if suffix == ".hex" or HEX_PAIRS.match(content):
             return cls.from_mines(mbf.from_hex(lines), **options)
@@ -49,6 +49,6 @@ def board_from_argument(cls: type[B], text: str, **options: Any) -> B:
             return read_board(cls, text, **options)
         except OSError as error:
             raise ValueError(f"cannot read {text}: {error.strerror}") from None
-    if ids.SETTINGS.match(text.strip()):
+    if ids.SETTINGS.match(ids.bare(text)):
         return ids.board_from_id(cls, text, **options)
     raise ValueError(f"{text!r:.200} is neither a file nor a board ID")
