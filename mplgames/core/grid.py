@@ -1,7 +1,6 @@
 """Which cells are neighbours. Counts, flood fill, chording and the solver all ask here."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -127,7 +126,8 @@ class Grid:
         _, region = connected_components(coo_array(links, (len(starts) + 1,) * 2), directed=False)
         return np.asarray(region[run], np.int32).reshape(self.shape)
 
-    @cached_property
+    @property
     def label(self) -> str:
         """Words for what is unusual about this grid, or an empty string."""
-        return " ".join(["hex"] * (self.kind == "hex") + ["torus"] * self.wrap)
+        words = [] if self.kind == "square" else [self.kind]
+        return " ".join([*words, "torus"] if self.wrap else words)

@@ -4,6 +4,7 @@ import copy
 import secrets
 from collections.abc import Callable
 from enum import StrEnum
+from math import prod
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -11,8 +12,10 @@ from .rules import ENDINGS, Move, Rules
 
 B = TypeVar("B", bound=Rules)
 
-#: Moves between kept copies of the board. Undo replays from the nearest one.
+#: Moves between kept copies of a small board. Undo replays from the nearest one.
 CHECKPOINT = 64
+#: A large board is copied less often, so that the copies hold only this many cells for each move.
+CELLS_PER_MOVE = 32
 
 
 class Source(StrEnum):
@@ -102,6 +105,8 @@ class History(Generic[B]):
         Whether the game has ever had a result, whatever was undone since.
     id : str
         Tells this game from all others, in records and journals.
+    spacing : int
+        The number of steps between kept copies of the board.
     """
 
     def __init__(self, board: B) -> None:
@@ -114,7 +119,8 @@ class History(Generic[B]):
         self.under_way = False
         self.ended = board.status in ENDINGS
         self.id = secrets.token_hex(8)
-        self._checkpoints = [board.copy()]
+        self.spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
+        self._checkpoints = {0: board.copy()}
         self._listeners: list[Callable[..., None]] = []
         self._paused = False
         self._source = Source.CODE
@@ -174,18 +180,32 @@ class History(Generic[B]):
 
     def append(self, step: Step) -> None:
         """Note a step that the board has just had, in place of any that were undone."""
-        del self.steps[self.cursor :]
-        del self._checkpoints[self.cursor // CHECKPOINT + 1 :]
+        if self.cursor < len(self.steps):
+            del self.steps[self.cursor :]
+            self._checkpoints = self._checkpoints_so_far()
         self.steps.append(step)
         self.cursor += 1
-        if self.cursor % CHECKPOINT == 0:
-            self._checkpoints.append(self.board.copy())
+        if self.cursor % self.spacing == 0:
+            self._checkpoints[self.cursor] = self.board.copy()
+
+    def skip_ahead(self, steps: list[Step], boards: dict[int, B]) -> None:
+        """Take on a game's first steps without playing them.
+
+        `boards` says how it stood after some numbers of steps, all of them among those.
+        """
+        self.steps, self.cursor = steps, len(steps)
+        self._checkpoints |= boards
+        self.board.restore(boards[self.cursor])
 
     def board_at(self, cursor: int) -> B:
         """Return a separate board as it stood after `cursor` steps."""
-        board = self._checkpoints[cursor // CHECKPOINT].copy()
-        for step in self.steps[cursor - cursor % CHECKPOINT : cursor]:
+        earlier = range(cursor - cursor % self.spacing, -1, -self.spacing)
+        nearest = next(at for at in earlier if at in self._checkpoints)
+        board = self._checkpoints[nearest].copy()
+        for at, step in enumerate(self.steps[nearest:cursor], nearest + 1):
             board.play(step.move, step.outcomes)
+            if at % self.spacing == 0:  # a gap that `skip_ahead` left
+                self._checkpoints[at] = board.copy()
         return board
 
     def seek(self, cursor: int) -> None:
@@ -198,7 +218,7 @@ class History(Generic[B]):
         """Return the game so far on a board of its own, with a stopped clock and no listeners."""
         twin = copy.copy(self)
         twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
-        twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints.copy()
+        twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
         twin._listeners, twin._paused = [], False
         return twin
 
@@ -218,6 +238,9 @@ class History(Generic[B]):
         if self.board.over:
             events.append(Event.END)
         self._announce(*events)
+
+    def _checkpoints_so_far(self) -> dict[int, B]:
+        return {at: board for at, board in self._checkpoints.items() if at <= self.cursor}
 
     def _announce(self, *events: Event) -> None:
         """Start or stop the clock to suit the board, then tell the listeners."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .rng import StableRandom, fresh_seed, next_seed
 from .settings import Setting
 from .validation import IllegalMoveError, whole_number
+from .values import describe
 
 #: A method's name and its arguments, such as ``("reveal", 3, 4)``.
 Move = tuple[Any, ...]
@@ -124,6 +125,8 @@ class Rules:
     known: Any = _SetByInit()
     settings: Any = _SetByInit()
 
+    #: The attributes that follow from the settings and `get_state`. A save holds others by name.
+    _restored: ClassVar[frozenset[str]] = frozenset()
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
     _rng: StableRandom | None = None
@@ -147,7 +150,7 @@ class Rules:
         names, defaults = _parameters(cast(type, cls))
         known = {"seed", *(setting.name for setting in cls.setting_table)}
         vars(board)["_own_settings"] = {
-            name: value
+            name: _own(value, {})
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
             if name not in known and not (name in defaults and repr(value) == repr(defaults[name]))
         }
@@ -198,7 +201,8 @@ class Rules:
             for name, setting in table.items()
             if setting.describe and self.settings[name] != setting.default
         ]
-        words += [f"{name} {value}" for name, value in self.settings.items() if name not in table]
+        own = {name: value for name, value in self.settings.items() if name not in table}
+        words += [f"{name} {describe(value)}" for name, value in own.items()]
         return ", ".join(words)
 
     def play(self, move: Sequence[Any], outcomes: Sequence[Any] | None = None) -> bool:
@@ -265,7 +269,9 @@ class Rules:
 
     def restore(self, other: Self) -> None:
         """Take on the state of `other`, and keep this board's observers."""
-        state = {key: _own(value) for key, value in other.__getstate__().items()}
+        # What refers to `other` will refer to this board. Settings never change, so are shared.
+        memo = {id(other): self, id(other.settings): other.settings}
+        state = {key: _own(value, memo) for key, value in other.__getstate__().items()}
         self.__dict__ = state | {"_observers": self._observers}
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
@@ -275,7 +281,7 @@ class Rules:
         """
         if seed is None and self.known and self._seeded:
             seed = next_seed(self.seed)
-        return type(self)(**self.settings | changes, seed=seed)
+        return type(self)(**copied_settings(self) | changes, seed=seed)
 
     def for_seed(self, seed: int) -> Self:
         """Return a game to evaluate: a new one, or this one if its start was handed in."""
@@ -290,11 +296,15 @@ class Rules:
         return start.copy()
 
     def get_state(self) -> dict[str, Any]:
-        """Return the state as JSON values. By default: public arrays, numbers and strings."""
+        """Return the state as JSON values. By default: public arrays, numbers and strings.
+
+        A save also holds the attributes that this leaves out, if they are of the usual types.
+        """
         return {
             key: np.asarray(value).tolist()
             for key, value in vars(self).items()
             if isinstance(value, np.ndarray | np.generic | int | float | str)
+            and np.asarray(value).dtype.kind in "biufU"
             and not key.startswith("_")
             and key not in ("seed", "known", "turn")
         }
@@ -321,6 +331,10 @@ class Rules:
         """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
         return {"score": self.score or 0}
 
+    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
+        """Return figures to list with this game's record, by name, given its time and clicks."""
+        return {}
+
     def moves_for(self, answer: Any) -> list[Move]:
         """Turn what an agent returned into moves. By default it returns one move."""
         return [tuple(answer)]
@@ -335,12 +349,21 @@ def _parameters(rules: type) -> tuple[list[str], dict[str, Any]]:
     return list(dict.fromkeys(names)), {each.name: each.default for each in reversed(every)}
 
 
-def _own(value: Any) -> Any:
-    """Copy a value, unless it cannot change and so is safe to share."""
-    if isinstance(value, np.ndarray):
-        return value.copy() if value.flags.writeable else value
+def copied_settings(board: Rules) -> dict[str, Any]:
+    """Return a board's settings for another's constructor, which may change what it is given."""
+    return {name: _own(value, {}) for name, value in board.settings.items()}
+
+
+def _own(value: Any, memo: dict[int, Any]) -> Any:
+    """Copy a value, unless it cannot change and so is safe to share. `memo` is `deepcopy`'s."""
+    if isinstance(value, np.ndarray) and not value.flags.writeable:
+        return value
     if isinstance(value, int | float | str | tuple | None):
         with suppress(TypeError):  # a tuple that holds a list or an array has no hash
             hash(value)
             return value
-    return copy.deepcopy(value)
+    try:
+        return copy.deepcopy(value, memo)
+    except TypeError:  # a module, a lock or an open file, of which there can be only one
+        memo.pop(id(value), None)
+        return value

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Generic
 
 from .history import B, Event, History
+from .values import settings_key
 
 #: How many restarts can be undone.
 KEPT_GAMES = 10
@@ -36,7 +37,7 @@ class Session(Generic[B]):
         self.listeners: list[Callable[[Event], None]] = []
         self.find_stored: Callable[[B], History[B] | None] = lambda board: None
         self._later: list[History[B]] = []
-        # The latest game at each of the settings that were left for others, by its label.
+        # The game with moves that was left last, for each set of settings.
         self._left: dict[str, History[B]] = {}
         history.listen(self._announce)
 
@@ -67,14 +68,14 @@ class Session(Generic[B]):
 
     def change_settings(self, board: B) -> None:
         """Go back to the unfinished game with the settings of a new `board`, or begin on it."""
-        left = self._left.get(board.label)
-        if board.settings == self.board.settings:
+        key = settings_key(board.settings)
+        if key == settings_key(self.board.settings):
             self.restart(board)
-        elif left and left.under_way and left.board.settings == board.settings:
+        elif (left := self._left.get(key)) and left.under_way:
             self.open(left)
         else:
             stored = None if board.known else self.find_stored(board)
-            self.open(stored or History(board))
+            self.open(stored or History.of(board))
 
     def open(self, history: History[B]) -> None:
         """Go on to another game. `undo` brings the present one back."""
@@ -130,8 +131,8 @@ class Session(Generic[B]):
         history.seek(next(turns, cursors[-1]))
 
     def _switch(self, history: History[B]) -> None:
-        if history.board.settings != self.board.settings:
-            self._left[self.board.label] = self.history
+        if self.history.steps:
+            self._left[settings_key(self.board.settings)] = self.history
         self.history.stop_listening(self._announce)
         self.history = history
         history.listen(self._announce)

@@ -57,6 +57,7 @@ class Board(rules.Rules):
     name = "2048"
     setting_table = SETTINGS
     score: int
+    _restored = frozenset({"target", "score", "_rows", "_spawned"})
 
     def __init__(
         self,
@@ -174,6 +175,10 @@ class Board(rules.Rules):
     def evaluation_stats(self) -> dict[str, int]:
         """Return the score and the largest tile."""
         return {"score": self.score, "top_tile": max(map(max, self._rows))}
+
+    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
+        """Return the largest tile and the number of moves."""
+        return {"Top tile": max(map(max, self._rows)), "Moves": self.turn}
 
     def moves_for(self, answer: Any) -> list[rules.Move]:
         """Turn an agent's direction, or its place in `DIRECTIONS`, into a move."""

@@ -59,6 +59,10 @@ class Board(Rules):
     setting_table = SETTINGS
     score_name = "cells opened"
     start: Cell | None
+    _restored = frozenset(
+        {"grid", "mine_count", "start", "_status", "_flag_count", "_safe_left", "_usual_numbers"}
+        | {"_mines", "_counts", "_clicked", "_flags", "_questions"}
+    )
 
     def __init__(
         self,
@@ -116,11 +120,11 @@ class Board(Rules):
         """Return the board that a picture shows, which may be a game under way.
 
         ``*`` is a covered mine and ``.`` a covered safe cell. A digit is an open cell, ``F`` a
-        flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are ignored.
+        flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are not cells.
         """
         from . import formats
 
-        return formats.board_from_text(cls, picture, **options)
+        return formats.board_from_text(cls, formats.unindented(picture), **options)
 
     @classmethod
     def from_id(cls, text: str, **options: Any) -> Self:
@@ -383,6 +387,16 @@ class Board(Rules):
         """Return the safe cells opened as the score, since Minesweeper has no points."""
         return {"score": int(np.count_nonzero(self._clicked & ~self._mines))}
 
+    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
+        """Return the 3BV and, for a win, how fast and in how few clicks it was cleared."""
+        if not self.has_bbbv:
+            return {}
+        bbbv = self.bbbv
+        if self._status != "won" or not seconds or not clicks:
+            return {"3BV": bbbv}
+        speed, efficiency = round(bbbv / seconds, 2), round(100 * bbbv / clicks)
+        return {"3BV": bbbv, "3BV/s": speed, "Efficiency %": efficiency}
+
     def moves_for(self, answer: Any) -> list[Move]:
         """Turn an agent's answer into moves.
 
@@ -420,7 +434,7 @@ class Board(Rules):
             None if state["mines"] is None else mine_placement.from_hex(state["mines"], self.grid)
         )
         start = None if state["start"] is None else cell_on(self.shape, *state["start"])
-        if (clicked & (flags | questions) | flags & questions).any():
+        if ((clicked & flags) | (clicked & questions) | (flags & questions)).any():
             raise ValueError("a cell can be only one of open, flagged and questioned")
         if mines is None and clicked.any():
             raise ValueError("cells are open, but no mines are laid")

@@ -47,4 +47,5 @@ def win(session):
 def course(history):
     """All that two copies of one game must agree on."""
     states = history.start.get_state(), history.board.get_state()
-    return states, history.board.turn, history.steps, history.cursor, history.clicks, history.ended
+    counts = history.board.turn, history.cursor, history.clicks, history.ended
+    return states, list(history.steps), counts

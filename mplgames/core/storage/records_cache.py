@@ -1,11 +1,14 @@
 """Records in memory, so that play goes on whatever happens to their file."""
 
 import threading
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from . import records_db
+from ..history import History
+from . import records_db, saves
 from .summary import Entry
 
 T = TypeVar("T")
@@ -14,7 +17,7 @@ T = TypeVar("T")
 SCORE_DELAY = 0.2
 
 
-class Ledger:
+class RecordCache:
     """The records in memory, kept in step with the file as far as the disk allows.
 
     Attributes
@@ -23,12 +26,16 @@ class Ledger:
         Every game that was read or noted, by id.
     trouble : list
         Errors from the disk, and the new paths of damaged files, for the owner to report.
+    is_failing : bool
+        Whether the last attempt to write failed.
     """
 
     def __init__(self, path: Path) -> None:
         self.entries: dict[str, Entry] = {}
         self.trouble: list[OSError | Path] = []
+        self.is_failing = False
         self._path = path
+        self._to_keep: dict[str, History[Any]] = {}
         self._noted: dict[str, Entry] = {}
         self._saved: dict[str, Entry] = {}
         self._using_file = threading.Lock()
@@ -38,24 +45,21 @@ class Ledger:
         """Read the file again, and return the games that have these settings."""
         with self._using_file:
             stored = self._attempt(lambda: records_db.read(self._path, (game, settings))) or []
-        self.entries |= {entry.id: entry for entry in stored} | self._noted
+            self.entries |= {entry.id: entry for entry in stored} | self._unsaved()
         return [e for e in self.entries.values() if (e.game, e.settings) == (game, settings)]
 
-    def note(self, entry: Entry) -> None:
-        """Add or replace a game, in memory only."""
+    def note(self, entry: Entry, history: History[Any] | None = None) -> None:
+        """Add or replace a game, in memory only, with its moves so far if they are to be kept."""
+        if history:
+            self._to_keep[entry.id] = history.copy()
         self.entries[entry.id] = self._noted[entry.id] = entry
 
     def save(self) -> None:
         """Write what has changed. Whatever fails is tried again next time."""
         with self._using_file:
             self._save_is_due = False
-            changed = {
-                key: entry
-                for key, entry in self._noted.copy().items()
-                if entry is not self._saved.get(key)
-            }
-            if changed:
-                self._attempt(lambda: self._write(changed))
+            if self._unsaved():
+                self.is_failing = not self._attempt(self._write)
 
     def save_soon(self) -> None:
         """Have a thread `save` in a moment. Python waits for it before it exits."""
@@ -63,9 +67,23 @@ class Ledger:
             self._save_is_due = True
             threading.Timer(SCORE_DELAY, self.save).start()
 
-    def _write(self, changed: dict[str, Entry]) -> None:
-        records_db.write(self._path, list(changed.values()))
+    def _unsaved(self) -> dict[str, Entry]:
+        noted = self._noted.copy()  # the player's thread may be adding to it
+        return {key: entry for key, entry in noted.items() if entry is not self._saved.get(key)}
+
+    def _write(self) -> bool:
+        changed = self._unsaved()
+        games = {key: self._to_keep[key] for key in changed if key in self._to_keep}
+        packed = {}
+        for key, history in games.items():
+            with suppress(ValueError):  # a game that cannot be saved still has its record
+                packed[key] = zlib.compress(saves.to_bytes(history))
+        records_db.write(self._path, list(changed.values()), packed)
         self._saved |= changed
+        for key, history in games.items():
+            if self._to_keep[key] is history:
+                del self._to_keep[key]
+        return True
 
     def _attempt(self, action: Callable[[], T]) -> T | None:
         """Use the file, setting it aside first if it proves damaged."""

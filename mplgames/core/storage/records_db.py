@@ -1,20 +1,26 @@
-"""The SQLite file of records: one row for each game.
+"""The SQLite file of records: one row for each game, and the moves of as many as there is room for.
 
 Every call opens and closes its own connection, so threads and processes share nothing but the file.
 """
 
+import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from .summary import Entry
 
 VERSION = 1
 #: How long to wait for another process that is using the file.
 PATIENCE = 5.0
+#: The room for the moves of finished games, compressed.
+KEPT_MEGABYTES = 20
 
 _CREATE = (
     """CREATE TABLE games (
@@ -23,13 +29,26 @@ _CREATE = (
     "CREATE INDEX by_settings ON games (game, settings)",
     f"PRAGMA user_version = {VERSION}",
 )
-_TYPES = (str, str, str, str, float, str | None, float | None, int | None)
+# A file that lacks these tables is sound, and gains them when it is next written.
+_ADD_DETAILS = (
+    """CREATE TABLE IF NOT EXISTS details (
+        id TEXT PRIMARY KEY, figures TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE TABLE IF NOT EXISTS saves (id TEXT PRIMARY KEY, data BLOB NOT NULL)",
+)
+_TYPES = (str, str, str, str, float, str | None, float | None, int | None, str | None, int | None)
 # A game's first result stands, and its score only rises.
 _UPSERT = """INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
     timestamp = CASE WHEN result IS NULL THEN excluded.timestamp ELSE timestamp END,
     seconds = CASE WHEN result IS NULL THEN excluded.seconds ELSE seconds END,
     result = coalesce(result, excluded.result),
     score = max(score, excluded.score)"""
+_SET_FIGURES = """INSERT INTO details (id, figures) VALUES (?, ?)
+    ON CONFLICT (id) DO UPDATE SET figures = excluded.figures"""
+# The oldest go first, but a game that holds a best time or score only after all others.
+_KEPT_IN_ORDER_OF_GOING = """SELECT id, size FROM games JOIN details USING (id) JOIN (
+        SELECT game, settings, min(seconds) AS best_time, max(score) AS best_score
+        FROM games GROUP BY game, settings) USING (game, settings)
+    WHERE size > 0 ORDER BY coalesce(seconds = best_time OR score = best_score, 0), timestamp"""
 #: Failures that say nothing against the file's contents.
 _NOT_DAMAGE = {
     sqlite3.SQLITE_BUSY,
@@ -56,21 +75,41 @@ def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
     with _transaction(path, writing=False) as connection:
         if _is_new(connection):
             return []
-        query = f"SELECT * FROM games {where} ORDER BY timestamp, rowid"
+        if _has_details(connection):
+            source = "games.*, figures, size FROM games LEFT JOIN details USING (id)"
+        else:
+            source = "*, NULL, NULL FROM games"
+        query = f"SELECT {source} {where} ORDER BY timestamp, games.rowid"
         rows = connection.execute(query, only or ()).fetchall()
-    if not all(len(row) == len(_TYPES) and all(map(isinstance, row, _TYPES)) for row in rows):
-        raise DamagedError("a row has values of the wrong kind")
-    return list(map(Entry._make, rows))
+    return list(map(_entry, rows))
 
 
-def write(path: Path, entries: list[Entry]) -> None:
-    """Add games, or bring them up to date."""
+def read_save(path: Path, game_id: str) -> bytes | None:
+    """Return what was stored of a game's moves, if it is still there."""
+    if not path.exists():
+        return None
+    with _transaction(path, writing=False) as connection:
+        if _is_new(connection) or not _has_details(connection):
+            return None
+        query = "SELECT CAST(data AS BLOB) FROM saves WHERE id = ?"
+        row = connection.execute(query, (game_id,)).fetchone()
+    return row[0] if row else None
+
+
+def write(path: Path, entries: list[Entry], saves: dict[str, bytes]) -> None:
+    """Add games or bring them up to date, and store the moves of some of them, by id."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with _transaction(path, writing=True) as connection:
-        if _is_new(connection):
-            for statement in _CREATE:
-                connection.execute(statement)
-        connection.executemany(_UPSERT, entries)
+        for statement in (*_CREATE, *_ADD_DETAILS) if _is_new(connection) else _ADD_DETAILS:
+            connection.execute(statement)
+        for entry in entries:
+            connection.execute(_UPSERT, entry[:-2])
+            connection.execute(_SET_FIGURES, (entry.id, json.dumps(entry.figures)))
+        for game_id, data in saves.items():
+            connection.execute("REPLACE INTO saves VALUES (?, ?)", (game_id, data))
+            connection.execute("UPDATE details SET size = ? WHERE id = ?", (len(data), game_id))
+        if saves:
+            _make_room(connection)
 
 
 def set_aside(path: Path) -> Path | None:
@@ -83,6 +122,33 @@ def set_aside(path: Path) -> Path | None:
             return None
         name = f"{path.stem}-damaged-{date.today()}-{secrets.token_hex(4)}{path.suffix}"
         return path.rename(path.with_name(name))
+
+
+def _make_room(connection: sqlite3.Connection) -> None:
+    """Drop the moves of old games, if they take too much room. Their records stay."""
+    (used,) = connection.execute("SELECT total(size) FROM details").fetchone()
+    if used <= KEPT_MEGABYTES * 10**6:
+        return
+    for game_id, size in connection.execute(_KEPT_IN_ORDER_OF_GOING).fetchall():
+        if used <= 0.95 * KEPT_MEGABYTES * 10**6:  # a little more, so that this is seldom needed
+            break
+        connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
+        connection.execute("UPDATE details SET size = 0 WHERE id = ?", (game_id,))
+        used -= size
+
+
+def _has_details(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'saves'").fetchone())
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    if len(row) == len(_TYPES) and all(map(isinstance, row, _TYPES)):
+        with suppress(ValueError, AttributeError):
+            figures = json.loads(row[-2]) if row[-2] else {}
+            is_date = 0 <= row[4] < 3e10  # which `Entry.date` can show on every system
+            if is_date and all(isinstance(value, int | float) for value in figures.values()):
+                return Entry._make((*row[:-2], figures, bool(row[-1])))
+    raise DamagedError("a row has values of the wrong kind")
 
 
 def _is_damaged(path: Path) -> bool:
@@ -108,12 +174,15 @@ def _is_new(connection: sqlite3.Connection) -> bool:
 @contextmanager
 def _transaction(path: Path, writing: bool) -> Iterator[sqlite3.Connection]:
     # Even a reader needs "rw", to roll back what a killed writer left half done.
-    address = f"{path.as_uri()}?mode={'rwc' if writing else 'rw'}"
+    mode = "rwc" if writing else "rw"
+    # With its slashes quoted, a network path cannot pass for a host, which SQLite refuses.
+    address = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     try:
-        with closing(sqlite3.connect(address, PATIENCE, uri=True)) as connection, connection:
+        connection = sqlite3.connect(address, timeout=PATIENCE, uri=True)
+        with closing(connection), connection:
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
+        if (getattr(error, "sqlite_errorcode", 0) & 0xFF) in _NOT_DAMAGE:
             raise OSError(str(error)) from None
         raise DamagedError(str(error)) from None

@@ -1,68 +1,81 @@
 """A game's history as versioned JSON. Reading plays every move again, and so checks it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from reprlib import repr as brief
 from typing import Any
 
-import numpy as np
-
 from ..history import Clock, History, Step
-from ..rules import REGISTRY, Rules
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
+from ..values import to_line as to_line
+from .boards import Document, board_document, board_from, field
 from .files import FilePath, decode, naming, read_bytes, write_atomically
 
-FORMAT, VERSION = "mplgames save", 1
+FORMAT = "mplgames save"
+#: Version 2 adds the "extra" fields. A save that needs none is written as version 1.
+VERSION = 2
 MAX_MEGABYTES = 50
 MAX_SECONDS = 1e10
 
-Document = dict[str, Any]
 #: What a game's own code raises when it is handed values of the wrong shape.
 MISFITS = (TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
+class NewerFormatError(ValueError):
+    """The file is from a later release, and may be perfectly sound."""
+
+
 def write_save(history: History[Any], path: FilePath) -> None:
     """Write a game to a file, whole or not at all."""
+    write_atomically(path, to_bytes(history))
+
+
+def to_bytes(history: History[Any]) -> bytes:
+    """Return the contents of a game's save, or raise a ValueError that says what cannot be kept."""
     data = to_line(to_document(history))
     if len(data) > MAX_MEGABYTES * 10**6:
         raise ValueError(f"the game is too long to save: the limit is {MAX_MEGABYTES} MB")
-    write_atomically(path, data)
+    return data
 
 
-def read_save(path: FilePath) -> History[Any]:
-    """Read what `write_save` wrote, or raise a ValueError that says what is wrong with it."""
+def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
+    """Read what `write_save` wrote, or raise a ValueError that says what is wrong with it.
+
+    A board with more than `max_side` rows or columns is refused before any move is played.
+    """
     with naming(path):
-        text = decode(read_bytes(path, MAX_MEGABYTES))
-        try:
-            document = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"this is not a saved game, or it is cut short ({error})") from None
-        history = from_document(document)
+        return from_bytes(read_bytes(path, MAX_MEGABYTES), max_side)
+
+
+def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
+    """Do what `read_save` does, given the file's contents."""
+    text = decode(data)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"this is not a saved game, or it is cut short ({error})") from None
+    with checking_shape():
+        history = start_history(document)
+        if max_side and max(history.board.shape) > max_side:
+            size = "{}x{}".format(*history.board.shape)
+            raise ValueError(f"a figure shows at most {max_side}x{max_side} cells, not {size}")
+        replay(history, field(document, "steps", list))
+        set_progress(history, document)
     history.aid = "a saved game"  # anyone can read the mines or the seed in the file
     return history
 
 
-def to_line(value: Any) -> bytes:
-    """Return a value as one line of JSON."""
-    return _ENCODER.encode(value).encode() + b"\n"
-
-
-def settings_key(board: Rules) -> str:
-    """Return a string that boards share just when their settings are the same."""
-    return _ENCODER.encode(dict(sorted(board.settings.items())))
-
-
 def to_document(history: History[Any]) -> Document:
     """Return all that is needed to replay a game and to play on."""
-    start = history.start
+    try:
+        start = board_document(history.start)
+    except MISFITS as error:
+        raise ValueError(f"cannot save a {history.start.name} board: {error}") from error
     return {
         "format": FORMAT,
-        "version": VERSION,
-        "game": start.name,
-        "settings": start.settings,
-        "seed": start.seed,
-        "known": start.known,
-        "turn": start.turn,
-        "start": start.get_state(),
+        "version": VERSION if {"extra", "extra_settings"} & start.keys() else 1,
+        **start,
         "cursor": history.cursor,
         "clock": round(history.clock.elapsed, 3),
         "clicks": history.clicks,
@@ -71,42 +84,29 @@ def to_document(history: History[Any]) -> Document:
     }
 
 
-def from_document(document: Any) -> History[Any]:
-    """Rebuild the history that `to_document` described, or raise ValueError."""
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
+@contextmanager
+def checking_shape() -> Iterator[None]:
+    """Turn whatever a document of the wrong shape causes into a ValueError."""
     try:
-        if (version := whole_number("version", document["version"], 1)) > VERSION:
-            raise ValueError(f"this save has the newer format {version}: upgrade mplgames")
-        history = History(_start_board(document))
-        _replay(history, _field(document, "steps", list))
-        cursor = whole_number("cursor", document["cursor"], 0, len(history.steps))
-        if cursor != history.cursor:
-            history.seek(cursor)
-        history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
-        history.clicks = whole_number("clicks", document["clicks"], 0, 2**53)
-        history.ended = boolean("ended", document["ended"])
+        yield
     except KeyError as error:
         raise ValueError(f"the save lacks {error}") from None
     except MISFITS as error:
         raise ValueError(f"the save has the wrong shape: {error}") from None
-    return history
 
 
-def _start_board(document: Document) -> Rules:
-    name = _field(document, "game", str)
-    if name not in REGISTRY:
-        raise ValueError(f"unknown game {brief(name)}: import or define its rules first")
-    seed = whole_number("seed", document["seed"], 0)
-    board = REGISTRY[name](**_field(document, "settings", dict), seed=seed)
-    board.set_state(_field(document, "start", dict))
-    board.known = boolean("known", document["known"])
-    board.turn = whole_number("turn", document["turn"], 0, 2**53)
-    return board
+def start_history(document: Any) -> History[Any]:
+    """Return the game of a document before its first step."""
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
+    if (version := whole_number("version", document["version"], 1)) > VERSION:
+        raise NewerFormatError(f"this save has the newer format {version}: upgrade mplgames")
+    return History(board_from(document))
 
 
-def _replay(history: History[Any], steps: list[Any]) -> None:
-    for number, entry in enumerate(steps, 1):
+def replay(history: History[Any], steps: list[Any]) -> None:
+    """Play steps from a file, up to the first that is illegal, which raises ValueError."""
+    for entry in steps:
         try:
             move, outcomes, time = entry
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
@@ -115,14 +115,19 @@ def _replay(history: History[Any], steps: list[Any]) -> None:
             if not history.board.play(step.move, step.outcomes):
                 raise IllegalMoveError("it changes nothing")
         except (ValueError, *MISFITS) as error:
+            number = history.cursor + 1
             raise ValueError(f"move {number} is illegal, {brief(entry)}: {error}") from None
         history.append(step)
 
 
-def _field(document: Document, name: str, kind: type) -> Any:
-    if not isinstance(value := document[name], kind):
-        raise TypeError(f"{name} must be a {kind.__name__}, not {brief(value)}")
-    return value
+def set_progress(history: History[Any], document: Document) -> None:
+    """Give a game that has had its steps the cursor, clock and counts of a document."""
+    cursor = whole_number("cursor", document["cursor"], 0, len(history.steps))
+    if cursor != history.cursor:
+        history.seek(cursor)
+    history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
+    history.clicks = whole_number("clicks", document["clicks"], 0, 2**53)
+    history.ended = boolean("ended", document["ended"])
 
 
 def frozen(values: Any) -> tuple[Any, ...]:
@@ -130,12 +135,3 @@ def frozen(values: Any) -> tuple[Any, ...]:
     if type(values) is not list:
         raise TypeError(f"expected a list, not {brief(values)}")
     return tuple([frozen(value) if type(value) is list else value for value in values])
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    raise ValueError(f"a save holds only numbers, strings and lists of them, not {brief(value)}")
-
-
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)

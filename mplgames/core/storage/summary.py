@@ -1,7 +1,8 @@
 """Recorded games, and the statistics that they add up to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from heapq import nlargest, nsmallest
 from itertools import groupby
 from typing import NamedTuple
@@ -18,12 +19,18 @@ class Entry(NamedTuple):
     id, game, settings, label : str
         The game's `History.id`, the name of its rules, and its settings as JSON and in words.
     timestamp : float
-        When it first ended, in seconds since 1970.
-    result : {"won", "lost", None}
-        None for an unfinished game, which is recorded only if it sets a best score.
+        When it first ended or had help, in seconds since 1970.
+    result : {"won", "lost", "drawn", "helped", None}
+        "helped" is a game that was begun unaided and had help before its result. None is an
+        unfinished game, which is recorded only if it sets a best score.
     seconds : float or None
         The time taken to win. A loss or a first-click win has none.
     score : int or None
+        The most that was reached without help.
+    figures : dict
+        What `Rules.record_figures` gave, such as 3BV/s.
+    kept : bool
+        Whether its moves are still stored, for `kept_game`.
     """
 
     id: str
@@ -34,6 +41,13 @@ class Entry(NamedTuple):
     result: str | None = None
     seconds: float | None = None
     score: int | None = None
+    figures: Mapping[str, float] = {}
+    kept: bool = False
+
+    @property
+    def date(self) -> datetime:
+        """The `timestamp` in local time."""
+        return datetime.fromtimestamp(self.timestamp)
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,7 @@ class Summary:
     game, label : str
         The name of the rules, and the settings in words.
     played, won : int
-        Games that ended, and those that were won.
+        Games that ended or had help on the way, and those that were won without any.
     streak, best_streak : int
         Wins in a row: up to the latest game, and ever.
     top_times, top_scores : tuple

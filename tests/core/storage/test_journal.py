@@ -8,8 +8,7 @@ from sessions import course, lose, mines, slide, start, tiles
 
 from mplgames import game2048
 from mplgames.core.records import Recorder
-from mplgames.core.storage import journal
-from mplgames.core.storage import slots as shelves
+from mplgames.core.storage import game_file, slots
 from mplgames.core.storage.journal import Journal, resume
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -28,12 +27,12 @@ def played(count, seed=1, **settings):
 
 def die(session):
     """Do what the operating system does for a killed process, and no more."""
-    for stack in session.journal._stacks.values():
-        stack.shelf.release()
+    for games in session.journal._held:
+        games.slot.release()
 
 
 def files(home):
-    return sorted(home.rglob("*.jsonl"))
+    return sorted(home.glob("unfinished/*/*.jsonl"))
 
 
 def test_nothing_is_written_before_a_move_or_left_after_the_end(home):
@@ -91,7 +90,7 @@ ACTIONS = {
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from([*ACTIONS, "die"]), max_size=25))
-def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, actions):
+def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, many_snapshots, actions):
     monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path_factory.mktemp("home")))
     session = played(1)
     for action in [*actions, "die"]:
@@ -100,20 +99,66 @@ def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, actio
             continue
         die(session)
         games = [course(game) for game in (*session.earlier, session.history) if game.steps]
-        session = kept(resume(tiles()) or start(tiles()))
+        session = kept(resume(tiles(), pytest.fail) or start(tiles()))
         assert games == [course(g) for g in (*session.earlier, session.history) if g.steps]
 
 
-def test_restarts_just_before_death_can_be_undone():
+def test_a_blank_board_never_hides_an_unfinished_game():
     session = played(50)
     long_game = course(session.history)
     for seed in range(15):
         session.restart(tiles(seed))
     die(session)
     session = resume(tiles())
-    assert session.history.steps == []
-    assert session.undo()
     assert (course(session.history), session.history.aid) == (long_game, None)
+
+
+@pytest.mark.parametrize("come_back", ["restart", "change_settings"])
+def test_play_at_other_settings_never_costs_a_game(come_back):
+    session = played(50)
+    long_game = course(session.history)
+    for seed in range(40):
+        session.restart(tiles(seed, size=2))
+        slide(session)
+    getattr(session, come_back)(tiles(2))
+    session.close()
+    for seed in range(40):
+        played(60, seed, size=6).close()
+    assert course(resume(tiles()).history) == long_game
+
+
+def test_a_game_that_is_opened_replaces_none():
+    finished = start(tiles(2))
+    slide(finished)
+    session = played(50)
+    session.open(finished.history.copy())
+    session.undo()
+    session.redo()
+    session.restart(tiles(3))
+    session.close()
+    assert resume(tiles()).history.cursor == 50
+
+
+def test_choosing_settings_resumes_their_stored_game_and_keeps_it_on():
+    played(9, size=5).close()
+    session = played(3)
+    session.change_settings(tiles(size=5))
+    assert (session.history.cursor, session.history.aid) == (9, None)
+    assert resume(tiles(size=5)) is None
+    slide(session, 2)
+    for size, cursor in ((5, 0), (4, 3), (5, 11)):
+        session.change_settings(tiles(size=size))
+        assert session.history.cursor == cursor
+    slide(session, 1)
+    die(session)
+    assert [resume(tiles(size=size)).history.cursor for size in (4, 5)] == [3, 12]
+
+
+def test_a_seed_is_played_though_a_game_is_stored():
+    played(9, size=5).close()
+    session = played(3)
+    session.change_settings(game2048.Board(5, seed=7))
+    assert (session.board.seed, session.history.cursor) == (7, 0)
 
 
 def test_a_replaced_game_stays_gone_once_the_next_is_finished(home):
@@ -159,15 +204,17 @@ def test_a_game_open_in_another_process_is_passed_over_until_it_dies(python):
 
 
 def test_old_games_do_not_pile_up_or_push_out_a_long_or_open_one(home):
-    played(100, size=5).close()
+    played(60).close()
+    played(1, size=5).close()
     still_open = played(1, size=6)
     for seed in range(50):
         played(2, seed).close()
-    most = shelves.KEPT_RECENT + shelves.KEPT_LARGE + 2
+    most = slots.KEPT_RECENT + slots.KEPT_LARGE + 3
     assert len(files(home)) <= most
     assert len(list((home / "unfinished").iterdir())) <= 2 * most
     still_open.close()
-    assert [resume(tiles(size=size)).history.cursor for size in (5, 6)] == [100, 1]
+    assert [resume(tiles(size=size)).history.cursor for size in (5, 6)] == [1, 1]
+    assert any(path.read_text().count("\n") > 50 for path in files(home))
 
 
 @pytest.mark.parametrize("tail", [b'[[["move","le', bytes(100), bytes(100) + b"\n"])
@@ -178,25 +225,84 @@ def test_a_half_written_end_is_cut_off_and_play_goes_on(home, tail):
     session = kept(resume(tiles()))
     slide(session, 2)
     die(session)
-    assert resume(tiles()).history.cursor == 7
+    assert resume(tiles(), pytest.fail).history.cursor == 7
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new", "moves"),
+    [(0, b"{", b"?", 0), (5, b"[", b"?", 5), (5, b",6,", b",2,", 5), (5, b"move", b"move_", 5)],
+)
+def test_a_damaged_journal_is_set_aside_whole_and_mentioned(home, line, old, new, moves):
+    die(played(600, size=6))
+    (path,) = files(home)
+    lines = path.read_bytes().splitlines(keepends=True)
+    lines[line] = lines[line].replace(old, new, 1)
+    path.write_bytes(damaged := b"".join(lines))
+    warnings = []
+    session = resume(tiles(size=6), warnings.append)
+    (aside,) = home.glob("*damaged*")
+    assert aside.read_bytes() == damaged
+    assert [str(aside) in text for text in warnings] == [True]
+    assert (session.history.cursor if session else 0) == moves
+    assert not session or session.history.aid == "a damaged file"
+
+
+@pytest.fixture
+def many_snapshots(monkeypatch):
+    monkeypatch.setattr("mplgames.core.history.CHECKPOINT", 2)
+    monkeypatch.setattr(game_file, "CHECKPOINTS_PER_SNAPSHOT", 2)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
-@given(st.integers(0, 800), st.integers(0, 30), st.text('0123456789[]{},"\n-e', max_size=3))
-def test_a_damaged_journal_never_stops_a_start(tmp_path_factory, monkeypatch, at, cut, junk):
+@given(st.integers(0, 1300), st.integers(0, 30), st.text('0123456789[]{},"\n-e', max_size=3))
+def test_a_damaged_journal_gives_a_sound_game_or_none(
+    tmp_path_factory, monkeypatch, many_snapshots, at, cut, junk
+):
     monkeypatch.setenv("MPLGAMES_HOME", str(home := tmp_path_factory.mktemp("home")))
-    die(played(8))
+    die(played(9))
     (path,) = files(home)
     data = path.read_bytes()
     path.write_bytes(data[:at] + junk.encode() + data[at + cut :])
-    session = resume(tiles())
-    assert session is None or session.history.cursor <= 8
+    if session := resume(tiles()):
+        board = session.history.start.copy()
+        for step in session.history.steps[: session.history.cursor]:
+            assert board.play(step.move, step.outcomes)
+        assert board.get_state() == session.board.get_state()
+
+
+def test_a_long_game_is_resumed_and_undone_without_playing_it_all_again():
+    class Counted(game2048.Board):
+        calls = 0
+
+        def move(self, direction):
+            Counted.calls += 1
+            return super().move(direction)
+
+    session = kept(start(Counted(8, seed=1)))
+    slide(session, 2100)
+    die(session)
+    Counted.calls = 0
+    again = resume(Counted(8), pytest.fail)
+    again.undo()
+    assert Counted.calls < 200
+    for cursor in (0, 700, 1024, 2099):
+        ours, theirs = (each.history.board_at(cursor) for each in (session, again))
+        assert (ours.get_state(), ours.turn) == (theirs.get_state(), theirs.turn)
+
+
+def test_a_listener_that_answers_a_move_with_a_restart():
+    session = start(tiles())
+    first = session.history
+    session.listeners.append(lambda event: session.board.turn == 3 and session.restart(tiles(2)))
+    slide(kept(session), 3)
+    die(session)
+    assert course(resume(tiles(), pytest.fail).history) == course(first)
 
 
 def test_a_journal_from_a_newer_version_is_left_alone(home):
     die(played(5))
     (path,) = files(home)
-    path.write_text(newer := path.read_text().replace('"version":1', '"version":2'))
+    path.write_text(newer := path.read_text().replace('"version":1', '"version":3'))
     assert resume(tiles()) is None
     assert path.read_text() == newer
 
@@ -237,7 +343,7 @@ def test_the_journal_catches_up_when_the_disk_has_room_again(monkeypatch):
     session = kept(start(tiles()), lambda text: None)
     slide(session, 5)
     with monkeypatch.context() as patch:
-        patch.setattr(journal, "_change_line", full)
+        patch.setattr(game_file, "_change_line", full)
         slide(session, 5)
     slide(session, 5)
     session.close()

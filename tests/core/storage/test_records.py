@@ -1,12 +1,17 @@
 import sqlite3
+import sys
 import threading
+import time
 from contextlib import closing
 
+import numpy as np
 import pytest
-from sessions import lose, mines, slide, start, tiles, win
+from sessions import course, lose, mines, slide, start, tiles, unseen, win
 
-from mplgames import minesweeper
-from mplgames.core.records import Recorder, records_path, summaries
+from mplgames import game2048, minesweeper
+from mplgames.core.history import Source
+from mplgames.core.records import Recorder, kept_game, records_path, summaries
+from mplgames.core.rules import Rules, move
 from mplgames.core.storage import records_db as database
 from mplgames.core.storage.journal import Journal, resume
 
@@ -118,7 +123,7 @@ def test_the_best_score_rises_off_the_players_thread_and_stops_at_undo(monkeypat
     slide(session)
     session.close()
     assert session.board.score > reached == recorder.best_score
-    assert [(s.best_score, s.played) for s in summaries()] == [(reached, 0)]
+    assert [(s.best_score, s.played) for s in summaries()] == [(reached, 1)]
 
 
 def test_the_best_score_is_written_if_python_exits_without_closing(python):
@@ -220,6 +225,7 @@ def test_a_read_only_database_keeps_records_in_memory_until_it_can_be_written(mo
             session.restart(mines())
             win(session)
         assert (recorder.summary().played, summaries()[0].played) == (3, 1)
+        assert (recorder.new_record, recorder.outcome[:9]) == (None, "Not kept:")
     assert ["readonly" in text for text in warnings] == [True]
     session.close()
     assert summaries()[0].played == 3
@@ -230,3 +236,172 @@ def test_an_odd_folder_name(tmp_path, monkeypatch):
     lose(recorded(mines())[0])
     assert summaries()[0].played == 1
     assert (tmp_path / "Zoë's 100% #1" / "records.sqlite").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems would look for a server")
+def test_a_folder_that_begins_like_a_network_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLGAMES_HOME", f"/{tmp_path}")
+    lose(recorded(mines())[0])
+    assert summaries()[0].played == 1
+
+
+def test_the_outcome_says_what_was_kept(now):
+    session, recorder = recorded(mines())
+    said = []
+    for seconds in (12.4, 20, None):
+        session.restart(mines())
+        win_in(seconds, session, now) if seconds else lose(session)
+        said.append(recorder.outcome)
+        session.undo()
+        now[0] += 3
+        assert recorder.new_record is None
+        session.redo()
+        assert recorder.new_record is None
+        said.append(recorder.outcome)
+    session.restart(minesweeper.Board(seed=1))
+    win(session)
+    assert [*said, recorder.outcome] == [
+        "New best time!",
+        "Kept: the first result, a win in 12.40 s.",
+        "Kept: your best is 12.40 s.",
+        "Kept: the first result, a win in 20.00 s.",
+        "Kept as a loss.",
+        "Kept: the first result, a loss.",
+        "Not a record: it used a known board.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "take_help",
+    [
+        lambda session: session.undo(),
+        lambda session: session.history.note_aid("a hint"),
+        lambda session: session.board.move(session.board.legal_moves[0]),
+    ],
+)
+def test_points_after_help_are_not_called_a_record(take_help):
+    session, recorder = recorded(tiles())
+    slide(session, 20)
+    reached = session.board.score
+    take_help(session)
+    slide(session)
+    assert (recorder.new_record, summaries()[0].top_scores) == (None, (reached,))
+    assert recorder.outcome == f"Kept: {reached} points, from before the help."
+
+
+def test_a_record_score_is_one_only_while_it_is_on_the_board():
+    session, recorder = recorded(tiles())
+    slide(session)
+    final = session.board.score
+    while session.board.score == final:
+        session.undo()
+    assert recorder.new_record is None
+    while session.redo():
+        pass
+    assert (recorder.new_record, recorder.outcome) == ("score", "New best score!")
+    session.restart(tiles())
+    slide(session)
+    assert recorder.outcome == f"Kept: your best is {final:,} points."
+
+
+@pytest.mark.parametrize("finish", [win, lose, lambda session: None])
+def test_help_on_the_way_counts_as_played_and_ends_a_streak(finish):
+    session, recorder = recorded(mines())
+    win(session)
+    session.restart(mines())
+    session.history.play(("reveal", 0, 0))
+    session.history.note_aid("a hint")
+    finish(session)
+    assert recorder.outcome == "Not a record: it used a hint."
+    session.close()
+    (summary,) = summaries()
+    assert (summary.played, summary.won, summary.streak, len(summary.top_times)) == (2, 1, 0, 1)
+    assert course(kept_game(summary.games[-1].id)) == course(session.history)
+
+
+class Pass(Rules):
+    shape = (1, 1)
+
+    @property
+    def status(self):
+        return "drawn" if self.turn == 3 else "playing"
+
+    @move
+    def wait(self):
+        pass
+
+
+def test_a_draw_is_played_and_neither_an_opponent_nor_the_clock_is_help():
+    session, recorder = recorded(Pass())
+    for source in (Source.HAND, Source.OPPONENT, Source.CLOCK):
+        session.history.play(("wait",), source)
+    assert [(s.played, s.won) for s in summaries()] == [(1, 0)]
+    assert recorder.outcome == "Kept as a draw."
+
+
+def test_a_finished_game_is_kept_with_its_date_and_figures(now):
+    session, recorder = recorded(mines())
+    win_in(4, session, now)
+    (entry,), played = recorder.summary().games, course(session.history)
+    bbbv, clicks = session.board.bbbv, session.history.clicks
+    efficiency = round(100 * bbbv / clicks)
+    assert entry.figures == {"3BV": bbbv, "3BV/s": bbbv / 4, "Efficiency %": efficiency}
+    assert entry.kept
+    assert abs(entry.date.timestamp() - time.time()) < 60
+    session.undo()
+    lose(session)
+    session.open(kept := kept_game(entry.id))
+    assert (course(kept), kept.clock.elapsed) == (played, 4)
+    session.undo()
+    lose(session)
+    session.close()
+    assert summaries()[0].games == (entry,)
+
+
+def test_a_2048_game_is_kept_as_far_as_it_went_unaided():
+    session, _ = recorded(tiles(target=16))
+    slide(session, 40)
+    session.undo()
+    slide(session)
+    session.close()
+    (entry,) = summaries()[0].games
+    assert (entry.result, entry.figures["Moves"]) == ("won", 40)
+    assert kept_game(entry.id).board.score == entry.score
+
+
+def test_old_games_give_up_their_moves_but_not_their_records(monkeypatch, now):
+    monkeypatch.setattr(database, "KEPT_MEGABYTES", 0.003)
+    session, _ = recorded(mines())
+    for seconds in (9, 1, *range(10, 22)):
+        session.restart(mines())
+        win_in(seconds, session, now)
+    games = summaries()[0].games
+    assert [game.kept for game in (*games[:3], games[-1])] == [False, True, False, True]
+    with closing(sqlite3.connect(records_path())) as connection:
+        assert 2000 < connection.execute("SELECT sum(length(data)) FROM saves").fetchone()[0] < 3000
+    assert (len(games), kept_game(games[1].id).clock.elapsed) == (14, 1)
+    with pytest.raises(ValueError, match="not kept"):
+        kept_game(games[0].id)
+    sql("UPDATE saves SET data = 'junk'")
+    with pytest.raises(ValueError, match="damaged"):
+        kept_game(games[1].id)
+
+
+class Ruled(game2048.Board):
+    def __init__(self, rule=None, **settings):
+        super().__init__(**settings)
+
+
+@pytest.mark.parametrize(
+    "rule", [max, lambda: 0, {1, "a"}, {(0, 1): 2}, np.eye(2), object(), sys, [threading.Lock()]]
+)
+def test_a_setting_that_json_cannot_hold(rule):
+    session, _ = recorded(unseen(Ruled(rule, size=2)))
+    Journal(session, lambda words: None)
+    for _ in range(2):
+        slide(session)
+        session.change_settings(session.board.fresh())
+    session.close()
+    (summary,) = summaries()
+    assert summary.played == 2
+    assert " at 0x" not in summary.label + summary.games[0].settings

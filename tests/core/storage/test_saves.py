@@ -1,5 +1,9 @@
 import contextlib
 import json
+import random
+import tracemalloc
+from collections import Counter, deque
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sessions import course, lose, mines, slide, start, tiles
 
-from mplgames import game2048, minesweeper
+from mplgames import game2048, load, minesweeper
 from mplgames.core.rules import Rules, move
 from mplgames.core.storage.saves import VERSION, read_save, write_save
 
@@ -35,7 +39,7 @@ def path(tmp_path_factory):
 
 
 def sample(game="2048"):
-    return json.loads((SAMPLES / f"v{VERSION}-{game}.json").read_text())
+    return json.loads((SAMPLES / f"v1-{game}.json").read_text())
 
 
 def round_trip(history, path):
@@ -71,6 +75,7 @@ def test_minesweeper_round_trips(path, moves, settings):
     history = round_trip(session.history, path)
     assert course(history) == course(session.history)
     assert history.aid == "a saved game"
+    assert course(round_trip(midway := start(history.board).history, path)) == course(midway)
 
 
 @pytest.mark.parametrize(
@@ -202,3 +207,117 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch)
     with pytest.raises(OSError, match=r"No space.*a\.json"):
         write_save(start(tiles()).history, tmp_path / "a.json")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+@dataclass
+class Piece:
+    place: int
+
+
+class Holder(game2048.Board):
+    def __init__(self, shift=0, **settings):
+        super().__init__(**settings)
+        self.shift, self.cells, self.piece = shift, np.zeros(2), Piece(0)
+        self.actions = {"own": self.move, "other": lambda: self.score}
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.binary(),
+    lambda inner: st.one_of(
+        st.lists(inner, max_size=3),
+        st.tuples(inner, inner),
+        st.dictionaries(st.integers() | st.tuples(st.text(max_size=2)), inner, max_size=2),
+    ),
+    max_leaves=5,
+) | st.sampled_from(
+    [
+        {(1, 2)},
+        frozenset("a"),
+        deque([(0, 1)], 3),
+        Counter("aab"),
+        range(3),
+        np.int8(3),
+        np.eye(3, dtype=np.float32),
+        np.zeros((0, 2), bool),
+        np.array(["ab", "c"]),
+    ]
+)
+
+
+@given(values, st.sampled_from(["new", "_private", "cells", "piece"]))
+def test_a_save_keeps_what_get_state_leaves_out(path, value, name):
+    for board in (Holder(), Lamps()):
+        setattr(board, name, value)
+        assert repr(getattr(round_trip(start(board).history, path).board, name)) == repr(value)
+
+
+def test_a_save_keeps_a_start_that_owes_nothing_to_the_seed(path):
+    class Dealt(Lamps):
+        def __init__(self, seed=None):
+            super().__init__(seed)
+            self._coin = [random.random() < 0.5]
+            self.rng, self.other = np.random.default_rng(), random.Random()
+
+    for _ in range(10):
+        boards = (board := Dealt()), round_trip(start(board).history, path).board
+        assert len({(*each._coin, each.rng.random(), each.other.random()) for each in boards}) == 1
+
+
+@pytest.mark.parametrize("shift", [(1, 2), {1: {2}}, np.arange(2)])
+def test_a_setting_keeps_its_type(path, shift):
+    assert repr(round_trip(start(Holder(shift)).history, path).board.shift) == repr(shift)
+
+
+@pytest.mark.parametrize(
+    ("change", "name"),
+    [
+        (lambda board: setattr(board.piece, "place", 1), "attribute `piece`"),
+        (lambda board: setattr(board, "pieces", [Piece(0)]), "attribute `pieces`"),
+        (lambda board: setattr(board, "twice", [[]] * 2), "attribute `twice`"),
+        (lambda board: setattr(board, "target", 64), "attribute `target`"),
+        (lambda board: board.settings.update(shift=max), "setting `shift`"),
+    ],
+)
+def test_what_a_save_cannot_keep_is_named(tmp_path, change, name):
+    change(board := Holder())
+    with pytest.raises(ValueError, match=f"cannot save the {name}"):
+        write_save(start(board).history, tmp_path / "a.json")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [{"_rows": 1}, {"play": 1}, {"a": {"os.system": 1}}, {"a": {"array": ["|O", [1], [1]]}}, []],
+)
+def test_bad_extra_state(path, extra):
+    path.write_text(json.dumps(sample() | {"version": 2, "extra": extra}))
+    with pytest.raises(ValueError, match=r"game\.json: "):
+        read_save(path)
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_the_game_after_a_loaded_one_is_known_only_if_a_seed_was_chosen(path, older):
+    def after_loading(board):
+        write_save(start(board).history, path)
+        if older:
+            path.write_text(path.read_text().replace('"seeded"', '"unused"'))
+        return read_save(path).board.fresh()
+
+    assert after_loading(minesweeper.Board.from_id("4x3:0,2,u820")).aid is None
+    assert after_loading(game2048.Board()).aid is None
+    assert after_loading(game2048.Board(seed=1)).seed == game2048.Board(seed=1).fresh().seed
+
+
+def test_a_large_board_with_many_moves_takes_little_memory(path):
+    write_save(start(mines(rows=1000, cols=1000)).history, path)
+    steps = [[["flag", 0, 0], [], 0.0]] * 4000
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"steps": steps, "cursor": 3999}))
+    tracemalloc.start()
+    try:
+        assert read_save(path).board.flags.sum() == 1
+        assert tracemalloc.get_traced_memory()[1] < 80e6  # 50 of it is room for the file
+    finally:
+        tracemalloc.stop()
+    path.write_text(path.read_text().replace('"flag"', '"never played"'))
+    with pytest.raises(ValueError, match="at most 255x255"):
+        load(path)

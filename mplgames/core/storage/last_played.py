@@ -1,0 +1,53 @@
+"""The settings and the look that each game was last played with.
+
+They are only a convenience, so a file that cannot be read or written is passed over in silence.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..rules import Rules
+from ..values import decode, encode, to_line
+from .files import home, read_bytes, write_atomically
+from .saves import MISFITS
+
+
+class LastPlayed(NamedTuple):
+    """A board's settings, and the options of its figure, such as the theme."""
+
+    settings: dict[str, Any]
+    options: dict[str, Any]
+
+
+def remember(board: Rules, options: Mapping[str, object]) -> None:
+    """Store a board's settings, and those of `options` that are strings, numbers or booleans."""
+    path = _path(type(board))
+    with suppress(OSError, ValueError):
+        settings = {name: encode(value) for name, value in board.settings.items()}
+        data = to_line({"game": board.name, "settings": settings, "options": _plain(options)})
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data, sync=False)
+
+
+def recall(rules: type[Rules]) -> LastPlayed:
+    """Return what `remember` stored for these rules. A part that is missing or unsound is empty."""
+    settings, options = {}, {}
+    with suppress(OSError, ValueError, *MISFITS):
+        stored = json.loads(read_bytes(_path(rules), megabytes=1))
+        options = _plain(stored["options"])
+        decoded = {name: decode(value) for name, value in stored["settings"].items()}
+        settings = rules(**decoded, seed=None).settings
+    return LastPlayed(settings, options)
+
+
+def _plain(options: Mapping[str, object]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if isinstance(value, str | int | float)}
+
+
+def _path(rules: type[Rules]) -> Path:
+    # A game's name may hold characters that a file's name cannot.
+    return home() / "last-played" / f"{hashlib.sha256(rules.name.encode()).hexdigest()[:16]}.json"

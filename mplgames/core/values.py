@@ -1,0 +1,173 @@
+"""A game's Python values as JSON and back, with their types. Nothing is imported or run."""
+
+import json
+import random
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from reprlib import repr as brief
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+#: Booleans, integers, floats and short strings. A file may ask for no other kind of array.
+_DTYPE = re.compile(r"[<>|]([biuf][1248]|U\d{1,2})")
+
+
+def to_line(value: Any) -> bytes:
+    """Return numbers, strings, lists and dicts as one line of JSON."""
+    return _ENCODER.encode(value).encode() + b"\n"
+
+
+def encode(value: Any) -> Any:
+    """Return a value as JSON values, or raise ValueError.
+
+    Numbers, strings and lists stand for themselves. Anything else becomes ``{kind: contents}``.
+
+    Examples
+    --------
+    >>> encode([1, (2, 3)])
+    [1, {'tuple': [2, 3]}]
+    """
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind is list:
+        return [encode(item) for item in value]
+    if kind is tuple:
+        return {"tuple": encode(list(value))}
+    if kind in (set, frozenset):
+        return {kind.__name__: sorted(encode(list(value)), key=repr)}
+    if kind in (dict, Counter):
+        return {kind.__name__: [[encode(key), encode(item)] for key, item in value.items()]}
+    if kind is deque:
+        return {"deque": [encode(list(value)), value.maxlen]}
+    if kind is range:
+        return {"range": [value.start, value.stop, value.step]}
+    if kind is bytes:
+        return {"bytes": value.hex()}
+    if kind is np.ndarray and _DTYPE.fullmatch(value.dtype.str):
+        return {"array": [value.dtype.str, list(value.shape), value.ravel().tolist()]}
+    if isinstance(value, np.generic):
+        return {"scalar": encode(np.asarray(value))}
+    if kind is random.Random:
+        return {"Random": encode(value.getstate())}
+    if kind is np.random.Generator and type(value.bit_generator) is np.random.PCG64:
+        return {"Generator": encode(value.bit_generator.state)}
+    raise ValueError(f"a save cannot hold a {kind.__name__}")
+
+
+def decode(data: Any) -> Any:
+    """Return the value that `encode` was given."""
+    if isinstance(data, list):
+        return [decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    ((kind, contents),) = data.items()
+    if kind not in _DECODERS:
+        raise ValueError(f"unknown kind of value {brief(kind)}")
+    return _DECODERS[kind](decode(contents))
+
+
+def alike(first: Any, second: Any, owner: type | None = None) -> bool:
+    """Return whether two values have the same types and contents, though they may lack ``==``.
+
+    Where they refer back to an instance of `owner`, as its methods do, that is not followed.
+    """
+    pairs = [(first, second)]
+    seen = {}  # holds the values too, so that their ids are not used again
+    while pairs:
+        one, other = pair = pairs.pop()
+        if type(one) is not type(other):
+            return False
+        if one is other or type(one) is owner or (id(one), id(other)) in seen:
+            continue
+        seen[id(one), id(other)] = pair
+        try:
+            if _fingerprint(one) != _fingerprint(other):
+                return False
+        except (ValueError, RecursionError):  # `encode` does not know it, so look inside
+            try:
+                pairs += zip(_parts(one), _parts(other), strict=True)
+            except (TypeError, ValueError):  # it has no parts, like an open file, or other parts
+                return False
+    return True
+
+
+def describe(value: Any) -> str:
+    """Return words for any value that are the same in every run, so with no memory address."""
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(map(describe, value))) + "}"
+    return re.sub(r" at 0x\w+", "", str(getattr(value, "__name__", value)))
+
+
+def settings_key(settings: dict[str, Any]) -> str:
+    """Return a string that boards share just when their settings are the same."""
+    plain = {}
+    for name, value in sorted(settings.items()):
+        try:
+            to_line(value)
+        except (TypeError, ValueError):
+            value = describe(value)
+        plain[name] = value
+    return _ENCODER.encode(plain)
+
+
+def _fingerprint(value: Any) -> object:
+    if type(value) is np.ndarray and not value.dtype.hasobject:  # quicker than JSON, if it is large
+        return value.dtype, value.shape, value.tobytes()
+    return to_line(encode(value))
+
+
+def _parts(value: Any) -> list[Any]:
+    """Return what a value is made of, as the `copy` module sees it."""
+    if type(value) in (list, tuple):
+        return list(value)
+    if type(value) is dict:
+        return list(value.items())
+    if isinstance(value, FunctionType):
+        return [id(value.__code__), [cell.cell_contents for cell in value.__closure__ or ()]]
+    return [list(part) if isinstance(part, Iterator) else part for part in value.__reduce_ex__(4)]
+
+
+def _array(contents: list[Any]) -> Any:
+    dtype, shape, items = contents
+    if not _DTYPE.fullmatch(dtype):
+        raise ValueError(f"unknown kind of array {brief(dtype)}")
+    return np.array(items, dtype).reshape(shape)
+
+
+def _python_generator(state: Any) -> random.Random:
+    generator = random.Random()
+    generator.setstate(state)
+    return generator
+
+
+def _numpy_generator(state: Any) -> np.random.Generator:
+    generator = np.random.Generator(np.random.PCG64())
+    generator.bit_generator.state = state
+    return generator
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise ValueError(f"a save holds only numbers, strings and lists of them, not {brief(value)}")
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
+_DECODERS: dict[str, Callable[[Any], Any]] = {
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "dict": dict,
+    "Counter": lambda pairs: Counter(dict(pairs)),
+    "deque": lambda contents: deque(*contents),
+    "range": lambda contents: range(*contents),
+    "bytes": bytes.fromhex,
+    "array": _array,
+    "scalar": lambda array: array[()],
+    "Random": _python_generator,
+    "Generator": _numpy_generator,
+}
