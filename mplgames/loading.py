@@ -1,6 +1,7 @@
 """Opening a saved game in the figure that suits its rules."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from .core.history import History
@@ -8,7 +9,8 @@ from .core.session import Session
 from .core.storage.saves import read_save
 from .game2048 import view as _game2048  # noqa: F401  (importing a game registers it)
 from .minesweeper import view as _minesweeper  # noqa: F401
-from .toolkit.game import VIEWS, Game
+from .minesweeper.formats import replays
+from .toolkit.game import MAX_SIDE, VIEWS, Game
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
@@ -17,6 +19,7 @@ def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
     Parameters
     ----------
     path : path
+        A save, or an AVF, EVF, RMV or MVF replay, which needs the ``replays`` extra.
     **options
         Options of the figure, such as ``ax`` and ``theme``.
 
@@ -25,7 +28,14 @@ def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
     ValueError
         If the file is not a sound save, or is of a game whose classes are not defined.
     """
-    return show(read_save(path), **options)
+    return show(read_game(path), **options)
+
+
+def read_game(path: str | os.PathLike[str]) -> History[Any]:
+    """Read a save or another program's replay, as the file's suffix says."""
+    if Path(path).suffix.lower() in replays.READERS:
+        return replays.read_replay(path)
+    return read_save(path, MAX_SIDE)
 
 
 def show(history: History[Any], **options: Any) -> Game[Any]:
