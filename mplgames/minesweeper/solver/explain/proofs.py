@@ -54,9 +54,8 @@ def easiest_proof(analysis: Analysis, goals: Facts) -> Proof:
 
     by_trial = decided_by_trial(analysis, goals.keys() & prover.places.keys())
     cells = sorted(by_trial, key=lambda cell: (goals[cell], len(by_trial[cell].groups), cell))
-    if proofs := [
-        proof for cell in cells[:_TRIALS] if (proof := prover.by_trial(cell, goals[cell]))
-    ]:
+    attempts = (prover.by_trial(cell, goals[cell]) for cell in cells[:_TRIALS])
+    if proofs := [proof for proof in attempts if proof]:
         return min(proofs, key=lambda proof: len(proof.evidence))
 
     cell = min(goals, key=lambda cell: (goals[cell], cell))
