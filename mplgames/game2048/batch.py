@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 MAX_GAMES = 2**22
 # For each of the 16 sets of legal directions, 12 slots shared equally among its 1 to 4 members.
 _SLOTS = np.array(
-    [np.resize([way for way in range(4) if ways >> way & 1], 12) for ways in range(16)], np.intp
+    [np.resize([way for way in range(4) if (ways >> way) & 1], 12) for ways in range(16)], np.intp
 )
 
 
@@ -70,14 +70,9 @@ class Batch:
     @classmethod
     def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
         """Return a batch that starts from face values of shape ``(n, 4, 4)``, all below 32768."""
-        faces = np.asarray(tiles)
-        if faces.shape[1:] != (4, 4):
-            raise ValueError(f"tiles must have shape (n, 4, 4), not {faces.shape}")
-        if (wrong := faces[~np.isin(faces, FACES[:-1])]).size:
-            tile = wrong.tolist()[0]
-            raise ValueError(f"a Batch takes 0 and powers of two from 2 to 16384, not {tile!r}")
-        batch = cls(len(faces), **options)
-        batch._look_ahead(bitboards.pack(faces))
+        boards = _checked_boards(tiles)
+        batch = cls(len(boards), **options)
+        batch._look_ahead(boards)
         return batch
 
     def __len__(self) -> int:
@@ -114,7 +109,7 @@ class Batch:
         """Return an action for each board, chosen uniformly from its legal ones."""
         up, right, down, left = self._legal.view(np.uint8)
         ways = up + 2 * right + 4 * down + 8 * left
-        slot = (self._action_bits.random_raw(len(self)) >> 32) * 12 >> 32
+        slot = ((self._action_bits.random_raw(len(self)) >> 32) * 12) >> 32
         actions: NDArray[np.intp] = _SLOTS.take(12 * ways + slot.view(np.int64))
         return actions
 
@@ -139,7 +134,7 @@ class Batch:
         points = (self._points.take(chosen) * moved).astype(np.int64)
         self._scores += points
         self._look_ahead(np.where(moved, self._add_tile(self._after.take(chosen)), self._boards))
-        self.truncated = bitboards.has_top_rank(self._boards)
+        self.truncated = bitboards.holds(self._boards, self.TILE_LIMIT)
         self._legal &= ~self.truncated
         done: Mask = ~np.logical_or.reduce(self._legal)
         self.final_scores = np.where(done, self._scores, self.final_scores)
@@ -147,14 +142,24 @@ class Batch:
             self.restart(done)
         return points, done
 
-    def restart(self, which: ArrayLike) -> None:
-        """Start a new game on each board where a boolean array of shape ``(n,)`` is true."""
+    def restart(self, which: ArrayLike, tiles: ArrayLike | None = None) -> None:
+        """Start some of the games again, with a score of 0.
+
+        Parameters
+        ----------
+        which : array_like of bool, shape (n,)
+        tiles : array_like of int, optional
+            The 4x4 face values to start from, for each game that restarts. By default, new games.
+        """
         mask = np.asarray(which)
         if mask.shape != (len(self),) or mask.dtype != bool:
             raise ValueError(f"restart needs {len(self)} booleans, one for each board")
         games = np.flatnonzero(mask)
         if len(games):
-            self._boards[games] = boards = self._deal(len(games))
+            boards = self._deal(len(games)) if tiles is None else _checked_boards(tiles)
+            if len(boards) != len(games):
+                raise ValueError(f"restart needs tiles for {len(games)} games, not {len(boards)}")
+            self._boards[games] = boards
             after, points = bitboards.slides(boards)
             self._after[:, games], self._points[:, games] = after, points
             self._legal[:, games] = after != boards
@@ -183,3 +188,13 @@ class Batch:
             self._openings = self._add_tile(self._add_tile(np.zeros(len(self), np.uint64)))
         dealt, self._openings = self._openings[:count], self._openings[count:]
         return dealt
+
+
+def _checked_boards(tiles: ArrayLike) -> Boards:
+    faces = np.asarray(tiles)
+    if faces.shape[1:] != (4, 4):
+        raise ValueError(f"tiles must have shape (n, 4, 4), not {faces.shape}")
+    if (wrong := faces[~np.isin(faces, FACES[:-1])]).size:
+        tile = wrong.tolist()[0]
+        raise ValueError(f"a Batch takes 0 and powers of two from 2 to 16384, not {tile!r}")
+    return bitboards.pack(faces)

@@ -37,14 +37,31 @@ class _RowTables(NamedTuple):
 
 @cache
 def _tables() -> _RowTables:
-    lines = [line[::-1] for line in product(FACES.tolist(), repeat=4)]
-    number = {line: index for index, line in enumerate(lines)}
-    merged, points = zip(*map(merge_line.__wrapped__, lines), strict=True)  # spare its cache
+    numbers = np.arange(2**16, dtype=np.uint16)
+    lines = ranks(numbers.astype(np.uint64))[:4]
+    merged, is_new = _merge_lines(lines)
+    left = (merged << np.array([[0], [4], [8], [12]])).sum(axis=0).astype(np.uint16)
     # A merge into 65536 has no number. Such a row is left as it was.
-    left = np.array([number.get(line, index) for index, line in enumerate(merged)], np.uint16)
-    backwards = np.arange(len(lines), dtype=np.uint16).reshape(16, 16, 16, 16).T.ravel()
+    left = np.where(merged.max(axis=0) > 15, numbers, left)
+    backwards = numbers.reshape(16, 16, 16, 16).T.ravel()
     right = backwards[left[backwards]]
-    return _RowTables(np.array(lines, np.int64), left, right, np.array(points, np.int32))
+    points = np.where(is_new, 1 << merged, 0).sum(axis=0).astype(np.int32)
+    return _RowTables(FACES[lines.T.copy()], left, right, points)
+
+
+def _merge_lines(lines: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return what `merge_line` makes of ranks of shape ``(4, n)``, and which tiles are new.
+
+    Only which tiles are equal matters, so a few hundred calls serve all 65,536 lines. Each tile is
+    named by the first place, from 1 to 4, that holds its like, and plays as 4 to that power. So
+    (8, 0, 8, 2) plays as (4, 0, 4, 256), and gives (8, 256, 0, 0): tile 1 doubled, then tile 4.
+    """
+    names = np.where(lines, (lines[:, None] == lines).argmax(axis=0) + 1, 0)
+    results = [merge_line(line)[0] for line in product((0, 4, 16, 64, 256), repeat=4)]
+    powers = np.searchsorted(FACES, results).T[:, np.ravel_multi_index(names, (5, 5, 5, 5))]
+    source, is_new = powers >> 1, powers & 1
+    with_empty = np.pad(lines, ((1, 0), (0, 0)))
+    return np.take_along_axis(with_empty, source, axis=0) + is_new, is_new
 
 
 def pack(tiles: ArrayLike) -> Boards:
@@ -60,6 +77,12 @@ def unpack(boards: Boards) -> Tiles:
     return _tables().faces.take(rows, axis=0).reshape(-1, 4, 4)
 
 
+def ranks(boards: Boards) -> NDArray[np.uint8]:
+    """Return the rank in each cell of n boards, row by row, with shape ``(16, n)``."""
+    pairs = np.ascontiguousarray(boards, "<u8").view(np.uint8).reshape(-1, 8).T.copy()
+    return np.stack([pairs & 15, pairs >> 4], axis=1).reshape(16, len(boards))
+
+
 def _swap(boards: Boards, mask: int, distance: int) -> Boards:
     """Exchange the bits under `mask` with those `distance` places higher."""
     differ = (boards ^ (boards >> distance)) & mask
@@ -69,15 +92,6 @@ def _swap(boards: Boards, mask: int, distance: int) -> Boards:
 def transpose(boards: Boards) -> Boards:
     """Exchange rows and columns: first within each 2x2 block, then the blocks themselves."""
     return _swap(_swap(boards, 0x0000_F0F0_0000_F0F0, 12), 0x0000_0000_FF00_FF00, 24)
-
-
-def symmetries(boards: Boards) -> Boards:
-    """Return the eight rotations and reflections of n boards, with shape ``(8, n)``."""
-    two = np.array([boards, transpose(boards)])
-    mirrored = _swap(_swap(two, 0x0F0F_0F0F_0F0F_0F0F, 4), 0x00FF_00FF_00FF_00FF, 8)
-    four = np.concatenate([two, mirrored])
-    half_turned = _swap(four.byteswap(), 0x0F0F_0F0F_0F0F_0F0F, 4)  # all 16 cells in reverse
-    return np.concatenate([four, half_turned])
 
 
 def slides(boards: Boards) -> tuple[Boards, Points]:
@@ -106,15 +120,16 @@ def empty_cells(boards: Boards) -> Boards:
     return cast(Boards, ~(folded | (folded >> 1)) & _LOW_BITS)
 
 
-def has_top_rank(boards: Boards) -> NDArray[np.bool_]:
-    """Return which boards hold a 32768."""
-    return np.not_equal(empty_cells(~boards), 0)
+def holds(boards: Boards, tile: int) -> NDArray[np.bool_]:
+    """Return which boards have a tile of this face value."""
+    everywhere = _LOW_BITS * np.uint64(tile.bit_length() - 1)
+    return np.not_equal(empty_cells(boards ^ everywhere), 0)
 
 
 def add_tile(boards: Boards, draws: NDArray[np.uint64], four_odds: float) -> Boards:
     """Put a tile in a random empty cell of each board, given 64 random bits for each."""
     empty = empty_cells(boards)
-    chosen = (draws >> 32) * np.bitwise_count(empty) >> 32
+    chosen = ((draws >> 32) * np.bitwise_count(empty)) >> 32
     # One multiplication writes into every cell how many empty cells come before it. The cell
     # that we want is the empty one where that count equals `chosen`.
     before = empty * (_LOW_BITS << 4)
@@ -128,6 +143,6 @@ def all_spawns(boards: Boards) -> tuple[Boards, NDArray[np.intp]]:
 
     Returns the results with shape ``(2, m)``, and the index of the board that each came from.
     """
-    parent, cell = np.nonzero((boards[:, None] >> _CELL_SHIFTS) & 15 == 0)
+    parent, cell = np.nonzero(((boards[:, None] >> _CELL_SHIFTS) & 15) == 0)
     new_tiles = np.array([[1], [2]], np.uint64) << _CELL_SHIFTS[cell]
     return boards[parent] | new_tiles, parent

@@ -121,11 +121,17 @@ def test_a_seed_repeats_its_games_and_what_was_returned_stays_put():
     assert play(1) == play(1) != play(2)
 
 
-def test_symmetries_are_the_rotations_and_reflections():
-    tiles = bitboards.FACES.reshape(4, 4)
-    found = bitboards.unpack(bitboards.symmetries(bitboards.pack(tiles)).ravel())
-    expected = [np.rot90(side, turns).tolist() for side in (tiles, tiles.T) for turns in range(4)]
-    assert sorted(found.tolist()) == sorted(expected)
+def test_games_restart_from_given_tiles():
+    batch = Batch(3, seed=1)
+    for _ in range(20):
+        batch.step(batch.random_actions())
+    middle = batch.tiles[1]
+    batch.restart([True, False, True], [LAST_MOVE, NEAR_THE_LIMIT])
+    assert batch.tiles.tolist() == [LAST_MOVE, middle.tolist(), NEAR_THE_LIMIT]
+    assert (batch.scores > 0).tolist() == [False, True, False]
+    assert batch.legal[2].tolist() == [False, True, True, True]
+    with pytest.raises(ValueError, match="tiles for 2 games, not 1"):
+        batch.restart([True, False, True], [LAST_MOVE])
 
 
 @pytest.mark.parametrize("actions", [[0], 0, [0, 4], [-1, 0], [0.0, 1.0], ["up", "up"], [True] * 2])

@@ -2,21 +2,21 @@
 
 import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
-from zipfile import ZipFile
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
-from ...core.validation import cell_on, one_of
+from ...core.validation import cell_on, one_of, whole_number
 from .. import bitboards
 from ..bitboards import Boards
+from .network_file import MAX_MEGABYTES, Archive, read_weights, rounded_arrays
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Features = NDArray[np.int64]
+Features = NDArray[np.intp]
 Values = NDArray[np.float32]
 #: A name in `SHAPES`, or groups of ``(row, col)`` cells.
 Tuples = str | Sequence[Sequence[Sequence[int]]]
@@ -35,9 +35,16 @@ SHAPES = {
         [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1)],
         [(1, 0), (1, 1), (1, 2), (2, 0), (2, 1)],
     ],
+    "extra-large": [
+        [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1)],
+        [(1, 0), (1, 1), (1, 2), (1, 3), (2, 0), (2, 1)],
+        [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2)],
+        [(1, 0), (1, 1), (1, 2), (2, 0), (2, 1), (2, 2)],
+    ],
 }
 MAX_TUPLES, MAX_CELLS = 8, 6
-_MAX_MEGABYTES = 540  # a little over the weights of the largest network
+MIN_LARGEST_TILE, MAX_LARGEST_TILE = 64, 32768
+_MAX_CURVE_POINTS = 10**6
 
 
 class Network:
@@ -49,23 +56,34 @@ class Network:
 
     Parameters
     ----------
-    tuples : {"small", "large"} or list of lists of (row, col)
-        Four 4-tuples, four 5-tuples, or up to 8 tuples of your own, of one length up to 6.
+    tuples : {"small", "large", "extra-large"} or list of lists of (row, col)
+        Four 4-tuples, 5-tuples or 6-tuples, or up to 8 tuples of your own, of one length up to 6.
+    largest_tile : int
+        The largest tile that has weights of its own, from 64 to 32768. Any larger one is read as
+        this tile, so the points to come are those of a game in which tiles stop growing here.
 
     Attributes
     ----------
     tuples : list of lists of (int, int)
+    largest_tile : int
     weights : numpy.ndarray of float32
         The tables, one after another. They start at zero.
     curve : numpy.ndarray, shape (points, 2)
         The moves trained so far, and the mean score of the games that ended since the last point.
     """
 
-    def __init__(self, tuples: Tuples = "small") -> None:
+    def __init__(self, tuples: Tuples = "small", largest_tile: int = MAX_LARGEST_TILE) -> None:
         self.tuples = _checked_tuples(tuples)
-        self._table_size = 16 ** len(self.tuples[0])
-        self._runs = [_runs(cells) for cells in self.tuples]
-        self.weights: Values = np.zeros(len(self.tuples) * self._table_size, np.float32)
+        self.largest_tile = whole_number(
+            "largest_tile", largest_tile, MIN_LARGEST_TILE, MAX_LARGEST_TILE
+        )
+        if self.largest_tile.bit_count() != 1:
+            raise ValueError(f"largest_tile must be a power of two, not {largest_tile}")
+        self._ranks = self.largest_tile.bit_length()  # the ways to fill a cell
+        self._cells = np.array([cells for group in self.tuples for cells in _eight_views(group)])
+        table_size = self._ranks ** len(self.tuples[0])
+        self._table_starts = np.repeat(np.arange(len(self.tuples)) * table_size, 8)[:, None]
+        self.weights: Values = np.zeros(len(self.tuples) * table_size, np.float32)
         self.curve = np.zeros((0, 2))
 
     def __repr__(self) -> str:
@@ -75,15 +93,21 @@ class Network:
         moves, score = self.curve[-1]
         return f"<Network of {shape}: mean score {score:,.0f} after {moves:,.0f} moves>"
 
+    @property
+    def tables(self) -> Values:
+        """A view of `weights`, indexed by tuple and then by the ranks on its cells, last first."""
+        return self.weights.reshape(len(self.tuples), *[self._ranks] * len(self.tuples[0]))
+
     def features(self, boards: Boards) -> Features:
         """Return where in `weights` n packed boards look, with shape ``(8 * tuples, n)``."""
-        views = bitboards.symmetries(boards).view(np.int64)
-        found = np.empty((len(self.tuples), *views.shape), np.int64)
-        for table, runs in enumerate(self._runs):
-            found[table] = table * self._table_size
-            for shift, mask in runs:
-                found[table] |= (views >> shift) & mask
-        return found.reshape(8 * len(self.tuples), len(boards))
+        ranks = np.minimum(bitboards.ranks(boards), self._ranks - 1).astype(np.int32)
+        # The ranks on a tuple's cells are the digits of its place in its table.
+        places = ranks[self._cells[:, -1]]
+        for cells in self._cells.T[-2::-1]:
+            places *= self._ranks
+            places += ranks[cells]
+        features: Features = places + self._table_starts
+        return features
 
     def total(self, features: Features) -> Values:
         """Return the worth of the boards that have these `features`."""
@@ -100,35 +124,44 @@ class Network:
         ax.set(xlabel="moves of training (millions)", ylabel="mean score")
         return ax
 
-    def save(self, path: FilePath) -> None:
-        """Write the network as a compressed ``.npz`` file, under exactly this name."""
+    def save(self, path: FilePath, *, rounded: bool = False) -> None:
+        """Write the network as a compressed ``.npz`` file, under exactly this name.
+
+        Parameters
+        ----------
+        path : str or path-like
+        rounded : bool
+            Round each weight to a multiple of 32, for a much smaller file that loads faster.
+        """
+        arrays: dict[str, Any] = {"tuples": self.tuples, "curve": self.curve}
+        if self.largest_tile != MAX_LARGEST_TILE:
+            arrays["largest_tile"] = self.largest_tile
+        if rounded:
+            arrays |= rounded_arrays(self._siblings())
+        else:
+            arrays["weights"] = self.weights
         data = io.BytesIO()
-        np.savez_compressed(data, tuples=self.tuples, weights=self.weights, curve=self.curve)
+        np.savez_compressed(data, **arrays)
         write_atomically(path, data.getvalue())
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """Read a network that `save` wrote. Nothing in the file is run."""
         with naming(path):
-            tuples, weights, curve = _read_arrays(read_bytes(path, _MAX_MEGABYTES))
-            network = cls(tuples.tolist())
-            if weights.shape != network.weights.shape or curve.shape[1:] != (2,):
-                raise ValueError("its arrays do not fit its tuples")
-            if not all(a.dtype.kind == "f" and np.isfinite(a).all() for a in (weights, curve)):
-                raise ValueError("its weights and curve must be finite floating-point numbers")
-        network.weights, network.curve = weights.astype(np.float32, copy=False), curve
+            archive = Archive(read_bytes(path, MAX_MEGABYTES))
+            tuples = archive.whole_numbers("tuples", MAX_TUPLES, MAX_CELLS, 2).tolist()
+            largest_tile = MAX_LARGEST_TILE
+            if "largest_tile" in archive:
+                largest_tile = archive.whole_numbers("largest_tile").item()
+            network = cls(tuples, largest_tile)
+            network.curve = archive.floats("curve", _MAX_CURVE_POINTS, 2)
+            if network.curve.shape[1] != 2 or not np.isfinite(network.curve).all():
+                raise ValueError("its curve must be pairs of finite numbers")
+            read_weights(archive, network._siblings())
         return network
 
-
-def _read_arrays(data: bytes) -> list[np.ndarray]:
-    try:
-        with ZipFile(io.BytesIO(data)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_MEGABYTES * 10**6:
-                raise ValueError(f"it unpacks to more than {_MAX_MEGABYTES} MB")
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            return [np.asarray(arrays[name]) for name in ("tuples", "weights", "curve")]
-    except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
-        raise ValueError(f"this is not a saved network: {error}") from None
+    def _siblings(self) -> Values:
+        return self.weights.reshape(len(self.tuples), self._ranks, -1)
 
 
 def _checked_tuples(tuples: Tuples) -> list[list[tuple[int, int]]]:
@@ -145,10 +178,10 @@ def _checked_tuples(tuples: Tuples) -> list[list[tuple[int, int]]]:
     return groups
 
 
-def _runs(cells: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Return shifts and masks that gather cells into one number. Neighbours share a shift."""
-    masks: dict[int, int] = {}
-    for place, (row, col) in enumerate(cells):
-        shift = 4 * (4 * row + col - place)
-        masks[shift] = masks.get(shift, 0) | 15 << 4 * place
-    return list(masks.items())
+def _eight_views(cells: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """Return the numbers of the cells that a tuple covers, in each rotation and reflection."""
+    board = np.arange(16).reshape(4, 4)
+    views = [board, board.T]
+    views += [np.fliplr(view) for view in views]
+    views += [np.rot90(view, 2) for view in views]
+    return [[view[cell] for cell in cells] for view in views]

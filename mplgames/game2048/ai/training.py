@@ -1,24 +1,34 @@
 """Teach a network 2048 by letting it play: temporal-difference learning on afterstates."""
 
 from collections.abc import Callable, Iterator
+from reprlib import repr as brief
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
-from ...core.validation import whole_number
-from ..batch import Batch
-from .network import Features, Network, Tuples, Values
+from ...core.progress import progress_bar
+from ...core.validation import boolean, whole_number
+from .. import bitboards
+from ..batch import Batch, Mask
+from ..bitboards import Boards
+from .network import MAX_LARGEST_TILE, Features, Network, Tuples, Values
 
 #: Games played side by side. More would share numpy's overhead better, but learn less per move.
 GAMES = 512
+# With late starts only the first 128 games start from the opening, and they form 16 groups.
+_OPENING_GAMES, _GROUPS = 128, 16
 _CURVE_POINTS = 50
 
 
 def train(
     moves: int = 5_000_000,
     *,
-    tuples: Tuples = "small",
+    tuples: Tuples | None = None,
+    largest_tile: int | None = None,
+    start: Network | None = None,
+    late_starts: bool = False,
+    keep: int | None = None,
     seed: int | None = None,
     progress: bool = True,
     callback: Callable[[Network], object] | None = None,
@@ -29,8 +39,19 @@ def train(
     ----------
     moves : int
         How long to learn, rounded up to a multiple of 512. A million take a second or two.
-    tuples : {"small", "large"} or list of lists of (row, col)
-        What the network looks at. "small" learns soonest, and "large" furthest.
+    tuples : {"small", "large", "extra-large"} or list of lists of (row, col), optional
+        What the network looks at. Small tuples learn soonest, and large ones furthest.
+        By default those of `start`, or else "small".
+    largest_tile : int, optional
+        A game stops when it makes a larger tile. See `Network`. By default that of `start`, or
+        else 32768.
+    start : Network, optional
+        Begin with what this network knows. Each new tuple must contain the old one in its place.
+    late_starts : bool
+        Start three games in four from a late position of another game, where play is hardest.
+    keep : int, optional
+        In the end, keep only this many of the most used weights. Each of the others takes an
+        average that it shares, which ``save(path, rounded=True)`` stores in little space.
     seed : int, optional
         The same arguments and seed give the same weights.
     progress : bool
@@ -43,11 +64,14 @@ def train(
     Ctrl+C ends the training early, and returns what has been learnt.
     """
     steps = -(-whole_number("moves", moves, 1) // GAMES)
-    network = Network(tuples)
-    play = _self_play(network, Batch(GAMES, seed=seed))
+    if keep is not None:
+        keep = whole_number("keep", keep, 1)
+    network = _new_network(tuples, largest_tile, start)
+    learner = _Learner(network)
+    play = _self_play(learner, Batch(GAMES, seed=seed), boolean("late_starts", late_starts))
     steps_per_point = -(-steps // _CURVE_POINTS)
     scores: list[int] = []
-    with tqdm(total=steps * GAMES, unit=" moves", unit_scale=True, disable=not progress) as bar:
+    with progress_bar(steps * GAMES, show=progress, unit=" moves", unit_scale=True) as bar:
         try:
             for step in range(1, steps + 1):
                 scores += next(play).tolist()
@@ -60,31 +84,31 @@ def train(
                         callback(network)
         except KeyboardInterrupt:
             bar.set_postfix_str("interrupted")
+    if keep is not None:
+        learner.prune(keep)
     return network
 
 
-def _self_play(network: Network, batch: Batch) -> Iterator[NDArray[np.int64]]:
-    """Make a move on every board and learn from it, for ever. Yield the scores of ended games."""
-    learner = _Learner(network)
-    actions, _, features = _choose(network, batch)
-    while True:
-        _, done = batch.step(actions)
-        actions, worth, next_features = _choose(network, batch)
-        # The board that we chose last was worth what the best move after it is worth, or
-        # nothing if the game ended there.
-        learner.correct(features, np.where(done, 0, worth))
-        features = next_features
-        yield batch.final_scores[done]
-
-
-def _choose(network: Network, batch: Batch) -> tuple[NDArray[np.intp], Values, Features]:
-    """Return each board's best action, its worth, and the features of the board that it leaves."""
-    after, points = batch.afterstates
-    features = network.features(after.ravel())
-    worth = points.astype(np.float32) + network.total(features).reshape(after.shape)
-    actions = np.where(batch.legal.T, worth, -np.inf).argmax(axis=0)
-    chosen = actions * len(batch) + np.arange(len(batch))
-    return actions, worth.take(chosen), features.take(chosen, axis=1)
+def _new_network(tuples: Tuples | None, largest_tile: int | None, start: Network | None) -> Network:
+    """Return a network of this shape, which gives each board the worth that `start` does."""
+    if start is not None and not isinstance(start, Network):
+        raise ValueError(f"start must come from train or Network.load, not {brief(start)}")
+    if tuples is None:
+        tuples = start.tuples if start else "small"
+    if largest_tile is None:
+        largest_tile = start.largest_tile if start else MAX_LARGEST_TILE
+    network = Network(tuples, largest_tile)
+    if start:
+        pairs = list(zip(start.tuples, network.tuples, strict=False))
+        if len(pairs) < len(start.tuples) or not all(set(old) <= set(new) for old, new in pairs):
+            raise ValueError("each tuple of start must be part of the new tuple in its place")
+        ranks = np.minimum(np.arange(network.tables.shape[1]), start.tables.shape[1] - 1)
+        for index, (old, new) in enumerate(pairs):
+            known = start.tables[index][np.ix_(*[ranks] * len(old))]
+            # The same weights serve whatever tiles the added cells hold.
+            added = [axis for axis, cell in enumerate(reversed(new)) if cell not in old]
+            network.tables[index] = np.expand_dims(known, added)
+    return network
 
 
 class _Learner:
@@ -95,15 +119,74 @@ class _Learner:
     """
 
     def __init__(self, network: Network) -> None:
-        self._weights = network.weights
+        self.network = network
         # Each weight's sum of errors (real part) and of their sizes (imaginary part). Side by
         # side in memory they cost one cache miss, and those take most of the training time.
         self._errors = np.full(len(network.weights), 1e-9 + 1e-9j, np.complex64)
 
-    def correct(self, features: Features, targets: Values) -> None:
+    def correct(self, features: Features, targets: Values, *, skip: Mask) -> None:
         """Move the worth of each board towards its target."""
-        weights, past = self._weights.take(features), self._errors.take(features)
-        error = (targets - weights.sum(axis=0)) / len(features)
+        weights, past = self.network.weights.take(features), self._errors.take(features)
+        error = np.where(skip, 0, targets - weights.sum(axis=0)) / len(features)
         # Where boards share a weight, one correction stands. Their sum would overshoot.
-        self._weights[features] = weights + error * np.abs(past.real) / past.imag
+        self.network.weights[features] = weights + error * np.abs(past.real) / past.imag
         self._errors[features] = past + (error + 1j * np.abs(error))
+
+    def prune(self, keep: int) -> None:
+        """Merge all but the `keep` most used weights with those that differ in the last cell."""
+        tables = self.network.tables
+        use = self._errors.imag.reshape(tables.shape)  # each use adds the size of an error
+        if keep < use.size:
+            is_rare = use <= np.partition(use, -keep - 1, axis=None)[-keep - 1]
+            shares = use * is_rare
+            totals = shares.sum(axis=1, keepdims=True)
+            sums = (shares * tables).sum(axis=1, keepdims=True)
+            np.divide(sums, totals, out=tables, where=is_rare)
+
+
+class _Choices(NamedTuple):
+    """The best action in each game, its worth, and the board that it leaves."""
+
+    actions: NDArray[np.intp]
+    worth: Values
+    boards: Boards
+    features: Features
+
+
+def _self_play(learner: _Learner, batch: Batch, late_starts: bool) -> Iterator[NDArray[np.int64]]:
+    """Make a move on every board and learn from it, for ever. Yield the scores of whole games."""
+    network = learner.network
+    too_large = min(2 * network.largest_tile, Batch.TILE_LIMIT)
+    starts_late = np.arange(GAMES) >= (_OPENING_GAMES if late_starts else GAMES)
+    last = _choose(network, batch)
+    while True:
+        _, lost = batch.step(last.actions, restart=False)
+        stopped = bitboards.holds(last.boards, too_large)
+        ended = lost | stopped
+        scores = batch.scores[ended & ~starts_late]
+        batch.restart(ended)
+        _start_late(batch, ended & starts_late)
+        choices = _choose(network, batch)
+        # The board that we chose last was worth what the best move after it is worth, or nothing
+        # if the game was lost there. If we stopped the game, we cannot tell.
+        learner.correct(last.features, np.where(lost, 0, choices.worth), skip=stopped)
+        last = choices
+        yield scores
+
+
+def _choose(network: Network, batch: Batch) -> _Choices:
+    after, points = batch.afterstates
+    features = network.features(after.ravel())
+    worth = points.astype(np.float32) + network.total(features).reshape(after.shape)
+    actions = np.where(batch.legal.T, worth, -np.inf).argmax(axis=0)
+    chosen = actions * len(batch) + np.arange(len(batch))
+    return _Choices(actions, worth.take(chosen), after.take(chosen), features.take(chosen, axis=1))
+
+
+def _start_late(batch: Batch, which: Mask) -> None:
+    """Start each of these games from the most advanced position in its group of opening games."""
+    if which.any():
+        groups = np.flatnonzero(which) % _GROUPS
+        positions = batch.tiles[:_OPENING_GAMES].reshape(-1, _GROUPS, 4, 4)
+        furthest = positions[:, groups].sum(axis=(2, 3)).argmax(axis=0)
+        batch.restart(which, positions[furthest, groups])
