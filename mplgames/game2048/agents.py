@@ -14,18 +14,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.validation import whole_number
-from .ai.expectimax import options, outlooks, quick_values
+from ..core.validation import real_number, whole_number
+from .ai.expectimax import options, outlooks
 from .ai.network import Network
-from .ai.network_search import MAX_DEPTH, network_values, packed
-from .sliding import Rows, Tiles, checked_rows, slide_rows
+from .ai.network_search import MAX_DEPTH, network_values
+from .ai.tidiness import quick_values
+from .sliding import FOUR_ODDS, Rows, Tiles, checked_rows, slide_rows
 
 __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]
 
 Agent = Callable[[ArrayLike], str]
-
-#: With this few empty cells a game is in danger, and the tree is narrow enough for a fourth move.
-_CROWDED = 3
 
 
 def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
@@ -52,7 +50,9 @@ def greedy(tiles: ArrayLike) -> str:
     return _highest({way: slide_rows(rows, way)[1] for way in options(rows)})
 
 
-def expectimax(heuristic: Callable[[Tiles], Any], depth: int = 2) -> Agent:
+def expectimax(
+    heuristic: Callable[[Tiles], Any], depth: int = 2, *, four_odds: float = FOUR_ODDS
+) -> Agent:
     """Return an agent that looks ahead, and heads for the boards that `heuristic` likes.
 
     It first keeps its chance of losing within the search as low as it can. Among equally safe
@@ -65,19 +65,19 @@ def expectimax(heuristic: Callable[[Tiles], Any], depth: int = 2) -> Agent:
         Higher is better.
     depth : int
         How many of its own moves it looks ahead, from 1 to 5. Each takes about 20 times as long.
+    four_odds : float
+        The chance that a new tile is a 4.
     """
     if not callable(heuristic):
         raise ValueError(f"heuristic must be a function of the tiles, not {brief(heuristic)}")
     depth = whole_number("depth", depth, 1, MAX_DEPTH)
+    four_odds = real_number("four_odds", four_odds, 0, 1)
 
-    def judge(rows: Rows) -> float:
-        answer = heuristic(np.array(rows, np.int64))
-        if not hasattr(answer, "__float__") or np.ndim(answer) or math.isnan(answer):
-            raise ValueError(f"the heuristic must return one number, not {brief(answer)}")
-        return float(answer)
+    def judge(boards: Tiles) -> list[float]:
+        return [_checked_number(heuristic(tiles)) for tiles in boards]
 
     def agent(tiles: ArrayLike) -> str:
-        return _highest(outlooks(checked_rows(tiles), judge, depth))
+        return _highest(outlooks(checked_rows(tiles), judge, depth, four_odds))
 
     name = getattr(heuristic, "__name__", type(heuristic).__name__)
     agent.__name__ = agent.__qualname__ = f"expectimax({name}, {depth})"
@@ -121,17 +121,16 @@ def best(tiles: ArrayLike) -> str:
 def move_values(tiles: ArrayLike) -> dict[str, float]:
     """Return the value of each legal direction. Higher is better.
 
-    On 4x4 a value is the points still to come, by the `shipped` network searched three moves
-    deep, or four on a crowded board. Other sizes use expectimax on a built-in heuristic: its
-    values are never positive, and only their order has a meaning.
+    On 4x4 a value is the `shipped` network's estimate of the points still to come, searched three
+    moves deep, or four on a crowded board. Other sizes use expectimax on a built-in heuristic: its
+    values are never positive, and only their order has a meaning. Both assume the usual rules.
 
     Parameters
     ----------
     tiles : array_like of int
     """
     rows = checked_rows(tiles)
-    depth = 4 if sum(row.count(0) for row in rows) <= _CROWDED else 3
-    return _values_on_4x4(rows, shipped(), depth) if _is_4x4(rows) else quick_values(rows)
+    return _values_on_4x4(rows, shipped()) if _is_4x4(rows) else quick_values(rows)
 
 
 @cache
@@ -146,12 +145,17 @@ def _is_4x4(rows: Rows) -> bool:
     return len(rows) == len(rows[0]) == 4
 
 
-def _values_on_4x4(rows: Rows, network: Network, depth: int) -> dict[str, float]:
-    board = packed(rows)
-    return quick_values(rows) if board is None else network_values(network, board, depth)
+def _values_on_4x4(rows: Rows, network: Network, depth: int | None = None) -> dict[str, float]:
+    return network_values(network, [rows], depth)[0] or quick_values(rows)
 
 
 def _highest(values: Mapping[str, Any]) -> str:
     if not values:
         raise ValueError("there is no legal move: the game is over")
     return max(values, key=values.__getitem__)
+
+
+def _checked_number(answer: Any) -> float:
+    if not hasattr(answer, "__float__") or getattr(answer, "shape", None) or math.isnan(answer):
+        raise ValueError(f"the heuristic must return one number, not {brief(answer)}")
+    return float(answer)

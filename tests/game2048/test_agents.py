@@ -27,18 +27,15 @@ def slides(tiles):
     return {way: slide(tiles, way) for way in Board.from_tiles(tiles).legal_moves}
 
 
-def textbook_values(tiles, depth, judge, *, count_points):
+def textbook_values(tiles, depth, judge, *, count_points, four_odds=0.1):
     """Expectimax as a textbook has it, on nothing but `slide` and `spawns`."""
 
+    def deeper(spawned):
+        options = {"count_points": count_points, "four_odds": four_odds}
+        return max(textbook_values(spawned, depth - 1, judge, **options).values(), default=0)
+
     def chance(after):
-        return sum(
-            odds
-            * max(
-                textbook_values(spawned, depth - 1, judge, count_points=count_points).values(),
-                default=0,
-            )
-            for odds, spawned in spawns(after)
-        )
+        return sum(odds * deeper(spawned) for odds, spawned in spawns(after, four_odds))
 
     return {
         way: points * count_points + (judge(after) if depth == 1 else chance(after))
@@ -89,8 +86,8 @@ def test_greedy_takes_the_most_points():
     assert agents.greedy([[8, 8, 2], [0, 0, 2]]) in ("left", "right")
 
 
-@pytest.mark.parametrize("depth", [1, 2, 3])
-def test_expectimax_agrees_with_the_textbook(depth):
+@pytest.mark.parametrize(("depth", "four_odds"), [(1, 0.1), (2, 0.1), (3, 0.1), (2, 0.8), (3, 1)])
+def test_expectimax_agrees_with_the_textbook(depth, four_odds):
     rng = np.random.default_rng(depth)
     for _ in range(12):
         weights = rng.random((2, 3))
@@ -99,8 +96,8 @@ def test_expectimax_agrees_with_the_textbook(depth):
         def heuristic(tiles, weights=weights):
             return (weights * tiles).sum()
 
-        values = textbook_values(tiles, depth, heuristic, count_points=False)
-        chosen = agents.expectimax(heuristic, depth)(tiles)
+        values = textbook_values(tiles, depth, heuristic, count_points=False, four_odds=four_odds)
+        chosen = agents.expectimax(heuristic, depth, four_odds=four_odds)(tiles)
         assert values[chosen] == pytest.approx(max(values.values()))
 
 
@@ -111,6 +108,28 @@ def test_expectimax_avoids_a_loss_whatever_the_heuristic_offers(scale):
 
     assert agents.expectimax(likes_the_corner_empty, 1)(RISKY) == "left"
     assert agents.expectimax(likes_the_corner_empty, 2)(RISKY) == "up"
+
+
+def test_a_search_too_wide_for_one_stack_agrees_with_the_textbook(monkeypatch):
+    monkeypatch.setattr("mplgames.game2048.ai.expectimax._MAX_CELLS", 200)
+    weights = np.random.default_rng(0).random((4, 4))
+
+    def heuristic(tiles):
+        return (weights * tiles).sum()
+
+    tiles = [[64, 32, 8, 0], [4, 16, 2, 0], [8, 2, 0, 0], [2, 4, 8, 0]]
+    values = textbook_values(tiles, 3, heuristic, count_points=False)
+    assert agents.expectimax(heuristic, 3)(tiles) == max(values, key=values.get)
+
+
+def test_a_heuristic_may_change_the_tiles_that_it_is_given():
+    def destructive(tiles):
+        value = empty_cells(tiles)
+        tiles[:] = 0
+        return value
+
+    for tiles in (CROWDED, RISKY):
+        assert agents.expectimax(destructive, 3)(tiles) == agents.expectimax(empty_cells, 3)(tiles)
 
 
 def test_an_expectimax_agent_has_a_name_and_travels_to_workers():
@@ -132,6 +151,8 @@ def test_bad_arguments_name_their_cause():
         agents.expectimax(empty_cells, 0)
     with pytest.raises(ValueError, match="heuristic"):
         agents.expectimax(2)
+    with pytest.raises(ValueError, match="four_odds"):
+        agents.expectimax(empty_cells, four_odds=10)
     with pytest.raises(ValueError, match="network"):
         agents.from_network("weights.npz")
     with pytest.raises(ValueError, match="only 4x4"):
@@ -140,7 +161,7 @@ def test_bad_arguments_name_their_cause():
 
 @pytest.mark.parametrize("tiles", [CROWDED, RISKY])
 def test_the_vectorised_search_agrees_with_the_textbook(tiles):
-    network, depth = agents.shipped(), 4 if np.count_nonzero(tiles) >= 13 else 3
+    network, depth = agents.shipped(), 4 if np.count_nonzero(tiles) >= 14 else 3
 
     def judge(after):
         return max(network.total(network.features(bitboards.pack(after)))[0], 0)

@@ -1,5 +1,7 @@
 """Expectimax for a `Network`, which handles a whole level of the tree in each numpy call."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,34 +11,65 @@ from ..sliding import DIRECTIONS, FOUR_ODDS, Rows
 from .network import Network
 
 MAX_DEPTH = 5
-# Training ends a game at 32768, so a network knows nothing of that tile.
+# Training stops a game at 32768, so no network has learnt to play on with that tile.
 _LARGEST_KNOWN = 16384
 # Tiles that sum to less cannot make a 65536, which no packed board holds, within a search.
 _MAX_SUM = 65536 - 4 * MAX_DEPTH
+#: With this few empty cells a game is in danger, and the tree is narrow enough for a fourth move.
+_CROWDED = 2
+# Judging boards in blocks of this many keeps their features in the processor's cache.
+_BLOCK = 2048
 _SPAWN_ODDS = np.array([[1 - FOUR_ODDS], [FOUR_ODDS]])
 
 
-def packed(rows: Rows) -> Boards | None:
-    """Return a 4x4 board as a network should see it, or None if no network can judge it.
+def network_values(
+    network: Network, positions: Sequence[Rows], depth: int | None = None
+) -> list[dict[str, float] | None]:
+    """Return the points to expect from each legal direction in each position.
 
-    Where tiles are too large, those above the largest missing value are halved. That keeps which
-    tiles are equal, and so which moves are legal and which plans work.
+    The search is `depth` moves deep, or by default as deep as the position needs. A position that
+    the network cannot judge gets None.
     """
-    tiles = np.array(rows)
-    while tiles.max() > _LARGEST_KNOWN:
-        missing = tiles.max() // 2
+    found: list[dict[str, float] | None] = [None] * len(positions)
+    fitted = {index: _fitted(rows, network.largest_tile) for index, rows in enumerate(positions)}
+    judged = {index: tiles for index, tiles in fitted.items() if tiles is not None}
+    if judged:
+        boards = bitboards.pack(list(judged.values()))
+        values = _move_values(network, boards, depth) if depth else _deepened(network, boards)
+        for index, column in zip(judged, values.T.tolist(), strict=True):
+            pairs = zip(DIRECTIONS, column, strict=True)
+            found[index] = {way: value for way, value in pairs if value > -np.inf}
+    return found
+
+
+def _fitted(rows: Rows, largest_tile: int) -> list[int] | None:
+    """Return a board's tiles as a network should see them, or None if it cannot.
+
+    While tiles are larger than it knows, those above the largest missing value are halved. That
+    keeps which tiles are equal, and so which moves are legal and which plans work: the way from
+    8192 to 16384 looks, piece by piece, like the way from 4096 to 8192.
+    """
+    if not len(rows) == len(rows[0]) == 4:
+        return None
+    tiles = [tile for row in rows for tile in row]
+    while max(tiles) > min(largest_tile, _LARGEST_KNOWN):
+        missing = max(tiles) // 2
         while missing > 1 and missing in tiles:
             missing //= 2
         if missing == 1:
-            return None
-        tiles[tiles > missing] //= 2
-    return bitboards.pack(tiles) if tiles.sum() < _MAX_SUM else None
+            break
+        tiles = [tile // 2 if tile > missing else tile for tile in tiles]
+    return tiles if max(tiles) <= _LARGEST_KNOWN and sum(tiles) < _MAX_SUM else None
 
 
-def network_values(network: Network, board: Boards, depth: int) -> dict[str, float]:
-    """Return the points to expect from each legal direction on one board, `depth` moves deep."""
-    values = _move_values(network, board, depth)[:, 0].tolist()
-    return {way: value for way, value in zip(DIRECTIONS, values, strict=True) if value > -np.inf}
+def _deepened(network: Network, boards: Boards) -> NDArray[np.float64]:
+    """Search three moves deep, or four on a crowded board."""
+    crowded = np.bitwise_count(bitboards.empty_cells(boards)) <= _CROWDED
+    values = np.empty((4, len(boards)))
+    for which, depth in ((~crowded, 3), (crowded, 4)):
+        if which.any():
+            values[:, which] = _move_values(network, boards[which], depth)
+    return values
 
 
 def _move_values(network: Network, boards: Boards, depth: int) -> NDArray[np.float64]:
@@ -46,7 +79,10 @@ def _move_values(network: Network, boards: Boards, depth: int) -> NDArray[np.flo
     # Many orders of play reach the same board, which needs judging only once.
     distinct, which = np.unique(after[legal], return_inverse=True)
     if depth == 1:
-        future = network.total(network.features(distinct)).astype(float)
+        future = np.empty(len(distinct))
+        for first in range(0, len(distinct), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            future[block] = network.total(network.features(distinct[block]))
     else:
         future = _spawn_average(network, distinct, depth - 1)
     values = np.full(after.shape, -np.inf)
