@@ -76,10 +76,10 @@ def test_every_certain_cell_gets_a_proof(geometry):
 
 @pytest.mark.parametrize("wrap", [False, True])
 def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(wrap, monkeypatch):
-    monkeypatch.setattr(proofs, "_NEARBY_NUMBERS", 12)
+    monkeypatch.setattr(proofs, "_NEARBY_NUMBERS", 20)
     monkeypatch.setattr(hints, "HUGE_FRONTIER", 3)
     difficulties = set()
-    for seed in range(12):
+    for seed in range(16):
         board = Board(rows=10, cols=10, mines=22, seed=seed, wrap=wrap)
         board.reveal(0, 0)
         while not board.over:

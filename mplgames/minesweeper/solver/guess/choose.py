@@ -1,6 +1,5 @@
 """Which risk to take when no cell is safe."""
 
-from collections.abc import Iterator
 from math import isclose, log
 
 import numpy as np
@@ -59,9 +58,8 @@ def best_guess(analysis: Analysis) -> int:
     if analysis.odds is None:
         return lowest_risk(analysis)
     what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-    for layouts in _small_games(what_if):
-        if (cell := perfect_guess(layouts, what_if)) is not None:
-            return cell
+    if (layouts := _small_game(what_if)) and (cell := perfect_guess(layouts, what_if)) is not None:
+        return cell
     sunk: dict[int, float] = {}
     for cell, risk in sunk_risks(what_if):
         if isclose(risk, analysis.chances[cell]):  # a toss that must come, so learn from it now
@@ -70,14 +68,19 @@ def best_guess(analysis: Analysis) -> int:
     return most_promising(what_if, candidates(what_if), sunk)
 
 
-def _small_games(what_if: WhatIf) -> Iterator[list[Layout]]:
-    """Yield the layouts of each small pocket that is cut off from the rest, then of the board."""
+def _small_game(what_if: WhatIf) -> list[Layout]:
+    """List the layouts of a pocket that is cut off from the rest, or of the board, if few."""
     odds = what_if.odds
+    pockets = []
     for part in odds.components:
         (mines, count), *other_totals = part.layouts.items()
         if not other_totals and 1 < count <= MAX_LAYOUTS:
             cells = set(part.cells)
             if all(cells.issuperset(what_if.near(cell)) for cell in cells):
-                yield part.listed(mines)
+                pockets.append((count, mines, part))
+    if pockets:
+        _, mines, part = min(pockets, key=lambda pocket: pocket[0])
+        return part.listed(mines)
     if odds.shares.log_layouts < log(MAX_LAYOUTS):
-        yield list_layouts(odds.components, np.flatnonzero(what_if.interior).tolist(), odds.mines)
+        return list_layouts(odds.components, np.flatnonzero(what_if.interior).tolist(), odds.mines)
+    return []

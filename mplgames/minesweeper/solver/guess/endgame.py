@@ -14,8 +14,8 @@ from ..errors import TooTangledError
 from .what_if import WhatIf
 
 #: The most layouts to search, and the most steps to take. A step looks at one cell.
-MAX_LAYOUTS = 1000
-WORK_LIMIT = 150_000
+MAX_LAYOUTS = 1500
+WORK_LIMIT = 300_000
 
 #: The cells that hold mines.
 Layout = tuple[int, ...]

@@ -2,7 +2,7 @@
 
 A *flip* is two sets of cells, such that moving mines from one set to the other changes no number
 on the board. If every other cell that could tell the two apart holds a mine, the player will have
-to toss a coin. Half of those games are lost already, so that part of a cell's risk costs nothing.
+to toss a coin. Half of those games are lost already, so that part of a cell's risk is *sunk*.
 """
 
 from collections import Counter

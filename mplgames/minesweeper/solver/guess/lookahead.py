@@ -1,11 +1,14 @@
-"""Judging a guess by what it leads to: the chance to survive it and the move after it.
+"""Judging a guess by what it leads to.
+
+Each number that a cell may show leaves a position with some *worth*: about 1 if play can go on,
+and less if it needs another guess. The cell's score is the sum of those, each times its chance.
 
 A cell is *dead* if it can show only one number. Opening it tells nothing, so it is no use as a
 guess, and no progress when it is safe.
 """
 
 from contextlib import suppress
-from math import exp
+from math import exp, prod
 
 import numpy as np
 
@@ -13,12 +16,27 @@ from ..counting.odds import Odds
 from ..errors import TooTangledError
 from .what_if import WhatIf
 
+# The weights come from a least-squares fit. At each guess of 370,000 expert games, up to six
+# candidates were each played out to the end, and the wins were regressed on these features.
+
+#: With no safe cell: the lowest risk, and the second lowest, since a choice is worth something.
+NEXT_RISK, SECOND_RISK = -0.723, -0.283
+#: With one safe cell only: the lowest risk of the others, which may well be needed next.
+RISK_AFTER_ONE = -0.369
+#: With safe cells: a fixed part, and the chance that one has no new mine around it.
+SAFE_CELLS, CLEARING = -0.024, 0.06
+#: The `_doubt` that is added, and each new mine up to `_MOST_MINES`, which walls the player in.
+DOUBT, NEW_MINE = -0.0094, -0.0085
+#: For a guess whose unknown neighbours no number touches.
+FRESH_GROUND = 0.0124
+#: For the part of a guess's risk that is lost anyway, to a 50/50.
+SUNK_RISK = 0.667
+
 #: Only cells that are at least this safe, as a share of the safest, are looked at.
 MARGIN = 0.9
-#: What a guess gains if it is sure to yield a safe cell.
-PROGRESS_BONUS = 0.052
-#: The weight of the second safest next move. Having a choice is worth something.
-RUNNER_UP = 0.2
+# A worth that few positions pass. A cell is dropped once even that could not make it the best.
+_HIGH_WORTH = 1.08
+_MOST_MINES = 4
 # How many cells of the interior are tried.
 _INTERIOR_CELLS = 8
 
@@ -29,55 +47,75 @@ def candidates(what_if: WhatIf) -> list[int]:
 
 
 def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) -> int:
-    """Return the best of `cells` to guess, leaving aside each one's `sunk` risk."""
+    """Return the best of `cells` to guess, given the `sunk` part of each one's risk."""
     chances = what_if.analysis.chances
     safety = {cell: (1 - float(chances[cell])) / (1 - sunk.get(cell, 0.0)) for cell in cells}
     # Among equals, a cell with few unknown neighbours is the likeliest to settle them.
     cells = sorted(cells, key=lambda cell: (-round(safety[cell], 9), len(what_if.near(cell))))
-    dead = _plainly_dead(what_if)
+    judge = _Judge(what_if)
     best_cell, best_score, least_safety = cells[0], 0.0, 0.0
     with suppress(TooTangledError):  # out of work: the best so far will do
         for cell in cells:
-            if safety[cell] < least_safety or safety[cell] * (1 + PROGRESS_BONUS) <= best_score:
+            if safety[cell] < least_safety or safety[cell] * _HIGH_WORTH <= best_score:
                 break
-            if cell in dead or len(outcomes := what_if.opening(cell)) == 1:
-                dead.add(cell)
+            if cell in judge.dead or len(outcomes := what_if.opening(cell)) == 1:
+                judge.dead.add(cell)
                 continue
             least_safety = least_safety or safety[cell] * MARGIN
-            score = _score(outcomes, dead, 1 / (1 - sunk.get(cell, 0.0)), best_score)
+            # Begin by hoping for the best from every number, and put that right one by one.
+            score = (1 - chances[cell]) * _HIGH_WORTH + SUNK_RISK * sunk.get(cell, 0.0)
+            for chance, odds in sorted(outcomes, key=lambda outcome: -outcome[0]):
+                score += chance * (judge.worth(cell, odds) - _HIGH_WORTH)
+                if score < best_score:
+                    break
             if score > best_score + 1e-9:  # rounding must not break a tie
                 best_cell, best_score = cell, score
     return best_cell
 
 
-def _score(outcomes: list[tuple[float, Odds]], dead: set[int], scale: float, rival: float) -> float:
-    """Return the chance to survive two moves, with a bonus for progress. 0 if under `rival`."""
-    # Begin by hoping that every number yields a safe cell, and take off what does not.
-    survival = progress = sum(chance for chance, _ in outcomes)
-    score = 0.0
-    for chance, odds in sorted(outcomes, key=lambda outcome: -outcome[0]):
-        if risk := _next_risk(odds, dead):
-            survival -= chance * risk
-            progress -= chance
-        score = scale * survival * (1 + PROGRESS_BONUS * progress)
-        if score < rival:
-            return 0.0
-    return score
+class _Judge:
+    """Puts a worth on the positions that guesses lead to."""
 
+    def __init__(self, what_if: WhatIf) -> None:
+        self.what_if, self.dead = what_if, _plainly_dead(what_if)
+        self._doubt_now = self._doubt(what_if.risk)
+        self._mines_now = list(what_if.risk.values()).count(1)
 
-def _next_risk(odds: Odds, dead: set[int]) -> float:
-    """Return the risk of the next useful move, which is 0 if a useful cell is safe."""
-    risks = [odds.shares.interior] * min(odds.interior, 2)
-    for cells, risk in odds.groups():
-        if not dead.issuperset(cells):
-            if not risk:
-                return 0.0
-            if risk < 1:
-                risks += [risk] * min(len(cells), 2)
-    if not risks:  # nothing more to learn, so the rest is a bet on one layout
-        return 1 - exp(-odds.shares.log_layouts)
-    lowest = sorted(risks)[:2]
-    return lowest[0] + RUNNER_UP * (lowest[-1] - lowest[0])
+    def worth(self, guess: int, odds: Odds) -> float:
+        """Return the worth of the position that has these odds, after a guess."""
+        risk = {cell: chance for cells, chance in odds.groups() for cell in cells}
+        new_mines = list(risk.values()).count(1) - self._mines_now
+        worth = 1 + DOUBT * (self._doubt(risk) - self._doubt_now)
+        worth += NEW_MINE * min(new_mines, _MOST_MINES)
+        if self.what_if.risk.keys().isdisjoint(self.what_if.near(guess)):
+            worth += FRESH_GROUND
+
+        useful = [chance for cell, chance in risk.items() if chance < 1 and cell not in self.dead]
+        useful = sorted(useful + [odds.shares.interior] * min(odds.interior, 2))
+        if not useful:  # nothing more to learn, so the rest is a bet on one layout
+            return worth - 1 + exp(-odds.shares.log_layouts)
+        lowest, second = useful[0], useful[min(1, len(useful) - 1)]
+        if lowest:
+            return worth + NEXT_RISK * lowest + SECOND_RISK * second
+        clearing = self._chance_of_clearing(guess, risk, odds.shares.interior)
+        return worth + RISK_AFTER_ONE * second + SAFE_CELLS + CLEARING * clearing
+
+    def _doubt(self, risk: dict[int, float]) -> float:
+        """Sum how much more unsure some cells are than the interior. A 50% cell is unsure by 1."""
+        interior = self.what_if.odds.shares.interior
+        unsure = sum([chance * (1 - chance) for chance in risk.values()])
+        return 4 * (unsure - len(risk) * interior * (1 - interior))
+
+    def _chance_of_clearing(self, guess: int, risk: dict[int, float], interior: float) -> float:
+        """Estimate the chance that all the doubtful neighbours of some safe cell are safe too."""
+        safe = [cell for cell, chance in risk.items() if not chance and cell not in self.dead]
+        self.what_if.look_around(safe)
+        none = 1.0
+        for cell in safe:
+            around = [risk.get(c, interior) for c in self.what_if.near(cell) if c != guess]
+            if doubtful := [1 - chance for chance in around if 0 < chance < 1]:
+                none *= 1 - prod(doubtful)
+        return 1 - none
 
 
 def _plainly_dead(what_if: WhatIf) -> set[int]:

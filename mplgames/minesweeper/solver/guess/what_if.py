@@ -42,6 +42,8 @@ class WhatIf:
 
     def look_around(self, cells: list[int]) -> None:
         """Find the neighbours of many cells at once, which is quicker than `near` on each."""
+        if not (cells := [cell for cell in cells if cell not in self._near]):
+            return
         around = self.analysis.frontier.grid.around(np.array(cells, np.intp))
         rows = zip(cells, around.tolist(), self._unknown[around].tolist(), strict=True)
         for cell, others, unknown in rows:
