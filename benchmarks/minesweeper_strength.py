@@ -1,4 +1,4 @@
-"""How often a Minesweeper agent wins. The published figures use --games 10000."""
+"""How often a Minesweeper agent wins. The published figures use --seed 2027."""
 
 import argparse
 from time import process_time

@@ -9,7 +9,9 @@ from time import process_time
 import ms_toollib
 import numpy as np
 
-from mplgames.minesweeper import Board, Grid, Position, agents, hint, probabilities
+from mplgames.core.history import History
+from mplgames.minesweeper import Board, Grid, Position, agents, hint, probabilities, puzzles
+from mplgames.minesweeper.review import review_game
 from mplgames.minesweeper.solver import certain, no_guess_mines
 
 
@@ -37,7 +39,7 @@ def stuck_positions(games):
 
 
 def row(name, ours, theirs):
-    print(f"{name:<44}{ours:>9.2f}{theirs:>9.2f}{theirs / ours:>7.1f}x")
+    print(f"{name:<48}{ours:>9.2f}{theirs:>9.2f}{theirs / ours:>7.1f}x")
 
 
 def compare_odds(games):
@@ -56,23 +58,24 @@ def children_milliseconds():
     return 1000 * (usage.ru_utime + usage.ru_stime)
 
 
-def tatham(program, mines, boards):
+def tatham(program, grid, mines, boards):
     start = children_milliseconds()
-    command = [program, "--generate", str(boards), f"30x16n{mines}"]
+    command = [program, "--generate", str(boards), f"{grid.cols}x{grid.rows}n{mines}"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return children_milliseconds() - start
 
 
-def compare_no_guess(program, mines, boards, rounds=5):
-    grid, rng = Grid(16, 30), np.random.default_rng(0)
+def compare_no_guess(program, grid, mines, boards, rounds=5):
+    rng = np.random.default_rng(0)
     ours = theirs = 0
     for _ in range(rounds):
         for seed, index in rng.integers([2**50, grid.size], size=(boards, 2)).tolist():
             ours += milliseconds(no_guess_mines, grid, mines, seed, divmod(index, grid.cols))
         # One more board, less a run of one, leaves out the time that the program takes to start.
-        theirs += tatham(program, mines, boards + 1) - tatham(program, mines, 1)
+        theirs += tatham(program, grid, mines, boards + 1) - tatham(program, grid, mines, 1)
     count = rounds * boards
-    row(f"no-guess, {mines} mines, mean of {count}, sgt-mines", ours / count, theirs / count)
+    name = f"no-guess, {grid.rows}x{grid.cols}/{mines}, mean of {count}, sgt-mines"
+    row(name, ours / count, theirs / count)
 
 
 def large_game(side):
@@ -89,29 +92,55 @@ def large_game(side):
         turn += 1
 
 
+def spread(name, times):
+    print(f"{name:<48}{median(times):>9.1f}{max(times):>9.1f}")
+
+
 def time_large(side):
-    positions = list(large_game(side))
-    for function in (probabilities, hint):
+    grid, positions = Grid(side, side), list(large_game(side))
+    mines = grid.size * 99 // 480
+    for function in (probabilities, hint, agents.best):
         times = [milliseconds(function, position) for position in positions]
-        name = f"{function.__name__}, {len(times)} positions of {side}x{side}"
-        print(f"{name:<44}{median(times):>9.1f}{max(times):>9.1f}")
-    grid = Grid(side, side)
-    times = [milliseconds(no_guess_mines, grid, grid.size * 99 // 480, s, (0, 0)) for s in range(5)]
-    print(f"{f'no-guess, 5 boards of {side}x{side}':<44}{median(times):>9.1f}{max(times):>9.1f}")
+        spread(f"{function.__name__}, {len(times)} positions of {side}x{side}", times)
+    starts = [grid.size // share for share in (200, 50, 20, 6, 3)]
+    boards = [Board(rows=side, cols=side, mines=mines, head_start=n, seed=0) for n in starts]
+    times = [milliseconds(hint, board.position, "safe") for board in boards]
+    spread(f"hint, 5 head starts on {side}x{side}", times)
+    times = [milliseconds(no_guess_mines, grid, mines, seed, (0, 0)) for seed in range(5)]
+    spread(f"no-guess, 5 boards of {side}x{side}", times)
+
+
+def time_expert(games):
+    moves, reviews = [], []
+    for seed in range(games):
+        board = Board("expert", seed=seed)
+        history = History(board)
+        board.observe(history)
+        while not board.over:
+            moves.append(milliseconds(lambda b: play(b, agents.best(b.position)), board))
+        if board.status == "won":
+            reviews.append(milliseconds(review_game, history))
+    spread(f"best, {len(moves)} moves on expert", moves)
+    spread(f"review, {len(reviews)} won expert games", reviews)
+    for difficulty in range(1, 5):
+        times = [milliseconds(puzzles, 1, difficulty, seed) for seed in range(100)]
+        spread(f"puzzle, 100 of difficulty {difficulty}", times)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=200, help="expert games to take odds from")
+    parser.add_argument("--games", type=int, default=200, help="expert games to play")
     parser.add_argument("--sgt-mines", default="/usr/games/sgt-mines", help="Tatham's program")
     parser.add_argument("--sides", type=int, nargs="*", default=[100, 255], help="large boards")
     args = parser.parse_args()
 
-    print(f"{'expert, ms':<44}{'ours':>9}{'peer':>9}{'ratio':>8}")
+    print(f"{'ms':<48}{'ours':>9}{'peer':>9}{'ratio':>8}")
     compare_odds(args.games)
-    compare_no_guess(args.sgt_mines, 99, 200)
-    compare_no_guess(args.sgt_mines, 170, 20)
-    print(f"\n{'large boards, ms':<44}{'median':>9}{'worst':>9}")
+    compare_no_guess(args.sgt_mines, Grid(16, 30), 99, 200)
+    compare_no_guess(args.sgt_mines, Grid(16, 30), 170, 20)
+    compare_no_guess(args.sgt_mines, Grid(16, 16), 150, 5)
+    print(f"\n{'ms':<48}{'median':>9}{'worst':>9}")
+    time_expert(args.games)
     for side in args.sides:
         time_large(side)
 
