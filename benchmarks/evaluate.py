@@ -1,57 +1,104 @@
-"""`evaluate` on one core and on two, and the memory that a long run keeps. Needs idle cores."""
+"""`evaluate` and `grade`: cores, batching, the cost of a process each, and memory.
+
+Needs idle cores.
+"""
 
 import argparse
 import pickle
+import tempfile
+from pathlib import Path
 from time import perf_counter
 
-from mplgames import evaluate, game2048, minesweeper
+import psutil
+from joblib import Parallel, delayed
+
+from mplgames import evaluate, game2048, grade, minesweeper
+from mplgames.lab.schedule import Schedule
+from mplgames.lab.workers import Match
 
 CASES = {
     "Minesweeper expert, safest": (minesweeper.agents.safest, minesweeper.Board("expert"), 250),
     "Minesweeper beginner, random": (minesweeper.agents.random, minesweeper.Board(), 4000),
     "2048, greedy": (game2048.agents.greedy, game2048.Board(), 400),
 }
+CLASSES = {
+    "Minesweeper beginner, simple": (minesweeper.agents.simple, minesweeper.Board(), 20),
+    "Minesweeper expert, safest": (minesweeper.agents.safest, minesweeper.Board("expert"), 4),
+    "2048, greedy": (game2048.agents.greedy, game2048.Board(), 2),
+}
 
 
-def seconds(agent, board, games, n_jobs):
+def seconds(function, *args, **options):
     start = perf_counter()
-    evaluate(agent, board, games, n_jobs=n_jobs, progress=False)
+    function(*args, **options)
     return perf_counter() - start
 
 
-def speed_up(repeats):
-    print(f"{'':30}{'games':>7}{'1 core':>9}{'2 cores':>9}{'ratio':>7}")
-    for name, (agent, board, games) in CASES.items():
-        for n_jobs in (1, 2):  # start the workers, and let every process import what it needs
-            seconds(agent, board, games // 5, n_jobs)
-        runs = [[seconds(agent, board, games, n_jobs) for n_jobs in (1, 2)] for _ in range(repeats)]
-        one, two = map(min, zip(*runs, strict=True))
-        print(f"{name:30}{games:7}{one:8.2f}s{two:8.2f}s{one / two:7.2f}")
+def side_by_side(headings, cases, first, second, repeats):
+    print(f"{'':30}{headings[0]:>12}{headings[1]:>12}{'ratio':>7}")
+    for name, case in cases.items():
+        # One run more, which starts the workers and lets every process import what it needs.
+        runs = [(seconds(first, *case), seconds(second, *case)) for _ in range(repeats + 1)]
+        one, two = map(min, zip(*runs[1:], strict=True))
+        print(f"{name:30}{one:11.2f}s{two:11.2f}s{one / two:7.2f}")
 
 
-def memory(games):
-    import resource
+def on_one_core(agent, board, games):
+    evaluate(agent, board, games, progress=False)
 
-    def peak_megabytes():
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000  # kilobytes on Linux
 
+def on_two_cores(agent, board, games):
+    evaluate(agent, board, games, n_jobs=2, progress=False)
+
+
+def batched_by_joblib(agent, board, games):
+    schedule, match = Schedule.checked(board, games, 0, 100_000, None), Match(agent, None, None)
+    tasks = (delayed(match.play)(schedule.part(range(game, game + 1))) for game in range(games))
+    Parallel(2, batch_size="auto")(tasks)
+
+
+def grade_copies(agent, board, students, games=100):
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(students):
+            source = f"from {agent.__module__} import {agent.__name__} as play"
+            Path(folder, f"student{number}.py").write_text(source)
+        return grade(folder, board, games, progress=False)
+
+
+def evaluate_copies(agent, board, students):
+    for _ in range(students):
+        evaluate(agent, board, progress=False)
+
+
+def megabytes():
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def memory(games=100_000, students=200):
     agent, board = minesweeper.agents.random, minesweeper.Board()
-    str(evaluate(agent, board, 100, n_jobs=2, progress=False))
-    before = peak_megabytes()
+    str(grade_copies(agent, board, 2))
+    before = megabytes()
+    marks = grade_copies(agent, board, students)
+    print(f"{len(marks)} submissions: memory went from {before:.0f} MB to {megabytes():.0f} MB")
+    before = megabytes()
     results = evaluate(agent, board, games, n_jobs=2, progress=False)
-    print(f"{games:,} games: peak memory went from {before:.0f} MB to {peak_megabytes():.0f} MB")
+    print(f"{games:,} games: memory went from {before:.0f} MB to {megabytes():.0f} MB")
     print(f"Results, every move included: {len(pickle.dumps(results)) / games:.0f} bytes a game")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", nargs="?", choices=("cores", "batching", "grade", "memory"))
     parser.add_argument("--repeats", type=int, default=2)
-    parser.add_argument("--memory", type=int, metavar="GAMES", help="measure memory instead")
     args = parser.parse_args()
-    if args.memory:
-        memory(args.memory)
+    if args.what == "memory":
+        memory()
+    elif args.what == "grade":
+        side_by_side(("grade", "evaluate"), CLASSES, grade_copies, evaluate_copies, args.repeats)
+    elif args.what == "batching":
+        side_by_side(("joblib's", "ours"), CASES, batched_by_joblib, on_two_cores, args.repeats)
     else:
-        speed_up(args.repeats)
+        side_by_side(("1 core", "2 cores"), CASES, on_one_core, on_two_cores, args.repeats)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 
 from .rng import AGENT_STREAM, raw
 from .rules import Move, Rules
+from .validation import IllegalMoveError
 
 #: A function of what a player sees, or a class or an instance that is called like one.
 Agent = Callable[..., Any]
@@ -20,10 +21,36 @@ class NoProgressError(ValueError):
     """An agent's answer changed nothing, so asking again could go on for ever."""
 
 
-def name_of(agent: Agent) -> str:
+def name_of(agent: object) -> str:
     """Return what to call an agent."""
     function = getattr(agent, "func", agent)  # see through functools.partial
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def is_class(agent: Agent) -> bool:
+    """Return whether calling `agent` makes an instance, and so does not ask for a move."""
+    return isinstance(getattr(agent, "func", agent), type)
+
+
+def agent_seed(seed: int) -> list[int]:
+    """Return the seed of an agent's generator: drawn numbers, so as not to carry the board's."""
+    numbers: list[int] = raw(seed, 2, AGENT_STREAM).tolist()
+    return numbers
+
+
+def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[[Any], Any]:
+    """Return the function to ask in one game: a class's new instance, or an instance's copy."""
+    ask: Callable[..., Any] = agent() if is_class(agent) else copy.deepcopy(agent)
+    if not callable(ask):
+        raise ValueError(f"{name_of(agent)} needs a __call__ method, which returns its move")
+    if "rng" in inspect.signature(ask).parameters:
+        return partial(ask, rng=np.random.default_rng(rng_seed))
+    return ask
+
+
+def look(board: Rules, previous: Any) -> Any:
+    """Return what an agent is shown, given what it was last shown in this game, or None."""
+    return board.observation() if previous is None else board.observation_after(previous)
 
 
 class Player:
@@ -41,19 +68,12 @@ class Player:
         if not callable(agent):
             raise ValueError(f"an agent is a function of what a player sees, not {brief(agent)}")
         self.name = name_of(agent)
-        self.ask: Callable[[Any], Any] = (
-            agent() if isinstance(agent, type) else copy.deepcopy(agent)
-        )
-        if "rng" in inspect.signature(self.ask).parameters:
-            # Seeded by drawn numbers, so that the generator does not carry the board's seed.
-            self.ask = partial(self.ask, rng=np.random.default_rng(raw(seed, 2, AGENT_STREAM)))
+        self.ask = start_agent(agent, agent_seed(seed))
         self._seen: Any = None
 
     def look(self, board: Rules) -> Any:
         """Return what the agent is shown now, to pass to `ask`."""
-        self._seen = (
-            board.observation() if self._seen is None else board.observation_after(self._seen)
-        )
+        self._seen = look(board, self._seen)
         return self._seen
 
 
@@ -64,9 +84,15 @@ def play_answer(
 
     `play` makes a move, and is `Rules.play` by default.
     """
-    moved = False
-    for move in board.moves_for(answer):
-        if not board.over and (play or board.play)(move):
+    try:
+        moves = board.moves_for(answer)
+    except ValueError:
+        raise
+    except Exception as error:  # reading an answer may run the agent's own code
+        raise IllegalMoveError(f"it cannot be read as a move ({type(error).__name__})") from error
+    moved, player = False, board.to_move
+    for move in moves:
+        if not board.over and board.to_move == player and (play or board.play)(move):
             moved = True
             yield move
     if not moved:

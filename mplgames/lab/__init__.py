@@ -1,7 +1,6 @@
-"""Measure agents over many seeded games, and check exercises."""
+"""Measure agents over many seeded games, grade a class's submissions, and check exercises."""
 
-from .comparison import Comparison
-from .evaluation import compare, evaluate
-from .results import Forfeit, Game, Results
+import lazy_loader
 
-__all__ = ["Comparison", "Forfeit", "Game", "Results", "compare", "evaluate"]
+# The names are in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,52 +1,25 @@
-"""The commands ``evaluate`` and ``scores`` of ``python -m mplgames``."""
+"""The commands ``evaluate``, ``grade`` and ``scores`` of ``python -m mplgames``."""
 
 import argparse
-import csv
-import io
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .. import game2048, minesweeper
+from ..core.agents import Agent
+from ..core.options import add_settings, given_settings, option_name
 from ..core.rules import Rules
-from ..core.storage.files import write_atomically
+from ..core.settings import Setting
+from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
-from .comparison import Comparison
-from .evaluation import compare
-from .referee import Agent
-from .results import Game
-from .timeout import describe
+from .agent_files import AgentFile
+from .contestant import check_agent
+from .errors import BadAgentError, describe
 
-PACKAGES = {"minesweeper": minesweeper, "2048": game2048}
-
-
-def size(text: str) -> int | list[int]:
-    """Read ``4`` or ``4x5``."""
-    sides = [int(side) for side in text.lower().split("x")]
-    return sides[0] if len(sides) == 1 else sides
-
-
-#: Each game's `Board` keywords, with how argparse is to read them.
-SETTINGS: dict[str, dict[str, dict[str, Any]]] = {
-    "minesweeper": {
-        "level": {"help": "beginner (the default), intermediate or expert"},
-        "rows": {"type": int},
-        "cols": {"type": int},
-        "mines": {"type": int},
-        "first_click": {"help": "opening (the default) or safe"},
-        "no_guess": {"action": "store_true", "help": "only boards that logic can solve"},
-        "head_start": {"type": int, "metavar": "N", "help": "begin with N safe cells open"},
-        "grid": {"help": "square (the default) or hex"},
-        "wrap": {"action": "store_true", "help": "join opposite edges"},
-    },
-    "2048": {
-        "size": {"type": size, "help": "such as 4 (the default) or 4x5"},
-        "target": {"type": int, "help": "the tile that wins"},
-        "four_odds": {"type": float, "help": "the chance that a new tile is a 4"},
-    },
-}
+if TYPE_CHECKING:
+    from .comparison import Comparison
+    from .results import Results
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -57,8 +30,52 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     scores.set_defaults(run=_scores)
 
     evaluate = commands.add_parser("evaluate", help="measure agents over many games")
-    add_arguments(evaluate)
-    evaluate.set_defaults(run=run)
+    add = evaluate.add_argument
+    add(
+        "agents",
+        nargs="+",
+        metavar="AGENT",
+        help="file.py:name, module:name or a built-in agent such as best; several are compared",
+    )
+    add("--move-timeout", type=float, metavar="SECONDS", help="forfeit a game on a slower move")
+    add("--csv", metavar="FILE", help="write a row for each agent and game")
+    _add_game_options(evaluate)
+    evaluate.set_defaults(run=_evaluate)
+
+    grade = commands.add_parser("grade", help="mark a folder of students' agents")
+    add = grade.add_argument
+    add("folder", metavar="FOLDER", help="holds a .py file or a folder for each student")
+    add("--agent", default="play", metavar="NAME", help="or file.py:NAME (default: play)")
+    add("--csv", metavar="FILE", help="write a row for each submission")
+    add("--feedback", metavar="FOLDER", help="write a page for each submission")
+    _add_game_options(grade)
+    add = grade.add_argument_group("limits").add_argument
+    add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
+    add("--game-timeout", type=float, metavar="SECONDS", help="for one game (default: 120)")
+    add("--import-timeout", type=float, metavar="SECONDS", help="for import (default: 30)")
+    add("--memory-limit", type=float, metavar="MB", help="for all its processes (default: 1000)")
+    add("--output-limit", type=float, metavar="MB", help="printed in one game (default: 10)")
+    grade.set_defaults(run=_grade)
+
+
+def _add_game_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--plot", metavar="FILE", help="write a picture of the results")
+    add("--games", type=int, help="how many to play (default: 100)")
+    add("--seed", type=int, default=0, help="decides the games (default: 0)")
+    add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
+    add("--max-moves", type=int, default=100_000, metavar="N", help="stop a longer game")
+    add(
+        "--game",
+        type=str.lower,
+        choices=[game.name for game in GAMES],
+        help=f"by default {GAMES[0].name}, unless a setting or an agent belongs to another",
+    )
+    taken: set[str] = set()
+    for game in GAMES:
+        own = [setting for setting in _table(game) if setting.name not in taken]
+        add_settings(parser.add_argument_group(f"settings of {game.name}"), own)
+        taken |= {setting.name for setting in own}
 
 
 def _scores(args: argparse.Namespace) -> None:
@@ -72,85 +89,107 @@ def _scores(args: argparse.Namespace) -> None:
         cli.present(scoreboard.plot(records), args.snapshot)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the command's arguments to its parser."""
-    add = parser.add_argument
-    add(
-        "agents",
-        nargs="+",
-        metavar="AGENT",
-        help="module:function, or a built-in agent such as best; several are compared",
-    )
-    add("--game", type=str.lower, choices=PACKAGES, help="minesweeper, unless the rest says 2048")
-    add("--games", type=int, default=100, help="how many to play (default: 100)")
-    add("--seed", type=int, default=0, help="decides the games (default: 0)")
-    add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
-    add("--move-timeout", type=float, metavar="SECONDS", help="forfeit a game on a slower move")
-    add("--max-moves", type=int, default=100_000, metavar="N", help="forfeit a longer game")
-    add("--csv", metavar="FILE", help="write a row for each agent and game")
-    add("--plot", metavar="FILE", help="write a picture of the results")
-    for game, settings in SETTINGS.items():
-        group = parser.add_argument_group(f"settings of {game}")
-        for name, how in settings.items():
-            group.add_argument(f"--{name.replace('_', '-')}", default=None, **how)
-
-
-def run(args: argparse.Namespace) -> None:
+def _evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
-    game = args.game or _guess_game(args)
+    from .evaluation import compare
+    from .results import GameResult
+    from .spreadsheet import write_csv
+
+    game = _choose_game(args, args.agents)
     board = _board(game, args)
     agents = {text: _find_agent(text, game) for text in args.agents}
     _check_outputs(args)
-    comparison = compare(
-        agents,
-        board,
-        args.games,
-        seed=args.seed,
-        n_jobs=args.jobs,
-        move_timeout=args.move_timeout,
-        max_moves=args.max_moves,
-        progress=sys.stderr.isatty(),
-    )
-    print(comparison)
+    comparison = compare(agents, board, **_options(args, "move_timeout"))
+    first, *others = comparison.values()
+    shown = comparison if others else first
+    print(shown)
     if args.csv:
-        _write_csv(comparison, args.csv)
+        rows = [
+            [name, number, *played]
+            for name, results in comparison.items()
+            for number, played in enumerate(results)
+        ]
+        write_csv(args.csv, [["agent", "game", *GameResult._fields], *rows])
     if args.plot:
-        _write_plot(comparison, args.plot)
+        _write_plot(shown, args.plot)
 
 
-def _given(game: str, args: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in SETTINGS[game] if (value := getattr(args, name)) is not None}
+def _grade(args: argparse.Namespace) -> None:
+    from .grading.run import grade
+
+    board = _board(_choose_game(args, []), args)
+    _check_outputs(args)
+    if args.feedback:
+        Path(args.feedback).mkdir(parents=True, exist_ok=True)
+    limits = "move_timeout", "game_timeout", "import_timeout", "memory_limit", "output_limit"
+    marks = grade(args.folder, board, agent=args.agent, **_options(args, *limits))
+    if args.csv:  # before printing, which a closed pipe would cut short
+        marks.to_csv(args.csv)
+    print(marks)
+    if args.feedback:
+        marks.write_feedback(args.feedback)
+    if args.plot and marks:
+        _write_plot(marks, args.plot)
+    if marks.interrupted:
+        raise KeyboardInterrupt
 
 
-def _guess_game(args: argparse.Namespace) -> str:
-    if _given("minesweeper", args):
-        return "minesweeper"
-    is_2048 = _given("2048", args) or any("2048" in text for text in args.agents)
-    return "2048" if is_2048 else "minesweeper"
+def _options(args: argparse.Namespace, *limits: str) -> dict[str, Any]:
+    options = cli.given(args, "games", "seed", "max_moves", *limits)
+    return options | {"n_jobs": args.jobs, "progress": sys.stderr.isatty()}
 
 
-def _board(game: str, args: argparse.Namespace) -> Rules:
-    for other in SETTINGS.keys() - {game}:
-        for name in _given(other, args):
-            raise ValueError(f"--{name.replace('_', '-')} is a setting of {other}, not of {game}")
-    board: Rules = PACKAGES[game].Board(**_given(game, args))
+def _table(game: BuiltInGame) -> tuple[Setting, ...]:
+    table: tuple[Setting, ...] = game.module("board").Board.setting_table
+    return table
+
+
+def _foreign_settings(game: BuiltInGame, args: argparse.Namespace) -> list[str]:
+    """Return a complaint about each setting that was given, but that `game` does not have."""
+    own = {setting.name for setting in _table(game)}
+    return [
+        f"{option_name(setting)} is a setting of {other.name}, not of {game.name}"
+        for other in GAMES
+        for setting in _table(other)
+        if setting.name not in own and getattr(args, setting.name) is not None
+    ]
+
+
+def _choose_game(args: argparse.Namespace, agents: list[str]) -> BuiltInGame:
+    """Return the game that was named, or else the first that best fits the rest."""
+
+    def misfit(game: BuiltInGame) -> tuple[bool, int, bool]:
+        is_mentioned = any(game.name in agent for agent in agents)
+        return game.name != args.game, len(_foreign_settings(game, args)), not is_mentioned
+
+    return min(GAMES, key=misfit)
+
+
+def _board(game: BuiltInGame, args: argparse.Namespace) -> Rules:
+    if complaints := _foreign_settings(game, args):
+        raise ValueError(complaints[0])
+    board: Rules = game.module("board").Board(**given_settings(args, _table(game)))
     return board
 
 
-def _find_agent(text: str, game: str) -> Agent:
+def _find_agent(text: str, game: BuiltInGame) -> Agent | AgentFile:
     source, _, name = text.rpartition(":")
-    folder = Path.cwd()
-    if source.endswith(".py"):
-        folder, source = Path(source).absolute().parent, Path(source).stem
-    if source and str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
     try:
-        module = import_module(source) if source else PACKAGES[game].agents
-    except Exception as error:  # whatever the student's file raises
+        if source.lower().endswith(".py"):
+            file = AgentFile(Path(source).expanduser().absolute(), name)
+            with file.opened() as found:
+                check_agent(found)
+            return file
+        if source and str(Path.cwd()) not in sys.path:
+            sys.path.insert(0, str(Path.cwd()))
+        module = import_module(source) if source else game.module("agents")
+    except BadAgentError:
+        raise
+    except (Exception, SystemExit) as error:  # whatever the student's file raises
         raise ValueError(f"cannot import {source}: {describe(error)}") from None
     agent: Agent | None = getattr(module, name, None)
     if not callable(agent):
-        raise ValueError(f"{module.__name__} has no function {name!r}: give module:function")
+        raise BadAgentError(f"{module.__name__} has no function {name!r}: give module:function")
     return agent
 
 
@@ -162,18 +201,10 @@ def _check_outputs(args: argparse.Namespace) -> None:
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
 
 
-def _write_csv(comparison: Comparison, path: str) -> None:
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["agent", "game", *Game._fields])
-    for name, results in comparison.items():
-        writer.writerows([name, number, *game] for number, game in enumerate(results))
-    write_atomically(path, text.getvalue().encode())
+def _write_plot(shown: "Comparison | Results", path: str) -> None:
+    import matplotlib.pyplot as plt
 
-
-def _write_plot(comparison: Comparison, path: str) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    first, *others = comparison.values()
-    (comparison if others else first).plot(figure.add_subplot())
-    figure.savefig(path)
+    plt.switch_backend("agg")
+    shown.plot()
+    plt.savefig(path)
+    plt.close()

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..core.tables import Table
 from ..core.validation import one_of
 from .intervals import mean, mean_interval
 from .results import Results
-from .tables import Table, tabulate
 
 if TYPE_CHECKING:
     import pandas
@@ -24,7 +24,7 @@ class Difference(NamedTuple):
 
 
 class Comparison(Mapping[str, Results]):
-    """What `compare` returns: each agent's `Results` by name. It prints as one table."""
+    """What `compare` returns: each agent's `Results` by name. It prints a row for each."""
 
     def __init__(self, results: dict[str, Results]) -> None:
         self._results = results
@@ -46,8 +46,9 @@ class Comparison(Mapping[str, Results]):
 
     @property
     def measure(self) -> str:
-        """What agents are ranked by: "scores" in a game that has points, or else "won"."""
-        return "won" if next(iter(self.values())).board.score is None else "scores"
+        """What agents are ranked by: "scores" in a game for one with points, or else "won"."""
+        board = next(iter(self.values())).board
+        return "won" if board.score is None or board.to_move is not None else "scores"
 
     def difference(self, name: str, other: str, measure: str | None = None) -> Difference:
         """Return how far one agent leads another in "won" or "scores". By default, in `measure`.
@@ -56,7 +57,7 @@ class Comparison(Mapping[str, Results]):
         """
         measure = one_of("measure", measure or self.measure, ("won", "scores"))
         first, second = self[name], self[other]
-        _, here, there = np.intersect1d(first.seeds, second.seeds, return_indices=True)
+        _, here, there = np.intersect1d(first.numbers, second.numbers, return_indices=True)
         leads = getattr(first, measure)[here].astype(float) - getattr(second, measure)[there]
         return Difference(mean(leads), *mean_interval(leads))
 
@@ -69,14 +70,38 @@ class Comparison(Mapping[str, Results]):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each agent's `measure` with its confidence interval, and return the Axes."""
-        from .plots import plot_comparison
+        from . import plots
 
-        return plot_comparison(self, ax)
+        if not (played := [results for results in self.values() if len(results)]):
+            raise ValueError("no game finished, so there is nothing to plot")
+        title = f"{played[0].label}: {len(played[0]):,} games, with 95% intervals"
+        if self.measure == "won":
+            rates = {each.name: (each.win_rate, each.win_rate_interval) for each in played}
+            return plots.bars(ax, rates, "win rate", title, percent=True)
+        scores = {each.name: (each.mean_score, each.score_interval) for each in played}
+        return plots.bars(ax, scores, f"mean {played[0].score_name}", title)
 
     def _table(self) -> Table:
         played = [name for name in self if len(self[name]) > 1]
         ranked = sorted(played, key=lambda name: -mean(getattr(self[name], self.measure)))
-        return tabulate(list(self.values()), [self._verdict(*ranked[:2])] if ranked[1:] else [])
+        notes = [self._verdict(*ranked[:2])] if ranked[1:] else []
+        notes += [note for results in self.values() for note in results.notes()]
+        return Table(self._rows("time per move", "forfeits"), notes)
+
+    def _rows(self, *last_headings: str) -> list[list[str]]:
+        """Return the headings and a row for each agent, beginning with the main figures."""
+        first = next(iter(self.values()))
+        headings = ["win rate", "95% interval"]
+        if first.board.to_move is not None:
+            headings += ["wins", "draws", "losses"]
+        elif self.measure == "scores":
+            headings.insert(0, f"mean {first.score_name}")
+        headings += last_headings
+        rows = [[f"{first.label}, {len(first):,} games", *headings]]
+        for name, results in self.items():
+            summary = results.summary()
+            rows.append([name, *(summary[heading] for heading in headings)])
+        return rows
 
     def _verdict(self, leader: str, second: str) -> str:
         difference = self.difference(leader, second)

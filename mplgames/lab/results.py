@@ -1,20 +1,21 @@
 """How an agent did, game by game and overall."""
 
 import operator
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import nan
+from math import isfinite, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import minesweeper
 from ..core.history import History, Step
-from ..core.rules import Rules, read_only
+from ..core.rules import ENDINGS, read_only
+from ..core.tables import Table
 from .intervals import Interval, mean, mean_interval, rate_interval
-from .referee import ROW, Round, score_of
-from .tables import tabulate
+from .runner import ROW, Chunk, moves_in
+from .schedule import Schedule
 
 if TYPE_CHECKING:
     import pandas
@@ -22,10 +23,12 @@ if TYPE_CHECKING:
 
 #: The seconds between moves in a replay. An agent's own pace is too quick to watch.
 REPLAY_PACE = 0.25
+#: How many of the largest tiles, and of the commonest reasons for forfeits, a table shows.
+TILES_SHOWN, REASONS_SHOWN = 6, 3
 
 
-class Game(NamedTuple):
-    """One game of an evaluation. `top_tile` is 0 outside 2048, and `forfeit` empty if none."""
+class GameResult(NamedTuple):
+    """One game of an evaluation. `top_tile` is 0 if it has no tiles, `forfeit` empty if none."""
 
     seed: int
     won: bool
@@ -34,6 +37,7 @@ class Game(NamedTuple):
     moves: int
     seconds: float
     forfeit: str
+    drawn: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +54,18 @@ class Forfeit:
         return self._results.history(self.game).board.observation()
 
 
+class _Column:
+    """An attribute of `Results` that is one field of its rows."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, results: "Results", owner: type) -> NDArray[Any]:
+        return self if results is None else results._rows[self._name]
+
+
 class Results:
-    """What `evaluate` returns. It prints as a table, and ``results[i]`` is a `Game`.
+    """What `evaluate` returns. It prints as a table, and ``results[i]`` is a `GameResult`.
 
     Attributes
     ----------
@@ -59,59 +73,86 @@ class Results:
         The agent's name.
     board : Rules
         A board with the settings that were played.
-    seeds, won, scores, top_tiles, moves, seconds : numpy.ndarray
-        For each game: its board's seed, whether it was won, its points (in Minesweeper, the safe
-        cells opened), its largest 2048 tile, the agent's answers, and the time that they took.
+    label : str
+        Those settings in a few words.
+    numbers, seeds, won, drawn, scores, top_tiles, moves, seconds : numpy.ndarray
+        For each game: its number, its board's seed, whether it was won or drawn, its score,
+        its largest tile, the agent's answers, and the time that they took.
     reasons : list of str
-        For each game, why it was forfeited, or an empty string.
+        For each game, why the agent forfeited it, or an empty string.
     interrupted : bool
         Whether Ctrl+C left fewer games than were asked for.
     """
 
-    def __init__(self, name: str, board: Rules, rounds: list[Round], asked: int) -> None:
-        self.name, self.board = name, board
-        self._rounds = sorted(rounds, key=lambda played: played.first)
-        self._starts = np.cumsum([0, *(len(played.rows) for played in self._rounds)])
-        rows = [np.empty(0, ROW), *(played.rows for played in self._rounds)]
-        self._rows = read_only(np.concatenate(rows))
-        self.seeds: NDArray[np.int64] = self._rows["seed"]
-        self.won: NDArray[np.bool_] = self._rows["won"]
-        self.scores: NDArray[np.int64] = self._rows["score"]
-        self.top_tiles: NDArray[np.int64] = self._rows["top_tile"]
-        self.moves: NDArray[np.int64] = self._rows["moves"]
-        self.seconds: NDArray[np.float64] = self._rows["seconds"]
-        self.reasons = [reason for played in self._rounds for reason in played.reasons]
-        self.interrupted = len(self) < asked
+    def __init__(self, name: str, schedule: Schedule, chunks: list[Chunk]) -> None:
+        self.name, self.board, self.label = name, schedule.template, schedule.label
+        self._schedule = schedule
+        chunks = [chunk for chunk in chunks if len(chunk.rows)]
+        chunks.sort(key=lambda chunk: chunk.rows["number"][0])
+        self._logs = [chunk.log for chunk in chunks]
+        self._starts = np.cumsum([0, *(len(chunk.rows) for chunk in chunks)])
+        self._rows = read_only(np.concatenate([np.empty(0, ROW), *(each.rows for each in chunks)]))
+        self.reasons = [reason for chunk in chunks for reason in chunk.reasons]
+        self._opponent_reasons = {}
+        for game in np.flatnonzero(self._rows["opponent_forfeited"]).tolist():
+            self._opponent_reasons[game], self.reasons[game] = self.reasons[game], ""
+        self.interrupted = len(self) < len(schedule.numbers)
+
+    numbers = _Column("number")
+    seeds = _Column("seed")
+    won = _Column("won")
+    drawn = _Column("drawn")
+    scores = _Column("score")
+    top_tiles = _Column("top_tile")
+    moves = _Column("moves")
+    seconds = _Column("seconds")
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def __getitem__(self, game: int) -> Game:
-        return Game._make((*self._rows[operator.index(game)].item(), self.reasons[game]))
+    def __getitem__(self, game: int) -> GameResult:
+        row = self._rows[operator.index(game)]
+        values = {name: row[name].item() for name in GameResult._fields if name != "forfeit"}
+        return GameResult(**values, forfeit=self.reasons[game])
 
-    def __iter__(self) -> Iterator[Game]:
+    def __iter__(self) -> Iterator[GameResult]:
         return (self[game] for game in range(len(self)))
 
     def __repr__(self) -> str:
-        return tabulate([self]).as_text()
+        return self._table().as_text()
 
     def _repr_html_(self) -> str:
-        return tabulate([self]).as_html()
+        return self._table().as_html()
+
+    @property
+    def wins(self) -> int:
+        """How many games were won."""
+        return int(self.won.sum())
+
+    @property
+    def draws(self) -> int:
+        """How many games were drawn."""
+        return int(self.drawn.sum())
+
+    @property
+    def losses(self) -> int:
+        """How many games were lost, or forfeited before they were won."""
+        return len(self) - self.wins - self.draws
 
     @property
     def win_rate(self) -> float:
-        """The share of games won, from 0 to 1. A forfeit counts as a loss."""
+        """The share of games won, from 0 to 1."""
         return mean(self.won)
 
     @property
     def win_rate_interval(self) -> Interval:
         """The 95% confidence interval of `win_rate`."""
-        return rate_interval(int(self.won.sum()), len(self))
+        return rate_interval(self.wins, len(self))
 
     @property
     def score_name(self) -> str:
         """What `scores` counts."""
-        return "cells opened" if isinstance(self.board, minesweeper.Board) else "points"
+        return self.board.score_name
 
     @property
     def mean_score(self) -> float:
@@ -125,11 +166,11 @@ class Results:
 
     @property
     def tile_rates(self) -> dict[int, float]:
-        """The `reach_rate` of each tile that was some game's largest. Empty outside 2048."""
+        """The `reach_rate` of each tile that was some game's largest. It may be empty."""
         return {tile: self.reach_rate(tile) for tile in np.unique(self.top_tiles).tolist() if tile}
 
     def reach_rate(self, tile: int) -> float:
-        """Return the share of 2048 games that made this tile or a larger one."""
+        """Return the share of games that made this tile or a larger one."""
         return mean(self.top_tiles >= tile)
 
     @property
@@ -143,16 +184,32 @@ class Results:
         return [Forfeit(game, reason, self) for game, reason in enumerate(self.reasons) if reason]
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """Return a row for each game, with the fields of `Game` as columns. Needs pandas."""
+        """Return a row for each game, with the fields of `GameResult` as columns. Needs pandas."""
         import pandas
 
-        return pandas.DataFrame(self._rows).assign(forfeit=self.reasons).rename_axis("game")
+        frame = pandas.DataFrame(self._rows).assign(forfeit=self.reasons)
+        return frame[list(GameResult._fields)].rename_axis("game")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a histogram of the scores, coloured by how games ended, and return its Axes."""
-        from .plots import plot_results
+        from . import plots
 
-        return plot_results(self, ax)
+        if not len(self):
+            raise ValueError("no game finished, so there is nothing to plot")
+        outcome = f"mean {self.mean_score:,.0f}" if self.tile_rates else f"won {self.win_rate:.1%}"
+        title = f"{self.name} on {self.label}: {outcome} in {len(self):,} games"
+        if self.tile_rates:
+            tiles = {str(tile): self.scores[self.top_tiles == tile] for tile in self.tile_rates}
+            return plots.histogram(ax, tiles, self.score_name, title, "largest tile")
+        forfeited = np.array(list(map(bool, self.reasons)))
+        endings = np.select(
+            [self.won, self.drawn, forfeited], ["won", "drawn", "forfeited"], "lost"
+        )
+        values, name = (self.scores, self.score_name) if self._has_scores else (self.moves, "moves")
+        groups = {
+            ending: values[endings == ending] for ending in plots.ENDINGS if ending in endings
+        }
+        return plots.histogram(ax, groups, name, title)
 
     def history(self, game: int) -> History[Any]:
         """Return one game as it was played, with no figure. Its `board` is the final one."""
@@ -160,19 +217,19 @@ class Results:
             raise ValueError(f"there is no game {game!r:.40}: choose from 0 to {len(self) - 1}")
         game %= len(self)
         which = int(np.searchsorted(self._starts, game, side="right")) - 1
-        moves = self._rounds[which].moves(game - int(self._starts[which]))
-        history = History(board := self.board.fresh(int(self.seeds[game])))
+        moves = moves_in(self._logs[which], game - int(self._starts[which]))
+        history = History(board := self._schedule.board(int(self.numbers[game])))
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, history.cursor * REPLAY_PACE))
 
         board.observe(note)
-        same = all(board.play(move) for move in moves) and score_of(board) == self.scores[game]
+        same = all(board.play(move) for move in moves)
         board.unobserve(note)
-        if not same:
+        if not same or int(board.evaluation_stats()["score"]) != self.scores[game]:
             raise ValueError(f"{board.name} cannot be replayed: its seed does not decide its games")
         history.aid, history.clicks = "an agent", len(moves)
-        history.ended = board.status in ("won", "lost")
+        history.ended = board.status in ENDINGS
         return history
 
     def replay(self, game: int, **options: Any) -> Any:
@@ -180,3 +237,48 @@ class Results:
         from ..loading import show
 
         return show(self.history(game), **options).replay()
+
+    def summary(self) -> dict[str, str]:
+        """Return the main figures as text, by their headings."""
+        low, high = self.win_rate_interval
+        cells = {"win rate": f"{self.win_rate:.1%}", "95% interval": f"{low:.1%} to {high:.1%}"}
+        if self.board.to_move is not None:
+            counts = {"wins": self.wins, "draws": self.draws, "losses": self.losses}
+            cells |= {heading: f"{count:,}" for heading, count in counts.items()}
+        if self._has_scores:
+            score = f"{self.mean_score:,.1f}"
+            if isfinite(reach := self.score_interval.high - self.mean_score):
+                score += f" +/- {reach:,.1f}"
+            cells[f"mean {self.score_name}"] = score
+            cells[f"most {self.score_name}"] = f"{self.scores.max(initial=0):,}"
+        for tile in list(self.tile_rates)[-TILES_SHOWN:]:
+            cells[f"reached {tile}"] = f"{self.reach_rate(tile):.1%}"
+        cells["time per move"] = f"{self.time_per_move * 1000:,.3f} ms"
+        cells["forfeits"] = f"{sum(map(bool, self.reasons)):,}"
+        return {"games": f"{len(self):,}"} | (cells if len(self) else dict.fromkeys(cells, "-"))
+
+    def notes(self) -> list[str]:
+        """Return a line for each of the commonest reasons for a forfeit, and for Ctrl+C."""
+        notes = _forfeit_notes(self.name, dict(enumerate(self.reasons))) + self.opponent_notes()
+        if self.interrupted:
+            notes.append(f"{self.name} was interrupted after {len(self):,} games")
+        return notes
+
+    def opponent_notes(self) -> list[str]:
+        """Return those of the `notes` that tell of the opponent's forfeits."""
+        return _forfeit_notes(f"the opponent of {self.name}", self._opponent_reasons)
+
+    @property
+    def _has_scores(self) -> bool:
+        return self.board.score is not None or bool(self.scores.any())
+
+    def _table(self) -> Table:
+        return Table([(self.label, self.name), *self.summary().items()], self.notes())
+
+
+def _forfeit_notes(name: str, reasons: dict[int, str]) -> list[str]:
+    notes = []
+    for reason, count in Counter(filter(None, reasons.values())).most_common(REASONS_SHOWN):
+        first = next(game for game in reasons if reasons[game] == reason)
+        notes.append(f"{name} forfeited {count:,}, first game {first}: {reason}")
+    return notes

@@ -1,11 +1,13 @@
 """A player's records as a table, and their progress as a plot."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core.records import Summary
+from ..core.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,10 +29,7 @@ _HEADINGS = (
 
 def table(records: Sequence[Summary]) -> str:
     """Return a line for each game and set of settings."""
-    rows = [_HEADINGS, *(_row(summary) for summary in records)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "  ".join(f"{{:{'<' if i < 2 else '>'}{width}}}" for i, width in enumerate(widths))
-    return "\n".join(layout.format(*row) for row in rows)
+    return Table([_HEADINGS, *map(_row, records)], left=(0, 1)).as_text()
 
 
 def plot(records: Sequence[Summary]) -> "Figure":
@@ -39,7 +38,7 @@ def plot(records: Sequence[Summary]) -> "Figure":
 
     shown = sorted(records, key=lambda summary: -len(summary.games))[:MOST_PLOTS]
     cols = 1 if len(shown) < 3 else 2
-    rows = -(-len(shown) // cols)
+    rows = ceil(len(shown) / cols)
     fig = plt.figure("Progress", (5.5 * cols, 2.8 * rows), layout="constrained")
     for place, summary in enumerate(shown, 1):
         _plot_one(fig.add_subplot(rows, cols, place), summary)

@@ -1,12 +1,12 @@
-"""Calling a student's function, which may fail or never return."""
+"""Calling a student's function, which may never return."""
 
+import ctypes
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from time import perf_counter
-from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, Self
 
@@ -15,92 +15,118 @@ class OutOfTime(BaseException):
     """A call went over its limit. It is no Exception, so that ``except Exception`` lets it by."""
 
 
+class _StillOutOfTime(OutOfTime):
+    """Raised once a bare ``except:`` has swallowed `OutOfTime`. It breaks out of that clause."""
+
+    def __init__(self) -> None:
+        # This runs in the late thread, which alone can switch on its own tracing.
+        sys.settrace(lambda *event: None)
+        for frame in _frames_of_call(sys._getframe(1)):
+            frame.f_trace = _raise_at_next_line
+
+
 class TimeLimit:
     """A context in which `call` allows a function so many seconds, or for ever if None.
 
-    On POSIX, in the main thread, an alarm interrupts the function. Elsewhere it is judged when it
-    returns. A call that imports modules is given more time, as only a process's first pays that.
+    On POSIX, in the main thread, an alarm interrupts the function. Elsewhere a second thread does,
+    which cannot cut a sleep short. A call that imports modules is given more time, as only a
+    process's first pays that.
     """
 
     def __init__(self, seconds: float | None) -> None:
         self.seconds = seconds
-        self._has_alarm = False
-        self._caller: FrameType | None = None  # the frame of the `call` under way
-        self._modules = self._alarms = 0
+        self._has_alarm = self._calling = False
+        self._modules = self._interruptions = 0
+        self._start = 0.0
+        self._interrupting = threading.Lock()
+        self._undo = ExitStack()
 
     def __enter__(self) -> Self:
+        if self.seconds is None:
+            return self
         in_main_thread = threading.current_thread() is threading.main_thread()
-        if self.seconds and in_main_thread and hasattr(signal, "setitimer"):
-            self._has_alarm = True
-            self._old_timer = signal.setitimer(signal.ITIMER_REAL, 0)
-            self._old_handler = signal.signal(signal.SIGALRM, self._on_alarm)
+        self._has_alarm = in_main_thread and hasattr(signal, "setitimer")
+        if self._has_alarm:
+            old_timer = signal.setitimer(signal.ITIMER_REAL, 0)
+            old_handler = signal.signal(signal.SIGALRM, self._on_alarm)
+            self._undo.callback(signal.setitimer, signal.ITIMER_REAL, *old_timer)
+            self._undo.callback(signal.signal, signal.SIGALRM, old_handler or signal.SIG_DFL)
+        else:
+            done = threading.Event()
+            arguments = (threading.get_ident(), self.seconds, done)
+            watcher = threading.Thread(target=self._watch, args=arguments, daemon=True)
+            watcher.start()
+            self._undo.callback(watcher.join)
+            self._undo.callback(done.set)
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._has_alarm:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, self._old_handler or signal.SIG_DFL)
-            signal.setitimer(signal.ITIMER_REAL, *self._old_timer)
+        self._undo.close()
 
     def call(self, function: Callable[..., Any], *args: Any) -> Any:
         """Return ``function(*args)``, or raise `OutOfTime`."""
         if self.seconds is None:
             return function(*args)
         modules = self._modules = len(sys.modules)
-        self._alarms, tracer, start = 0, sys.gettrace(), perf_counter()
+        self._interruptions, tracer = 0, sys.gettrace()
+        start = self._start = perf_counter()
         try:
+            self._calling = True
             if self._has_alarm:
-                self._caller = sys._getframe()
                 signal.setitimer(signal.ITIMER_REAL, self.seconds, max(self.seconds, 0.01))
             answer = function(*args)
         finally:
-            self._caller = None
+            self._calling = False
             if self._has_alarm:
                 signal.setitimer(signal.ITIMER_REAL, 0)
-            if self._alarms > 1:
-                sys.settrace(tracer)
+            with self._interrupting:  # an interruption that is under way must arrive in here
+                if self._interruptions > 1:
+                    sys.settrace(tracer)
         late = perf_counter() - start > self.seconds and len(sys.modules) == modules
-        if late or self._alarms:
+        if late or self._interruptions:
             raise OutOfTime
         return answer
 
     def _on_alarm(self, number: int, frame: FrameType | None) -> None:
-        if self._caller is None:
-            return
-        frames = list(self._frames_of_call(frame))
-        importing = any(inner.f_code.co_name == "_find_and_load" for inner in frames)
-        if importing or len(sys.modules) != self._modules:
-            self._modules = len(sys.modules)
-            return
-        self._alarms += 1
-        if self._alarms > 1:
-            # A bare `except:` swallowed the first. Raise again from inside that clause.
-            sys.settrace(lambda *event: None)
-            for inner in frames:
-                inner.f_trace = _raise_at_next_line
-        raise OutOfTime
+        if error := self._error_to_raise(frame):
+            raise error
 
-    def _frames_of_call(self, frame: FrameType | None) -> Iterator[FrameType]:
-        for inner, _ in walk_stack(frame):
-            if inner is self._caller:
-                return
-            yield inner
+    def _watch(self, thread: int, seconds: float, done: threading.Event) -> None:
+        while not done.wait(min(seconds, 0.05)):
+            with self._interrupting:
+                if perf_counter() - self._start > seconds and (
+                    error := self._error_to_raise(sys._current_frames().get(thread))
+                ):
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread), ctypes.py_object(error)
+                    )
+
+    def _error_to_raise(self, frame: FrameType | None) -> type[OutOfTime] | None:
+        """Return what to raise in a call whose time is up, or None if it is excused."""
+        if not self._calling:
+            return None
+        if is_importing(_frames_of_call(frame)) or len(sys.modules) != self._modules:
+            self._modules, self._start = len(sys.modules), perf_counter()
+            return None
+        self._interruptions += 1
+        return OutOfTime if self._interruptions == 1 else _StillOutOfTime
+
+
+def is_importing(frames: Iterable[FrameType]) -> bool:
+    """Return whether any of these frames is importing a module."""
+    return any(frame.f_code.co_name == "_find_and_load" for frame in frames)
+
+
+def _frames_of_call(frame: FrameType | None) -> list[FrameType]:
+    """Return the frames from this one out to, but not including, that of `TimeLimit.call`."""
+    frames = []
+    while frame is not None and frame.f_code is not TimeLimit.call.__code__:
+        frames.append(frame)
+        frame = frame.f_back
+    return [] if frame is None else frames
 
 
 def _raise_at_next_line(frame: FrameType, event: str, argument: Any) -> Any:
     if event == "line":
         raise OutOfTime
     return _raise_at_next_line
-
-
-def describe(error: BaseException) -> str:
-    """Return an error in one line, with the last place in the student's code that it passed."""
-    text = " ".join(f"{type(error).__name__}: {error}".removesuffix(": ").split())[:200]
-    package = str(Path(__file__).parents[1])
-    places = [
-        f" (in {frame.f_code.co_name}, line {line})"
-        for frame, line in walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((package, "<frozen"))
-        and "site-packages" not in frame.f_code.co_filename
-    ]
-    return text + "".join(places[-1:])

@@ -27,6 +27,17 @@ def outcomes(results):
     return [game._replace(seconds=0) for game in results]
 
 
+class UnprintableError(Exception):
+    def __str__(self):
+        raise RuntimeError
+
+    __repr__ = __str__
+
+
+def throw(error):
+    raise error
+
+
 def by_global_chance():
     """Return a closure, which reaches workers the way a notebook's function does."""
 
@@ -125,6 +136,9 @@ def test_an_agent_sees_the_rule_for_the_first_click():
     [
         (lambda: 1 / 0, "raised ZeroDivisionError: division by zero (in <lambda>, line"),
         (sys.exit, "raised SystemExit"),
+        (lambda: throw(UnprintableError()), "raised UnprintableError: (its __str__ is broken)"),
+        (lambda: throw(GeneratorExit("\x1b[2J")), "raised GeneratorExit: ?[2J"),
+        (UnprintableError, "illegal move <UnprintableE"),
         (lambda: None, "illegal move None"),
         (lambda: (-1, 0), "illegal move (-1, 0): cell is off"),
         (lambda: (1.5, 2), "illegal move"),
@@ -151,6 +165,22 @@ def test_a_forfeit_has_its_reason_and_position_and_the_rest_go_on(misdeed, reaso
     assert reason in str(results)
 
 
+def test_an_agent_that_crashes_its_worker_forfeits_only_that_game():
+    def failing_with(fail):
+        def agent(position):
+            return fail() if position.numbers[1, 1] == 2 else agents.safest(position)
+
+        return agent
+
+    crashing = evaluate(failing_with(lambda: os._exit(3)), MINES, 30, n_jobs=2)
+    raising = evaluate(failing_with(lambda: 1 / 0), MINES, 30)
+    assert crashing.scores.tolist() == raising.scores.tolist()
+    assert 0 < len(crashing.forfeits) == len(raising.forfeits) < 30
+    for crash, error in zip(crashing.forfeits, raising.forfeits, strict=True):
+        assert (crash.game, crash.position) == (error.game, error.position)
+        assert crash.reason == "crashed: its process exited with status 3"
+
+
 def test_a_direction_that_moves_nothing_forfeits():
     results = evaluate(lambda tiles: "left", TILES, 3)
     assert results.reasons == ["no progress: 'left' changes nothing"] * 3
@@ -158,7 +188,7 @@ def test_a_direction_that_moves_nothing_forfeits():
 
 def test_any_rules_can_be_evaluated_and_an_endless_game_is_cut_off():
     class Counter(Rules):
-        total = 0
+        shape, total = (1, 1), 0
         status = property(lambda self: "won" if self.total == 3 else "playing")
 
         @move
@@ -199,14 +229,33 @@ def test_the_timeout_interrupts_endless_loops(n_jobs):
     assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
 
 
-def test_off_the_main_thread_a_late_answer_still_forfeits():
-    def slow(tiles):
-        time.sleep(0.03)
-        return greedy(tiles)
+def spinning(tiles):
+    while True:
+        pass
 
+
+def swallowing(tiles):
+    while True:
+        try:  # noqa: SIM105
+            spinning(tiles)
+        except:  # noqa: E722
+            pass
+
+
+def slow(tiles):
+    time.sleep(0.06)
+    return greedy(tiles)
+
+
+@pytest.mark.parametrize("agent", [spinning, swallowing, slow])
+def test_the_timeout_needs_no_alarm(agent, monkeypatch):
     with ThreadPoolExecutor() as pool:
-        results = pool.submit(evaluate, slow, TILES, 2, move_timeout=0.01).result()
-    assert [reason[:7] for reason in results.reasons] == ["timeout"] * 2
+        in_thread = pool.submit(evaluate, agent, TILES, 2, move_timeout=0.02).result()
+    monkeypatch.delattr(signal, "setitimer", raising=False)
+    tracer = sys.gettrace()
+    on_windows = evaluate(agent, TILES, 2, move_timeout=0.02)
+    assert in_thread.reasons == on_windows.reasons == ["timeout: no answer within 0.02 s"] * 2
+    assert sys.gettrace() is tracer
 
 
 def test_a_slow_import_is_not_a_timeout(tmp_path, monkeypatch):
@@ -239,13 +288,13 @@ def test_ctrl_c_keeps_every_finished_game(finished):
 
 @posix
 def test_ctrl_c_with_workers(monkeypatch):
-    from mplgames.lab.evaluation import Dealer
+    from mplgames.lab.workers import ChunkSizer
 
-    def learn_from(dealer, done):
-        if done.first >= 5:
+    def learn_from(sizer, done):
+        if done.rows["number"][0] >= 5:
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(Dealer, "learn_from", learn_from)
+    monkeypatch.setattr(ChunkSizer, "learn_from", learn_from)
     old = signal.signal(signal.SIGINT, signal.default_int_handler)
     with contextlib.ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGINT, old)
@@ -306,6 +355,11 @@ def test_compare_pairs_the_games():
         ({"agent": "best"}, "is a function"),
         ({"agent": lambda: 0}, "takes one argument"),
         ({"board": minesweeper.Board}, "must be a Board"),
+        ({"board": []}, "must be a Board"),
+        ({"board": [MINES, TILES]}, "two games"),
+        ({"board": [MINES], "games": 2}, "drop games"),
+        ({"board": minesweeper.Board.from_text("!1")}, "already over"),
+        ({"opponent": agents.random}, "game for one"),
         ({"games": 0}, "games must be"),
         ({"games": 2.5}, "games must be"),
         ({"seed": -1}, "seed must be"),
@@ -322,3 +376,58 @@ def test_bad_input(change, cause):
 def test_bad_lists_of_agents(bad):
     with pytest.raises(ValueError, match="function"):
         compare(bad, MINES)
+
+
+def test_a_game_that_is_won_stays_won_when_max_moves_stops_it():
+    results = evaluate(game2048.agents.random, game2048.Board(8, target=32), 6, max_moves=30)
+    assert 0 < results.win_rate == results.reach_rate(32) < 1
+    assert [bool(reason) for reason in results.reasons] == (~results.won).tolist()
+
+
+def test_a_subclasss_own_keyword_and_large_counts_are_played():
+    class Inflated(minesweeper.Board):
+        def __init__(self, *args, factor=1, **settings):
+            self.factor = factor
+            super().__init__(*args, **settings)
+
+        def count_neighbours(self, mines):
+            return super().count_neighbours(mines) * self.factor
+
+    seen = set()
+
+    def agent(position, rng):
+        seen.update(position.numbers.ravel().tolist())
+        return agents.random(position, rng=rng)
+
+    assert evaluate(agent, Inflated(factor=9), 5).forfeits == []
+    assert {-1, 0, 9} <= seen <= {-1, *range(0, 73, 9)}
+
+
+def test_a_given_board_is_played_from():
+    board = game2048.Board.from_tiles([[1024, 1024], [2, 4]])
+    results = evaluate(greedy, board, 4)
+    assert results.win_rate == 1
+    assert results.history(2).start.tiles.tolist() == board.tiles.tolist()
+    assert board.turn == 0
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_list_gives_exactly_those_games(n_jobs):
+    boards = [minesweeper.Board.from_text(text) for text in ("..*", "*..", "...*") * 3]
+    comparison = compare([lambda position: (0, 0), agents.best], iter(boards), n_jobs=n_jobs)
+    results = comparison["<lambda>"]
+    assert results.won.tolist() == [True, False, True] * 3
+    assert results.history(8).board.mines.tolist() == [[False, False, False, True]]
+    assert (len(comparison["best"]), results.label) == (9, "mixed boards")
+    assert not any(board.clicked.any() for board in boards)
+
+
+def test_importing_is_not_counted_as_thinking(tmp_path, monkeypatch):
+    (tmp_path / "imported_late.py").write_text("import time; time.sleep(0.01)")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def agent(position):
+        import imported_late  # noqa: F401
+
+    first, second = evaluate(agent, MINES, 2).seconds
+    assert first == 0 < second

@@ -1,4 +1,4 @@
-import os
+import signal
 from itertools import product
 
 import numpy as np
@@ -115,11 +115,13 @@ def test_complete_asks_for_more_than_plain_rules():
     assert "is missing" in exercises.check_safe_cells(plain_rules, complete=True).message
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-def test_an_endless_loop_is_stopped(monkeypatch):
+@pytest.mark.parametrize("missing", ["nothing", "setitimer"])
+def test_an_endless_loop_is_stopped(monkeypatch, missing):
+    monkeypatch.delattr(signal, missing, raising=False)
+
     def endless(counts, row, col):
         while True:
             pass
 
-    monkeypatch.setattr("mplgames.lab.exercises.search.SECONDS", 0.05)
+    monkeypatch.setattr("mplgames.lab.exercises.shrink.SECONDS", 0.05)
     assert "still running" in exercises.check_flood_fill(endless).message

@@ -1,14 +1,10 @@
-import argparse
-import csv
 import io
-import sys
 import time
 
 import pytest
 from matplotlib.figure import Figure
 
 from mplgames import compare, evaluate, game2048, minesweeper
-from mplgames.lab import cli as command
 from mplgames.minesweeper import agents
 
 ODD_NAME = r"<b>$\oops$"
@@ -70,58 +66,8 @@ def test_progress_bar(capsys, progress):
     assert ("2/2" in capsys.readouterr().err) == progress
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "my_bot.py").write_text("from mplgames.minesweeper.agents import simple as play")
-    (tmp_path / "broken_bot.py").write_text("def play(:")
-
-    def run(line):
-        command.add_arguments(parser := argparse.ArgumentParser())
-        command.run(parser.parse_args(["--games", "5", "--jobs", "1", *line.split()]))
-        return capsys.readouterr().out
-
-    yield run
-    sys.modules.pop("my_bot", None)
-
-
-def test_the_command_compares_a_local_module_and_writes_files(run, tmp_path):
-    output = run("my_bot:play safest --level Intermediate --grid hex --csv a.csv --plot a.png")
-    assert output.split()[:4] == ["intermediate,", "hex", "my_bot:play", "safest"]
-    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
-    expected = evaluate(agents.simple, minesweeper.Board("intermediate", grid="hex"), 5)
-    assert [int(row["score"]) for row in rows[:5]] == expected.scores.tolist()
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(
-    ("line", "label"),
-    [
-        ("greedy --size 2x3", "2x3"),
-        ("mplgames.game2048.agents:greedy", "4x4"),
-        ("random --game 2048", "4x4"),
-        ("my_bot.py:play", "beginner"),
-    ],
-)
-def test_the_command_finds_the_game(run, line, label):
-    output = run(line)
-    assert (output.split()[0], output.split()[-2:]) == (label, ["forfeits", "0"])
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("nowhere:play", "cannot import nowhere"),
-        ("broken_bot:play", "SyntaxError"),
-        ("my_bot:missing", "no function 'missing'"),
-        ("my_bot", "give module:function"),
-        ("best --level nightmare", "unknown level"),
-        ("best --game 2048 --mines 3", "--mines is a setting of minesweeper"),
-        ("best --csv nowhere/a.csv", "cannot write"),
-        ("best --plot a.doc", "end the name"),
-    ],
-)
-def test_bad_commands(run, line, cause):
-    with pytest.raises(ValueError, match=cause):
-        run(line)
+def test_a_comparison_has_a_row_for_each_agent():
+    many = {f"student {number}": game2048.agents.greedy for number in range(12)}
+    lines = str(compare(many, game2048.Board(2), 3)).splitlines()
+    assert [line[:10].strip() for line in lines[1:13]] == list(many)
+    assert max(map(len, lines)) <= 100

@@ -15,7 +15,7 @@ from ...core.validation import cell_on
 from ...game2048 import merge_line
 from ...minesweeper import Board, Grid, Position, probabilities
 from .report import Report, picture
-from .search import Case, Examiner, WrongAnswerError
+from .shrink import Case, CaseRunner, WrongAnswerError
 
 
 def check_neighbour_counts(function: Callable[..., Any]) -> Report:
@@ -23,7 +23,7 @@ def check_neighbour_counts(function: Callable[..., Any]) -> Report:
 
     `mines` is a boolean array. A mine's own cell has a count too, which leaves itself out.
     """
-    return Examiner(function).check_boards(_count_cases)
+    return CaseRunner(function).check_boards(_count_cases)
 
 
 def check_flood_fill(function: Callable[..., Any]) -> Report:
@@ -32,7 +32,7 @@ def check_flood_fill(function: Callable[..., Any]) -> Report:
     `counts` is an array of neighbouring mines. The answer, the clicked cell included, is a boolean
     array or a collection of ``(row, col)`` pairs.
     """
-    return Examiner(function).check_boards(_flood_cases)
+    return CaseRunner(function).check_boards(_flood_cases)
 
 
 def check_safe_cells(function: Callable[..., Any], *, complete: bool = False) -> Report:
@@ -44,7 +44,7 @@ def check_safe_cells(function: Callable[..., Any], *, complete: bool = False) ->
 
     With `complete`, it must have every cell that any reasoning proves safe.
     """
-    return Examiner(function).check_boards(partial(_safe_cases, complete=complete))
+    return CaseRunner(function).check_boards(partial(_safe_cases, complete=complete))
 
 
 def check_merge(function: Callable[..., Any]) -> Report:
@@ -55,7 +55,7 @@ def check_merge(function: Callable[..., Any]) -> Report:
     lines = [line for length in range(2, 6) for line in product((0, 2, 4, 8), repeat=length)]
     lines.sort(key=lambda line: (len(line), np.count_nonzero(line), sum(line)))
     lines += [(1024, 1024, 2048, 2048), (2,) * 6, (65536, 0, 65536, 2, 0, 0, 2, 2)]
-    return Examiner(function).check(map(_merge_case, lines))
+    return CaseRunner(function).check(map(_merge_case, lines))
 
 
 def _count_cases(mines: Mask) -> Iterator[Case]:

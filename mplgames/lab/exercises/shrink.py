@@ -10,7 +10,8 @@ import numpy as np
 
 from ...core.grid import Mask
 from ...minesweeper.mine_placement import choose
-from ..timeout import OutOfTime, TimeLimit, describe
+from ..errors import describe
+from ..timeout import OutOfTime, TimeLimit
 from .report import Report
 
 #: How long a function may take on one small case before it is thought to be stuck.
@@ -36,7 +37,7 @@ class Case:
     judge: Callable[[Any], None]
 
 
-class Examiner:
+class CaseRunner:
     """Puts cases to one function."""
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -1,0 +1,1 @@
+"""Marks for a whole class: finding the submissions, playing them, and reporting on them."""

@@ -1,0 +1,93 @@
+import csv
+import sys
+
+import pytest
+
+from mplgames import evaluate, minesweeper
+from mplgames.__main__ import main
+from mplgames.minesweeper import agents
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "my_bot.py").write_text("from mplgames.minesweeper.agents import simple as play")
+    (tmp_path / "broken_bot.py").write_text("def play(:")
+
+    def run(line):
+        main(["evaluate", "--games", "5", "--jobs", "1", *line.split()])
+        return capsys.readouterr().out
+
+    yield run
+    sys.modules.pop("my_bot", None)
+
+
+def test_the_command_compares_a_local_module_and_writes_files(run, tmp_path):
+    output = run("my_bot:play safest --level Intermediate --grid hex --csv a.csv --plot a.png")
+    names = [line.split("  ")[0] for line in output.splitlines()[:3]]
+    assert names == ["intermediate, hex, 5 games", "my_bot:play", "safest"]
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    expected = evaluate(agents.simple, minesweeper.Board("intermediate", grid="hex"), 5)
+    assert [int(row["score"]) for row in rows[:5]] == expected.scores.tolist()
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("greedy --size 2x3", "2x3"),
+        ("greedy --size 4×5", "4x5"),
+        ("greedy --game 2048 --rows 2", "2x4"),
+        ("simple --rows 4 --mines 3", "4x8/3"),
+        ("mplgames.game2048.agents:greedy", "4x4"),
+        ("random --game 2048", "4x4"),
+        ("my_bot.py:play", "beginner"),
+    ],
+)
+def test_the_command_finds_the_game(run, line, label):
+    output = run(line)
+    assert (output.split()[0], output.split()[-2:]) == (label, ["forfeits", "0"])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("nowhere:play", "cannot import nowhere"),
+        ("broken_bot:play", "SyntaxError"),
+        ("my_bot:missing", "no function 'missing'"),
+        ("nowhere.py:play", "No such file"),
+        ("my_bot.py:missing", "no function or class 'missing'"),
+        ("my_bot", "give module:function"),
+        ("best --level nightmare", "unknown level"),
+        ("best --game 2048 --mines 3", "--mines is a setting of minesweeper"),
+        ("best --csv nowhere/a.csv", "cannot write"),
+        ("best --plot a.doc", "end the name"),
+    ],
+)
+def test_bad_commands(run, line, cause, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run(line)
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_files_of_one_name_each_get_their_own_neighbours(run, tmp_path, jobs):
+    for student in ("ann", "bo"):
+        (tmp_path / student / "kit").mkdir(parents=True)
+        (tmp_path / student / "early.py").write_text(f"WORD = '{student}-early'")
+        (tmp_path / student / "kit" / "late.py").write_text(f"WORD = '{student}-late'")
+        (tmp_path / student / "agent.py").write_text(
+            "import early\n"
+            "def play(position):\n"
+            "    from kit import late\n"
+            f"    raise ValueError(' '.join(['{student}', early.WORD, late.WORD]))\n"
+        )
+    output = run(f"ann/agent.py:play bo/agent.py:play --jobs {jobs}")
+    for student in ("ann", "bo"):
+        words = f"{student} {student}-early {student}-late"
+        assert (
+            f"{student}/agent.py:play forfeited 5, first game 0: raised ValueError: {words}"
+            in output
+        )
+    assert not {"agent", "early", "kit", "kit.late"} & set(sys.modules)
