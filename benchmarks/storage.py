@@ -38,8 +38,8 @@ def play_side_by_side(moves):
     bare_times, kept_times = [], []
     while len(kept_times) < moves and not board.over:
         move = choose(board)
-        bare_times.append(timed(bare.play_by_hand, move))
-        kept_times.append(timed(kept.play_by_hand, move))
+        bare_times.append(timed(bare.history.play, move))
+        kept_times.append(timed(kept.history.play, move))
     kept.close()
     return kept, bare_times, kept_times
 
@@ -52,16 +52,23 @@ def main():
         os.environ["MPLGAMES_HOME"] = folder
         session, bare, kept = play_side_by_side(args.moves)
         save = Path(folder, "game.json")
+        resumed = []
+        resume_time = timed(lambda: resumed.append(resume(Board(SIZE))))
+        recorder = Recorder(resumed[0], print)
+        Journal(resumed[0], print)
+        assert recorder.best_score  # as a figure asks, before its first frame
         rows = {
             "move, bare (median of last 1,000)": median(bare[-1000:]),
             "move, kept (median of first 1,000)": median(kept[:1000]),
             "move, kept (median of last 1,000)": median(kept[-1000:]),
             "move, kept (99.9th percentile)": sorted(kept)[int(len(kept) * 0.999)],
             "first move, kept": kept[0],
-            "resume": timed(resume, Board(SIZE)),
+            "resume": resume_time,
+            "first undo after it": timed(resumed[0].undo),
             "write a save": timed(write_save, session.history, save),
             "read a save": timed(read_save, save),
         }
+        resumed[0].close()
         print(f"2048 on {SIZE}x{SIZE}, {len(kept):,} moves, {save.stat().st_size:,} bytes saved")
     for name, milliseconds in rows.items():
         print(f"{name:36}{milliseconds:9.3f} ms")

@@ -202,8 +202,9 @@ class Recorder:
             entry = entry._replace(timestamp=time.time(), result=result, seconds=seconds)
         figures = board.record_figures(history.clock.elapsed, history.clicks)
         plain = {str(name): np.asarray(value).item() for name, value in figures.items()}
-        self._cache.note(entry._replace(figures=plain), history)
-        self._has_unkept_moves = False
+        # A helped game goes on, so its moves can wait until it ends or is left.
+        self._has_unkept_moves = entry.result == "helped"
+        self._cache.note(entry._replace(figures=plain), None if self._has_unkept_moves else history)
 
     def _keep_later_moves(self) -> None:
         """Keep the moves since a game was counted, unless they would belie its result."""

@@ -2,10 +2,11 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, wraps
 from reprlib import repr as brief
+from types import MappingProxyType
 from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
@@ -43,19 +44,20 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
     signature = inspect.signature(method)
 
     @wraps(method)
-    def play(self: _R, /, *args: _P.args, **kwargs: _P.kwargs) -> bool:
+    def play(*args: Any, **kwargs: Any) -> bool:
+        self: Rules = args[0]  # left among `args`, which is quicker to pass on whole
         if self._outcomes is not None:  # part of a larger move, which alone is announced
-            return method(self, *args, **kwargs) is not False
+            return method(*args, **kwargs) is not False
         outcomes = self._outcomes = []
         self._rng = None
         try:
-            if method(self, *args, **kwargs) is False:
+            if method(*args, **kwargs) is False:
                 return False
         finally:
             self._outcomes = self._script = self._rng = None
         self.turn += 1
         if self._observers:
-            given = signature.bind(self, *args, **kwargs).args[1:] if kwargs else args
+            given = (signature.bind(*args, **kwargs).args if kwargs else args)[1:]
             plain = (value.item() if isinstance(value, np.generic) else value for value in given)
             made = (method.__name__, *plain)
             for observer in self._observers:
@@ -129,6 +131,7 @@ class Rules:
     _restored: ClassVar[frozenset[str]] = frozenset()
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
+    _own_settings: Mapping[str, Any] = MappingProxyType({})
     _rng: StableRandom | None = None
     _observers: tuple[Observer, ...] = ()
     _outcomes: list[Any] | None = None  # what chance has decided in the move under way
@@ -147,9 +150,11 @@ class Rules:
     def __new__(cls, *args: Any, **keywords: Any) -> Self:
         """Note a subclass's own arguments, which are settings whether or not it passes them on."""
         board = super().__new__(cls)
+        # Every move reads these, and finds them sooner on the board than on its class.
+        board._observers, board._outcomes, board._script, board._rng = (), None, None, None
         names, defaults = _parameters(cast(type, cls))
         known = {"seed", *(setting.name for setting in cls.setting_table)}
-        vars(board)["_own_settings"] = {
+        board._own_settings = {
             name: _own(value, {})
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
             if name not in known and not (name in defaults and repr(value) == repr(defaults[name]))
@@ -162,7 +167,7 @@ class Rules:
         for setting in self.setting_table:
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
-        for name, value in sorted(vars(self).pop("_own_settings", {}).items()):
+        for name, value in sorted(self._own_settings.items()):
             settings.setdefault(name, value)
         self.settings = settings
         self.turn = 0

@@ -1,5 +1,6 @@
 """The rules of 2048."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -57,7 +58,7 @@ class Board(rules.Rules):
     name = "2048"
     setting_table = SETTINGS
     score: int
-    _restored = frozenset({"target", "score", "_rows", "_spawned"})
+    _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
 
     def __init__(
         self,
@@ -73,6 +74,7 @@ class Board(rules.Rules):
         size = (height if rows is None else rows, width if cols is None else cols)
         super().__init__(seed, size=size, target=target, four_odds=four_odds)
         self.target: int = self.settings["target"]
+        self._fours_below = math.ceil(self.settings["four_odds"] * 2**32)
         height, width = self.settings["size"]
         self.score = self._spawned = 0
         self._rows: Rows = ((0,) * width,) * height
@@ -151,7 +153,7 @@ class Board(rules.Rules):
         if rows == self._rows:
             return False
         self._add_tile(rows)
-        self.score += int(points)
+        self.score += points
         return True
 
     #: Returns a line slid towards its start, and the points gained. Override it as a method.
@@ -160,13 +162,17 @@ class Board(rules.Rules):
     def spawn(self, rows: Rows) -> tuple[int, int, int]:
         """Return the row, column and value of the tile to add to `rows`."""
         # One draw for each tile, found by its number, so undo cannot change what comes next.
-        where, which = divmod(nth(self.seed, self._spawned), 2**32)
+        draw = nth(self.seed, self._spawned)
+        where, which = draw >> 32, draw & 0xFFFFFFFF  # its high and low halves
+        value = 4 if which < self._fours_below else 2
         cells = sum(rows, ())
         index = cells.index(0)
-        for _ in range(where * cells.count(0) >> 32):
+        skip = (where * cells.count(0)) >> 32
+        while skip:
             index = cells.index(0, index + 1)
-        row, col = divmod(index, len(rows[0]))
-        return row, col, 4 if which < self.settings["four_odds"] * 2**32 else 2
+            skip -= 1
+        width = len(rows[0])
+        return index // width, index % width, value
 
     def observation(self) -> Tiles:
         """Return what an agent is shown: its own copy of the tiles."""
@@ -210,11 +216,17 @@ class Board(rules.Rules):
         return type(self).spawn is Board.spawn and type(self).merge is Board.merge
 
     def _add_tile(self, rows: Rows) -> None:
-        row, col, value = self.chance(self.spawn, rows)
-        if self._script is not None or type(self) is not Board:  # from a file or a subclass
-            row, col = cell_on(self.shape, row, col)
-            value = whole_number("a new tile", value, 1, MAX_TILE)
-            if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
-                raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
+        if type(self) is Board and self._script is None and not self._observers:
+            row, col, value = self.spawn(rows)  # nothing to check, and no history to tell
+        else:
+            row, col, value = self._checked_tile(rows, *self.chance(self.spawn, rows))
         self._rows = with_tile(rows, row, col, value)
         self._spawned += 1
+
+    def _checked_tile(self, rows: Rows, row: int, col: int, value: int) -> tuple[int, int, int]:
+        """Return a new tile if it can appear. It may come from a file or a subclass."""
+        row, col = cell_on(self.shape, row, col)
+        value = whole_number("a new tile", value, 1, MAX_TILE)
+        if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
+            raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
+        return row, col, value

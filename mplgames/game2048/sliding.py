@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import compress
+from typing import Final, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,35 +45,71 @@ def merge_line(line: Line) -> tuple[Line, int]:
     return (*merged, *[0] * (len(line) - len(merged))), points
 
 
+#: A line and the points gained, after a slide towards its start and after one towards its end.
+#: Then 1 if the first changes it, plus 2 if the second does. A named tuple is slower to index.
+Slides = tuple[tuple[Line, int], tuple[Line, int], int]
+_TO_START: Final = 0
+_TO_END: Final = 1
+_MOBILITY: Final = 2
+#: Whether each direction slides columns, and which way along them.
+_WAYS: dict[str, tuple[bool, Literal[0, 1]]] = {
+    "up": (True, _TO_START),
+    "right": (False, _TO_END),
+    "down": (True, _TO_END),
+    "left": (False, _TO_START),
+}
+
+#: The lines that have been seen lately. A dict answers twice as fast as `lru_cache`.
+_SLIDES: dict[Line, Slides] = {}
+_MAX_LINES = 1 << 15
+
+
+def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
+    """Return a line slid `_TO_START` or `_TO_END`, and the points gained."""
+    order = 1 if way == _TO_START else -1
+    merged, points = merge(line[::order])
+    return tuple(map(int, merged))[::order], int(points)
+
+
+def _slides_of(line: Line, merge: Merge) -> Slides:
+    """Work out both slides of a line, and note them in `_SLIDES` if the rule is the usual one."""
+    to_start, to_end = _slid(line, _TO_START, merge), _slid(line, _TO_END, merge)
+    mobility = (1 if to_start[0] != line else 0) + (2 if to_end[0] != line else 0)
+    if merge is merge_line:  # another rule may depend on more than the line
+        if len(_SLIDES) >= _MAX_LINES:
+            _SLIDES.clear()
+        _SLIDES[line] = to_start, to_end, mobility
+    return to_start, to_end, mobility
+
+
 def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
     """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
-    vertical = direction == "up" or direction == "down"
-    backwards = direction == "down" or direction == "right"
+    vertical, way = _WAYS[direction]
+    is_usual = merge is merge_line
     lines, total = [], 0
     for line in zip(*rows) if vertical else rows:  # noqa: B905
-        merged, points = merge(line[::-1] if backwards else line)
-        lines.append(merged[::-1] if backwards else merged)
+        if is_usual:
+            merged, points = (_SLIDES.get(line) or _slides_of(line, merge))[way]
+        else:
+            merged, points = _slid(line, way, merge)
+        lines.append(merged)
         total += points
-    return tuple(zip(*lines) if vertical else map(tuple, lines)), total  # noqa: B905
+    return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
 
 
 def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
     """Return the directions that would change a board."""
-    # Another rule may depend on more than the line, so only ours is remembered.
-    mobility = _mobility if merge is merge_line else _mobility.__wrapped__
+    known = _SLIDES if merge is merge_line else {}
     across = down = 0
-    for row in rows:
-        across |= mobility(row, merge)
-    for column in zip(*rows):  # noqa: B905
-        down |= mobility(column, merge)
+    for line in rows:
+        across |= (known.get(line) or _slides_of(line, merge))[_MOBILITY]
+        if across == 3:  # both ways
+            break
+    for line in zip(*rows):  # noqa: B905
+        down |= (known.get(line) or _slides_of(line, merge))[_MOBILITY]
+        if down == 3:
+            break
     return _LEGAL[down][across].copy()
-
-
-@lru_cache(maxsize=1 << 16)
-def _mobility(line: Line, merge: Merge) -> int:
-    """Return 1 if a line can slide towards its start, plus 2 if it can towards its end."""
-    mirrored = line[::-1]
-    return (tuple(merge(line)[0]) != line) + 2 * (tuple(merge(mirrored)[0]) != mirrored)
 
 
 _LEGAL = [

@@ -212,3 +212,15 @@ def test_rules_and_agents_need_no_matplotlib():
         "agents.best(Board().tiles); sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_move_calls_a_subclass_merge_once_for_each_line():
+    seen = []
+
+    class Watched(Board):
+        def merge(self, line):
+            seen.append(line)
+            return super().merge(line)
+
+    Watched.from_tiles([[2, 4, 0], [8, 0, 0]]).move("right")
+    assert seen == [(0, 4, 2), (0, 0, 8)]

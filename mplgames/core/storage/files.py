@@ -1,5 +1,6 @@
 """Reading files within a size limit, writing them whole or not at all, and where ours are kept."""
 
+import gc
 import os
 import secrets
 import shutil
@@ -49,6 +50,18 @@ def naming(path: FilePath) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Hold off Python's search for cycles, which doubles the time to read a long game's moves."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:

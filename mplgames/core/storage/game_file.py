@@ -20,7 +20,7 @@ from ..history import History, Step
 from ..values import to_line
 from . import saves
 from .boards import Document, board_from, state_document
-from .files import Warn, home, read_bytes, write_atomically
+from .files import Warn, home, read_bytes, without_garbage_collection, write_atomically
 
 #: Room for some three million moves.
 MAX_MEGABYTES = 250
@@ -57,7 +57,7 @@ class GameFile:
         except ValueError as error:
             raise OSError(str(error)) from None
         try:
-            with saves.checking_shape():
+            with saves.checking_shape(), without_garbage_collection():
                 history, snapshots, is_whole = _read_game(data)
         except saves.NewerFormatError:
             raise

@@ -134,4 +134,7 @@ def frozen(values: Any) -> tuple[Any, ...]:
     """Turn JSON's lists back into the tuples that moves and cells are made of."""
     if type(values) is not list:
         raise TypeError(f"expected a list, not {brief(values)}")
-    return tuple([frozen(value) if type(value) is list else value for value in values])
+    for value in values:
+        if type(value) is list:
+            return tuple([frozen(each) if type(each) is list else each for each in values])
+    return tuple(values)
