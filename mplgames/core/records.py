@@ -181,7 +181,10 @@ class Recorder:
 
     def _save(self) -> None:
         self._cache.save()
-        self._others = None  # read again, with the games that other windows have finished
+        self._others = None
+        # A result is judged against other windows' games too, and a stored game may have an entry.
+        if self._history.steps:
+            self._cache.expire()
 
     def _note_score(self) -> None:
         if not (score := self._history.board.score):

@@ -35,6 +35,7 @@ class RecordCache:
         self.trouble: list[OSError | Path] = []
         self.is_failing = False
         self._path = path
+        self._at_hand: tuple[str, str] | None = None
         self._to_keep: dict[str, History[Any]] = {}
         self._noted: dict[str, Entry] = {}
         self._saved: dict[str, Entry] = {}
@@ -42,11 +43,17 @@ class RecordCache:
         self._save_is_due = False
 
     def games(self, game: str, settings: str) -> list[Entry]:
-        """Read the file again, and return the games that have these settings."""
-        with self._using_file:
-            stored = self._attempt(lambda: records_db.read(self._path, (game, settings))) or []
-            self.entries |= {entry.id: entry for entry in stored} | self._unsaved()
-        return [e for e in self.entries.values() if (e.game, e.settings) == (game, settings)]
+        """Return the games that have these settings, reading the file if they are not at hand."""
+        if self._at_hand != (game, settings):
+            with self._using_file:
+                stored = self._attempt(lambda: records_db.read(self._path, (game, settings))) or []
+                self.entries |= {entry.id: entry for entry in stored} | self._unsaved()
+            self._at_hand = (game, settings)
+        return [e for e in self.entries.values() if e.settings == settings and e.game == game]
+
+    def expire(self) -> None:
+        """Have `games` read the file again, to which other windows may have added."""
+        self._at_hand = None
 
     def note(self, entry: Entry, history: History[Any] | None = None) -> None:
         """Add or replace a game, in memory only, with its moves so far if they are to be kept."""
@@ -80,6 +87,8 @@ class RecordCache:
                 packed[key] = zlib.compress(saves.to_bytes(history))
         records_db.write(self._path, list(changed.values()), packed)
         self._saved |= changed
+        if packed:  # which games are kept has changed
+            self.expire()
         for key, history in games.items():
             if self._to_keep[key] is history:
                 del self._to_keep[key]

@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -141,6 +142,7 @@ def _has_details(connection: sqlite3.Connection) -> bool:
     return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'saves'").fetchone())
 
 
+@lru_cache(maxsize=1 << 16)  # the same rows are read again after every game
 def _entry(row: tuple[Any, ...]) -> Entry:
     if len(row) == len(_TYPES) and all(map(isinstance, row, _TYPES)):
         with suppress(ValueError, AttributeError):

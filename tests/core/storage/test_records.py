@@ -405,3 +405,19 @@ def test_a_setting_that_json_cannot_hold(rule):
     (summary,) = summaries()
     assert summary.played == 2
     assert " at 0x" not in summary.label + summary.games[0].settings
+
+
+def test_a_time_is_judged_against_what_another_window_has_since_done(now):
+    (first, recorder), (second, _) = recorded(mines()), recorded(mines())
+    assert recorder.summary().played == 0
+    win_in(5, second, now)
+    win_in(9, first, now)
+    assert (recorder.new_record, recorder.outcome) == (None, "Kept: your best is 5.00 s.")
+
+
+def test_a_helped_game_that_is_left_shows_as_kept():
+    session, recorder = recorded(tiles())
+    slide(session, 20)
+    session.undo()
+    session.restart(tiles(2))
+    assert [(game.result, game.kept) for game in recorder.summary().games] == [("helped", True)]
