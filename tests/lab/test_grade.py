@@ -69,6 +69,7 @@ WELL_BEHAVED = {
         from mplgames.lab.schedule import Schedule
         from mplgames.minesweeper import agents
         def play(position, rng):
+            gc.unfreeze()
             if position.covered.all():
                 assert not [each for each in gc.get_objects() if type(each) is Schedule or issubclass(type(each), Rules)]
             return agents.simple(position, rng=rng)
@@ -250,7 +251,7 @@ def test_a_hopeless_agent_does_not_hold_up_the_class(tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_the_rest_go_on_when_a_submission_stops_its_process_group(tmp_path):
     hand_in(tmp_path, {"a.py": "import os; os.killpg(0, 9)", "b.py": GREEDY})
-    marks = grade(tmp_path, TILES, 2, progress=False)
+    marks = grade(tmp_path, TILES, 2, n_jobs=1, progress=False)
     assert [len(results.forfeits) for results in marks.values()] == [2, 0]
 
 

@@ -30,7 +30,7 @@ def grade(
     agent: str = "play",
     opponent: Agent | None = None,
     seed: int = 0,
-    n_jobs: int | None = None,
+    n_jobs: int | None = -1,
     move_timeout: float | None = 5,
     game_timeout: float | None = 120,
     import_timeout: float | None = 30,
@@ -53,8 +53,8 @@ def grade(
     agent : str
         The name of the function or class that each student wrote. With ``"file.py:name"``, it is
         looked for in that file of a student's folder.
-    n_jobs : int, optional
-        How many submissions play at once, or -1 for one on each core. By default one.
+    n_jobs : int
+        How many submissions play at once, or -1 for one on each core.
     move_timeout, game_timeout, import_timeout : float or None
         The seconds that a submission has for one answer, for all those of a game, and to load.
     memory_limit : float or None

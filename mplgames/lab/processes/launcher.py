@@ -8,7 +8,9 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from math import inf
 from multiprocessing.connection import Client
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import psutil
@@ -47,8 +49,9 @@ class Launcher:
         self._key = secrets.token_hex()
         self._supervisor: psutil.Popen | None = None
         self._control: Connection[Any, Any] | None = None
-        self._lock = threading.Lock()  # `close` comes from another thread, on Ctrl+C
-        self._closed = False
+        self._lock = threading.Lock()  # `enforce_deadline` and `close` come from another thread
+        self._closed = self._told_to_stop = False
+        self._deadline = inf
 
     def prepare(self) -> None:
         """Start the supervisor if it is not running, and do not wait for it."""
@@ -82,17 +85,35 @@ class Launcher:
                 if not self._address:
                     raise OSError("cannot start a process for the agent: see the error above")
                 self._control = Client(self._address, authkey=self._key.encode())
+            self._told_to_stop = False
             self._control.send(order)
             return Client(self._address, authkey=self._key.encode())
+
+    def set_deadline(self, seconds: float | None) -> bool:
+        """Give the host so long from now, or for ever. Return whether it missed its last."""
+        with self._lock:
+            self._deadline = inf if seconds is None else perf_counter() + seconds
+            return self._told_to_stop
+
+    def enforce_deadline(self) -> None:
+        """Have a host that is late stopped, which ends the wait of the thread that asked it."""
+        if perf_counter() < self._deadline:
+            return
+        with self._lock:
+            if perf_counter() > self._deadline + PATIENCE:  # the supervisor itself is stuck or gone
+                self._kill()
+            elif perf_counter() > self._deadline:
+                with suppress(OSError):
+                    self._tell_to_stop()
 
     def stop_host(self) -> str:
         """Stop the host and all that it started. Return why it ended, if it already had."""
         with self._lock:
-            if self._control is None:
+            if self._closed:
                 raise KeyboardInterrupt
             with suppress(EOFError, OSError):
-                self._control.send("stop")
-                if self._control.poll(PATIENCE):
+                self._tell_to_stop()
+                if self._control is not None and self._control.poll(PATIENCE):
                     return str(receive(self._control)[0])
             self._kill()
             return "crashed: it stopped the process that started it"
@@ -106,6 +127,11 @@ class Launcher:
                 with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                     self._supervisor.wait(PATIENCE)
             self._kill()
+
+    def _tell_to_stop(self) -> None:
+        if self._control is not None and not self._told_to_stop:
+            self._told_to_stop = True
+            self._control.send("stop")
 
     def _kill(self) -> None:
         supervisor, self._supervisor = self._supervisor, None

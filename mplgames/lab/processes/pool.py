@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from importlib import import_module
+from itertools import chain
 from typing import NamedTuple
 
 from ...core.agents import Agent
@@ -83,16 +84,16 @@ def play_jobs(
         for job in jobs:
             futures.append(threads.submit(play, job))
         for future in futures:
-            while not wait([future], 0.2).done:  # on Windows, Ctrl+C cannot cut a wait short
-                pass
+            while not wait([future], 0.05).done:
+                for launcher in chain(*tables):
+                    launcher.enforce_deadline()
             future.result()
     except KeyboardInterrupt:
         pass
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        for launchers in tables:
-            for launcher in launchers:
-                launcher.close()
+        for launcher in chain(*tables):
+            launcher.close()
         threads.shutdown()
     return {
         place: future.result()

@@ -1,6 +1,7 @@
 """An agent in a process of its own, as the parent sees it."""
 
 import os
+import pickle
 import shutil
 import tempfile
 from math import inf
@@ -68,7 +69,7 @@ class RemoteAgent:
             os.truncate(self._output, 0)
         limits, before = self._limits, self.seconds
         wait = None if limits.move_timeout is None else limits.move_timeout + GRACE_SECONDS
-        answer = self._exchange(cloudpickle.dumps((seeds, seen)), wait, limits.move_timeout)
+        answer = self._exchange(_pickled(seeds, seen), wait, limits.move_timeout)
         if self.seconds > (limits.game_timeout or inf):
             self._forfeit(f"timeout: the game took over {limits.game_timeout:g} s")
         # Only a slow answer can have printed much, and looking costs as much as a quick one.
@@ -98,14 +99,15 @@ class RemoteAgent:
         """Send any question, and return what the host answers within `wait` seconds."""
         assert self._connection is not None
         start = perf_counter()
+        self._launcher.set_deadline(wait)
         try:
             if question is not None:
                 self._connection.send_bytes(question)
-            is_late = not self._connection.poll(wait)
-            reply = None if is_late else receive(self._connection)
+            reply = receive(self._connection)
         except (EOFError, OSError, ValueError, RecursionError):
-            is_late, reply = False, None
-        match reply:
+            reply = None
+        is_late = self._launcher.set_deadline(None)
+        match None if is_late else reply:
             case ["answer", float(seconds), answer]:
                 self.seconds = seconds
                 return answer
@@ -134,3 +136,10 @@ class RemoteAgent:
             file.seek(max(self._output.stat().st_size - 10 * OUTPUT_SHOWN, 0))
             text = file.read(10 * OUTPUT_SHOWN).decode(errors="replace")
         return without_library_lines(text)[-OUTPUT_SHOWN:].strip()
+
+
+def _pickled(seeds: AgentSeeds | None, seen: Any) -> bytes:
+    # cloudpickle is slower, but can send a class that a script or a notebook defined.
+    is_importable = type(seen).__module__.partition(".")[0] in ("mplgames", "numpy")
+    data: bytes = (pickle if is_importable else cloudpickle).dumps((seeds, seen), protocol=5)
+    return data

@@ -5,6 +5,7 @@ copy of a process that has never seen a board.
 """
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -34,6 +35,7 @@ def main(key: bytes, start_method: str, preload: list[str]) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     for name in preload:
         import_module(name)
+    gc.freeze()  # or a host's garbage collector would touch, and so copy, all that it shares
     context: Any = multiprocessing.get_context(start_method)
     with Listener(authkey=key) as listener, suppress(EOFError, OSError):
         print(listener.address, flush=True)
