@@ -63,11 +63,13 @@ def test_real_replays_win_in_their_time_and_set_no_record(home, name, shape, sec
 @samples
 @pytest.mark.parametrize("name", ["custom.avf", "beginner.rmv", "beginner.evf", "expert.mvf"])
 @pytest.mark.parametrize("length", [0, 10, 300])
-def test_a_replay_that_is_cut_short_gives_one_line(tmp_path, capfd, name, length):
+def test_a_replay_that_is_cut_short_gives_one_line(tmp_path, monkeypatch, capfd, name, length):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_bytes((SAMPLES / name).read_bytes()[:length])
     with pytest.raises(ValueError, match=f"^[^\n]*{name}: [^\n]*cut short$"):
         load(tmp_path / name)
     assert capfd.readouterr() == ("", "")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
 def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,10 @@ def _parse(data: bytes, suffix: str) -> dict[str, Any]:
     script = Path(__file__).with_name("replay_script.py")
     command = [sys.executable, "-P", str(script), READERS[suffix]]
     try:
-        result = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
+        with TemporaryDirectory() as folder:  # for the crash.log that an abort leaves
+            result = subprocess.run(
+                command, input=data, capture_output=True, timeout=MAX_SECONDS, cwd=folder
+            )
     except subprocess.TimeoutExpired:
         raise ValueError(f"the replay takes too long to read: over {MAX_SECONDS} s") from None
     if result.returncode:
