@@ -38,10 +38,10 @@ def ours(seed, most=1000, **size):
     """Open the safe cells in view, in random order, and return each click's time."""
     game = Minesweeper(seed=seed, **size)
     show(game.fig)
-    rows, cols = game.stage.lattice.visible
+    rows, cols = game._connection.artist.geometry.visible
     inside = np.zeros(game.board.shape, bool)
     inside[rows, cols][1:-1, 1:-1] = True
-    inside |= not game.stage.lattice.cropped
+    inside |= not game._connection.artist.geometry.cropped
     times = []
     for row, col in np.random.default_rng(seed).permutation(np.argwhere(inside)):
         if len(times) < most and not (game.board.clicked[row, col] or game.board.mines[row, col]):

@@ -45,18 +45,18 @@ def main():
     while board.turn < 4 * args.size**2 and not board.over:
         board.move(agents.greedy(board.tiles))
     game, costs, gaps, frames = Game2048(board=board), [], [], []
-    update = game.stage.update_screen
+    update = game._connection.artist.update_screen
 
-    def timed_update(**options):
+    def timed_update(*arguments):
         frames.append(time.perf_counter())
-        sent = update(**options)
+        sent = update(*arguments)
         if args.backend.lower() == "tkagg":  # Tk puts off painting until it is idle
             game.fig.canvas.get_tk_widget().update_idletasks()
         costs.append(time.perf_counter() - frames[-1])
         return sent
 
     plt.pause(0.5)
-    game.stage.update_screen = timed_update
+    game._connection.artist.update_screen = timed_update
     for _ in range(30):
         frames.clear()
         game.move(agents.best(board.tiles))

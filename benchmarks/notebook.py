@@ -39,7 +39,7 @@ left = lambda: (np.argwhere(safe() & (game.counts > 0)) + 0.5).tolist()
 """
 FLOOR = """
 import matplotlib.pyplot as plt, mplgames, types
-from mplgames.toolkit.notebook import hide_clutter
+from mplgames.toolkit.display.notebook import hide_clutter
 with plt.ioff():
     sample = mplgames.Minesweeper("expert").fig
     plt.close(sample)

@@ -9,7 +9,7 @@ import numpy as np
 from mplgames import Game2048, Minesweeper
 from mplgames.game2048 import Board, agents
 from mplgames.game2048.motion import Motion
-from mplgames.toolkit.animation import Animation
+from mplgames.toolkit.draw.animation import Animation
 from mplgames.toolkit.gif import GifWriter
 
 plt.switch_backend("agg")
@@ -41,7 +41,7 @@ def play():
         for seconds in np.arange(1, 11) * 0.04:
             with tiles.updating():
                 still = Animation(partial(hold, motion, seconds), 60)
-                tiles.screen.animation = still if seconds < 0.2 else None
+                tiles._control.ui.animation = still if seconds < 0.2 else None
             yield
 
 

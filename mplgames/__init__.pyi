@@ -4,4 +4,4 @@ from .lab import evaluate as evaluate
 from .lab import grade as grade
 from .loading import load as load
 from .minesweeper.view import Minesweeper as Minesweeper
-from .toolkit.theme import Theme as Theme
+from .toolkit.draw.theme import Theme as Theme

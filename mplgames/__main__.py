@@ -4,22 +4,21 @@ import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from importlib import import_module
 
+from .games import GAMES
 from .lab.cli import add_commands
 from .toolkit import cli
-
-GAMES = {"minesweeper": "Find the mines by logic", "game2048": "Slide and merge tiles up to 2048"}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Read the command line and run a command."""
     words = list(sys.argv[1:] if argv is None else argv)
-    if words and (game := {"2048": "game2048"}.get(words[0], words[0])) in GAMES:
-        import_module(f"mplgames.{game}.__main__").main(words[1:])
-        return
+    for game in GAMES:
+        if words[:1] in ([game.name], [game.package]):
+            game.module("__main__").main(words[1:])
+            return
 
-    games = "\n".join(f"  python -m mplgames.{name:<13} {about}" for name, about in GAMES.items())
+    games = "\n".join(f"  python -m mplgames.{game.package:<13} {game.about}" for game in GAMES)
     parser = cli.Parser(
         prog="python -m mplgames",
         description=f"games (each takes --help):\n{games}",
@@ -29,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     replay = commands.add_parser("replay", help="step through a saved game, or export a GIF")
-    replay.add_argument("file", help="a file that game.save wrote")
+    replay.add_argument("file", help="a save, or an AVF, EVF, RMV or MVF replay")
     replay.add_argument("--gif", metavar="FILE", help="write an animated GIF and exit")
     replay.add_argument("--fps", type=float, help="the GIF's moves per second (default: 5)")
     replay.add_argument("--max-frames", type=int, metavar="N", help="at most 1000 (default: 300)")

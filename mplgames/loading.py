@@ -7,10 +7,11 @@ from typing import Any
 from .core.history import History
 from .core.session import Session
 from .core.storage.saves import read_save
-from .game2048 import view as _game2048  # noqa: F401  (importing a game registers it)
-from .minesweeper import view as _minesweeper  # noqa: F401
+from .games import GAMES
 from .minesweeper.formats import replays
-from .toolkit.game import MAX_SIDE, VIEWS, Game
+from .toolkit.control.controller import MAX_SIDE
+from .toolkit.game import Game
+from .toolkit.registry import view_for
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
@@ -35,12 +36,12 @@ def read_game(path: str | os.PathLike[str]) -> History[Any]:
     """Read a save or another program's replay, as the file's suffix says."""
     if Path(path).suffix.lower() in replays.READERS:
         return replays.read_replay(path)
+    for game in GAMES:  # a save names its rules, which must have been defined
+        game.module("board")
     return read_save(path, MAX_SIDE)
 
 
 def show(history: History[Any], **options: Any) -> Game[Any]:
     """Return a figure for a game and its history."""
-    for rules in type(history.board).__mro__:
-        if rules in VIEWS:
-            return VIEWS[rules](board=Session(history), **options)
-    raise ValueError(f"no Game class shows {history.board.name} boards: define or import one first")
+    game: Game[Any] = view_for(history.board)(board=Session(history), **options)
+    return game

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache, wraps
 from reprlib import repr as brief
 from types import MappingProxyType
-from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from .rng import StableRandom, fresh_seed, next_seed
 from .settings import Setting
 from .validation import IllegalMoveError, whole_number
 from .values import describe
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 #: A method's name and its arguments, such as ``("reveal", 3, 4)``.
 Move = tuple[Any, ...]
@@ -118,6 +121,8 @@ class Rules:
     name: ClassVar[str]
     move_names: ClassVar[frozenset[str]] = frozenset()
     setting_table: ClassVar[tuple[Setting, ...]] = ()
+    #: The module of the `Game` class that shows these rules, if it should be imported on demand.
+    view_module: ClassVar[str] = ""
     #: What the "score" of `evaluation_stats` counts.
     score_name: ClassVar[str] = "points"
     score: int | None = None
@@ -299,6 +304,27 @@ class Rules:
     def same_game_from(self, start: Self) -> Self:
         """Return a board on which to play this game again, given the board that it began as."""
         return start.copy()
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the board as a still picture with no bars, and return its Axes.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        **options
+            ``theme`` and ``labels``; ``annotate``, with ``cmap``, ``vmin``, ``vmax`` and ``fmt``,
+            as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
+            array, or a dict of cells to colours.
+        """
+        from ..toolkit.stills import still_of
+
+        return still_of(self, **options).show(ax)
+
+    def _repr_png_(self) -> bytes | None:
+        from ..toolkit.stills import notebook_picture
+
+        return notebook_picture(self)
 
     def get_state(self) -> dict[str, Any]:
         """Return the state as JSON values. By default: public arrays, numbers and strings.

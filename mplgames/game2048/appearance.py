@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..toolkit.lettering import text
-from ..toolkit.theme import Theme, ink_on, mix
-from ..toolkit.tiles import Cut, Look
+from ..toolkit.draw.text import text
+from ..toolkit.draw.theme import Theme, ink_on, mix
+from ..toolkit.draw.tiles import Cut, Look
 from .sliding import MAX_TILE
 
 CUT = Cut(gap=0.1, rounding=0.09)

@@ -57,6 +57,7 @@ class Board(rules.Rules):
 
     name = "2048"
     setting_table = SETTINGS
+    view_module = "mplgames.game2048.view"
     score: int
     _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
 

@@ -5,8 +5,8 @@ from math import pi, sin
 
 import numpy as np
 
-from ..toolkit.animation import Sprite
-from ..toolkit.lattice import Cell
+from ..core.grid import Cell
+from ..toolkit.draw.animation import Sprite
 from .board import Board
 from .sliding import checked_direction
 

@@ -1,19 +1,33 @@
 """2048 in a figure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.agents import Agent
 from ..core.validation import boolean
-from ..toolkit.bindings import AGENT, COMMON, Binding, spell, steering
-from ..toolkit.game import Game
-from ..toolkit.theme import Theme
-from ..toolkit.tiles import Look
-from ..toolkit.widgets import Button, Message, Panel, Readout
+from ..toolkit import (
+    AGENT,
+    COMMON,
+    REVIEW,
+    Binding,
+    Button,
+    Cue,
+    Game,
+    Look,
+    Message,
+    Panel,
+    Readout,
+    Theme,
+    cues,
+    steering,
+)
+from ..toolkit.input.bindings import key_label as spell
 from . import appearance
 from .board import Board
 from .motion import POP, SLIDE, Motion
 from .sliding import Tiles
 
+MERGE_CUE = Cue((392, 523), 0.04)
 SIZES = (3, 4, 5, 6)
 
 
@@ -41,6 +55,10 @@ class Game2048(Game[Board]):
 
     rules = Board
     title = "2048"
+    goal = (
+        "Slide all the tiles one way. Two equal tiles that meet join into their sum, and a new "
+        "tile appears after each move. Reach the target before the board is stuck."
+    )
     cut = appearance.CUT
     cell_sizes = (35, 104)
     swipes = needs_keys = True
@@ -51,6 +69,7 @@ class Game2048(Game[Board]):
         Binding("space enter", "Answer a panel", "confirm"),
         Binding("i", "Hint", "hint"),
         *(Binding(str(side), "Board size", "choose_size", (side,)) for side in SIZES),
+        *REVIEW,
         *AGENT,
         *COMMON,
     )
@@ -67,7 +86,7 @@ class Game2048(Game[Board]):
         colors: Sequence[Any] | Mapping[int, Any] | None = None,
         **options: Any,
     ) -> None:
-        self.animated = boolean("animate", animate)
+        self._animated = boolean("animate", animate)
         if colors is not None:
             options["theme"] = appearance.recolored(
                 Theme.named(options.get("theme", "light")), colors
@@ -83,12 +102,15 @@ class Game2048(Game[Board]):
         """Show what the best agent makes of each direction, and return those values."""
         from .agents import move_values
 
-        if self.shown.over or self.session.history.paused:
+        if self.shown.over or self.ui.paused:
+            return {}
+        if not self.shown.has_usual_rules:
+            self.say("With these rules, there is no hint to give.")
             return {}
         values = move_values(self.shown.tiles)
         ranked = sorted(values, key=values.__getitem__, reverse=True)
         with self.updating():
-            self.session.history.note_aid("a hint")
+            self.note_help("a hint")
             self._advice = ranked[0]
             places = 1 if max(map(abs, values.values())) < 1000 else 0
             figures = "  ".join(
@@ -104,8 +126,8 @@ class Game2048(Game[Board]):
         self.play("move", direction)
 
     def choose_size(self, side: int) -> None:
-        """Start a game on a square board."""
-        self.new_game(size=side)
+        """Go to a game on a square board."""
+        self.change_settings(size=side)
 
     # Appearance
 
@@ -124,8 +146,8 @@ class Game2048(Game[Board]):
             history, board = self.history, self.shown
             before = history.board_at(history.cursor - 1)
             self._gained = board.score - before.score
-            self._just_won = board.status == "won" != before.status and not self.pilot
-            if self.animated and self.can_animate:
+            self._just_won = board.status == "won" != before.status and not self.ui.autoplaying
+            if self._animated and self.ui.can_animate:
                 direction = history.steps[history.cursor - 1].move[1]
                 self.animate(Motion(before, direction, board), SLIDE + POP)
 
@@ -138,55 +160,56 @@ class Game2048(Game[Board]):
 
     def tools(self) -> tuple[Button, ...]:
         """Return hint and autoplay."""
-        playing = not self.shown.over
+        playing, ui = not self.shown.over, self.ui
+        can_hint = playing and self.shown.has_usual_rules and not ui.paused
         return (
-            Button("hint", icon="hint", enabled=playing),
-            Button("toggle_autoplay", icon="play", lit=self.pilot is not None, enabled=playing),
+            Button("hint", icon="hint", enabled=can_hint),
+            Button("toggle_autoplay", icon="play", lit=ui.autoplaying, enabled=playing),
         )
 
     def controls(self) -> tuple[Button, ...]:
-        """Return arrows to tap."""
+        """Return arrows to tap, while there is a move to make."""
+        if self.shown.over:
+            return ()
         ways = ("left", "up", "down", "right")
         return tuple(Button("steer", (way,), way, lit=way == self._advice) for way in ways)
 
-    def readouts(self) -> tuple[Readout, Readout]:
+    def readouts(self) -> tuple[Readout, ...]:
         """Return the score, with the points just gained, and the best score."""
         gained = f"+{self._gained:,}" if self._gained > 0 else ""
-        best = Readout("BEST", f"{self.recorder.best_score or 0:,}", "new" * self._is_record())
+        is_record = self.recorder.new_record == "score" and not self.ui.replaying
+        best = Readout("BEST", f"{self.recorder.best_score or 0:,}", "new" if is_record else "")
         return Readout("SCORE", f"{self.shown.score:,}", gained), best
 
     def message(self) -> Message:
         """Return the aim of the game."""
         board = self.shown
-        if board.status == "won" and not board.over:
+        if board.over:
+            return Message("")
+        if board.status == "won":
             return Message(f"You reached {board.target}. How far can you go?")
-        return Message(f"Join equal tiles to reach {board.target}." * (not board.over))
+        return Message(f"Join equal tiles to reach {board.target}.")
 
     def overlay(self) -> Panel | None:
         """Return the panel of a win or of the end."""
         board, again = self.board, Button("new_game", label="New game")
         if board.over:
-            score = f"{board.score:,} points" + ": a new record!" * self._is_record()
-            undo = Button("undo", label="Undo", enabled=self.session.can_undo)
+            rows = (f"{board.score:,} points", ""), (self.recorder.outcome, "")
+            undo = Button("undo", label="Undo", enabled=self.history.cursor > 0)
             title = "You win!" if self._just_won else "Game over"
-            return Panel(
-                title, ((score, ""),), buttons=(again._replace(lit=True), undo), on_board=True
-            )
+            return Panel(title, rows, buttons=(again._replace(lit=True), undo), on_board=True)
         if self._just_won:
             buttons = Button("dismiss", label="Keep going", lit=True), again
             return Panel("You win!", ((f"You reached {board.target}.", ""),), (), buttons, True)
         return None
 
-    def cue(self) -> str | None:
+    def cue(self) -> Cue | None:
         """Return the sound of the last move."""
-        return "win" if self._just_won else "merge" if self._gained else None
+        return cues.WIN if self._just_won else MERGE_CUE if self._gained else None
 
     @classmethod
-    def agents(cls) -> dict[str, Callable[..., Any]]:
+    def agents(cls) -> dict[str, Agent]:
         """Return the agents by name."""
         from . import agents
 
         return {name: getattr(agents, name) for name in ("random", "greedy", "best")}
-
-    def _is_record(self) -> bool:
-        return self.recorder.new_record == "score" and not self.replayer

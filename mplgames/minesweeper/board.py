@@ -57,6 +57,7 @@ class Board(Rules):
 
     name = "minesweeper"
     setting_table = SETTINGS
+    view_module = "mplgames.minesweeper.view"
     score_name = "cells opened"
     start: Cell | None
     _restored = frozenset(

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..toolkit.shapes import Drawing, arc, circle, lines, polygon, rectangle
+from ..toolkit.draw.shapes import Drawing, arc, circle, lines, polygon, rectangle
 
 _SKIN, _RIM, _INK = "#ffd23f", "#c98f00", "#33280a"
 

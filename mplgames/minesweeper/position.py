@@ -147,11 +147,17 @@ class Position:
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, in a new figure.
         **options
-            ``theme``, ``labels``, and ``odds=True`` to show each cell's chance of a mine.
+            Those of `Board.plot`, and ``odds=True`` to show each cell's chance of a mine.
         """
-        from .still import plot_position
+        from .appearance import still_of_position
 
-        return plot_position(self, ax, **options)
+        return still_of_position(self, **options).show(ax)
+
+    def _repr_png_(self) -> bytes | None:
+        from ..toolkit.stills import LARGEST_IN_NOTEBOOK, as_png
+        from .appearance import still_of_position
+
+        return as_png(still_of_position(self)) if max(self.shape) <= LARGEST_IN_NOTEBOOK else None
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -1,28 +1,38 @@
 """Minesweeper in a figure."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..toolkit.bindings import AGENT, COMMON, CURSOR, ZOOM, Binding
-from ..toolkit.game import Game
-from ..toolkit.lattice import Cell
-from ..toolkit.shapes import Drawing
-from ..toolkit.tiles import Look
-from ..toolkit.widgets import Button, Message, Readout
+from ..core.agents import Agent
+from ..core.grid import Cell
+from ..core.validation import UnplayableError
+from ..toolkit import (
+    AGENT,
+    COMMON,
+    CURSOR,
+    REVIEW,
+    ZOOM,
+    Binding,
+    Button,
+    Cue,
+    Game,
+    Look,
+    Message,
+    Readout,
+)
+from ..toolkit.draw.shapes import Drawing
+from ..toolkit.hooks import Reviewer
 from . import appearance, glyphs
-from .appearance import COVERED, HOVERED, PRESSED
 from .board import Board
+from .odds_layer import Odds
 from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
     from .solver import Hint
 
-LEGEND = tuple(
-    (appearance.heat(percent), f"{percent}%" if percent else "safe")
-    for percent in (0, 10, 25, 50, 75, 100)
-)
+FLAG_CUE = Cue((440, 587), 0.05)
 
 
 class Minesweeper(Game[Board]):
@@ -50,6 +60,12 @@ class Minesweeper(Game[Board]):
 
     rules = Board
     title = "Minesweeper"
+    goal = (
+        "Open every cell that has no mine. A number says how many mines touch its cell. "
+        "Flag the mines to keep count.\n\n"
+        "When a number has all its flags, one click on it opens its other neighbours. "
+        "That is called a chord."
+    )
     cut = appearance.CUT
     cell_sizes = (20, 45)
     slow_imports = ("scipy.signal", "mplgames.minesweeper.solver")
@@ -69,14 +85,14 @@ class Minesweeper(Game[Board]):
         Binding("2 ctrl+i", "Level", "choose_level", ("intermediate",)),
         Binding("3 ctrl+e ctrl+a", "Level", "choose_level", ("expert",)),
         Binding("e", "No-guess boards", "toggle_no_guess"),
+        *REVIEW,
         *AGENT,
         *ZOOM,
         *COMMON,
     )
 
     flag_mode = False
-    _show_odds = False
-    _odds: tuple[appearance.Codes, bool] | None = None
+    _odds: Odds | None = None
     _marks: dict[Cell, str]
     _ending: Message | None
 
@@ -114,43 +130,70 @@ class Minesweeper(Game[Board]):
             return self.board.chord(row, col)
 
     def hint(self) -> "Hint | None":
-        """Show the simplest next step and the cells that it rests on, and return it."""
+        """Show a cell to open and the cells that prove it safe, or else a guess, and return it.
+
+        There is none in a pause, at the end, or where a subclass's rules would make it false.
+        """
         from . import solver
 
-        if self.shown.over or self.session.history.paused:
+        board = self.shown
+        if board.over or self.ui.paused:
             return None
-        hint = solver.hint(self.shown.position)
-        tone = {"safe": "good", "mine": "danger"}.get(hint.kind, "text")
+        hint = solver.hint(board.position, want="safe") if board.has_usual_numbers else None
+        if hint is None or (hint.kind == "guess" and not board.has_usual_odds):
+            self.say("With these rules, there is no hint to give here.")
+            return None
         with self.updating():
-            self._take_help("a hint")
-            self._marks = dict.fromkeys(hint.evidence, "accent") | {hint.cell: tone}
+            self.note_help("a hint")
+            self._marks = dict(hint.outlines)
             self.look_at(hint.cell)
-            self.say(hint.reason)
+            self.say(hint.on_screen)
         return hint
 
     @property
     def show_odds(self) -> bool:
         """Whether covered cells show their chance of a mine. Set it to change that."""
-        return self._show_odds
+        return self._odds is not None
 
     @show_odds.setter
     def show_odds(self, show: bool) -> None:
         with self.updating():
-            self._show_odds = bool(show)
-            self.show_change(stepped=False)
+            self._odds = Odds() if show else None
+            self.refresh()
+            if show and not self.shown.has_usual_odds:
+                self.say("With these rules, the odds cannot be worked out.")
+
+    def annotate(self, values: Any, *args: Any, **options: Any) -> None:
+        """Show your own values, as `Game.annotate` does, in place of the odds."""
+        self._odds = None
+        super().annotate(values, *args, **options)
 
     # Input
 
     def click(self, row: int, col: int, button: str) -> None:
         """Open, flag or chord."""
-        is_open = self.board.clicked[row, col]
+        is_open, ui = self.board.clicked[row, col], self.ui
         if button == "middle" or (button == "left" and is_open):
-            self.play("chord", row, col)
-        elif button == "right" or (self.flag_mode and not self.commands.cursor):
+            # The second half of a double click must not chord the number that the first opened.
+            if not (ui.double_click and self._last_move() == ("reveal", row, col)):
+                self.play("chord", row, col)
+        elif button == "right" or (self.flag_mode and not ui.cursor):
             if not is_open:
                 self.play("flag", row, col)
-        elif self._reveal_by_hand(row, col):
-            self.pointer.ignore_double_click()  # its second half would chord the new number
+        else:
+            try:
+                self.play("reveal", row, col)
+            except UnplayableError as error:  # no board with these settings needs no guess
+                self.say(str(error), "danger")
+
+    def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
+        """Return the cells that a release would open, or the covered cell under the mouse."""
+        board, cells = self.board, [(row, col)]
+        if button == "middle" or (button and board.clicked[row, col]):
+            cells += board.grid.neighbours(row, col)
+        elif button and self.flag_mode:
+            return ()
+        return [cell for cell in cells if not (board.clicked[cell] or board.flags[cell])]
 
     def toggle_flag_mode(self) -> None:
         """Make the left button flag, or open again."""
@@ -161,14 +204,14 @@ class Minesweeper(Game[Board]):
         self.show_odds = not self.show_odds
 
     def toggle_no_guess(self) -> None:
-        """Start a game that needs no guessing, or an ordinary one."""
-        self.new_game(no_guess=not self.board.settings["no_guess"], head_start=0)
+        """Go to a game that needs no guessing, or to an ordinary one."""
+        self.change_settings(no_guess=not self.board.settings["no_guess"], head_start=0)
 
     def choose_level(self, level: str) -> None:
-        """Start a game at one of the standard levels."""
+        """Go to a game at one of the standard levels."""
         rows, cols, mines = LEVELS[level]
         head_start = min(self.board.settings["head_start"], rows * cols - mines - 1)
-        self.new_game(level=level, head_start=head_start)
+        self.change_settings(level=level, head_start=head_start)
 
     # Appearance
 
@@ -178,38 +221,32 @@ class Minesweeper(Game[Board]):
         return self.shown.grid.kind == "hex"
 
     def codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
-        """Return the board's codes, with the odds and the mouse's effects on covered cells."""
-        codes = appearance.board_codes(board, view)
-        if self._odds:
-            codes = np.where(codes == COVERED, self._odds[0][view], codes)
-        rows, cols = view
-        for (row, col), effect in self._under_mouse().items():
-            if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
-                cell = row - rows.start, col - cols.start
-                if effect == PRESSED or codes[cell] == COVERED:
-                    codes[cell] = effect
-        return codes
+        """Return the board's codes."""
+        return appearance.board_codes(board, view)
 
     def look(self, code: int) -> Look:
         """Return the look of a code."""
         return appearance.look(code, self.theme)
 
     def changed(self, stepped: bool) -> None:
-        """Work out the odds and the closing words, once for each position."""
-        self._marks, self._odds, self._ending = {}, None, None
-        if self.shown.over:
-            self._ending = self._closing_words()
-        elif self._show_odds:
-            self._take_help("the odds")
-            self._odds = appearance.odds_codes(self.shown.position)
+        """Work out the closing words, once for each position."""
+        self._marks = {}
+        self._ending = self._closing_words() if self.shown.over else None
+
+    def own_annotation(self) -> Odds | None:
+        """Return the odds, if they are wanted and would be true."""
+        return (
+            self._odds if self._odds and self.shown.has_usual_odds and not self.shown.over else None
+        )
 
     def highlights(self) -> dict[Cell, str]:
         """Return the cells of a hint, or the safe cell that a loss overlooked."""
         return {cell: getattr(self.theme, tone) for cell, tone in self._marks.items()}
 
     def heading(self) -> str:
-        """Return the level."""
-        return self.shown.level.title()
+        """Return the level, and whether it needs no guessing."""
+        level = self.shown.level.title()
+        return f"{level} · no guess" if self.shown.settings["no_guess"] else level
 
     def choices(self) -> tuple[Button, ...]:
         """Return the levels and the no-guess switch."""
@@ -219,95 +256,90 @@ class Minesweeper(Game[Board]):
 
     def tools(self) -> tuple[Button, ...]:
         """Return flag mode, hint, odds and pause."""
-        paused, ticking = self.session.history.paused, self.session.history.clock.running
+        board, paused = self.shown, self.ui.paused
+        can_hint = board.has_usual_numbers and not (board.over or paused)
         return (
             Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
-            Button("hint", icon="hint", enabled=not self.shown.over),
-            Button("toggle_odds", icon="%", lit=self._show_odds),
-            Button("pause", icon="pause", lit=paused, enabled=paused or ticking),
+            Button("hint", icon="hint", enabled=can_hint),
+            Button("toggle_odds", icon="%", lit=self.show_odds, enabled=board.has_usual_odds),
+            Button("pause", icon="pause", lit=paused, enabled=paused or self.history.clock.running),
         )
 
-    def readouts(self) -> tuple[Readout, Readout]:
+    def readouts(self) -> tuple[Readout, ...]:
         """Return the mines left and the clock."""
-        return Readout("MINES", str(self.shown.mines_left)), super().readouts()[1]
+        return Readout("MINES", str(self.shown.mines_left)), Readout("TIME", str(int(self.elapsed)))
 
     def face(self) -> Drawing:
         """Return a face that holds its breath while a cell is pressed."""
-        pressing = PRESSED in self._under_mouse().values()
-        return glyphs.face("pressing" if pressing else self.shown.status)
+        ui, board = self.ui, self.shown
+        if ui.pressed and not (board.over or ui.replaying):
+            (row, col), button = ui.pressed
+            if self.preview(row, col, button):
+                return glyphs.face("pressing")
+        return glyphs.face(board.status)
 
     def message(self) -> Message:
-        """Return the closing words, the legend of the odds, or how to begin."""
+        """Return the closing words, or how to begin."""
         if self._ending:
             return self._ending
-        if self._odds:
-            tangled = "Too tangled for exact odds: only what is certain is shown"
-            return Message("Chance of a mine" if self._odds[1] else tangled, legend=LEGEND)
-        if self.session.history.cursor:
+        if self.history.cursor or self._odds:
             return Message("")
         words = ["Tap a cell to flag it." if self.flag_mode else "Click a cell to begin."]
-        words += ["This board needs no guessing."] * self.board.settings["no_guess"]
-        words += ["Opposite edges meet."] * self.board.grid.wrap
-        words += ["Scroll to zoom and drag to pan."] * self.screen.camera.zoomable
+        if self.board.settings["no_guess"]:
+            words.append("This board needs no guessing.")
+        if self.board.grid.wrap:
+            words.append("Opposite edges meet.")
+        if self.ui.zoomable:
+            words.append("Scroll to zoom and drag to pan.")
         return Message(" ".join(words))
 
-    def cue(self) -> str | None:
+    def cue(self) -> Cue | None:
         """Return the sound of the last move."""
-        return "flag" if self.history.steps[-1].move[0] == "flag" else super().cue()
+        return FLAG_CUE if self._last_move()[0] == "flag" else super().cue()
 
     @classmethod
-    def agents(cls) -> dict[str, Callable[..., Any]]:
+    def agents(cls) -> dict[str, Agent]:
         """Return the agents by name."""
         from . import agents
 
         return {name: getattr(agents, name) for name in ("random", "simple", "safest", "best")}
 
-    def _reveal_by_hand(self, row: int, col: int) -> bool:
-        try:
-            return self.play("reveal", row, col)
-        except ValueError as error:
-            if self.board.status != "ready":  # not the refusal of a no-guess board, then
-                raise
-            self.say(str(error), "danger")
-            return False
+    def reviewer(self) -> Reviewer | None:
+        """Return the solver's review, unless a subclass's rules would make it false."""
+        from .review import review_game
 
-    def _take_help(self, aid: str) -> None:
-        if not self.board.over:
-            self.session.history.note_aid(aid)
+        return review_game if self.shown.has_usual_odds else None
 
-    def _under_mouse(self) -> dict[Cell, int]:
-        """Return the cells that the mouse is over or would open, and their code."""
-        board, pointer = self.board, self.pointer
-        if board.over or self.replayer:
-            return {}
-        if pointer.pressed is None:
-            return {pointer.hovered: HOVERED} if pointer.hovered else {}
-        cell, button = pointer.pressed
-        if button == "middle" or board.clicked[cell]:
-            cells = [cell, *board.grid.neighbours(*cell)]
-        else:
-            cells = [] if self.flag_mode else [cell]
-        return {each: PRESSED for each in cells if not (board.clicked[each] or board.flags[each])}
+    def board_id(self) -> str | None:
+        """Return the board's ID, once it has mines."""
+        return None if self.shown.status == "ready" else self.shown.id
+
+    def _last_move(self) -> tuple[Any, ...]:
+        history = self.history
+        return history.steps[history.cursor - 1].move if history.cursor else ("",)
 
     def _closing_words(self) -> Message:
         board, history, seconds = self.shown, self.history, self.elapsed
-        done, total, clicks = board.bbbv_done, board.bbbv, max(history.clicks, 1)
-        figures = [
-            f"{seconds:.2f} s",
-            f"{history.clicks} click" + "s" * (history.clicks != 1),
-            f"3BV {total}" if done == total else f"3BV {done}/{total}",
-            *([f"{done / seconds:.2f} 3BV/s"] if seconds >= 0.01 else []),
-            f"{done / clicks:.0%} efficiency",
-        ]
-        line = " · ".join(figures)
+        outcome = "" if self.ui.replaying else self.recorder.outcome
+        figures = [f"{seconds:.2f} s"]
         if board.status == "won":
-            record = self.recorder.new_record and not self.replayer
-            return Message(f"{'New best time!' if record else 'Cleared!'}\n{line}", "good")
-        if history.cursor == 0:
-            return Message(line, "text")
+            clicks = max(history.clicks, 1)
+            figures.append("1 click" if clicks == 1 else f"{clicks} clicks")
+            if board.has_bbbv:
+                bbbv = board.bbbv
+                figures.append(f"3BV {bbbv}")
+                if seconds >= 0.01:
+                    figures.append(f"{bbbv / seconds:.2f} 3BV/s")
+                figures.append(f"{bbbv / clicks:.0%} efficiency")
+            return Message(f"Cleared! {outcome}\n{' · '.join(figures)}", "good")
+        if board.has_bbbv:
+            figures.append(f"3BV {board.bbbv_done}/{board.bbbv}")
+        line = " · ".join(filter(None, [*figures, outcome]))
+        if not (history.cursor and board.has_usual_odds):
+            return Message(f"That was a mine.\n{line}", "text")
         from . import solver
 
         row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
         verdict = solver.review(history.board_at(history.cursor - 1).position, (row, col))
         self._marks = {verdict.safe_cell: "good"} if verdict.safe_cell else {}
-        return Message(f"{verdict.reason}\n{line}", "text")
+        return Message(f"{verdict.on_screen}\n{line}", "text")

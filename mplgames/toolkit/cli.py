@@ -1,18 +1,19 @@
 """The command line that every game shares."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from ..core.history import History
 from ..core.rules import Rules
+from ..core.session import Session
 from ..core.validation import one_of
+from .display.command_line import choose_backend as choose_backend
+from .display.command_line import present as present
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from .game import Game
 
 
@@ -93,12 +94,14 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
         "sound": args.sound,
         "music": args.music,
     }
-    game = view(board=resumed or board, **options)
+    session = resumed or Session(History.of(board))
+    game = view(board=session, **options)
     with closing(game):
         if kept:
-            Journal(game.session, game.warn)
+            Journal(session, game.warn)
         if resumed:
-            game.session.history.paused = game.timed and game.session.history.clock.running
+            if game.timed or game.tick_seconds:
+                game.pause()
             game.say("Here is your unfinished game. Press N for a new one.")
         if agent:
             pilot = game.autoplay(agent)
@@ -112,42 +115,3 @@ def show_game(game: "Game[Any]", snapshot: str | None) -> None:
     if snapshot:
         game.zoom(0)
     present(game.fig, snapshot)
-
-
-def choose_backend(named: str | None, drawing_only: bool) -> None:
-    """Use the backend that was asked for, or else a window, or else a page on this computer."""
-    named = named or os.environ.get("MPLBACKEND")
-    import matplotlib.pyplot as plt
-    from matplotlib.backends.registry import backend_registry
-
-    try:
-        if drawing_only or named:
-            plt.switch_backend("agg" if drawing_only else str(named))
-        name, framework = backend_registry.resolve_backend(plt.get_backend())
-    except (ImportError, RuntimeError) as error:
-        raise ValueError(f"cannot use the backend {named}: {error}") from None
-    if framework is None and not drawing_only:
-        if named:
-            raise ValueError(f"the {name} backend has no window: use --snapshot FILE for a picture")
-        plt.switch_backend("webagg")
-
-
-def present(fig: "Figure", snapshot: str | None) -> None:
-    """Write a figure to the `snapshot` file, or else show it until it is closed."""
-    import matplotlib.pyplot as plt
-
-    if snapshot:
-        fig.savefig(snapshot, dpi=100)
-    elif plt.get_backend().lower() == "webagg":
-        from matplotlib.backends.backend_webagg import WebAggApplication
-        from matplotlib.backends.backend_webagg_core import NavigationToolbar2WebAgg
-
-        if not any(ax.get_navigate() for ax in fig.axes):  # nothing to pan or zoom
-            toolbar = cast(Any, NavigationToolbar2WebAgg)
-            toolbar.toolitems = [item for item in toolbar.toolitems if item[3] == "download"]
-        server: Any = WebAggApplication
-        server.initialize(address="127.0.0.1")
-        print(f"Open http://127.0.0.1:{server.port}/{fig.number} in a browser", flush=True)
-        server.start()
-    else:
-        plt.show(block=True)

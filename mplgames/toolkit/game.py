@@ -1,48 +1,44 @@
-"""A playable figure for any `Rules`: what users and subclasses call."""
+"""A playable figure for any `Rules`: what users and subclasses call, and how it is wired up."""
 
-import os
-import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Self
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any, Self, cast
 
 from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 
+from ..core.agents import Agent
 from ..core.history import B, History
+from ..core.progress import progress_bar
 from ..core.records import Recorder
-from ..core.rules import Rules
 from ..core.session import Session
+from ..core.storage.files import FilePath
+from ..core.storage.saves import write_save
 from ..core.validation import boolean, one_of
-from . import backends, notebook
-from .animation import Animation, Frames
-from .autoplay import Autoplay
-from .commands import Commands
-from .host import Host
-from .lattice import Camera, Cell
-from .pointer import Pointer
-from .replay import Replay
-from .screen import Screen
-from .squares import Squares
-from .stage import Stage
-from .theme import Theme
-from .view import View
-from .widgets import Message
-
-if TYPE_CHECKING:
-    from .sound import Sound
-
-#: The `Game` class that shows each `Rules` class.
-VIEWS: dict[type[Rules], type["Game[Any]"]] = {}
-#: The most rows or columns that a figure shows.
-MAX_SIDE = 255
-EVENTS = ("move", "win", "loss", "end", "change")
+from .control.actions import check_action
+from .control.autoplay import Autoplay
+from .control.controller import EVENTS, Controller, check_board
+from .control.dispatch import Dispatcher
+from .control.replay import Replay
+from .draw.animation import Animation, Frames
+from .draw.annotation import Annotation
+from .draw.shapes import Box
+from .draw.theme import Theme
+from .figure.connection import FigureConnection
+from .figure.patches import PatchGrid
+from .hooks import GameHooks, UiInfo
+from .registry import VIEWS
+from .review import Review
+from .widgets.layout import Needs, natural_size
+from .widgets.values import Message
 
 
-class Game(View[B]):
+class Game(GameHooks[B]):
     """A board in a figure, with history, clock, saves, records, replay, autoplay and themes.
 
-    To make a game, subclass this and fill in what `View` lists.
+    To make a game, subclass this and fill in what `GameHooks` lists.
 
     Parameters
     ----------
@@ -59,20 +55,14 @@ class Game(View[B]):
         Whether to play sounds, which needs the ``sound`` extra.
     music : path, optional
         A track to loop. It turns `sound` on.
-
-    Attributes
-    ----------
-    session : Session
-        The history of this game, and of those that it replaced.
-    recorder : Recorder
-    pilot : Autoplay or None
-        The agent that is playing.
-    replayer : Replay or None
-        The replay that is on show.
+    opponent : callable, optional
+        In a game for two, an agent that answers as player 1.
     """
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        for binding in cls.bindings:
+            check_action(cls, binding.action)
         if "rules" in vars(cls):
             VIEWS[cls.rules] = cls
 
@@ -84,280 +74,292 @@ class Game(View[B]):
         theme: str | Theme = "light",
         labels: bool = False,
         sound: bool = False,
-        music: str | os.PathLike[str] | None = None,
+        music: FilePath | None = None,
+        opponent: Agent | None = None,
         **settings: Any,
     ) -> None:
         settings = {name: value for name, value in settings.items() if value is not None}
         if board is not None and (args or settings):
             raise ValueError("give either a board or its settings, not both")
-        given = self.rules(*args, **settings) if board is None else board
-        self._check(given.board if isinstance(given, Session) else given)
-        self._theme = Theme.named(theme)
-        self.labels = boolean("labels", labels)
-        self.pilot: Autoplay | None = None
-        self.replayer: Replay | None = None
-        self._callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
-        self.screen, self.pointer, self.commands = Screen(self), Pointer(self), Commands(self)
-        self.sound: Sound | None = None
-        if boolean("sound", sound) or music is not None:
-            from . import sound as audio
-
-            self.sound = audio.Sound(self.warn, music)
-        self.session: Session[B] = (
-            given if isinstance(given, Session) else Session(History.of(given))
-        )  # type: ignore[arg-type]
-        self.recorder = Recorder(self.session, self.warn)
-        self._shape = self.board.shape
-        self.host = Host(self, ax)
-        self.changed(stepped=False)
-        self.host.open()
-        self.session.listeners.append(self._hear)
+        given: Any = self.rules(*args, **settings) if board is None else board
+        check_board(self, given.board if isinstance(given, Session) else given)
+        theme, labels = Theme.named(theme), boolean("labels", labels)
+        sound = boolean("sound", sound) or music is not None
+        session = given if isinstance(given, Session) else Session(History.of(given))
+        self.__wire(
+            session, ax, theme, labels, opponent, lambda: self._control.set_sound(sound, music)
+        )
 
     # What there is
 
     @property
     def board(self) -> B:
         """The rules and state of the present game. Moves made on it show in the figure."""
-        return self.session.board
+        return self._control.session.board
 
     @property
     def fig(self) -> Figure:
         """The figure."""
-        return self.host.fig
+        return self._connection.fig
 
     @property
     def ax(self) -> Axes:
         """The Axes. A square cell's centre is at ``x=col, y=row``."""
-        return self.host.ax
+        return self._connection.ax
 
     @property
-    def stage(self) -> Stage:
-        """The artist that paints the game."""
-        return self.host.stage
-
-    @property
-    def squares(self) -> Squares:
+    def squares(self) -> PatchGrid:
         """Each cell's `~matplotlib.patches.RegularPolygon`, as ``squares[row, col]``."""
-        return self.stage.squares
+        return self._connection.artist.patches
 
     @property
     def history(self) -> History[B]:
         """The game on show, which during a replay is the replay's."""
-        return self.replayer.history if self.replayer else self.session.history
+        return self._control.history
 
     @property
-    def elapsed(self) -> float:
-        """The seconds on the clock that is on show."""
-        return self.replayer.elapsed if self.replayer else super().elapsed
+    def replayer(self) -> Replay | None:
+        """The replay that is on show, if there is one."""
+        return self._control.ui.replay
+
+    @property
+    def recorder(self) -> Recorder:
+        """The records for the present settings."""
+        return self._control.recorder
+
+    @property
+    def ui(self) -> UiInfo:
+        """What the player is doing."""
+        return self._control.info()
 
     @property
     def theme(self) -> Theme:
         """The colours in use. Set it to a `Theme` or a name to change them."""
-        return self._theme
+        return self._control.ui.theme
 
     @theme.setter
     def theme(self, theme: str | Theme) -> None:
         with self.updating():
-            self._theme = Theme.named(theme)
-            self.screen.forget_looks()
+            self._control.set_theme(Theme.named(theme))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.board.label}: {self.board.status}>"
 
     def _ipython_display_(self) -> None:
-        notebook.show(self.fig, self.host.own, repr(self))
+        self._connection.display.show_as_result(self._connection.own_figure, repr(self))
 
     # What every game can do
 
     def new_game(self, board: B | None = None, **changes: Any) -> None:
         """Start again, on `board` or with `changes` to the settings. `undo` takes this back."""
-        board = self.board.fresh(**changes) if board is None else board
-        self._check(board)
         with self.updating():
-            self.session.restart(board)
+            self._control.restart(self.board.fresh(**changes) if board is None else board)
+
+    def change_settings(self, **changes: Any) -> None:
+        """Go back to the unfinished game that has these settings, or else start one."""
+        with self.updating():
+            self._control.restart(self.board.fresh(**changes), resume=True)
+
+    def retry(self) -> None:
+        """Play the same board again from its start. That sets no record."""
+        with self.updating():
+            self._control.session.retry()
 
     def undo(self) -> bool:
         """Take back the last move or restart, and return whether there was one."""
         with self.updating():
-            return self.session.undo()
+            return self._control.step_through_history(forwards=False)
 
     def redo(self) -> bool:
         """Make the last undone move or restart again, and return whether there was one."""
         with self.updating():
-            return self.session.redo()
+            return self._control.step_through_history(forwards=True)
 
     def pause(self) -> None:
         """Stop the clock and hide the board, or go on. In autoplay or a replay, pause that."""
         with self.updating():
-            if self.replayer:
-                self.replayer.toggle()
-            elif self.pilot:
-                self.pilot.running = not self.pilot.running
-            else:
-                self.session.history.paused = self.session.history.clock.running
+            self._control.pause()
 
     def on(self, event: str, callback: Callable[[Self], object]) -> None:
-        """Call ``callback(game)`` after each "move", "win", "loss", "end" or "change".
+        """Call ``callback(game)`` after each "move", "win", "loss", "draw", "end" or "change".
 
         A change is any move, undo, redo or restart.
         """
         if not callable(callback):
             raise ValueError(f"the callback must be a function of the game, not {callback!r:.60}")
-        self._callbacks[one_of("event", event, EVENTS)].append(callback)
+        self._control.callbacks[one_of("event", event, EVENTS)].append(callback)
 
     def off(self, event: str, callback: Callable[[Self], object]) -> None:
         """Undo `on`."""
-        self._callbacks[one_of("event", event, EVENTS)].remove(callback)
+        self._control.callbacks[one_of("event", event, EVENTS)].remove(callback)
 
     def say(self, words: str, tone: str = "text") -> None:
         """Show words under the board until it changes, in a `tone` such as "good" or "danger"."""
         tone = one_of("tone", tone, ("text", "muted", "accent", "good", "danger"))
         with self.updating():
-            self.screen.say(Message(str(words)[:1000], tone))
+            self._control.say(Message(str(words)[:1000], tone))
 
-    def autoplay(self, agent: Callable[..., Any] | None = None, interval: float = 0.12) -> Autoplay:
+    def warn(self, words: str) -> None:
+        """Tell the player of trouble that does not stop play, here and on standard error."""
+        with self.updating():
+            self._control.warn(words)
+
+    def annotate(
+        self,
+        values: Any,
+        cmap: str | Colormap = "viridis",
+        vmin: float | None = None,
+        vmax: float | None = None,
+        fmt: str | Callable[[float], str] | None = None,
+    ) -> None:
+        """Show a value on each cell, as a colour and a number, with a legend.
+
+        Parameters
+        ----------
+        values : array_like, callable or None
+            A number for each cell, or a function that is given what an agent sees after each
+            change and returns them. NaN leaves a cell alone. None takes the values away.
+        cmap : str or matplotlib.colors.Colormap
+        vmin, vmax : float, optional
+            The ends of the scale. By default, the lowest and highest value.
+        fmt : str or callable, optional
+            How to write a value, such as ".0%" or "{:.1f}". "" leaves the numbers out.
+        """
+        annotation = None if values is None else Annotation(values, cmap, vmin, vmax, fmt)
+        with self.updating():
+            self._control.annotate(annotation)
+
+    def autoplay(self, agent: Agent | None = None, interval: float = 0.12) -> Autoplay:
         """Let an agent play visibly, and return at once with the means to pause, step or stop it.
 
         Parameters
         ----------
         agent : callable, optional
-            A function of what a player sees. By default, the game's best.
+            A function of what a player sees, or a class of them. By default, the game's best.
         interval : float
             The seconds between moves.
         """
+        if agent is None and (agent := self.agents().get("best")) is None:
+            raise ValueError(f"{self.title} has no agent of its own: give autoplay one")
         with self.updating():
-            pilot = Autoplay(self, self.agents().get("best") if agent is None else agent, interval)
-            if self.replayer:
-                self.replayer.close()
-            self.pilot = pilot
-        return pilot
+            return self._control.start_autoplay(agent, interval)
 
     def replay(self, play: bool = True) -> Self:
         """Show the moves so far with a slider, through `replayer`, and return this game."""
         with self.updating():
-            self.pilot, self.session.history.paused = None, False
-            self.replayer = Replay(self, self.session.history)
-            self.show_change(stepped=False)
+            replay = self._control.start_replay()
             if play:
-                self.replayer.toggle()
+                replay.toggle()
         return self
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game and its history as JSON, for `mplgames.load`."""
-        from ..core.storage.saves import write_save
+    def review(self, progress: bool = True) -> Review:
+        """Return a verdict on each move so far. A replay that is on show marks the mistakes."""
+        reviewer, replay = self.reviewer(), self.replayer
+        if reviewer is None:
+            raise ValueError(f"there is no review of {self.board.name} games with these rules")
+        history = self._control.history_to_review()
+        with progress_bar(
+            history.cursor, show=progress, unit="move", delay=0.5, leave=False
+        ) as bar:
+            review = reviewer(history, lambda share: bar.update(int(share * bar.total) - bar.n))
+        if replay:
+            with self.updating():
+                replay.review = review
+        return review
 
-        write_save(self.session.history, path)
+    def save(self, path: FilePath) -> None:
+        """Write the game and its history as JSON, for `mplgames.load`."""
+        write_save(self._control.session.history, path)
 
     def save_gif(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        fps: float = 5,
-        max_frames: int = 300,
-        progress: bool = True,
+        self, path: FilePath, *, fps: float = 5, max_frames: int = 300, progress: bool = True
     ) -> None:
         """Write the moves so far as a GIF. A longer game is sampled evenly to `max_frames`."""
         from .gif import write_gif
 
-        write_gif(self, path, fps, max_frames, progress)
+        size = natural_size(self._control.needs())
+        write_gif(path, size, self.__replay_in, fps=fps, max_frames=max_frames, progress=progress)
 
     def zoom(self, factor: float) -> None:
         """Zoom a board that is too big for 16-pixel cells. A factor of 0 shows all of it."""
         with self.updating():
-            lattice, cursor = self.stage.lattice, self.commands.cursor
-            left, top, right, bottom = lattice.box(*cursor) if cursor else lattice.view
-            if factor:
-                self.screen.camera.magnify(lattice, factor, (left + right) / 2, (top + bottom) / 2)
-            else:
-                self.screen.camera.zoom = 0
+            self._control.zoom(factor)
+
+    def updating(self) -> AbstractContextManager[None]:
+        """Return a context at whose end the figure is repainted, once however much has changed."""
+        return self._connection.updating()
 
     def close(self) -> None:
-        """Stop the game. Its own figure closes, and an Axes that it was given is left empty."""
-        self.host.close()
+        """Stop the game. Its own figure closes, and an Axes that it was given is as it was."""
+        self._connection.close()
 
     # For subclasses
 
     def play(self, *move: Any) -> bool:
-        """Make the player's own move, such as ``play("press", 1, 2)``, from `click` or a key.
+        """Make the player's own move, such as ``play("press", 1, 2)``, from a hook or a key.
 
         Unlike moves made on `board`, it can set a record. It does nothing while a panel or a
-        replay is on show.
+        replay is on show, or an opponent is to move.
         """
-        if self.replayer or self.screen.panel():
-            return False
         with self.updating():
-            return self.session.history.play(move)
+            return self._control.play(move)
 
-    @property
-    def can_animate(self) -> bool:
-        """Whether a timer could drive an animation that began now."""
-        canvas = self.fig.canvas
-        # A notebook's timers stand still while a cell runs, which would freeze the first frame.
-        frozen = backends.is_widget(canvas) and not self.host.in_event
-        return backends.has_timers(canvas) and not frozen and not self.host.pacer.lagging
+    def note_help(self, help: str) -> None:
+        """Bar an unfinished game from the records, because it used `help` such as "a hint"."""
+        self._control.note_help(help)
 
     def animate(self, frames: Frames, duration: float) -> None:
-        """Show ``frames(seconds)`` in place of the board for a while, if `can_animate`."""
-        if self.can_animate:
-            self.screen.animation = Animation(frames, duration)
+        """Show ``frames(seconds)`` in place of the board for a while, if timers allow."""
+        if self._connection.can_animate:
+            self._control.ui.animation = Animation(frames, duration)
 
-    def look_at(self, cell: Cell) -> None:
+    def look_at(self, cell: tuple[int, int]) -> None:
         """Pan a zoomed board so that a cell is in view."""
-        if self.stage.lattice.cropped:
-            self.screen.camera.follow(self.stage.lattice, cell)
-
-    def updating(self) -> AbstractContextManager[None]:
-        """Return a context at whose end the figure is repainted, once however much has changed."""
-        return self.host.updating()
-
-    def warn(self, words: str) -> None:
-        """Tell the player of trouble that does not stop play."""
-        print(f"mplgames: {words}", file=sys.stderr)
-        self.screen.say(Message(words, "danger"), at_least=5)
-
-    # For the rest of the toolkit
-
-    def show_change(self, stepped: bool) -> None:
-        """Take note that the board on show has changed."""
-        self.screen.clear()
-        self.changed(stepped)
-
-    def shut_down(self) -> None:
-        """Let go of everything, because the figure is gone."""
-        self.pilot = self.screen.animation = None
-        self.session.close()
-        if self.sound:
-            self.sound.close()
-
-    def _check(self, board: object) -> None:
-        if not isinstance(board, self.rules):
-            raise ValueError(f"board must be a {self.title} board, not {board!r:.60}")
-        if max(board.shape) > MAX_SIDE:
-            size = "{}x{}".format(*board.shape)
-            raise ValueError(f"a figure shows at most {MAX_SIDE}x{MAX_SIDE} cells, not {size}")
-
-    def _hear(self, event: str) -> None:
-        if event in ("aid", "close"):
-            return
         with self.updating():
-            if event == "switch":
-                self._begin_game()
-            if changed := event in ("move", "seek", "switch"):
-                self.replayer = None
-                if self.pilot:
-                    self.pilot.board_changed()
-                self.show_change(stepped=event == "move")
-            if event == "move" and self.sound and (cue := self.cue()):
-                self.sound.play(cue)
-            for callback in self._callbacks.get(event, []) + self._callbacks["change"] * changed:
-                callback(self)
+            self._control.look_at(cell)
 
-    def _begin_game(self) -> None:
-        self.pilot = self.replayer = None
-        self.pointer.reset()
-        if self.board.shape == self._shape:
-            self.squares.reset()
-        else:
-            self._shape, self.commands.cursor = self.board.shape, None
-            self.screen.camera = Camera()
-            self.host.fit_figure()
+    def refresh(self) -> None:
+        """Call `changed` and `own_annotation` again, after a change that is no move."""
+        with self.updating():
+            self._control.show_change(stepped=False)
+
+    def __wire(
+        self,
+        session: Session[B],
+        ax: Axes | None,
+        theme: Theme,
+        labels: bool,
+        opponent: Agent | None,
+        prepare: Callable[[], None],
+    ) -> None:
+        """Build the parts and connect them: input goes to control, and scenes to the figure."""
+        # The hooks that know the exact size cannot be asked until there is a figure.
+        rough = Needs(session.board.shape, False, self.cell_sizes, Box(0, 0, 0, 0), 0)
+        self._connection = connection = FigureConnection(ax, rough, self.title)
+        try:
+            self._control = control = Controller(self, session, connection, theme, labels, opponent)
+            prepare()
+            if connection.own_figure:
+                self.fig.set_facecolor(theme.background)
+            control.show_change(stepped=False)
+            connection.open(control, Dispatcher(control), self.slow_imports)
+        except BaseException:
+            connection.close()
+            session.close()
+            raise
+        control.start()
+
+    @contextmanager
+    def __replay_in(self, ax: Axes) -> Iterator[Replay]:
+        """Replay this game in another Axes, through a twin that shares none of its interface."""
+        control, twin = self._control, copy.copy(self)
+
+        def prepare() -> None:
+            twin._control.annotation = control.annotation
+            twin._control.zoom(0)
+
+        session = Session(control.session.history.copy())
+        twin.__wire(session, ax, self.theme, control.ui.labels, None, prepare)
+        with closing(twin):
+            twin.replay(play=False)
+            yield cast(Replay, twin.replayer)

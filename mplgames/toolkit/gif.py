@@ -2,22 +2,23 @@
 
 import io
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.animation import AbstractMovieWriter
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
-from tqdm import tqdm
 
-from ..core.storage.files import write_atomically
+from ..core.progress import progress_bar
+from ..core.storage.files import FilePath, write_atomically
 from ..core.validation import real_number, whole_number
-from .replay import Replay
-
-if TYPE_CHECKING:
-    from .game import Game
+from .control.replay import Replay
+from .display.choose import unseen_axes
 
 #: The writer holds every frame in memory until the end.
 MOST_FRAMES = 1000
@@ -64,28 +65,28 @@ class GifWriter(AbstractMovieWriter):
 
 
 def write_gif(
-    game: "Game[Any]", path: str | os.PathLike[str], fps: float, max_frames: int, progress: bool
+    path: FilePath,
+    size: tuple[int, int],
+    replay_in: Callable[[Axes], AbstractContextManager[Replay]],
+    *,
+    fps: float,
+    max_frames: int,
+    progress: bool,
 ) -> None:
-    """Do the work of `Game.save_gif`, on a figure that nobody sees."""
+    """Write the replay that `replay_in` opens, on a figure of this size that nobody sees."""
     fps = real_number("fps", fps, 0.1, 50)
     max_frames = whole_number("max_frames", max_frames, 2, MOST_FRAMES)
     if Path(path).suffix.lower() != ".gif":
         raise ValueError(f"the name of a GIF must end in .gif, not {os.fspath(path)!r}")
-    width, height = game.screen.natural_size()
-    fig = Figure((width / 100, height / 100), 100)
-    fig.set_layout_engine("none")
-    FigureCanvasAgg(fig)
-    ax = fig.add_axes((0, 0, 1, 1))
-    twin = type(game)(board=game.board.copy(), ax=ax, theme=game.theme, labels=game.labels)
-    twin.screen.camera.zoom = 0
-    replay = twin.replayer = Replay(twin, game.session.history)
-    moves = np.linspace(0, replay.length, min(replay.length + 1, max_frames)).round().astype(int)
+    ax = unseen_axes((size[0] / 100, size[1] / 100))
     writer = GifWriter(fps=fps)  # type: ignore[arg-type]
-    with writer.saving(fig, Path(path), 100):
+    with replay_in(ax) as replay, writer.saving(cast(Figure, ax.figure), Path(path), 100):
         for share in np.linspace(0, 1, 12):
             replay.scrub(share)
             writer.sample_colors()
-        for cursor in tqdm(moves.tolist(), "GIF", unit="frame", disable=not progress):
-            replay.seek(cursor)
-            writer.grab_frame()
-    twin.close()
+        frames = min(replay.length + 1, max_frames)
+        with progress_bar(frames, show=progress, desc="GIF", unit="frame") as bar:
+            for share in np.linspace(0, 1, frames):
+                replay.scrub(share)
+                writer.grab_frame()
+                bar.update()

@@ -5,7 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.storage.files import FilePath, Warn
-from ..core.validation import one_of
+from .cues import Cue
 
 #: Frames of stereo sound, from -1 to 1.
 Samples = NDArray[np.float32]
@@ -22,14 +22,6 @@ RATE = 44_100
 MUSIC_VOLUME = 0.4
 #: The most cues that sound at once, so that a burst of moves is not a roar.
 VOICES = 4
-#: Each cue's pitches in hertz, and the seconds that each lasts. A pitch of 0 is a rumble.
-CUES = {
-    "open": ((660,), 0.05),
-    "flag": ((440, 587), 0.05),
-    "explosion": ((0,), 0.6),
-    "merge": ((392, 523), 0.04),
-    "win": ((523, 659, 784, 1047), 0.14),
-}
 
 
 class Sound:
@@ -72,9 +64,9 @@ class Sound:
     def muted(self, muted: bool) -> None:
         self._mixer.muted = muted
 
-    def play(self, cue: str) -> None:
-        """Start "open", "flag", "explosion", "merge" or "win", and return at once."""
-        self._mixer.add(one_of("cue", cue, CUES))
+    def play(self, cue: Cue) -> None:
+        """Start a cue, and return at once."""
+        self._mixer.add(cue)
 
     def close(self) -> None:
         """Stop all sound and let go of the device."""
@@ -118,10 +110,10 @@ class Mixer:
     def __init__(self) -> None:
         self.muted = False
         self.music: Music | None = None
-        self._asked: deque[str] = deque(maxlen=VOICES)
+        self._asked: deque[Cue] = deque(maxlen=VOICES)
         self._sounding: list[Samples] = []
 
-    def add(self, cue: str) -> None:
+    def add(self, cue: Cue) -> None:
         """Have a cue start with the next frames."""
         if not self.muted:
             self._asked.append(cue)
@@ -148,10 +140,10 @@ class Mixer:
             frames = yield self.mix(frames).tobytes()
 
 
-@cache
-def synthesise(cue: str) -> Samples:
+@lru_cache(maxsize=64)
+def synthesise(cue: Cue) -> Samples:
     """Return a cue: its notes in turn, each rising at once and dying away without a click."""
-    pitches, seconds = CUES[cue]
+    pitches, seconds = cue
     time = np.arange(round(seconds * RATE)) / RATE
     envelope = np.minimum(time / 0.003, 1) * (1 - time / seconds) ** 2
     notes = [np.sin(2 * np.pi * pitch * time) if pitch else _rumble(len(time)) for pitch in pitches]

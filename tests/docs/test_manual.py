@@ -11,7 +11,7 @@ from browser import ROOT
 
 import mplgames
 from mplgames import Game2048, Minesweeper
-from mplgames.toolkit.bindings import table
+from mplgames.toolkit.input.bindings import table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb")) + sorted(ROOT.glob("notebooks/*/*.ipynb"))

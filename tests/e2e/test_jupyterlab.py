@@ -94,14 +94,14 @@ def test_minesweeper_with_a_real_mouse(notebook):
     comes_right(book)
     assert book.ask("int(__import__('numpy').asarray(game.fig.canvas.buffer_rgba())[..., 3].min())")
 
-    book.ask("None", "host = weakref.ref(game.host); plt.close(game.fig); del game")
+    book.ask("None", "host = weakref.ref(game._connection); plt.close(game.fig); del game")
     wait_until(lambda: book.ask("host() is None", "gc.collect()"))
 
 
 def test_2048_leaves_no_ghosts_in_a_slow_browser(notebook):
     book = notebook("game = Game2048(5, seed=2)", scale=2)
     book.run(1)
-    assert not book.ask("game.host.has_keys")
+    assert book.ask("game._connection.lacks_keys")
     book.page.mouse.click(*book.cell(0, 0))
     book.context.new_cdp_session(book.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     board = Board(5, seed=2)
@@ -111,7 +111,7 @@ def test_2048_leaves_no_ghosts_in_a_slow_browser(notebook):
     wait_until(lambda: book.ask("game.board.get_state()") == board.get_state(), 60)
     book.settle(1500)
     comes_right(book)
-    assert book.ask("game.stage.scene.codes.tolist()") == board.tiles.tolist()
+    assert book.ask("game._connection.artist.scene.cells.codes.tolist()") == board.tiles.tolist()
 
 
 def test_two_games_autoplay_and_errors_in_one_figure(notebook):

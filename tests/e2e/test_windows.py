@@ -77,7 +77,7 @@ def window(display, backend, *arguments, **variables):
     with subprocess.Popen(command, env=env, text=True, **pipes) as process:
         try:
             opened = Window(process, display)
-            opened.expect("all(game.stage.seen for game in games())", True)
+            opened.expect("all(game._connection.artist.seen for game in games())", True)
             time.sleep(0.3)
             opened.point(0, 0)
             opened.do("mousemove_relative", 1, 1)
@@ -93,7 +93,7 @@ def test_minesweeper_with_a_real_mouse(display, backend):
         w.expect("'scipy.signal' in sys.modules", True)
         w.point(3, 3)
         w.do("mousedown", 1)
-        w.expect("game().pointer.pressed", [[3, 3], "left"])
+        w.expect("game().ui.pressed", [[3, 3], "left"])
         assert w.ask("game().board.status") == "ready"
         w.do("mouseup", 1)
         w.expect("game().board.start", [3, 3])
@@ -129,7 +129,7 @@ def test_2048_takes_a_burst_of_keys_and_survives_being_killed(display, backend, 
             board.move(key)
         w.do("key", "--delay", 0, *keys)
         w.expect("game().board.get_state()", board.get_state())
-        w.expect("game().screen.animation is None", True)
+        w.expect("game()._control.ui.animation is None", True)
         wait_until(lambda: w.stale_pixels() == 0, 5)
         w.process.send_signal(signal.SIGKILL)
         w.process.wait()
@@ -145,7 +145,7 @@ def test_closing_and_starting_again_resumes_a_paused_game(display, backend):
         w.do("key", "ctrl+w")
         assert w.process.wait(30) == 0
     with window(display, backend, "-m", "mplgames.minesweeper", "--level=EXPERT") as w:
-        assert w.ask("game().board.get_state(), game().session.history.paused") == [state, True]
+        assert w.ask("game().board.get_state(), game().ui.paused") == [state, True]
     with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert", "--new") as w:
         assert w.ask("game().board.status") == "ready"
 

@@ -46,19 +46,20 @@ def test_tiles_slide_then_settle_by_the_clock(timers):
         timers.wait(0.02)
     assert lefts == sorted(set(lefts), reverse=True)
     timers.wait(0.15)
-    assert np.array_equal(game.stage.scene.codes, game.board.tiles)
-    assert (game.screen.animation, player.stale_pixels()) == (None, 0)
+    assert np.array_equal(player.scene.cells.codes, game.board.tiles)
+    assert (player.scene.animated, player.stale_pixels()) == (False, 0)
 
 
 @pytest.mark.parametrize("animate", [True, False])
 def test_a_burst_of_keys_is_played_in_order(timers, animate):
     game, board = Game2048(6, seed=2, animate=animate), Board(6, seed=2)
     keys = np.random.default_rng(0).choice(DIRECTIONS, 50).tolist()
-    Player(game).keys(*keys)
+    player = Player(game)
+    player.keys(*keys)
     for key in keys:
         board.move(key)
     assert game.board.get_state() == board.get_state()
-    assert (game.screen.animation is not None) == animate
+    assert player.scene.animated == animate
 
 
 def test_journeys_follow_the_merge_rule():
@@ -75,11 +76,11 @@ def test_a_win_waits_for_an_answer_and_comes_once(answer):
     game.on("win", wins.append)
     player = Player(game)
     player.keys("left", "down")
-    assert (game.screen.panel().title, game.board.turn) == ("You win!", 1)
+    assert (player.panel.title, game.board.turn) == ("You win!", 1)
     assert game.readouts()[0][1:] == ("4,096", "+4,096")
     player.click(answer) if " " in answer else player.keys(answer)
     player.keys("right")
-    assert (game.screen.panel(), game.board.turn, len(wins)) == (None, 2, 1)
+    assert (player.panel, game.board.turn, len(wins)) == (None, 2, 1)
 
 
 def test_game_over_offers_undo_and_the_score_is_recorded():
@@ -87,7 +88,7 @@ def test_game_over_offers_undo_and_the_score_is_recorded():
     player = Player(game)
     while not game.board.over:
         player.keys(game.board.legal_moves[0])
-    assert game.screen.panel().title == "Game over"
+    assert player.panel.title == "Game over"
     score = game.board.score
     player.click("Undo")
     assert not game.board.over

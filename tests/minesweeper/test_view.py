@@ -1,6 +1,9 @@
+import json
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from browser import ROOT
 from matplotlib.colors import to_hex
 from matplotlib.patches import RegularPolygon
 from playing import LEFT, MIDDLE, RIGHT, Player
@@ -8,8 +11,8 @@ from playing import LEFT, MIDDLE, RIGHT, Player
 from mplgames import Minesweeper
 from mplgames.core.records import summaries
 from mplgames.minesweeper import Board, probabilities
-from mplgames.minesweeper.appearance import ODDS
 
+HANDS = sorted((ROOT.parent / "shared" / "hands").glob("*.json"))
 PICTURE = """
     * . . . *
     . 1 . . .
@@ -57,16 +60,38 @@ def test_left_previews_on_press_and_opens_on_release(player):
 
 
 @pytest.mark.parametrize("away", ["drag", "jump", "leave"])
-def test_going_away_cancels(player, away):
-    before = player.pixels()
+def test_leaving_the_board_cancels(player, away):
+    before, margin = player.pixels(), np.array([3, 3])
     player.press((0, 1))
     if away == "leave":
         player.leave()
     elif away == "drag":
-        player.move((2, 2))
-    player.release((0, 1) if away == "leave" else (2, 2))
+        player.move(margin)
+    player.release((0, 1) if away == "leave" else margin)
     player.move((2, 3))  # motion can arrive late
     assert np.array_equal(player.pixels(), before)
+
+
+def test_the_preview_follows_the_pointer_and_the_release_acts_where_it_happens(player):
+    covered = player.color_at((0, 1))
+    player.press((0, 1))
+    player.move((2, 2))
+    assert player.color_at((0, 1)) == covered != player.color_at((2, 2))
+    player.release((3, 1))
+    assert [step.move for step in player.game.history.steps] == [("reveal", 3, 1)]
+
+
+@pytest.mark.skipif(not HANDS, reason="needs the shared samples")
+@pytest.mark.parametrize("path", HANDS, ids=lambda path: path.stem)
+def test_real_hands_win(path, timers):
+    hand = json.loads(path.read_text())
+    game = Minesweeper(board=Board.from_text("\n".join(hand["mines"])))
+    player = Player(game)
+    acts = {"press": player.press, "release": player.release, "move": lambda xy, _: player.move(xy)}
+    for seconds, kind, button, x, y in hand["events"]:
+        timers.wait(seconds - timers.now)
+        acts[kind](np.array([3, 3]) if x is None else game.ax.transData.transform((x, y)), button)
+    assert game.board.status == "won"
 
 
 def test_ways_to_flag(player):
@@ -114,12 +139,14 @@ def test_a_double_click_does_not_chord_what_it_opened(player, browser):
     assert (board.status, board.clicked.sum(), board.flags.sum()) == ("playing", 2, 2)
 
 
-def test_a_double_click_on_a_panel_does_not_fall_through_to_the_board():
+@pytest.mark.parametrize("choice", ["Next theme", "New game", "Beginner", "Expert"])
+def test_a_double_click_on_a_panel_does_not_fall_through_to_the_board(choice, timers):
     player = Player(Minesweeper(seed=3))
     player.keys("m")
-    where = player.xy("Next theme")
+    where = player.xy(choice)
+    height = player.game.fig.bbox.height
     player.click(where)
-    player.click(where)
+    player.click(np.add(where, (0, player.game.fig.bbox.height - height)))  # a window keeps its top
     assert player.game.board.status == "ready"
 
 
@@ -142,7 +169,7 @@ def test_level_keys_resize_the_figure_and_can_be_undone(player, key, level):
     game, old = player.game, player.game.board
     player.keys(key)
     assert (game.board.level, game.squares.shape) == (level, game.board.shape)
-    assert game.stage.lattice.size >= 28
+    assert player.scene.geometry.size >= 28
     player.keys("u")
     assert game.board is old
 
@@ -164,7 +191,7 @@ def test_pause_hides_the_board_and_blocks_play():
     assert len({player.color_at((row, 0)) for row in range(8)}) == 1
     assert not player.game.history.clock.running
     player.click((0, 0))
-    assert (player.game.board.turn, player.game.session.history.paused) == (1, False)
+    assert (player.game.board.turn, player.game.ui.paused) == (1, False)
 
 
 def test_a_win_shows_its_figures_and_sets_a_record(monkeypatch):
@@ -200,7 +227,7 @@ def test_a_loss_shows_each_kind_of_cell_and_judges_the_click():
     player.click((0, 4), RIGHT)
     player.click((2, 4), RIGHT)
     player.click((0, 0))
-    codes = game.stage.scene.codes
+    codes = player.scene.cells.codes
     assert len({codes[cell] for cell in [(0, 0), (0, 4), (2, 4), (3, 0), (2, 2)]}) == 5
     assert "guess" in game.message().words.lower()
 
@@ -214,26 +241,46 @@ def test_an_avoidable_loss_points_at_a_safe_cell():
     assert "Avoidable" in game.message().words
 
 
-def test_hint_and_odds_follow_the_game():
+def test_the_hint_outlines_a_cell_to_open_and_its_proof():
     game = Minesweeper(seed=3)
     player = Player(game)
     player.click((3, 3))
     hint = game.hint()
-    assert set(game.highlights()) == {hint.cell, *hint.evidence}
+    assert set(game.highlights()) == {hint.cell, *hint.evidence, *hint.mines}
+    assert (hint.kind, game.board.mines[hint.cell], str(hint.cell) in player.words) == (
+        "safe",
+        False,
+        False,
+    )
+    player.click(hint.cell)
+    assert (game.highlights(), player.stale_pixels()) == ({}, 0)
+
+
+def test_the_odds_follow_the_game_and_state_the_interior_once():
+    game = Minesweeper("intermediate", seed=3)
+    player = Player(game)
+    player.click((3, 3))
     player.click("toggle_odds")
     for _ in range(3):
-        odds = probabilities(game.board.position)
-        covered = ~game.board.clicked
-        assert np.abs(game.stage.scene.codes - ODDS - 100 * odds)[covered].max() < 1
-        player.click(tuple(np.argwhere(covered & ~game.board.mines)[0]))
-    assert (game.highlights(), player.stale_pixels()) == ({}, 0)
+        odds, covered = probabilities(game.board.position), ~game.board.clicked
+        frontier = covered & (game.board.grid.count(~covered) > 0)
+        for cell in map(tuple, np.argwhere(covered)):
+            percent = round(100 * odds[cell])
+            expected = to_hex(plt.cm.YlOrRd(0.05 + 0.95 * percent / 100)) if percent else "#8fe3c2"
+            is_quiet = not frontier[cell] or odds[cell] == 1
+            color = to_hex(game.squares[cell].get_facecolor())
+            assert color == (game.theme.covered if is_quiet else expected)
+        assert f"{odds[covered & ~frontier][0]:.0%} on each plain cell" in player.words
+        player.click(tuple(np.argwhere(frontier & ~game.board.mines)[0]))
+    assert player.stale_pixels() == 0
 
 
 def test_an_impossible_no_guess_board_is_refused_in_the_figure():
     game = Minesweeper(rows=8, cols=8, mines=60, no_guess=True)
-    Player(game).click((3, 3))
+    player = Player(game)
+    player.click((3, 3))
     assert game.board.status == "ready"
-    assert game.screen.notice.tone == "danger"
+    assert "try fewer mines" in player.words
 
 
 def test_a_restyled_patch_shows_until_the_next_game(player):
@@ -263,9 +310,9 @@ def test_a_huge_board_zooms_about_the_mouse_and_pans():
     game = Minesweeper(rows=255, cols=255, mines=12_000, seed=1)
     player = Player(game)
     assert not game.squares.made
-    where, size = player.xy((125, 120)), game.stage.lattice.size
+    where, size = player.xy((125, 120)), player.scene.geometry.size
     player.scroll(where, 1)
-    assert game.stage.lattice.size > size >= 16
+    assert player.scene.geometry.size > size >= 16
     assert np.abs(player.xy((125, 120)) - where).max() <= 2
     where = player.xy((125, 120))
     player.drag(where, 90, -60)
@@ -274,7 +321,7 @@ def test_a_huge_board_zooms_about_the_mouse_and_pans():
     player.click((125, 120))
     assert (game.board.start, player.stale_pixels()) == ((125, 120), 0)
     player.keys("0")
-    assert not game.stage.lattice.cropped
+    assert not player.scene.geometry.cropped
 
 
 def test_a_students_rules_play_in_the_figure():

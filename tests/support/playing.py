@@ -27,7 +27,7 @@ class FakeTimers:
 
         self.Timer = Timer
         monkeypatch.setattr(FigureCanvasAgg, "_timer_cls", Timer)
-        monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: True)
+        monkeypatch.setattr(FigureCanvasAgg, "required_interactive_framework", "headless")
         for name, module in list(sys.modules.items()):
             if name.startswith("mplgames") and "perf_counter" in vars(module):
                 monkeypatch.setattr(module, "perf_counter", lambda: self.now)
@@ -59,7 +59,7 @@ class Player:
 
     def button_xy(self, name):
         """Find the topmost button whose action, label or icon is `name`."""
-        spots = reversed(self.game.screen.layer.buttons)
+        spots = reversed(self.game._control.hits.widgets.buttons)
         box = next(box for box, each in spots if name in (each.action, each.label, each.icon))
         bbox = self.game.ax.bbox
         return np.array(
@@ -106,6 +106,19 @@ class Player:
             self.canvas.callbacks.process(
                 "key_release_event", KeyEvent("key_release_event", self.canvas, key, *where)
             )
+
+    @property
+    def scene(self):
+        return self.game._connection.artist.scene
+
+    @property
+    def words(self):
+        """The message under the board."""
+        return self.game._control.composer.message(live=True).words
+
+    @property
+    def panel(self):
+        return self.game._control.composer.panel()
 
     def pixels(self):
         return np.array(self.canvas.buffer_rgba())

@@ -63,7 +63,7 @@ def full_redraw():
 
 def answer():
     while not questions.empty():
-        names = globals() | vars(sys.modules["__main__"])
+        names = vars(sys.modules["__main__"]) | globals()
         print("answer", json.dumps(eval(questions.get(), names)), flush=True)
 
 

@@ -16,7 +16,6 @@ class Page:
     """Plays the browser's part on a web socket: it lays each frame over the last."""
 
     def __init__(self, kind, timers, monkeypatch, **options):
-        monkeypatch.setattr("mplgames.toolkit.backends.in_window", lambda canvas: False)
         self.canvas, self.timers = FigureCanvasWebAggCore(Figure((4, 5))), timers
         monkeypatch.setattr(self.canvas, "_timer_cls", timers.Timer)
         self.picture, self.frames = Image.new("RGBA", (400, 500)), 0

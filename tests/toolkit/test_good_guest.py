@@ -43,7 +43,7 @@ def test_games_in_one_figure_share_no_input(trio):
     mines.click((3, 3))
     mines.keys("right", "u")
     assert (mines.game.board.turn, tiles.game.board.turn) == (0, 1)
-    assert mines.game.session.can_redo
+    assert len(mines.game.history.steps) == 1
     assert mines.stale_pixels() == 0
 
 
@@ -195,7 +195,7 @@ def test_a_game_leaves_an_axes_that_is_reused_or_gone(how):
     getattr(ax, how)()
     player.click(where)
     player.keys("left", "down")
-    assert (second.host.closed, second.board.turn) == (True, 0)
+    assert (second.board.turn, ax.get_navigate()) == (0, True)
 
 
 def test_an_error_in_a_callback_shows_and_spoils_nothing():
@@ -204,8 +204,8 @@ def test_an_error_in_a_callback_shows_and_spoils_nothing():
     player = Player(game)
     with pytest.raises(ZeroDivisionError):
         player.click((3, 3))
-    assert "ZeroDivisionError" in game.screen.notice.words
-    assert (game.history.cursor, game.pointer.pressed, player.stale_pixels()) == (1, None, 0)
+    assert "ZeroDivisionError" in player.words
+    assert (game.history.cursor, game.ui.pressed, player.stale_pixels()) == (1, None, 0)
 
 
 def test_text_is_never_mathtext():

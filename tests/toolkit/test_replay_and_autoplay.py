@@ -8,6 +8,8 @@ from playing import Player
 from mplgames import Game2048, Minesweeper, load
 from mplgames.game2048 import DIRECTIONS
 from mplgames.minesweeper import agents
+from mplgames.minesweeper.view import FLAG_CUE
+from mplgames.toolkit import cues
 
 
 @pytest.fixture
@@ -72,7 +74,7 @@ def test_autoplay_moves_by_the_clock_and_can_pause_and_step(timers):
     turn = game.board.turn
     timers.wait(1)
     assert 3 <= game.board.turn == turn <= 5
-    player.click("step")
+    player.click("step_autoplay")
     assert (game.board.turn, pilot.running) == (turn + 1, False)
 
 
@@ -92,18 +94,18 @@ def test_autoplay_sees_through_wrong_flags_and_stops_at_the_end():
     game.reveal(3, 3)
     game.flag(*np.argwhere(~game.board.mines & ~game.board.clicked)[0])
     game.autoplay(agents.best).finish()
-    assert (game.board.status, game.pilot) == ("won", None)
+    assert (game.board.status, game.ui.autoplaying) == ("won", False)
 
 
 @pytest.mark.parametrize(("answer", "cause"), [((3, 3), "no progress"), ((9, 9), "off the")])
 def test_a_bad_agent_is_stopped_with_the_reason(timers, answer, cause):
     game = Minesweeper(seed=3)
-    Player(game)
+    player = Player(game)
     game.autoplay(lambda position: answer)
     with pytest.raises(ValueError, match=cause):
         timers.wait(5)
-    assert game.pilot is None
-    assert cause in game.screen.notice.words
+    assert not game.ui.autoplaying
+    assert cause in player.words
 
 
 def test_sounds_follow_moves(monkeypatch):
@@ -114,4 +116,4 @@ def test_sounds_follow_moves(monkeypatch):
     game.flag(0, 0)
     game.reveal(*np.argwhere(game.board.mines)[-1])
     game.close()
-    assert heard == ["open", "flag", "explosion"]
+    assert heard == [cues.MOVE, FLAG_CUE, cues.LOSS]

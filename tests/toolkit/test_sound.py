@@ -5,7 +5,12 @@ import wave
 import numpy as np
 import pytest
 
-from mplgames.toolkit.sound import CUES, MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
+from mplgames.game2048.view import MERGE_CUE
+from mplgames.minesweeper.view import FLAG_CUE
+from mplgames.toolkit.cues import LOSS, MOVE, WIN
+from mplgames.toolkit.sound import MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
+
+CUES = [MOVE, WIN, LOSS, FLAG_CUE, MERGE_CUE]
 
 miniaudio = pytest.importorskip("miniaudio")
 
@@ -43,16 +48,16 @@ def test_cues_are_short_audible_and_free_of_clicks(cue):
 
 
 def test_a_cue_has_its_pitch():
-    samples = synthesise("open")[:, 0]
+    samples = synthesise(MOVE)[:, 0]
     assert np.abs(np.fft.rfft(samples, RATE)).argmax() == pytest.approx(660, abs=2)
 
 
 def test_cues_overlap_and_end():
     mixer = Mixer()
-    mixer.add("win")
-    mixer.add("open")
+    mixer.add(WIN)
+    mixer.add(MOVE)
     expected = np.zeros((RATE, 2))
-    for cue in ("win", "open"):
+    for cue in (WIN, MOVE):
         expected[: len(synthesise(cue))] += synthesise(cue)
     assert np.allclose(np.concatenate([mixer.mix(441) for _ in range(100)]), expected, atol=1e-6)
 
@@ -60,7 +65,7 @@ def test_cues_overlap_and_end():
 def test_a_burst_stays_in_range_and_mute_is_silent():
     mixer = Mixer()
     for _ in range(50):
-        mixer.add("explosion")
+        mixer.add(LOSS)
     assert 0 < np.abs(mixer.mix(5000)).max() <= 1
     mixer.muted = True
     assert not mixer.mix(5000).any()
@@ -93,7 +98,7 @@ def test_a_device_pulls_the_cue_on_its_own_thread(use_backend, monkeypatch):
 
     monkeypatch.setattr(Mixer, "mix", listen)
     sound = Sound(pytest.fail)
-    sound.play("win")
+    sound.play(WIN)
     assert heard.wait(10)
     assert threading.get_ident() not in threads
     sound.close()
@@ -110,8 +115,6 @@ def test_one_message_and_silence(use_backend, monkeypatch, capfd, lacking):
     sound = Sound(warnings.append)
     for cue in CUES:
         sound.play(cue)
-    with pytest.raises(ValueError, match="unknown cue"):
-        sound.play("moo")
     sound.close()
     assert [lacking in text for text in warnings] == [True]
     assert capfd.readouterr() == ("", "")

@@ -6,7 +6,7 @@ from matplotlib.colors import to_rgb
 from playing import Player
 
 from mplgames import Minesweeper, Theme
-from mplgames.toolkit.theme import THEMES, ink_on
+from mplgames.toolkit.draw.theme import THEMES, ink_on
 
 # Normal vision, then full protanopia, deuteranopia and tritanopia (Machado, Oliveira and
 # Fernandes, 2009), as matrices on linear RGB.

@@ -1,0 +1,135 @@
+"""What the panels that every game has say: the menu, the help, the records and sharing."""
+
+import textwrap
+from typing import Any
+
+from ...core.records import Entry
+from ..draw.text import wrap
+from ..hooks import GameHooks
+from ..input.bindings import key_label, table
+from ..widgets.values import Button, Panel
+
+PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
+#: How many games a page of the records lists, and how many its chart shows.
+GAMES_LISTED, GAMES_CHARTED = 5, 100
+_PARAGRAPH_WIDTH = 26  # in units of the font size
+
+
+def key_for(game: GameHooks[Any], button: Button) -> tuple[str, str]:
+    """Return the key that does what a button does and its label, or two empty strings."""
+    for binding in game.bindings:
+        if (binding.action, binding.args) == (button.action, button.args):
+            return key_label(binding.keys.split()[0]), binding.label
+    return "", ""
+
+
+def menu(game: GameHooks[Any]) -> Panel:
+    """Return the game's own choices among those of every game."""
+    has_moves = game.history.cursor > 0 or game.ui.replaying
+    choices = [
+        Button("new_game", label="New game"),
+        Button("retry", label="Retry this board", enabled=has_moves),
+        *game.choices(),
+        Button("open_settings", label="Settings"),
+    ]
+    if game.agents():
+        choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not game.shown.over))
+    choices += [
+        Button("toggle_replay", label="Replay", enabled=has_moves),
+        Button("open_panel", ("records",), label="Records"),
+        Button("open_panel", ("share",), label="Share or save"),
+        Button("next_theme", label="Next theme"),
+    ]
+    return Panel(game.title, menu=tuple((each, key_for(game, each)[0]) for each in choices))
+
+
+def how_to_play(game: GameHooks[Any]) -> Panel:
+    """Return the goal and what the mouse does, or the keys if the game says neither."""
+    mouse = [*game.mouse_help]
+    if game.ui.zoomable:
+        mouse.append(("Wheel, drag", "Zoom, pan"))
+    if not game.goal:
+        return Panel("How to play", (*mouse, *keys(game).rows))
+    goal = [(line, "") for line in wrap(game.goal, _PARAGRAPH_WIDTH)]
+    rows = (*goal, ("", ""), *mouse) if mouse else tuple(goal)
+    buttons = (
+        Button("open_panel", ("keys",), label="Keys", lit=True),
+        Button("dismiss", label="Close"),
+    )
+    return Panel("How to play", rows, buttons=buttons)
+
+
+def keys(game: GameHooks[Any]) -> Panel:
+    """Return what the keys do."""
+    zoomable = game.ui.zoomable
+    return Panel("Keys", tuple(table(b for b in game.bindings if zoomable or b.action != "zoom")))
+
+
+def share(game: GameHooks[Any]) -> Panel:
+    """Return the board's ID, and the ways to take it or the whole game away."""
+    rows = ["A save holds every move, to play on or to replay."]
+    buttons = [Button("save_here", label="Save game", lit=True)]
+    if board_id := game.board_id():
+        rows += ["The ID gives anyone this board:", *textwrap.wrap(board_id[:200], 40)]
+        if len(board_id) > 200:
+            rows[-1] = rows[-1][:-1] + "…"
+        buttons.append(Button("copy_id", label="Copy ID"))
+    return Panel("Share or save", tuple((row, "") for row in rows), buttons=tuple(buttons))
+
+
+def records(game: GameHooks[Any], order: str = "best", page: int = 0) -> Panel:
+    """Return the records for the present settings, with a page of the "best" or "latest" games."""
+    summary = game.recorder.summary()
+    rows = [(summary.label, "")]
+    if summary.played:
+        rows += [
+            (f"{summary.won:,} of {summary.played:,}", f"won ({summary.win_rate:.0%})"),
+            (f"{summary.streak:,}", f"won in a row (best {summary.best_streak:,})"),
+        ]
+    if aid := game.history.aid:
+        rows.append((f"No record from this game: it used {aid}.", ""))
+    if not summary.games:
+        return Panel("Records", (*rows, ("No finished games yet.", "")))
+
+    by_score = summary.best_score is not None
+    ranked = [e for e in summary.games if (e.score if by_score else e.seconds) is not None]
+    chart = tuple(float((e.score if by_score else e.seconds) or 0) for e in ranked)
+    if len(chart) > 1:
+        rows.append(("Scores, game by game" if by_score else "Winning times, game by game", ""))
+    ranked.sort(key=lambda entry: -(entry.score or 0) if by_score else entry.seconds or 0)
+    listed = ranked if order == "best" and ranked else summary.games[::-1]
+    shown = listed[page * GAMES_LISTED :][:GAMES_LISTED]
+    has_more = len(listed) > (page + 1) * GAMES_LISTED
+    buttons = (
+        Button("open_panel", ("records", "best"), label="Best", lit=listed is ranked),
+        Button("open_panel", ("records", "latest"), label="Latest", lit=listed is not ranked),
+        Button("open_panel", ("records", order, page + 1), label="More", enabled=has_more),
+    )
+    return Panel(
+        "Records",
+        tuple(rows),
+        menu=tuple(map(_game_row, shown)),
+        buttons=buttons,
+        chart=chart[-GAMES_CHARTED:] if len(chart) > 1 else (),
+    )
+
+
+def _game_row(entry: Entry) -> tuple[Button, str]:
+    """Return a row that opens a recorded game, if its moves are still kept."""
+    if entry.score is not None:
+        words = [f"{entry.score:,}"]
+    else:
+        words = [f"{entry.seconds:.2f} s" if entry.seconds else str(entry.result).capitalize()]
+    for name, value in list(entry.figures.items())[:2]:
+        words.append(f"{name} {round(value, 2):,g}")
+    button = Button("open_kept_game", (entry.id,), label=" · ".join(words), enabled=entry.kept)
+    return button, f"{entry.date:%Y-%m-%d}"
+
+
+PANELS: dict[str, Any] = {
+    "menu": menu,
+    "help": how_to_play,
+    "keys": keys,
+    "share": share,
+    "records": records,
+}

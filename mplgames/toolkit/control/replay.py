@@ -1,0 +1,176 @@
+"""Stepping through a game that was played, with its review if that is asked for."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
+from math import inf
+from time import perf_counter
+from typing import Any
+
+from ...core.history import Clock, History
+from ...core.validation import whole_number
+from ..review import Review, ReviewedMove
+from ..widgets.values import Button, Message, Slider
+from . import background
+from .driver import EARLY, Driver, Owner
+
+#: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
+SHORTEST, LONGEST = 0.12, 1.0
+#: The seconds between reports on a review that is being worked out.
+REPORT_EVERY = 0.1
+
+
+class Replay(Driver):
+    """A game's moves on a board of their own. `Game.replay` makes one.
+
+    Attributes
+    ----------
+    history : History
+        A copy of the game's history, whose cursor is the move on show.
+    whole : History
+        Another, which stays at the last move.
+    length : int
+        The number of moves.
+    running : bool
+        Whether it is playing back.
+    speed : float
+        How much faster than the game it plays.
+    review : Review or None
+    """
+
+    def __init__(self, owner: Owner, history: History[Any]) -> None:
+        self._owner, self.whole = owner, history.copy()
+        self.history, self.length = history.copy(), history.cursor
+        self.history.seek(0)
+        self.history.clock = Clock()
+        self.speed = 1.0
+        self.running = False
+        self.review: Review | None = None
+        self._reviewing: Future[Review] | None = None
+        self._share_reviewed = 0.0
+        self._due = inf
+
+    def seek(self, cursor: int) -> None:
+        """Pause, and show the board after `cursor` moves."""
+        cursor = whole_number("move", cursor, 0, self.length)
+        with self._owner.updating():
+            self.running = False
+            self._show(cursor)
+
+    def toggle(self) -> None:
+        """Play or pause. At the end, play from the start."""
+        with self._owner.updating():
+            self.running = not self.running and self.length > 0
+            if self.running and self.history.cursor == self.length:
+                self._show(0)
+            self._due = perf_counter() + 0.3
+
+    def close(self) -> None:
+        """Go back to the game."""
+        with self._owner.updating():
+            self._owner.release(self)
+
+    def scrub(self, share: float) -> None:
+        """Seek to a share of the way through."""
+        self.seek(round(min(max(share, 0), 1) * self.length))
+
+    def steer(self, direction: str) -> None:
+        """Step with left and right, and change the speed with up and down."""
+        if direction in ("left", "right"):
+            wanted = self.history.cursor + (1 if direction == "right" else -1)
+            self.seek(min(max(wanted, 0), self.length))
+        else:
+            self.speed = min(max(self.speed * (2 if direction == "up" else 0.5), 0.25), 256)
+
+    def next_mistake(self, review: Callable[..., Review], in_background: bool) -> None:
+        """Show the review's summary, which is at the end, and from then on each mistake in turn.
+
+        `review` works it out, given a function to call with its progress.
+        """
+        if self.review:
+            cursor = -1 if self.history.cursor == self.length else self.history.cursor
+            before_each = (move.turn - 1 for move in self.review.mistakes)
+            self.seek(next((place for place in before_each if place > cursor), self.length))
+        elif not self._reviewing:
+            self.seek(self.length)
+            work = partial(review, self._note_progress)
+            self._reviewing = background.start(work, in_background)
+            self._take_review(background.PATIENCE)
+
+    @property
+    def remark(self) -> ReviewedMove | None:
+        """The review's verdict on the move that comes next, if it has one worth reading."""
+        cursor = self.history.cursor
+        if self.review and cursor < self.length and self.review.moves[cursor].kind:
+            return self.review.moves[cursor]
+        return None
+
+    def wake_in(self) -> float:
+        """Return the seconds until `tick` has something to do."""
+        is_due = self.running and not self._owner.is_held
+        next_move = max(self._due - perf_counter(), 0) if is_due else inf
+        return min(next_move, REPORT_EVERY if self._reviewing else inf)
+
+    def tick(self) -> None:
+        """Show the move that is due, skipping any that there was no time to show."""
+        self._take_review(0)
+        steps, cursor, now = self.history.steps, self.history.cursor, perf_counter()
+        self._due = max(self._due, now - 0.25)  # do not race to make up for a stall
+        while self.running and not self._owner.is_held and self._due <= now + EARLY:
+            cursor += 1
+            self.running = cursor < self.length
+            if self.running:
+                thought = steps[cursor].time - steps[cursor - 1].time
+                self._due += min(max(thought, SHORTEST), LONGEST) / self.speed
+        self._show(cursor)
+
+    def tools(self) -> tuple[Button, ...]:
+        """Return the buttons for the toolbar, which leaves the footer free for explanations."""
+        return (
+            Button("pause", icon="pause" if self.running else "play"),
+            Button("steer", ("left",), "left", enabled=self.history.cursor > 0),
+            Button("steer", ("right",), "right", enabled=self.history.cursor < self.length),
+            Button("toggle_replay", icon="close"),
+        )
+
+    def slider(self) -> Slider:
+        """Return the slider, with a mark just before each mistake."""
+        length, mistakes = max(self.length, 1), self.review.mistakes if self.review else ()
+        return Slider(self.history.cursor / length, tuple((m.turn - 1) / length for m in mistakes))
+
+    def controls(self) -> tuple[Button, ...]:
+        """Return no buttons: the game's own would not work."""
+        return ()
+
+    def message(self) -> Message | None:
+        """Return the review's words, or the move's number. The end is left to the game."""
+        cursor = self.history.cursor
+        if self._reviewing:
+            return Message(f"Reviewing: {self._share_reviewed:.0%}", "accent")
+        if remark := self.remark:
+            words = f"Move {remark.turn:,}. {remark.on_screen or remark.reason}"
+            return Message(words, "danger" if remark.is_mistake else "text")
+        if self.review and cursor == self.length:
+            figures = (f"{name}: {value}" for name, value in self.review.summary.items())
+            return Message(
+                " · ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures), "text"
+            )
+        if cursor == self.length and self.history.board.over:
+            return None
+        speed = f" at {self.speed:g}×" if self.speed != 1 else ""
+        return Message(f"Move {cursor:,} of {self.length:,}{speed}")
+
+    def _note_progress(self, share: float) -> None:
+        self._share_reviewed = share
+
+    def _take_review(self, patience: float) -> None:
+        if self._reviewing and wait([self._reviewing], patience).done:
+            finished, self._reviewing = self._reviewing, None
+            self.review = finished.result()
+
+    def _show(self, cursor: int) -> None:
+        history, before = self.history, self.history.cursor
+        if cursor != before:
+            history.seek(cursor)
+            history.clock = Clock(history.steps[cursor - 1].time if cursor else 0.0)
+            self._owner.show_change(stepped=cursor == before + 1)

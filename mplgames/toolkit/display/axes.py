@@ -1,0 +1,59 @@
+"""Borrowing an Axes for a board, and giving it back as it was."""
+
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+
+
+class BorrowedAxes:
+    """An Axes with no ticks, no navigation and limits of its own, until `give_back`."""
+
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        self._limits = ax.viewLim.get_points().copy()
+        self._autoscale = ax.get_autoscalex_on(), ax.get_autoscaley_on()
+        self._axis_on, self._navigate = ax.axison, ax.get_navigate()
+        # An axis works out its ticks for every pick, even while it is hidden.
+        patches = ((ax, "format_coord"), (ax.xaxis, "pick"), (ax.yaxis, "pick"))
+        self._patched = [(owner, name, vars(owner).get(name)) for owner, name in patches]
+        for owner, name in patches:
+            vars(owner)[name] = _nothing
+        # Axes that share limits also share autoscaling, which the board must turn off.
+        self._siblings = []
+        for group in self._share_groups():
+            self._siblings.append([other for other in group.get_siblings(ax) if other is not ax])
+            group.remove(ax)
+        ax.set_axis_off()
+        ax.set_navigate(False)
+
+    def set_limits(self, left: float, right: float, bottom: float, top: float) -> None:
+        """Set the limits without asking for a redraw."""
+        self._ax.set_autoscale_on(False)
+        self._ax.viewLim.set_points(np.array([[left, bottom], [right, top]]))
+
+    def give_back(self, was_cleared: bool) -> None:
+        """Undo everything. An Axes that `was_cleared` has new limits and ticks, which stay."""
+        ax = self._ax
+        for owner, name, before in self._patched:
+            vars(owner).pop(name, None)
+            if before is not None:
+                vars(owner)[name] = before
+        ax.set_navigate(self._navigate)
+        if not was_cleared:
+            ax.axison = self._axis_on
+            ax.viewLim.set_points(self._limits)
+            ax.set_autoscalex_on(self._autoscale[0])
+            ax.set_autoscaley_on(self._autoscale[1])
+        for name, group, siblings in zip("xy", self._share_groups(), self._siblings, strict=True):
+            if siblings and ax.get_figure() is not None:
+                group.join(ax, *siblings)
+                limits = getattr(siblings[0], f"get_{name}lim")()
+                getattr(ax, f"set_{name}lim")(limits, emit=False, auto=None)
+
+    def _share_groups(self) -> list[Any]:
+        return [cast(Any, self._ax)._shared_axes[name] for name in "xy"]
+
+
+def _nothing(*args: Any) -> str:
+    return ""

@@ -1,0 +1,127 @@
+"""What a game needs of a canvas, with the answers for one that only holds a picture."""
+
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from math import inf
+from time import perf_counter
+
+import matplotlib
+from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, MouseEvent
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.transforms import Bbox
+
+from ..draw.animation import FRAME
+from ..events import Key
+from .keyboard import read_key
+
+#: JupyterLite has neither threads nor working timers.
+THREADS = sys.platform != "emscripten"
+_BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
+
+
+def backend_name() -> str:
+    """Return the backend that new figures will have, or "" if none has been chosen yet."""
+    return (matplotlib.get_backend(auto_select=False) or "").lower()
+
+
+def draws_for_screen(canvas: FigureCanvasBase) -> bool:
+    """Return whether a draw under way is for the canvas itself, and not for ``savefig``."""
+    # For SVG and PDF, savefig swaps in another canvas, which does not know that it is saving.
+    in_window = canvas.required_interactive_framework is not None
+    return not canvas.is_saving() and (isinstance(canvas, FigureCanvasAgg) or in_window)
+
+
+class Display:
+    """One canvas, as one game uses it.
+
+    Attributes
+    ----------
+    takes_input : bool
+        Whether a person can play on it.
+    has_timers : bool
+        Whether its timers ever fire.
+    shows_hover : bool
+        Whether frames are cheap enough to follow the mouse from cell to cell.
+    has_phantom_presses : bool
+        Whether a double click may be followed by a third press that is never released.
+    needs_click_for_keys : bool
+        Whether keys arrive only after a click, and may go elsewhere without notice.
+    """
+
+    takes_input = has_timers = shows_hover = needs_click_for_keys = False
+    has_phantom_presses = True
+
+    def __init__(self, canvas: FigureCanvasBase) -> None:
+        self.canvas = canvas
+        self._frame_at = inf
+
+    def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
+        """Fit out the figure for a game. `on_close` is for a close that fires no event."""
+
+    def close(self) -> None:
+        """Undo `open`."""
+
+    def show_as_result(self, own_figure: bool, fallback: str) -> None:
+        """Show the figure as the result of a cell, or else print the `fallback`."""
+        print(fallback)
+
+    # Pixels
+
+    @property
+    def can_blit(self) -> bool:
+        """Whether changing the canvas's buffer and calling `show` shows the change."""
+        return isinstance(self.canvas, FigureCanvasAgg) and self.canvas.supports_blit
+
+    def show(self, boxes: list[Bbox], busy: bool) -> None:
+        """Show boxes of the buffer that were repainted. If `busy`, more frames are on their way."""
+
+    def can_animate(self, in_event: bool) -> bool:
+        """Return whether a timer could drive an animation that began now."""
+        return self.has_timers
+
+    def is_ready_for_frame(self) -> bool:
+        """Return False if a frame should wait for one that is already planned."""
+        return True
+
+    def note_press(self, waiting: bool) -> None:
+        """Take note of whether a button is down that has yet to act."""
+
+    def note_frame(self, began: float, sent: bool, animating: bool) -> None:
+        """Take note of a frame that has just been finished, and whether it changed any pixels."""
+        self._frame_at = began + FRAME if animating else inf
+
+    def note_full_draw(self) -> None:
+        """Take note that the whole figure was drawn."""
+
+    def wake_in(self) -> float:
+        """Return the seconds until the next frame or `tick` is due."""
+        return max(self._frame_at - perf_counter(), 0)
+
+    def tick(self, busy: bool) -> None:
+        """Do what is due. A frame follows, which unless `busy` only moves the clock on."""
+
+    # Input
+
+    def button_name(self, event: MouseEvent) -> str:
+        """Return "left", "middle" or "right", or "" for any other button."""
+        return _BUTTONS.get(event.button, "")  # type: ignore[arg-type]
+
+    def read_key(self, event: KeyEvent) -> Key | None:
+        """Return the key that was pressed, or None if it is not the game's to take."""
+        return read_key(event.key or "")
+
+    def capture_wheel(self, capture: bool) -> None:
+        """Choose whether the wheel over the canvas leaves the page around it where it is."""
+
+    # The rest
+
+    def copy_text(self, text: str) -> bool:
+        """Put text on the clipboard, and return whether there is one."""
+        return False
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Import slow modules while the player looks at the first frame."""
+        if set(modules) - sys.modules.keys():
+            threading.Thread(target=lambda: [import_module(name) for name in modules]).start()

@@ -1,0 +1,50 @@
+"""Choosing a canvas's display, and making a figure for a game."""
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from .base import Display, backend_name
+from .browser import BrowserDisplay
+from .notebook import NotebookDisplay, StillDisplay
+from .window import WindowDisplay
+
+
+def display_for(canvas: FigureCanvasBase) -> Display:
+    """Return the display that suits a canvas."""
+    if hasattr(canvas, "get_diff_image"):
+        return (NotebookDisplay if hasattr(canvas, "comm") else BrowserDisplay)(canvas)
+    if canvas.required_interactive_framework is not None:
+        return WindowDisplay(canvas)
+    return StillDisplay(canvas)
+
+
+def prefers_compact_figures() -> bool:
+    """Return whether new figures will pay for every pixel of every frame, as ipympl's do."""
+    return backend_name() == "widget" or "ipympl" in backend_name()
+
+
+def new_figure(inches: tuple[float, float], title: str) -> Figure:
+    """Return a figure with no toolbar, except on WebAgg, whose page would then fail."""
+    import matplotlib.pyplot as plt
+
+    # Not rc_context: the first figure loads the backend, whose own settings must stay.
+    usual = matplotlib.rcParams["toolbar"]
+    if backend_name() != "webagg":
+        matplotlib.rcParams["toolbar"] = "None"
+    try:
+        fig = plt.figure(None, inches, 100, layout="none", frameon=True)
+    finally:
+        matplotlib.rcParams["toolbar"] = usual
+    if fig.canvas.manager is not None:
+        fig.canvas.manager.set_window_title(title)
+    return fig
+
+
+def unseen_axes(inches: tuple[float, float]) -> Axes:
+    """Return an Axes that fills a figure on Agg, which neither pyplot nor a notebook knows of."""
+    fig = FigureCanvasAgg(Figure(inches, 100)).figure
+    fig.set_layout_engine("none")
+    return fig.add_axes((0, 0, 1, 1))

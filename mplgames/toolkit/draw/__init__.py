@@ -1,0 +1,1 @@
+"""Shapes, text, themes and scenes, and painting them with any renderer."""

@@ -1,0 +1,87 @@
+"""Zooming and panning a board that is too big for its room."""
+
+from math import floor
+from typing import NamedTuple
+
+from ...core.grid import Cell
+from .geometry import CellGeometry, extent
+from .shapes import Box
+
+#: Cells smaller than this many pixels are hard to hit, so such a board can be zoomed.
+COMFORTABLE = 16
+#: A board whose cells would be smaller than this starts out zoomed in.
+LEGIBLE = 8
+LARGEST_ZOOM = 64
+
+
+def fitting_size(shape: Cell, hexagonal: bool, room: Box) -> int:
+    """Return the width of a cell at which a whole board fills its room."""
+    across, down = extent(shape, hexagonal)
+    return floor(min(room.width / across, room.height / down))
+
+
+def is_zoomable(shape: Cell, hexagonal: bool, room: Box, scale: float) -> bool:
+    """Return whether a board is too big for comfortable cells."""
+    return fitting_size(shape, hexagonal, room) < floor(COMFORTABLE * scale)
+
+
+class Camera(NamedTuple):
+    """Chooses what is in view: the whole board where it fits, or else a part that can be moved.
+
+    Attributes
+    ----------
+    zoom : float or None
+        The wanted width of a cell at 100 dpi. 0 shows the whole board, and None chooses.
+    centre : (float, float)
+        The point in the middle of the view, as shares of the board's width and height.
+    """
+
+    zoom: float | None = None
+    centre: tuple[float, float] = (0.5, 0.5)
+
+    def geometry(self, shape: Cell, hexagonal: bool, room: Box, scale: float) -> CellGeometry:
+        """Lay out a board in `room`, where `scale` pixels stand for one at 100 dpi."""
+        size = fitting_size(shape, hexagonal, room)
+        if self.zoom is not None and is_zoomable(shape, hexagonal, room, scale):
+            size = max(size, round(self.zoom * scale))
+        elif size < LEGIBLE * scale and max(shape) > 2 * COMFORTABLE:
+            size = round(COMFORTABLE * 1.25 * scale)
+        size = max(size - size % 2 if hexagonal else size, 1)  # odd rows shift by half a cell
+        whole = CellGeometry(shape, hexagonal, size, 0, 0, room).whole
+        left = _offset(room.left, room.width, whole.width, self.centre[0])
+        top = _offset(room.top, room.height, whole.height, self.centre[1])
+        view = Box(left, top, left + whole.width, top + whole.height) & room
+        return CellGeometry(shape, hexagonal, size, left, top, view)
+
+    def panned(self, geometry: CellGeometry, dx: float, dy: float) -> "Camera":
+        """Return the camera after the board is dragged by some pixels."""
+        whole, view = geometry.whole, geometry.view
+        across = (view.left + view.width / 2 - dx - whole.left) / whole.width
+        down = (view.top + view.height / 2 - dy - whole.top) / whole.height
+        return Camera(self.zoom, (across, down))
+
+    def zoomed(
+        self, geometry: CellGeometry, scale: float, factor: float, x: float, y: float
+    ) -> "Camera":
+        """Return the camera zoomed by a factor, with the board's point at ``(x, y)`` unmoved."""
+        now, step = geometry.size, 2 if geometry.hexagonal else 1
+        wanted = round(now * factor)
+        size = max(wanted, now + step) if factor > 1 else min(wanted, now - step)
+        size = max(min(size, round(LARGEST_ZOOM * scale)), 1)
+        view, pull = geometry.view, 1 - now / size
+        dx, dy = view.left + view.width / 2 - x, view.top + view.height / 2 - y
+        return Camera(size / scale).panned(geometry, dx * pull, dy * pull)
+
+    def following(self, geometry: CellGeometry, cell: Cell) -> "Camera":
+        """Return the camera panned just enough to show a cell and its neighbours."""
+        box, view = geometry.box(*cell).grown(geometry.size), geometry.view
+        dx = max(view.left - box.left, 0) + min(view.right - box.right, 0)
+        dy = max(view.top - box.top, 0) + min(view.bottom - box.bottom, 0)
+        return self.panned(geometry, dx, dy) if geometry.cropped else self
+
+
+def _offset(start: int, room: int, length: int, centre: float) -> int:
+    """Place a length in a room: centred if it fits, or else leaving no gap at either end."""
+    if length <= room:
+        return start + (room - length) // 2
+    return start + min(max(round(room / 2 - centre * length), room - length), 0)

@@ -1,0 +1,104 @@
+"""The cells in view: the board's own looks, under layers that alter some of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.grid import Cell
+from .tiles import Look
+
+#: Some rows and columns of a board.
+View = tuple[slice, slice]
+
+
+class CellLayer(NamedTuple):
+    """Something shown on top of the board, such as a user's values or the mouse's effect.
+
+    Attributes
+    ----------
+    codes : numpy.ndarray
+        An integer for each cell in view. 0 leaves a cell alone.
+    look : callable
+        Given a code and the look beneath, returns the look to show.
+    """
+
+    codes: np.ndarray
+    look: Callable[[int, Look], Look]
+
+
+class Cells(NamedTuple):
+    """How each cell in `view` looks.
+
+    Attributes
+    ----------
+    view : (slice, slice)
+    codes : numpy.ndarray
+        The game's integer for each cell in view.
+    look : callable
+        Gives the `Look` of a code.
+    layers : dict
+        Each `CellLayer` by name, the top one last.
+    """
+
+    view: View
+    codes: np.ndarray
+    look: Callable[[int], Look]
+    layers: Mapping[str, CellLayer]
+
+    def look_at(self, row: int, col: int) -> Look:
+        """Return the look of one cell in view."""
+        index = row - self.view[0].start, col - self.view[1].start
+        upper = (layer.codes.item(index) for layer in self.layers.values())
+        return self._combined(self.codes.item(index), *upper)
+
+    def by_look(
+        self, part: View, left_out: list[Cell]
+    ) -> Iterator[tuple[Look, tuple[np.ndarray, np.ndarray]]]:
+        """Yield each look in a part of the view, with the rows and columns of its cells."""
+        (rows, cols), (top, left) = part, (each.start for each in self.view)
+        index = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
+        codes = self.codes[index]
+        plain = np.ones(codes.shape, bool)
+        for row, col in left_out:
+            if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
+                plain[row - rows.start, col - cols.start] = False
+
+        if self.layers:
+            upper = [layer.codes[index] for layer in self.layers.values()]
+            altered = plain & np.any(upper, axis=0)
+            plain &= ~altered
+            stacks = zip(*(each[altered].tolist() for each in (codes, *upper)), strict=True)
+            places = defaultdict(list)
+            for place, stack in enumerate(stacks):
+                places[stack].append(place)
+            down, across = np.nonzero(altered)
+            down, across = down + rows.start, across + cols.start
+            for stack in sorted(places):
+                yield self._combined(*stack), (down[places[stack]], across[places[stack]])
+        for code in sorted(set(codes[plain].tolist())):
+            down, across = np.nonzero((codes == code) & plain)
+            yield self.look(code), (down + rows.start, across + cols.start)
+
+    def changed_since(self, old: "Cells") -> list[Cell] | None:
+        """Return the cells whose look may differ from before, or None if any of them may."""
+        if (self.view, self.look) != (old.view, old.look):
+            return None
+        changed = self.codes != old.codes
+        for name in self.layers.keys() | old.layers.keys():
+            now, before = self.layers.get(name), old.layers.get(name)
+            if now and before and now.look is before.look:
+                changed |= now.codes != before.codes
+            else:
+                for layer in filter(None, (now, before)):
+                    changed |= layer.codes != 0
+        (top, left), width = (each.start for each in self.view), self.codes.shape[1]
+        return [(top + i // width, left + i % width) for i in np.flatnonzero(changed).tolist()]
+
+    def _combined(self, code: int, *upper: int) -> Look:
+        look = self.look(code)
+        for layer, upper_code in zip(self.layers.values(), upper, strict=True):
+            if upper_code:
+                look = layer.look(upper_code, look)
+        return look

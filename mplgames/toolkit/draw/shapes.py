@@ -1,0 +1,164 @@
+"""Vector drawings as plain values: boxes, shapes, pictures, and pictures put in place.
+
+On screen, x runs right and y runs down, in pixels from the top left corner of a game's Axes.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.path import Path
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    """A rectangle of whole pixels. `right` and `bottom` lie just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        """The number of pixels across."""
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        """The number of pixels down."""
+        return self.bottom - self.top
+
+    @property
+    def empty(self) -> bool:
+        """Whether it has no pixels."""
+        return self.right <= self.left or self.bottom <= self.top
+
+    def holds(self, x: float, y: float) -> bool:
+        """Return whether a point is inside."""
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+    def touches(self, other: "Box") -> bool:
+        """Return whether the two boxes share a pixel."""
+        return (
+            self[0] < other[2] and other[0] < self[2] and self[1] < other[3] and other[1] < self[3]
+        )
+
+    def grown(self, margin: int) -> "Box":
+        """Return the box with a margin on every side."""
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def __and__(self, other: "Box") -> "Box":
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def __or__(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+
+class Shape(NamedTuple):
+    """A path in one colour: filled, or stroked if `width` is not 0."""
+
+    path: Path
+    color: str
+    width: float = 0.0
+
+
+#: Shapes in painting order. A glyph is a drawing within a square of side 1 around the origin.
+Drawing = tuple[Shape, ...]
+
+
+class Picture:
+    """A drawing in pixels, with the box that it inks. Pictures compare by identity."""
+
+    def __init__(self, shapes: Iterable[Shape]) -> None:
+        self.shapes = tuple(shape for shape in shapes if len(shape.path))
+        low, high = np.zeros(2), np.zeros(2)
+        for shape in self.shapes:
+            points = np.asarray(shape.path.vertices)
+            low = np.minimum(low, points.min(axis=0) - shape.width / 2)
+            high = np.maximum(high, points.max(axis=0) + shape.width / 2)
+        self.box = Box(floor(low[0]), floor(low[1]), ceil(high[0]), ceil(high[1]))
+
+
+class PlacedPicture(NamedTuple):
+    """A picture with its origin on a pixel. Make one with `place`."""
+
+    picture: Picture
+    x: int
+    y: int
+    scale: float
+    alpha: float
+    box: Box
+
+
+def place(
+    picture: Picture, x: float, y: float, scale: float = 1, alpha: float = 1
+) -> PlacedPicture:
+    """Put a picture in place, perhaps enlarged about its origin or faded."""
+    x, y = round(x), round(y)
+    left, top, right, bottom = picture.box
+    box = Box(
+        x + floor(left * scale),
+        y + floor(top * scale),
+        x + ceil(right * scale),
+        y + ceil(bottom * scale),
+    )
+    return PlacedPicture(picture, x, y, scale, alpha, box)
+
+
+def transformed(drawing: Iterable[Shape], scale: float = 1, x: float = 0, y: float = 0) -> Drawing:
+    """Return a drawing enlarged about its origin, then moved."""
+    return tuple(
+        Shape(Path(np.asarray(path.vertices) * scale + (x, y), path.codes), color, width * scale)
+        for path, color, width in drawing
+    )
+
+
+def polygon(points: Sequence[Point] | np.ndarray, color: str, width: float = 0) -> Shape:
+    """Return a closed polygon, filled or outlined."""
+    return Shape(Path([*points, points[0]], closed=True), color, width)
+
+
+def lines(strokes: Iterable[Sequence[Point] | np.ndarray], color: str, width: float) -> Shape:
+    """Return open lines with round ends."""
+    return Shape(Path.make_compound_path(*(Path(stroke) for stroke in strokes)), color, width)
+
+
+def circle(x: float, y: float, radius: float, color: str, width: float = 0) -> Shape:
+    """Return a disc, or a ring."""
+    return Shape(Path.circle((x, y), radius), color, width)
+
+
+def arc(x: float, y: float, radius: float, start: float, stop: float) -> np.ndarray:
+    """Return points along a circle, between angles in degrees clockwise from the right."""
+    angles = np.radians(np.linspace(start, stop, 17))
+    return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+
+
+def rectangle(sides: Sequence[float], color: str, radius: float = 0, width: float = 0) -> Shape:
+    """Return a rectangle, given as left, top, right and bottom, with corners of some radius."""
+    left, top, right, bottom = sides
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+    radius = min(radius, (right - left) / 2, (bottom - top) / 2)
+    if radius <= 0:
+        return polygon(corners, color, width)
+    onward = radius * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    inward = -np.roll(onward, 1, axis=0)
+    # Each corner is a cubic curve. Handles of this length make it a quarter circle.
+    handle = 1 - 0.5523
+    curves = corners[:, None] + np.stack([inward, inward * handle, onward * handle, onward], axis=1)
+    points = curves.reshape(-1, 2)
+    codes = [Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4] * 4
+    return Shape(
+        Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY]), color, width
+    )
+
+
+def bevelled(sides: Sequence[float], color: str, light: str, dark: str, depth: float) -> Drawing:
+    """Return a slab that is lit from the top left."""
+    left, top, right, bottom = sides
+    inner = (left + depth, top + depth, right - depth, bottom - depth)
+    lit = [(left, bottom), (left, top), (right, top), (inner[2], inner[1]), (inner[0], inner[3])]
+    return rectangle(sides, dark), polygon(lit, light), rectangle(inner, color)

@@ -1,0 +1,119 @@
+"""How a cell looks, and the picture that makes at a given size."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .geometry import CellGeometry
+from .shapes import Drawing, Picture, bevelled, polygon, rectangle, transformed
+from .theme import faded, ink_on, mix
+
+
+class Look(NamedTuple):
+    """The appearance of a cell.
+
+    Attributes
+    ----------
+    color : str
+        The colour of its face.
+    glyph : tuple of Shape
+        What is drawn on it, within a square of side 1 around the origin.
+    raised : bool
+        Whether it stands out like a button.
+    """
+
+    color: str
+    glyph: Drawing = ()
+    raised: bool = False
+
+
+class Cut(NamedTuple):
+    """The outline of a game's tiles.
+
+    Attributes
+    ----------
+    gap, rounding : float
+        The space between tiles and the radius of their corners, as shares of a cell's width.
+    bevel : bool
+        Whether raised tiles are square slabs with lit and shaded edges.
+    """
+
+    gap: float = 0.06
+    rounding: float = 0.1
+    bevel: bool = False
+
+
+class TileGeometry(NamedTuple):
+    """A `Cut` at one size, in pixels: all that a tile's picture needs besides its look."""
+
+    width: int
+    height: int
+    hexagonal: bool
+    cut: Cut
+
+    @classmethod
+    def of(cls, geometry: CellGeometry, cut: Cut) -> "TileGeometry":
+        """Return the tiles that fit a board's cells."""
+        return cls(geometry.size, geometry.cell_height, geometry.hexagonal, cut)
+
+    @property
+    def gap(self) -> int:
+        """The space between tiles. The smallest tiles have none to spare."""
+        return max(round(self.width * self.cut.gap), 1) if self.width > 4 else 0
+
+    @property
+    def sides(self) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom of a tile's face, within its cell's box."""
+        near, far = (self.gap + 1) // 2, self.gap // 2
+        return near, near, self.width - far, self.height - far
+
+    def outline(self, color: str, inset: float = 0, width: float = 0) -> Drawing:
+        """Return a tile's shape, filled or stroked, made smaller by `inset`."""
+        if self.hexagonal:
+            return (polygon(self._hexagon(self.gap / 2 + inset), color, width),)
+        radius = 0 if self.cut.bevel or self.width < 12 else self.width * self.cut.rounding - inset
+        sides = np.add(self.sides, (inset, inset, -inset, -inset)).tolist()
+        return (rectangle(sides, color, radius, width),)
+
+    def face(self, look: Look) -> Drawing:
+        """Return a tile without its glyph."""
+        if not (look.raised and self.cut.bevel and self.width > 7):
+            return self.outline(look.color)
+        depth = max(round(self.width**0.5 / 2), 1)
+        light, dark = mix(look.color, "white", 0.9), mix(look.color, "black", 0.38)
+        if self.hexagonal:
+            lit = polygon(self._hexagon(self.gap / 2)[2:], light)
+            top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
+            return (*self.outline(dark), lit, *self.outline(top, depth))
+        shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
+        sides = (0, 0, self.width, self.height) if shared else self.sides
+        return bevelled(sides, look.color, light, dark, depth)
+
+    def glyph(self, look: Look) -> Drawing:
+        """Return a tile's glyph, in place."""
+        left, _, right, _ = self.sides
+        shift = 0 if self.hexagonal else (left + right - self.width) / 2
+        scale = (right - left) * (0.9 if self.hexagonal else 1)
+        return transformed(look.glyph, scale, self.width / 2 + shift, self.height / 2 + shift)
+
+    def _hexagon(self, inset: float) -> np.ndarray:
+        """Return corners clockwise from the upper right one."""
+        corners = np.array([(1, -0.5), (1, 0.5), (0, 1), (-1, 0.5), (-1, -0.5), (0, -1)])
+        half = np.array([self.width, self.height]) / 2
+        return np.asarray(half + corners * half * (1 - inset / half[0]))
+
+
+@lru_cache(maxsize=1024)
+def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
+    """Return the picture of a tile, with its origin at the corner of its cell's box."""
+    return Picture((*(tiling.face(look) if face else ()), *tiling.glyph(look)))
+
+
+@lru_cache(maxsize=64)
+def ring(tiling: TileGeometry, color: str) -> Picture:
+    """Return a tinted outline that highlights a cell. Its lining shows it on any colour."""
+    width = max(round(tiling.width**0.5 / 2), 1)
+    lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
+    tint, line = tiling.outline(faded(color, 0.16)), tiling.outline(color, width / 2, width)
+    return Picture((*tint, *lining, *line))

@@ -1,0 +1,50 @@
+"""Mouse and key events as plain values, with every backend's quirks already dealt with."""
+
+from typing import NamedTuple
+
+from ..core.grid import Cell
+
+
+class Mouse(NamedTuple):
+    """A press, a release, motion or a turn of the wheel.
+
+    Attributes
+    ----------
+    x, y : int
+        The pixel, from the top left corner of the game.
+    cell : (int, int) or None
+        The cell there, if its patch accepts the pick.
+    button : {"left", "middle", "right", ""}
+    ctrl : bool
+        Whether Ctrl is held.
+    double : bool
+        Whether the system calls this press part of a double click.
+    maybe_phantom : bool
+        Whether it may be the third press of a browser's double click, which is never released.
+    wheel : float
+        The steps that the wheel turned. Up is positive.
+    """
+
+    x: int
+    y: int
+    cell: Cell | None = None
+    button: str = ""
+    ctrl: bool = False
+    double: bool = False
+    maybe_phantom: bool = False
+    wheel: float = 0
+
+
+class Key(NamedTuple):
+    """A key press.
+
+    Attributes
+    ----------
+    name : str
+        What bindings call it, such as "w", "up" or "ctrl+Z".
+    text : str or None
+        The character that it types, "" if it erases, or None if it does neither.
+    """
+
+    name: str
+    text: str | None = None

@@ -1,0 +1,1 @@
+"""The artist, its patches, and its connection to a figure."""

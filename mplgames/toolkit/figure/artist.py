@@ -1,0 +1,209 @@
+"""The one artist that shows a board: it paints scenes, and owns and picks the cells' patches."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, cast
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import MouseEvent, PickEvent, RendererBase
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+from ...core.grid import Cell
+from ..display.axes import BorrowedAxes
+from ..display.base import draws_for_screen
+from ..draw.geometry import CellGeometry
+from ..draw.painter import Painter
+from ..draw.scene import Scene
+from ..draw.shapes import Box
+from .patches import PatchGrid
+
+#: Boards up to this many cells list every patch as a child. Larger ones list those in use.
+EAGER_CELLS = 2500
+
+
+class SceneSource(Protocol):
+    """Tells a `BoardArtist` what to show."""
+
+    def scene(self, screen: Box, scale: float, live: bool) -> Scene:
+        """Return the present scene. `scale` is dpi / 100, and `live` is False in a saved file."""
+
+    def color_of(self, row: int, col: int) -> str:
+        """Return the present colour of a cell."""
+
+    def is_covered(self, x: int, y: int) -> bool:
+        """Return whether a panel or a button lies over a pixel."""
+
+
+class Placement(NamedTuple):
+    """Where an Axes is: its top left corner in display coordinates, its pixels, and dpi / 100."""
+
+    left: int
+    top: int
+    screen: Box
+    scale: float
+
+
+class BoardArtist(Artist):
+    """Fills an Axes with scenes.
+
+    The Axes holds this artist and the artist its source, so a game lives as long as its figure.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        Any game or picture that is already in it is removed.
+    source : SceneSource
+    on_replaced : callable, optional
+        Removes this artist, when another takes its place.
+
+    Attributes
+    ----------
+    patches : PatchGrid
+    scene : Scene
+        The latest scene for the screen.
+    """
+
+    _on_replaced: Callable[[], None] | None
+
+    def __init__(
+        self, ax: Axes, source: SceneSource, on_replaced: Callable[[], None] | None = None
+    ) -> None:
+        super().__init__()
+        for child in ax.get_children():
+            if isinstance(child, BoardArtist):
+                (child._on_replaced or child.remove)()
+        self.ax, self.source, self._on_replaced = ax, source, on_replaced
+        self.fig = cast(Figure, ax.get_figure(root=True))
+        self.patches = PatchGrid(self, (0, 0), False, 0, source.color_of)
+        self._placement = self._measure()
+        self.scene = source.scene(self._placement.screen, self._placement.scale, live=True)
+        self._pressed: tuple[Cell, bool] | None = None  # the last press, and whether it was picked
+        self._borrowed: BorrowedAxes | None = BorrowedAxes(ax)
+        ax.add_artist(self)
+        self.set(zorder=-1, in_layout=False)
+        self._adopt(self.scene)
+
+    @property
+    def attached(self) -> bool:
+        """Whether it is still in its Axes, and that in its figure. Users may clear either."""
+        return self.axes is not None and self.ax.get_figure() is not None
+
+    @property
+    def geometry(self) -> CellGeometry:
+        """Where the cells are now."""
+        if self._measure() != self._placement:  # resized, and not drawn since
+            self._adopt(self._compose(live=True))
+        return self.scene.geometry
+
+    def locate(self, event: MouseEvent) -> tuple[int, int]:
+        """Return the screen pixel of a mouse event."""
+        placement, y = self._measure(), float(event.y)
+        if event.inaxes is self.ax and event.ydata is not None:
+            # matplotlib rounds y down, which near a cell's lower edge is into the next cell.
+            exact = self.ax.transData.transform((event.xdata or 0, event.ydata))[1]
+            y = exact if 1e-6 < exact - y < 1 else y
+        return int(event.x - placement.left), int(placement.top - y)
+
+    def pick(self, mouseevent: MouseEvent) -> None:
+        """Pick the one patch under a press by arithmetic, where matplotlib would ask each."""
+        self._pressed = None
+        if mouseevent.name == "scroll_event" or (cell := self._cell_at(mouseevent)) is None:
+            return
+        canvas = self.fig.canvas
+        properties = self.patches.ask_picker(cell, mouseevent)
+        self._pressed = cell, properties is not None
+        if properties is not None and canvas.callbacks.callbacks.get("pick_event"):
+            event = PickEvent("pick_event", canvas, mouseevent, self.patches[cell], **properties)
+            canvas.callbacks.process("pick_event", event)
+
+    def picked_cell(self, event: MouseEvent) -> Cell | None:
+        """Return the cell under the mouse, unless its patch refuses the pick.
+
+        For the cell that was pressed, the answer is the one that `pick` got.
+        """
+        cell, pressed = self._cell_at(event), self._pressed
+        if event.name == "button_release_event":
+            self._pressed = None
+        if cell is None:
+            return None
+        if pressed and pressed[0] == cell:
+            return cell if pressed[1] else None
+        if event.name == "button_release_event":
+            return cell if self.patches.ask_picker(cell, event) is not None else None
+        return cell if self.patches.is_pickable(cell) else None
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Paint the whole scene."""
+        if not self.get_visible():
+            return
+        live = draws_for_screen(self.fig.canvas)
+        scene, (left, top, screen, _) = self._compose(live), self._measure()
+        if live:
+            self._adopt(scene)
+        else:
+            self._set_limits(scene.geometry, screen)
+        if not screen.empty:
+            renderer.open_group("mplgames", self.get_gid())
+            painter = Painter(renderer, left, top)
+            painter.scene(scene, screen, self.patches)
+            painter.finish()
+            renderer.close_group("mplgames")
+        self.stale = False
+
+    def get_children(self) -> list[Artist]:
+        """Return the cells' patches."""
+        if self.patches.size <= EAGER_CELLS and len(self.patches.made) < self.patches.size:
+            np.asarray(self.patches)
+        return list(self.patches.made.values())
+
+    def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
+        """Return the box of the Axes."""
+        return self.ax.bbox
+
+    def remove(self) -> None:
+        """Leave the Axes as it was found."""
+        if self._borrowed:
+            self._borrowed.give_back(was_cleared=self.axes is None)
+            self._borrowed = None
+        if self.axes is not None:
+            super().remove()
+
+    def _measure(self) -> Placement:
+        (x0, y0), (x1, y1) = self.ax.bbox.get_points().tolist()
+        left, top = round(x0), round(y1)
+        return Placement(
+            left, top, Box(0, 0, round(x1) - left, top - round(y0)), self.fig.dpi / 100
+        )
+
+    def _compose(self, live: bool) -> Scene:
+        placement = self._measure()
+        return self.source.scene(placement.screen, placement.scale, live)
+
+    def _cell_at(self, event: MouseEvent) -> Cell | None:
+        if event.inaxes is not self.ax or not self.get_visible():
+            return None
+        pixel, geometry = self.locate(event), self.geometry
+        if self.scene.cells is None or self.source.is_covered(*pixel):
+            return None
+        return geometry.cell_at(*pixel)
+
+    def _adopt(self, scene: Scene, same_limits: bool = False) -> list[Cell] | None:
+        """Make `scene` the latest, bring Axes and patches in line, and return the changed cells."""
+        old, self.scene, self._placement = self.scene, scene, self._measure()
+        geometry, patches = scene.geometry, self.patches
+        if not same_limits or geometry != old.geometry:
+            self._set_limits(geometry, self._placement.screen)
+        if (patches.shape, patches.hexagonal) != (geometry.shape, geometry.hexagonal):
+            gap, color_of = scene.tiling.cut.gap, self.source.color_of
+            self.patches = PatchGrid(self, geometry.shape, geometry.hexagonal, gap, color_of)
+        changed = scene.changed_cells(old)
+        if scene.cells and self.patches.made:
+            self.patches.follow(scene.cells, changed)
+        return changed
+
+    def _set_limits(self, geometry: CellGeometry, screen: Box) -> None:
+        """Make data coordinates agree with the cells."""
+        if self._borrowed:
+            self._borrowed.set_limits(*geometry.limits(max(screen.width, 1), max(screen.height, 1)))

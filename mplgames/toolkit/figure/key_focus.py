@@ -1,0 +1,106 @@
+"""Who gets a figure's key presses: one of its games, or matplotlib's usual handler."""
+
+from typing import Any, Protocol, cast
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
+from matplotlib.figure import Figure
+
+_CLOSE_KEYS = ("ctrl+w", "cmd+w")
+
+
+class Listener(Protocol):
+    """What `KeyRouter` needs of a game."""
+
+    ax: Axes
+
+    def key(self, event: KeyEvent) -> bool:
+        """Act on a key, and return whether it is bound."""
+
+    def focus_lost(self) -> None:
+        """Take note that the keys now go elsewhere."""
+
+
+class KeyRouter:
+    """Sends keys to the game that was clicked last. A figure has one: see `of`."""
+
+    def __init__(self, fig: Figure) -> None:
+        self._fig = fig
+        self._games: list[Listener] = []
+        self._home: Listener | None = None
+        self.focus: Listener | None = None
+        self._command_held = False
+        canvas = fig.canvas
+        self._manager = cast(Any, canvas.manager)
+        self._usual = getattr(self._manager, "key_press_handler_id", None) is not None
+        if self._usual:
+            canvas.mpl_disconnect(self._manager.key_press_handler_id)
+        self._connections = [
+            canvas.mpl_connect("key_press_event", self._pressed),
+            canvas.mpl_connect("button_press_event", self._clicked),
+            canvas.mpl_connect("key_release_event", self._released),
+        ]
+
+    @classmethod
+    def of(cls, fig: Figure) -> "KeyRouter":
+        """Return the figure's router."""
+        if "_mplgames_keys" not in vars(fig):
+            vars(fig)["_mplgames_keys"] = cls(fig)
+        router: KeyRouter = vars(fig)["_mplgames_keys"]
+        return router
+
+    def join(self, game: Listener, own_figure: bool) -> None:
+        """Add a game. In a figure of its own it has the keys from the start."""
+        self._games.append(game)
+        if own_figure:
+            self._home = game
+            self._give(game)
+
+    def leave(self, game: Listener) -> None:
+        """Remove a game. After the last, the figure's keys work as they did before."""
+        self._games.remove(game)
+        self._home = None if self._home is game else self._home
+        if self.focus is game:
+            self._give(None)
+        if not self._games:
+            canvas = self._fig.canvas
+            for connection in self._connections:
+                canvas.mpl_disconnect(connection)
+            if self._usual:
+                handler = canvas.mpl_connect("key_press_event", key_press_handler)
+                self._manager.key_press_handler_id = handler
+            del vars(self._fig)["_mplgames_keys"]
+
+    def _give(self, game: Listener | None) -> Listener | None:
+        before, self.focus = self.focus, game
+        # With rcParams["toolbar"] = "toolmanager", the usual keys are turned off by a lock.
+        if (tools := getattr(self._manager, "toolmanager", None)) is not None:
+            if game is not None and tools.keypresslock.available(self):
+                tools.keypresslock(self)
+            elif game is None and tools.keypresslock.isowner(self):
+                tools.keypresslock.release(self)
+        return before
+
+    def _clicked(self, event: MouseEvent) -> None:
+        self._command_held = False  # its release may have gone to another window
+        clicked = next((game for game in self._games if game.ax is event.inaxes), None)
+        before = self._give(clicked if event.inaxes else self._home)
+        if before is not None and before is not self.focus:
+            before.focus_lost()
+
+    def _released(self, event: KeyEvent) -> None:
+        self._command_held &= event.key != "meta"
+
+    def _pressed(self, event: KeyEvent) -> None:
+        # In a browser, Cmd+S arrives as "meta" and then a plain "s".
+        self._command_held |= event.key == "meta"
+        if self._command_held and event.key != "meta":
+            event = KeyEvent(event.name, event.canvas, f"cmd+{event.key}", event.x, event.y)
+        if self.focus is not None and event.key and self.focus.key(event):
+            return
+        over_game = any(game.ax is event.inaxes for game in self._games)
+        over_other = event.inaxes is not None and not over_game
+        if self._usual and (self.focus is None or over_other or event.key in _CLOSE_KEYS):
+            # Over a game, keys such as "l" must not find its Axes and make it logarithmic.
+            aside = KeyEvent(event.name, event.canvas, event.key, -1, -1)
+            key_press_handler(aside if over_game else event)

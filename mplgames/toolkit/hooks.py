@@ -1,0 +1,282 @@
+"""What a game supplies to the toolkit: its appearance, its controls and its part of the bars."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import ClassVar, Generic, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from ..core.agents import Agent
+from ..core.grid import Cell
+from ..core.history import B, History
+from ..core.records import Recorder
+from ..core.rules import Rules
+from . import cues
+from .draw.annotation import Annotation
+from .draw.shapes import Drawing, transformed
+from .draw.theme import Theme
+from .draw.tiles import Cut, Look
+from .input.bindings import COMMON, CURSOR, Binding
+from .review import Review
+from .widgets.icons import icon
+from .widgets.values import Button, Message, Panel, Readout
+
+#: Given a game and a function to call with the share done, returns the game's review.
+Reviewer = Callable[..., Review]
+
+
+class UiInfo(NamedTuple):
+    """What the player is doing, for hooks to read as ``self.ui``.
+
+    Attributes
+    ----------
+    cursor : (int, int) or None
+        The keyboard's cell, while it shows.
+    pressed : ((int, int), str) or None
+        The cell that a release would click now, and with which button.
+    double_click : bool
+        In `GameHooks.click`, whether this is the second half of a double click.
+    drag_start : (int, int) or None
+        In `GameHooks.drag`, the first cell of the stroke.
+    paused, replaying, autoplaying : bool
+    zoomable : bool
+        Whether the board is big enough to zoom and pan.
+    can_animate : bool
+        Whether a timer could drive an animation that began now.
+    opponent : str or None
+        The name of the agent that plays as player 1.
+    """
+
+    cursor: Cell | None
+    pressed: tuple[Cell, str] | None
+    double_click: bool
+    drag_start: Cell | None
+    paused: bool
+    replaying: bool
+    autoplaying: bool
+    zoomable: bool
+    can_animate: bool
+    opponent: str | None
+
+
+class GameHooks(Generic[B]):
+    """The part of a `Game` that a subclass fills in. It must give `rules`, `codes` and `look`.
+
+    Attributes
+    ----------
+    rules : type
+        The game's `Rules` class.
+    title : str
+    goal : str
+        How to play, in a few sentences.
+    bindings : tuple of Binding
+        The keys. The default moves a cursor and clicks with Space.
+    mouse_help : tuple of (str, str)
+        What the mouse does, for the help.
+    cut : Cut
+        The outline of tiles.
+    cell_sizes : (int, int)
+        The least and greatest width of a cell in a new figure, in pixels.
+    swipes : bool
+        Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
+    timed : bool
+        Whether the clock is on show. If so, a resumed game starts paused.
+    needs_keys : bool
+        Whether to say "click to play" while keys would not arrive.
+    tick_seconds : float or None
+        The time between calls of `tick`, in a game that moves by itself.
+    player_names : (str, str)
+        What messages call the sides of a game for two.
+    slow_imports : tuple of str
+        Modules to import just after the first frame, so that the first move need not wait.
+    """
+
+    rules: ClassVar[type[Rules]]
+    title = "Game"
+    goal = ""
+    bindings: tuple[Binding, ...] = (
+        *CURSOR,
+        Binding("space enter", "Click the cell", "confirm"),
+        *COMMON,
+    )
+    mouse_help: tuple[tuple[str, str], ...] = ()
+    cut = Cut()
+    cell_sizes = (20, 72)
+    swipes = False
+    timed = True
+    needs_keys = False
+    tick_seconds: float | None = None
+    player_names = ("Player 1", "Player 2")
+    slow_imports: tuple[str, ...] = ()
+
+    # What hooks can read. `Game` supplies these.
+
+    @property
+    def theme(self) -> Theme:
+        """The colours in use."""
+        raise NotImplementedError
+
+    @property
+    def history(self) -> History[B]:
+        """The game on show, which during a replay is the replay's."""
+        raise NotImplementedError
+
+    @property
+    def ui(self) -> UiInfo:
+        """What the player is doing."""
+        raise NotImplementedError
+
+    @property
+    def recorder(self) -> Recorder:
+        """The records for the present settings."""
+        raise NotImplementedError
+
+    @property
+    def shown(self) -> B:
+        """The board on show, which during a replay is not `Game.board`."""
+        return self.history.board
+
+    @property
+    def elapsed(self) -> float:
+        """The seconds on the clock that is on show."""
+        return self.history.clock.elapsed
+
+    # The cells
+
+    @property
+    def hexagonal(self) -> bool:
+        """Whether cells are hexagons."""
+        return False
+
+    def codes(self, board: B, view: tuple[slice, slice]) -> ArrayLike:
+        """Return an integer for each cell of ``board[view]``. Cells with equal codes look alike."""
+        raise NotImplementedError(f"{type(self).__name__} must define `codes`")
+
+    def look(self, code: int) -> Look:
+        """Return how cells with this code look in `theme`. The answer is cached."""
+        raise NotImplementedError(f"{type(self).__name__} must define `look`")
+
+    def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
+        """Return the cells to show as pressed by a button, or to light up if `button` is None."""
+        return ()
+
+    def highlights(self) -> Mapping[Cell, str]:
+        """Return cells to outline, each with a colour."""
+        return {}
+
+    def edge_labels(self) -> Mapping[str, Sequence[object]]:
+        """Return a text for each row under "left" or "right", or each column, "top" or "bottom"."""
+        return {}
+
+    def borders(self) -> Mapping[str, Iterable[int]]:
+        """Return the "rows" that have a heavy line above them, and the "cols" with one before."""
+        return {}
+
+    def own_annotation(self) -> Annotation | None:
+        """Return values that the game itself shows on its cells, in place of the user's."""
+        return None
+
+    # Input and time
+
+    def click(self, row: int, col: int, button: str) -> None:
+        """Respond to the "left", "middle" or "right" button on a cell, usually with `Game.play`."""
+
+    def drag(self, row: int, col: int, button: str) -> None:
+        """Respond to each cell that a held button passes over, from the one where it went down.
+
+        A stroke that leaves its first cell is no `click`.
+        """
+
+    def typed(self, row: int, col: int, text: str) -> bool | None:
+        """Respond to a character typed at the cursor, or to "" for Backspace and Delete.
+
+        Unless this calls `Game.play` or returns True, the key goes on to the `bindings`.
+        """
+
+    def tick(self) -> None:
+        """Let `tick_seconds` pass, usually with `Game.play`. It is not called while "ready"."""
+
+    def changed(self, stepped: bool) -> None:
+        """Take note that the board on show has changed: by one move forward, if `stepped`."""
+
+    # The bars and panels
+
+    def heading(self) -> str:
+        """Return the words on the menu button."""
+        return self.title
+
+    def choices(self) -> tuple[Button, ...]:
+        """Return the game's own rows of the menu."""
+        return ()
+
+    def tools(self) -> tuple[Button, ...]:
+        """Return the game's own buttons on the toolbar."""
+        return ()
+
+    def controls(self) -> tuple[Button, ...]:
+        """Return the buttons under the board."""
+        return ()
+
+    def readouts(self) -> tuple[Readout, ...]:
+        """Return the counters of the status bar."""
+        moves = Readout("MOVES", f"{self.history.cursor:,}")
+        return moves, Readout("TIME", str(int(self.elapsed)))
+
+    def face(self) -> Drawing:
+        """Return the glyph on the button that starts a new game."""
+        return _restart_glyph(self.theme.text)
+
+    def message(self) -> Message:
+        """Return the words under the board."""
+        board = self.shown
+        if board.to_move is not None:
+            words, tone = self._two_player_words()
+        elif board.status == "won":
+            words, tone = f"You won in {self.elapsed:.2f} s.", "good"
+        else:
+            words, tone = "Game over." if board.over else "", "danger"
+        if board.over and not self.ui.replaying:
+            words += f"\n{self.recorder.outcome}"
+        return Message(words, tone)
+
+    def overlay(self) -> Panel | None:
+        """Return a panel that must be answered before play goes on, if there is one."""
+        return None
+
+    # Extras
+
+    def cue(self) -> cues.Cue | None:
+        """Return the sound for the move that was just made, or None for silence."""
+        return {"won": cues.WIN, "lost": cues.LOSS}.get(self.shown.status, cues.MOVE)
+
+    @classmethod
+    def agents(cls) -> dict[str, Agent]:
+        """Return the game's agents by name. The one called "best" plays when none is named."""
+        return {}
+
+    def reviewer(self) -> Reviewer | None:
+        """Return a function of ``(history, progress)`` that reviews this game, if there is one."""
+        return None
+
+    def board_id(self) -> str | None:
+        """Return a line of text that gives others this board, if there is one."""
+        return None
+
+    def _two_player_words(self) -> tuple[str, str]:
+        board, opponent = self.shown, self.ui.opponent
+        mover = self.player_names[board.to_move or 0]
+        if board.status == "drawn":
+            return "A draw.", "text"
+        if board.status == "won":
+            return "You win!" if opponent else f"{self.player_names[0]} wins!", "good"
+        if board.status == "lost":
+            winner = self.player_names[1]
+            return (f"{winner} wins.", "danger") if opponent else (f"{winner} wins!", "good")
+        if opponent:
+            return f"{mover} is thinking…" if board.to_move else "Your move.", "muted"
+        return f"{mover} to move.", "muted"
+
+
+@lru_cache(maxsize=8)
+def _restart_glyph(color: str) -> Drawing:
+    return transformed(icon("restart", color), 0.75)

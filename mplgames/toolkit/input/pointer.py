@@ -1,0 +1,225 @@
+"""Turning presses, motion and releases into clicks, drags, swipes and pans."""
+
+from dataclasses import dataclass
+from math import hypot, inf
+from time import perf_counter
+from typing import NamedTuple
+
+from ...core.grid import Cell
+from ..draw.shapes import Box
+from ..events import Mouse
+from ..widgets.bars import SLIDER, SLIDER_GRIP
+from ..widgets.buttons import ButtonState
+from ..widgets.values import Button
+from .intents import Act, Click, Drag, HitMap, Intent, Pan, Zoom
+
+#: How far the mouse must travel to swipe, in pixels at 100 dpi.
+SWIPE = 28
+#: How far it must travel to pan, in cells. A hurried click slips by less.
+PAN = 1.5
+#: Two clicks within this many seconds, and this many pixels, are a double click.
+DOUBLE_SECONDS, DOUBLE_PIXELS = 0.4, 5
+
+
+@dataclass
+class Gesture:
+    """What has happened since the first of the held buttons went down."""
+
+    start: Mouse
+    latest: Mouse
+    held: set[str]
+    button: str  # what a release clicks with: "middle" also stands for left and right together
+    widget: tuple[Box, Button] | None = None  # where it began, if not on the board
+    double: bool = False
+    maybe_phantom: bool = False
+    panning: bool = False
+    dragging: bool = False
+    handled: bool = False  # it has acted, so a release does nothing more
+
+
+class LastClick(NamedTuple):
+    """Where and when the left button last acted, and on which cell or action."""
+
+    x: int = 0
+    y: int = 0
+    time: float = -inf
+    target: Cell | Act | None = None
+
+
+class Pointer:
+    """The mouse, as one game sees it. Each handler returns what the player meant.
+
+    The right button acts as it goes down. The others act on the cell where they go up, and so do
+    left and right together, at the first release.
+
+    Parameters
+    ----------
+    swipes : bool
+        Whether a drag steers.
+    drags : bool
+        Whether a drag acts on each cell that it crosses. Every button then waits for its release,
+        since until then a click cannot be told from a drag.
+
+    Attributes
+    ----------
+    hovered : (int, int) or None
+        The cell under a mouse that has no button down.
+    """
+
+    def __init__(self, swipes: bool = False, drags: bool = False) -> None:
+        self._swipes, self._drags = swipes, drags
+        self._gesture: Gesture | None = None
+        self._hovered_button: Button | None = None
+        self._last = LastClick()
+        self.hovered: Cell | None = None
+
+    @property
+    def pressed(self) -> tuple[Cell, str] | None:
+        """The cell that a release would click now, and with which button."""
+        gesture = self._gesture
+        if not gesture or gesture.widget or gesture.handled or gesture.maybe_phantom:
+            return None
+        return gesture.latest.cell and (gesture.latest.cell, gesture.button)
+
+    @property
+    def button_state(self) -> ButtonState | None:
+        """The button that the mouse is on."""
+        gesture = self._gesture
+        if gesture and gesture.widget and not (gesture.handled or gesture.maybe_phantom):
+            box, button = gesture.widget
+            return ButtonState(button, True) if box.holds(*gesture.latest[:2]) else None
+        return self._hovered_button and ButtonState(self._hovered_button, False)
+
+    def reset(self) -> None:
+        """Forget any gesture, because the mouse has left or the board has been replaced."""
+        self._gesture = self._hovered_button = self.hovered = None
+
+    def press(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle a press."""
+        gesture = self._gesture
+        other = {"left": {"right"}, "right": {"left"}}.get(mouse.button)
+        if gesture and gesture.held == other and not (gesture.widget or gesture.maybe_phantom):
+            gesture.held.add(mouse.button)
+            gesture.latest, gesture.button = mouse, "middle"
+            gesture.handled = gesture.panning or gesture.dragging
+            return []
+
+        self.reset()
+        widget = hits.widgets.button_at(mouse.x, mouse.y)
+        button = "right" if mouse.ctrl and mouse.button == "left" else mouse.button
+        gesture = self._gesture = Gesture(mouse, mouse, {mouse.button}, button, widget)
+        gesture.maybe_phantom = mouse.maybe_phantom and mouse.button == "left"
+        gesture.double = button == "left" and self._follows_last_click(mouse, hits)
+        if widget:
+            # The first half of a double click may have put another widget under the second.
+            replaced = gesture.double and self._last.target != Act(*widget[1][:2])
+            gesture.handled = replaced or button != "left"
+            return self._scrub(gesture, hits)
+        on_board = hits.layout.geometry.view.holds(mouse.x, mouse.y)
+        uncovered = gesture.double and isinstance(self._last.target, Act)
+        gesture.handled = uncovered or not (on_board or self._swipes)
+        if button == "right" and mouse.cell and not (self._drags or gesture.maybe_phantom):
+            gesture.handled, self._last = True, LastClick()
+            return [Click(mouse.cell, "right")]
+        return []
+
+    def move(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle motion."""
+        gesture = self._gesture
+        if gesture is None or gesture.maybe_phantom:
+            widget = hits.widgets.button_at(mouse.x, mouse.y)
+            self._hovered_button, self.hovered = (widget[1], None) if widget else (None, mouse.cell)
+            return []
+        before, gesture.latest = gesture.latest, mouse
+        if gesture.widget:
+            return self._scrub(gesture, hits)
+        if gesture.panning:
+            return [Pan(mouse.x - before.x, mouse.y - before.y)]
+        if gesture.dragging:
+            return self._drag(gesture, before, hits)
+        return [] if gesture.handled else self._begin_motion(gesture, hits)
+
+    def release(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle a release."""
+        gesture = self._gesture
+        if gesture is None:
+            return []
+        gesture.maybe_phantom = False
+        intents = self.move(mouse, hits)  # motion is throttled, so this may be the first news
+        if not gesture.handled:
+            intents += self._click(gesture, mouse)
+        gesture.handled = True
+        # The last release ends the gesture, whatever its button: a Mac can name another one.
+        if len(gesture.held) == 1:
+            self._gesture = None
+        gesture.held.discard(mouse.button)
+        return intents
+
+    def scroll(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle the wheel."""
+        if not (mouse.wheel and hits.layout.zoomable):
+            return []
+        self.reset()
+        return [Zoom(1.15 if mouse.wheel > 0 else 1 / 1.15, mouse.x, mouse.y)]
+
+    def _begin_motion(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
+        """Turn a press into a drag, a pan or a swipe, once it has gone far enough."""
+        start, mouse, geometry = gesture.start, gesture.latest, hits.layout.geometry
+        dx, dy = mouse.x - start.x, mouse.y - start.y
+        if self._drags and gesture.button != "middle":
+            if start.cell is None or mouse.cell in (start.cell, None):
+                return []
+            gesture.dragging = gesture.handled = True
+            return [Drag(start.cell, gesture.button, start.cell), *self._drag(gesture, start, hits)]
+        if len(gesture.held) > 1:
+            return []
+        if geometry.cropped and hypot(dx, dy) > PAN * geometry.size:
+            gesture.panning = gesture.handled = True
+            return [Pan(dx, dy)]
+        if (
+            self._swipes
+            and gesture.button == "left"
+            and hypot(dx, dy) > SWIPE * hits.layout.frame.unit
+        ):
+            gesture.handled = True
+            across, down = "right" if dx > 0 else "left", "down" if dy > 0 else "up"
+            return [Act("steer", (across if abs(dx) > abs(dy) else down,))]
+        return []
+
+    def _drag(self, gesture: Gesture, before: Mouse, hits: HitMap) -> list[Intent]:
+        """Return the cells on the line from `before`, since a quick mouse jumps over some."""
+        geometry, mouse = hits.layout.geometry, gesture.latest
+        dx, dy = mouse.x - before.x, mouse.y - before.y
+        steps = int(2 * hypot(dx, dy) / geometry.size) + 1
+        points = (
+            (before.x + dx * i // steps, before.y + dy * i // steps) for i in range(steps + 1)
+        )
+        _, *entered = dict.fromkeys(geometry.cell_at(*point) for point in points)
+        return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered if cell]
+
+    def _scrub(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
+        if gesture.widget is None or gesture.widget[1] != SLIDER or gesture.handled:
+            return []
+        track = gesture.widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
+        return [Act(SLIDER.action, ((gesture.latest.x - track.left) / max(track.width, 1),))]
+
+    def _click(self, gesture: Gesture, mouse: Mouse) -> list[Intent]:
+        last, self._last = self._last, LastClick()
+        if gesture.widget:
+            box, button = gesture.widget
+            if not (box.holds(mouse.x, mouse.y) and button.enabled) or button == SLIDER:
+                return []
+            act = Act(button.action, button.args)
+            self._last = LastClick(mouse.x, mouse.y, perf_counter(), act)
+            return [act]
+        if mouse.cell is None:
+            return []
+        if gesture.button != "left":
+            return [Click(mouse.cell, gesture.button)]
+        self._last = LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell)
+        return [Click(mouse.cell, "left", gesture.double and last.target == mouse.cell)]
+
+    def _follows_last_click(self, mouse: Mouse, hits: HitMap) -> bool:
+        last = self._last
+        near = hypot(mouse.x - last.x, mouse.y - last.y) <= DOUBLE_PIXELS * hits.layout.frame.unit
+        return mouse.double or (near and perf_counter() - last.time < DOUBLE_SECONDS)

@@ -1,0 +1,1 @@
+"""What surrounds the cells: buttons, bars, panels and margins."""

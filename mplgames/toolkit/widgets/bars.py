@@ -1,0 +1,191 @@
+"""The bars around a board: the toolbar, the status bar and the footer.
+
+Lengths here are pixels at 100 dpi, and `unit` turns them into real pixels. The pieces are cached,
+so that what has not changed is the very same picture, and is not painted again.
+"""
+
+from functools import lru_cache
+
+from ..draw.shapes import (
+    Box,
+    Drawing,
+    Picture,
+    PlacedPicture,
+    circle,
+    place,
+    rectangle,
+    transformed,
+)
+from ..draw.text import measure, paragraph, text
+from ..draw.theme import Theme, ink_on, mix
+from .buttons import ButtonState, DrawnWidgets, button_face, draw_button
+from .layout import Frame
+from .values import Button, Message, Readout, Slider
+
+NEW_GAME = Button("new_game")
+SLIDER = Button("scrub")
+#: How far around its track a slider can be grabbed.
+SLIDER_GRIP = 8
+_TOOL, _READOUT, _NARROWEST_READOUT, _FACE, _GAP = 32, 96, 72, 44, 6
+
+
+@lru_cache(maxsize=64)
+def width_needed(heading: str, tools: tuple[Button, ...], readouts: int) -> int:
+    """Return the least width at which every label on the bars is legible."""
+    buttons = (Button("", icon="menu", label=heading), *tools)
+    toolbar_width = sum(_TOOL + 2 + _label_width(button) for button in buttons)
+    status_width = _FACE + 2 * (_NARROWEST_READOUT + _GAP) * ((readouts + 1) // 2)
+    return round(max(toolbar_width, status_width))
+
+
+def _label_width(button: Button) -> float:
+    """Return how much wider than a square a button must be."""
+    width = measure(button.label, True) * 13
+    return width + 10 if button.icon and button.label else max(width - 14, 0)
+
+
+@lru_cache(maxsize=128)
+def toolbar(
+    theme: Theme,
+    frame: Frame,
+    menu: Button,
+    tools: tuple[Button, ...],
+    slider: Slider | None,
+    state: ButtonState | None,
+) -> DrawnWidgets:
+    """Return the menu button on the left, the tools on the right, and any slider between."""
+    unit, (left, top, right, bottom) = frame.unit, frame.toolbar
+    parts = []
+    for tool in reversed(tools):
+        width = bottom - top + round(_label_width(tool) * unit)
+        parts.append(
+            draw_button(theme, unit, Box(right - width, top, right, bottom), tool, state, True)
+        )
+        right -= width + round(2 * unit)
+    box = Box(left, top, min(left + round((_TOOL + _label_width(menu)) * unit), right), bottom)
+    if slider:
+        inset = round(12 * unit)
+        parts.append(
+            _slider(theme, unit, Box(box.right + inset, top, right - inset, bottom), slider)
+        )
+    return DrawnWidgets.of(draw_button(theme, unit, box, menu, state, flat=True), *parts)
+
+
+def status_bar(
+    theme: Theme,
+    frame: Frame,
+    readouts: tuple[Readout, ...],
+    face: Drawing,
+    state: ButtonState | None,
+) -> DrawnWidgets:
+    """Return the button for a new game, with half of the counters on each side."""
+    down = state.down if state and state.button == NEW_GAME else None
+    counters = (_readout(theme, frame, each, i, len(readouts)) for i, each in enumerate(readouts))
+    return DrawnWidgets.of(_face_button(theme, frame, face, down), *counters)
+
+
+@lru_cache(maxsize=128)
+def _face_button(theme: Theme, frame: Frame, face: Drawing, down: bool | None) -> DrawnWidgets:
+    side, header = frame.header.height, frame.header
+    left = header.left + (header.width - side) // 2
+    box = Box(left, header.top, left + side, header.bottom)
+    back = button_face(theme, frame.unit, box, theme.panel if theme.bevel else theme.readout, down)
+    picture = Picture((*back, *transformed(face, side * 0.76, side / 2, side / 2)))
+    return DrawnWidgets((place(picture, left, header.top),), ((box, NEW_GAME),))
+
+
+@lru_cache(maxsize=256)
+def _readout(theme: Theme, frame: Frame, shown: Readout, index: int, count: int) -> DrawnWidgets:
+    unit, header, per_side = frame.unit, frame.header, (count + 1) // 2
+    gap, height, on_left = round(_GAP * unit), header.height, index < per_side
+    width = min(round(_READOUT * unit), (header.width - height) // 2 // per_side - gap)
+    step = width + gap
+    left = header.left + index * step if on_left else header.right + gap - (count - index) * step
+    value = text(shown.value, theme.readout_text, 19 * unit, 0, 29 * unit, fit=width - 12 * unit)
+    pictures = [
+        place(_plate(theme, unit, width, height, shown.caption), left, header.top),
+        place(Picture([value]), left + width / 2, header.top),
+    ]
+    if shown.note and count <= 2:  # more counters leave no room beside them
+        x, align = (left + width + 8 * unit, 0) if on_left else (left - 8 * unit, 1)
+        note = text(shown.note, theme.good, 15 * unit, align=align, fit=58 * unit)
+        pictures.append(place(Picture([note]), x, header.top + height / 2))
+    return DrawnWidgets(tuple(pictures))
+
+
+@lru_cache(maxsize=32)
+def _plate(theme: Theme, unit: float, width: int, height: int, caption: str) -> Picture:
+    plate = rectangle((0, 0, width, height), theme.readout, 0 if theme.bevel else 8 * unit)
+    color = mix(theme.readout, theme.readout_text, 0.9 if theme.bevel else 0.7)
+    return Picture([plate, text(caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)])
+
+
+@lru_cache(maxsize=64)
+def footer(
+    theme: Theme,
+    frame: Frame,
+    message: Message,
+    controls: tuple[Button, ...],
+    state: ButtonState | None,
+) -> DrawnWidgets:
+    """Return buttons on the left, and beside them a message above its legend."""
+    unit, (left, top, right, bottom) = frame.unit, frame.footer
+    side, parts = round(40 * unit), []
+    for control in controls:
+        y, width = (top + bottom - side) // 2, side + round(_label_width(control) * unit)
+        parts.append(draw_button(theme, unit, Box(left, y, left + width, y + side), control, state))
+        left += width + round(5 * unit)
+    if controls:
+        left += round(6 * unit)
+    if message.legend and left < right:
+        bottom -= round(26 * unit)
+        keys = legend(unit, (left + right) // 2, bottom, right - left, message.legend)
+        parts.append(DrawnWidgets((keys,)))
+    if message.words and left < right and top < bottom:
+        words = _words(
+            message.words, getattr(theme, message.tone), unit, right - left, bottom - top
+        )
+        parts.append(DrawnWidgets((place(words, left, top),)))
+    return DrawnWidgets.of(*parts)
+
+
+@lru_cache(maxsize=64)
+def _words(words: str, color: str, unit: float, width: int, height: int) -> Picture:
+    return Picture(paragraph(words, color, 12.5 * unit, width, height))
+
+
+def invitation(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
+    """Return a badge for the middle of a board that keys do not reach yet. It is no button."""
+    x, y = (view.left + view.right) // 2, (view.top + view.bottom) // 2
+    across, down = round(62 * unit), round(17 * unit)
+    box = Box(x - across, y - down, x + across, y + down)
+    badge = Button("", label="Click to play", lit=True)
+    return DrawnWidgets(draw_button(theme, unit, box, badge, None).pictures)
+
+
+@lru_cache(maxsize=32)
+def legend(
+    unit: float, x: int, top: int, room: int, keys: tuple[tuple[str, str], ...]
+) -> PlacedPicture:
+    """Return a row of colours with their meanings, centred on `x`."""
+    step, shapes = min(54 * unit, room / len(keys)), []
+    for i, (color, label) in enumerate(keys):
+        left, width = (i - len(keys) / 2) * step, step - 4 * unit
+        shapes.append(rectangle((left, 0, left + width, 20 * unit), color, 4 * unit))
+        shapes.append(text(label, ink_on(color), 11 * unit, left + width / 2, 10 * unit, fit=width))
+    return place(Picture(shapes), x, top)
+
+
+def _slider(theme: Theme, unit: float, track: Box, slider: Slider) -> DrawnWidgets:
+    x, y, half = track.width * slider.share, track.height / 2, 2.5 * unit
+    marks = (track.width * share for share in slider.marks)
+    shapes = [
+        rectangle(
+            (0, y - half, track.width, y + half), mix(theme.background, theme.text, 0.2), half
+        ),
+        rectangle((0, y - half, x, y + half), theme.accent, half),
+        circle(x, y, 7 * unit, theme.accent),
+        *(rectangle((m - unit, y - 9 * unit, m + unit, y + 9 * unit), theme.danger) for m in marks),
+    ]
+    grip = track.grown(round(SLIDER_GRIP * unit))
+    return DrawnWidgets((place(Picture(shapes), track.left, track.top),), ((grip, SLIDER),))

@@ -1,0 +1,147 @@
+"""What lies along a board's edges and between its cells: the tray, labels and heavy borders."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
+
+from ...core.validation import one_of
+from ..draw.geometry import CellGeometry
+from ..draw.shapes import Box, Picture, PlacedPicture, bevelled, place, rectangle
+from ..draw.text import LINE_HEIGHT, measure, text
+from ..draw.theme import Theme, mix
+from ..draw.tiles import TileGeometry
+
+SIDES = ("left", "top", "right", "bottom")
+#: The room for row or column numbers, and the font sizes of those and of a game's own labels.
+NUMBERS_MARGIN, NUMBER_FONT, LABEL_FONT = 22, 11, 13
+
+
+class EdgeLabels(NamedTuple):
+    """A text for each row or column, on any of the four `SIDES`.
+
+    Attributes
+    ----------
+    texts : tuple of tuple of str
+        For each side. Above and below the board, the words of a text are stacked.
+    numbered : tuple of str
+        The sides that only number the cells, and may skip some where cells are small.
+    """
+
+    texts: tuple[tuple[str, ...], ...]
+    numbered: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, own: Mapping[str, Sequence[object]], shape: tuple[int, int], numbers: bool
+    ) -> "EdgeLabels":
+        """Combine a game's own labels with row and column numbers, if those are wanted."""
+        given = {one_of("edge", side, SIDES): tuple(map(str, own[side])) for side in own}
+        numbered = tuple(side for side in SIDES[:2] if numbers and side not in given)
+        texts = []
+        for side, count in zip(SIDES, shape * 2, strict=True):
+            if side in given and len(given[side]) != count:
+                raise ValueError(f"the {side} edge needs {count} labels, not {len(given[side])}")
+            texts.append(_numbers(count) if side in numbered else given.get(side, ()))
+        return cls(tuple(texts), numbered)
+
+
+@lru_cache(maxsize=16)
+def margins_for(labels: EdgeLabels) -> Box:
+    """Return the room that labels need on each side, in pixels at 100 dpi."""
+
+    def room(side: str, texts: tuple[str, ...]) -> int:
+        if side in labels.numbered or not texts:
+            return NUMBERS_MARGIN if texts else 0
+        if side in ("left", "right"):
+            return ceil(max(measure(words, True) for words in texts) * LABEL_FONT) + 8
+        return ceil(max(len(words.split()) for words in texts) * LINE_HEIGHT * LABEL_FONT) + 6
+
+    return Box(*map(room, SIDES, labels.texts))
+
+
+@lru_cache(maxsize=16)
+def surround(
+    theme: Theme, geometry: CellGeometry, tiling: TileGeometry, unit: float, labels: EdgeLabels
+) -> tuple[PlacedPicture, ...]:
+    """Return what lies under and around the cells: their tray, scroll marks and edge labels."""
+    view, whole = geometry.view, geometry.whole
+    rim = max(round(4 * unit), min(tiling.gap // 2, round(7 * unit)))
+    sides = (-rim, -rim, view.width + rim, view.height + rim)
+    if theme.bevel:
+        dark, light = mix(theme.background, "black", 0.38), mix(theme.background, "white", 0.9)
+        shapes = [*bevelled(sides, theme.tray, dark, light, round(4 * unit))]
+    else:
+        radius = min(rim + tiling.width * tiling.cut.rounding, 3 * rim)
+        shapes = [rectangle(sides, theme.tray, radius)]
+
+    def thumb(start: int, length: int, total: int) -> tuple[float, float]:
+        return start * length / total, (start + length) * length / total
+
+    if view.width < whole.width:
+        low, high = thumb(view.left - whole.left, view.width, whole.width)
+        shapes.append(rectangle((low, view.height + 1, high, sides[3]), theme.accent, rim))
+    if view.height < whole.height:
+        low, high = thumb(view.top - whole.top, view.height, whole.height)
+        shapes.append(rectangle((view.width + 1, low, sides[2], high), theme.accent, rim))
+    tray = place(Picture(shapes), view.left, view.top)
+    return (tray, *_labels(theme, geometry, unit, view.grown(rim), labels))
+
+
+def borders(
+    theme: Theme, geometry: CellGeometry, lines: Mapping[str, Iterable[int]]
+) -> tuple[PlacedPicture, ...]:
+    """Return heavy lines above some "rows" and to the left of some "cols"."""
+    given = {one_of("border", key, ("rows", "cols")): tuple(map(int, lines[key])) for key in lines}
+    return _borders(theme, geometry, given.get("rows", ()), given.get("cols", ()))
+
+
+@lru_cache(maxsize=16)
+def _borders(
+    theme: Theme, geometry: CellGeometry, rows: tuple[int, ...], cols: tuple[int, ...]
+) -> tuple[PlacedPicture, ...]:
+    view, width = geometry.view, max(round(geometry.size / 16), 2)
+    ys = (geometry.top + row * geometry.pitch - width // 2 for row in rows)
+    xs = (geometry.left + col * geometry.size - width // 2 for col in cols)
+    boxes = [Box(view.left, y, view.right, y + width) & view for y in ys]
+    boxes += [Box(x, view.top, x + width, view.bottom) & view for x in xs]
+    return tuple(
+        place(Picture([rectangle((0, 0, box.width, box.height), theme.muted)]), box.left, box.top)
+        for box in boxes
+        if not box.empty
+    )
+
+
+def _labels(
+    theme: Theme, geometry: CellGeometry, unit: float, tray: Box, labels: EdgeLabels
+) -> Iterator[PlacedPicture]:
+    view = geometry.view
+    widest_number = measure(str(max(geometry.shape) - 1)) * NUMBER_FONT * unit * 1.15
+    every = next((n for n in (1, 2, 5, 10, 20, 50) if n * geometry.pitch >= widest_number), 100)
+
+    for side, texts in zip(SIDES, labels.texts, strict=True):
+        is_own = side not in labels.numbered
+        color = theme.text if is_own else theme.muted
+        size = min(LABEL_FONT * unit, geometry.pitch * 0.8) if is_own else NUMBER_FONT * unit
+        outwards = -1 if side in ("left", "top") else 1
+        for index in range(0, len(texts), 1 if is_own else every):
+            if side in ("left", "right"):
+                x = getattr(tray, side) + outwards * 5 * unit
+                y = geometry.box(index, 0).top + geometry.cell_height / 2
+                in_view = view.holds(view.left, y)
+                shapes = [text(texts[index], color, size, align=outwards < 0, bold=is_own)]
+            else:
+                x = geometry.box(0, index).left + geometry.size / 2
+                y = getattr(tray, side) + outwards * 10 * unit
+                in_view = view.holds(x, view.top)
+                shapes = [
+                    text(word, color, size, 0, outwards * line * size * LINE_HEIGHT, bold=is_own)
+                    for line, word in enumerate(texts[index].split()[::outwards])
+                ]
+            if in_view:
+                yield place(Picture(shapes), x, y)
+
+
+@lru_cache(maxsize=16)
+def _numbers(count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(count)))

@@ -1,0 +1,178 @@
+"""Drawing a `Panel`: the menu, help, settings, records, a pause or the end of a game."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..draw.shapes import (
+    Box,
+    Picture,
+    PlacedPicture,
+    Shape,
+    circle,
+    lines,
+    place,
+    rectangle,
+    transformed,
+)
+from ..draw.text import measure, paragraph, text
+from ..draw.theme import Theme, faded, mix
+from .buttons import ButtonState, DrawnWidgets, button_face, draw_button
+from .icons import icon
+from .values import Button, Field, Panel
+
+PAD, TITLE, ROW, ITEM, BUTTON, FONT = 18, 36, 20, 31, 38, 12.5
+#: The heights of a chart and of an error, and the width of a field's value with its buttons.
+CHART, ERROR, STEPPER = 64, 32, 150
+DISMISS = Button("dismiss")
+
+
+@lru_cache(maxsize=32)
+def draw_panel(
+    theme: Theme, unit: float, area: Box, panel: Panel, state: ButtonState | None
+) -> DrawnWidgets:
+    """Return a panel in the middle of a veiled area, shrunk if it would not fit."""
+    width, height, _ = _size(panel)
+    unit *= min(1, area.width / (width + 12) / unit, area.height / (height + 12) / unit)
+    left = area.left + round((area.width - width * unit) / 2)
+    top = area.top + round((area.height - height * unit) / 2)
+
+    def box(x: float, y: float, across: float, down: float) -> Box:
+        sides = (x, y, x + across, y + down)
+        return Box(
+            *(at + round(side * unit) for at, side in zip((left, top) * 2, sides, strict=True))
+        )
+
+    # A click beside a panel closes it, unless the panel asks a question.
+    asks = panel.on_board and len(panel.buttons) > 1
+    card = box(0, 0, width, height)
+    backdrop = [(area, DISMISS._replace(enabled=not asks))]
+    if panel.fields:  # a near miss must not throw away what was entered
+        backdrop.append((card, DISMISS._replace(enabled=False)))
+    parts = [DrawnWidgets(_card(theme, unit, area, card, panel), tuple(backdrop))]
+
+    y = PAD + TITLE + ROW * len(panel.rows)
+    if panel.chart:
+        parts.append(_chart(theme, unit, box(PAD, y + 6, width - 2 * PAD, CHART - 14), panel.chart))
+        y += CHART
+    for index, field in enumerate(panel.fields):
+        parts.append(
+            _field(theme, unit, box(PAD, y + 2, width - 2 * PAD, ITEM - 4), field, index, state)
+        )
+        y += ITEM
+    if panel.fields:
+        spot = box(PAD, y + 4, width - 2 * PAD, ERROR)
+        error = paragraph(panel.error, theme.danger, FONT * unit, spot.width, spot.height)
+        parts.append(DrawnWidgets((place(Picture(error), spot.left, spot.top),)))
+        y += ERROR
+    for button, key in panel.menu:
+        down = state.down if state and state.button == button else None
+        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, ITEM), button, key, down))
+        y += ITEM
+    for i, button in enumerate(panel.buttons):
+        step = (width - 2 * PAD + 8) / len(panel.buttons)
+        spot = box(PAD + i * step, y + 10, step - 8, BUTTON)
+        parts.append(draw_button(theme, unit, spot, button, state))
+    return DrawnWidgets.of(*parts)
+
+
+def _size(panel: Panel) -> tuple[float, float, float]:
+    """Return a panel's width and height, and the width of its table's first column."""
+    table = [row for row in panel.rows if row[1]]
+    first = max((measure(left, True) * FONT for left, _ in table), default=0)
+    widths = [
+        measure(panel.title, True) * 19,
+        *(first + 16 + measure(right) * FONT for _, right in table),
+        *(measure(left) * FONT for left, right in panel.rows if not right),
+        *(measure(button.label + key) * 13.5 + 80 for button, key in panel.menu),
+        *((measure(button.label, True) * 13 + 36) * len(panel.buttons) for button in panel.buttons),
+        *(measure(field.title) * 13.5 + 24 + STEPPER for field in panel.fields),
+    ]
+    rows = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
+    extras = {CHART: panel.chart, ERROR: panel.fields, BUTTON + 10: panel.buttons}
+    rows += sum(height for height, content in extras.items() if content)
+    return max(widths) + 2 * PAD, 2 * PAD + (TITLE + rows if rows else 24), first
+
+
+@lru_cache(maxsize=16)
+def _card(
+    theme: Theme, unit: float, area: Box, box: Box, panel: Panel
+) -> tuple[PlacedPicture, ...]:
+    veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
+    sides, middle = (0, 0, box.width, box.height), box.width / 2
+    shapes: list[Shape] = []
+    if theme.bevel:
+        shapes += button_face(theme, unit, box, theme.panel, None)
+    else:
+        for spread in (6 * unit, 3 * unit, unit):
+            shadow = (-spread, -spread / 2, box.width + spread, box.height + spread * 1.5)
+            shapes.append(rectangle(shadow, faded("black", 0.045), 12 * unit + spread))
+        shapes.append(rectangle(sides, theme.panel, 12 * unit))
+    shapes.append(text(panel.title, theme.text, 19 * unit, middle, (PAD + 12) * unit))
+    split, size = (PAD + _size(panel)[2]) * unit, FONT * unit
+    for i, (left, right) in enumerate(panel.rows):
+        y = (PAD + TITLE + ROW * (i + 0.5)) * unit
+        if right:
+            shapes.append(text(left, theme.accent, size, split, y, align=1))
+            shapes.append(text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False))
+        else:
+            shapes.append(text(left, theme.muted, size, middle, y, bold=False))
+    return place(Picture([veil]), area.left, area.top), place(Picture(shapes), box.left, box.top)
+
+
+@lru_cache(maxsize=128)
+def _item(
+    theme: Theme, unit: float, box: Box, button: Button, key: str, down: bool | None
+) -> DrawnWidgets:
+    y = box.height / 2
+    ink = theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
+    shapes = [
+        *(
+            ()
+            if down is None or not button.enabled
+            else button_face(theme, unit, box, theme.panel, down)
+        ),
+        *(transformed(icon("tick", theme.accent), 16 * unit, 16 * unit, y) if button.lit else ()),
+        text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False),
+        text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False),
+    ]
+    return DrawnWidgets((place(Picture(shapes), box.left, box.top),), ((box, button),))
+
+
+def _field(
+    theme: Theme, unit: float, box: Box, field: Field, index: int, state: ButtonState | None
+) -> DrawnWidgets:
+    """Return a setting's title, then its value between two buttons."""
+    side, left = box.height, box.right - round(STEPPER * unit)
+    value = Button("select_setting", (index,), label=field.value or " ", lit=field.selected)
+    buttons = {
+        box._replace(left=left, right=left + side): Button("step_setting", (index, -1), "−"),
+        box._replace(left=left + side + 2, right=box.right - side - 2): value,
+        box._replace(left=box.right - side): Button("step_setting", (index, 1), "+"),
+    }
+    title = text(field.title, theme.text, 13.5 * unit, 0, side / 2, align=0, bold=False)
+    return DrawnWidgets.of(
+        DrawnWidgets((place(Picture([title]), box.left, box.top),)),
+        *(draw_button(theme, unit, spot, button, state) for spot, button in buttons.items()),
+    )
+
+
+@lru_cache(maxsize=4)
+def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> DrawnWidgets:
+    """Return values as a line from left to right, with the highest and lowest written beside it."""
+    low, high, inset = min(values), max(values), 7 * unit
+    ends = {inset: high, box.height - inset: low}
+    labels = {y: f"{value:,.0f}" if high >= 100 else f"{value:.1f}" for y, value in ends.items()}
+    left = max(map(measure, labels.values())) * 10 * unit + 2 * inset
+    xs = np.linspace(left, box.width - inset, len(values))
+    ys = np.interp(values, (low, high), (box.height - inset, inset))
+    shapes = [
+        rectangle((0, 0, box.width, box.height), mix(theme.panel, theme.text, 0.06), 6 * unit),
+        *(
+            text(words, theme.muted, 10 * unit, left - inset, y, align=1, bold=False)
+            for y, words in labels.items()
+        ),
+        lines([np.column_stack([xs, ys])], theme.accent, 1.5 * unit),
+        circle(xs[-1], ys[-1], 3 * unit, theme.accent),
+    ]
+    return DrawnWidgets((place(Picture(shapes), box.left, box.top),))
