@@ -43,7 +43,7 @@ def _replay(args: argparse.Namespace) -> None:
     from .loading import load
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot or args.gif))
-    with closing(load(args.file, theme=args.theme, labels=args.labels)) as game:
+    with closing(load(args.file, **cli.given(args, "theme", "labels"))) as game:
         if args.gif:
             game.save_gif(args.gif, **cli.given(args, "fps", "max_frames"))
         if args.snapshot:

@@ -4,11 +4,13 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..core.history import History
+from ..core.history import Event, History
 from ..core.rules import Rules
 from ..core.session import Session
+from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
 from .display.command_line import choose_backend as choose_backend
 from .display.command_line import present as present
@@ -53,7 +55,7 @@ def game_parser(prog: str | None = None, description: str | None = None) -> Pars
         metavar="AGENT",
         help="watch an agent (default: best)",
     )
-    add("--sound", action="store_true", help="play sounds (needs the sound extra)")
+    add("--sound", action="store_true", default=None, help="play sounds (needs the sound extra)")
     add("--music", metavar="FILE", help="loop a track")
     add_figure_options(parser)
     return parser
@@ -62,8 +64,8 @@ def game_parser(prog: str | None = None, description: str | None = None) -> Pars
 def add_figure_options(parser: argparse.ArgumentParser) -> None:
     """Add the options on how a game looks and where it shows."""
     add = parser.add_argument_group("appearance").add_argument
-    add("--theme", default="light", help="light, dark or classic")
-    add("--labels", action="store_true", help="number the rows and columns")
+    add("--theme", help="light, dark or classic")
+    add("--labels", action="store_true", default=None, help="number the rows and columns")
     add_backend_options(parser)
 
 
@@ -75,39 +77,64 @@ def add_backend_options(parser: argparse.ArgumentParser) -> None:
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Return those of the named options that were given, so that the rules supply the defaults."""
+    """Return those of the named options that were given."""
     return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
 def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
-    """Play a board from the command line, or pick up an unfinished game like it."""
+    """Play a board from the command line, or pick up an unfinished game like it.
+
+    Given none of the board's settings, go back to those that were last played. A seed, a given
+    board and a snapshot depend on nothing that is remembered.
+    """
     from ..core.storage.journal import Journal, resume
 
     agent = args.autoplay and view.agents()[one_of("agent", args.autoplay, view.agents())]
     choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    kept = not (args.snapshot or agent)
-    afresh = args.new or board.known
-    resumed = resume(board) if kept and not afresh else None
-    options |= {
-        "theme": args.theme,
-        "labels": args.labels,
-        "sound": args.sound,
-        "music": args.music,
-    }
+    if not (board.known or args.snapshot):
+        board, remembered = _as_last_played(board, args)
+        options = remembered | options
+    options |= given(args, "theme", "labels", "sound", "music")
+    kept, warnings = not (args.snapshot or agent), list[str]()
+    resumed = resume(board, warnings.append) if kept and not (args.new or board.known) else None
     session = resumed or Session(History.of(board))
-    game = view(board=session, **options)
-    with closing(game):
-        if kept:
-            Journal(session, game.warn)
+    with closing(view(board=session, **options)) as game:
         if resumed:
             if game.timed or game.tick_seconds:
                 game.pause()
             game.say("Here is your unfinished game. Press N for a new one.")
+        for warning in warnings:
+            game.warn(warning)
+        if kept:
+            Journal(session, game.warn)
+            session.listeners.append(partial(_remember, game))
+            _remember(game, Event.SWITCH)
         if agent:
-            pilot = game.autoplay(agent)
+            autoplay = game.autoplay(agent)
             if args.snapshot:
-                pilot.finish()
+                autoplay.finish()
         show_game(game, args.snapshot)
+
+
+def _as_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
+    """Return a board with the last settings, unless any were given, and the last appearance."""
+    from .draw.theme import THEMES
+
+    settings, options = recall(type(board))
+    table = board.setting_table
+    # A script with options of its own may have taken its settings from those.
+    if settings and table and all(getattr(args, each.name, "") is None for each in table):
+        board = type(board)(**settings)
+    allowed: dict[str, Any] = {"theme": THEMES, "labels": [True], "sound": [True]}
+    return board, {key: value for key, value in options.items() if value in allowed.get(key, ())}
+
+
+def _remember(game: "Game[Any]", event: Event) -> None:
+    from .draw.theme import THEMES
+
+    if event in (Event.SWITCH, Event.CLOSE):
+        theme = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
+        remember(game.board, {"theme": theme, "labels": game.ui.labels, "sound": game.ui.sound})
 
 
 def show_game(game: "Game[Any]", snapshot: str | None) -> None:

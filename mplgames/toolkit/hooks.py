@@ -39,6 +39,8 @@ class UiInfo(NamedTuple):
     drag_start : (int, int) or None
         In `GameHooks.drag`, the first cell of the stroke.
     paused, replaying, autoplaying : bool
+    labels, sound : bool
+        Whether those options are on.
     zoomable : bool
         Whether the board is big enough to zoom and pan.
     can_animate : bool
@@ -54,6 +56,8 @@ class UiInfo(NamedTuple):
     paused: bool
     replaying: bool
     autoplaying: bool
+    labels: bool
+    sound: bool
     zoomable: bool
     can_animate: bool
     opponent: str | None

@@ -207,8 +207,8 @@ def save_here(control: Controller[Any]) -> None:
 @built_in
 def open_settings(control: Controller[Any]) -> None:
     """Open the settings panel."""
-    sound = control.sound is not None and not control.sound.muted
-    control.ui.panel = SettingsForm(control.session.board, labels=control.ui.labels, sound=sound)
+    ui = control.info()
+    control.ui.panel = SettingsForm(control.session.board, labels=ui.labels, sound=ui.sound)
 
 
 @built_in

@@ -161,6 +161,8 @@ class Controller(Generic[B]):
             paused=self.session.history.paused and not ui.replay,
             replaying=ui.replay is not None,
             autoplaying=self.autoplay is not None,
+            labels=ui.labels,
+            sound=self.sound is not None and not self.sound.muted,
             zoomable=self.is_zoomable,
             can_animate=self.surface.can_animate,
             opponent=None if opponent is None else name_of(opponent),
