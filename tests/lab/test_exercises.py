@@ -3,7 +3,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.signal import convolve2d
 
+from mplgames import evaluate
+from mplgames.core.rules import Rules
 from mplgames.lab import exercises
 from mplgames.minesweeper import probabilities
 
@@ -61,7 +64,9 @@ def test_right_answers_pass():
 def test_the_smallest_failure_has_expected_beside_actual():
     report = exercises.check_merge(lambda line: merge(line, again=True))
     assert (bool(report), report.arguments) == (False, ((2, 2, 4),))
-    assert str(report).splitlines()[2:] == [
+    assert str(report).splitlines()[1:] == [
+        "A tile that was just made must not merge again in the same move.",
+        "",
         "line      expected     actual",
         "2 2 4     4 4 0        8 0 0",
         "          4 points     12 points",
@@ -109,6 +114,71 @@ def test_wrong_answers_are_explained(check, function, words):
     report = check(function)
     assert not report
     assert words in report.message
+
+
+def as_mask(cells, shape):
+    mask = np.zeros(shape, bool)
+    for cell in cells:
+        mask[cell] = True
+    return mask
+
+
+def flood_mask(counts, row, col):
+    return as_mask(flood(counts, row, col), counts.shape)
+
+
+def by_kernel(kernel, **options):
+    return lambda mines: convolve2d(mines, kernel, mode="same", **options)
+
+
+def merge_from_the_end(line):
+    tiles, points = merge(line[::-1])
+    return [*filter(None, reversed(tiles)), *[0] * tiles.count(0)], points
+
+
+def visits_twice(counts, row, col):
+    return visits_twice(counts, row, col)
+
+
+RING = [[1, 1, 1], [1, 0, 1], [1, 1, 1]]
+COUNTS, FLOOD = exercises.check_neighbour_counts, exercises.check_flood_fill
+
+
+@pytest.mark.parametrize(
+    ("check", "function", "words"),
+    [
+        (FLOOD, lambda *click: flood_mask(*click).astype(int), "mask of 0 and 1"),
+        (FLOOD, lambda *click: flood_mask(*click) * 1.0, "mask of 0 and 1"),
+        (exercises.check_safe_cells, lambda p: as_mask(plain_rules(p), p.shape) * 1, "0 and 1"),
+        (FLOOD, lambda *click: np.where(flood_mask(*click)), "use np.argwhere"),
+        (FLOOD, lambda counts, row, col: (row, col), "one cell"),
+        (FLOOD, lambda *click: [cell[::-1] for cell in flood(*click)], "(row, col)"),
+        (FLOOD, lambda counts, *at: flood_mask(counts, *at) & (counts == 0), "clicked cell opens"),
+        (FLOOD, visits_twice, "visit a cell twice"),
+        (COUNTS, by_kernel(np.ones((3, 3))), "count itself"),
+        (COUNTS, by_kernel([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), "diagonal"),
+        (COUNTS, by_kernel(RING, boundary="wrap"), "wrap round"),
+        (COUNTS, lambda mines: by_kernel(RING)(mines) > 0, "adding booleans"),
+        (exercises.check_merge, merge_from_the_end, "nearest the start"),
+        (exercises.check_merge, lambda line: (list(filter(None, line)), 0), "zeros"),
+    ],
+)
+def test_the_usual_mistakes_are_named(check, function, words):
+    assert words in check(function).message
+
+
+def test_a_forgotten_move_or_super_init_is_named():
+    class Forgetful(Rules):
+        shape, status = (1, 1), "playing"
+
+        def press(self): ...
+
+    class Rootless(Forgetful):
+        def __init__(self, seed=None): ...
+
+    assert "put @move above" in evaluate(lambda board: ("press",), Forgetful(), 1).reasons[0]
+    with pytest.raises(AttributeError, match=r"must call super\(\).__init__"):
+        evaluate(lambda board: ("press",), Rootless(), 1)
 
 
 def test_complete_asks_for_more_than_plain_rules():

@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.grid import Mask
-from ...core.validation import cell_on
+from ...core.validation import IllegalMoveError, cell_on
 from ...game2048 import merge_line
 from ...minesweeper import Board, Grid, Position, probabilities
+from ..errors import one_line
+from . import mistakes
 from .report import Report, picture
 from .shrink import Case, CaseRunner, WrongAnswerError
 
@@ -65,7 +67,7 @@ def _count_cases(mines: Mask) -> Iterator[Case]:
         actual = _numbers(answer, counts.shape)
         for cell in _cells(actual != counts):
             message = f"cell {cell} should be {counts[cell]}, not {actual[cell]:g}"
-            raise WrongAnswerError(message, picture(actual))
+            raise WrongAnswerError(message, picture(actual), mistakes.in_counts(mines, actual))
 
     yield Case(
         (mines,),
@@ -89,16 +91,16 @@ def _flood_case(counts: NDArray[Any], start: tuple[int, int], opened: Mask) -> C
     def draw(cells: Mask) -> str:
         return picture(np.where(cells, counts.astype(str), "."))
 
-    def judge(answer: Any) -> None:
-        actual = _as_mask(answer, opened.shape)
+    def judge(actual: Mask) -> None:
         for cell in _cells(actual != opened):
             should = "open" if opened[cell] else "stay covered"
-            raise WrongAnswerError(f"cell {cell} should {should}", draw(actual))
+            mistake = mistakes.in_flood(counts, start, opened, actual)
+            raise WrongAnswerError(f"cell {cell} should {should}", draw(actual), mistake)
 
     return Case(
         (counts, *start),
         lambda: {f"counts, click at {start}": picture(counts), "expected": draw(opened)},
-        judge,
+        partial(_judge_cells, judge, opened.shape),
     )
 
 
@@ -121,8 +123,7 @@ def _safe_case(position: Position, complete: bool) -> Case:
     def draw(cells: Mask) -> str:
         return picture(np.where(cells, "S", position.symbols()))
 
-    def judge(answer: Any) -> None:
-        actual = _as_mask(answer, position.shape)
+    def judge(actual: Mask) -> None:
         for cell in _cells(actual & ~provable):
             fault = "could be a mine" if position.covered[cell] else "is open already"
             raise WrongAnswerError(f"cell {cell} {fault}", draw(actual))
@@ -131,7 +132,9 @@ def _safe_case(position: Position, complete: bool) -> Case:
 
     title = f"position, mine_count {position.mine_count}"
     return Case(
-        (position,), lambda: {title: str(position), "expected (S is safe)": draw(needed)}, judge
+        (position,),
+        lambda: {title: str(position), "expected (S is safe)": draw(needed)},
+        partial(_judge_cells, judge, position.shape),
     )
 
 
@@ -147,12 +150,15 @@ def _merge_case(line: tuple[int, ...]) -> Case:
     def judge(answer: Any) -> None:
         match answer:
             case [tiles, Real() as gained] if not isinstance(tiles, Real):
-                actual = _numbers(tiles, (len(line),))
+                actual = _numbers(tiles, (len(line),), "Fill the line up with zeros to its length")
             case _:
                 raise WrongAnswerError(f"it should return (line, points), not {brief(answer)}")
-        if (actual != merged).any() or gained != points:
-            wrong = "line is" if (actual != merged).any() else "points are"
-            raise WrongAnswerError(f"the {wrong} wrong", f"{picture(actual)}\n{gained} points")
+        shown = f"{picture(actual)}\n{gained} points"
+        if (actual != merged).any():
+            raise WrongAnswerError("the line is wrong", shown, mistakes.in_merge(line, actual))
+        if gained != points:
+            rule = "They are the sum of the tiles that merging makes"
+            raise WrongAnswerError("the points are wrong", shown, rule)
 
     return Case(
         (line,),
@@ -165,7 +171,7 @@ def _cells(mask: Any) -> list[tuple[int, int]]:
     return [(row, col) for row, col in np.argwhere(mask).tolist()]
 
 
-def _numbers(answer: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+def _numbers(answer: Any, shape: tuple[int, ...], if_misshapen: str = "") -> NDArray[Any]:
     try:
         array = np.asarray(answer)
     except ValueError:  # rows of different lengths
@@ -174,8 +180,18 @@ def _numbers(answer: Any, shape: tuple[int, ...]) -> NDArray[Any]:
         raise WrongAnswerError(f"it should return numbers in shape {shape}, not {brief(answer)}")
     if array.shape != shape:
         actual = picture(array) if array.ndim <= 2 and array.size < 400 else ""
-        raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", actual)
+        raise WrongAnswerError(
+            f"the answer has shape {array.shape}, not {shape}", actual, if_misshapen
+        )
     return array
+
+
+def _judge_cells(judge: Callable[[Mask], None], shape: tuple[int, ...], answer: Any) -> None:
+    try:
+        judge(_as_mask(answer, shape))
+    except WrongAnswerError as wrong:
+        wrong.mistake = mistakes.in_form_of_cells(answer, shape) or wrong.mistake
+        raise
 
 
 def _as_mask(answer: Any, shape: tuple[int, ...]) -> Mask:
@@ -187,7 +203,13 @@ def _as_mask(answer: Any, shape: tuple[int, ...]) -> Mask:
             return _numbers(items, shape)
         for row, col in items:
             mask[cell_on(shape, row, col)] = True
-    except (TypeError, ValueError) as error:
+    except IllegalMoveError as error:
+        raise WrongAnswerError(
+            str(error), mistake="Check the edges, and that pairs are (row, col)"
+        ) from None
+    except (TypeError, ValueError):
         expected = "a boolean array or (row, col) pairs"
-        raise WrongAnswerError(f"it should return {expected} ({error})") from None
+        raise WrongAnswerError(
+            f"it should return {expected}, not {one_line(brief(answer))}"
+        ) from None
     return mask

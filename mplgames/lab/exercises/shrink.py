@@ -21,11 +21,11 @@ _SMALL_CELLS, _SMALL_MINES = 9, 3
 
 
 class WrongAnswerError(Exception):
-    """What is wrong with an answer, and a picture of it if it has the right form."""
+    """What is wrong with an answer, and a picture of it, and the likely mistake if one is known."""
 
-    def __init__(self, message: str, actual: str = "") -> None:
+    def __init__(self, message: str, actual: str = "", mistake: str = "") -> None:
         super().__init__(message)
-        self.actual = actual
+        self.actual, self.mistake = actual, mistake
 
 
 @dataclass(frozen=True)
@@ -67,29 +67,37 @@ class CaseRunner:
     def _shrink(
         self, mines: Mask, report: Report, cases_of: Callable[[Mask], Iterable[Case]]
     ) -> Report:
-        for smaller in () if self._stuck else _smaller(mines):  # each stuck try costs seconds
+        if self._stuck:  # each further try would cost seconds
+            return report
+        for smaller in _smaller(mines):
             if not (failure := self.check(cases_of(smaller))):
                 return self._shrink(smaller, failure, cases_of)
         return report
 
     def _try(self, case: Case, limit: TimeLimit) -> Report | None:
-        actual = {}
+        actual, mistake = {}, ""
         try:
             answer = limit.call(self._answer, copy.deepcopy(case.arguments))
             if answer is None or answer is ...:
-                raise WrongAnswerError("it returned nothing")
+                raise WrongAnswerError("it returned nothing", mistake="Does it end in a return?")
             case.judge(answer)
         except WrongAnswerError as wrong:
-            problem, actual = str(wrong), {"actual": wrong.actual} if wrong.actual else {}
+            problem, mistake = str(wrong), wrong.mistake
+            if wrong.actual:
+                actual["actual"] = wrong.actual
         except OutOfTime:
             problem, self._stuck = f"it was still running after {SECONDS:g} s", True
         except NotImplementedError:
             problem = "it is not written yet"
-        except Exception as error:
+        except RecursionError:
+            problem, mistake = "it calls itself without end", "Does it visit a cell twice?"
+        except (Exception, SystemExit) as error:
             problem = f"it raised {describe(error)}"
         else:
             return None
         message = f"Not yet: {self._name} fails on this case: {problem}."
+        if mistake:
+            message += f"\n{mistake}" if mistake.endswith("?") else f"\n{mistake}."
         return Report(False, message, case.arguments, case.panels() | actual)
 
     def _answer(self, arguments: tuple[Any, ...]) -> Any:
