@@ -84,15 +84,18 @@ class Recorder:
         The recorder adds itself to its listeners.
     warn : callable
         Told, on the caller's thread, if records cannot be kept or a damaged file was set aside.
+    listen : bool
+        If False, it does not join the listeners, and so keeps nothing.
     """
 
-    def __init__(self, session: Session[Any], warn: Warn) -> None:
+    def __init__(self, session: Session[Any], warn: Warn, listen: bool = True) -> None:
         self._session, self._warn = session, warn
         self._history = session.history
         self._cache = RecordCache(records_path())
         self._others: Summary | None = None
         self._has_unkept_moves = False
-        session.listeners.append(self._hear)
+        if listen:
+            session.listeners.append(self._hear)
 
     @property
     def best_score(self) -> int | None:

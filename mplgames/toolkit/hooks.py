@@ -85,6 +85,8 @@ class GameHooks(Generic[B]):
         Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
     timed : bool
         Whether the clock is on show. If so, a resumed game starts paused.
+    keeps_records : bool
+        Whether results go into the records, and the menu leads to those.
     needs_keys : bool
         Whether to say "click to play" while keys would not arrive.
     tick_seconds : float or None
@@ -108,6 +110,7 @@ class GameHooks(Generic[B]):
     cell_sizes = (20, 72)
     swipes = False
     timed = True
+    keeps_records = True
     needs_keys = False
     tick_seconds: float | None = None
     player_names = ("Player 1", "Player 2")
@@ -213,6 +216,10 @@ class GameHooks(Generic[B]):
         """Return the game's own rows of the menu."""
         return ()
 
+    def menu(self, usual: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the whole menu, given its `usual` rows, which include the `choices`."""
+        return usual
+
     def tools(self) -> tuple[Button, ...]:
         """Return the game's own buttons on the toolbar."""
         return ()
@@ -239,7 +246,7 @@ class GameHooks(Generic[B]):
             words, tone = f"You won in {self.elapsed:.2f} s.", "good"
         else:
             words, tone = "Game over." if board.over else "", "danger"
-        if board.over and not self.ui.replaying:
+        if board.over and self.keeps_records and not self.ui.replaying:
             words += f"\n{self.recorder.outcome}"
         return Message(words, tone)
 

@@ -102,7 +102,7 @@ class Controller(Generic[B]):
         self._opponent_agent, self._source = opponent, Source.HAND
         self._shape = session.board.shape
         self._seat_usual_driver()
-        self.recorder = Recorder(session, self.warn)
+        self.recorder = Recorder(session, self.warn, listen=game.keeps_records)
 
     def start(self) -> None:
         """Begin to follow the session, now that there is a figure."""

@@ -34,13 +34,15 @@ def menu(game: GameHooks[Any]) -> Panel:
     ]
     if game.agents():
         choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not game.shown.over))
+    choices.append(Button("toggle_replay", label="Replay", enabled=has_moves))
+    if game.keeps_records:
+        choices.append(Button("open_panel", ("records",), label="Records"))
     choices += [
-        Button("toggle_replay", label="Replay", enabled=has_moves),
-        Button("open_panel", ("records",), label="Records"),
         Button("open_panel", ("share",), label="Share or save"),
         Button("next_theme", label="Next theme"),
     ]
-    return Panel(game.title, menu=tuple((each, key_for(game, each)[0]) for each in choices))
+    rows = game.menu(tuple(choices))
+    return Panel(game.title, menu=tuple((each, key_for(game, each)[0]) for each in rows))
 
 
 def how_to_play(game: GameHooks[Any]) -> Panel:
