@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from .solver.explain.hints import Hint, deduction, unproved
 from .solver.explain.proofs import DIFFICULTY, decided_by_trial
 from .solver.explain.wording import percent
 from .solver.player import Player
+
+if TYPE_CHECKING:
+    from .puzzle_view import PuzzleView
 
 #: The board of every puzzle.
 GRID, MINES = Grid(6, 7), 9
@@ -83,6 +87,21 @@ class Puzzle:
                 f"Wrong. Nothing proves {name} safe: its chance of a mine is {percent(chance)}."
             ),
         )
+
+    def show(self, **figure_options: Any) -> "PuzzleView":
+        """Open a figure that takes a click and explains the answer, and return its game.
+
+        Parameters
+        ----------
+        **figure_options
+            Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+        """
+        from .puzzle_view import PuzzleView
+
+        return PuzzleView(self, **figure_options)
+
+    def _ipython_display_(self) -> None:
+        self.show()._ipython_display_()
 
     def __repr__(self) -> str:
         mines = self.position.mine_count
