@@ -1,26 +1,54 @@
 """Play Minesweeper: ``python -m mplgames.minesweeper --level expert``."""
 
 import argparse
+import sys
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
 
 from ..core.options import add_settings, given_settings
+from ..core.storage.files import home
 from ..toolkit import cli
 from .board import Board
+from .position import Position
+
+_FIGURE_OPTIONS = ("theme", "labels", "sound", "music")
+_SIZES = ("level", "rows", "cols")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Read the command line and play."""
     parser = cli.game_parser("python -m mplgames.minesweeper", "Play Minesweeper.")
     add_settings(parser, Board.setting_table)
-    parser.add_argument("--board", metavar="FILE_OR_ID", help="a board file or a game ID")
-    parser.run(_play, argv)
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--board", metavar="FILE_OR_ID", help="a board file or a game ID")
+    add(
+        "--puzzles",
+        nargs="?",
+        const="2",
+        metavar="DIFFICULTY",
+        help="practise finding safe cells, at a difficulty from 1 to 4 (default: 2)",
+    )
+    add("--edit", nargs="?", const="", metavar="FILE", help="set up and analyse a position")
+    parser.run(_run, argv)
 
 
-def _play(args: argparse.Namespace) -> None:
+def _run(args: argparse.Namespace) -> None:
     settings = given_settings(args, Board.setting_table)
+    if args.puzzles is not None:
+        _refuse("--puzzles", [*settings, *cli.given(args, "autoplay")])
+        _train(args)
+    elif args.edit is not None:
+        _edit(args, settings)
+    else:
+        _play(args, settings)
+
+
+def _play(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     if args.board is None:
         board = Board(seed=args.seed, **settings)
-    elif sizes := [name for name in ("level", "rows", "cols", "mines") if name in settings]:
+    elif sizes := [name for name in (*_SIZES, "mines") if name in settings]:
         raise ValueError(f"--board has its own size, so drop --{sizes[0]}")
     else:
         from .formats import board_from_argument
@@ -30,6 +58,61 @@ def _play(args: argparse.Namespace) -> None:
     from .view import Minesweeper
 
     cli.play(Minesweeper, board, args)
+
+
+def _train(args: argparse.Namespace) -> None:
+    from .puzzle_view import Trainer
+    from .quiz import DIFFICULTY, Quiz
+
+    quiz = Quiz(DIFFICULTY.parse(args.puzzles), args.seed)
+    cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
+    with closing(Trainer(board=quiz, **cli.given(args, *_FIGURE_OPTIONS))) as trainer:
+        cli.show_game(trainer, args.snapshot)
+
+
+def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
+    from .draft import Draft
+    from .editor import Editor
+
+    usable = [setting.name for setting in Draft.setting_table]
+    given = [*settings, *cli.given(args, "autoplay", "seed")]
+    _refuse("--edit", [name for name in given if name not in usable])
+    path = Path(args.edit).expanduser() if args.edit else None
+    is_new = path is not None and not path.exists() and path.parent.is_dir() and not args.snapshot
+    if path is None or is_new:
+        position = Draft(**settings).position
+    else:
+        _refuse("--edit FILE", [name for name in _SIZES if name in settings])
+        position = Position.read(path, settings.pop("mines", None), **settings)
+
+    cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
+    with closing(Editor(position, path, **cli.given(args, *_FIGURE_OPTIONS))) as editor:
+        if is_new:
+            editor.say(f"There is no {args.edit} yet. Save will make it.")
+        try:
+            cli.show_game(editor, args.snapshot)
+        finally:
+            if editor.has_unsaved_edits:
+                _keep(editor.position)
+
+
+def _keep(position: Position) -> None:
+    """Put unsaved edits in the data folder, since a closing window cannot ask about them."""
+    from .editor_files import unused_name, write
+
+    try:
+        path = unused_name(home() / "positions" / "unsaved.mine", position)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(position, path)
+    except OSError:
+        print(f"Your position was not saved. Here it is:\n{position!r}", file=sys.stderr)
+    else:
+        print(f"Your position was not saved, so it has been kept as {path}", file=sys.stderr)
+
+
+def _refuse(mode: str, names: list[str]) -> None:
+    if names:
+        raise ValueError(f"--{names[0].replace('_', '-')} does not go with {mode}")
 
 
 if __name__ == "__main__":

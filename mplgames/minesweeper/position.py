@@ -15,6 +15,8 @@ from .settings import FIRST_CLICKS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from .editor import Editor
+
 #: The entry of `Position.numbers` for a cell that is not open.
 COVERED = -1
 _SYMBOLS = np.array([*"0123456789", *"+" * 118, "."])  # by number: "+" is over 9, and -1 is last
@@ -152,6 +154,18 @@ class Position:
         from .appearance import still_of_position
 
         return still_of_position(self, **options).show(ax)
+
+    def edit(self, **figure_options: Any) -> "Editor":
+        """Open a copy on an analysis board, whose ``position`` follows the edits.
+
+        Parameters
+        ----------
+        **figure_options
+            Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+        """
+        from .editor import Editor
+
+        return Editor(self, **figure_options)
 
     def _repr_png_(self) -> bytes | None:
         from ..toolkit.stills import LARGEST_IN_NOTEBOOK, as_png

@@ -1,0 +1,110 @@
+"""The rules of the analysis board: a position in which anything can be changed."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from ..core.grid import Grid
+from ..core.rules import move
+from ..core.validation import cell_on, whole_number
+from .position import COVERED, Position
+from .position_rules import PositionRules
+from .settings import SETTINGS, dimensions
+from .solver.clues import check_numbers
+
+#: What a cell can be set to, as `Position.symbols` shows it.
+NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
+
+
+class Draft(PositionRules):
+    """A position that is being set up, and need not be possible. It starts all covered.
+
+    Parameters
+    ----------
+    level, rows, cols, mines, grid, wrap, seed
+        As for `Board`.
+    """
+
+    name = "Minesweeper position"
+    setting_table = tuple(
+        each for each in SETTINGS if each.name in ("level", "rows", "cols", "mines", "grid", "wrap")
+    )
+
+    def __init__(
+        self,
+        level: str | None = None,
+        rows: int | None = None,
+        cols: int | None = None,
+        mines: int | None = None,
+        grid: str = "square",
+        wrap: bool = False,
+        seed: int | None = None,
+    ) -> None:
+        rows, cols, usual_mines = dimensions(level, rows, cols)
+        cells = Grid(rows, cols, grid, wrap)
+        mines = whole_number("mines", usual_mines if mines is None else mines, 0, cells.size)
+        super().__init__(seed, rows=rows, cols=cols, mines=mines, grid=grid, wrap=wrap)
+        self._position = Position(np.full(cells.shape, COVERED), mines, grid=cells)
+
+    @classmethod
+    def of(cls, position: Position) -> Self:
+        """Return a draft that starts from a position."""
+        check_numbers(position)
+        grid = position.grid
+        draft = cls(None, grid.rows, grid.cols, position.mine_count, grid.kind, grid.wrap)
+        draft._position = position
+        return draft
+
+    @property
+    def position(self) -> Position:
+        """The position as it stands."""
+        return self._position
+
+    @property
+    def started(self) -> bool:
+        """Always False, since this is no game to time or to resume."""
+        return False
+
+    @property
+    def label(self) -> str:
+        """The size and the mine count."""
+        return "{rows}x{cols}, {mines} mines".format(**self.settings)
+
+    @move
+    def put(self, row: int, col: int, symbol: str) -> bool:
+        """Make a cell a number from "0" to "8", a flag "F", or covered "."."""
+        cell = cell_on(self.shape, row, col)
+        if symbol not in (*NUMBERS, FLAG, COVER):
+            raise ValueError(f'a cell is "0" to "8", "{FLAG}" or "{COVER}", not {symbol!r:.20}')
+        numbers, flags = self.position.numbers.copy(), self.position.flags.copy()
+        numbers[cell], flags[cell] = int(symbol) if symbol in NUMBERS else COVERED, symbol == FLAG
+        return self._become(numbers, flags, self.position.mine_count)
+
+    @move
+    def set_mine_count(self, mines: int) -> bool:
+        """Say how many mines the whole board has."""
+        if not self._become(self.position.numbers, self.position.flags, mines):
+            return False
+        # A new dict, since copies share the old one. The settings panel shows what it holds.
+        self.settings = self.settings | {"mines": self.position.mine_count}
+        return True
+
+    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
+        """Return a covered board or, given `changes`, one with as many of these cells as fit."""
+        draft = super().fresh(seed, **changes)
+        if changes:
+            numbers, flags = draft.position.numbers.copy(), draft.position.flags.copy()
+            rows, cols = np.minimum(self.shape, draft.shape)
+            numbers[:rows, :cols] = self.position.numbers[:rows, :cols]
+            flags[:rows, :cols] = self.position.flags[:rows, :cols]
+            draft._become(numbers, flags, draft.position.mine_count)
+        return draft
+
+    def _become(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
+        """Take on new cells and a mine count, and return whether anything differs."""
+        old = self._position
+        new = Position(numbers, mines, flags, grid=old.grid, first_click=old.first_click)
+        if new == old:
+            return False
+        self._position = new
+        return True

@@ -1,0 +1,85 @@
+"""What the solver finds in a position on the analysis board, worked out while editing goes on."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.grid import Cell
+from ..toolkit import Look, Message, Theme, mix
+from ..toolkit.draw.annotation import Mark
+from . import solver
+from .odds_layer import Odds
+from .position import Position
+
+_IMPOSSIBLE, _IMPOSSIBLE_MARK = -1.0, ("", "impossible")
+
+
+class Remark(NamedTuple):
+    """Words about a position, and the cells that they point at, each with a colour of the theme."""
+
+    message: Message
+    outlines: dict[Cell, str]
+
+
+class Findings(Odds):
+    """The odds, and with them a remark: where the position is impossible, or else a hint.
+
+    Parameters
+    ----------
+    odds, hint : bool
+        Whether each is wanted. Contradictions are looked for anyway.
+    """
+
+    name = "the position"
+
+    def __init__(self, odds: bool, hint: bool) -> None:
+        super().__init__()
+        self.wants_odds, self.wants_hint = odds, hint
+        # One attribute, because another thread sets it.
+        self._latest: tuple[Position | None, Remark | None] = None, None
+
+    def remark_on(self, position: Position) -> Remark | None:
+        """Return the remark on a position, if it has been evaluated and has one."""
+        evaluated, remark = self._latest
+        return remark if evaluated is position else None
+
+    def evaluate(self, position: Position) -> tuple[np.ndarray, str]:
+        """Return the odds if they are wanted and there are any, and keep the remark."""
+        values, caption = np.full(position.shape, np.nan), ""
+        try:
+            odds = super().evaluate(position)
+            remark = _hint(position) if self.wants_hint else None
+            if self.wants_odds:
+                values, caption = odds
+        except solver.ContradictionError as error:
+            remark = _contradiction(error)
+            for cell in error.cells:
+                values[cell] = _IMPOSSIBLE
+        self._latest = position, remark
+        return values, caption
+
+    def mark(self, value: float, low: float, high: float) -> Mark:
+        """Return the mark of a chance, or of an impossible number."""
+        return _IMPOSSIBLE_MARK if value == _IMPOSSIBLE else super().mark(value, low, high)
+
+    def look(self, mark: Mark, below: Look, theme: Theme) -> Look:
+        """Tint an impossible number, which then shows even where the cursor hides its outline."""
+        if mark == _IMPOSSIBLE_MARK:
+            return below._replace(color=mix(below.color, theme.danger, 0.25))
+        return super().look(mark, below, theme)
+
+
+def _hint(position: Position) -> Remark:
+    if np.count_nonzero(position.covered) == position.mine_count:
+        return Remark(Message("Every safe cell is open.", "good"), {})
+    hint = solver.hint(position, want="safe")
+    return Remark(Message(hint.on_screen, "text"), hint.outlines)
+
+
+def _contradiction(error: solver.ContradictionError) -> Remark:
+    # The solver gives coordinates, which nobody can see on screen.
+    article = "the" if len(error.cells) == 1 else "an"
+    words = re.sub(r"the (\d) at \(.*?\)", rf"{article} outlined \1", str(error))
+    words = re.sub(r"numbers around \(.*?\)", "outlined numbers", words)
+    return Remark(Message(f"Impossible: {words}.", "danger"), dict.fromkeys(error.cells, "danger"))

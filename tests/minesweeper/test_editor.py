@@ -1,0 +1,250 @@
+import random
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playing import RIGHT, Player
+
+from mplgames.minesweeper import Position, hint, solver
+from mplgames.minesweeper.__main__ import main
+from mplgames.minesweeper.editor import Editor
+from mplgames.toolkit import cli
+
+START = Position.from_text("1 2 1 0\n. . 1 0\n. . 1 0\n. . . .", mine_count=3)
+PATTERN = Position.from_text(". . . . .\n1 1 2 1 1\n0 0 0 0 0", mine_count=2)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def edit(timers):
+    """Open a position for a player who never double-clicks, and waits for the solver."""
+
+    class Unhurried(Player):
+        def click(self, *args, **options):
+            timers.wait(1)
+            super().click(*args, **options)
+
+        def type(self, cell, *keys):
+            self.move(cell)
+            self.keys(*keys)
+
+        @property
+        def words(self):
+            self.game._control.ui.annotator.collect(None)
+            return super().words
+
+    return lambda position=PATTERN, **options: Unhurried(position.edit(**options))
+
+
+def test_clicks_count_up_as_far_as_a_cell_has_neighbours(edit):
+    player, seen = edit(), ""
+    for _ in range(5):
+        player.click((0, 0))
+        seen += player.game.position.symbols()[0, 0]
+    assert seen == "0123."
+    for cell in (0, 1), (1, 1):
+        player.click(cell, RIGHT)
+    assert str(player.game.position) == ". F . . .\n1 . 2 1 1\n0 0 0 0 0"
+    assert str(PATTERN) == ". . . . .\n1 1 2 1 1\n0 0 0 0 0"
+
+
+def test_a_finger_can_set_everything(edit):
+    player = edit()
+    for target in "flag", (0, 1), (1, 0), "■", (2, 0), "■", (0, 0), "+✹", "+✹", "−✹":
+        player.click(target)
+    assert player.game.position == Position.from_text("0 F . . .\nF 1 2 1 1\n. 0 0 0 0", 3)
+
+
+def test_keys_can_set_everything_and_undo_takes_it_back(edit):
+    player = edit()
+    player.keys("up", "8", "up", "f", "left", "0", "down", "backspace", "]", "9")
+    assert player.game.position == Position.from_text(". 0 F . .\n1 . 8 1 1\n0 0 0 0 0", 3)
+    player.keys(*"[[[[[")
+    assert player.game.position.mine_count == 0
+    player.keys("n")
+    assert player.game.position.covered.all()
+    player.keys(*"u" * 9)
+    assert player.game.position == PATTERN
+
+
+def test_odds_and_hints_follow_the_edits(edit):
+    player = edit()
+    player.keys("i")
+    assert player.words == hint(PATTERN, want="safe").on_screen
+    player.type((0, 2), "2")
+    assert player.words == hint(player.game.position, want="safe").on_screen
+    assert player.game.highlights().keys() == hint(player.game.position, "safe").outlines.keys()
+    player.type((0, 0), "1")
+    player.type((0, 4), "1")
+    assert player.words == "Every safe cell is open."
+    player.keys("u", "i")
+    assert player.words.startswith("Chance of a mine")
+    with_odds = player.game.squares[0, 4].get_facecolor()
+    player.keys("o")
+    assert player.words == ""
+    assert player.game.squares[0, 4].get_facecolor() != with_odds
+
+
+def test_a_contradiction_is_outlined_and_explained_even_without_odds(edit):
+    player = edit()
+    player.keys("o")
+    for _ in range(2):  # the second changes nothing
+        player.type((2, 2), "1")
+        assert player.words == "Impossible: the outlined 1 touches too few cells that can be mines."
+        assert player.game.highlights() == {(2, 2): player.game.theme.danger}
+    player.keys("u", "]")
+    assert player.words.startswith("Impossible: the mine count is 3")
+    assert not player.game.highlights()
+
+
+def test_editing_goes_on_while_the_solver_is_busy(edit, monkeypatch):
+    may_finish, probabilities = threading.Event(), solver.probabilities
+    player = edit()
+    assert player.words.startswith("Chance")
+    monkeypatch.setattr(solver, "probabilities", lambda p: may_finish.wait(9) and probabilities(p))
+    player.type((2, 2), "5")
+    player.type((2, 2), "0")
+    player.type((2, 0), "3")
+    assert player.game._control.ui.annotator.is_busy
+    may_finish.set()
+    assert "outlined 3" in player.words
+    assert player.game.highlights().keys() == {(2, 0)}
+
+
+def test_settings_keep_the_cells_and_the_mine_count(edit):
+    player = edit()
+    player.keys("]", ",", "4", "down", "3", "enter")
+    assert player.game.position == Position.from_text(". . .\n1 1 2\n0 0 0\n. . .", 3)
+    player.keys(",", "down", "down", "9", "9", "enter")
+    assert "12" in player.panel.error
+    player.keys("escape", "u", "u")
+    assert player.game.position == PATTERN
+    assert player.game.board.settings["mines"] == 2
+
+
+def test_saving_replaces_a_file_only_when_told_to(edit):
+    Path("position.mine").write_text("not ours")
+    player = edit()
+    player.keys("ctrl+s")
+    assert Position.read("position-2.mine") == PATTERN
+    player.keys("]", "ctrl+s", "escape", "ctrl+s", "enter")
+    assert Position.read("position-2.mine") == PATTERN
+    assert Position.read("position-3.mine").mine_count == 3
+    player.keys("]", "m")
+    player.click("Save")
+    player.click("Replace")
+    assert Position.read("position-3.mine").mine_count == 4
+    assert Path("position.mine").read_text() == "not ours"
+    assert not player.game.has_unsaved_edits
+
+
+def test_a_failed_save_says_why(edit):
+    player = edit(path="gone/a.mine")
+    player.keys("]", "ctrl+s")
+    assert player.words == "Not saved: No such file or directory"
+    assert player.game.has_unsaved_edits
+
+
+@pytest.mark.parametrize(
+    "options", [{"grid": "hex"}, {"wrap": True}, {"grid": "hex", "wrap": True}]
+)
+def test_other_grids_are_saved_as_text(edit, options):
+    player = edit(Position(np.full((4, 5), -1), 3, **options))
+    player.type((0, 0), "0")
+    player.keys("i")
+    assert player.words == hint(player.game.position, want="safe").on_screen
+    player.keys("ctrl+s")
+    assert "A .mine file cannot hold" in player.words
+    assert Position.read("position.txt") == player.game.position
+    with pytest.raises(ValueError, match=r"ends in \.txt"):
+        player.game.save("a.mine")
+
+
+def test_opening_a_file_loses_no_edits(edit):
+    for number in range(9):
+        START.write(f"{number}.mine")
+    Path("bad.mine").write_text("2x1x1\nH\n")
+    player = edit()
+    player.keys("]", "ctrl+o")
+    edited = player.game.position
+    player.click("More")
+    player.click("bad.mine")
+    assert player.words.startswith("bad.mine was not opened: the header says")
+    assert (player.game.position, player.panel) == (edited, None)
+    player.keys("ctrl+o")
+    player.click("3.mine")
+    assert player.game.position == START
+    assert "Undo brings back your edits" in player.words
+    player.keys("u")
+    assert player.game.position == edited
+
+
+def test_random_input_breaks_nothing(edit, home):
+    player, rng = edit(START), random.Random(1)
+    keys = [*"0112f.[]iouurxcnt?m", "space", "escape", "left", "down", "ctrl+o"]
+    for _ in range(150):
+        if rng.random() < 0.3 and not player.panel:
+            player.click((rng.randrange(4), rng.randrange(4)), rng.choice([1, 2, 3]))
+        else:
+            player.keys(rng.choice(keys))
+        assert "Error" not in player.words
+    player.game.close()
+    assert not home.exists()
+
+
+def test_numbers_that_the_solver_cannot_read_are_refused():
+    with pytest.raises(ValueError, match="its own way"):
+        Editor(Position([[12, -1]], 1, usual_numbers=False))
+
+
+def run(monkeypatch, words, *keys):
+    """Run the command, press some keys, close the window, and return the last position."""
+    players = []
+
+    def play(game, snapshot):
+        players.append(Player(game))
+        players[0].keys(*keys)
+
+    monkeypatch.setattr(cli, "choose_backend", lambda *args, **options: None)
+    monkeypatch.setattr(cli, "show_game", play)
+    main(words.split())
+    return players[0].game.position
+
+
+def test_closing_keeps_unsaved_edits_apart(monkeypatch, home, capsys):
+    PATTERN.write("a.mine")
+    assert run(monkeypatch, "--edit a.mine", "]", "u") == PATTERN
+    assert not home.exists()
+    for key in "[]":
+        edited = run(monkeypatch, "--edit a.mine", key)
+        assert Position.read(capsys.readouterr().err.split("kept as ")[1].strip()) == edited
+    assert Position.read("a.mine") == PATTERN
+    assert sorted(path.name for path in home.rglob("*.*")) == ["unsaved-2.mine", "unsaved.mine"]
+
+
+def test_the_command_makes_a_new_file(monkeypatch):
+    position = run(monkeypatch, "--edit new.mine --level expert", "up", "3", "ctrl+s")
+    assert (position.shape, position.mine_count) == ((16, 30), 99)
+    assert Position.read("new.mine") == position
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--edit gone/a.mine", "No such file"),
+        ("--edit b.mine --snapshot a.png", "No such file"),
+        ("--edit a.mine --rows 3", "--rows does not go with --edit FILE"),
+        ("--edit --no-guess", "--no-guess does not go with --edit"),
+        ("--edit --cols 300 --snapshot a.png", "255x255"),
+    ],
+)
+def test_bad_options(words, cause, capsys):
+    PATTERN.write("a.mine")
+    with pytest.raises(SystemExit):
+        main(words.split())
+    assert cause in capsys.readouterr().err
