@@ -70,7 +70,7 @@ def show(board, view):
         if board.mines[cell] and state == "lost":
             color, text, ink = "tomato" if board.clicked[cell] else "silver", "●", "black"
         elif board.clicked[cell]:
-            color, text, ink = "whitesmoke", str(counts[cell]), INKS[counts[cell]]
+            color, text, ink = "#ececec", str(counts[cell]), INKS[counts[cell]]
         else:
             color, text, ink = "lightsteelblue", "⚑" if board.flags[cell] else "", "red"
         square.set_facecolor(color)

@@ -1,4 +1,4 @@
-"""The notebooks, the code in the docs and the docstrings' examples all run."""
+"""The code in the docs and the docstrings' examples all run."""
 
 import doctest
 import pkgutil
@@ -14,8 +14,6 @@ from mplgames import Game2048, Minesweeper
 from mplgames.toolkit.input.bindings import table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb")) + sorted(ROOT.glob("notebooks/*/*.ipynb"))
-NOTEBOOKS = [path for path in NOTEBOOKS if ".ipynb_checkpoints" not in path.parts]
 
 
 def name(path):
@@ -54,16 +52,3 @@ def test_examples_in_docstrings():
     names = [each for each in names if each != "mplgames.envs" or find_spec("gymnasium")]
     results = [doctest.testmod(import_module(each)) for each in names]
     assert sum(result.failed for result in results) == 0 < sum(each.attempted for each in results)
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
-def test_notebooks_run_and_are_stored_clean(path, tmp_path, monkeypatch):
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    notebook = nbformat.read(path, 4)
-    assert not any(cell.get("outputs") for cell in notebook.cells)
-    nbclient.NotebookClient(notebook, timeout=300).execute(cwd=tmp_path)
-    printed = [each for cell in notebook.cells for each in cell.get("outputs", ())]
-    assert not [
-        each.text for each in printed if re.search("Traceback|Warning", each.get("text", ""))
-    ]

@@ -3,10 +3,10 @@
 import base64
 import io
 from html import escape
-from typing import Any
 
 from matplotlib.figure import Figure
 
+from ...core.rules import Rules
 from ...core.tables import Table
 from ..results import Results
 
@@ -46,13 +46,11 @@ def feedback_page(results: Results, details: str) -> str:
     return _PAGE.format(name=escape(results.name), body="\n".join(parts))
 
 
-def _picture(board: Any) -> str:
+def _picture(board: Rules) -> str:
     figure = Figure(figsize=(6, 4))
     try:
-        (board if hasattr(board, "plot") else board.observation()).plot(
-            ax=figure.add_axes((0, 0, 1, 1))
-        )
-    except (ValueError, AttributeError):  # rules that no figure shows, or a board too large for one
+        board.plot(ax=figure.add_axes((0, 0, 1, 1)))
+    except ValueError:  # rules that no figure shows, or a board too large for one
         return f"<pre>{escape(str(board)[:10_000])}</pre>"
     figure.savefig(image := io.BytesIO(), format="png", bbox_inches="tight")
     data = base64.b64encode(image.getvalue()).decode()

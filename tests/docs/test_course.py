@@ -1,0 +1,111 @@
+"""The course's notebooks run, agree with the examples, and can be rebuilt."""
+
+import ast
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from matplotlib.backend_bases import MouseEvent
+from matplotlib.colors import to_hex
+
+import mplgames
+from mplgames import game2048
+
+ROOT = Path(__file__).parents[2]
+COURSE = ROOT / "notebooks"
+LESSONS = sorted(COURSE.glob("*.ipynb"))
+SOLUTIONS = sorted(COURSE.glob("solutions/*.ipynb"))
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+def name(path):
+    return str(path.relative_to(COURSE))
+
+
+def code_cells(path):
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    return [cell for cell in cells if cell["cell_type"] == "code"]
+
+
+def code(path):
+    lines = (line for cell in code_cells(path) for line in [*cell["source"], "\n"])
+    return "".join(line for line in lines if not line.startswith("%matplotlib"))
+
+
+def run(path):
+    """Run a notebook in this process, which saves starting a kernel for each."""
+    names = {"__name__": "__main__"}
+    exec(compile(code(path), name(path), "exec"), names)
+    return names
+
+
+def outputs(path):
+    return [output for cell in code_cells(path) for output in cell["outputs"]]
+
+
+@pytest.fixture
+def short_runs(monkeypatch):
+    """Play 12 games and train briefly, however much a notebook asks for."""
+    for function in (mplgames.evaluate, mplgames.compare):
+
+        def shorter(*args, games, function=function, **options):
+            return function(*args, games=min(games, 12), **options)
+
+        monkeypatch.setattr(mplgames, function.__name__, shorter)
+    train = game2048.train
+    monkeypatch.setattr(game2048, "train", lambda moves, **options: train(100_000, **options))
+
+
+@pytest.mark.usefixtures("short_runs")
+@pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=name)
+def test_it_runs(path, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    run(path)
+    assert "Traceback" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=name)
+def test_a_lesson_has_solutions_and_a_row_in_the_manual(path):
+    assert (COURSE / "solutions" / path.name).exists()
+    assert f"notebooks/{path.name}" in (ROOT / "docs" / "course.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("game", ["minesweeper", "2048"])
+def test_a_lesson_builds_its_example_line_for_line(game):
+    example = (ROOT / "examples" / f"plain_{game}.py").read_text("utf-8")
+    lesson = code(*COURSE.glob(f"*-plain-{game}.ipynb"))
+    functions = [node for node in ast.parse(example).body if isinstance(node, ast.FunctionDef)]
+    assert functions
+    assert [f.name for f in functions if ast.get_source_segment(example, f) not in lesson] == []
+
+
+@pytest.mark.parametrize(
+    "double_click",
+    [["press", "release", "double", "release"], ["press", "release", "press", "release", "double"]],
+    ids=["window", "browser"],
+)
+def test_the_solutions_on_events_take_a_double_click(double_click):
+    names = run(COURSE / "solutions" / "2-events.ipynb")
+    for ax in (names["sides_ax"], names["button_ax"]):
+        canvas = ax.figure.canvas
+        for step in double_click:
+            kind = "button_release_event" if step == "release" else "button_press_event"
+            xy = ax.transData.transform((0, 0))
+            event = MouseEvent(kind, canvas, *xy, button=1, dblclick=step == "double")
+            canvas.callbacks.process(kind, event)
+    assert names["sides_ax"].get_title() == "7 sides"
+    assert names["button_ax"].get_title() == "2 clicks"
+    assert to_hex(names["square"].get_facecolor()) == to_hex("C0")
+
+
+def test_rebuilding_in_a_kernel_stores_pictures_and_keeps_the_code(tmp_path):
+    pytest.importorskip("nbclient")
+    lesson = COURSE / "2-events.ipynb"
+    copy = Path(shutil.copy(lesson, tmp_path))
+    runpy.run_path(COURSE / "rebuild.py")["rebuild"](copy)
+    assert [cell["source"] for cell in code_cells(copy)] == [
+        cell["source"] for cell in code_cells(lesson)
+    ]
+    assert sum("image/png" in output.get("data", ()) for output in outputs(copy)) == 6
