@@ -79,6 +79,7 @@ class Editor(PositionView[Draft]):
         self, position: Position | None = None, path: FilePath | None = None, **options: Any
     ) -> None:
         self.path = None if path is None else Path(path).expanduser().absolute()
+        self._paths: dict[str, Path | None] = {}  # by `History.id`, to go back with undo
         self._findings = Findings(odds=True, hint=False)
         if position is not None:
             options["board"] = Draft.of(position)
@@ -162,8 +163,7 @@ class Editor(PositionView[Draft]):
     def save(self, path: FilePath) -> None:
         """Write the position as a ``.mine`` file, or as ``.txt``, which holds any grid."""
         files.write(self.position, path)
-        self.path = Path(path).expanduser().absolute()
-        self._stored.append(self.position)
+        self._note_stored(Path(path).expanduser().absolute())
 
     def open(self, path: FilePath) -> None:
         """Go to the position in a file, or say why not. `undo` takes this back."""
@@ -174,8 +174,7 @@ class Editor(PositionView[Draft]):
         except (OSError, ValueError) as error:
             self.say(f"{name} was not opened: {_cause(error, path)}", "danger")
             return
-        self.path = path
-        self._stored.append(self.position)
+        self._note_stored(path)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")
 
@@ -202,6 +201,10 @@ class Editor(PositionView[Draft]):
         """Replace the file that was opened or saved last."""
         self._save_and_say(self._file())
 
+    def _note_stored(self, path: Path) -> None:
+        self.path = self._paths[self.history.id] = path
+        self._stored.append(self.position)
+
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()
 
@@ -224,7 +227,8 @@ class Editor(PositionView[Draft]):
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Close any panel."""
+        """Close any panel, and follow the position to its file."""
+        self.path = self._paths.setdefault(self.history.id, self.path)
         self._panel = None
 
     def overlay(self) -> Panel | None:

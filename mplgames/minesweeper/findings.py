@@ -12,11 +12,16 @@ from . import solver
 from .odds_layer import Odds
 from .position import Position
 
-_IMPOSSIBLE, _IMPOSSIBLE_MARK = -1.0, ("", "impossible")
+#: Values that no chance has, for cells that are tinted with a colour of the theme.
+_TINTS = {"danger": -1.0, "good": -2.0}
+_TONES = {value: tone for tone, value in _TINTS.items()}
 
 
 class Remark(NamedTuple):
-    """Words about a position, and the cells that they point at, each with a colour of the theme."""
+    """Words about a position, and the cells that they point at, each with a colour of the theme.
+
+    The cell that matters most is the last.
+    """
 
     message: Message
     outlines: dict[Cell, str]
@@ -54,19 +59,22 @@ class Findings(Odds):
                 values, caption = odds
         except solver.ContradictionError as error:
             remark = _contradiction(error)
-            for cell in error.cells:
-                values[cell] = _IMPOSSIBLE
+        # The cursor hides the outline of its cell, so a cell with no colour of its own gets a tint.
+        for cell, tone in (remark.outlines if remark else {}).items():
+            if tone in _TINTS and np.isnan(values[cell]):
+                values[cell] = _TINTS[tone]
         self._latest = position, remark
         return values, caption
 
     def mark(self, value: float, low: float, high: float) -> Mark:
-        """Return the mark of a chance, or of an impossible number."""
-        return _IMPOSSIBLE_MARK if value == _IMPOSSIBLE else super().mark(value, low, high)
+        """Return the mark of a chance, or the name of a tint with no words."""
+        return (_TONES[value], "") if value in _TONES else super().mark(value, low, high)
 
     def look(self, mark: Mark, below: Look, theme: Theme) -> Look:
-        """Tint an impossible number, which then shows even where the cursor hides its outline."""
-        if mark == _IMPOSSIBLE_MARK:
-            return below._replace(color=mix(below.color, theme.danger, 0.25))
+        """Show a cell's odds, or tint it."""
+        color, words = mark
+        if not words:
+            return below._replace(color=mix(below.color, getattr(theme, color), 0.3))
         return super().look(mark, below, theme)
 
 
@@ -74,7 +82,9 @@ def _hint(position: Position) -> Remark:
     if np.count_nonzero(position.covered) == position.mine_count:
         return Remark(Message("Every safe cell is open.", "good"), {})
     hint = solver.hint(position, want="safe")
-    return Remark(Message(hint.on_screen, "text"), hint.outlines)
+    # A guess's usual outline is that of the cursor, which always shows here.
+    outlines = {hint.cell: "accent"} if hint.kind == "guess" else hint.outlines
+    return Remark(Message(hint.on_screen, "text"), outlines)
 
 
 def _contradiction(error: solver.ContradictionError) -> Remark:
@@ -82,4 +92,5 @@ def _contradiction(error: solver.ContradictionError) -> Remark:
     article = "the" if len(error.cells) == 1 else "an"
     words = re.sub(r"the (\d) at \(.*?\)", rf"{article} outlined \1", str(error))
     words = re.sub(r"numbers around \(.*?\)", "outlined numbers", words)
-    return Remark(Message(f"Impossible: {words}.", "danger"), dict.fromkeys(error.cells, "danger"))
+    outlines = dict.fromkeys(reversed(error.cells), "danger")
+    return Remark(Message(f"Impossible: {words}.", "danger"), outlines)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgba
 from playing import RIGHT, Player
 
 from mplgames.minesweeper import Position, hint, solver
@@ -102,6 +103,18 @@ def test_a_contradiction_is_outlined_and_explained_even_without_odds(edit):
     assert not player.game.highlights()
 
 
+def test_the_cursor_does_not_hide_what_the_words_point_at(edit):
+    player = edit()
+    player.keys("i")
+    player.type((0, 2), "f")
+    assert "green" in player.words
+    assert player.game.squares[0, 2].get_facecolor() != to_rgba(player.game.theme.covered)
+    player.type((2, 2), "1")
+    assert player.words.startswith("Impossible")
+    red, green, blue, _ = player.game.squares[2, 2].get_facecolor()
+    assert red > max(green, blue)
+
+
 def test_editing_goes_on_while_the_solver_is_busy(edit, monkeypatch):
     may_finish, probabilities = threading.Event(), solver.probabilities
     player = edit()
@@ -181,7 +194,9 @@ def test_opening_a_file_loses_no_edits(edit):
     assert player.game.position == START
     assert "Undo brings back your edits" in player.words
     player.keys("u")
-    assert player.game.position == edited
+    assert (player.game.position, player.game.path) == (edited, None)
+    player.keys("r")
+    assert player.game.path.name == "3.mine"
 
 
 def test_random_input_breaks_nothing(edit, home):
