@@ -12,10 +12,10 @@ class Lights(Rules):
     def __init__(self, size=5, *, seed=None):
         super().__init__(seed, size=size)
         self.lit = np.zeros((size, size), bool)
-        rng = np.random.default_rng(self.seed)
+        rng = self.stable_rng()
         while not self.lit.any():  # scramble by pressing, so that there is always a solution
-            for row, col in rng.integers(size, size=(2 * size, 2)):
-                self.flip(row, col)
+            for _ in range(2 * size):
+                self.flip(rng.integers(size), rng.integers(size))
 
     @property
     def shape(self):
@@ -39,6 +39,7 @@ class Lights(Rules):
 class LightsOut(Game):
     rules = Lights
     title = "Lights Out"
+    goal = Lights.__doc__
 
     def codes(self, board, view):
         return board.lit[view]

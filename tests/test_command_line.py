@@ -118,3 +118,24 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
         finally:
             server.kill()
     assert resume(Board()).board.turn >= 2
+
+
+def test_with_no_settings_the_last_game_comes_back(monkeypatch):
+    started = []
+
+    def run(words, play=lambda player: None):
+        def show(game, snapshot):
+            started.append((game.board.label, game.board.turn, game.theme.bevel))
+            play(Player(game))
+
+        monkeypatch.setattr("mplgames.toolkit.cli.choose_backend", lambda *args, **options: None)
+        monkeypatch.setattr("mplgames.toolkit.cli.show_game", show)
+        main(["minesweeper", *words.split()])
+        return started[-1]
+
+    run("", lambda player: (player.keys("3", "t", "t"), player.click((3, 3))))
+    assert run("") == ("expert", 1, True)
+    assert run("--snapshot a.png") == ("beginner", 0, False)
+    assert run("--level beginner", lambda player: player.keys("3")) == ("beginner", 0, True)
+    assert run("") == ("expert", 1, True)
+    assert run("--seed 1") == ("beginner", 0, False)

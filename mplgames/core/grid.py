@@ -27,6 +27,14 @@ _OFFSETS = {
     for kind, kernels in KERNELS.items()
 }
 
+#: The distance between rows of hexagons whose width is 1.
+HEX_PITCH = 3**0.5 / 2
+
+
+def centre(row: Any, col: Any, hexagonal: bool) -> tuple[Any, Any]:
+    """Return the ``(x, y)`` of a cell in a figure's data coordinates, or of arrays of cells."""
+    return (col + row % 2 / 2, row * HEX_PITCH) if hexagonal else (col, row)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -75,6 +83,11 @@ class Grid:
     def size(self) -> int:
         """The number of cells."""
         return self.rows * self.cols
+
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        """Each cell's ``(x, y)`` in a figure's data coordinates, with shape ``(rows, cols, 2)``."""
+        return np.stack(centre(*np.indices(self.shape, float), self.kind == "hex"), axis=-1)
 
     def count(self, mask: Mask) -> NDArray[np.int8]:
         """Return, for every cell, how many of its neighbours are set in `mask`."""

@@ -4,7 +4,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from reprlib import repr as brief
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
@@ -177,12 +177,13 @@ class Rules:
         self.settings = settings
         self.turn = 0
 
-    @property
+    # Not `property`, so that a subclass may define these two as plain attributes.
+    @cached_property
     def shape(self) -> tuple[int, int]:
         """The number of rows and columns."""
         raise NotImplementedError(f"{type(self).__name__} must define `shape`")
 
-    @property
+    @cached_property
     def status(self) -> str:
         """One of "ready", "playing", "won", "lost" and "drawn". A result is player 0's."""
         raise NotImplementedError(f"{type(self).__name__} must define `status`")

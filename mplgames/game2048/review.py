@@ -68,7 +68,7 @@ def describe_values(tiles: ArrayLike) -> tuple[str, str]:
 
 
 def review_game(
-    history: History[Board], progress: Callable[[int, int], object] | None = None
+    history: History[Board], progress: Callable[[float], object] | None = None
 ) -> Review:
     """Compare each move of a game with the best one, and pick out those that cost the most.
 
@@ -80,7 +80,7 @@ def review_game(
     history : History
         A game under the usual rules. It is only read, and must not change meanwhile.
     progress : callable, optional
-        Called now and then with the number of moves done, and the number in all.
+        Called now and then with the share of the moves that is done.
     """
     board = history.start.copy()
     if not board.has_usual_rules:
@@ -97,7 +97,7 @@ def review_game(
             way = played[len(comparisons)]
             comparisons.append(by_points or _compare_with_safest(rows, way))
         if progress:
-            progress(len(comparisons), len(steps))
+            progress(len(comparisons) / len(steps))
 
     costs = [each.costs[way] for each, way in zip(comparisons, played, strict=True)]
     costliest = sorted(range(len(costs)), key=costs.__getitem__, reverse=True)[:MAX_MISTAKES]

@@ -21,7 +21,7 @@ from ..toolkit import (
     cues,
     steering,
 )
-from ..toolkit.input.bindings import key_label as spell
+from ..toolkit.hooks import Reviewer
 from . import appearance
 from .board import Board
 from .motion import POP, SLIDE, Motion
@@ -99,8 +99,12 @@ class Game2048(Game[Board]):
             return self.board.move(direction)
 
     def hint(self) -> dict[str, float]:
-        """Show what the best agent makes of each direction, and return those values."""
+        """Show the best direction and how much worse the others are, and return their values.
+
+        There are none in a pause, at the end, or where other rules would make them false.
+        """
         from .agents import move_values
+        from .review import describe_values
 
         if self.shown.over or self.ui.paused:
             return {}
@@ -108,15 +112,10 @@ class Game2048(Game[Board]):
             self.say("With these rules, there is no hint to give.")
             return {}
         values = move_values(self.shown.tiles)
-        ranked = sorted(values, key=values.__getitem__, reverse=True)
         with self.updating():
             self.note_help("a hint")
-            self._advice = ranked[0]
-            places = 1 if max(map(abs, values.values())) < 1000 else 0
-            figures = "  ".join(
-                f"{spell(way)}\N{NO-BREAK SPACE}{values[way]:,.{places}f}" for way in ranked
-            )
-            self.say(f"Best: {ranked[0]}\n{figures}")
+            self._advice, words = describe_values(self.shown.tiles)
+            self.say(f"Best: {self._advice}\n{words}")
         return values
 
     # Input
@@ -196,8 +195,13 @@ class Game2048(Game[Board]):
         if board.over:
             rows = (f"{board.score:,} points", ""), (self.recorder.outcome, "")
             undo = Button("undo", label="Undo", enabled=self.history.cursor > 0)
+            review = Button(
+                "next_mistake", label="Review", enabled=undo.enabled and board.has_usual_rules
+            )
             title = "You win!" if self._just_won else "Game over"
-            return Panel(title, rows, buttons=(again._replace(lit=True), undo), on_board=True)
+            return Panel(
+                title, rows, buttons=(again._replace(lit=True), undo, review), on_board=True
+            )
         if self._just_won:
             buttons = Button("dismiss", label="Keep going", lit=True), again
             return Panel("You win!", ((f"You reached {board.target}.", ""),), (), buttons, True)
@@ -213,3 +217,9 @@ class Game2048(Game[Board]):
         from . import agents
 
         return {name: getattr(agents, name) for name in ("random", "greedy", "best")}
+
+    def reviewer(self) -> Reviewer | None:
+        """Return the best agent's review, unless other rules would make it false."""
+        from .review import review_game
+
+        return review_game if self.shown.has_usual_rules else None

@@ -55,7 +55,6 @@ def dimensions(
         mines = round(grid.size * usual_mines / (usual_rows * usual_cols))
     if MINES.check(mines) >= grid.size:
         raise ValueError(
-            f"too many mines: a {grid.rows}x{grid.cols} board holds at most {grid.size - 1}, "
-            f"not {mines}"
+            f"too many mines: at most {grid.size - 1} fit on {grid.rows}x{grid.cols}, not {mines}"
         )
     return grid.rows, grid.cols, int(mines)

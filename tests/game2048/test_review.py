@@ -91,9 +91,9 @@ def test_progress_is_reported_and_undone_moves_are_left_out():
     history, calls = played(Board(5, seed=1), first_legal, 120), []
     history.seek(100)
     state = history.board.get_state()
-    review = review_game(history, lambda done, total: calls.append((done, total)))
+    review = review_game(history, calls.append)
     assert len(review.moves) == 100
-    assert len(calls) > 2 and calls == sorted(calls) and calls[-1] == (100, 100)
+    assert len(calls) > 2 and calls == sorted(calls) and calls[-1] == 1
     assert (history.cursor, history.board.get_state()) == (100, state)
 
 

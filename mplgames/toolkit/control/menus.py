@@ -82,12 +82,10 @@ def share(game: GameHooks[Any]) -> Panel:
 def records(game: GameHooks[Any], order: str = "best", page: int = 0) -> Panel:
     """Return the records for the present settings, with a page of the "best" or "latest" games."""
     summary = game.recorder.summary()
-    rows = [(summary.label, "")]
+    rows = [(summary.label[:1].upper() + summary.label[1:], "")] if summary.label else []
     if summary.played:
-        rows += [
-            (f"{summary.won:,} of {summary.played:,}", f"won ({summary.win_rate:.0%})"),
-            (f"{summary.streak:,}", f"won in a row (best {summary.best_streak:,})"),
-        ]
+        wins = f"Won {summary.won:,} of {summary.played:,} ({summary.win_rate:.0%})"
+        rows.append((f"{wins} · {summary.streak:,} in a row (best {summary.best_streak:,})", ""))
     if aid := game.history.aid:
         rows.append((f"No record from this game: it used {aid}.", ""))
     if not summary.games:

@@ -152,9 +152,7 @@ class Replay(Driver):
             return Message(words, "danger" if remark.is_mistake else "text")
         if self.review and cursor == self.length:
             figures = (f"{name}: {value}" for name, value in self.review.summary.items())
-            return Message(
-                " · ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures), "text"
-            )
+            return Message(" · ".join(figures), "text")
         if cursor == self.length and self.history.board.over:
             return None
         speed = f" at {self.speed:g}×" if self.speed != 1 else ""

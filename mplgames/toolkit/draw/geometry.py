@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, sqrt
+from math import floor
 from typing import TypeVar
 
 import numpy as np
 
-from ...core.grid import Cell
+from ...core.grid import HEX_PITCH, Cell
 from .shapes import Box
 
 _N = TypeVar("_N", int, np.ndarray)
-
-#: The distance between rows of hexagons whose width is 1.
-HEX_PITCH = sqrt(3) / 2
 
 
 def extent(shape: Cell, hexagonal: bool) -> tuple[float, float]:

@@ -104,9 +104,10 @@ def wrap(words: str, width: float) -> list[str]:
     rows = []
     for line in words.splitlines():
         row, used = "", 0.0
-        for word in re.split(r"(?<!\d,) ", line):  # never within a cell's "(row, col)"
+        # A list of figures breaks after a dot, and nothing breaks within a cell's "(row, col)".
+        for word in re.split("(?<=·) " if " · " in line else r"(?<!\d,) ", line):
             if row and used + measure(word) > width:
-                rows.append(row.rstrip())
+                rows.append(row.rstrip(" ·"))
                 row, used = "", 0.0
             row += word + " "
             used += measure(word + " ")

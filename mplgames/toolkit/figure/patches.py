@@ -12,9 +12,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import RegularPolygon
 from matplotlib.transforms import Bbox
 
-from ...core.grid import Cell
+from ...core.grid import Cell, centre
 from ..draw.cells import Cells
-from ..draw.geometry import HEX_PITCH
 
 
 class PatchGrid:
@@ -157,15 +156,13 @@ class PatchGrid:
 
     def _usual_outline(self, cell: Cell) -> tuple[tuple[float, float], float, float]:
         """Return the centre, radius and orientation of a cell's patch."""
-        row, col = cell
-        if self.hexagonal:
-            return (col + row % 2 / 2, row * HEX_PITCH), (1 - self._gap) / sqrt(3), 0
-        return (col, row), (1 - self._gap) / sqrt(2), pi / 4
+        radius = (1 - self._gap) / sqrt(3 if self.hexagonal else 2)
+        return centre(*cell, self.hexagonal), radius, 0 if self.hexagonal else pi / 4
 
     def _new_patch(self, cell: Cell, color: str) -> RegularPolygon:
-        centre, radius, orientation = self._usual_outline(cell)
+        xy, radius, orientation = self._usual_outline(cell)
         patch = RegularPolygon(
-            centre,
+            xy,
             6 if self.hexagonal else 4,
             radius=radius,
             orientation=orientation,

@@ -56,6 +56,7 @@ COMMON = (
 )
 
 _SPELLING = {"up": "↑", "left": "←", "down": "↓", "right": "→", "escape": "Esc", "-": "−"}
+_SPELLING |= {",": "Comma", ".": "Period"}
 _FAMILIAR = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
 
 

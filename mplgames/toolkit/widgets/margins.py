@@ -54,7 +54,7 @@ def margins_for(labels: EdgeLabels) -> Box:
         if side in labels.numbered or not texts:
             return NUMBERS_MARGIN if texts else 0
         if side in ("left", "right"):
-            return ceil(max(measure(words, True) for words in texts) * LABEL_FONT) + 8
+            return ceil(max(measure(_spaced(words), True) for words in texts) * LABEL_FONT) + 8
         return ceil(max(len(words.split()) for words in texts) * LINE_HEIGHT * LABEL_FONT) + 6
 
     return Box(*map(room, SIDES, labels.texts))
@@ -100,13 +100,14 @@ def borders(
 def _borders(
     theme: Theme, geometry: CellGeometry, rows: tuple[int, ...], cols: tuple[int, ...]
 ) -> tuple[PlacedPicture, ...]:
-    view, width = geometry.view, max(round(geometry.size / 16), 2)
+    view, width = geometry.view, max(round(geometry.size / 13), 2)
+    color = mix(theme.muted, theme.text, 0.4)
     ys = (geometry.top + row * geometry.pitch - width // 2 for row in rows)
     xs = (geometry.left + col * geometry.size - width // 2 for col in cols)
     boxes = [Box(view.left, y, view.right, y + width) & view for y in ys]
     boxes += [Box(x, view.top, x + width, view.bottom) & view for x in xs]
     return tuple(
-        place(Picture([rectangle((0, 0, box.width, box.height), theme.muted)]), box.left, box.top)
+        place(Picture([rectangle((0, 0, box.width, box.height), color)]), box.left, box.top)
         for box in boxes
         if not box.empty
     )
@@ -129,7 +130,7 @@ def _labels(
                 x = getattr(tray, side) + outwards * 5 * unit
                 y = geometry.box(index, 0).top + geometry.cell_height / 2
                 in_view = view.holds(view.left, y)
-                shapes = [text(texts[index], color, size, align=outwards < 0, bold=is_own)]
+                shapes = [text(_spaced(texts[index]), color, size, align=outwards < 0, bold=is_own)]
             else:
                 x = geometry.box(0, index).left + geometry.size / 2
                 y = getattr(tray, side) + outwards * 10 * unit
@@ -140,6 +141,11 @@ def _labels(
                 ]
             if in_view:
                 yield place(Picture(shapes), x, y)
+
+
+def _spaced(words: str) -> str:
+    """Set words well apart, so that "1 2" cannot be read as 12."""
+    return "  ".join(words.split())
 
 
 @lru_cache(maxsize=16)

@@ -162,7 +162,7 @@ def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> Dr
     """Return values as a line from left to right, with the highest and lowest written beside it."""
     low, high, inset = min(values), max(values), 7 * unit
     ends = {inset: high, box.height - inset: low}
-    labels = {y: f"{value:,.0f}" if high >= 100 else f"{value:.1f}" for y, value in ends.items()}
+    labels = {y: f"{value:,.0f}" if high >= 100 else f"{value:.3g}" for y, value in ends.items()}
     left = max(map(measure, labels.values())) * 10 * unit + 2 * inset
     xs = np.linspace(left, box.width - inset, len(values))
     ys = np.interp(values, (low, high), (box.height - inset, inset))

@@ -1,0 +1,98 @@
+"""Sudoku: typing at the cursor, heavy borders and three readouts."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from mplgames.toolkit import Button, Game, Look, Message, Readout, Rules, cell_on, mix, move, text
+
+ROW, COL = np.indices((9, 9))
+# PEERS[row, col] marks the other cells in that cell's row, column or box.
+PEERS = np.any([np.equal.outer(part, part) for part in (ROW, COL, ROW // 3 * 3 + COL // 3)], axis=0)
+PEERS[ROW, COL, ROW, COL] = False
+GIVEN, CLASHING = 10, 20  # added to a digit, to make its code
+
+
+class Sudoku(Rules):
+    shape = (9, 9)
+
+    def __init__(self, *, seed=None):
+        super().__init__(seed)
+        rng = self.stable_rng()
+
+        def shuffled_lines():
+            bands = rng.permutation(range(3))
+            return [3 * band + line for band in bands for line in rng.permutation(range(3))]
+
+        # Any solved grid stays solved when its digits, its bands or a band's lines change places.
+        solved = np.array(rng.permutation(range(1, 10)))[(3 * ROW + ROW // 3 + COL) % 9]
+        self.digits = solved[np.ix_(shuffled_lines(), shuffled_lines())]
+        # Blank only cells whose peers show all eight other digits, so logic can fill them again.
+        for cell in rng.permutation(np.ndindex(9, 9)):
+            if len(set(self.digits[PEERS[cell]]) - {0}) == 8:
+                self.digits[cell] = 0
+        self.given = self.digits > 0
+
+    @property
+    def clashes(self):
+        same_digit = np.equal.outer(self.digits, self.digits)
+        return (same_digit & PEERS).any(axis=(2, 3)) & (self.digits > 0)
+
+    @property
+    def status(self):
+        return "won" if self.digits.all() and not self.clashes.any() else "playing"
+
+    @move
+    def enter(self, row, col, digit):
+        cell = cell_on(self.shape, row, col)
+        if digit not in range(10):
+            raise ValueError(f"a digit is 1 to 9, or 0 to erase, not {digit!r}")
+        if self.over or self.given[cell] or self.digits[cell] == digit:
+            return False
+        self.digits[cell] = digit
+
+
+class SudokuGame(Game):
+    rules = Sudoku
+    title = "Sudoku"
+    goal = (
+        "Fill each row, column and box with the digits 1 to 9. "
+        "Point at a cell and type its digit. Backspace erases."
+    )
+    mouse_help = (("Right click", "Erase"),)
+
+    def typed(self, row, col, text):
+        if text in "0123456789":  # "" is there too, and erases
+            self.play("enter", row, col, int(text or 0))
+
+    def click(self, row, col, button):
+        if button == "right":
+            self.play("enter", row, col, 0)
+
+    def codes(self, board, view):
+        return (board.digits + GIVEN * board.given + CLASHING * board.clashes)[view]
+
+    def look(self, code):
+        theme, digit, is_given = self.theme, code % 10, code % CLASHING > GIVEN
+        color = mix(theme.opened, theme.covered, 0.3) if is_given else theme.opened
+        ink = theme.danger if code > CLASHING else theme.text if is_given else theme.accent
+        return Look(color, (text(str(digit or ""), ink, 0.55, bold=is_given),))
+
+    def borders(self):
+        return {"rows": (3, 6), "cols": (3, 6)}
+
+    def readouts(self):
+        empty, clashes = (self.shown.digits == 0).sum(), self.shown.clashes.sum()
+        _, clock = super().readouts()
+        return Readout("EMPTY", str(empty)), Readout("CLASHES", str(clashes)), clock
+
+    def message(self):
+        is_new = self.history.cursor == 0
+        return Message("Point at a cell and type a digit.") if is_new else super().message()
+
+    def tools(self):
+        return (Button("retry", label="Start over", enabled=self.history.cursor > 0),)
+
+
+if __name__ == "__main__":
+    game = SudokuGame()
+    plt.show()

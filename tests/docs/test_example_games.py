@@ -1,0 +1,168 @@
+"""The four games in examples/, played through real events."""
+
+import ast
+import runpy
+from functools import cache
+
+import numpy as np
+import pytest
+from browser import ROOT
+from playing import RIGHT, Player
+
+from mplgames import evaluate, load
+from mplgames.core.records import summaries
+
+NAMES = ["connect_four", "snake", "sudoku", "nonogram"]
+
+
+@cache
+def example(name):
+    return runpy.run_path(ROOT / "examples" / f"{name}.py")
+
+
+@pytest.fixture(autouse=True)
+def unknown_seed(monkeypatch):
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: 1)
+
+
+def check_what_comes_free(player, tmp_path, results):
+    game = player.game
+    assert [entry.result for each in summaries() for entry in each.games] == results
+    end = game.board.get_state()
+    game.save(tmp_path / "game.json")
+    assert load(tmp_path / "game.json").board.get_state() == end
+    for _ in range(3):
+        player.keys("t")
+        assert player.stale_pixels() == 0
+    player.keys("v")
+    assert game.shown.get_state() == game.history.start.get_state() != end
+    player.keys("escape", "u")
+    assert not game.board.over
+    player.keys("r")
+    assert (game.board.get_state(), player.stale_pixels()) == (end, 0)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_is_short_and_uses_documented_names(name):
+    source = (ROOT / "examples" / f"{name}.py").read_text("utf-8")
+    manual = (ROOT / "docs" / "building-a-game.md").read_text("utf-8")
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+    (ours,) = (node for node in imports if node.module.startswith("mplgames"))
+    assert (ours.module, len(source.splitlines()) <= 120) == ("mplgames.toolkit", True)
+    assert [each.name for each in ours.names if f"`{each.name}" not in manual] == []
+
+
+DRAW = [*"01" * 3, *"23" * 3, *"45" * 3, *"666666", *"10" * 3, *"32" * 3, *"54" * 3]
+
+
+@pytest.mark.parametrize(
+    ("columns", "result", "words"),
+    [
+        ("0101010", "won", "Red wins!"),
+        ("01010121", "lost", "Yellow wins!"),
+        (DRAW, "drawn", "A draw."),
+    ],
+)
+def test_connect_four_for_two_people(columns, result, words, tmp_path):
+    player = Player(example("connect_four")["ConnectFourGame"]())
+    for col in columns:
+        player.click((0, int(col)))
+    assert player.words.splitlines()[0] == words
+    check_what_comes_free(player, tmp_path, [result])
+
+
+def test_the_opponent_answers_at_once_with_no_timer_and_undo_takes_back_the_pair(tmp_path):
+    names = example("connect_four")
+    game = names["ConnectFourGame"](opponent=names["alpha_beta"])
+    player = Player(game)
+    for col in (0, 0, 0):
+        player.click((0, col))
+    assert (game.board.turn, game.board.discs[2, 0] + game.board.discs[3, 0] < 2) == (6, True)
+    while not game.board.over:
+        player.click((0, int(np.flatnonzero(game.board.discs[0] == 0)[0])))
+    turn = game.board.turn
+    assert player.words.startswith("Yellow wins.")
+    check_what_comes_free(player, tmp_path, ["lost"])
+    player.keys("u", "u")
+    assert (game.board.turn, game.board.to_move) == (turn - 4, 0)
+
+
+def test_with_timers_the_opponent_takes_a_moment_and_its_turn_is_not_the_players(timers):
+    game = example("connect_four")["ConnectFourGame"](opponent=lambda board: ("drop", 6))
+    player = Player(game)
+    player.click((0, 0))
+    player.click((0, 1))
+    player.keys("m")
+    timers.wait(1)
+    assert (game.board.turn, player.words) == (1, "Yellow is thinking…")
+    player.keys("escape")
+    while game.board.turn < 2:
+        timers.wait(0.1)
+    game.autoplay(lambda board: ("drop", 0)).finish()
+    assert (game.board.status, game.board.discs[:, 6].sum()) == ("won", -3)
+
+
+def test_alpha_beta_beats_a_random_player():
+    def anywhere(board, rng):
+        return "drop", rng.choice(np.flatnonzero(board.discs[0] == 0))
+
+    names = example("connect_four")
+    results = evaluate(names["alpha_beta"], names["ConnectFour"](), 4, opponent=anywhere)
+    assert (results.wins, results.draws, results.losses) == (4, 0, 0)
+
+
+def test_snake(timers, tmp_path):
+    game = example("snake")["SnakeGame"]()
+    player, board = Player(game), game.board
+    timers.wait(1)
+    assert board.body[0] == (7, 3)
+    player.keys("up", "right")  # both turns count, a tick apart
+    timers.wait(0.31)
+    assert board.body[0] == (6, 4)
+    for stop, go in [("p", "p"), ("m", "escape")]:
+        player.keys(stop)
+        timers.wait(1)
+        assert (board.body[0], player.scene.cells is None) == ((6, 4), False)
+        player.keys(go)
+    while board.score == 0:
+        down, across = np.subtract(board.apple, board.body[0])
+        player.keys("right" if across > 0 else "down" if down > 0 else "up")
+        timers.wait(0.1501)
+    timers.wait(5)
+    assert (board.status, len(board.body), summaries()[0].best_score) == ("lost", 4, 1)
+    check_what_comes_free(player, tmp_path, ["lost"])
+    player.keys("u", "u")
+    timers.wait(1)
+    assert (board.status, game.ui.paused) == ("playing", True)
+
+
+def test_sudoku(tmp_path):
+    game = example("sudoku")["SudokuGame"]()
+    player, digits = Player(game), game.board.digits
+    row, col = np.argwhere(digits == 0)[0]
+    player.click((row, col))
+    player.keys(str(digits[row].max()))
+    assert game.board.clashes[row, col]
+    player.keys("backspace")
+    for _ in range(81):
+        for row, col in np.argwhere(digits == 0):
+            box = digits[row // 3 * 3 :, col // 3 * 3 :][:3, :3]
+            if len(left := set(range(1, 10)) - {*digits[row], *digits[:, col], *box.flat}) == 1:
+                player.move((row, col))
+                player.keys(str(left.pop()))
+    check_what_comes_free(player, tmp_path, ["won"])
+
+
+def test_nonogram(tmp_path):
+    game = example("nonogram")["NonogramGame"]()
+    player, picture = Player(game), game.board.picture
+    player.press((0, 0), RIGHT)
+    player.release((9, 0), RIGHT)
+    assert (game.board.marks == 2).sum() == (game.board.marks[:, 0] == 2).sum() == 10
+    for row, line in enumerate(picture):
+        runs = np.flatnonzero(np.diff(line, prepend=False, append=False)).reshape(-1, 2)
+        assert game.edge_labels()["left"][row] == " ".join(str(b - a) for a, b in runs)
+        for first, beyond in runs:
+            player.press((row, first))
+            player.release((row, beyond - 1))
+    check_what_comes_free(player, tmp_path, ["won"])

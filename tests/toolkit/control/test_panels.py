@@ -1,0 +1,154 @@
+"""Settings, records, review, retry and sharing, from the screen."""
+
+import time
+
+import numpy as np
+import pytest
+from playing import RIGHT, Player
+
+from mplgames import Game2048, Minesweeper, load
+from mplgames.core.records import summaries
+from mplgames.minesweeper import Board
+
+
+@pytest.fixture(autouse=True)
+def unknown_seed(monkeypatch):
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: 3)
+
+
+def win(player):
+    board = player.game.board
+    while not board.over:
+        safe = np.argwhere(~board.mines & ~board.clicked)
+        player.click(tuple(safe[0]) if board.turn else (3, 3))
+
+
+def test_settings_by_key_and_by_mouse():
+    player = Player(Minesweeper())
+    player.keys(",", "1", "2", "down", "right", "down", "backspace", "5", "down", "right")
+    player.click("off")  # the last switch is selected, and its buttons are the topmost
+    player.keys("up", " ")
+    player.click("Apply")
+    assert (player.game.board.label, player.game.ui.labels) == ("12x9/15, hex", True)
+    assert (player.panel, player.stale_pixels()) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "words"),
+    [
+        (Minesweeper, "300", "at most 255x255"),
+        (Minesweeper, ["down", "x"], "Columns must be a whole number"),
+        (Minesweeper, ["down", "down", *"64"], "Too many mines"),
+        (Game2048, "4x17", "from 2 to 16"),
+        (Game2048, ["down", *"1000"], "power of two"),
+    ],
+)
+def test_bad_settings_are_refused_in_words(kind, keys, words):
+    player = Player(kind())
+    board = player.game.board
+    player.keys(",", *keys, "enter")
+    assert (words in player.panel.error, player.game.board) == (True, board)
+
+
+def test_an_option_of_the_figure_starts_no_new_game():
+    player = Player(Game2048())
+    player.keys("left", "up")
+    board = player.game.board
+    player.keys(",", "up", "up", "right", "enter")
+    assert (player.game.board, player.game.ui.labels) == (board, True)
+
+
+def test_choosing_a_level_resumes_it_and_the_heading_shows_no_guess():
+    player = Player(Minesweeper("expert"))
+    player.click((3, 3))
+    expert = player.game.board
+    player.keys("1", "e")
+    assert player.game.heading() == "Beginner · no guess"
+    player.keys("e", "3")
+    assert player.game.board is expert
+
+
+@pytest.mark.parametrize("kind", [Minesweeper, Game2048])
+def test_a_retry_is_the_same_game_and_sets_no_record(kind):
+    player, states = Player(kind()), []
+    for _ in range(2):
+        player.click((3, 3))
+        player.keys("left", "up", "escape")
+        states.append(player.game.board.get_state())
+        player.click("menu")
+        player.click("Retry this board")
+    assert (states[0], player.game.history.cursor) == (states[1], 0)
+    assert player.game.history.aid == "a retry"
+
+
+def test_records_open_a_kept_game_and_leave_the_present_one_alone():
+    player = Player(Minesweeper())
+    win(player)
+    won = player.game.board.get_state()
+    player.keys("n")
+    player.click((0, 0))
+    player.keys("b")
+    ((row, date),) = player.panel.menu
+    assert ("3BV/s" in row.label, date) == (True, time.strftime("%Y-%m-%d"))
+    player.click(row.label)
+    player.keys("c")
+    assert (player.game.shown.get_state(), "efficiency" in player.words) == (won, True)
+    player.keys("escape")
+    assert (player.game.board.start, player.game.history.aid) == ((0, 0), None)
+    assert (summaries()[0].played, player.stale_pixels()) == (1, 0)
+
+
+def test_the_review_marks_each_mistake_and_a_key_goes_through_them():
+    game = Minesweeper()
+    player = Player(game)
+    player.click((3, 3))
+    player.click((0, 0), RIGHT)
+    player.click(tuple(np.argwhere(game.board.mines)[-1]))
+    assert [move.turn for move in game.review().mistakes] == [2, 3]
+    player.click("review")
+    places = []
+    for _ in range(4):
+        player.keys("c")
+        places.append((game.history.cursor, player.words[:7]))
+    assert places == [(1, "Move 2."), (2, "Move 3."), (3, "forced "), (1, "Move 2.")]
+    assert game.replayer.slider().marks == (1 / 3, 2 / 3)
+    game.replayer.review = None
+    game.replayer.seek(3)
+    assert "Avoidable" in player.words
+    assert len(game.review().plot().lines[-1].get_xdata()) == 2
+
+
+def test_a_long_review_shows_its_progress_and_takes_input_meanwhile(timers):
+    game = Game2048(seed=1, animate=False)
+    while not game.board.over:
+        game.move(game.board.legal_moves[0])
+    player = Player(game)
+    player.click("Review")
+    player.keys("left")
+    assert game.history.cursor == game.board.turn - 1
+    while game.replayer.review is None:
+        assert player.words.startswith("Reviewing")
+        timers.wait(0.1)
+    assert len(game.replayer.review.moves) == game.board.turn
+
+
+def test_the_id_and_a_save_can_be_taken_away(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    for button in ("Copy ID", "Save game"):
+        player.keys("m")
+        player.click("Share or save")
+        player.click(button)
+    (path,) = tmp_path.glob("*.json")
+    assert path.name in player.words
+    for board in (Board.from_id(capsys.readouterr().out), load(path).board):
+        assert board.position == player.game.board.position
+
+
+def test_the_help_gives_the_goal_and_then_the_keys():
+    player = Player(Minesweeper())
+    player.keys("?")
+    assert "chord" in " ".join(left for left, _ in player.panel.rows)
+    player.keys("enter")
+    assert ("X", "Flag mode") in player.panel.rows
