@@ -87,7 +87,8 @@ class Grid:
     @property
     def centres(self) -> NDArray[np.float64]:
         """Each cell's ``(x, y)`` in a figure's data coordinates, with shape ``(rows, cols, 2)``."""
-        return np.stack(centre(*np.indices(self.shape, float), self.kind == "hex"), axis=-1)
+        rows, cols = np.indices(self.shape, float)
+        return np.stack(centre(rows, cols, self.kind == "hex"), axis=-1)
 
     def count(self, mask: Mask) -> NDArray[np.int8]:
         """Return, for every cell, how many of its neighbours are set in `mask`."""

@@ -22,8 +22,12 @@ from .input.bindings import Binding as Binding
 from .input.bindings import steering as steering
 from .review import Review as Review
 from .review import ReviewedMove as ReviewedMove
+from .rules import Chance as Chance
+from .rules import Choice as Choice
 from .rules import IllegalMoveError as IllegalMoveError
+from .rules import Number as Number
 from .rules import Rules as Rules
+from .rules import Switch as Switch
 from .rules import cell_on as cell_on
 from .rules import move as move
 from .widgets.values import Button as Button

@@ -1,6 +1,7 @@
 """What a game's rules are written with. None of it needs matplotlib."""
 
 from ..core.rules import Rules, move
+from ..core.settings import Chance, Choice, Number, Switch
 from ..core.validation import IllegalMoveError, cell_on
 
-__all__ = ["IllegalMoveError", "Rules", "cell_on", "move"]
+__all__ = ["Chance", "Choice", "IllegalMoveError", "Number", "Rules", "Switch", "cell_on", "move"]

@@ -21,17 +21,21 @@ def name(path):
 
 
 def python_blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    """Return each block of code, with the text block after it that shows what it prints."""
+    return re.findall(
+        r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", page.read_text("utf-8"), re.M | re.S
+    )
 
 
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 @pytest.mark.parametrize("page", [*filter(python_blocks, PAGES)], ids=name)
-def test_code_in_the_docs_runs(page, tmp_path, monkeypatch):
+def test_code_in_the_docs_prints_what_they_show(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    for block in python_blocks(page):
+    for block, shown in python_blocks(page):
         exec(compile(block, name(page), "exec"), names)
-    assert len(names) > 2
+        printed, flags = capsys.readouterr().out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert not shown or doctest.OutputChecker().check_output(shown, printed, flags), printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

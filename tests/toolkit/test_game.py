@@ -71,9 +71,10 @@ def test_any_number_of_readouts_and_long_labels_get_room(count):
     assert all(
         box.width > 90 for box, each in game._control.hits.widgets.buttons if "long" in each.label
     )
-    plates = [
-        each.box for each in player.scene.over if each.box.height == 44 and each.box.width > 60
-    ]
+    face = next(
+        box for box, each in game._control.hits.widgets.buttons if each.action == "new_game"
+    )
+    plates = [each.box for each in player.scene.over if each.y == face.top and each.box != face]
     assert len(plates) == count
     assert not [a for a in plates for b in plates + boxes if a is not b and a.touches(b)]
 

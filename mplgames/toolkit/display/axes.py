@@ -1,5 +1,6 @@
 """Borrowing an Axes for a board, and giving it back as it was."""
 
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -14,11 +15,17 @@ class BorrowedAxes:
         self._limits = ax.viewLim.get_points().copy()
         self._autoscale = ax.get_autoscalex_on(), ax.get_autoscaley_on()
         self._axis_on, self._navigate = ax.axison, ax.get_navigate()
-        # An axis works out its ticks for every pick, even while it is hidden.
-        patches = ((ax, "format_coord"), (ax.xaxis, "pick"), (ax.yaxis, "pick"))
-        self._patched = [(owner, name, vars(owner).get(name)) for owner, name in patches]
-        for owner, name in patches:
-            vars(owner)[name] = _nothing
+        patches: list[tuple[object, str, object]] = [
+            (ax, "format_coord", _nothing),
+            # An axis works out its ticks for every pick, even while it is hidden.
+            (ax.xaxis, "pick", _nothing),
+            (ax.yaxis, "pick", _nothing),
+            # Every mouse event asks this, and the general answer is a fifth of a click's time.
+            (ax.patch, "contains_point", partial(_is_inside, ax)),
+        ]
+        self._patched = [(owner, name, vars(owner).get(name)) for owner, name, _ in patches]
+        for owner, name, replacement in patches:
+            vars(owner)[name] = replacement
         # Axes that share limits also share autoscaling, which the board must turn off.
         self._siblings = []
         for group in self._share_groups():
@@ -57,3 +64,7 @@ class BorrowedAxes:
 
 def _nothing(*args: Any) -> str:
     return ""
+
+
+def _is_inside(ax: Axes, point: tuple[float, float], radius: float | None = None) -> bool:
+    return bool(ax.bbox.contains(*point))

@@ -131,7 +131,9 @@ class Annotation:
         """Number marks afresh. Until then each keeps its code, so that cells can be compared."""
         marks: list[Mark] = []
         self._theme, self._marks, self._codes = theme, marks, {}
-        self._look = lru_cache(1024)(lambda code, below: self.look(marks[code - 1], below, theme))
+        self._look = lru_cache(_MOST_MARKS)(
+            lambda code, below: self.look(marks[code - 1], below, theme)
+        )
 
     def _code(self, mark: Mark) -> int:
         if mark not in self._codes:

@@ -59,27 +59,26 @@ class Cells(NamedTuple):
         """Yield each look in a part of the view, with the rows and columns of its cells."""
         (rows, cols), (top, left) = part, (each.start for each in self.view)
         index = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        codes = self.codes[index]
-        plain = np.ones(codes.shape, bool)
+        # Group cells by their stacks of codes, one from each layer.
+        layers = [self.codes[index], *(layer.codes[index] for layer in self.layers.values())]
+        height, width = layers[0].shape
+        groups = defaultdict(list)
+        for place, stack in enumerate(
+            zip(*(each.ravel().tolist() for each in layers), strict=True)
+        ):
+            groups[stack].append(place)
         for row, col in left_out:
-            if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
-                plain[row - rows.start, col - cols.start] = False
-
-        if self.layers:
-            upper = [layer.codes[index] for layer in self.layers.values()]
-            altered = plain & np.any(upper, axis=0)
-            plain &= ~altered
-            stacks = zip(*(each[altered].tolist() for each in (codes, *upper)), strict=True)
-            places = defaultdict(list)
-            for place, stack in enumerate(stacks):
-                places[stack].append(place)
-            down, across = np.nonzero(altered)
-            down, across = down + rows.start, across + cols.start
-            for stack in sorted(places):
-                yield self._combined(*stack), (down[places[stack]], across[places[stack]])
-        for code in sorted(set(codes[plain].tolist())):
-            down, across = np.nonzero((codes == code) & plain)
-            yield self.look(code), (down + rows.start, across + cols.start)
+            if (
+                0 <= (down := row - rows.start) < height
+                and 0 <= (across := col - cols.start) < width
+            ):
+                groups[tuple(each.item(down, across) for each in layers)].remove(
+                    down * width + across
+                )
+        for stack, places in sorted(groups.items()):
+            if places:
+                downs, acrosses = np.divmod(places, width)
+                yield self._combined(*stack), (downs + rows.start, acrosses + cols.start)
 
     def changed_since(self, old: "Cells") -> list[Cell] | None:
         """Return the cells whose look may differ from before, or None if any of them may."""

@@ -106,9 +106,14 @@ class CellGeometry:
 
         The centre of a square cell is ``x=col, y=row``, as in ``imshow``.
         """
-        x, y = self.left + self.size / 2, self.top + self.cell_height / 2
-        down = self.pitch / HEX_PITCH if self.hexagonal else self.size
+        x, y = self.left + self.size / 2, self.pixel_y(0)
+        down = self.pixel_y(1) - y
         return -x / self.size, (width - x) / self.size, (height - y) / down, -y / down
+
+    def pixel_y(self, data_y: float) -> float:
+        """Return how far down the screen a data coordinate is."""
+        down = self.pitch / HEX_PITCH if self.hexagonal else self.size
+        return self.top + self.cell_height / 2 + data_y * down
 
     def _distance(self, cell: Cell, x: int, y: int) -> float:
         left, top = self.corner(*cell)

@@ -51,10 +51,12 @@ class Box(NamedTuple):
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
     def __and__(self, other: "Box") -> "Box":
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        (a, b, c, d), (e, f, g, h) = self, other
+        return Box(max(a, e), max(b, f), min(c, g), min(d, h))
 
     def __or__(self, other: "Box") -> "Box":
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        (a, b, c, d), (e, f, g, h) = self, other
+        return Box(min(a, e), min(b, f), max(c, g), max(d, h))
 
 
 class Shape(NamedTuple):

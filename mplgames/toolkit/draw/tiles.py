@@ -104,7 +104,7 @@ class TileGeometry(NamedTuple):
         return np.asarray(half + corners * half * (1 - inset / half[0]))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
     """Return the picture of a tile, with its origin at the corner of its cell's box."""
     return Picture((*(tiling.face(look) if face else ()), *tiling.glyph(look)))

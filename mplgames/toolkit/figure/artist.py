@@ -1,6 +1,7 @@
 """The one artist that shows a board: it paints scenes, and owns and picks the cells' patches."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
@@ -99,12 +100,12 @@ class BoardArtist(Artist):
 
     def locate(self, event: MouseEvent) -> tuple[int, int]:
         """Return the screen pixel of a mouse event."""
-        placement, y = self._measure(), float(event.y)
-        if event.inaxes is self.ax and event.ydata is not None:
-            # matplotlib rounds y down, which near a cell's lower edge is into the next cell.
-            exact = self.ax.transData.transform((event.xdata or 0, event.ydata))[1]
-            y = exact if 1e-6 < exact - y < 1 else y
-        return int(event.x - placement.left), int(placement.top - y)
+        geometry, (left, top, _, _) = self.geometry, self._placement
+        y = top - event.y
+        # matplotlib rounds y down, which just above a cell's lower edge is into the next cell.
+        if event.inaxes is self.ax and 1e-6 < y - geometry.pixel_y(event.ydata or 0) < 1:
+            y -= 1
+        return event.x - left, y
 
     def pick(self, mouseevent: MouseEvent) -> None:
         """Pick the one patch under a press by arithmetic, where matplotlib would ask each."""
@@ -171,11 +172,7 @@ class BoardArtist(Artist):
             super().remove()
 
     def _measure(self) -> Placement:
-        (x0, y0), (x1, y1) = self.ax.bbox.get_points().tolist()
-        left, top = round(x0), round(y1)
-        return Placement(
-            left, top, Box(0, 0, round(x1) - left, top - round(y0)), self.fig.dpi / 100
-        )
+        return _placement(*self.ax.bbox.get_points().flat, self.fig.dpi)
 
     def _compose(self, live: bool) -> Scene:
         placement = self._measure()
@@ -184,10 +181,10 @@ class BoardArtist(Artist):
     def _cell_at(self, event: MouseEvent) -> Cell | None:
         if event.inaxes is not self.ax or not self.get_visible():
             return None
-        pixel, geometry = self.locate(event), self.geometry
+        pixel = self.locate(event)
         if self.scene.cells is None or self.source.is_covered(*pixel):
             return None
-        return geometry.cell_at(*pixel)
+        return self.scene.geometry.cell_at(*pixel)
 
     def _adopt(self, scene: Scene, same_limits: bool = False) -> list[Cell] | None:
         """Make `scene` the latest, bring Axes and patches in line, and return the changed cells."""
@@ -207,3 +204,9 @@ class BoardArtist(Artist):
         """Make data coordinates agree with the cells."""
         if self._borrowed:
             self._borrowed.set_limits(*geometry.limits(max(screen.width, 1), max(screen.height, 1)))
+
+
+@lru_cache(maxsize=16)
+def _placement(x0: float, y0: float, x1: float, y1: float, dpi: float) -> Placement:
+    left, top = round(x0), round(y1)
+    return Placement(left, top, Box(0, 0, round(x1) - left, top - round(y0)), dpi / 100)

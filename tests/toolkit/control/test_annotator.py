@@ -54,7 +54,8 @@ def test_values_appear_in_files_and_replays(tmp_path):
     game.replay(play=False).fig.savefig(tmp_path / "game.png")
     for name in ("game.gif", "game.png"):
         with Image.open(tmp_path / name) as picture:
-            assert (np.asarray(picture.convert("RGB")) == MAGENTA).all(axis=-1).sum() > 1000
+            distance = np.abs(np.asarray(picture.convert("RGB"), int) - MAGENTA).max(axis=-1)
+            assert (distance < 8).sum() > 1000  # a GIF's palette is approximate
 
 
 @pytest.mark.parametrize(
