@@ -74,7 +74,11 @@ def test_any_number_of_readouts_and_long_labels_get_room(count):
     face = next(
         box for box, each in game._control.hits.widgets.buttons if each.action == "new_game"
     )
-    plates = [each.box for each in player.scene.over if each.y == face.top and each.box != face]
+    plates = [
+        each.box
+        for each in player.scene.over
+        if each.y == face.top and each.box.height == face.height and each.box != face
+    ]
     assert len(plates) == count
     assert not [a for a in plates for b in plates + boxes if a is not b and a.touches(b)]
 

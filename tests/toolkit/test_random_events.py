@@ -3,20 +3,38 @@
 import gc
 import io
 import os
+import runpy
 import sys
 
 import numpy as np
 import pytest
+from browser import ROOT
 from playing import Player
 
 from mplgames import Game2048, Minesweeper
 
-EVENTS = int(os.environ.get("MPLGAMES_EVENTS", 700))
+EVENTS = int(os.environ.get("MPLGAMES_EVENTS", 500))
+
+
+def example(name, kind, **options):
+    names = runpy.run_path(ROOT / "examples" / f"{name}.py")
+    return names[kind](**options)
+
+
+def first_free_column(board):
+    return "drop", np.flatnonzero(board.discs[0] == 0)[0]
+
+
 GAMES = {
     "square": lambda: Minesweeper(seed=1, question_marks=True),
     "hex torus": lambda: Minesweeper(seed=1, grid="hex", wrap=True, labels=True, theme="classic"),
     "zoomed": lambda: Minesweeper(rows=60, cols=90, mines=400, seed=1, labels=True),
     "2048": lambda: Game2048(seed=1, target=32),
+    "unseeded": lambda: Minesweeper(mines=3),  # which sets records, and so has games to open
+    "opponent": lambda: example("connect_four", "ConnectFourGame", opponent=first_free_column),
+    "real time": lambda: example("snake", "SnakeGame", seed=1),
+    "typing": lambda: example("sudoku", "SudokuGame", seed=1, theme="dark"),
+    "dragging": lambda: example("nonogram", "NonogramGame", seed=1, labels=True),
 }
 
 
@@ -39,7 +57,19 @@ def random_event(player, timers, rng, keys):
         game.fig.savefig(io.BytesIO(), format=rng.choice(["png", "svg", "pdf"]), dpi=60)
         game.fig.canvas.draw_idle()
 
+    def annotate():
+        salt = rng.integers(9)
+        values = [None, lambda seen: np.indices(game.shown.shape).sum(axis=0) % (salt + 2)]
+        game.annotate(values[rng.integers(2)])
+
+    def click_a_button():
+        boxes = [box for box, _ in game._control.hits.widgets.buttons][-14:]
+        box = boxes[rng.integers(len(boxes))]
+        player.click(np.array([box.left + 2, game.fig.bbox.y1 - box.top - 2]))
+
     events = {
+        click_a_button: 120,
+        annotate: 5,
         lambda: player.click(where, button): 250,
         lambda: player.press(where, button, dblclick=rng.random() < 0.1): 50,
         lambda: player.release(where, button): 50,
@@ -70,14 +100,23 @@ def blocks_in_use():
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_random_events(name, timers):
+def test_random_events(name, timers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where the menu saves games
+    seeds = iter(range(10**9))
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: next(seeds))
     game, rng = GAMES[name](), np.random.default_rng(len(name))
     player, blocks = Player(game), []
     keys = [key for binding in game.bindings for key in binding.keys.split()[:1]]
-    keys = [key for key in keys if not (name == "zoomed" and key in "123eg.")] + ["q", "ctrl+k"]
+    keys = [key for key in keys if not (name == "zoomed" and key in "123eg.")] + [
+        "q",
+        "ctrl+k",
+        "7",
+        "backspace",
+        "enter",
+    ]
     for kind in ("png", "svg", "pdf"):  # so that imports do not count as growth
         game.fig.savefig(io.BytesIO(), format=kind)
-    game.hint()
+    player.keys("i", "v", "c", "escape")
     for count in range(EVENTS):
         random_event(player, timers, rng, keys)
         if rng.random() < 0.15:

@@ -128,6 +128,11 @@ class Controller(Generic[B]):
         return self.ui.replay.history if self.ui.replay else self.session.history
 
     @property
+    def driver(self) -> Driver:
+        """The driver that is in charge."""
+        return self.ui.driver
+
+    @property
     def autoplay(self) -> Autoplay | None:
         """The driver, if it is autoplay."""
         return self.ui.driver if isinstance(self.ui.driver, Autoplay) else None

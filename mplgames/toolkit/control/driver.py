@@ -19,6 +19,10 @@ class Owner(Protocol):
     session: Session[Any]
 
     @property
+    def driver(self) -> "Driver":
+        """The driver that is in charge."""
+
+    @property
     def is_held(self) -> bool:
         """Whether a panel or a pause keeps the game from going on."""
 

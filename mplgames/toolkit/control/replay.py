@@ -1,7 +1,7 @@
 """Stepping through a game that was played, with its review if that is asked for."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
 from functools import partial
 from math import inf
 from time import perf_counter
@@ -47,7 +47,7 @@ class Replay(Driver):
         self.running = False
         self.review: Review | None = None
         self._reviewing: Future[Review] | None = None
-        self._share_reviewed = 0.0
+        self._share_reviewed = self._share_shown = 0.0
         self._due = inf
 
     def seek(self, cursor: int) -> None:
@@ -113,6 +113,7 @@ class Replay(Driver):
 
     def tick(self) -> None:
         """Show the move that is due, skipping any that there was no time to show."""
+        self._share_shown = self._share_reviewed
         self._take_review(0)
         steps, cursor, now = self.history.steps, self.history.cursor, perf_counter()
         self._due = max(self._due, now - 0.25)  # do not race to make up for a stall
@@ -146,7 +147,7 @@ class Replay(Driver):
         """Return the review's words, or the move's number. The end is left to the game."""
         cursor = self.history.cursor
         if self._reviewing:
-            return Message(f"Reviewing: {self._share_reviewed:.0%}", "accent")
+            return Message(f"Reviewing: {self._share_shown:.0%}", "accent")
         if remark := self.remark:
             words = f"Move {remark.turn:,}. {remark.on_screen or remark.reason}"
             return Message(words, "danger" if remark.is_mistake else "text")
@@ -159,6 +160,9 @@ class Replay(Driver):
         return Message(f"Move {cursor:,} of {self.length:,}{speed}")
 
     def _note_progress(self, share: float) -> None:
+        """Hear from the review's thread, and stop it if nobody is waiting any more."""
+        if self._owner.driver is not self:
+            raise CancelledError
         self._share_reviewed = share
 
     def _take_review(self, patience: float) -> None:
