@@ -4,13 +4,14 @@
 /**
  * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null,
  *   title?: string}} Settings
- * @typedef {{number: number, answer: boolean, size?: [number, number], boxes?: number[][],
+ * @typedef {{number: number, answer?: "now" | "later", runs?: number, size?: [number, number], boxes?: number[][],
  *   settings?: Settings, layout?: {width: number, ratio: number}, announce?: string,
  *   printed?: string, roll_call?: boolean}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
 const LONG_PRESS_MS = 400;
+const ANSWER_AFTER_MS = 1500;
 const GONE_AFTER_MS = 3000;
 const NEVER_TAKEN = /^((shift\+)?tab|(ctrl\+|shift\+)?f5|(ctrl|cmd)\+s|\w+\+enter)$/;
 const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape)$/;
@@ -56,6 +57,7 @@ class Figure {
   /** Every message also answers the frames so far. @param {Input[]} events */
   send(events, more = {}) {
     clearTimeout(this.answerTimer);
+    this.answerTimer = 0;
     this.post({ painted: this.painted, events, ...more });
   }
 
@@ -75,7 +77,7 @@ class Figure {
 
   /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
   async paint(header, data) {
-    const runs = header.boxes ? await inflate(data) : [];
+    const runs = header.runs ? await inflate(data, header.runs) : [];
     if (header.size) {
       this.image = new ImageData(...header.size);
       this.lost = false;
@@ -94,13 +96,10 @@ class Figure {
     for (const view of this.views) view.show(header);
     if (header.roll_call) [this.lastState, this.lastViewAt] = ["", performance.now()];
     if (header.roll_call || header.settings || header.layout) this.report();
-    if (header.answer) {
-      clearTimeout(this.answerTimer);
-      if (header.boxes && !this.heldHover) this.send([]);
-      else this.answerTimer = setTimeout(() => this.send([]), 50);
-    }
     this.hovering = false;
     if (this.heldHover) this.forward(this.heldHover);
+    else if (header.answer === "now") this.send([]);
+    else if (header.answer) this.answerTimer ||= setTimeout(() => this.send([]), ANSWER_AFTER_MS);
   }
 
   /** Ask for a whole frame. */
@@ -203,7 +202,7 @@ class View {
     figure.views.add(this);
     figure.lastState = "";
     if (!figure.image) figure.startOver();
-    this.show({ number: 0, answer: false, settings: figure.settings });
+    this.show({ number: 0, settings: figure.settings });
   }
 
   remove() {
@@ -306,17 +305,17 @@ class View {
   keyDown(event) {
     if (event.composedPath()[0] !== this.canvas) return;
     const [key, code, keys] = [keyName(event), event.code, this.figure.settings.keys];
-    const shortcut = /^(ctrl|alt|cmd)\+/.test(key);
-    const listed = keys?.includes(key) || (!shortcut && keys?.includes(code));
-    if (!NEVER_TAKEN.test(key) && (keys ? listed : !NOT_TAKEN_BY_DEFAULT.test(key))) {
-      if (!MODIFIER_KEYS.includes(event.key)) claim(event);
+    const isCharacter = key.length === 1;
+    const listed = keys?.includes(isCharacter ? key.toLowerCase() : key);
+    const taken = !NEVER_TAKEN.test(key) && (keys ? listed : !NOT_TAKEN_BY_DEFAULT.test(key));
+    if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
+    if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
+    if (taken || isCharacter) {
       this.down.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
     } else if (key === "escape") {
       this.canvas.blur();
       /** @type {HTMLElement | null} */ (this.root.closest("[tabindex]"))?.focus();
-    } else if (event.key.length === 1 && !shortcut) {
-      event.stopPropagation(); // as in a text field: a stray X must not cut the cell
     }
     if (["control", "cmd"].includes(key) && !event.repeat)
       this.figure.forward({ type: "shortcut" });
@@ -360,13 +359,17 @@ function keyName(event) {
   return [...held, key].join("+");
 }
 
-/** @param {Uint8Array<ArrayBuffer>} data */
-async function inflate(data) {
+/** Return three numbers for each run. @param {Uint8Array<ArrayBuffer>} data  @param {number} count */
+async function inflate(data, count) {
   const { readable, writable } = new DecompressionStream("deflate");
   const writer = writable.getWriter();
   writer.write(data);
   writer.close();
-  return new Int32Array(await new Response(readable).arrayBuffer());
+  // Read by hand: a Response or a Blob would wait its turn behind the notebook's own work.
+  const [bytes, reader] = [new Uint8Array(12 * count), readable.getReader()];
+  for (let at = 0, part; (part = (await reader.read()).value); at += part.length)
+    bytes.set(part, at);
+  return new Int32Array(bytes.buffer);
 }
 
 /** Show the figure that this page's address names. */

@@ -2,14 +2,13 @@
 
 import threading
 import traceback
-from asyncio import AbstractEventLoop, new_event_loop
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
-from importlib.resources import files
 from math import ceil, floor, inf
+from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.backend_bases import CloseEvent, FigureManagerBase, ResizeEvent, TimerBase
@@ -21,11 +20,14 @@ from matplotlib.transforms import BboxBase
 from .events import Input
 from .frames import FrameStream
 
+if TYPE_CHECKING:  # slow to import, and a window has no use for it
+    from asyncio import AbstractEventLoop
+
 
 @cache
 def script() -> str:
     """Return the browser's half of the canvas."""
-    return files(__package__).joinpath("canvas.js").read_text("utf-8")
+    return Path(__file__).with_name("canvas.js").read_text("utf-8")
 
 
 class Room(NamedTuple):
@@ -62,8 +64,8 @@ class WebCanvas(FigureCanvasAgg):
     closed : bool
     """
 
-    def __init__(self, figure: Figure | None = None, loop: AbstractEventLoop | None = None) -> None:
-        self.loop = loop or new_event_loop()
+    def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
+        self.loop = loop
         self.watched = self.focused = self.closed = False
         self.room = Room()
         self.changes = CallbackRegistry(self._report, signals=["watched", "focused", "room"])
@@ -88,9 +90,10 @@ class WebCanvas(FigureCanvasAgg):
         Parameters
         ----------
         keys : list of str or None
-            The keys to take, by matplotlib's names, or by their place, such as "KeyW". The default,
+            The keys to take from the browser and the notebook, by matplotlib's names. The default,
             None, takes all but shortcuts, function keys and Esc. Tab, F5, Shift+Enter and the
-            keys that save are never taken. A key's place is its event's ``guiEvent["code"]``.
+            keys that save are never taken. Plain characters arrive even if they are not taken.
+            A key's place, such as "KeyW", is its event's ``guiEvent["code"]``.
         wheel : bool
             Whether the wheel is the figure's alone, and leaves the page still.
         width : float or None

@@ -84,11 +84,10 @@ class Input:
             self._fingers.clear()
             self._gesture, self._origin = "tap", self._at
         else:
-            self._cancel_drag()
+            self._end_gesture()
         self._fingers[finger] = self._at
-        if len(self._fingers) > 1:
-            self._gesture = "pinch" if len(self._fingers) == 2 else "done"
-            self._spread = self._measure_spread()
+        if len(self._fingers) == 2:
+            self._gesture, self._spread = "pinch", self._measure_spread()
 
     def _finger_moved(self, finger: int) -> None:
         here = self._fingers[finger] = self._at
@@ -108,29 +107,25 @@ class Input:
                 self._mouse("scroll_event", step=1 if steps > 0 else -1)
 
     def _finger_up(self, finger: int, cancelled: bool) -> None:
-        if cancelled:
-            self._cancel_drag()
-        else:
+        if not cancelled:
             self._finger_moved(finger)
             if self._gesture == "tap":
                 self._click(MouseButton.LEFT)
-            elif self._gesture == "drag":
-                self._mouse("button_release_event", button=MouseButton.LEFT)
-        self._gesture = "done"
+        self._end_gesture()
         del self._fingers[finger]
-        if not self._fingers:
-            self._cross("figure_leave_event")  # a lifted finger hovers over nothing
 
-    def _cancel_drag(self) -> None:
-        """End a drag as a mouse would that left the figure and was released out there."""
+    def _end_gesture(self) -> None:
+        """Leave the figure, since a finger never hovers, and only then let go of any drag.
+
+        In that order, a swipe cannot be taken for a click at the place where it ends.
+        """
+        self._cross("figure_leave_event")
         if self._gesture == "drag":
-            here, self._at = self._at, (-1, -1)
-            self._cross("figure_leave_event")
             self._mouse("button_release_event", button=MouseButton.LEFT)
-            self._at = here
+        self._gesture = "done"
 
     def _measure_spread(self) -> float:
-        first, second, *_ = self._fingers.values()
+        first, second = self._fingers.values()
         return max(dist(first, second), 1)
 
     def _click(self, button: MouseButton) -> None:

@@ -1,20 +1,23 @@
 """Frames: the pixels that a browser lacks, sent no faster than it takes them.
 
-A frame is a JSON header and a buffer. The header has the frame's ``number``, the picture's ``size``
-and the ``boxes`` that changed, and it carries any other news for the browser. The buffer is
-described by `find_runs`. The browser answers with the number of the last frame that it painted.
+A frame is a JSON header and a buffer. The header has the frame's ``number``, the ``boxes`` that
+changed, the count of ``runs`` in the buffer (see `find_runs`) and, in a whole frame, the picture's
+``size``. It also carries any other news for the browser. The browser answers with the number of the
+last frame that it painted.
 """
 
 import sys
 import threading
 import zlib
-from asyncio import AbstractEventLoop
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 #: Left, top, right and bottom, in pixels from the top left corner.
 Box = tuple[int, int, int, int]
@@ -22,7 +25,7 @@ Box = tuple[int, int, int, int]
 Pixels = NDArray[np.int32]
 
 #: No frame is sent while this many frames, or this many bytes, await an answer.
-MAX_FRAMES, MAX_BYTES = 4, 24_000
+MAX_FRAMES, MAX_BYTES = 6, 24_000
 #: A running cell keeps answers from being heard, so its frames go at this pace instead.
 FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
 #: A browser that has not answered after this many seconds is taken to have gone.
@@ -81,7 +84,7 @@ class FrameStream:
     def __init__(
         self,
         send: Callable[[dict[str, Any], bytes], None],
-        loop: AbstractEventLoop,
+        loop: "AbstractEventLoop",
         on_silence: Callable[[], None],
     ) -> None:
         self._send, self._loop, self._on_silence = send, loop, on_silence
@@ -99,7 +102,7 @@ class FrameStream:
     def ready(self) -> bool:
         """Whether the browser has room for another frame."""
         with self._lock:
-            return len(self._unanswered) < MAX_FRAMES and sum(self._unanswered.values()) < MAX_BYTES
+            return self._backlog() < 1
 
     def paint(self, pixels: Pixels, box: Box) -> None:
         """Take a copy of a box of a picture, or all of a picture that has a new size."""
@@ -161,12 +164,20 @@ class FrameStream:
         if not header:
             return
         self._number += 1
-        self._send(header | {"number": self._number, "answer": wants_answer}, data)
+        if wants_answer:
+            self._unanswered[self._number] = len(data)
+            # Each message costs a kernel several more, so an answer that can wait rides on input.
+            header["answer"] = "now" if self._backlog() > 0.5 else "later"
+        self._send(header | {"number": self._number}, data)
         pause = max(1 / FRAMES_PER_SECOND, len(data) / BYTES_PER_SECOND)
         self._next_unheard_at = perf_counter() + pause
         if wants_answer:
-            self._unanswered[self._number] = len(data)
             self._watch()
+
+    def _backlog(self) -> float:
+        """Return how much of the browser's room the unanswered frames take, where 1 is all."""
+        sizes = self._unanswered.values()
+        return max(len(sizes) / MAX_FRAMES, sum(sizes) / MAX_BYTES)
 
     def _take_changes(self, header: dict[str, Any]) -> bytes:
         """Return the buffer of a frame, and describe it in the header."""
@@ -175,9 +186,10 @@ class FrameStream:
             return b""
         height, width = self.pixels.shape
         if self._sent is None:
-            header |= {"size": (width, height), "boxes": [(0, 0, width, height)]}
+            runs = find_runs(self.pixels, None, (0, 0, width, height))
+            header |= {"size": (width, height), "boxes": [(0, 0, width, height)], "runs": len(runs)}
             self._sent = self.pixels.copy()
-            return pack(find_runs(self.pixels, None, (0, 0, width, height)))
+            return pack(runs)
         found = []
         for box in boxes:
             runs = find_runs(self.pixels, self._sent, box)
@@ -185,6 +197,7 @@ class FrameStream:
                 left, top, right, bottom = box
                 self._sent[top:bottom, left:right] = self.pixels[top:bottom, left:right]
                 header.setdefault("boxes", []).append(box)
+                header["runs"] = header.get("runs", 0) + len(runs)
                 found.append(runs)
         return pack(np.concatenate(found)) if found else b""
 

@@ -2,7 +2,10 @@
 
 import os
 import sys
+import threading
 from typing import Any
+
+_this_thread = threading.local()
 
 
 def shell() -> Any:
@@ -36,3 +39,18 @@ def is_unattended() -> bool:
     # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
     is_voila = os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
     return request().get("content", {}).get("allow_stdin") is False and not is_voila
+
+
+def output_place() -> tuple[object, ...]:
+    """Return something that stays the same while displays would end up side by side."""
+    if not hasattr(_this_thread, "clears"):
+        _this_thread.clears = 0
+        if register := getattr(shell().display_pub, "register_hook", None):
+            register(_count_clears)
+    return request().get("header", {}).get("msg_id"), _this_thread.clears
+
+
+def _count_clears(message: dict[str, Any]) -> dict[str, Any]:
+    if message["header"]["msg_type"] == "clear_output":
+        _this_thread.clears += 1
+    return message

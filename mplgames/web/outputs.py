@@ -8,7 +8,6 @@ picture by a label in the PNG file.
 
 import base64
 import io
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -24,8 +23,6 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 #: A canvas keeps the pictures of only its latest few outputs up to date.
 MAX_OUTPUTS = 4
 
-_this_thread = threading.local()
-
 
 @dataclass
 class Output:
@@ -36,21 +33,6 @@ class Output:
     #: "live" if the script is to play on the picture, or "spare" if it is to hide it.
     role: str = "live"
     display_id: str = field(default_factory=lambda: uuid4().hex)
-
-
-def current_place() -> tuple[object, ...]:
-    """Return something that stays the same while displays would end up side by side."""
-    if not hasattr(_this_thread, "clears"):
-        _this_thread.clears = 0
-        if register := getattr(kernel.shell().display_pub, "register_hook", None):
-            register(_count_clears)
-    return kernel.request().get("header", {}).get("msg_id"), _this_thread.clears
-
-
-def _count_clears(message: dict[str, Any]) -> dict[str, Any]:
-    if message["header"]["msg_type"] == "clear_output":
-        _this_thread.clears += 1
-    return message
 
 
 def publish(output: Output, bundle: dict[str, Any], width: int, update: bool) -> None:

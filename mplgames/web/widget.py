@@ -107,7 +107,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
             sys.modules["marimo"].output.append(self)
             self._start_showing()
             return
-        place = (*outputs.current_place(), _capturing_output())
+        place = (*kernel.output_place(), _capturing_output())
         if not any(output.place == place for output in self._outputs):
             self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
 
@@ -171,7 +171,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
             self.display_once()
         elif self._automatic and self._is_in_box():  # shown early, before it was put there
             self._outputs.remove(self._automatic)
-            outputs.publish(self._automatic, {}, 0, update=True)
+            outputs.publish(self._automatic, {"text/plain": ""}, 0, update=True)
         self._automatic = None
         if self._displayed and not self._gone:
             if self.figure.stale and not self._draw_wanted:
@@ -327,11 +327,11 @@ def _capturing_output() -> str | None:
     return None
 
 
-def _running_loop() -> asyncio.AbstractEventLoop | None:
+def _running_loop() -> asyncio.AbstractEventLoop:
     try:
         return asyncio.get_running_loop()
-    except RuntimeError:
-        return None
+    except RuntimeError:  # the figure then works, but its timers do not
+        return asyncio.new_event_loop()
 
 
 def _receive(canvas: WidgetCanvas, message: dict[str, Any], buffers: object) -> None:

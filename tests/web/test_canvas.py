@@ -26,7 +26,7 @@ class Viewer(WebCanvas):
 
     def __init__(self):
         self.headers, self.log, self.arrived = [], [], threading.Event()
-        super().__init__(Figure((2, 1), dpi=100))
+        super().__init__(Figure((2, 1), dpi=100), asyncio.new_event_loop())
         self.send(state=STATE, lost=True)
         for name in ["button_press", "button_release", "motion_notify", "scroll"]:
             self.mpl_connect(f"{name}_event", self.note)
