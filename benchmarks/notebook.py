@@ -1,10 +1,10 @@
-"""Time a click late in an expert game in real JupyterLab, beside a baseline.
+"""Time the games in real JupyterLab, beside a baseline and ipympl.
 
     python benchmarks/notebook.py BASELINE.py
 
-BASELINE.py is Jake VanderPlas's Matplotlib Minesweeper of 2012. A time runs from the browser's
-mousedown, followed at once by mouseup, until the frame that shows the open cell is on its canvas.
-"floor" is an empty figure of the game's size that blits one square, which times Jupyter alone.
+BASELINE.py is Jake VanderPlas's Matplotlib Minesweeper of 2012. A click holds the button for 90 ms,
+late in an expert game, and its time ends when the open cell is on the browser's canvas. mplgames
+acts on the release, but the baseline on the press, so the baseline is timed from both.
 """
 
 import argparse
@@ -12,15 +12,27 @@ import random
 import runpy
 import statistics
 import tempfile
-from functools import partial
+from collections import defaultdict
+from contextlib import closing
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 browser = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "support" / "browser.py"))
 
+HELD_MS = 90
+SETUP = """%matplotlib widget
+import runpy, numpy as np, matplotlib.pyplot as plt
+from mplgames import Game2048, Minesweeper
+"""
+OWN_FIGURE = 'game = Minesweeper("expert", seed={seed})'
+IN_IPYMPL = """
+sample = Minesweeper("expert")
+sample.close()
+ax = plt.figure(figsize=sample.fig.get_size_inches()).add_axes((0, 0, 1, 1))
+game = Minesweeper("expert", seed={seed}, ax=ax)
+"""
 # Each opens all but 60 safe cells, and lists the data coordinates of the numbers among those.
-OURS = """
-from mplgames import Minesweeper
-game = Minesweeper("expert", seed={seed})
+LATE = """
 game.reveal(3, 3)
 safe = lambda: ~game.board.mines & ~game.board.clicked
 with game.updating():
@@ -28,7 +40,7 @@ with game.updating():
         game.reveal(*np.argwhere(safe())[0])
 left = lambda: np.argwhere(safe() & (game.board.counts > 0))[:, ::-1].tolist()
 """
-THEIRS = """
+BASELINE = """
 np.random.seed({seed})
 game = runpy.run_path({path!r})["MineSweeper"].expert()
 game._click_square(3, 3)
@@ -37,85 +49,126 @@ while safe().sum() > 60:
     game._click_square(*np.argwhere(safe())[0])
 left = lambda: (np.argwhere(safe() & (game.counts > 0)) + 0.5).tolist()
 """
-FLOOR = """
-import matplotlib.pyplot as plt, mplgames, types
-from mplgames.toolkit.display.notebook import hide_clutter
-with plt.ioff():
-    sample = mplgames.Minesweeper("expert").fig
-    plt.close(sample)
-fig = plt.figure(figsize=sample.get_size_inches())
-game = types.SimpleNamespace(ax=fig.add_axes((0, 0, 1, 1), xlim=(0, 30), ylim=(0, 16)))
-game.ax.axis("off")
-hide_clutter(fig)
-left = lambda: [[x + 0.5, 8.5] for x in range(len(game.ax.patches), 30)]
-def paint(event):
-    game.ax.draw_artist(game.ax.add_patch(plt.Rectangle((int(event.xdata), 8), 1, 1)))
-    fig.stale = False
-    fig.canvas.blit()
-fig.canvas.mpl_connect("button_release_event", paint)
-"""
+FIGURES = {"baseline": BASELINE, "on ipympl": IN_IPYMPL + LATE, "mplgames": OWN_FIGURE + LATE}
 # A frame may show only a tick of the clock or a pressed cell, so keep what each shows of the cell.
 WATCH_CELL = """([x, y]) => {
-    const context = CanvasRenderingContext2D.prototype;
-    window.usualDraw ??= context.drawImage;
+    seen.inputs.length = 0;
     window.crops = [];
-    context.drawImage = function (...args) {
-        usualDraw.apply(this, args);
-        if (!this.canvas.closest(".jupyter-matplotlib")) return;
-        const {left, top} = this.canvas.getBoundingClientRect();
-        crops.push([seen.frames.at(-1), this.getImageData(x - left - 4, y - top - 4, 8, 8).data]);
+    seen.onFrame = context => {
+        const {left, top} = context.canvas.getBoundingClientRect();
+        const corner = [x - left - 4, y - top - 4].map(length => length * devicePixelRatio);
+        const side = 8 * devicePixelRatio;
+        crops.push([seen.frames.at(-1), context.getImageData(...corner, side, side).data]);
     };
 }"""
-TIME_TO_OPEN = """() => {
+TIMES_TO_OPEN = """() => {
     const open = crops.at(-1)[1].join();
-    return crops.find(([, pixels]) => pixels.join() == open)[0] - seen.inputs[0];
+    const [time] = crops.find(([, pixels]) => pixels.join() == open);
+    return seen.inputs.map(input => time - input);
 }"""
+ARROWS = ["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowUp"]
 
 
-def time_clicks(lab, code, clicks):
-    book = browser["Notebook"](lab, ["%matplotlib widget\nimport runpy, numpy as np", code])
+def open_game(lab, code, **options):
+    book = browser["Notebook"](lab, [SETUP, code], **options)
     book.run(0)
-    book.run(1)
-    page, times = book.page, []
-    for cell in book.ask("left()")[:clicks]:
-        point = book.point("game.ax", cell)
-        page.mouse.move(*point)
-        book.settle(450)
-        page.evaluate(WATCH_CELL, point)
-        page.wait_for_timeout(random.uniform(0, 1000))  # at any phase of the game's clock
-        book.frames_after(partial(click, page.mouse), quiet=450)
-        times.append(page.evaluate(TIME_TO_OPEN))
-        assert times[-1] > 0
-        assert cell not in book.ask("left()")
-    book.close()
+    book.run(1, quiet=700)
+    return closing(book)
+
+
+def click(book):
+    book.page.mouse.down()
+    book.page.wait_for_timeout(HELD_MS)
+    book.page.mouse.up()
+
+
+def time_clicks(book, clicks):
+    """Return the milliseconds from the press and from the release, for each click."""
+    times, cells = [], book.ask("left()")[:clicks]
+    for point in book.points("game.ax", cells):
+        book.page.mouse.move(*point)
+        book.page.wait_for_timeout(random.uniform(400, 700))  # at any phase of the game's clock
+        book.page.evaluate(WATCH_CELL, point)
+        click(book)
+        book.settle(600)
+        times.append(book.page.evaluate(TIMES_TO_OPEN))
+    assert not [cell for cell in book.ask("left()") if cell in cells]
     return times
 
 
-def click(mouse):
-    mouse.down()
-    mouse.up()
+def clicks(lab, args):
+    for scale in args.ratios:
+        times = defaultdict(list)
+        for seed in range(args.games):  # in turns, so that all meet the same noise
+            for name, code in FIGURES.items():
+                code = code.format(seed=seed, path=str(args.baseline.resolve()))
+                with open_game(lab, code, scale=scale) as book:
+                    pressed, released = zip(*time_clicks(book, args.clicks), strict=True)
+                if name == "baseline":
+                    times["baseline, from the press"] += pressed
+                times[f"{name}, from the release"] += released
+        medians = [statistics.median(each) for each in times.values()]
+        for name, each in times.items():
+            low, median, high = statistics.quantiles(each)
+            ratios = f"{medians[0] / median:.1f}x and {medians[1] / median:.1f}x"
+            print(f"ratio {scale}, {name}: {median:.1f} ms ({low:.0f} to {high:.0f}), {ratios}")
+
+
+def slides(lab, args):
+    for scale in args.ratios:
+        with open_game(lab, "game = Game2048(seed=1)", scale=scale) as book:
+            book.canvas().focus()
+            rates = []
+            for key in islice(cycle(ARROWS), 24):
+                times = book.frames_after(lambda: book.page.keyboard.press(key))  # noqa: B023
+                frames = [times[0], *(b for a, b in pairwise(times) if b - a > 2)]  # not each box
+                if len(frames) > 2:
+                    rates.append(1000 * (len(frames) - 1) / (frames[-1] - frames[0]))
+        print(f"ratio {scale}, 2048 slides at {statistics.median(rates):.0f} frames a second")
+
+
+def remote(lab, args):
+    for scale in args.ratios:
+        with browser["SlowLink"](lab.port) as link:
+            code = FIGURES["mplgames"].format(seed=0)
+            with open_game(lab, code, scale=scale, port=link.port) as book:
+                sizes = []
+                for point in book.points("game.ax", book.ask("left()")[: args.clicks]):
+                    book.page.mouse.move(*point)
+                    book.settle(200)
+                    before = link.downloaded
+                    click(book)
+                    book.settle(200)
+                    sizes.append(link.downloaded - before)
+            print(f"ratio {scale}, a click downloads {statistics.median(sizes):.0f} bytes")
+            with open_game(lab, "game = Game2048(5, seed=1)", scale=scale, port=link.port) as book:
+                book.canvas().focus()
+                link.delay, link.rate = 0.1, 2e6 / 8
+                for gap in (0, 30):
+                    for key in islice(cycle(ARROWS), 50):
+                        book.page.keyboard.press(key, delay=gap)
+                    book.settle(1000)
+                    late = book.page.evaluate("seen.frames.at(-1) - seen.inputs.at(-1)")
+                    assert book.stale_pixels() == 0
+                    print(f"ratio {scale}, 50 keys {gap} ms apart: right {late:.0f} ms later")
 
 
 def main():
+    parts = {part.__name__: part for part in (clicks, slides, remote)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("baseline", type=Path)
-    parser.add_argument("--games", type=int, default=4)
-    parser.add_argument("--clicks", type=int, default=15, help="in each game")
+    parser.add_argument("--games", type=int, default=3)
+    parser.add_argument("--clicks", type=int, default=12, help="in each game")
+    parser.add_argument("--ratios", type=int, nargs="+", default=[1, 2], help="pixel ratios")
+    parser.add_argument("--only", choices=parts)
     args = parser.parse_args()
-    codes = {"baseline": THEIRS, "mplgames": OURS, "floor": FLOOR}
-    path, times = str(args.baseline.resolve()), {name: [] for name in codes}
     with (
         tempfile.TemporaryDirectory() as folder,
         browser["chromium"]() as chromium,
         browser["Lab"](folder, chromium) as lab,
     ):
-        for seed in range(args.games):  # in turns, so that all meet the same noise
-            for name, code in codes.items():
-                times[name] += time_clicks(lab, code.format(seed=seed, path=path), args.clicks)
-    for name, clicks in times.items():
-        low, median, high = statistics.quantiles(clicks)
-        ratio = statistics.median(times["baseline"]) / median
-        print(f"{name}: {median:.0f} ms (quartiles {low:.0f} to {high:.0f}), {ratio:.1f}x")
+        for name in [args.only] if args.only else parts:
+            parts[name](lab, args)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,44 @@
 """The progress bar of every long job."""
 
+import sys
+from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 
 def progress_bar(total: int, *, show: bool = True, **options: Any) -> Any:
     """Return a tqdm bar, to use as a context. `options` are tqdm's."""
-    from tqdm.auto import tqdm
+    from tqdm import tqdm
 
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if show and type(shell).__name__ == "ZMQInteractiveShell" and find_spec("ipywidgets"):
+        return _notebook_bar()(total=total, display=False, **options)
     return tqdm(total=total, disable=not show, **options)
+
+
+@cache
+def _notebook_bar() -> Any:
+    """Return a kind of bar that leaves nothing behind. A reopened widget would be an error."""
+    from IPython.display import DisplayHandle
+    from tqdm.notebook import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        output: Any = None
+        container: Any
+
+        def display(self, *args: Any, **options: Any) -> None:
+            options["check_delay"] = False
+            super().display(*args, **options)
+            if self.output is None and not self.disable:
+                self.output = DisplayHandle()  # type: ignore[no-untyped-call]
+                self.output.display(self.container)
+
+        def close(self) -> None:
+            was_open = not self.disable
+            super().close()
+            if was_open:
+                self.container.close()
+                if self.output:
+                    self.output.update({"text/plain": ""}, raw=True)
+
+    return Bar

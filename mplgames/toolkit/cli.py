@@ -12,6 +12,7 @@ from ..core.rules import Rules
 from ..core.session import Session
 from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
+from .display.command_line import PAGE
 from .display.command_line import choose_backend as choose_backend
 from .display.command_line import present as present
 
@@ -73,6 +74,13 @@ def add_backend_options(parser: argparse.ArgumentParser) -> None:
     """Add the options for `choose_backend` and `present`."""
     add = parser.add_argument_group("display").add_argument
     add("--backend", help="a matplotlib backend, such as TkAgg, QtAgg or WebAgg")
+    add(
+        "--browser",
+        action="store_const",
+        dest="backend",
+        const=PAGE,
+        help="play in a browser, on a page served to this computer alone",
+    )
     add("--snapshot", metavar="FILE", help="write a picture (PNG, SVG or PDF) and exit")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import ClassVar, Generic, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.agents import Agent
@@ -162,6 +163,11 @@ class GameHooks(Generic[B]):
     def look(self, code: int) -> Look:
         """Return how cells with this code look in `theme`. The answer is cached."""
         raise NotImplementedError(f"{type(self).__name__} must define `look`")
+
+    def describe(self, row: int, col: int) -> str:
+        """Return what a screen reader should call a cell. By default, its code."""
+        view = slice(row, row + 1), slice(col, col + 1)
+        return str(np.asarray(self.codes(self.shown, view)).item())
 
     def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
         """Return the cells to show as pressed by a button, or to light up if `button` is None."""

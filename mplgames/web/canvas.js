@@ -183,6 +183,7 @@ class View {
   sizes = new ResizeObserver(() => this.figure.report());
   /** @type {Map<string, string>} the name of each key that is down, by its place */ down =
     new Map();
+  /** @type {PointerEvent | null} */ lastPointer = null;
   pressTimer = 0;
   scrolled = 0;
 
@@ -252,7 +253,10 @@ class View {
   /** @param {MouseEvent} event */
   forward(event, details = {}) {
     const box = this.canvas.getBoundingClientRect();
-    const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+    // A mouse event's place is rounded down, but not that of the pointer event just before it.
+    const last = this.lastPointer;
+    const at = last?.timeStamp === event.timeStamp ? last : event;
+    const [x, y] = [(at.clientX - box.left) / box.width, (at.clientY - box.top) / box.height];
     this.figure.forward({ type: event.type, x, y, modifiers: modifiers(event), ...details });
   }
 
@@ -274,6 +278,7 @@ class View {
 
   listenToFingers() {
     this.on(["pointerdown", "pointermove", "pointerup", "pointercancel"], (event) => {
+      this.lastPointer = event;
       if (event.type === "pointerdown") {
         this.canvas.setPointerCapture(event.pointerId); // so that a release outside arrives
         this.canvas.focus({ preventScroll: true });
@@ -380,6 +385,7 @@ export function openPage() {
   };
   const figure = new Figure(post, true);
   const view = new View(figure);
+  view.canvas.style.outline = "none"; // there is nothing else to focus
   document.body.append(view.root);
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {

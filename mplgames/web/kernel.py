@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from importlib.util import find_spec
 from typing import Any
 
 _this_thread = threading.local()
@@ -27,6 +28,11 @@ def in_spyder() -> bool:
 def in_notebook() -> bool:
     """Return whether figures can be shown as widgets."""
     return in_marimo() or (shell() is not None and not in_spyder())
+
+
+def has_widgets() -> bool:
+    """Return whether the library is installed that carries a figure to a notebook."""
+    return find_spec("anywidget") is not None
 
 
 def request() -> dict[str, Any]:

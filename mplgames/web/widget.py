@@ -40,14 +40,14 @@ _on_show: "set[WidgetCanvas]" = set()
 _numbers = count(1001)
 
 
-def new_figure(**options: Any) -> Figure:
+def new_figure(title: str, **options: Any) -> Figure:
     """Return a figure on a widget, whatever pyplot's backend is.
 
     It is never pyplot's current figure, so later plots leave it alone. ``plt.close`` closes it.
     """
     figure = Figure(**options)
     vars(figure)["_number"] = number = next(_numbers)
-    WidgetCanvas.new_manager(figure, number)
+    WidgetCanvas.new_manager(figure, number).set_window_title(title)
     return figure
 
 
@@ -288,8 +288,11 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
     @contextmanager
     def _redirect_output(self) -> Iterator[None]:
         out, err = (cast(Any, _Printer(each, self._print)) for each in (sys.stdout, sys.stderr))
-        with redirect_stdout(out), redirect_stderr(err):
-            yield
+        try:
+            with redirect_stdout(out), redirect_stderr(err):
+                yield
+        finally:
+            out.show = err.show = None  # a logging handler, say, may have kept one
 
     def _print(self, text: str) -> None:
         self._printed = (self._printed + text)[-PRINTED_LIMIT:]
@@ -306,13 +309,14 @@ class _Printer:
     """Stands in for a stream during a callback, which has no cell to print in."""
 
     def __init__(self, stream: Any, show: Callable[[str], None]) -> None:
-        self._stream, self._show, self._thread = stream, show, threading.get_ident()
+        self._stream, self._thread = stream, threading.get_ident()
+        self.show: Callable[[str], None] | None = show
 
     def write(self, text: str) -> int:
-        if threading.get_ident() != self._thread or _capturing_output():
-            self._stream.write(text)
+        if self.show and threading.get_ident() == self._thread and not _capturing_output():
+            self.show(text)
         else:
-            self._show(text)
+            self._stream.write(text)
         return len(text)
 
     def __getattr__(self, name: str) -> Any:

@@ -1,77 +1,71 @@
-"""Real JupyterLab in Chromium."""
+"""The games in real JupyterLab, in Chromium."""
+
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from browser import CANVAS, Notebook, wait_until
+from browser import CANVAS, PANEL, PHONE, SlowLink, decode, wait_until, write_notebook
 
 from mplgames.game2048 import Board
 
-SETUP = """%matplotlib widget
-import gc, weakref
-import matplotlib.pyplot as plt
-from mplgames import Game2048, Minesweeper"""
-
-
-@pytest.fixture
-def notebook(lab):
-    opened = []
-
-    def start(*cells, scale=1, setup=SETUP):
-        opened.append(Notebook(lab, [setup, *cells], scale))
-        opened[-1].run(0)
-        return opened[-1]
-
-    yield start
-    for each in opened:
-        each.close()
-
-
-def pictures(outputs):
-    assert not [each for each in outputs if each["output_type"] == "error"]
-    return sum("image/png" in each.get("data", {}) for each in outputs)
-
-
-def comes_right(book, fig="game.fig"):
-    return wait_until(lambda: book.stale_pixels(fig) == 0, 15)
-
-
+SETUP = """import gc, pathlib, time, weakref
+import ipywidgets, matplotlib.pyplot as plt
+from IPython.display import clear_output
+from mplgames import Game2048, Minesweeper, evaluate"""
+IPYMPL = f"%matplotlib widget\n{SETUP}"
+# How many games each cell shows, and how many other pictures.
 CELLS = {
-    "Minesweeper()": 1,
-    "Minesweeper();": 1,
-    "game = Minesweeper()": 1,
-    "game": 1,
-    "game = Minesweeper()\ngame": 1,
-    "game = Game2048()\ndisplay(game)": 1,
-    "game = Game2048()\nplt.show()": 1,
-    "fig, ax = plt.subplots()\nMinesweeper(ax=ax)": 1,
-    "Minesweeper()\nGame2048()": 2,
+    "Minesweeper()": (1, 0),
+    "Minesweeper();": (1, 0),
+    "game = Minesweeper()": (1, 0),
+    "game": (1, 0),
+    "game = Game2048()\nplt.show()": (1, 0),
+    "game = Minesweeper()\ndisplay(game)\nplt.show()\ngame": (1, 0),
+    "Minesweeper()\nGame2048()": (2, 0),
+    "Minesweeper().fig": (1, 0),
+    "Minesweeper().fig.canvas": (1, 0),
+    "Minesweeper().close()": (0, 0),
+    "with plt.ioff():\n    hidden = Minesweeper()": (0, 0),
+    "ipywidgets.HBox([Minesweeper().fig.canvas, Game2048().fig.canvas])": (2, 0),
+    "for _ in range(3):\n    clear_output(wait=True)\n    display(game)": (1, 0),
+    "game = Minesweeper()\nplt.plot([1, 2]);": (1, 1),
+    "plt.subplot().plot([1, 2]);": (0, 1),
 }
 
 
-def test_a_game_appears_once_however_the_cell_is_written(notebook):
-    cells = CELLS | {
-        "Minesweeper().fig": 1,
-        "Minesweeper().fig.canvas": 1,
-        "game = Minesweeper()\ndisplay(game)\nplt.show()\ngame": 1,
-        "plt.plot([1, 2]);": 1,
-    }
-    book = notebook(*cells)
-    assert {cell: pictures(book.run(i)) for i, cell in enumerate(cells, 1)} == cells
-    assert book.ask("len(game.ax.lines)") == 0
+def pictures(outputs):
+    return [
+        decode(each["data"]["image/png"]) for each in outputs if "image/png" in each.get("data", {})
+    ]
 
 
-def test_inline_shows_a_picture_and_says_how_to_play(notebook):
-    book = notebook(*CELLS, setup=SETUP.replace("%matplotlib widget", ""))
-    assert {cell: pictures(book.run(i)) for i, cell in enumerate(CELLS, 1)} == CELLS
-    (words,) = (each["text"] for each in book.outputs(1) if "text" in each)
-    assert (words.count("\n"), "%matplotlib widget" in words) == (1, True)
+def random_keys(count):
+    return np.random.default_rng(1).choice(["Up", "Right", "Down", "Left"], count).tolist()
+
+
+@pytest.mark.parametrize("setup", [SETUP, IPYMPL], ids=["no magic", "widget"])
+def test_a_game_appears_once_however_the_cell_is_written(notebook, setup):
+    book = notebook(setup, *CELLS)
+    for index, (cell, wanted) in enumerate(CELLS.items(), 1):
+        if "plt.subplot" in cell:
+            book.ask("[plt.close(number) for number in plt.get_fignums()]")
+        book.run(index, quiet=0)
+        games = book.area(index).locator(".mplgames canvas")
+        others = book.area(index).locator(".jp-RenderedImage:visible, .jupyter-matplotlib")
+        wait_until(lambda: (games.count(), others.count()) == wanted, note=cell)  # noqa: B023
+    assert book.ask("len(game.ax.lines), game.fig.canvas.closed") == [0, False]
+    book.ask("plt.close('all')")
+    wait_until(lambda: not book.page.locator(".mplgames").count())
 
 
 def test_minesweeper_with_a_real_mouse(notebook):
-    book = notebook("game = Minesweeper('expert', seed=1)")
+    book = notebook(SETUP, "game = Minesweeper('expert', seed=1)", scale=2)
     book.run(1)
     mouse = book.page.mouse
-    assert book.page.locator(CANVAS).count() == 1
+    plain = wait_until(lambda: book.stale_pixels() == 0) and book.shown()
+    mouse.move(*book.cell(3, 3))
+    wait_until(lambda: (book.shown() != plain).any(), note="hover")
     mouse.dblclick(*book.cell(3, 3))
     mouse.click(*book.cell(1, 1), button="right")
     mouse.move(*book.cell(2, 1))
@@ -85,50 +79,198 @@ def test_minesweeper_with_a_real_mouse(notebook):
     mouse.click(*book.cell(9, 9))
     book.page.keyboard.up("Control")
     moves = [["reveal", 3, 3], ["flag", 1, 1], ["chord", 2, 1], ["flag", 9, 9]]
-    wait_until(lambda: book.ask("[step.move for step in game.history.steps]") == moves)
-    comes_right(book)
+    book.expect("[step.move for step in game.history.steps]", moves)
 
-    shown = book.ask("game.readouts()[1].value")
-    wait_until(lambda: book.ask("game.readouts()[1].value") != shown)
+    book.settle(300)
+    for _ in range(3):  # nothing is asked of the kernel, so only its timer can move the clock
+        before = book.shown()
+        wait_until(lambda: (book.shown() != before).any(), note="the clock")  # noqa: B023
+
     book.ask("None", "game.fig.savefig(__import__('io').BytesIO(), dpi=50); game.flag(0, 0)")
-    comes_right(book)
-    assert book.ask("int(__import__('numpy').asarray(game.fig.canvas.buffer_rgba())[..., 3].min())")
+    book.comes_right()
+    assert book.shown()[..., 3].min() == 255
+    book.page.set_viewport_size({"width": 700, "height": 1000})
+    wait_until(lambda: book.box()["width"] < 600 and book.stale_pixels() == 0)
+    mouse.click(*book.cell(8, 15), button="right")
+    book.expect("game.history.steps[-1].move", ["flag", 8, 15])
 
-    book.ask("None", "host = weakref.ref(game._connection); plt.close(game.fig); del game")
-    wait_until(lambda: book.ask("host() is None", "gc.collect()"))
+    book.ask("None", "old = weakref.ref(game); plt.close(game.fig); del game")
+    book.expect("[gc.collect(), old() is None][1]", True)
 
 
-def test_2048_leaves_no_ghosts_in_a_slow_browser(notebook):
-    book = notebook("game = Game2048(5, seed=2)", scale=2)
+def test_the_game_takes_only_its_own_keys(notebook):
+    book = notebook(SETUP, "game = Game2048(seed=1)", "pass")
     book.run(1)
-    assert book.ask("game._connection.lacks_keys")
+    keyboard, file = book.page.keyboard, book.path.read_bytes()
     book.page.mouse.click(*book.cell(0, 0))
-    book.context.new_cdp_session(book.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    board = Board(5, seed=2)
-    for key in np.random.default_rng(1).choice(["Up", "Right", "Down", "Left"], 50).tolist():
+    for key in ["d", "d", "x", "Meta+s", "F5", "Control+s"]:
+        keyboard.press(key)
+    wait_until(lambda: book.path.read_bytes() != file, note="Ctrl+S")
+    board = Board(seed=1)
+    board.move("right")
+    board.move("right")
+    book.expect("game.board.get_state()", board.get_state())
+    assert book.page.locator(".jp-CodeCell").count() == 3
+
+    keyboard.press("m")
+    book.settle(300)
+    keyboard.press("Escape")  # closes the menu
+    book.settle(300)
+    assert book.ask("game.fig.canvas.focused")
+    for leave in ["Escape", "Tab"]:
+        book.canvas().focus()
+        book.expect("game.fig.canvas.focused", True)
+        keyboard.press(leave)
+        book.expect("game.fig.canvas.focused", False)
+    book.page.mouse.click(*book.cell(0, 0))
+    keyboard.press("Shift+Enter")
+    book.expect("game.board.turn", 0)
+
+
+def test_frames_merge_on_a_slow_link(lab, notebook):
+    with SlowLink(lab.port) as link:
+        book = notebook(SETUP, "game = Game2048(5, seed=2)", port=link.port, scale=2)
+        book.run(1)
+        book.canvas().focus()
+        link.delay, link.rate = 0.1, 2e6 / 8
+        board = Board(5, seed=2)
+        for key in random_keys(50):
+            book.page.keyboard.press(f"Arrow{key}")
+            board.move(key)
+        book.expect("game.board.get_state()", board.get_state())
+        book.settle(700)
+        book.comes_right()
+        link.delay, link.rate = 0, float("inf")
+        book.close()
+
+
+def test_a_saved_notebook_holds_each_game_as_it_was_left(lab, notebook):
+    book = notebook(
+        SETUP,
+        "boxed = Game2048(seed=1)\n"
+        "display(ipywidgets.HBox([boxed.fig.canvas]))\n"
+        "boxed.fig.canvas.keep_picture()",
+        "game = Game2048(seed=2)",
+        "boxed.move('left')\n"
+        "slow = lambda tiles: time.sleep(0.3) or 'left'\n"
+        "evaluate(slow, game.board.fresh(), games=4, max_moves=1);",
+    )
+    for index in (1, 2, 3):
+        book.run(index)
+    assert book.area(1).locator("img:visible").count() == 0
+    book.page.mouse.click(*book.cell(0, 0))
+    book.page.keyboard.type("asd")
+    book.settle(700)  # nothing is asked of the kernel, which would renew the picture
+    wait_until(lambda: np.array_equal(pictures(book.outputs(2)), [book.shown()]))
+    assert book.ask("game.board.turn") == 3
+    cells = book.save().cells
+    assert np.array_equal(pictures(cells[1].outputs), [book.drawn("boxed.fig")])
+    assert [set(each.data) for each in cells[2].outputs] == [{"image/png", "text/plain"}]
+    assert [each.data for each in cells[3].outputs] == [{"text/plain": ""}]
+
+    address = f"http://127.0.0.1:{lab.port}/nbconvert/html/{book.path.name}"
+    export = book.page.request.get(address, params={"sanitize_html": "true", "token": lab.token})
+    assert export.text().count('src="data:image/png') == 2
+    book.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    book.open()
+    book.area(2).locator("img").wait_for()
+    assert book.area(2).inner_text().strip() == ""
+
+
+def test_nbconvert_keeps_the_last_picture(lab):
+    path = lab.root / "batch.ipynb"
+    check = "import numpy; numpy.save('last.npy', game.fig.canvas.buffer_rgba())"
+    write_notebook(path, [SETUP, "game = Minesweeper(seed=1)", f"game.reveal(3, 3)\n{check}"])
+    command = [sys.executable, "-m", "nbconvert", "--execute", "--to=html", "--stdout", path]
+    html = subprocess.run(command, env=lab.env, capture_output=True, text=True, check=True).stdout
+    _, picture = html.split('src="data:image/png;base64,')
+    assert np.array_equal(decode(picture.split('"')[0]), np.load(lab.root / "last.npy"))
+
+
+def test_a_game_that_nothing_shows_rests_and_is_freed(notebook):
+    book = notebook(
+        f"{SETUP}\nmade = []",
+        "game = Game2048(8)\ngame.autoplay(interval=0.01, agent=game.agents()['random'])\n"
+        "made.append(weakref.ref(game))",
+    )
+    book.run(1, quiet=0)
+    book.expect("game.board.turn > 3", True)
+    book.ask("None", "first = game")
+    for _ in range(3):
+        book.run(1, quiet=0)
+        book.expect("game.board.turn > 3", True)
+    book.expect("[gc.collect(), [bool(each()) for each in made]][1]", [True, False, False, True])
+    turns = book.ask("first.board.turn, game.board.turn")
+    book.expect(f"game.board.turn > {turns[1] + 10}", True)
+    assert book.ask("first.board.turn, plt.get_fignums()") == [turns[0], []]
+
+
+def test_running_cells_interact_and_callbacks(notebook):
+    wait = "\nwhile not pathlib.Path('{}').exists():\n    time.sleep(0.05)"
+    keep = "\nimport numpy; numpy.save('{}.npy', game.fig.canvas.buffer_rgba())"
+    book = notebook(
+        SETUP,
+        "game = Game2048(seed=1)\nfor way in ['left', 'down', 'right'] * 5:\n"
+        "    game.move(way)\n    time.sleep(0.02)" + keep.format("loop") + wait.format("loop"),
+        "import gymnasium, mplgames.envs\n"
+        "env = gymnasium.make('mplgames/2048-v0', render_mode='human')\nenv.reset(seed=1)\n"
+        "for action in range(4):\n    env.step(action)\n"
+        "game = env.unwrapped._game" + keep.format("gym") + wait.format("gym"),
+        "@ipywidgets.interact(size=(3, 6))\ndef play(size=4):\n    global game\n"
+        "    game = Game2048(size)\n    game.on('move', lambda game: print('moved') or 1 / 0)",
+    )
+    for index, name in enumerate(["loop", "gym"], 1):
+        book.start(index)
+        book.area(index).locator(CANVAS).wait_for()
+        file = book.path.with_name(f"{name}.npy")
+        wait_until(file.exists)
+        book.settle(300)
+        wait_until(lambda: np.array_equal(book.shown(), np.load(file)))  # noqa: B023
+        file.with_suffix("").touch()
+
+    book.run(3)
+    book.area(3).get_by_role("slider").press("ArrowRight")
+    book.expect("game.board.shape", [5, 5])
+    book.comes_right()
+    assert book.area(3).locator(CANVAS).count() == 1
+    book.page.mouse.click(*book.cell(0, 0))
+    book.page.keyboard.type("ad")
+    wait_until(lambda: "ZeroDivisionError" in book.area(3).inner_text())
+    assert "moved" in book.area(3).inner_text()
+
+
+def test_a_swipe_leaves_the_notebook_still(notebook):
+    book = notebook(SETUP + "\n" * 30, "game = Game2048(seed=1)", "\n" * 30, scale=3, **PHONE)
+    book.run(1)
+    box = book.box()
+    book.swipe([book.cell(3, 1)], [book.cell(0, 1)])
+    book.expect("[step.move for step in game.history.steps]", [["move", "up"]])
+    assert book.canvas().bounding_box() == box
+    assert box["x"] + box["width"] <= 390
+
+
+def test_guests_in_an_ipympl_figure(notebook):
+    book = notebook(
+        IPYMPL,
+        "fig, (left, right) = plt.subplots(1, 2, figsize=(9, 5))\n"
+        "mines, game = Minesweeper(ax=left, seed=3), Game2048(5, ax=right, seed=4)\n"
+        "mines.on('move', lambda game: 1 / 0)\ngame",
+    )
+    assert len(pictures(book.run(1))) == 1
+    book.page.mouse.click(*book.cell(1, 1))
+    book.devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})  # so that it drops frames
+    board = Board(5, seed=4)
+    for key in random_keys(20):
         book.page.keyboard.press(f"Arrow{key}")
         board.move(key)
-    wait_until(lambda: book.ask("game.board.get_state()") == board.get_state(), 60)
-    book.settle(1500)
-    comes_right(book)
-    assert book.ask("game._connection.artist.scene.cells.codes.tolist()") == board.tiles.tolist()
-
-
-def test_two_games_autoplay_and_errors_in_one_figure(notebook):
-    book = notebook(
-        "fig, (left, right) = plt.subplots(1, 2, figsize=(9, 5))\n"
-        "mines, game = Minesweeper(ax=left, seed=3), Game2048(ax=right, seed=4)\n"
-        "mines.on('move', lambda game: 1 / 0)"
-    )
-    book.run(1)
-    book.page.mouse.click(*book.cell(1, 1))
-    for key in "wdsa":
-        book.page.keyboard.press(key)
-    book.page.mouse.click(*book.cell(3, 3, "mines"))
-    book.page.keyboard.press("ArrowUp")
+    book.expect("game.board.get_state()", board.get_state())
+    book.devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+    book.comes_right()
+    book.page.mouse.dblclick(*book.cell(3, 3, "mines"))
+    book.page.keyboard.type("l")
     wait_until(lambda: "ZeroDivisionError" in str([each.get("text") for each in book.outputs(1)]))
-    assert book.ask("[mines.board.turn, game.board.turn, right.get_yscale()]") == [1, 4, "linear"]
+    assert book.ask("[mines.board.turn, left.get_yscale()]") == [1, "linear"]
     book.ask("None", "pilot = game.autoplay()")
-    wait_until(lambda: book.ask("game.board.turn") > 10)
+    book.expect(f"game.board.turn > {board.turn + 5}", True)
     book.ask("None", "pilot.pause()")
-    comes_right(book)
+    book.comes_right()

@@ -1,6 +1,5 @@
 """Real Tk and Qt windows on a virtual screen, played with xdotool."""
 
-import json
 import os
 import shutil
 import signal
@@ -11,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
-from browser import ROOT, wait_until
+from browser import ROOT, Program, wait_until
 from PIL import ImageGrab
 
 from mplgames.core.storage.journal import resume
@@ -32,21 +31,29 @@ def display():
 
 @pytest.fixture(params=TOOLKITS)
 def backend(request):
-    pytest.importorskip(TOOLKITS[request.param], exc_type=ImportError)
+    require(request.param)
     return request.param
 
 
-class Window:
-    """A program with a figure, which `probe.py` lets us question."""
+def require(backend):
+    pytest.importorskip(TOOLKITS[backend], exc_type=ImportError)
+    if backend == "QtAgg":
+        ask = (
+            "from mplgames.toolkit.display.command_line import *; print(why_qt_cannot_show() or '')"
+        )
+        env = os.environ | {"QT_QPA_PLATFORM": "xcb"}
+        answer = subprocess.check_output([sys.executable, "-c", ask], cwd=ROOT, env=env, text=True)
+        if answer.strip():
+            pytest.skip(answer.strip())
 
-    def __init__(self, process, display):
-        self.process, self.display = process, display
 
-    def ask(self, expression):
-        print(expression, file=self.process.stdin, flush=True)
-        while not (line := self.process.stdout.readline()).startswith("answer "):
-            assert line, self.process.stderr.read()
-        return json.loads(line.removeprefix("answer "))
+class Window(Program):
+    """A program on the virtual screen."""
+
+    def __init__(self, display, backend, *arguments, **variables):
+        self.display = display
+        usual = {"DISPLAY": display, "MPLBACKEND": backend, "QT_QPA_PLATFORM": None}
+        super().__init__(*arguments, **usual | variables)
 
     def expect(self, expression, value):
         with suppress(AssertionError):
@@ -70,22 +77,17 @@ class Window:
 
 @contextmanager
 def window(display, backend, *arguments, **variables):
-    env = os.environ | {"DISPLAY": display, "MPLBACKEND": backend, "PYTHONPATH": str(ROOT)}
-    env |= {"QT_QPA_PLATFORM": "xcb"} | variables
-    command = [sys.executable, str(ROOT / "tests" / "support" / "probe.py"), *arguments]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, env=env, text=True, **pipes) as process:
-        try:
-            opened = Window(process, display)
-            opened.expect("all(game._connection.artist.seen for game in games())", True)
-            time.sleep(0.3)
-            opened.point(0, 0)
-            opened.do("mousemove_relative", 1, 1)
-            opened.ask("focus()")
-            yield opened
-        finally:
-            process.kill()
-        assert "Traceback" not in process.stderr.read()
+    opened = Window(display, backend, *arguments, **variables)
+    try:
+        opened.expect("all(game._connection.artist.seen for game in games())", True)
+        time.sleep(0.3)
+        opened.point(0, 0)
+        opened.do("mousemove_relative", 1, 1)
+        opened.ask("focus()")
+        yield opened
+    finally:
+        errors = opened.close()
+    assert "Traceback" not in errors
 
 
 def test_minesweeper_with_a_real_mouse(display, backend):
@@ -119,7 +121,7 @@ def test_minesweeper_with_a_real_mouse(display, backend):
 
 @pytest.mark.parametrize(("backend", "scale"), [("TkAgg", "1"), ("QtAgg", "1.5"), ("QtAgg", "2")])
 def test_2048_takes_a_burst_of_keys_and_survives_being_killed(display, backend, scale):
-    pytest.importorskip(TOOLKITS[backend], exc_type=ImportError)
+    require(backend)
     keys = np.random.default_rng(1).choice(["Up", "Right", "Down", "Left"], 50).tolist()
     with window(
         display, backend, "-m", "mplgames.game2048", "--size=5", QT_SCALE_FACTOR=scale
@@ -169,3 +171,13 @@ def test_the_embedding_examples(display, backend):
         w.point(1, 1)
         w.do("click", 1, "key", "Left", "Down")
         w.expect("game().board.turn > 0", True)
+
+
+@pytest.mark.parametrize("inherited", [None, "module://matplotlib_inline.backend_inline"])
+def test_the_command_opens_a_window_that_shows_when_qt_cannot(display, tmp_path, inherited):
+    require("TkAgg")
+    (tmp_path / "libxcb-cursor.so.0").touch()
+    with window(
+        display, inherited, "-m", "mplgames.minesweeper", LD_LIBRARY_PATH=str(tmp_path)
+    ) as w:
+        assert w.ask("type(game().fig.canvas).__name__") == "FigureCanvasTkAgg"

@@ -5,13 +5,16 @@ import base64
 import io
 import json
 import os
+import queue
 import secrets
 import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +28,7 @@ QUIET_CHROMIUM = [
     "--disable-component-update",
     "--disable-quic",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-first-run",
 ]
 SETTINGS = {
@@ -61,11 +65,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, note=""):
     """Return the first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
-        assert time.monotonic() < deadline, "timed out"
+        assert time.monotonic() < deadline, f"timed out {note}"
         time.sleep(0.05)
     return value
 
@@ -82,81 +86,160 @@ def chromium():
         browser.close()
 
 
-class Lab(ExitStack):
-    """A server with throw-away settings in `folder`."""
+class Server(ExitStack):
+    """A notebook server with throw-away settings in `folder`. Its files go in `root`."""
 
-    def __init__(self, folder, browser):
+    def __init__(self, folder):
         super().__init__()
-        self.browser = browser
         self.folder, self.token, self.port = Path(folder), secrets.token_hex(16), free_port()
-        self.count = 0
-
-    def __enter__(self):
-        (self.folder / "root").mkdir()
+        self.root = self.folder / "root"
+        self.root.mkdir()
         for name, values in SETTINGS.items():
             path = self.folder / f"config/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
             path.parent.mkdir(parents=True)
             path.write_text(json.dumps(values))
-        folders = {"CONFIG": "config", "DATA": "data", "RUNTIME": "runtime"}
-        env = os.environ | {
-            f"JUPYTER_{key}_DIR": str(self.folder / f) for key, f in folders.items()
-        }
-        env |= {
+        self.env = os.environ | {
+            "JUPYTER_CONFIG_DIR": str(self.folder / "config"),
+            "JUPYTER_DATA_DIR": str(self.folder / "data"),
+            "JUPYTER_RUNTIME_DIR": str(self.folder / "runtime"),
             "JUPYTER_TOKEN": self.token,
             "IPYTHONDIR": str(self.folder / "ipython"),
+            "XDG_CONFIG_HOME": str(self.folder / "config"),
+            "XDG_STATE_HOME": str(self.folder / "data"),
+            "MARIMO_SERVER_SKIP_UPDATE_CHECK": "1",
             "MPLGAMES_HOME": str(self.folder / "home"),
             "PYTHONPATH": str(ROOT),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         }
-        env.pop("MPLBACKEND", None)
-        options = [
-            *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={self.port}"),
-            f"--ServerApp.root_dir={self.folder / 'root'}",
-            "--LabApp.expose_app_in_browser=True",
-            "--LabApp.news_url=None",
-            "--LabApp.extension_manager=readonly",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        ]
+        self.env.pop("MPLBACKEND", None)
+
+    def start(self, module, *options):
         log = self.enter_context((self.folder / "server.log").open("w"))
-        command = [sys.executable, "-m", "jupyterlab", *options]
-        server = self.enter_context(subprocess.Popen(command, env=env, stdout=log, stderr=log))
-        self.callback(server.terminate)
-        try:
-            wait_until(self._listening, 90)
-        except BaseException:
-            self.close()
-            raise
-        return self
+        command = [sys.executable, "-m", module, *options]
+        process = subprocess.Popen(command, env=self.env, cwd=self.root, stdout=log, stderr=log)
+        self.enter_context(process)
+        self.callback(process.terminate)
+        wait_until(self._listening, 90)
 
     def _listening(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
+class Lab(Server):
+    """JupyterLab, which also serves Notebook 7 if that is installed, and a browser."""
+
+    def __init__(self, folder, browser):
+        super().__init__(folder)
+        self.browser, self.count = browser, 0
+
+    def __enter__(self):
+        try:
+            self.start(
+                "jupyterlab",
+                *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={self.port}"),
+                "--LabApp.expose_app_in_browser=True",
+                "--JupyterNotebookApp.expose_app_in_browser=True",
+                "--LabApp.news_url=None",
+                "--LabApp.extension_manager=readonly",
+                "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            )
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+
+class SlowLink(ExitStack):
+    """A proxy to a port on the loopback address, which can delay bytes and counts them.
+
+    Attributes
+    ----------
+    delay : float
+        The seconds added to a round trip.
+    rate : float
+        Bytes per second, each way.
+    downloaded : int
+    """
+
+    def __init__(self, port):
+        super().__init__()
+        self.delay, self.rate, self.downloaded = 0, float("inf"), 0
+        self._target = port
+        self._listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.port = self._listener.getsockname()[1]
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near = self.enter_context(self._listener.accept()[0])
+                far = self.enter_context(socket.create_connection(("127.0.0.1", self._target)))
+                for source, sink in [(near, far), (far, near)]:
+                    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    line = queue.SimpleQueue()
+                    jobs = (self._read, (source, line, source is far)), (self._write, (line, sink))
+                    for target, args in jobs:
+                        threading.Thread(target=target, args=args, daemon=True).start()
+
+    def _read(self, source, line, is_download):
+        free_at = 0
+        with suppress(OSError):
+            while data := source.recv(16384):
+                if is_download:
+                    self.downloaded += len(data)
+                free_at = max(free_at, time.monotonic()) + len(data) / self.rate
+                line.put((free_at + self.delay / 2, data))
+        line.put(None)
+
+    def _write(self, line, sink):
+        with suppress(OSError):
+            for due, data in iter(line.get, None):
+                time.sleep(max(due - time.monotonic(), 0))
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+
+def write_notebook(path, source):
+    """Write a notebook. `source` is a list of cells, or a file to copy."""
+    import nbformat
+
+    if isinstance(source, Path):
+        document = nbformat.read(source, 4)
+    else:
+        document = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, source)])
+    document.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(document, path)
+
+
 class Tab:
     """A browser's tab that shows figures. A subclass says how to `ask` the Python behind them."""
 
-    def __init__(self, browser, folder, scale=1, **device):
-        self.folder = Path(folder)
+    def __init__(self, browser, folder, scale=1, canvas=CANVAS, **device):
+        self.folder, self._canvas = Path(folder), canvas
         device = {"viewport": {"width": 1400, "height": 1000}} | device
         self.context = browser.new_context(device_scale_factor=scale, **device)
         self.context.add_init_script(SPY)
         self.page = self.context.new_page()
-        self.devtools = self.context.new_cdp_session(self.page)
+
+    @cached_property
+    def devtools(self):
+        return self.context.new_cdp_session(self.page)
 
     def expect(self, expression, value, seconds=30):
         """Wait until an expression has a value."""
         with suppress(AssertionError):
             wait_until(lambda: self.ask(expression) == value, seconds)
             return
-        assert self.ask(expression) == value
+        answer = self.ask(expression)
+        assert answer == value, f"{expression} is {answer}"
 
     def settle(self, quiet=600):
         """Wait until no frame has arrived for `quiet` milliseconds."""
         self.page.evaluate(WAIT_FOR_QUIET, quiet)
 
     def canvas(self):
-        return self.page.locator(CANVAS).last
+        return self.page.locator(self._canvas).last
 
     def box(self):
         def find():
@@ -263,7 +346,10 @@ class Program:
 
     def ask(self, expression):
         print(expression, file=self.process.stdin, flush=True)
-        return json.loads(self.read("answer "))
+        reply = json.loads(self.read("answer "))
+        if "error" in reply:
+            raise RuntimeError(reply["error"])
+        return reply["value"]
 
     def close(self):
         """End the program, and return what it wrote to standard error."""
@@ -277,7 +363,9 @@ class Page(Tab):
 
     def __init__(self, browser, folder, *arguments, **device):
         super().__init__(browser, folder, **device)
-        self.program = Program(*arguments, DISPLAY=None, WAYLAND_DISPLAY=None, MPLBACKEND=None)
+        self.program = Program(
+            *arguments, **dict.fromkeys(["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"])
+        )
         self.ask = self.program.ask
         self.address = self.program.read("Open ").split()[0]
         self.page.goto(self.address)
@@ -289,22 +377,16 @@ class Page(Tab):
 
 
 class Notebook(Tab):
-    """A notebook open in its own tab. `source` is a list of cells, or a file to copy."""
+    """A notebook open in its own tab: in JupyterLab or, if `classic`, in Notebook 7."""
 
-    def __init__(self, lab, source, scale=1, port=None, **device):
-        import nbformat
-
+    def __init__(self, lab, source, scale=1, port=None, classic=False, **device):
         super().__init__(lab.browser, lab.folder, scale, **device)
         lab.count += 1
-        self.path = lab.folder / "root" / f"notebook{lab.count}.ipynb"
-        if isinstance(source, Path):
-            document = nbformat.read(source, 4)
-        else:
-            document = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, source)])
-        document.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(document, self.path)
-        address = f"http://127.0.0.1:{port or lab.port}/lab/workspaces/{self.path.stem}"
-        self.address = f"{address}/tree/{self.path.name}?token={lab.token}"
+        self.path = lab.root / f"notebook{lab.count}.ipynb"
+        write_notebook(self.path, source)
+        app = "notebooks" if classic else f"lab/workspaces/{self.path.stem}/tree"
+        address = f"http://127.0.0.1:{port or lab.port}/{app}"
+        self.address = f"{address}/{self.path.name}?token={lab.token}"
         self.client = None
         self.open()
 
@@ -322,13 +404,14 @@ class Notebook(Tab):
         self.client.load_connection_file(str(self.folder / "runtime" / name))
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         self.ask("None")
-        self.page.evaluate("jupyterapp.shell.collapseLeft?.()")
+        self.page.evaluate("jupyterapp.shell.collapseLeft()")
         self.page.wait_for_timeout(500)
 
     def close(self):
-        self.client.stop_channels()
-        self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
-        self.context.close()
+        if not self.page.is_closed():
+            self.client.stop_channels()
+            self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+            self.context.close()
 
     def start(self, index):
         """Begin to run one cell."""

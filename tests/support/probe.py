@@ -10,6 +10,7 @@ import queue
 import runpy
 import sys
 import threading
+import traceback
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +65,11 @@ def full_redraw():
 def answer():
     while not questions.empty():
         names = vars(sys.modules["__main__"]) | globals()
-        print("answer", json.dumps(eval(questions.get(), names)), flush=True)
+        try:
+            reply = {"value": eval(questions.get(), names)}
+            print("answer", json.dumps(reply, default=np.generic.item), flush=True)
+        except Exception:
+            print("answer", json.dumps({"error": traceback.format_exc()}), flush=True)
 
 
 def listen():

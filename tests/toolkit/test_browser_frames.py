@@ -1,4 +1,4 @@
-"""The frames that a browser is sent, checked with no browser by dropping some on purpose."""
+"""The frames that WebAgg and ipympl send, checked with no browser by dropping some on purpose."""
 
 import io
 
@@ -47,15 +47,12 @@ def page(timers, monkeypatch):
     return lambda kind, **options: Page(kind, timers, monkeypatch, **options)
 
 
-def test_a_quick_click_is_one_frame_and_a_dropped_one_is_made_good(page):
+def test_a_quick_click_is_one_frame(page):
     page = page(Minesweeper, seed=3)
     player = Player(page.game)
-    page.dropping, page.frames = True, 0
+    page.frames = 0
     player.click((3, 3))
-    assert page.frames == 1
-    page.dropping = False
-    page.wait(0.4)
-    assert page.ghosts() == 0
+    assert (page.frames, page.ghosts()) == (1, 0)
 
 
 def test_a_held_button_shows_its_preview_and_a_flag_shows_at_once(page):
@@ -70,20 +67,18 @@ def test_a_held_button_shows_its_preview_and_a_flag_shows_at_once(page):
     assert (page.frames, player.stale_pixels()) == (2, 0)
 
 
-@pytest.mark.parametrize("activity", ["clock", "autoplay", "flags"])
-def test_a_dropped_first_frame_is_made_good_though_the_game_never_rests(page, activity):
-    page = page(Minesweeper, level="expert", seed=3, no_guess=True)
-    page.game.reveal(3, 3)
-    page.dropping = True
+@pytest.mark.parametrize("then", ["a move", "a full draw"])
+def test_a_dropped_frame_leaves_no_ghost_after_the_next(page, then):
+    page = page(Minesweeper, level="expert", seed=3)
     page.canvas.draw()
+    page.dropping = True
+    page.game.reveal(3, 3)
     page.dropping = False
-    if activity == "autoplay":
-        page.game.autoplay()
-    for _ in range(12):
-        if activity == "flags":
-            page.game.flag(15, 29)
-        page.wait(0.2)
-    assert page.ghosts() <= 1  # the pixel that marks a frame as whole
+    if then == "a move":
+        page.game.flag(15, 29)
+    else:
+        page.canvas.draw()
+    assert page.ghosts() == 0
 
 
 def test_a_burst_of_keys_does_not_flood_the_browser(page):

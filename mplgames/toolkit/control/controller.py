@@ -98,6 +98,7 @@ class Controller(Generic[B]):
         self.annotation: Annotation | None = None
         self.sound: Sound | None = None
         self.plays = 0
+        self._resumes = False  # whether the pause ends when the player comes back
         self.first_theme = theme
         self._opponent_agent, self._source = opponent, Source.HAND
         self._shape = session.board.shape
@@ -144,11 +145,6 @@ class Controller(Generic[B]):
             return self.ui.panel is not None
         composer = self.composer
         return bool(self.session.history.paused or composer.panel() or composer.waits_for_keys)
-
-    @property
-    def is_busy(self) -> bool:
-        """Whether frames are following each other by themselves."""
-        return self.ui.animation is not None or self.ui.driver.running
 
     @property
     def is_zoomable(self) -> bool:
@@ -198,6 +194,14 @@ class Controller(Generic[B]):
     def is_covered(self, x: int, y: int) -> bool:
         """Return whether a panel or a button lies over a pixel."""
         return self.hits is not None and self.hits.widgets.button_at(x, y) is not None
+
+    def set_abandoned(self, abandoned: bool) -> None:
+        """Stop the clock while the player is away. A game in real time then waits for a key."""
+        history = self.session.history
+        if abandoned and history.clock.running:
+            history.paused, self._resumes = True, not self.game.tick_seconds
+        elif self._resumes and not abandoned:
+            history.paused = self._resumes = False
 
     def advance_animation(self) -> None:
         """Bring any animation up to the clock."""

@@ -9,6 +9,9 @@ from .actions import perform
 from .controller import Controller, has_hook
 from .settings_form import SettingsForm
 
+#: A game that has no cursor has its whole board read out, if it has at most this many cells.
+MOST_CELLS_SPOKEN = 36
+
 
 class Dispatcher:
     """Takes a figure's input, and has the controller or the game act on it."""
@@ -23,6 +26,34 @@ class Dispatcher:
         """Whether a button is down that has yet to act."""
         pointer = self._ui.pointer
         return bool(pointer.pressed or (pointer.button_state and pointer.button_state.down))
+
+    @property
+    def keys(self) -> set[str]:
+        """The keys that the game has a use for now. Esc is one only if it would close something."""
+        ui, keys = self._ui, set(self._bindings)
+        if self._takes_typing or isinstance(ui.panel, SettingsForm):
+            keys |= {"backspace", "delete", "space"}
+        if panel := self._control.composer.panel():
+            keys.add("enter")
+        if not (panel or ui.replay or self._control.autoplay):
+            keys.discard("escape")
+        return keys
+
+    def spoken(self) -> list[str]:
+        """Return what a screen reader should know: the message, and a panel or the cursor."""
+        game, ui, composer = self._control.game, self._ui, self._control.composer
+        sentences, (rows, cols) = [composer.message(live=False).words], game.shown.shape
+        if panel := composer.panel():
+            lines = [" ".join(row) for row in panel.rows]
+            lines += [f"{button.label} {key}" for button, key in panel.menu]
+            sentences += [". ".join([panel.title, *lines]) + ".", panel.error]
+        elif ui.cursor and ui.cursor_shows:
+            row, col = ui.cursor
+            sentences.append(f"{game.describe(row, col)}, row {row}, column {col}.")
+        elif game.swipes and rows * cols <= MOST_CELLS_SPOKEN:
+            cells = [[game.describe(row, col) for col in range(cols)] for row in range(rows)]
+            sentences.append(". ".join(", ".join(line) for line in cells) + ".")
+        return sentences
 
     def mouse(self, kind: str, mouse: Mouse) -> bool:
         """Handle a "press", "move", "release" or "scroll". Return whether the scene may differ."""

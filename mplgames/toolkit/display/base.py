@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
 from math import inf
 from time import perf_counter
@@ -12,12 +12,11 @@ from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, Mo
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
 
+from ...web import Room
 from ..draw.animation import FRAME
 from ..events import Key
 from .keyboard import read_key
 
-#: JupyterLite has neither threads nor working timers.
-THREADS = sys.platform != "emscripten"
 _BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
 
 
@@ -48,13 +47,23 @@ class Display:
         Whether a double click may be followed by a third press that is never released.
     needs_click_for_keys : bool
         Whether keys arrive only after a click, and may go elsewhere without notice.
+    has_focus : bool
+        False if keys are known to go elsewhere.
+    is_abandoned : bool
+        Whether the player has gone away, so that the clock should stop.
+    room : mplgames.web.Room
+        The space that there is for a figure.
+    on_change : callable
+        Called when one of the last three has changed.
     """
 
-    takes_input = has_timers = shows_hover = needs_click_for_keys = False
-    has_phantom_presses = True
+    takes_input = has_timers = shows_hover = needs_click_for_keys = is_abandoned = False
+    has_phantom_presses = has_focus = True
+    room = Room()
 
     def __init__(self, canvas: FigureCanvasBase) -> None:
         self.canvas = canvas
+        self.on_change: Callable[[], None] = lambda: None
         self._frame_at = inf
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
@@ -67,6 +76,13 @@ class Display:
         """Show the figure as the result of a cell, or else print the `fallback`."""
         print(fallback)
 
+    def as_value(self) -> object:
+        """Return what a notebook that takes values, as marimo does, should show."""
+        return self.canvas.figure
+
+    def ask_for_width(self, width: float | None) -> None:
+        """Say how wide a figure would be if it had room, or None if it is that wide."""
+
     # Pixels
 
     @property
@@ -74,8 +90,8 @@ class Display:
         """Whether changing the canvas's buffer and calling `show` shows the change."""
         return isinstance(self.canvas, FigureCanvasAgg) and self.canvas.supports_blit
 
-    def show(self, boxes: list[Bbox], busy: bool) -> None:
-        """Show boxes of the buffer that were repainted. If `busy`, more frames are on their way."""
+    def show(self, boxes: list[Bbox]) -> None:
+        """Show boxes of the buffer that were repainted."""
 
     def can_animate(self, in_event: bool) -> bool:
         """Return whether a timer could drive an animation that began now."""
@@ -88,19 +104,13 @@ class Display:
     def note_press(self, waiting: bool) -> None:
         """Take note of whether a button is down that has yet to act."""
 
-    def note_frame(self, began: float, sent: bool, animating: bool) -> None:
-        """Take note of a frame that has just been finished, and whether it changed any pixels."""
+    def note_frame(self, began: float, animating: bool) -> None:
+        """Take note of a frame that has just been finished."""
         self._frame_at = began + FRAME if animating else inf
 
-    def note_full_draw(self) -> None:
-        """Take note that the whole figure was drawn."""
-
     def wake_in(self) -> float:
-        """Return the seconds until the next frame or `tick` is due."""
+        """Return the seconds until the next frame is due."""
         return max(self._frame_at - perf_counter(), 0)
-
-    def tick(self, busy: bool) -> None:
-        """Do what is due. A frame follows, which unless `busy` only moves the clock on."""
 
     # Input
 
@@ -115,7 +125,13 @@ class Display:
     def capture_wheel(self, capture: bool) -> None:
         """Choose whether the wheel over the canvas leaves the page around it where it is."""
 
+    def capture_keys(self, keys: Collection[str]) -> None:
+        """Choose which keys are the game's, where the rest are a browser's or a notebook's."""
+
     # The rest
+
+    def announce(self, spoken: Callable[[], Sequence[str]]) -> None:
+        """Have a screen reader say those of the sentences that are new, where that can be done."""
 
     def copy_text(self, text: str) -> bool:
         """Put text on the clipboard, and return whether there is one."""

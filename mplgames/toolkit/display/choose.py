@@ -6,14 +6,22 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ...web import WebCanvas, kernel
 from .base import Display, backend_name
 from .browser import BrowserDisplay
 from .notebook import NotebookDisplay, StillDisplay
+from .web import PageDisplay, WidgetDisplay
 from .window import WindowDisplay
+
+#: Parts of the names of the backends that draw in a notebook. Under any other, as after
+#: ``%matplotlib qt``, a game goes where figures go.
+_NOTEBOOK_BACKENDS = "inline", "widget", "ipympl", "mplgames", "marimo"
 
 
 def display_for(canvas: FigureCanvasBase) -> Display:
     """Return the display that suits a canvas."""
+    if isinstance(canvas, WebCanvas):
+        return (WidgetDisplay if hasattr(canvas, "comm") else PageDisplay)(canvas)
     if hasattr(canvas, "get_diff_image"):
         return (NotebookDisplay if hasattr(canvas, "comm") else BrowserDisplay)(canvas)
     if canvas.required_interactive_framework is not None:
@@ -21,9 +29,14 @@ def display_for(canvas: FigureCanvasBase) -> Display:
     return StillDisplay(canvas)
 
 
-def prefers_compact_figures() -> bool:
-    """Return whether new figures will pay for every pixel of every frame, as ipympl's do."""
-    return backend_name() == "widget" or "ipympl" in backend_name()
+def new_game_figure(inches: tuple[float, float], title: str) -> Figure:
+    """Return a figure to play on: in a notebook our own widget, and elsewhere pyplot's."""
+    draws_in_notebook = any(part in backend_name() for part in _NOTEBOOK_BACKENDS)
+    if not (draws_in_notebook and kernel.in_notebook() and kernel.has_widgets()):
+        return new_figure(inches, title)
+    from ...web import widget
+
+    return widget.new_figure(title, figsize=inches, dpi=100, layout="none", frameon=True)
 
 
 def new_figure(inches: tuple[float, float], title: str) -> Figure:

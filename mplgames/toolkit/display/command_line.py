@@ -1,28 +1,73 @@
 """Choosing where a command shows its figure, and showing it there."""
 
 import os
+import sys
+import threading
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PAGE = "module://mplgames.web"
+#: The backends that have windows, in matplotlib's own order of choice.
+_WINDOWS = "macosx", "qtagg", "gtk4agg", "gtk3agg", "tkagg", "wxagg"
+#: Notebooks, Spyder and PyCharm set MPLBACKEND to one of these for every program that they start.
+_INHERITED = "inline", "interagg"
+
 
 def choose_backend(named: str | None, drawing_only: bool) -> None:
     """Use the backend that was asked for, or else a window, or else a page on this computer."""
-    named = named or os.environ.get("MPLBACKEND")
+    import matplotlib.pyplot as plt
+
+    from ...web import in_notebook
+
+    if drawing_only:
+        plt.switch_backend("agg")
+        return
+    if in_notebook():
+        raise ValueError("a notebook needs no command: make the game in a cell, and it shows there")
+    usual = plt.get_backend(auto_select=False)
+    if usual and any(part in usual for part in _INHERITED):
+        usual = None
+    if named := named or (os.environ.get("MPLBACKEND") and usual):
+        _use(named)
+        return
+    for name in [usual, *_WINDOWS] if usual else _WINDOWS:
+        try:
+            _use(name)
+        except ValueError:
+            continue
+        return
+    _use(PAGE)
+
+
+def _use(name: str) -> None:
+    """Switch to a backend, or raise ValueError if nobody could play on it."""
     import matplotlib.pyplot as plt
     from matplotlib.backends.registry import backend_registry
 
+    name = PAGE if name.lower() == "mplgames" else name
     try:
-        if drawing_only or named:
-            plt.switch_backend("agg" if drawing_only else str(named))
-        name, framework = backend_registry.resolve_backend(plt.get_backend())
+        plt.switch_backend(name)
+        _, framework = backend_registry.resolve_backend(name)
     except (ImportError, RuntimeError) as error:
-        raise ValueError(f"cannot use the backend {named}: {error}") from None
-    if framework is None and not drawing_only:
-        if named:
-            raise ValueError(f"the {name} backend has no window: use --snapshot FILE for a picture")
-        plt.switch_backend("webagg")
+        raise ValueError(f"cannot use the backend {name}: {error}") from None
+    if framework is None and name != PAGE:
+        raise ValueError(f"the {name} backend has no window: use --snapshot FILE for a picture")
+    if framework == "qt" and (reason := why_qt_cannot_show()):
+        raise ValueError(f"cannot use the backend {name}: {reason}")
+
+
+def why_qt_cannot_show() -> str | None:
+    """Return why Qt cannot reach the screen, if so. It would draw off the screen, or abort."""
+    from matplotlib.backends import qt_compat
+
+    if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
+        return None
+    plugin = cast(Any, qt_compat).QtCore.QPluginLoader("platforms/libqxcb")
+    if plugin.load() or os.environ.get("WAYLAND_DISPLAY"):
+        return None
+    return f"Qt's xcb plugin lacks a system library. {plugin.errorString()}"
 
 
 def present(fig: "Figure", snapshot: str | None) -> None:
@@ -43,4 +88,16 @@ def present(fig: "Figure", snapshot: str | None) -> None:
         print(f"Open http://127.0.0.1:{server.port}/{fig.number} in a browser", flush=True)
         server.start()
     else:
+        if address := getattr(fig.canvas, "address", None):
+            _open_in_browser(address)
         plt.show(block=True)
+
+
+def _open_in_browser(address: str) -> None:
+    import webbrowser
+
+    # With no desktop, this would start a text browser in the terminal.
+    if sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    ):
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -1,6 +1,5 @@
-"""Showing a figure in a notebook: once, with no clutter, and with errors where they can be seen."""
+"""A game in a figure of a notebook's own backend: a still picture, or ipympl's widget."""
 
-import sys
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,22 +8,20 @@ from typing import Any, cast
 
 from matplotlib.figure import Figure
 
+from ...web import kernel
 from .base import Display, backend_name
 from .browser import BrowserDisplay
-
-STILL_PICTURE = "This is a still picture. To play, install ipympl and run %matplotlib widget first."
 
 
 class StillDisplay(Display):
     """A canvas that only holds a picture, as a notebook's does by default."""
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """In a notebook, say once how to play."""
-        fig = self.canvas.figure
-        is_new = self.canvas.manager is not None and not hasattr(fig, "_mplgames_shown")
-        if is_new and _shell() and "inline" in backend_name():
+        """Say once how to play, where a person might expect to."""
+        fig, advice = self.canvas.figure, _how_to_play(own_figure)
+        if advice and self.canvas.manager is not None and not hasattr(fig, "_mplgames_shown"):
             vars(fig)["_mplgames_shown"] = None
-            print(STILL_PICTURE)
+            print(f"This is a still picture. To play, {advice}.")
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
         """Show the picture, unless the end of the cell will."""
@@ -43,10 +40,11 @@ class NotebookDisplay(BrowserDisplay):
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Show the widget once however it is asked for, and watch its comm for a close."""
+        super().open(own_figure, on_close)
         canvas, fig = cast(Any, self.canvas), self.canvas.figure
         self._check_comm = lambda change: on_close() if change["new"] is None else None
         canvas.observe(self._check_comm, "comm")
-        if hasattr(fig, "_mplgames_shown") or _shell() is None:
+        if hasattr(fig, "_mplgames_shown") or kernel.shell() is None:
             return
         # Every way to show the figure leads here: ipympl's own, plt.show() and display().
         canvas._ipython_display_ = partial(_show_widget, fig)
@@ -56,10 +54,10 @@ class NotebookDisplay(BrowserDisplay):
         canvas.callbacks.exception_handler = partial(_report, fig)
         if own_figure:
             hide_clutter(fig)
-            vars(fig)["gca"] = partial(_axes_for_pyplot, fig)
 
     def close(self) -> None:
         """Stop watching the comm."""
+        super().close()
         cast(Any, self.canvas).unobserve(self._check_comm, "comm")
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
@@ -87,32 +85,28 @@ def hide_clutter(fig: Figure) -> None:
         canvas.resizable = False
 
 
-def _shell() -> Any:
-    """Return the IPython shell if this is a notebook's kernel."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell if hasattr(shell, "kernel") else None
+def _how_to_play(own_figure: bool) -> str | None:
+    if "interagg" in backend_name():  # PyCharm's
+        return 'call matplotlib.use("TkAgg") first, or turn off "Show plots in tool window"'
+    if "inline" not in backend_name() or kernel.shell() is None or kernel.is_unattended():
+        return None
+    if kernel.in_spyder():
+        return "run %matplotlib qt first"
+    if own_figure or not kernel.has_widgets():
+        return "run %pip install anywidget, and then restart the kernel"
+    return "run %matplotlib mplgames first"
 
 
 def _show_widget(fig: Figure) -> None:
-    publisher = _shell().display_pub
-    cell = dict(publisher.parent_header)
-    if vars(fig)["_mplgames_shown"] != cell:
-        vars(fig)["_mplgames_shown"] = cell
-        publisher.publish(cast(Any, fig.canvas)._repr_mimebundle_())
+    if vars(fig)["_mplgames_shown"] != (place := kernel.output_place()):
+        vars(fig).update(_mplgames_shown=place, _mplgames_cell=kernel.request().get("header"))
+        kernel.shell().display_pub.publish(cast(Any, fig.canvas)._repr_mimebundle_())
 
 
 def _report(fig: Figure, error: Exception) -> None:
     """Print a callback's traceback under the figure. Left alone, it would appear nowhere."""
-    words, cell = "".join(traceback.format_exception(error)), vars(fig)["_mplgames_shown"]
+    words, cell = "".join(traceback.format_exception(error)), vars(fig).get("_mplgames_cell")
     if words != vars(fig).get("_mplgames_error"):  # a handler of mouse motion fails very often
         vars(fig)["_mplgames_error"] = words
-        kernel = _shell().kernel
-        kernel.session.send(kernel.iopub_socket, "stream", {"name": "stderr", "text": words}, cell)
-
-
-def _axes_for_pyplot(fig: Figure) -> Any:
-    """Send a later ``plt.plot()`` to a new figure, since a widget stays pyplot's current one."""
-    import matplotlib.pyplot as plt
-
-    is_current = bool(plt.get_fignums()) and plt.gcf() is fig
-    return plt.figure().gca() if is_current else Figure.gca(fig)
+        sender = kernel.shell().kernel
+        sender.session.send(sender.iopub_socket, "stream", {"name": "stderr", "text": words}, cell)

@@ -31,7 +31,7 @@ class WindowDisplay(Display):
         """Whether boxes can be shown. The macOS canvas says so, but has had faults."""
         return super().can_blit and self._toolkit != "macosx"
 
-    def show(self, boxes: list[Bbox], busy: bool) -> None:
+    def show(self, boxes: list[Bbox]) -> None:
         """Blit each box."""
         # Qt rounds a box to logical pixels. On a HiDPI screen that would leave a sliver out, and
         # at a ratio such as 1.5 no box lines up, so there the whole canvas is shown.

@@ -1,7 +1,7 @@
 """A game's place in a figure: its Axes, its event connections, its timer and its end."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
@@ -12,9 +12,9 @@ from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
 from ..display.base import Display, draws_for_screen
-from ..display.choose import display_for, new_figure, prefers_compact_figures
+from ..display.choose import display_for, new_game_figure
 from ..events import Key, Mouse
-from ..widgets.layout import Needs, natural_size
+from ..widgets.layout import Needs, natural_size, size_within
 from .artist import SceneSource
 from .key_focus import KeyRouter
 from .live import LiveBoardArtist
@@ -26,10 +26,6 @@ PRELOAD_AFTER = 0.03
 
 class Content(SceneSource, Protocol):
     """What a figure needs of the game that it shows."""
-
-    @property
-    def is_busy(self) -> bool:
-        """Whether frames are following each other by themselves."""
 
     @property
     def is_zoomable(self) -> bool:
@@ -47,6 +43,9 @@ class Content(SceneSource, Protocol):
     def tick(self) -> None:
         """Do what is due."""
 
+    def set_abandoned(self, abandoned: bool) -> None:
+        """Take note of whether the player has gone away."""
+
     def show_error(self, error: Exception) -> None:
         """Show what went wrong while an event was handled."""
 
@@ -60,6 +59,13 @@ class Input(Protocol):
     @property
     def is_pressing(self) -> bool:
         """Whether a button is down that has yet to act."""
+
+    @property
+    def keys(self) -> Collection[str]:
+        """The names of the keys that the game has a use for now."""
+
+    def spoken(self) -> Sequence[str]:
+        """Return the sentences that a screen reader should know."""
 
     def mouse(self, kind: str, mouse: Mouse) -> bool:
         """Handle a "press", "move", "release" or "scroll". Return whether the scene may differ."""
@@ -96,9 +102,8 @@ class FigureConnection:
         if ax is not None and not (isinstance(ax, Axes) and ax.name == "rectilinear"):
             raise ValueError(f"ax must be one ordinary matplotlib Axes, not {ax!r:.60}")
         self.own_figure, self.is_open = ax is None, False
-        self._compact = prefers_compact_figures()
-        self._inches = self._inches_for(needs)
-        self.ax = new_figure(self._inches, title).add_axes((0, 0, 1, 1)) if ax is None else ax
+        self._size = natural_size(needs)
+        self.ax = ax or new_game_figure(_inches(self._size), title).add_axes((0, 0, 1, 1))
         self.fig = cast(Figure, self.ax.get_figure(root=True))
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
@@ -130,7 +135,7 @@ class FigureConnection:
             connect("draw_event", self._figure_drawn),
             connect("close_event", self._disconnect),
         ]
-        self._display.open(self.own_figure, self._leave_axes)
+        self._open_display()
         self.is_open = True
 
     def close(self) -> None:
@@ -150,7 +155,7 @@ class FigureConnection:
         if self.is_open and canvas is not self._display.canvas and draws_for_screen(canvas):
             self._display.close()
             self._display = display_for(canvas)
-            self._display.open(self.own_figure, self._leave_axes)
+            self._open_display()
         return self._display
 
     # What control asks of a figure
@@ -173,7 +178,13 @@ class FigureConnection:
     @property
     def lacks_keys(self) -> bool:
         """Whether a person could play here, but must click before keys arrive."""
-        return self.display.takes_input and not (self._keys_arrive and self._router.focus is self)
+        has_keys = self._keys_arrive and self.display.has_focus and self._router.focus is self
+        return self.display.takes_input and not has_keys and not self.is_touched
+
+    @property
+    def is_touched(self) -> bool:
+        """Whether the game is played with fingers."""
+        return self.display.room.touch
 
     @contextmanager
     def updating(self, repaint: bool = True) -> Iterator[None]:
@@ -189,9 +200,14 @@ class FigureConnection:
 
     def fit_figure(self) -> None:
         """Give the game's own figure the size that suits it, if that has changed."""
-        if self.own_figure and (inches := self._inches_for(self._content.needs())) != self._inches:
-            self._inches = inches
-            self.fig.set_size_inches(inches)
+        if not self.own_figure:
+            return
+        needs, room = self._content.needs(), self.display.room
+        size, (full_width, _) = size_within(needs, room.width, room.height), natural_size(needs)
+        self.display.ask_for_width(full_width if size[0] < full_width else None)
+        if size != self._size:
+            self._size = size
+            self.fig.set_size_inches(_inches(size))
 
     def reset_patches(self) -> None:
         """Undo the user's restyling of cells."""
@@ -223,6 +239,17 @@ class FigureConnection:
             self._input.keys_left()
 
     # Events
+
+    def _open_display(self) -> None:
+        self._display.on_change = self._display_changed
+        self._display.open(self.own_figure, self._leave_axes)
+
+    def _display_changed(self) -> None:
+        with self.updating():
+            self._content.set_abandoned(self.display.is_abandoned)
+            self.fit_figure()
+            if not self.display.has_focus:
+                self._input.keys_left()
 
     def _handle(self, handler: Callable[[Any], bool], event: Any) -> None:
         """Call a handler, which returns whether there may be something to repaint."""
@@ -285,7 +312,6 @@ class FigureConnection:
             return
         self.artist.figure_drawn()
         if draws_for_screen(self.fig.canvas):
-            self.display.note_full_draw()
             if self.own_figure or self._content.is_zoomable:
                 self.display.capture_wheel(self._content.is_zoomable)
             self._set_timer()
@@ -300,8 +326,10 @@ class FigureConnection:
         display, began = self.display, perf_counter()
         if display.is_ready_for_frame():
             self._content.advance_animation()
-            sent = self.artist.update_screen(display, self._content.is_busy)
-            display.note_frame(began, sent, self.artist.scene.animated)
+            self.artist.update_screen(display)
+            display.capture_keys(self._input.keys)
+            display.announce(self._input.spoken)
+            display.note_frame(began, self.artist.scene.animated)
         self._set_timer()
 
     def _set_timer(self) -> None:
@@ -318,13 +346,8 @@ class FigureConnection:
     def _tick(self, event: None) -> bool:
         modules, self._slow_imports = self._slow_imports, ()
         self.display.preload(modules)
-        self.display.tick(self._content.is_busy)
         self._content.tick()
         return True
-
-    def _inches_for(self, needs: Needs) -> tuple[float, float]:
-        width, height = natural_size(needs, self._compact)
-        return width / 100, height / 100
 
     # The end
 
@@ -341,3 +364,7 @@ class FigureConnection:
     def _leave_axes(self) -> None:
         self._disconnect()
         self.artist.remove()
+
+
+def _inches(pixels: tuple[int, int]) -> tuple[float, float]:
+    return pixels[0] / 100, pixels[1] / 100

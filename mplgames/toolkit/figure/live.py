@@ -29,23 +29,22 @@ class LiveBoardArtist(BoardArtist):
         """Whether the figure has been drawn on its present canvas."""
         return self._drawn_on is self.fig.canvas
 
-    def update_screen(self, display: Display, busy: bool) -> bool:
-        """Show the present scene at the least cost, and return whether anything was sent."""
+    def update_screen(self, display: Display) -> None:
+        """Show the present scene at the least cost."""
         old = self.scene
         intact = not self.fig.stale and self._intact_at == self._placement == self._measure()
         cells = self._adopt(self._compose(live=True), same_limits=intact)
         boxes = self.scene.damage(old, cells, self._placement.screen)
         if intact and not boxes:
-            return False
+            return
         if intact and display.can_blit and (repainter := self._ready_repainter()):
             if reach := self.patches.reach(self.scene.geometry.size):
                 boxes = [box.grown(reach) for box in boxes]
-            display.show(repainter.repaint(self.scene, boxes, self.patches), busy)
+            display.show(repainter.repaint(self.scene, boxes, self.patches))
         else:
             self._intact_at, self.stale = None, True
             if self.seen:
                 self.fig.canvas.draw_idle()
-        return self.seen
 
     def figure_drawn(self) -> None:
         """Take note of a ``draw_event``."""

@@ -1,0 +1,117 @@
+"""The canvases of `mplgames.web`: a page, and a notebook's widget."""
+
+from collections.abc import Callable, Collection, Sequence
+from importlib import import_module
+from typing import Any, cast
+
+from matplotlib.backend_bases import KeyEvent
+from matplotlib.transforms import Bbox
+
+from ...web import WebCanvas, kernel
+from ...web.frames import HAS_THREADS
+from ..events import Key
+from .base import Display
+from .keyboard import read_key
+
+
+class PageDisplay(Display):
+    """A canvas that is a page of its own."""
+
+    canvas: WebCanvas
+    takes_input = shows_hover = True
+    has_timers = HAS_THREADS  # JupyterLite has neither
+    has_phantom_presses = False
+
+    def __init__(self, canvas: WebCanvas) -> None:
+        super().__init__(canvas)
+        self._spoken: Sequence[str] = ()
+        self._own_figure = False
+        self._follow_canvas()
+
+    def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
+        """Follow how the browser shows the figure."""
+        self._own_figure = own_figure
+        signals = "watched", "focused", "room"
+        self._connections = [self.canvas.changes.connect(each, self._changed) for each in signals]
+
+    def close(self) -> None:
+        """Give the keys and the wheel back."""
+        for connection in self._connections:
+            self.canvas.changes.disconnect(connection)
+        self.canvas.configure(keys=None, wheel=False)
+
+    def ask_for_width(self, width: float | None) -> None:
+        """Have the browser say when it has that much room again."""
+        self.canvas.configure(width=width)
+
+    def show(self, boxes: list[Bbox]) -> None:
+        """Send the boxes as one frame."""
+        with self.canvas.batch():
+            for box in boxes:
+                self.canvas.blit(box)
+
+    def can_animate(self, in_event: bool) -> bool:
+        """Return False while other code runs, such as a cell, since timers stand still then."""
+        return self.has_timers and self.canvas.in_callback and self.canvas.watched
+
+    def read_key(self, event: KeyEvent) -> Key | None:
+        """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
+        code = (event.guiEvent or {}).get("code", "")
+        place = code.removeprefix("Key").lower() if code.startswith("Key") else None
+        key = read_key(event.key or "", place, code.startswith("Numpad"))
+        return Key(place, key.text) if key.text and place in ("w", "a", "s", "d") else key
+
+    def capture_wheel(self, capture: bool) -> None:
+        """Choose whether the wheel leaves the page where it is."""
+        self.canvas.configure(wheel=capture)
+
+    def capture_keys(self, keys: Collection[str]) -> None:
+        """Take just the game's keys, unless it shares the figure with others who want some."""
+        if self._own_figure:
+            self.canvas.configure(keys=sorted(" " if key == "space" else key for key in keys))
+
+    def announce(self, spoken: Callable[[], Sequence[str]]) -> None:
+        """Pass on the new sentences, while the player is at this figure."""
+        before, self._spoken = self._spoken, spoken() if self.has_focus else ()
+        if new := [each for each in self._spoken if each and each not in before]:
+            self.canvas.announce(" ".join(new))
+
+    def _follow_canvas(self) -> None:
+        self.room, self.has_focus = self.canvas.room, self.canvas.focused
+        self.is_abandoned = not self.canvas.watched
+
+    def _changed(self) -> None:
+        self._follow_canvas()
+        self.on_change()
+
+
+class WidgetDisplay(PageDisplay):
+    """A canvas in a notebook."""
+
+    def __init__(self, canvas: WebCanvas) -> None:
+        super().__init__(canvas)
+        if kernel.is_unattended():
+            self.takes_input = self.has_timers = False
+
+    def show_as_result(self, own_figure: bool, fallback: str) -> None:
+        """Show the widget."""
+        cast(Any, self.canvas).display()
+
+    def as_value(self) -> object:
+        """Return the widget."""
+        return self.canvas
+
+    def note_frame(self, began: float, animating: bool) -> None:
+        """Let a move that a running cell has made show at once."""
+        super().note_frame(began, animating)
+        if not self.canvas.in_callback:
+            self.canvas.flush_events()
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Import modules with no thread, which could race the imports of the next cell."""
+        for module in modules:
+            import_module(module)
+
+    def _follow_canvas(self) -> None:
+        super()._follow_canvas()
+        self.is_abandoned = False  # a pause would hide the board in the notebook's picture

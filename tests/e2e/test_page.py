@@ -1,0 +1,133 @@
+"""The games on their own page, in Chromium."""
+
+import json
+from math import dist
+
+from browser import PHONE, ROOT, wait_until
+
+from mplgames.game2048 import Board
+
+HANDS = sorted((ROOT.parent / "shared" / "hands").glob("*.json"))
+MINESWEEPER, GAME2048 = ("-m", "mplgames.minesweeper"), ("-m", "mplgames.game2048")
+MOVES = "[step.move for step in game().history.steps]"
+
+
+def cell(tab, row, col):
+    return tab.cell(row, col, "game()")
+
+
+def test_the_page_of_a_game(page):
+    tab = page(*MINESWEEPER, "--level=expert", "--seed=1")
+    assert tab.page.title() == "Minesweeper"
+    tab.page.keyboard.press("ArrowRight")  # with no click first
+    spoken = tab.page.locator("[aria-live]")
+    wait_until(lambda: "column" in spoken.text_content())
+    tab.page.mouse.click(*cell(tab, 3, 3))
+    tab.expect("game().elapsed > 0", True)
+
+    tab.hide(True)
+    tab.expect("game().history.clock.running", False)
+    tab.hide(False)
+    tab.expect("game().history.clock.running", True)
+    tab.page.keyboard.press("F5")
+    tab.page.goto("about:blank")
+    tab.expect("game().history.clock.running", False)
+    tab.page.goto(tab.address)
+    tab.expect(f"game().history.clock.running, {MOVES}", [True, [["reveal", 3, 3]]])
+
+    for turn, ratio in enumerate([1.1, 2, 0.67]):
+        tab.zoom(ratio)
+        tab.expect("round(game().fig.canvas.room.ratio, 2)", ratio)
+        tab.comes_right("game().fig")
+        tab.page.mouse.click(*cell(tab, 9, 12 + turn), button="right")
+        tab.expect(f"{MOVES}[-1]", ["flag", 9, 12 + turn])
+
+
+def test_wasd_by_place_and_no_shortcuts(page):
+    tab = page(*GAME2048, "--seed=1", "--size=6")
+    board = Board(6, seed=1)
+    tab.page.keyboard.press("Meta+s")
+    for key, code, way in [
+        ("z", "KeyW", "up"),  # AZERTY
+        ("q", "KeyA", "left"),
+        ("o", "KeyS", "down"),  # Dvorak
+        ("в", "KeyD", "right"),  # Russian
+        ("8", "Numpad8", "up"),
+    ]:
+        for kind in ["keyDown", "keyUp"]:
+            tab.devtools.send("Input.dispatchKeyEvent", {"type": kind, "key": key, "code": code})
+        board.move(way)
+    tab.expect("game().board.get_state()", board.get_state())
+
+
+def test_webagg_for_those_who_ask(page):
+    tab = page(*GAME2048, "--seed=1", "--backend=WebAgg", canvas="canvas.mpl-canvas")
+    assert tab.page.locator("button").count() == 1  # the one that downloads a picture
+    tab.page.wait_for_timeout(1000)
+    tab.page.mouse.click(200, 300)
+    for key in ["Meta+s", "ArrowLeft", "F5", "ArrowUp"]:
+        tab.page.keyboard.press(key)
+    tab.expect(MOVES, [["move", "left"], ["move", "up"]])
+
+
+def test_minesweeper_on_a_phone(page):
+    tab = page(*MINESWEEPER, "--level=expert", "--seed=1", scale=3, **PHONE)
+    wait_until(lambda: tab.box()["width"] == 390)
+    tab.comes_right("game().fig")
+    limits = "game().ax.viewLim.bounds"
+    tab.page.touchscreen.tap(*cell(tab, 8, 15))
+    tab.expect(MOVES, [["reveal", 8, 15]])
+    covered = tab.ask("np.argwhere(~game().board.clicked).tolist()")
+    covered = min(covered, key=lambda each: dist(each, (8, 15)))
+    tab.touch("Start", cell(tab, *covered))
+    tab.expect(f"{MOVES}[1:]", [["flag", *covered]])
+    tab.touch("End")
+
+    width = tab.ask(f"{limits}[2]")
+    tab.swipe([(170, 380), (220, 380)], [(120, 380), (270, 380)])
+    tab.expect(f"{limits}[2] < {width * 0.55}", True)
+    left = tab.ask(f"{limits}[0]")
+    tab.swipe([(330, 380)], [(60, 380)])
+    tab.expect(f"{limits}[0] > {left + 2}", True)
+    assert tab.ask(f"len({MOVES})") == 2
+    assert tab.page.evaluate("[scrollX, scrollY, visualViewport.scale]") == [0, 0, 1]
+
+
+def test_a_finger_that_slides_over_a_small_board_opens_nothing(page):
+    tab = page(*MINESWEEPER, "--seed=1", scale=2, **PHONE)
+    wait_until(lambda: tab.box()["width"] == 390)
+    tab.swipe([cell(tab, 6, 3)], [cell(tab, 1, 3)])
+    tab.page.touchscreen.tap(*cell(tab, 4, 4))
+    tab.expect(MOVES, [["reveal", 4, 4]])
+
+
+def act_out(tab, events):
+    """Send a hand's events as the mouse. `x` is None off the board."""
+    names, bits, held = {1: "left", 2: "middle", 3: "right"}, {1: 1, 2: 4, 3: 2}, set()
+    types = {"press": "mousePressed", "release": "mouseReleased", "move": "mouseMoved"}
+    points = tab.points("game().ax", [[x or 0, y or 0] for *_, x, y in events])
+
+    def send(kind, button, x, y):
+        if kind != "move":
+            (held.add if kind == "press" else held.discard)(button)
+        name = names.get(button or min(held, default=0), "none")
+        event = {"type": types[kind], "x": x, "y": y, "button": name, "clickCount": 1}
+        tab.devtools.send("Input.dispatchMouseEvent", event | {"buttons": sum(map(bits.get, held))})
+
+    for (_, kind, button, x, _), point in zip(events, points, strict=True):
+        send(kind, button, *((2, 2) if x is None else point))
+    for button in list(held):
+        send("release", button, 2, 2)
+
+
+if HANDS:  # outside samples, which the project does not hold
+
+    def test_games_that_people_won(page):
+        tab = page(*MINESWEEPER)
+        for path in HANDS:
+            hand = json.loads(path.read_text())
+            picture = "\n".join(hand["mines"])
+            tab.ask(f"game().new_game(type(game().board).from_text({picture!r}))")
+            tab.comes_right("game().fig")
+            act_out(tab, hand["events"])
+            tab.expect(f"{path.name!r}, game().board.status", [path.name, "won"])
