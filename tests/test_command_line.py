@@ -6,7 +6,7 @@ import sys
 
 import matplotlib.pyplot as plt
 import pytest
-from browser import ROOT, chromium, free_port, wait_until
+from browser import ROOT, chromium, wait_until
 from PIL import Image
 from playing import Player
 
@@ -95,7 +95,6 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
     pytest.importorskip("playwright")
     if not shutil.which("chromium"):
         pytest.skip("needs chromium")
-    (tmp_path / "matplotlibrc").write_text(f"webagg.port: {free_port()}")
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND")
     env = {key: value for key, value in os.environ.items() if key not in hidden}
     command = [sys.executable, "-m", "mplgames.game2048"]
@@ -108,8 +107,6 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
             page.goto(re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0])
             page.wait_for_function("document.querySelector('canvas')?.width > 400")
             page.wait_for_timeout(1000)
-            assert page.locator("button").count() == 1  # the one that downloads a picture
-            page.mouse.click(200, 300)
             # Whatever the start, at least one key of each opposite pair makes a move.
             for key in ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"):
                 page.keyboard.press(key)

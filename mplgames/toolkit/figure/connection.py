@@ -116,10 +116,10 @@ class FigureConnection:
         """Take over the Axes, from any game that had it, and start listening."""
         self._content, self._input, self._slow_imports = content, input, slow_imports
         self.fit_figure()
+        self.artist = LiveBoardArtist(self.ax, content, self._leave_axes)
         self._router = KeyRouter.of(self.fig)
         self._router.join(self, self.own_figure)
         self._keys_arrive = self.own_figure and not self._display.needs_click_for_keys
-        self.artist = LiveBoardArtist(self.ax, content, self._leave_axes)
         handlers: dict[str, Callable[[Any], bool]] = {
             "button_press_event": self._press,
             "button_release_event": self._release,
