@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.progress import progress_bar
-from ...core.validation import boolean, whole_number
+from ...core.validation import one_of, whole_number
 from .. import bitboards
 from ..batch import Batch, Mask
 from ..bitboards import Boards
@@ -16,8 +16,11 @@ from .network import MAX_LARGEST_TILE, Features, Network, Tuples, Values
 
 #: Games played side by side. More would share numpy's overhead better, but learn less per move.
 GAMES = 512
-# With late starts only the first 128 games start from the opening, and they form 16 groups.
-_OPENING_GAMES, _GROUPS = 128, 16
+# With a focus, only the first 128 games start from the opening. The others copy a position from
+# one of the first so many games. Where they may copy each other, they gather near the end.
+_OPENING_GAMES = 128
+_GAMES_TO_COPY = {"all": 0, "late": _OPENING_GAMES, "end": GAMES}
+_CANDIDATES = 8
 _CURVE_POINTS = 50
 
 
@@ -27,7 +30,7 @@ def train(
     tuples: Tuples | None = None,
     largest_tile: int | None = None,
     start: Network | None = None,
-    late_starts: bool = False,
+    focus: str = "all",
     keep: int | None = None,
     seed: int | None = None,
     progress: bool = True,
@@ -47,8 +50,9 @@ def train(
         else 32768.
     start : Network, optional
         Begin with what this network knows. Each new tuple must contain the old one in its place.
-    late_starts : bool
-        Start three games in four from a late position of another game, where play is hardest.
+    focus : {"all", "late", "end"}
+        Which part of the game to practise. With "late" or "end", three games in four start from
+        an advanced position of another game, where play is hardest.
     keep : int, optional
         In the end, keep only this many of the most used weights. Each of the others takes an
         average that it shares, which ``save(path, rounded=True)`` stores in little space.
@@ -66,9 +70,10 @@ def train(
     steps = -(-whole_number("moves", moves, 1) // GAMES)
     if keep is not None:
         keep = whole_number("keep", keep, 1)
+    to_copy = _GAMES_TO_COPY[one_of("focus", focus, _GAMES_TO_COPY)]
     network = _new_network(tuples, largest_tile, start)
     learner = _Learner(network)
-    play = _self_play(learner, Batch(GAMES, seed=seed), boolean("late_starts", late_starts))
+    play = _self_play(learner, Batch(GAMES, seed=seed), to_copy)
     steps_per_point = -(-steps // _CURVE_POINTS)
     scores: list[int] = []
     with progress_bar(steps * GAMES, show=progress, unit=" moves", unit_scale=True) as bar:
@@ -102,13 +107,26 @@ def _new_network(tuples: Tuples | None, largest_tile: int | None, start: Network
         pairs = list(zip(start.tuples, network.tuples, strict=False))
         if len(pairs) < len(start.tuples) or not all(set(old) <= set(new) for old, new in pairs):
             raise ValueError("each tuple of start must be part of the new tuple in its place")
-        ranks = np.minimum(np.arange(network.tables.shape[1]), start.tables.shape[1] - 1)
+        ranks = _known_ranks(len(start.tuples[0]), network.largest_tile, start.largest_tile)
         for index, (old, new) in enumerate(pairs):
-            known = start.tables[index][np.ix_(*[ranks] * len(old))]
             # The same weights serve whatever tiles the added cells hold.
             added = [axis for axis, cell in enumerate(reversed(new)) if cell not in old]
-            network.tables[index] = np.expand_dims(known, added)
+            network.tables[index] = np.expand_dims(start.tables[index][*ranks], added)
     return network
+
+
+def _known_ranks(cells: int, largest_tile: int, largest_known: int) -> NDArray[np.int8]:
+    """Return, for each way to fill a tuple, the most alike way that has only known tiles.
+
+    As in the search, the tiles above the largest missing value are halved.
+    """
+    ranks = np.indices([largest_tile.bit_length()] * cells, np.int8)
+    for too_large in range(largest_tile.bit_length() - 1, largest_known.bit_length() - 1, -1):
+        missing = np.zeros_like(ranks[0])
+        for rank in range(1, too_large):
+            missing[(ranks != rank).all(axis=0)] = rank
+        ranks -= (ranks == too_large).any(axis=0) & (ranks > missing)
+    return ranks
 
 
 class _Learner:
@@ -153,11 +171,11 @@ class _Choices(NamedTuple):
     features: Features
 
 
-def _self_play(learner: _Learner, batch: Batch, late_starts: bool) -> Iterator[NDArray[np.int64]]:
+def _self_play(learner: _Learner, batch: Batch, to_copy: int) -> Iterator[NDArray[np.int64]]:
     """Make a move on every board and learn from it, for ever. Yield the scores of whole games."""
     network = learner.network
     too_large = min(2 * network.largest_tile, Batch.TILE_LIMIT)
-    starts_late = np.arange(GAMES) >= (_OPENING_GAMES if late_starts else GAMES)
+    starts_late = np.arange(GAMES) >= (_OPENING_GAMES if to_copy else GAMES)
     last = _choose(network, batch)
     while True:
         _, lost = batch.step(last.actions, restart=False)
@@ -165,7 +183,7 @@ def _self_play(learner: _Learner, batch: Batch, late_starts: bool) -> Iterator[N
         ended = lost | stopped
         scores = batch.scores[ended & ~starts_late]
         batch.restart(ended)
-        _start_late(batch, ended & starts_late)
+        _start_late(batch, ended & starts_late, to_copy)
         choices = _choose(network, batch)
         # The board that we chose last was worth what the best move after it is worth, or nothing
         # if the game was lost there. If we stopped the game, we cannot tell.
@@ -183,10 +201,10 @@ def _choose(network: Network, batch: Batch) -> _Choices:
     return _Choices(actions, worth.take(chosen), after.take(chosen), features.take(chosen, axis=1))
 
 
-def _start_late(batch: Batch, which: Mask) -> None:
-    """Start each of these games from the most advanced position in its group of opening games."""
+def _start_late(batch: Batch, which: Mask, to_copy: int) -> None:
+    """Start each of these games from the most advanced of a few among the first `to_copy`."""
     if which.any():
-        groups = np.flatnonzero(which) % _GROUPS
-        positions = batch.tiles[:_OPENING_GAMES].reshape(-1, _GROUPS, 4, 4)
-        furthest = positions[:, groups].sum(axis=(2, 3)).argmax(axis=0)
-        batch.restart(which, positions[furthest, groups])
+        candidates = batch.tiles[:to_copy].reshape(_CANDIDATES, -1, 4, 4)
+        groups = np.flatnonzero(which) % candidates.shape[1]
+        furthest = candidates[:, groups].sum(axis=(2, 3)).argmax(axis=0)
+        batch.restart(which, candidates[furthest, groups])

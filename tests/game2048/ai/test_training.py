@@ -2,7 +2,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from mplgames.game2048 import Board, Network, agents, bitboards, train
+from mplgames.game2048 import Batch, Board, Network, agents, bitboards, train
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +54,28 @@ def test_games_stop_when_they_pass_the_largest_tile(network):
     assert 500 < scores.min() < scores.max() < 1500  # making a 128 scores about 700
 
 
-def test_late_starts_meet_larger_tiles_sooner():
-    def weights_for_256(late_starts):
-        network = train(100_000, late_starts=late_starts, seed=1, progress=False)
-        return np.count_nonzero(network.tables[:, 8:])
+def test_a_focus_on_late_play_practises_fuller_boards(network, monkeypatch):
+    sums, step = [], Batch.step
 
-    assert weights_for_256(True) > weights_for_256(False)
+    def watched_step(batch, *args, **options):
+        sums.append(batch.tiles.sum())
+        return step(batch, *args, **options)
+
+    def mean_sum(focus):
+        train(200_000, start=network, largest_tile=64, focus=focus, seed=1, progress=False)
+        return np.mean(sums[-200:])
+
+    monkeypatch.setattr(Batch, "step", watched_step)
+    assert 1.2 * mean_sum("all") < min(mean_sum("late"), mean_sum("end"))
+
+
+def test_a_tile_that_is_new_to_a_network_starts_out_like_a_smaller_one():
+    start = Network([[(0, 0), (0, 1), (0, 2)]], largest_tile=64)
+    start.weights[:] = np.arange(len(start.weights))
+    grown = train(1, start=start, largest_tile=256, seed=1, progress=False)
+    assert grown.tables[0, 7, 6, 4] == start.tables[0, 6, 5, 4]  # 128, 64, 16 is like 64, 32, 16
+    assert grown.tables[0, 8, 8, 5] == start.tables[0, 6, 6, 5]
+    assert grown.tables[0, 6, 5, 3] == start.tables[0, 6, 5, 3]
 
 
 def test_pruning_keeps_the_weights_that_play_needs(network, tmp_path):
@@ -104,7 +120,7 @@ def test_the_curve_plots(network):
         ({"largest_tile": 65536}, "largest_tile"),
         ({"start": "mine.npz"}, "start must come from"),
         ({"start": Network("small"), "tuples": "large"}, "part of the new tuple"),
-        ({"late_starts": "no"}, "late_starts"),
+        ({"focus": "start"}, "all, late, end"),
         ({"keep": 0}, "keep"),
     ],
 )
