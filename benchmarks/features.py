@@ -9,9 +9,10 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.backend_bases import KeyEvent
 
 from mplgames import Game2048, Minesweeper, load
-from mplgames.game2048 import DIRECTIONS, Board
+from mplgames.game2048 import DIRECTIONS, Board, agents
 
 
 def report(label, action, repeats=15):
@@ -26,6 +27,24 @@ def report(label, action, repeats=15):
 def shown(game):
     game.fig.canvas.draw()
     return game
+
+
+def shown_still(board):
+    fig = board.plot().figure
+    fig.canvas.draw()
+    return fig
+
+
+def panels(label, game):
+    def press(*keys):
+        for key in keys:
+            event = KeyEvent("key_press_event", game.fig.canvas, key)
+            game.fig.canvas.callbacks.process(event.name, event)
+
+    report(f"{label}: open and close the records", lambda: press("b", "escape"))
+    press(",")
+    report(f"{label}: step a setting", lambda: press("right"))
+    press("escape")
 
 
 def resize(game, steps=count()):  # noqa: B008
@@ -53,7 +72,15 @@ def minesweeper(label, **size):
     game.show_odds = False
     report(f"{label}: redo", game.redo)
     report(f"{label}: resize", lambda: resize(game))
+    report(f"{label}: a move", reveal)
+    game.annotate(lambda position: position.grid.count(position.covered))
+    report(f"{label}: a move with values on the cells", reveal)
+    game.annotate(None)
+    report(f"{label}: still picture", lambda: plt.close(shown_still(board)), 3)
     report(f"{label}: loss and verdict", lambda: game.reveal(*np.argwhere(board.mines)[0]), 1)
+    report(f"{label}: review of {board.turn} moves", lambda: game.review(progress=False), 1)
+    report(f"{label}: retry", game.retry, 1)
+    panels(label, game)
 
 
 def game2048(label, size, moves, folder):
@@ -73,6 +100,15 @@ def game2048(label, size, moves, folder):
     report(f"{label}: scrub the replay", lambda: game.replayer.scrub(rng.random()))
 
 
+def review_2048(size, moves):
+    game = Game2048(size, seed=11)
+    with game.updating():
+        while game.board.turn < moves and not game.board.over:
+            game.move(agents.best(game.board.tiles))
+    label = f"{size}x{size}: review of {game.board.turn:,} moves"
+    report(label, lambda: game.review(progress=False), 1)
+
+
 def main():
     plt.switch_backend("agg")
     Minesweeper(seed=0).reveal(0, 0)  # imports are timed by startup.py
@@ -84,6 +120,8 @@ def main():
         minesweeper("255x255", rows=255, cols=255, mines=13_000)
         game2048("4x4, 50 moves", 4, 50, folder)
         game2048("16x16, 20,000 moves", 16, 20_000, folder)
+        review_2048(4, 2000)
+        review_2048(5, 500)
 
 
 if __name__ == "__main__":

@@ -6,15 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.grid import Cell
-from ..toolkit import Look, Message, Theme, mix
-from ..toolkit.draw.annotation import Mark
+from ..toolkit import Message
 from . import solver
 from .odds_layer import Odds
 from .position import Position
-
-#: Values that no chance has, for cells that are tinted with a colour of the theme.
-_TINTS = {"danger": -1.0, "good": -2.0}
-_TONES = {value: tone for tone, value in _TINTS.items()}
 
 
 class Remark(NamedTuple):
@@ -59,23 +54,8 @@ class Findings(Odds):
                 values, caption = odds
         except solver.ContradictionError as error:
             remark = _contradiction(error)
-        # The cursor hides the outline of its cell, so a cell with no colour of its own gets a tint.
-        for cell, tone in (remark.outlines if remark else {}).items():
-            if tone in _TINTS and np.isnan(values[cell]):
-                values[cell] = _TINTS[tone]
         self._latest = position, remark
         return values, caption
-
-    def mark(self, value: float, low: float, high: float) -> Mark:
-        """Return the mark of a chance, or the name of a tint with no words."""
-        return (_TONES[value], "") if value in _TONES else super().mark(value, low, high)
-
-    def look(self, mark: Mark, below: Look, theme: Theme) -> Look:
-        """Show a cell's odds, or tint it."""
-        color, words = mark
-        if not words:
-            return below._replace(color=mix(below.color, getattr(theme, color), 0.3))
-        return super().look(mark, below, theme)
 
 
 def _hint(position: Position) -> Remark:

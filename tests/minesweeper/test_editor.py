@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_hex
 from playing import RIGHT, Player
 
 from mplgames.minesweeper import Position, hint, solver
@@ -103,16 +103,20 @@ def test_a_contradiction_is_outlined_and_explained_even_without_odds(edit):
     assert not player.game.highlights()
 
 
+def colors_across(player, cell):
+    half = player.scene.geometry.size // 2
+    return {to_hex(np.divide(player.color_at(cell, dx), 255)) for dx in range(-half, 0)}
+
+
 def test_the_cursor_does_not_hide_what_the_words_point_at(edit):
     player = edit()
     player.keys("i")
     player.type((0, 2), "f")
     assert "green" in player.words
-    assert player.game.squares[0, 2].get_facecolor() != to_rgba(player.game.theme.covered)
+    assert {player.game.theme.good, player.game.theme.text} <= colors_across(player, (0, 2))
     player.type((2, 2), "1")
     assert player.words.startswith("Impossible")
-    red, green, blue, _ = player.game.squares[2, 2].get_facecolor()
-    assert red > max(green, blue)
+    assert {player.game.theme.danger, player.game.theme.text} <= colors_across(player, (2, 2))
 
 
 def test_editing_goes_on_while_the_solver_is_busy(edit, monkeypatch):

@@ -9,8 +9,9 @@ import numpy as np
 from ...core.grid import Cell
 from ...core.session import Session
 from ..draw.cells import CellLayer, Cells, View
+from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
-from ..draw.shapes import Box
+from ..draw.shapes import Box, PlacedPicture
 from ..draw.theme import Theme, mix
 from ..draw.tiles import Look, TileGeometry
 from ..hooks import GameHooks
@@ -88,7 +89,7 @@ class Composer:
         if cells and (lines := game.borders()):
             marks += margins.borders(theme, geometry, lines)
         if cells and not moving:
-            marks += rings(self._outlines(), geometry, tiling)
+            marks += self._outlines(geometry, tiling)
 
         state, panel = None if ui.panel else ui.pointer.button_state, self.panel()
         widgets = DrawnWidgets.of(
@@ -176,14 +177,18 @@ class Composer:
             return (*controls, Button("next_mistake", icon="review"))
         return tuple(controls)
 
-    def _outlines(self) -> dict[Cell, str]:
+    def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[PlacedPicture]:
         ui = self._ui
         outlines = dict(self._game.highlights())
         if ui.replay and (remark := ui.replay.remark):
             outlines |= {cell: getattr(ui.theme, tone) for cell, tone in remark.outlines.items()}
-        if ui.cursor and ui.cursor_shows and not ui.replay:
-            outlines[ui.cursor] = ui.theme.text
-        return outlines
+        cursor = (
+            {ui.cursor: ui.theme.text} if ui.cursor and ui.cursor_shows and not ui.replay else {}
+        )
+        return [
+            *rings(outlines, geometry, tiling),
+            *rings(cursor, geometry, tiling, inner=ui.cursor in outlines),
+        ]
 
     def _under_mouse(self, view: View) -> dict[Cell, int]:
         """Return the cells in view that the game shows as pressed or hovered."""

@@ -65,11 +65,11 @@ class Scene(NamedTuple):
 
 
 def rings(
-    colors: Mapping[Cell, str], geometry: CellGeometry, tiling: TileGeometry
+    colors: Mapping[Cell, str], geometry: CellGeometry, tiling: TileGeometry, inner: bool = False
 ) -> list[PlacedPicture]:
     """Return an outline in its colour for each of some cells that is wholly in view."""
     return [
-        place(ring(tiling, color), box.left, box.top)
+        place(ring(tiling, color, inner), box.left, box.top)
         for cell, color in colors.items()
         if ((box := geometry.box(*cell)) & geometry.view) == box
     ]

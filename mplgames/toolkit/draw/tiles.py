@@ -111,9 +111,14 @@ def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
 
 
 @lru_cache(maxsize=64)
-def ring(tiling: TileGeometry, color: str) -> Picture:
-    """Return a tinted outline that highlights a cell. Its lining shows it on any colour."""
+def ring(tiling: TileGeometry, color: str, inner: bool = False) -> Picture:
+    """Return a tinted outline that highlights a cell. Its lining shows it on any colour.
+
+    An `inner` one is bare, and fits inside another.
+    """
     width = max(round(tiling.width**0.5 / 2), 1)
+    if inner:
+        return Picture(tiling.outline(color, width + 2, 2))
     lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
     tint, line = tiling.outline(faded(color, 0.16)), tiling.outline(color, width / 2, width)
     return Picture((*tint, *lining, *line))

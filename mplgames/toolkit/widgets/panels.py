@@ -32,7 +32,7 @@ def draw_panel(
     theme: Theme, unit: float, area: Box, panel: Panel, state: ButtonState | None
 ) -> DrawnWidgets:
     """Return a panel in the middle of a veiled area, shrunk if it would not fit."""
-    width, height, _ = _size(panel)
+    width, height, first_column = _size(panel)
     unit *= min(1, area.width / (width + 12) / unit, area.height / (height + 12) / unit)
     left = area.left + round((area.width - width * unit) / 2)
     top = area.top + round((area.height - height * unit) / 2)
@@ -49,7 +49,11 @@ def draw_panel(
     backdrop = [(area, DISMISS._replace(enabled=not asks))]
     if panel.fields:  # a near miss must not throw away what was entered
         backdrop.append((card, DISMISS._replace(enabled=False)))
-    parts = [DrawnWidgets(_card(theme, unit, area, card, panel), tuple(backdrop))]
+    parts = [
+        DrawnWidgets(
+            _card(theme, unit, area, card, panel.title, panel.rows, first_column), tuple(backdrop)
+        )
+    ]
 
     y = PAD + TITLE + ROW * len(panel.rows)
     if panel.chart:
@@ -96,7 +100,13 @@ def _size(panel: Panel) -> tuple[float, float, float]:
 
 @lru_cache(maxsize=16)
 def _card(
-    theme: Theme, unit: float, area: Box, box: Box, panel: Panel
+    theme: Theme,
+    unit: float,
+    area: Box,
+    box: Box,
+    title: str,
+    rows: tuple[tuple[str, str], ...],
+    first_column: float,
 ) -> tuple[PlacedPicture, ...]:
     veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
     sides, middle = (0, 0, box.width, box.height), box.width / 2
@@ -108,9 +118,9 @@ def _card(
             shadow = (-spread, -spread / 2, box.width + spread, box.height + spread * 1.5)
             shapes.append(rectangle(shadow, faded("black", 0.045), 12 * unit + spread))
         shapes.append(rectangle(sides, theme.panel, 12 * unit))
-    shapes.append(text(panel.title, theme.text, 19 * unit, middle, (PAD + 12) * unit))
-    split, size = (PAD + _size(panel)[2]) * unit, FONT * unit
-    for i, (left, right) in enumerate(panel.rows):
+    shapes.append(text(title, theme.text, 19 * unit, middle, (PAD + 12) * unit))
+    split, size = (PAD + first_column) * unit, FONT * unit
+    for i, (left, right) in enumerate(rows):
         y = (PAD + TITLE + ROW * (i + 0.5)) * unit
         if right:
             shapes.append(text(left, theme.accent, size, split, y, align=1))
