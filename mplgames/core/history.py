@@ -128,9 +128,8 @@ class History(Generic[B]):
     @classmethod
     def of(cls, board: B) -> "History[B]":
         """Return the history that follows `board`, or else a new one. A board has only one."""
-        return next((each for each in board._observers if isinstance(each, cls)), None) or cls(
-            board
-        )
+        following = [each for each in board._observers if isinstance(each, cls)]
+        return following[0] if following else cls(board)
 
     @property
     def start(self) -> B:

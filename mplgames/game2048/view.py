@@ -17,11 +17,11 @@ from ..toolkit import (
     Message,
     Panel,
     Readout,
+    Reviewer,
     Theme,
     cues,
     steering,
 )
-from ..toolkit.hooks import Reviewer
 from . import appearance
 from .board import Board
 from .motion import POP, SLIDE, Motion

@@ -1,7 +1,6 @@
 """The rules of Minesweeper."""
 
 import os
-from collections.abc import Set
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.grid import Cell, Grid, Mask
 from ..core.rules import Move, Rules, move, read_only
-from ..core.validation import IllegalMoveError, cell_on, whole_number
-from . import mine_placement
+from ..core.validation import cell_on, whole_number
+from . import answers, mine_placement
 from .position import COVERED, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
 
@@ -404,16 +403,7 @@ class Board(Rules):
         The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
         of them. A flag on a cell to open is taken off first, because agents do not trust flags.
         """
-        flagged, opened = _cells_in(answer, self.shape)
-        moves: list[Move] = []
-        for cell in flagged:
-            if not self._flags[cell] and cell not in opened:
-                moves += [("flag", *cell)] * (2 if self._questions[cell] else 1)
-        for cell in opened:
-            if self._flags[cell]:
-                moves.append(("flag", *cell))
-            moves.append(("reveal", *cell))
-        return moves
+        return answers.moves_for(answer, self._flags, self._questions)
 
     def get_state(self) -> dict[str, Any]:
         """Return the mines and the marks on the board, as JSON values."""
@@ -524,24 +514,3 @@ class Board(Rules):
     def _need_mines(self, purpose: str) -> None:
         if self._status == "ready":
             raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")
-
-
-def _cells_in(answer: Any, shape: Cell) -> tuple[dict[Cell, None], dict[Cell, None]]:
-    """Return the cells that an agent's answer flags and those that it opens, each in order."""
-    flagged: dict[Cell, None] = {}
-    opened: dict[Cell, None] = {}
-    if isinstance(answer, np.ndarray):
-        answer = answer.tolist()
-    elif isinstance(answer, Set):
-        answer = sorted(answer, key=repr)  # a set's own order may differ from run to run
-    is_many = isinstance(answer, list | tuple) and all(np.ndim(item) for item in answer[:1])
-    for item in answer if is_many else [answer]:
-        match item.tolist() if isinstance(item, np.ndarray) else item:
-            case [row, col]:
-                opened[cell_on(shape, row, col)] = None
-            case ["flag", row, col]:
-                flagged[cell_on(shape, row, col)] = None
-            case _:
-                expected = 'a (row, col), a ("flag", row, col) or several of them'
-                raise IllegalMoveError(f"expected {expected}, not {answer!r:.60}")
-    return flagged, opened

@@ -17,13 +17,13 @@ from ..toolkit import (
     Binding,
     Button,
     Cue,
+    Drawing,
     Game,
     Look,
     Message,
     Readout,
+    Reviewer,
 )
-from ..toolkit.draw.shapes import Drawing
-from ..toolkit.hooks import Reviewer
 from . import appearance, glyphs
 from .board import Board
 from .odds_layer import Odds

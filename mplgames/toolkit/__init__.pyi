@@ -2,6 +2,7 @@ from . import cues as cues
 from .cues import Cue as Cue
 from .draw.animation import Sprite as Sprite
 from .draw.annotation import Annotation as Annotation
+from .draw.shapes import Drawing as Drawing
 from .draw.shapes import circle as circle
 from .draw.shapes import lines as lines
 from .draw.shapes import polygon as polygon
@@ -13,6 +14,7 @@ from .draw.theme import mix as mix
 from .draw.tiles import Cut as Cut
 from .draw.tiles import Look as Look
 from .game import Game as Game
+from .hooks import Reviewer as Reviewer
 from .input.bindings import AGENT as AGENT
 from .input.bindings import COMMON as COMMON
 from .input.bindings import CURSOR as CURSOR

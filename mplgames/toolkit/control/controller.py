@@ -181,7 +181,9 @@ class Controller(Generic[B]):
             self.ui.annotator.collect(None)
         scene, hits = self.composer.scene(screen, scale, live)
         if live:
-            self.hits = hits
+            was_zoomable, self.hits = self.is_zoomable, hits
+            if self.is_zoomable != was_zoomable:  # hooks have read the old value
+                return self.scene(screen, scale, live)
             if not scene.animated:
                 self.ui.animation = None
         return scene
