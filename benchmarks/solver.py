@@ -115,7 +115,7 @@ def time_expert(games):
     for seed in range(games):
         board = Board("expert", seed=seed)
         history = History(board)
-        board.observe(history)
+        history.listen(lambda *events: None)  # it follows the board from its first listener on
         while not board.over:
             moves.append(milliseconds(lambda b: play(b, agents.best(b.position)), board))
         if board.status == "won":

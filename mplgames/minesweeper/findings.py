@@ -1,6 +1,5 @@
 """What the solver finds in a position on the analysis board, worked out while editing goes on."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -68,9 +67,5 @@ def _hint(position: Position) -> Remark:
 
 
 def _contradiction(error: solver.ContradictionError) -> Remark:
-    # The solver gives coordinates, which nobody can see on screen.
-    article = "the" if len(error.cells) == 1 else "an"
-    words = re.sub(r"the (\d) at \(.*?\)", rf"{article} outlined \1", str(error))
-    words = re.sub(r"numbers around \(.*?\)", "outlined numbers", words)
     outlines = dict.fromkeys(reversed(error.cells), "danger")
-    return Remark(Message(f"Impossible: {words}.", "danger"), outlines)
+    return Remark(Message(f"Impossible: {error.on_screen}.", "danger"), outlines)

@@ -190,5 +190,9 @@ class Frontier:
             row = wrong.argmax()
             fault = "too many mines" if self._need[row] < 0 else "too few cells that can be mines"
             cells = tuple(map(self.cell, self.at[wrong]))
-            message = f"the {self._numbers[row]} at {cells[0]} touches {fault}"
-            raise ContradictionError(message, cells)
+            number, article = self._numbers[row], "the" if len(cells) == 1 else "an"
+            raise ContradictionError(
+                f"the {number} at {cells[0]} touches {fault}",
+                cells,
+                on_screen=f"{article} outlined {number} touches {fault}",
+            )

@@ -11,11 +11,13 @@ class ContradictionError(ValueError):
     ----------
     cells : tuple of (int, int)
         The numbers where it goes wrong. Empty if the fault is in the mine count.
+    on_screen : str
+        The message with no coordinates, for a figure that outlines those cells.
     """
 
-    def __init__(self, message: str, cells: tuple[Cell, ...] = ()) -> None:
+    def __init__(self, message: str, cells: tuple[Cell, ...] = (), on_screen: str = "") -> None:
         super().__init__(message)
-        self.cells = cells
+        self.cells, self.on_screen = cells, on_screen or message
 
 
 class TooTangledError(ValueError):

@@ -25,7 +25,7 @@ def check(position, advice):
     assert position.covered[advice.cell]
     assert str(advice.cell) in str(advice) and len(advice.reason) <= 200
     assert not re.search(r"\(\d", advice.on_screen) and len(advice.on_screen) <= 200
-    assert ("in red" in advice.on_screen) <= bool(advice.mines)
+    assert ("in red)" in advice.on_screen) <= bool(advice.mines)
     if advice.kind != "guess":
         for cell in advice.mines:
             assert proves(position, advice.evidence, cell, True, False)
@@ -145,13 +145,14 @@ def test_wording(picture, mines, reason):
 def test_wording_on_screen_points_at_the_outlines():
     advice = hint(seen("1 . 1 . .", 2), want="safe")
     assert advice.on_screen == (
-        "The left 1 shows where the right 1 has its one mine (in red), so the green cell is safe."
+        "The left 1 shows where the right 1 has its one mine (outlined in red), "
+        "so the cell outlined in green is safe."
     )
     assert advice.mines == ((0, 1),)
     assert advice.outlines == {(0, 0): "accent", (0, 2): "accent", (0, 1): "danger", (0, 3): "good"}
     assert review(seen(". . . 1 . .", 1), (0, 4)).on_screen == (
-        "Avoidable: the chance of a mine at the clicked cell was 50%, and the green cell was "
-        "provably safe."
+        "Avoidable: the chance of a mine at the clicked cell was 50%, and the cell outlined in "
+        "green was provably safe."
     )
 
 

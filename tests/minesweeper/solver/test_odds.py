@@ -85,6 +85,8 @@ def test_a_contradiction_has_the_numbers_at_fault(picture, mines, cells):
     with pytest.raises(ContradictionError) as caught:
         probabilities(seen(picture, mines))
     assert caught.value.cells == pickle.loads(pickle.dumps(caught.value)).cells == cells
+    assert "(" not in caught.value.on_screen
+    assert ("outlined" in caught.value.on_screen) == bool(cells)
 
 
 def test_numbers_that_count_another_way_are_refused():

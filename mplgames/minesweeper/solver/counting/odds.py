@@ -94,8 +94,11 @@ class Analysis:
                 continue
             if not component.layouts:
                 cells = tuple(self.frontier.cell(clue.at) for clue in component.last_clues)
-                message = f"no layout of mines fits the numbers around {cells[0]}"
-                raise ContradictionError(message, cells)
+                raise ContradictionError(
+                    f"no layout of mines fits the numbers around {cells[0]}",
+                    cells,
+                    on_screen="no layout of mines fits the outlined numbers and those near them",
+                )
             self.components.append(component)
             spare += own - component.steps
 

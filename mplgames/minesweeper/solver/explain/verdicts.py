@@ -9,7 +9,7 @@ from ....core.validation import cell_on
 from ...position import Position
 from ..clues import Frontier
 from ..counting.odds import Analysis
-from .wording import Names, ScreenNames, percent
+from .wording import SAFE_CELL, Names, ScreenNames, percent
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def review(position: Position, cell: Cell) -> Review:
 
 
 def _words(analysis: Analysis, index: int, safe: int | None, names: Names) -> str:
-    cell, chance = names.cell(index, "clicked"), analysis.chances[index]
+    cell, chance = names.cell(index, "the clicked cell"), analysis.chances[index]
     if chance == 0:
         return f"No guess: {cell} was provably safe."
     if chance == 1:
@@ -82,7 +82,7 @@ def _words(analysis: Analysis, index: int, safe: int | None, names: Names) -> st
     else:
         risk = f"the chance of a mine at {cell} was {percent(chance)}"
     if safe is not None:
-        return f"Avoidable: {risk}, and {names.cell(safe, 'green')} was provably safe."
+        return f"Avoidable: {risk}, and {names.cell(safe, SAFE_CELL)} was provably safe."
     if chance == 1:
         return f"Avoidable: {risk}, though no cell was found to be safe."
     if analysis.tangled:

@@ -10,6 +10,8 @@ from ...position import COVERED, Position
 from ..clues import Clue
 from .proofs import Proof
 
+SAFE_CELL, MINE_CELL = "the cell outlined in green", "the cell outlined in red"
+
 
 class Names:
     """Calls cells by their coordinates."""
@@ -17,9 +19,13 @@ class Names:
     def __init__(self, position: Position) -> None:
         self.position = position
 
-    def cell(self, index: int, adjective: str = "outlined") -> str:
-        """Name a covered cell, which the adjective picks out on screen."""
+    def cell(self, index: int, on_screen: str = "the outlined cell") -> str:
+        """Name a covered cell, given what picks it out on screen."""
         return str(divmod(index, self.position.grid.cols))
+
+    def again(self, index: int) -> str:
+        """Name the cell that was just named."""
+        return self.cell(index)
 
     def number(self, index: int) -> str:
         """Name an open number."""
@@ -44,9 +50,13 @@ class ScreenNames(Names):
         super().__init__(position)
         self._outlined = outlined
 
-    def cell(self, index: int, adjective: str = "outlined") -> str:
-        """Name a covered cell, such as "the green cell"."""
-        return f"the {adjective} cell"
+    def cell(self, index: int, on_screen: str = "the outlined cell") -> str:
+        """Name a covered cell, given what picks it out on screen."""
+        return on_screen
+
+    def again(self, index: int) -> str:
+        """Name the cell that was just named."""
+        return "it"
 
     def number(self, index: int) -> str:
         """Name an open number, by its side if others that are outlined show the same digit."""
@@ -71,7 +81,7 @@ class ScreenNames(Names):
 
     def mines(self, words: str) -> str:
         """Point out the proved mines that `words` speak of."""
-        return f"{words} (in red)"
+        return f"{words} (outlined in red)"
 
     def numbers(self, indices: list[int]) -> str:
         """Name one number, or the outlined ones together."""
@@ -100,8 +110,9 @@ def percent(chance: float) -> str:
 
 def explain(proof: Proof, names: Names) -> str:
     """Put a proof into words. Its last step is spelled out, and the others are pointed to."""
-    cell = names.cell(proof.cell, "red" if proof.mine else "green")
-    claim = f"{cell} is {'a mine' if proof.mine else 'safe'}"
+    cell = names.cell(proof.cell, MINE_CELL if proof.mine else SAFE_CELL)
+    verdict = "a mine" if proof.mine else "safe"
+    claim, conclusion = f"{cell} is {verdict}", f"So {names.again(proof.cell)} is {verdict}."
     if proof.rule == "one":
         return f"{_one_number(proof, names)}, so {claim}."
     if proof.rule == "two":
@@ -109,14 +120,14 @@ def explain(proof: Proof, names: Names) -> str:
     opposite = f"If {cell} were {'safe' if proof.mine else 'a mine'}"
     if proof.rule == "trial":
         numbers = names.numbers([clue.at for clue in proof.clues])
-        return f"{opposite}, no layout of mines could satisfy {numbers} at once. So {claim}."
+        return f"{opposite}, no layout of mines could satisfy {numbers} at once. {conclusion}"
     total = f"Count the mines: the board has {_count(names.position.mine_count, 'mine')} in all."
     if not proof.evidence:
         return f"{total} So {claim}."
     if not proof.clues and not proof.mine:
         where = names.mines("where every one is")
         return f"{total} The numbers already show {where}, so {claim}."
-    return f"{total} {opposite}, no layout that fits the numbers would have that many. So {claim}."
+    return f"{total} {opposite}, no layout that fits the numbers would have that many. {conclusion}"
 
 
 def _one_number(proof: Proof, names: Names) -> str:
