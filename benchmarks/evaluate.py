@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
+import numpy as np
 import psutil
 from joblib import Parallel, delayed
 
@@ -28,19 +29,25 @@ CLASSES = {
 }
 
 
-def seconds(function, *args, **options):
-    start = perf_counter()
-    function(*args, **options)
-    return perf_counter() - start
+def cpu_seconds():
+    """Return the processor time of this process and of all its workers, alive or not."""
+    here = psutil.Process()
+    return sum(sum(each.cpu_times()[:4]) for each in [here, *here.children(recursive=True)])
+
+
+def seconds(function, *args):
+    wall, cpu = perf_counter(), cpu_seconds()
+    function(*args)
+    return perf_counter() - wall, cpu_seconds() - cpu
 
 
 def side_by_side(headings, cases, first, second, repeats):
-    print(f"{'':30}{headings[0]:>12}{headings[1]:>12}{'ratio':>7}")
+    print(f"{'':30}{headings[0]:>12}{headings[1]:>12}{'ratio':>7}{'ratio of CPU time':>19}")
     for name, case in cases.items():
         # One run more, which starts the workers and lets every process import what it needs.
         runs = [(seconds(first, *case), seconds(second, *case)) for _ in range(repeats + 1)]
-        one, two = map(min, zip(*runs[1:], strict=True))
-        print(f"{name:30}{one:11.2f}s{two:11.2f}s{one / two:7.2f}")
+        (one, one_cpu), (two, two_cpu) = np.min(runs[1:], axis=0)
+        print(f"{name:30}{one:11.2f}s{two:11.2f}s{one / two:7.2f}{one_cpu / two_cpu:19.2f}")
 
 
 def on_one_core(agent, board, games):

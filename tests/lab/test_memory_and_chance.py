@@ -14,6 +14,9 @@ from mplgames.minesweeper import Board, agents
 SOURCES = {
     "the built-in agent's own": "def agent(p): return agents.random(p)",
     "made for each move": "def agent(p): return cells(p)[np.random.default_rng().integers(9)]",
+    "a board of its own, for rollouts": """
+from mplgames.minesweeper import Board
+def agent(p): return cells(p)[Board().seed % 9]""",
     "top-level": "rng = np.random.default_rng()\ndef agent(p): return rng.choice(cells(p))",
     "seeded, in a helper": """
 rng = random.Random(1)
