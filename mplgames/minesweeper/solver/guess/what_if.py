@@ -8,6 +8,9 @@ from ..clues import Clue, Facts
 from ..counting.odds import Analysis, Odds
 from ..counting.sweep import Component, split
 
+# Weighing even the smallest component takes as long as this many steps of counting.
+_LEAST_STEPS = 100
+
 
 class WhatIf:
     """Answers questions about a position by recounting only the components that they touch.
@@ -36,7 +39,9 @@ class WhatIf:
         self.interior = self._unknown.copy()
         self.interior[list(self._home)] = False
         self._near: dict[int, list[int]] = {}
-        self._overhead = sum(part.steps for part in odds.components)
+        # Each outcome weighs every component again.
+        steps = sum(part.steps for part in odds.components)
+        self._overhead = max(steps, _LEAST_STEPS * len(odds.components))
         self.risk = dict(zip(self._home, analysis.chances[list(self._home)].tolist(), strict=True))
         self.look_around(list(self._home))
 
