@@ -138,12 +138,13 @@ def remote(lab, args):
                     book.settle(200)
                     before = link.downloaded
                     click(book)
-                    book.settle(200)
+                    book.page.wait_for_timeout(80)
                     sizes.append(link.downloaded - before)
-            print(f"ratio {scale}, a click downloads {statistics.median(sizes):.0f} bytes")
+            print(f"ratio {scale}, a click downloads {statistics.median(sizes):.0f} bytes in all")
             with open_game(lab, "game = Game2048(5, seed=1)", scale=scale, port=link.port) as book:
-                book.canvas().focus()
                 link.delay, link.rate = 0.1, 2e6 / 8
+                book.page.mouse.click(*book.cell(0, 0), delay=HELD_MS)
+                book.settle()
                 for gap in (0, 30):
                     for key in islice(cycle(ARROWS), 50):
                         book.page.keyboard.press(key, delay=gap)

@@ -12,6 +12,7 @@
 
 const LONG_PRESS_MS = 400;
 const ANSWER_AFTER_MS = 1500;
+const MAX_UNHEARD = 4;
 const GONE_AFTER_MS = 3000;
 const NEVER_TAKEN = /^((shift\+)?tab|(ctrl\+|shift\+)?f5|(ctrl|cmd)\+s|\w+\+enter)$/;
 const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape)$/;
@@ -34,13 +35,15 @@ class Figure {
   /** @type {Set<Element>} */ covered = new Set();
   /** @type {Settings} */ settings = {};
   /** @type {ImageData | null} */ image = null;
-  /** @type {Input | null} */ heldHover = null;
+  /** @type {Input[]} */ events = [];
   layout = { width: 0, ratio: 1 };
   label = "";
   printed = "";
   painted = 0;
+  paintedAt = 0;
   lost = false;
-  hovering = false;
+  unheard = 0; // messages of input since the last frame
+  wantsReply = false;
   focused = false;
   lastState = "";
   lastViewAt = 0;
@@ -54,20 +57,23 @@ class Figure {
     this.isPage = isPage;
   }
 
-  /** Every message also answers the frames so far. @param {Input[]} events */
-  send(events, more = {}) {
+  /** Send the input so far. Every message also answers the frames so far. */
+  send(more = {}) {
     clearTimeout(this.answerTimer);
     this.answerTimer = 0;
-    this.post({ painted: this.painted, events, ...more });
+    const waited = Math.round(performance.now() - this.paintedAt) / 1000;
+    this.post({ painted: this.painted, waited, events: this.events.splice(0), ...more });
   }
 
-  /** Hovering waits until the last was heard, so that it cannot queue. @param {Input} event */
+  /** Input that would queue on its way waits here, and goes as one message. @param {Input} event */
   forward(event) {
-    const isHover = event.type === "mousemove" && !event.buttons;
-    this.heldHover = isHover && this.hovering ? event : null;
-    if (this.heldHover) return;
-    this.hovering ||= isHover;
-    this.send([event]);
+    if (isHover(this.events.at(-1)) && isHover(event)) this.events.pop();
+    this.events.push(event);
+    const limit = isHover(event) ? 1 : MAX_UNHEARD;
+    if (this.unheard >= limit && this.wantsReply) return;
+    this.unheard += 1;
+    this.wantsReply ||= this.unheard >= limit;
+    this.send(this.wantsReply ? { reply: true } : {});
   }
 
   /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
@@ -77,35 +83,37 @@ class Figure {
 
   /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
   async paint(header, data) {
-    const runs = header.runs ? await inflate(data, header.runs) : [];
+    const count = header.runs ?? 0;
+    const runs = count ? await inflate(data, count) : [];
     if (header.size) {
       this.image = new ImageData(...header.size);
       this.lost = false;
     } else if (header.number !== this.painted + 1) this.startOver();
     if (this.image && !this.lost) {
       const pixels = new Int32Array(this.image.data.buffer);
-      for (let i = 0, at = 0; i < runs.length; i += 3) {
+      for (let i = 0, at = 0; i < count; i++) {
         at += runs[i];
-        pixels.fill(runs[i + 2], at, (at += runs[i + 1]));
+        pixels.fill(runs[2 * count + i], at, (at += runs[count + i]));
       }
     }
-    this.painted = header.number;
+    [this.painted, this.paintedAt] = [header.number, performance.now()];
     this.settings = header.settings ?? this.settings;
     this.layout = header.layout ?? this.layout;
     this.printed = header.printed ?? this.printed;
     for (const view of this.views) view.show(header);
     if (header.roll_call) [this.lastState, this.lastViewAt] = ["", performance.now()];
     if (header.roll_call || header.settings || header.layout) this.report();
-    this.hovering = false;
-    if (this.heldHover) this.forward(this.heldHover);
-    else if (header.answer === "now") this.send([]);
-    else if (header.answer) this.answerTimer ||= setTimeout(() => this.send([]), ANSWER_AFTER_MS);
+    [this.unheard, this.wantsReply] = [0, false];
+    const waiting = this.events.pop();
+    if (waiting) this.forward(waiting);
+    else if (header.answer === "now") this.send();
+    else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
   }
 
   /** Ask for a whole frame. */
   startOver() {
     this.lost = true;
-    this.send([], { lost: true });
+    this.send({ lost: true });
   }
 
   /** Tell Python how the figure is shown, once things have settled, if that has changed. */
@@ -130,7 +138,7 @@ class Figure {
       if (!this.views.size && !gone) this.report(GONE_AFTER_MS);
       if (JSON.stringify(state) === this.lastState) return;
       this.lastState = JSON.stringify(state);
-      this.send([], { state });
+      this.send({ state });
     }, delay);
   }
 
@@ -331,6 +339,11 @@ class View {
     const key = this.down.get(code);
     if (this.down.delete(code)) this.figure.forward({ type: "keyup", key, code });
   }
+}
+
+/** @param {Input} [event] */
+function isHover(event) {
+  return event?.type === "mousemove" && !event.buttons;
 }
 
 /** Keep an event from the browser and the notebook. @param {Event} event */

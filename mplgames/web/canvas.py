@@ -117,6 +117,11 @@ class WebCanvas(FigureCanvasAgg):
         """Whether the calling code was set off by one of this canvas's events or timers."""
         return self._callback_thread == threading.get_ident()
 
+    @property
+    def is_far(self) -> bool:
+        """Whether frames take too long to arrive for an animation to be worth its delay."""
+        return self._stream.is_slow
+
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Send all that is drawn or blitted in a block as one frame."""
@@ -181,17 +186,17 @@ class WebCanvas(FigureCanvasAgg):
         if self.closed:
             return
         with self._callback():
-            self._stream.answered(message["painted"])
+            self._stream.answered(message["painted"], message.get("waited", 0))
             if message.get("lost"):
                 self._stream.start_over()
                 self._stream.tell(settings=self._settings, layout=self._layout)
                 self._draw_wanted |= self._stream.pixels is None
             if "state" in message:
                 self._take_state(message["state"])
+            if message.get("reply"):  # the browser holds back further input until the next frame
+                self._stream.tell(heard=True)
             for event in message["events"]:
                 self._input.handle(event)
-                if event["type"] == "mousemove" and not event["buttons"]:
-                    self._stream.tell(heard=True)  # the browser holds back hovering until then
 
     def call_later(self, seconds: float, function: Callable[[], object]) -> None:
         """Call a function on the event loop, as one of this canvas's callbacks."""

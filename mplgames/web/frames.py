@@ -9,6 +9,7 @@ last frame that it painted.
 import sys
 import threading
 import zlib
+from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -24,8 +25,11 @@ Box = tuple[int, int, int, int]
 #: A picture with each RGBA pixel as one number.
 Pixels = NDArray[np.int32]
 
-#: No frame is sent while this many frames, or this many bytes, await an answer.
-MAX_FRAMES, MAX_BYTES = 6, 24_000
+#: No frame is sent while this many frames, or this many bytes, await an answer. On a fast link a
+#: whole animation fits. Answers in its midst would make TCP hold back frames, by Nagle's algorithm.
+ON_FAST_LINK, ON_SLOW_LINK = (32, 400_000), (6, 12_000)
+#: A link is slow if its last two round trips both took more than this many seconds.
+SLOW = 0.08
 #: A running cell keeps answers from being heard, so its frames go at this pace instead.
 FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
 #: A browser that has not answered after this many seconds is taken to have gone.
@@ -56,11 +60,11 @@ def find_runs(new: Pixels, old: Pixels | None, box: Box) -> NDArray[np.int32]:
 
 
 def pack(runs: NDArray[np.int32]) -> bytes:
-    """Compress runs. Each start becomes the gap since the last run, so that like rows repeat."""
+    """Compress runs, as all gaps from one to the next, then all lengths, then all colours."""
     gaps = runs.astype("<i4")
     gaps[1:, 0] -= runs[:-1, 0] + runs[:-1, 1]
     # Squeezing a small frame harder costs next to no time.
-    return zlib.compress(gaps.tobytes(), 6 if len(runs) < 2000 else 2)
+    return zlib.compress(gaps.T.tobytes(), 6 if len(runs) < 10_000 else 2)
 
 
 class FrameStream:
@@ -94,7 +98,9 @@ class FrameStream:
         self._boxes: list[Box] = []
         self._news: dict[str, Any] = {}
         self._number = 0
-        self._unanswered: dict[int, int] = {}  # the size of each frame, by its number
+        self._unanswered: dict[int, tuple[int, float]] = {}  # each frame's size and time, by number
+        self._urgent = 0  # the last frame that asked for an answer at once
+        self._round_trips = deque([0.0, 0.0], maxlen=2)
         self._next_unheard_at = 0.0
         self._waiting = self._watching = False
 
@@ -102,7 +108,13 @@ class FrameStream:
     def ready(self) -> bool:
         """Whether the browser has room for another frame."""
         with self._lock:
-            return self._backlog() < 1
+            return self._backlog() < 1 or self._urgent not in self._unanswered
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the link to the browser has been found to be slow."""
+        with self._lock:
+            return min(self._round_trips) > SLOW
 
     def paint(self, pixels: Pixels, box: Box) -> None:
         """Take a copy of a box of a picture, or all of a picture that has a new size."""
@@ -128,10 +140,12 @@ class FrameStream:
             self._sent = None
             self._unanswered.clear()
 
-    def answered(self, number: int) -> None:
-        """Take note that the browser has painted all frames up to this one."""
+    def answered(self, number: int, waited: float) -> None:
+        """Take note that the browser painted all frames up to one, and `waited` to say so."""
         with self._lock:
-            self._unanswered = {n: size for n, size in self._unanswered.items() if n > number}
+            if number in self._unanswered:
+                self._round_trips.append(perf_counter() - self._unanswered[number][1] - waited)
+            self._unanswered = {n: frame for n, frame in self._unanswered.items() if n > number}
 
     def flush(self, force: bool = False) -> None:
         """Send what has changed, now if the browser has room or `force` is set, or else later."""
@@ -165,9 +179,11 @@ class FrameStream:
             return
         self._number += 1
         if wants_answer:
-            self._unanswered[self._number] = len(data)
+            self._unanswered[self._number] = len(data), perf_counter()
             # Each message costs a kernel several more, so an answer that can wait rides on input.
-            header["answer"] = "now" if self._backlog() > 0.5 else "later"
+            if self._backlog() > 0.5:
+                self._urgent = self._number
+            header["answer"] = "now" if self._urgent == self._number else "later"
         self._send(header | {"number": self._number}, data)
         pause = max(1 / FRAMES_PER_SECOND, len(data) / BYTES_PER_SECOND)
         self._next_unheard_at = perf_counter() + pause
@@ -176,8 +192,9 @@ class FrameStream:
 
     def _backlog(self) -> float:
         """Return how much of the browser's room the unanswered frames take, where 1 is all."""
-        sizes = self._unanswered.values()
-        return max(len(sizes) / MAX_FRAMES, sum(sizes) / MAX_BYTES)
+        most_frames, most_bytes = ON_SLOW_LINK if self.is_slow else ON_FAST_LINK
+        sizes = [size for size, _ in self._unanswered.values()]
+        return max(len(sizes) / most_frames, sum(sizes) / most_bytes)
 
     def _take_changes(self, header: dict[str, Any]) -> bytes:
         """Return the buffer of a frame, and describe it in the header."""

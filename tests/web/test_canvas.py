@@ -39,7 +39,7 @@ class Viewer(WebCanvas):
             self.picture = np.zeros((*header["size"][::-1], 4), np.uint8)
         if data:
             pixels, at = self.picture.reshape(-1, 4), 0
-            for gap, length, color in np.frombuffer(zlib.decompress(data), "<i4").reshape(-1, 3):
+            for gap, length, color in np.frombuffer(zlib.decompress(data), "<i4").reshape(3, -1).T:
                 at += gap + length
                 pixels[at - length : at] = list(color.tobytes())
         self.headers.append(header)
@@ -81,14 +81,14 @@ def test_frames_merge_while_the_browser_is_behind(canvas, monkeypatch):
         before = len(canvas.headers)
         for _ in range(burst):
             canvas.scribble(rng)
-        assert len(canvas.headers) - before <= frames.MAX_FRAMES
+        assert len(canvas.headers) - before <= frames.ON_FAST_LINK[0]
         canvas.send()
         assert canvas.is_right()
 
 
 def test_the_last_change_arrives_though_the_event_loop_is_held_up(canvas):
     rng = np.random.default_rng(2)
-    for _ in range(20):
+    for _ in range(50):
         canvas.scribble(rng)
     while not canvas.is_right():
         assert canvas.arrived.wait(20)
@@ -188,3 +188,13 @@ def test_a_pinch_turns_the_wheel_at_its_middle_and_never_clicks(canvas):
     canvas.finger("up", 120, finger=1)
     canvas.finger("up", 50)
     assert canvas.log == [("scroll", 1, 85, 50)] * 2
+
+
+def test_a_link_that_turns_slow_is_never_left_waiting_for_a_lazy_answer(canvas, monkeypatch):
+    monkeypatch.setattr(frames, "HAS_THREADS", False)
+    rng = np.random.default_rng(3)
+    for _ in range(12):
+        canvas.scribble(rng)
+    monkeypatch.setattr(frames, "SLOW", -1)
+    canvas.scribble(rng)
+    assert canvas.headers[-1]["answer"] == "now"

@@ -51,8 +51,9 @@ class PageDisplay(Display):
                 self.canvas.blit(box)
 
     def can_animate(self, in_event: bool) -> bool:
-        """Return False while other code runs, such as a cell, since timers stand still then."""
-        return self.has_timers and self.canvas.in_callback and self.canvas.watched
+        """Return False on a slow link, and while a cell runs, since timers stand still then."""
+        canvas = self.canvas
+        return self.has_timers and canvas.in_callback and canvas.watched and not canvas.is_far
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
