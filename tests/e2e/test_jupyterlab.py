@@ -27,6 +27,7 @@ CELLS = {
     "Minesweeper().fig.canvas": (1, 0),
     "Minesweeper().close()": (0, 0),
     "with plt.ioff():\n    hidden = Minesweeper()": (0, 0),
+    "ipywidgets.VBox([hidden.fig.canvas])": (1, 0),
     "ipywidgets.HBox([Minesweeper().fig.canvas, Game2048().fig.canvas])": (2, 0),
     "for _ in range(3):\n    clear_output(wait=True)\n    display(game)": (1, 0),
     "game = Minesweeper()\nplt.plot([1, 2]);": (1, 1),

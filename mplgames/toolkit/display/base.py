@@ -112,6 +112,9 @@ class Display:
         """Return the seconds until the next frame is due."""
         return max(self._frame_at - perf_counter(), 0)
 
+    def tick(self) -> None:
+        """Do any chores, before the game does what is due."""
+
     # Input
 
     def button_name(self, event: MouseEvent) -> str:

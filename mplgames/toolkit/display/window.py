@@ -1,5 +1,6 @@
 """Desktop windows: Tk, Qt and the rest."""
 
+import gc
 import sys
 from typing import Any, cast
 
@@ -25,6 +26,17 @@ class WindowDisplay(Display):
 
     takes_input = has_timers = shows_hover = True
     has_phantom_presses = False
+    _tk_garbage = False
+
+    def close(self) -> None:
+        """Take note that Tk's objects may soon be garbage."""
+        WindowDisplay._tk_garbage |= self._toolkit == "tk"
+
+    def tick(self) -> None:
+        """Free a closed Tk window here, lest a background thread do so, which Tk forbids."""
+        if WindowDisplay._tk_garbage:
+            WindowDisplay._tk_garbage = False
+            gc.collect()
 
     @property
     def can_blit(self) -> bool:

@@ -344,6 +344,7 @@ class FigureConnection:
             cast(Any, self.fig.canvas.callbacks).exception_handler(error)
 
     def _tick(self, event: None) -> bool:
+        self.display.tick()
         modules, self._slow_imports = self._slow_imports, ()
         self.display.preload(modules)
         self._content.tick()

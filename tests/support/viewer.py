@@ -1,0 +1,65 @@
+"""The web backend's canvas, together with a stand-in for the browser."""
+
+import asyncio
+import threading
+import zlib
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+from mplgames.web import WebCanvas
+
+STATE = {
+    "visible": True,
+    "focused": False,
+    "width": None,
+    "height": None,
+    "ratio": 1,
+    "touch": False,
+}
+
+
+class Viewer(WebCanvas):
+    """A canvas that plays the browser's part too, in the plainest way."""
+
+    def __init__(self, inches=(2, 1)):
+        self.headers, self.log, self.arrived = [], [], threading.Event()
+        super().__init__(Figure(inches, dpi=100), asyncio.new_event_loop())
+        self.send(state=STATE, lost=True)
+        for name in ["button_press", "button_release", "motion_notify", "scroll"]:
+            self.mpl_connect(f"{name}_event", self.note)
+
+    def note(self, event):
+        self.log.append((event.name.split("_")[-2], event.step or event.button, event.x, event.y))
+
+    def _transmit(self, header, data):
+        if "size" in header:
+            self.picture = np.zeros((*header["size"][::-1], 4), np.uint8)
+        if data:
+            pixels, at = self.picture.reshape(-1, 4), 0
+            for gap, length, color in np.frombuffer(zlib.decompress(data), "<i4").reshape(3, -1).T:
+                at += gap + length
+                pixels[at - length : at] = list(color.tobytes())
+        self.headers.append(header)
+        self.arrived.set()
+
+    def send(self, *events, **more):
+        painted = self.headers[-1]["number"] if self.headers else 0
+        self.receive({"painted": painted, "events": events} | more)
+
+    def finger(self, kind, x, y=50, finger=0):
+        place = {"x": (x + 0.5) / 200, "y": (100 - y + 0.5) / 100}
+        self.send({"type": f"pointer{kind}", "finger": finger, "first": finger == 0} | place)
+
+    def turn(self, seconds=0.02):
+        self.loop.run_until_complete(asyncio.sleep(seconds))
+
+    def scribble(self, rng):
+        left, top = rng.integers([190, 90])
+        part = np.asarray(self.buffer_rgba())[top : top + 10, left : left + 10]
+        part[:] = rng.integers(2, size=part.shape) * 255
+        self.blit(Bbox.from_bounds(left, 90 - top, 10, 10))
+
+    def is_right(self):
+        return np.array_equal(self.picture, self.buffer_rgba())
