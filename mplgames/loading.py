@@ -9,7 +9,7 @@ from .core.session import Session
 from .core.storage.saves import read_save
 from .games import GAMES
 from .minesweeper.formats import replays
-from .toolkit.control.controller import MAX_SIDE
+from .toolkit.draw.geometry import MAX_SIDE
 from .toolkit.game import Game
 from .toolkit.registry import view_for
 

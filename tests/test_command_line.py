@@ -136,3 +136,4 @@ def test_with_no_settings_the_last_game_comes_back(monkeypatch):
     assert run("--level beginner", lambda player: player.keys("3")) == ("beginner", 0, True)
     assert run("") == ("expert", 1, True)
     assert run("--seed 1") == ("beginner", 0, False)
+    assert run("") == ("expert", 1, True)

@@ -147,6 +147,11 @@ class History(Generic[B]):
             self._paused = paused
             self._announce(Event.PAUSE)
 
+    @property
+    def latest_listener(self) -> Callable[..., None] | None:
+        """The last to begin listening, of those that still do."""
+        return self._listeners[-1] if self._listeners else None
+
     def listen(self, listener: Callable[..., None]) -> None:
         """Call ``listener(*events)`` after each change, with every `Event` that it caused."""
         if self not in self.board._observers:

@@ -86,9 +86,14 @@ class Recorder:
         Told, on the caller's thread, if records cannot be kept or a damaged file was set aside.
     listen : bool
         If False, it does not join the listeners, and so keeps nothing.
+    opponent : str, optional
+        The name of the agent that is played against. Each has records of its own.
     """
 
-    def __init__(self, session: Session[Any], warn: Warn, listen: bool = True) -> None:
+    def __init__(
+        self, session: Session[Any], warn: Warn, listen: bool = True, opponent: str | None = None
+    ) -> None:
+        self._opponent = opponent
         self._session, self._warn = session, warn
         self._history = session.history
         self._cache = RecordCache(records_path())
@@ -155,8 +160,9 @@ class Recorder:
     def _other_games(self) -> Summary:
         if self._others is None:
             board, own_id = self._history.board, self._history.id
-            games = self._cache.games(board.name, settings_key(board.settings))
-            self._others = summarise(board.name, board.label, (g for g in games if g.id != own_id))
+            settings, label = self._kind_of(board)
+            games = self._cache.games(board.name, settings)
+            self._others = summarise(board.name, label, (g for g in games if g.id != own_id))
             self._pass_on_trouble()
         return self._others
 
@@ -225,11 +231,18 @@ class Recorder:
     def _entry(self, board: Rules) -> Entry:
         """Return the current game's entry, with its score up to date."""
         entry = self._own_entry() or Entry(
-            self._history.id, board.name, settings_key(board.settings), board.label, time.time()
+            self._history.id, board.name, *self._kind_of(board), time.time()
         )
         if board.score is None:
             return entry
         return entry._replace(score=int(max(board.score, entry.score or board.score)))
+
+    def _kind_of(self, board: Rules) -> tuple[str, str]:
+        """Return what games must share to be compared, as a key and in words."""
+        if self._opponent is None:
+            return settings_key(board.settings), board.label
+        label = ", ".join(filter(None, [board.label, f"against {self._opponent}"]))
+        return settings_key(board.settings | {"opponent": self._opponent}), label
 
     def _pass_on_trouble(self) -> None:
         while self._cache.trouble:

@@ -56,15 +56,23 @@ class Session(Generic[B]):
         """Whether there is an undone move or restart to make again."""
         return self.history.cursor < len(self.history.steps) or bool(self._later)
 
+    @property
+    def is_latest_view(self) -> bool:
+        """Whether no later session follows the same board."""
+        return self.history.latest_listener == self._announce
+
     def restart(self, board: B) -> None:
         """Begin a game on `board`. `undo` brings the present one back."""
         self.open(History.of(board))
 
-    def retry(self) -> None:
-        """Begin the present game again from its start. It sets no record."""
-        history = History(self.board.same_game_from(self.history.start))
-        history.aid = "a retry"
-        self.open(history)
+    def retry(self, game: History[B]) -> None:
+        """Begin a game again from its start. It sets no record."""
+        again = History(game.board.same_game_from(game.start))
+        again.aid = "a retry"
+        if game.id == self.history.id and not game.board.over:
+            # Undo can bring the first try back, after the second has shown what it hides.
+            self.history.aid = self.history.aid or again.aid
+        self.open(again)
 
     def change_settings(self, board: B) -> None:
         """Go back to the unfinished game with the settings of a new `board`, or begin on it."""

@@ -163,10 +163,15 @@ class Board(Rules):
         return super().fresh(seed, **changes)
 
     def same_game_from(self, start: Self) -> Self:
-        """Return the board that this game began as, with the mines that were laid since."""
+        """Return the board that this game began as, with the mines that were laid since.
+
+        A board that needs no guess needs its first cell, so that is open.
+        """
         board = start.copy()
         if board.status == "ready" and self._status != "ready":
             board._set_mines(self._mines)
+            if self.needs_no_guess and self.start:
+                board.reveal(*self.start)
         return board
 
     # What there is to see
@@ -246,6 +251,16 @@ class Board(Rules):
     def has_usual_odds(self) -> bool:
         """Whether mines are also laid at random, as the solver's odds assume."""
         return self._usual_numbers and not self._overrides("lay_mines")
+
+    @property
+    def has_usual_moves(self) -> bool:
+        """Whether the odds are usual, and opening a mine also loses, as verdicts assume."""
+        return self.has_usual_odds and not self._overrides("reveal", "chord")
+
+    @property
+    def needs_no_guess(self) -> bool:
+        """Whether logic alone solves the board, as its settings ask and no subclass prevents."""
+        return self.settings["no_guess"] and not self._overrides("lay_mines", "count_neighbours")
 
     @property
     def has_bbbv(self) -> bool:

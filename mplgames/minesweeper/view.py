@@ -165,8 +165,12 @@ class Minesweeper(Game[Board]):
 
     def annotate(self, values: Any, *args: Any, **options: Any) -> None:
         """Show your own values, as `Game.annotate` does, in place of the odds."""
-        self._odds = None
-        super().annotate(values, *args, **options)
+        odds, self._odds = self._odds, None
+        try:
+            super().annotate(values, *args, **options)
+        except Exception:
+            self.show_odds = odds is not None
+            raise
 
     # Input
 
@@ -246,7 +250,7 @@ class Minesweeper(Game[Board]):
     def heading(self) -> str:
         """Return the level, and whether it needs no guessing."""
         level = self.shown.level.title()
-        return f"{level} · no guess" if self.shown.settings["no_guess"] else level
+        return f"{level} · no guess" if self.shown.needs_no_guess else level
 
     def choices(self) -> tuple[Button, ...]:
         """Return the levels and the no-guess switch."""
@@ -285,7 +289,7 @@ class Minesweeper(Game[Board]):
         if self.history.cursor or self._odds:
             return Message("")
         words = ["Tap a cell to flag it." if self.flag_mode else "Click a cell to begin."]
-        if self.board.settings["no_guess"]:
+        if self.board.needs_no_guess:
             words.append("This board needs no guessing.")
         if self.board.grid.wrap:
             words.append("Opposite edges meet.")
@@ -308,7 +312,7 @@ class Minesweeper(Game[Board]):
         """Return the solver's review, unless a subclass's rules would make it false."""
         from .review import review_game
 
-        return review_game if self.shown.has_usual_odds else None
+        return review_game if self.shown.has_usual_moves else None
 
     def board_id(self) -> str | None:
         """Return the board's ID, once it has mines."""
@@ -322,20 +326,22 @@ class Minesweeper(Game[Board]):
         board, history, seconds = self.shown, self.history, self.elapsed
         outcome = "" if self.ui.replaying else self.recorder.outcome
         figures = [f"{seconds:.2f} s"]
+        # What was open from the start is not the player's work.
+        given = history.start.bbbv_done if history.start.has_bbbv else 0
         if board.status == "won":
             clicks = max(history.clicks, 1)
             figures.append("1 click" if clicks == 1 else f"{clicks} clicks")
             if board.has_bbbv:
-                bbbv = board.bbbv
+                bbbv = board.bbbv - given
                 figures.append(f"3BV {bbbv}")
                 if seconds >= 0.01:
                     figures.append(f"{bbbv / seconds:.2f} 3BV/s")
                 figures.append(f"{bbbv / clicks:.0%} efficiency")
             return Message(f"Cleared! {outcome}\n{' · '.join(figures)}", "good")
         if board.has_bbbv:
-            figures.append(f"3BV {board.bbbv_done}/{board.bbbv}")
+            figures.append(f"3BV {board.bbbv_done - given}/{board.bbbv - given}")
         line = " · ".join(filter(None, [*figures, outcome]))
-        if not (history.cursor and board.has_usual_odds):
+        if not (history.cursor and board.has_usual_moves):
             return Message(f"That was a mine.\n{line}", "text")
         from . import solver
 

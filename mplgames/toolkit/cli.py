@@ -99,7 +99,7 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
 
     agent = args.autoplay and view.agents()[one_of("agent", args.autoplay, view.agents())]
     choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    if not (board.known or args.snapshot):
+    if remembers := not (board.known or args.snapshot):
         board, remembered = _as_last_played(board, args)
         options = remembered | options
     options |= given(args, "theme", "labels", "sound", "music")
@@ -108,13 +108,14 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
     session = resumed or Session(History.of(board))
     with closing(view(board=session, **options)) as game:
         if resumed:
-            if game.timed or game.tick_seconds:
+            if game.timed and not game.ui.paused:
                 game.pause()
             game.say("Here is your unfinished game. Press N for a new one.")
         for warning in warnings:
             game.warn(warning)
         if kept:
             Journal(session, game.warn)
+        if kept and remembers:
             session.listeners.append(partial(_remember, game))
             _remember(game, Event.SWITCH)
         if agent:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any, Self, cast
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
@@ -16,7 +17,7 @@ from ..core.records import Recorder
 from ..core.session import Session
 from ..core.storage.files import FilePath
 from ..core.storage.saves import write_save
-from ..core.validation import boolean, one_of
+from ..core.validation import boolean, one_of, real_number
 from .control.actions import check_action
 from .control.autoplay import Autoplay
 from .control.controller import EVENTS, Controller, check_board
@@ -152,18 +153,20 @@ class Game(GameHooks[B]):
 
     def new_game(self, board: B | None = None, **changes: Any) -> None:
         """Start again, on `board` or with `changes` to the settings. `undo` takes this back."""
+        if board is not None and changes:
+            raise ValueError("give either a board or its settings, not both")
         with self.updating():
             self._control.restart(self.board.fresh(**changes) if board is None else board)
 
     def change_settings(self, **changes: Any) -> None:
         """Go back to the unfinished game that has these settings, or else start one."""
         with self.updating():
-            self._control.restart(self.board.fresh(**changes), resume=True)
+            self._control.restart(self.board.fresh(**changes), resume="seed" not in changes)
 
     def retry(self) -> None:
         """Play the same board again from its start. That sets no record."""
         with self.updating():
-            self._control.session.retry()
+            self._control.retry()
 
     def undo(self) -> bool:
         """Take back the last move or restart, and return whether there was one."""
@@ -283,7 +286,7 @@ class Game(GameHooks[B]):
     def zoom(self, factor: float) -> None:
         """Zoom a board that is too big for 16-pixel cells. A factor of 0 shows all of it."""
         with self.updating():
-            self._control.zoom(factor)
+            self._control.zoom(real_number("factor", factor, 0, 1000))
 
     def updating(self) -> AbstractContextManager[None]:
         """Return a context at whose end the figure is repainted, once however much has changed."""
@@ -304,9 +307,9 @@ class Game(GameHooks[B]):
         with self.updating():
             return self._control.play(move)
 
-    def note_help(self, help: str) -> None:
-        """Bar an unfinished game from the records, because it used `help` such as "a hint"."""
-        self._control.note_help(help)
+    def note_help(self, words: str) -> None:
+        """Bar an unfinished game from the records, because of help such as "a hint"."""
+        self._control.note_help(words)
 
     def animate(self, frames: Frames, duration: float) -> None:
         """Show ``frames(seconds)`` in place of the board for a while, if timers allow."""
@@ -353,6 +356,9 @@ class Game(GameHooks[B]):
     def __replay_in(self, ax: Axes) -> Iterator[Replay]:
         """Replay this game in another Axes, through a twin that shares none of its interface."""
         control, twin = self._control, copy.copy(self)
+        for name, value in vars(self).items():  # hooks may keep notes in these
+            if isinstance(value, list | dict | set | np.ndarray):
+                vars(twin)[name] = value.copy()
 
         def prepare() -> None:
             twin._control.annotation = control.annotation

@@ -166,3 +166,38 @@ def test_nonogram(tmp_path):
             player.press((row, first))
             player.release((row, beyond - 1))
     check_what_comes_free(player, tmp_path, ["won"])
+
+
+def test_a_game_in_real_time_waits_whenever_it_comes_back(timers, tmp_path):
+    game = example("snake")["SnakeGame"](40)
+    player = Player(game)
+    player.keys("right")
+    timers.wait(0.31)
+    game.save(tmp_path / "snake.json")
+    loaded = Player(load(tmp_path / "snake.json"))
+    player.keys("v", "escape")
+    timers.wait(2)
+    assert game.board.body[0] == loaded.game.board.body[0] == (20, 5)
+    again = Player(type(game)(board=game.board))  # a second view must not double the pace
+    again.keys("right")
+    timers.wait(0.31)
+    assert game.board.body[0] == (20, 7)
+
+
+def test_the_opponent_answers_whatever_else_has_gone_on():
+    def last_column(board):
+        return "drop", 6
+
+    kind = example("connect_four")["ConnectFourGame"]
+    game = kind(opponent=last_column)
+    player = Player(game)
+    game.autoplay(last_column).pause()
+    player.click((0, 0))
+    game.on("move", lambda game: 1 / (game.board.turn - 3))
+    with pytest.raises(ZeroDivisionError):
+        player.click((0, 0))
+    assert game.board.turn == 4
+    assert (game.recorder.summary().label, kind().recorder.summary().label) == (
+        "against last_column",
+        "",
+    )

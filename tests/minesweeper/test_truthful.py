@@ -116,3 +116,45 @@ def test_2048_with_other_odds_offers_no_hint_or_review():
     assert (game.hint(), game.history.aid) == ({}, None)
     with pytest.raises(ValueError, match="no review"):
         game.review()
+
+
+def test_a_retry_cannot_be_used_to_peek(player, timers):
+    player.click((3, 3))
+    player.game.retry()
+    player.click(tuple(np.argwhere(player.game.board.mines)[0]))
+    player.keys("u", "u")
+    win(player, timers)
+    assert ("it used a retry" in player.words, summaries()) == (True, [])
+
+
+def test_no_guess_is_claimed_only_where_it_holds():
+    game = Minesweeper(no_guess=True, seed=1)
+    game.reveal(3, 3)
+    opening = game.board.position
+    game.retry()
+    assert game.board.position == opening
+    game.new_game(BottomHeavy(no_guess=True))
+    assert "guess" not in game.heading() + game.message().words
+
+
+def test_a_head_start_is_not_the_players_work():
+    game = Minesweeper(head_start=53, seed=1)
+    game.reveal(*np.argwhere(~game.board.mines & ~game.board.clicked)[0])
+    assert "1 click · 3BV 1 · 100% efficiency" in game.message().words
+
+
+def test_a_kept_games_replay_is_what_retry_and_undo_mean(player, timers):
+    win(player, timers)
+    mines = player.game.board.mines
+    player.keys("n")
+    player.click((0, 0))
+    live = player.game.history
+    player.keys("b")
+    player.click(player.panel.menu[0][0].label)
+    player.keys("u")
+    player.game.retry()
+    assert (np.array_equal(player.game.board.mines, mines), live.cursor, live.aid) == (
+        True,
+        1,
+        None,
+    )

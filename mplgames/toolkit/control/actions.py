@@ -193,9 +193,11 @@ def copy_id(control: Controller[Any]) -> None:
 
 @built_in
 def save_here(control: Controller[Any]) -> None:
-    """Save the game in the current folder, under a name that has the time in it."""
+    """Save the game in the current folder, under a name that has the time and the move in it."""
     name = "".join(filter(str.isalnum, control.session.board.name.lower()))
-    path = Path(f"{name}-{datetime.now():%Y%m%d-%H%M%S}.json").absolute()
+    path = Path(
+        f"{name}-{datetime.now():%Y%m%d-%H%M%S}-move{control.history.cursor}.json"
+    ).absolute()
     try:
         write_save(control.history, path)
     except (OSError, ValueError) as error:

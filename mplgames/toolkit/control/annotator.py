@@ -24,6 +24,7 @@ class Annotator:
 
     def __init__(self) -> None:
         self.annotation: Annotation | None = None
+        self._theme = Theme()
         self._values: _Values | None = None
         self._shown: tuple[Theme, Annotated] | None = None
         self._running: Future[_Values] | None = None
@@ -39,9 +40,11 @@ class Annotator:
         """Whether the values for the present position are still to come."""
         return self.annotation is not None and self._values is None
 
-    def update(self, annotation: Annotation | None, board: Rules, can_wait: bool) -> None:
+    def update(
+        self, annotation: Annotation | None, board: Rules, theme: Theme, can_wait: bool
+    ) -> None:
         """Evaluate an annotation for a board. `can_wait` says that `collect` will be called."""
-        self.annotation = annotation
+        self.annotation, self._theme = annotation, theme
         self._values = self._shown = self._waiting = None
         if annotation:
             self._waiting = partial(annotation.checked_values, board.observation(), board.shape)
@@ -58,10 +61,11 @@ class Annotator:
         if self._waiting:
             work, self._waiting = self._waiting, None
             self._running = background.start(work, in_background=patience is not None)
-        if self._running and wait([self._running], patience).done:
+        if self.annotation and self._running and wait([self._running], patience).done:
             annotation, self.annotation = self.annotation, None
-            self._values = self._running.result()
-            self.annotation = annotation
+            values = self._running.result()
+            self._shown = self._theme, annotation.show(*values, self._theme)
+            self.annotation, self._values = annotation, values
 
     def shown(self, theme: Theme) -> Annotated | None:
         """Return the layer and legend, if there are any yet."""

@@ -115,7 +115,7 @@ class Autoplay(Driver):
     def __init__(
         self, owner: Owner, agent: Agent, interval: float, opponent: Opponent | None
     ) -> None:
-        self._owner = owner
+        self._owner, self._opponent = owner, opponent or Driver()
         self._history = owner.session.history
         self._own = AgentMoves(agent, self._history, Source.AGENT)
         self._sides = [self._own, opponent.moves] if opponent else [self._own]
@@ -158,17 +158,25 @@ class Autoplay(Driver):
         """Drop all plans, and pause, if anyone else has moved or undone a move."""
         if not any(side.is_moving for side in self._sides):
             self.running = False
-            for side in self._sides:
-                side.forget()
+            self._own.forget()
+        self._opponent.board_changed()
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do."""
-        is_due = self.running and not self._owner.is_held
-        return max(self._due - perf_counter(), 0) if is_due else inf
+        if not self.running:
+            return self._opponent.wake_in()
+        return inf if self._owner.is_held else max(self._due - perf_counter(), 0)
+
+    def catch_up(self) -> None:
+        """Let any opponent answer now."""
+        if not self._own.is_moving:
+            self._opponent.catch_up()
 
     def tick(self) -> None:
-        """Make the next move if it is due and decided."""
-        if self.wake_in() < EARLY:
+        """Make the next move if it is due and decided. In a pause, any opponent still answers."""
+        if not self.running:
+            self._opponent.tick()
+        elif self.wake_in() < EARLY:
             began = perf_counter()
             moved = self._advance(background.PATIENCE)
             self._due = began + self.interval if moved else perf_counter() + background.PATIENCE

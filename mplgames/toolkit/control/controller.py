@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import lru_cache
 from math import inf
 from time import perf_counter
@@ -17,6 +17,7 @@ from ...core.session import Session
 from ...core.storage.files import FilePath
 from ..draw.annotation import Annotation
 from ..draw.camera import Camera
+from ..draw.geometry import MAX_SIDE
 from ..draw.scene import Scene
 from ..draw.shapes import Box
 from ..draw.theme import Theme
@@ -33,8 +34,6 @@ from .driver import Driver, Ticker
 from .replay import Replay
 from .state import Surface, UiState
 
-#: The most rows or columns that a figure shows.
-MAX_SIDE = 255
 #: The events that users can follow. A change is any move, undo, redo or restart.
 EVENTS = ("move", "win", "loss", "draw", "end", "change")
 #: A warning stays for this many seconds, however the board changes.
@@ -101,12 +100,17 @@ class Controller(Generic[B]):
         self._resumes = False  # whether the pause ends when the player comes back
         self.first_theme = theme
         self._opponent_agent, self._source = opponent, Source.HAND
+        self._opponent_name = None if opponent is None else name_of(opponent)
         self._shape = session.board.shape
         self._seat_usual_driver()
-        self.recorder = Recorder(session, self.warn, listen=game.keeps_records)
+        self.recorder = Recorder(
+            session, self.warn, listen=game.keeps_records, opponent=self._opponent_name
+        )
 
     def start(self) -> None:
         """Begin to follow the session, now that there is a figure."""
+        if self.session.history.cursor:
+            self._pause_real_time()
         self.session.listeners.append(self._hear)
         self._let_driver_catch_up()
 
@@ -153,7 +157,7 @@ class Controller(Generic[B]):
 
     def info(self) -> UiInfo:
         """Return what hooks may know of the interface."""
-        ui, opponent = self.ui, self._opponent_agent
+        ui = self.ui
         return UiInfo(
             cursor=ui.cursor if ui.cursor_shows else None,
             pressed=ui.pointer.pressed,
@@ -166,7 +170,7 @@ class Controller(Generic[B]):
             sound=self.sound is not None and not self.sound.muted,
             zoomable=self.is_zoomable,
             can_animate=self.surface.can_animate,
-            opponent=None if opponent is None else name_of(opponent),
+            opponent=self._opponent_name,
         )
 
     # Scenes, for the figure
@@ -235,6 +239,7 @@ class Controller(Generic[B]):
         history = self.session.history
         if self.ui.annotator.annotation and not history.board.over:
             history.note_aid(self.ui.annotator.name)
+        history.paused = False  # in real time, even a key that changes nothing goes on
         return history.play(move, self._source)
 
     def note_help(self, help: str) -> None:
@@ -255,12 +260,17 @@ class Controller(Generic[B]):
 
     def step_through_history(self, forwards: bool) -> bool:
         """Redo or undo: against an opponent a pair of moves, and in real time with a pause."""
+        if self.ui.replay and self.history.id != self.session.history.id:
+            return False  # the game is out of sight, behind another one's replay
         player = 0 if self._opponent else None
         moved = self.session.redo(player) if forwards else self.session.undo(player)
-        board = self.session.board
-        if moved and self.game.tick_seconds and not board.over and board.status != "ready":
-            self.session.history.paused = True
+        if moved:
+            self._pause_real_time()
         return moved
+
+    def retry(self) -> None:
+        """Begin the game on show again."""
+        self.session.retry(self.ui.replay.whole if self.ui.replay else self.session.history)
 
     def pause(self) -> None:
         """Pause or go on: a replay, autoplay, or else the game."""
@@ -283,7 +293,7 @@ class Controller(Generic[B]):
     def start_replay(self, history: History[B] | None = None) -> Replay:
         """Show a game from its start: by default, this one."""
         own = self.session.history
-        if history is None and own.paused and own.under_way and self.game.timed:
+        if history is None and self.composer.hides_board and own.under_way and self.game.timed:
             own.note_aid("a replay in a pause")  # it shows the board while the clock stands
         replay = Replay(self, history or own)
         self._seat(replay)
@@ -294,6 +304,7 @@ class Controller(Generic[B]):
         if self.ui.driver is driver:
             self._usual_driver.board_changed()
             self._seat(self._usual_driver)
+            self._pause_real_time()
             self._let_driver_catch_up()
 
     # The interface
@@ -353,7 +364,7 @@ class Controller(Generic[B]):
         board = self.history.board
         annotation = self.game.own_annotation() or self.annotation
         try:
-            self.ui.annotator.update(annotation, board, self.surface.can_animate)
+            self.ui.annotator.update(annotation, board, self.ui.theme, self.surface.can_animate)
         except Exception:
             self.annotation = None
             raise
@@ -374,14 +385,17 @@ class Controller(Generic[B]):
     def _hear(self, event: Event) -> None:
         if event in (Event.AID, Event.CLOSE):
             return
-        with self.updating():
-            callbacks = self.callbacks.get(event, [])
-            if event in (Event.MOVE, Event.SEEK, Event.SWITCH):
-                callbacks = callbacks + self.callbacks["change"]
+        is_change = event in (Event.MOVE, Event.SEEK, Event.SWITCH)
+        callbacks = self.callbacks.get(event, []) + (self.callbacks["change"] if is_change else [])
+        # A stack, so that an error in a user's function cannot keep the later steps from running.
+        with self.updating(), ExitStack() as later:
+            later.callback(self._let_driver_catch_up)
+            for callback in reversed(callbacks):
+                later.callback(callback, self.game)
+            if is_change:
                 self._follow(event)
-            for callback in callbacks:
-                callback(self.game)
-            self._let_driver_catch_up()
+            if event is Event.SWITCH and self.session.history.cursor:
+                self._pause_real_time()
 
     def _follow(self, event: Event) -> None:
         ui = self.ui
@@ -422,6 +436,12 @@ class Controller(Generic[B]):
     def _let_driver_catch_up(self) -> None:
         if not self.surface.has_timers:
             self.ui.driver.catch_up()
+
+    def _pause_real_time(self) -> None:
+        """Let the player see where things stand before the ticks go on."""
+        board = self.session.board
+        if self.game.tick_seconds and not board.over and board.status != "ready":
+            self.session.history.paused = True
 
     def _tick_game(self) -> None:
         self._source = Source.CLOCK

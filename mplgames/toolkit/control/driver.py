@@ -84,7 +84,8 @@ class Ticker(Driver):
     def wake_in(self) -> float:
         """Return the seconds until the next tick. After any stop, that is a whole period."""
         board, seconds = self._owner.session.board, self._seconds()
-        self.running = not (self._owner.is_held or board.over or board.status == "ready")
+        is_on = not (self._owner.is_held or board.over or board.status == "ready")
+        self.running = is_on and self._owner.session.is_latest_view  # one clock for each board
         if not (self.running and seconds):
             self._due = None
             return inf

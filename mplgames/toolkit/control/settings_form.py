@@ -1,9 +1,11 @@
 """The settings panel: what has been entered, and whether it is sound."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...core.rules import Rules
-from ...core.settings import Switch
+from ...core.settings import Number, Setting, Switch
+from ..draw.geometry import MAX_SIDE
 from ..widgets.values import Button, Field, Panel
 
 #: The options of every figure, which change with no new game.
@@ -26,7 +28,7 @@ class SettingsForm:
     """
 
     def __init__(self, board: Rules, **options: bool) -> None:
-        self._settings = [each for each in board.setting_table if not each.shorthand]
+        self._settings = [_for_figure(each) for each in board.setting_table if not each.shorthand]
         self._settings += FIGURE_OPTIONS
         self._before = board.settings | options
         self._texts = [each.show(self._before[each.name]) for each in self._settings]
@@ -84,3 +86,10 @@ class SettingsForm:
             Field(each.title or each.name.replace("_", " ").capitalize(), text, i == self.selected)
             for i, (each, text) in enumerate(zip(self._settings, self._texts, strict=True))
         )
+
+
+def _for_figure(setting: Setting) -> Setting:
+    """Keep the sides of a board within what a figure shows."""
+    if isinstance(setting, Number) and setting.name in ("rows", "cols"):
+        return replace(setting, high=min(setting.high or MAX_SIDE, MAX_SIDE))
+    return setting

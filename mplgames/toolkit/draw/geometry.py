@@ -12,6 +12,9 @@ from .shapes import Box
 
 _N = TypeVar("_N", int, np.ndarray)
 
+#: The most rows or columns that a figure shows.
+MAX_SIDE = 255
+
 
 def extent(shape: Cell, hexagonal: bool) -> tuple[float, float]:
     """Return a board's width and height in cells."""

@@ -101,3 +101,13 @@ def test_slow_odds_hold_up_no_click_and_stale_ones_never_show(timers, monkeypatc
         timers.wait(0.05)
     safe = tuple(np.argwhere(game.board.position.covered & (usual(game.board.position) == 0))[0])
     assert (color(game, safe), player.stale_pixels()) == ("#8fe3c2", 0)
+
+
+def test_a_format_that_fails_leaves_the_odds_and_the_game_alone():
+    game = Minesweeper(seed=3)
+    player = Player(game)
+    game.show_odds = True
+    with pytest.raises(ZeroDivisionError):
+        game.annotate(np.eye(8), fmt=lambda value: f"1 in {1 / value}")
+    player.click((3, 3))
+    assert (game.show_odds, game.board.turn, player.stale_pixels()) == (True, 1, 0)

@@ -36,7 +36,7 @@ def test_settings_by_key_and_by_mouse():
 @pytest.mark.parametrize(
     ("kind", "keys", "words"),
     [
-        (Minesweeper, "300", "at most 255x255"),
+        (Minesweeper, "300", "from 1 to 255"),
         (Minesweeper, ["down", "x"], "Columns must be a whole number"),
         (Minesweeper, ["down", "down", *"64"], "Too many mines"),
         (Game2048, "4x17", "from 2 to 16"),
