@@ -23,6 +23,9 @@ from .frames import FrameStream
 if TYPE_CHECKING:  # slow to import, and a window has no use for it
     from asyncio import AbstractEventLoop
 
+#: JupyterLab can be set to deliver events on another thread than the one that runs timers.
+_one_callback_at_a_time = threading.RLock()
+
 
 @cache
 def script() -> str:
@@ -267,20 +270,24 @@ class WebCanvas(FigureCanvasAgg):
     @contextmanager
     def _callback(self) -> Iterator[None]:
         """Run a block as a callback: report its errors, then draw and send once."""
-        outer, self._callback_thread = self._callback_thread, threading.get_ident()
-        try:
-            with self.batch(), self._redirect_output():
-                try:
-                    yield
-                except Exception as error:
-                    self._report(error)
-                try:
+        with _one_callback_at_a_time:
+            outer, self._callback_thread = self._callback_thread, threading.get_ident()
+            try:
+                with self.batch(), self._redirect_output():
+                    with self._reporting_errors():
+                        yield
                     if self._draw_wanted and self.watched and self._stream.ready:
-                        self.draw()
-                except Exception as error:
-                    self._report(error)
-        finally:
-            self._callback_thread = outer
+                        with self._reporting_errors():
+                            self.draw()
+            finally:
+                self._callback_thread = outer
+
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._report(error)
 
     def _report(self, error: Exception) -> None:
         if not self.in_callback:

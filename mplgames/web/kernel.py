@@ -40,6 +40,12 @@ def request() -> dict[str, Any]:
     return dict(getattr(shell(), "parent_header", None) or {})
 
 
+def request_id() -> str | None:
+    """Return the ID of that message."""
+    found: str | None = request().get("header", {}).get("msg_id")
+    return found
+
+
 def is_unattended() -> bool:
     """Return whether a program such as nbconvert is running the cell, with nobody to play."""
     # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
@@ -53,7 +59,7 @@ def output_place() -> tuple[object, ...]:
         _this_thread.clears = 0
         if register := getattr(shell().display_pub, "register_hook", None):
             register(_count_clears)
-    return request().get("header", {}).get("msg_id"), _this_thread.clears
+    return request_id(), _this_thread.clears
 
 
 def _count_clears(message: dict[str, Any]) -> dict[str, Any]:

@@ -86,9 +86,11 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         self._automatic: Output | None = None
         self._display_at = self._picture_at = self._picture_by = inf
         self._printed = ""
+        self._made_by = kernel.request_id()
         super().__init__(figure, _running_loop())
         # A running cell cannot hear from the browser, so start with what the last canvas heard.
         self.room = self._last_room._replace(width=inf)
+        self._own_layout = self.layout
         self.on_msg(_receive)
         self._let_go_of_registries()
         vars(self.figure)["_ipython_display_"] = partial(_display_figure, self.figure)
@@ -164,15 +166,17 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         _on_show.discard(self)
         WebCanvas.close(self)
         anywidget.AnyWidget.close(self)
+        self._own_layout.close()
 
     def cell_ended(self) -> None:
         """Do what was left for the end of a cell, or of another widget's callback."""
-        if self._display_at < inf:
-            self.display_once()
-        elif self._automatic and self._is_in_box():  # shown early, before it was put there
-            self._outputs.remove(self._automatic)
-            outputs.publish(self._automatic, {"text/plain": ""}, 0, update=True)
-        self._automatic = None
+        if kernel.request_id() == self._made_by:  # other messages may be handled while it runs
+            if self._display_at < inf:
+                self.display_once()
+            elif self._automatic and self._is_in_box():  # shown early, before it was put there
+                self._outputs.remove(self._automatic)
+                outputs.publish(self._automatic, {"text/plain": ""}, 0, update=True)
+            self._automatic = None
         if self._displayed and not self._gone:
             if self.figure.stale and not self._draw_wanted:
                 self.draw_idle()

@@ -24,7 +24,7 @@ def choose_backend(named: str | None, drawing_only: bool) -> None:
     if drawing_only:
         plt.switch_backend("agg")
         return
-    if in_notebook():
+    if in_notebook() and not named:
         raise ValueError("a notebook needs no command: make the game in a cell, and it shows there")
     usual = plt.get_backend(auto_select=False)
     if usual and any(part in usual for part in _INHERITED):
