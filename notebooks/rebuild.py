@@ -43,10 +43,10 @@ def rebuild(path):
 
 
 def is_progress(output):
+    """Return whether an output is what a progress bar left behind."""
     if output.output_type == "stream":
         return output.name == "stderr" and "\r" in output.text
-    formats = set(output.data)
-    return "application/vnd.jupyter.widget-view+json" in formats and "image/png" not in formats
+    return not any(output.data.values())
 
 
 def tidied(output):

@@ -67,6 +67,17 @@ def test_it_runs(path, tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=name)
+def test_a_lesson_is_stored_with_small_pictures_and_no_errors(path):
+    assert all(cell["execution_count"] for cell in code_cells(path))
+    assert any("image/png" in output.get("data", ()) for output in outputs(path))
+    assert path.stat().st_size < 200_000
+    for output in outputs(path):
+        assert output["output_type"] != "error"
+        assert output.get("name") != "stderr"
+        assert set(output.get("data", ())) <= {"image/png", "text/html", "text/plain"}
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=name)
 def test_a_lesson_has_solutions_and_a_row_in_the_manual(path):
     assert (COURSE / "solutions" / path.name).exists()
     assert f"notebooks/{path.name}" in (ROOT / "docs" / "course.md").read_text("utf-8")
