@@ -21,6 +21,14 @@ Codes = NDArray[np.int8]
 CUT = Cut(gap=0.045, rounding=0.11)
 # An open cell's code is its number.
 COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
+NAMES = {
+    COVERED: "Covered",
+    FLAG: "Flag",
+    QUESTION: "Question mark",
+    MINE: "Mine",
+    EXPLODED: "Exploded mine",
+    WRONG_FLAG: "Wrong flag",
+}
 
 
 def board_codes(board: Board, view: View) -> Codes:

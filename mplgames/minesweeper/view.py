@@ -232,6 +232,11 @@ class Minesweeper(Game[Board]):
         """Return the look of a code."""
         return appearance.look(code, self.theme)
 
+    def describe(self, row: int, col: int) -> str:
+        """Return a cell's number, or what it shows instead."""
+        code = self.codes(self.shown, (slice(row, row + 1), slice(col, col + 1))).item()
+        return appearance.NAMES.get(code, str(code))
+
     def changed(self, stepped: bool) -> None:
         """Work out the closing words, once for each position."""
         self._marks = {}

@@ -146,6 +146,9 @@ class Game(GameHooks[B]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.board.label}: {self.board.status}>"
 
+    def _display_(self) -> object:  # marimo's
+        return self._connection.display.as_value()
+
     def _ipython_display_(self) -> None:
         self._connection.display.show_as_result(self._connection.own_figure, repr(self))
 

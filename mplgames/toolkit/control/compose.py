@@ -142,10 +142,10 @@ class Composer:
         return None
 
     def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
-        game = self._game
-        width = bars.width_needed(game.heading(), tools, readouts)
+        game, touch = self._game, self._surface.is_touched
+        width = bars.width_needed(game.heading(), tools, readouts, touch)
         room = margins.margins_for(labels)
-        return Needs(game.shown.shape, game.hexagonal, (*game.cell_sizes,), room, width)
+        return Needs(game.shown.shape, game.hexagonal, (*game.cell_sizes,), room, width, touch)
 
     def _edge_labels(self) -> margins.EdgeLabels:
         game = self._game

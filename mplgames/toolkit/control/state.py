@@ -37,6 +37,10 @@ class Surface(Protocol):
     def lacks_keys(self) -> bool:
         """Whether a person could play here, but must click before keys arrive."""
 
+    @property
+    def is_touched(self) -> bool:
+        """Whether the game is played with fingers."""
+
     def updating(self) -> AbstractContextManager[None]:
         """Return a context at whose end the figure is repainted."""
 

@@ -19,21 +19,21 @@ from ..draw.shapes import (
 from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, ink_on, mix
 from .buttons import ButtonState, DrawnWidgets, button_face, draw_button
-from .layout import Frame
+from .layout import FINGER, TOOL, Frame
 from .values import Button, Message, Readout, Slider
 
 NEW_GAME = Button("new_game")
 SLIDER = Button("scrub")
 #: How far around its track a slider can be grabbed.
 SLIDER_GRIP = 8
-_TOOL, _READOUT, _NARROWEST_READOUT, _FACE, _GAP = 32, 96, 72, 44, 6
+_READOUT, _NARROWEST_READOUT, _FACE, _GAP = 96, 72, 44, 6
 
 
 @lru_cache(maxsize=64)
-def width_needed(heading: str, tools: tuple[Button, ...], readouts: int) -> int:
+def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: bool) -> int:
     """Return the least width at which every label on the bars is legible."""
-    buttons = (Button("", icon="menu", label=heading), *tools)
-    toolbar_width = sum(_TOOL + 2 + _label_width(button) for button in buttons)
+    buttons = (Button("", icon="menu", label="" if touch else heading), *tools)
+    toolbar_width = sum((FINGER if touch else TOOL) + 2 + _label_width(each) for each in buttons)
     status_width = _FACE + 2 * (_NARROWEST_READOUT + _GAP) * ((readouts + 1) // 2)
     return round(max(toolbar_width, status_width))
 
@@ -62,7 +62,9 @@ def toolbar(
             draw_button(theme, unit, Box(right - width, top, right, bottom), tool, state, True)
         )
         right -= width + round(2 * unit)
-    box = Box(left, top, min(left + round((_TOOL + _label_width(menu)) * unit), right), bottom)
+    if bottom - top + _label_width(menu) * unit > right - left + 4 * unit:  # as on a phone
+        menu = menu._replace(label="")
+    box = Box(left, top, min(left + bottom - top + round(_label_width(menu) * unit), right), bottom)
     if slider:
         inset = round(12 * unit)
         parts.append(
@@ -130,7 +132,7 @@ def footer(
 ) -> DrawnWidgets:
     """Return buttons on the left, and beside them a message above its legend."""
     unit, (left, top, right, bottom) = frame.unit, frame.footer
-    side, parts = round(40 * unit), []
+    side, parts = max(round(40 * unit), frame.toolbar.height), []
     for control in controls:
         y, width = (top + bottom - side) // 2, side + round(_label_width(control) * unit)
         parts.append(draw_button(theme, unit, Box(left, y, left + width, y + side), control, state))
