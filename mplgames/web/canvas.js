@@ -346,6 +346,11 @@ function isHover(event) {
   return event?.type === "mousemove" && !event.buttons;
 }
 
+/** @param {Node} node */
+function hasImage(node) {
+  return node instanceof Element && (node.matches("img") || node.querySelector("img") !== null);
+}
+
 /** Keep an event from the browser and the notebook. @param {Event} event */
 function claim(event) {
   if (event.cancelable) event.preventDefault();
@@ -434,8 +439,10 @@ export default function () {
     /** @param {{model: {send: Function, on: Function, get: Function}}} context */
     initialize({ model }) {
       const stop = new AbortController();
-      const cover = () => figure.coverPictures();
-      const changes = new MutationObserver(cover);
+      const changes = new MutationObserver((records) => {
+        const nodes = records.flatMap((record) => [...record.addedNodes, ...record.removedNodes]);
+        if (nodes.some(hasImage)) figure.coverPictures();
+      });
       figure = new Figure((message) => stop.signal.aborted || model.send(message), false);
       figure.label = model.get("_label");
       figure.watchWindow(stop.signal);
@@ -446,7 +453,7 @@ export default function () {
         );
       });
       changes.observe(document.body, { childList: true, subtree: true });
-      cover();
+      figure.coverPictures();
       return () => {
         stop.abort();
         changes.disconnect();

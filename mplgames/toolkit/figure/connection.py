@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from math import inf, nextafter
 from time import perf_counter
 from typing import Any, Protocol, cast
 
@@ -368,4 +369,5 @@ class FigureConnection:
 
 
 def _inches(pixels: tuple[int, int]) -> tuple[float, float]:
-    return pixels[0] / 100, pixels[1] / 100
+    # Rounded up, because matplotlib 3.10 would make 877 pixels of 8.78 inches.
+    return nextafter(pixels[0] / 100, inf), nextafter(pixels[1] / 100, inf)
