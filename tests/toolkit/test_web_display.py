@@ -36,44 +36,43 @@ def press(canvas, key):
     canvas.send({"type": "keydown", "key": key, "code": ""})
 
 
+def random_gesture(canvas, rng):
+    """Put down a few fingers, move them a little or a lot, and lift or cancel them in any order."""
+    places = rng.random((rng.choice([1, 1, 1, 1, 2, 3]), 2))
+
+    def send(kind, finger):
+        x, y = places[finger]
+        canvas.send({"type": kind, "x": x, "y": y, "finger": finger, "first": finger == 0})
+
+    for finger in range(len(places)):
+        send("pointerdown", finger)
+    reach = rng.choice([0.002, 0.2])
+    for finger in rng.integers(len(places), size=3).tolist():
+        places[finger] += rng.normal(0, reach, 2)
+        send("pointermove", finger)
+    if rng.random() < 0.2:
+        canvas.send({"type": "longpress"})
+    for finger in rng.permutation(len(places)).tolist():
+        send("pointerup" if rng.random() < 0.9 else "pointercancel", finger)
+
+
 @pytest.mark.parametrize(("kind", "setting"), [(Minesweeper, "expert"), (Game2048, 5)])
-def test_random_fingers_raise_nothing_and_leave_no_wrong_pixel(
-    start, capsys, tmp_path, monkeypatch, kind, setting
-):
-    monkeypatch.chdir(tmp_path)  # where the menu saves games
-    phone = {"width": 390, "height": 700, "touch": True, "focused": True}
+def test_random_fingers_raise_nothing_and_leave_no_wrong_pixel(start, capsys, kind, setting):
+    phone = STATE | {"width": 390, "height": 700, "touch": True, "focused": True}
     game, canvas = start(kind, setting, state=phone)
-    rng, down, moves = np.random.default_rng(1), {}, []
+    rng, moves = np.random.default_rng(1), []
     game.on("move", moves.append)
-    for count in range(600):
-        finger = int(rng.choice([0, 0, 0, 0, 0, 1, 2]))
-        kind = rng.choice(["move", "up", "up", "cancel"]) if finger in down else "down"
-        x, y = down[finger] = (
-            down[finger] + rng.normal(0, rng.choice([0.005, 0.2]), 2)
-            if finger in down
-            else rng.random(2)
-        )
-        first = len(down) == 1
-        if kind in ("up", "cancel") or (finger and rng.random() < 0.8):
-            kinds = [kind] if kind in ("up", "cancel") else [kind, "up"]
-            del down[finger]
-        else:
-            kinds = [kind]
-        touch = {"x": x, "y": y, "finger": finger, "first": first}
-        canvas.send(*({"type": f"pointer{each}"} | touch for each in kinds))
-        if rng.random() < 0.05:
-            canvas.send({"type": "longpress"})
-        if count % 100 == 50:
-            canvas.send(
-                state=STATE
-                | phone
-                | {"width": rng.integers(200, 900), "ratio": rng.choice([1, 1.5])}
-            )
-        if count % 40 == 0:
-            canvas.send()
-            assert canvas.is_right()
+    for seed in range(30):
+        game.new_game(seed=seed)
+        for _ in range(5):
+            random_gesture(canvas, rng)
             press(canvas, "escape")
-    assert (len(moves) > 10, capsys.readouterr().err) == (True, "")
+        canvas.send()
+        assert canvas.is_right()
+        if seed % 6 == 5:
+            canvas.send(state=phone | {"width": rng.integers(200, 900), "ratio": rng.uniform(1, 2)})
+    assert len(moves) > 10
+    assert capsys.readouterr().err == ""
 
 
 def test_escape_is_the_games_only_while_it_would_close_something(start):
@@ -117,3 +116,15 @@ def test_a_game_takes_its_size_back_when_there_is_room_again(start):
     assert (canvas.picture.shape[1], latest(canvas, "settings")["width"]) == (500, full[1])
     canvas.send(state=STATE)
     assert canvas.picture.shape == full
+
+
+@pytest.mark.parametrize(("kind", "setting"), [(Minesweeper, "expert"), (Game2048, 4)])
+def test_a_game_fills_a_phone_and_suits_a_finger(start, kind, setting):
+    game, canvas = start(kind, setting, state={"width": 390, "height": 700, "touch": True})
+    (left, _), (right, _) = game.ax.transData.transform([(0, 0), (1, 0)])
+    sides = [min(box.width, box.height) for box, _ in game._control.hits.widgets.buttons]
+    assert (canvas.picture.shape[1], round(right - left) >= 32, min(sides) >= 43) == (
+        390,
+        True,
+        True,
+    )
