@@ -12,10 +12,13 @@ import random
 import runpy
 import statistics
 import tempfile
+from base64 import b64decode
 from collections import defaultdict
 from contextlib import closing
 from itertools import cycle, islice, pairwise
 from pathlib import Path
+
+import numpy as np
 
 browser = runpy.run_path(str(Path(__file__).parent.parent / "tests" / "support" / "browser.py"))
 
@@ -127,20 +130,33 @@ def slides(lab, args):
         print(f"ratio {scale}, 2048 slides at {statistics.median(rates):.0f} frames a second")
 
 
+def measure_clicks(book, link, clicks):
+    """Return each click's bytes: our messages, all from the kernel, and all on the link."""
+    messages, sizes = [], []
+    book.devtools.send("Network.enable")
+    book.devtools.on("Network.webSocketFrameReceived", messages.append)
+    for point in book.points("game.ax", book.ask("left()")[:clicks]):
+        book.page.mouse.move(*point)
+        book.settle(200)
+        messages.clear()
+        before = link.downloaded
+        click(book)
+        book.page.wait_for_timeout(80)
+        binary = [each["response"] for each in messages if each["response"]["opcode"] == 2]
+        received = [b64decode(each["payloadData"]) for each in binary]
+        ours = sum(len(each) for each in received if b"boxes" in each)
+        sizes.append((ours, sum(map(len, received)), link.downloaded - before))
+    return sizes
+
+
 def remote(lab, args):
     for scale in args.ratios:
         with browser["SlowLink"](lab.port) as link:
             code = FIGURES["mplgames"].format(seed=0)
             with open_game(lab, code, scale=scale, port=link.port) as book:
-                sizes = []
-                for point in book.points("game.ax", book.ask("left()")[: args.clicks]):
-                    book.page.mouse.move(*point)
-                    book.settle(200)
-                    before = link.downloaded
-                    click(book)
-                    book.page.wait_for_timeout(80)
-                    sizes.append(link.downloaded - before)
-            print(f"ratio {scale}, a click downloads {statistics.median(sizes):.0f} bytes in all")
+                sizes = np.median(measure_clicks(book, link, args.clicks), axis=0)
+            words = "{:.0f} bytes of frames, {:.0f} with the kernel's status, {:.0f} with HTTP"
+            print(f"ratio {scale}, a click downloads {words.format(*sizes)}")
             with open_game(lab, "game = Game2048(5, seed=1)", scale=scale, port=link.port) as book:
                 link.delay, link.rate = 0.1, 2e6 / 8
                 book.page.mouse.click(*book.cell(0, 0), delay=HELD_MS)
