@@ -115,3 +115,21 @@ def test_a_widget_shows_prints_errors_and_running_cells(notebook):
     book.ask("plt.close(fig)")
     wait_until(lambda: not book.page.locator(CANVAS).count())
     assert book.area(1).locator("img").is_visible()
+
+
+def test_two_games_as_guests_in_a_widget(notebook):
+    book = notebook(
+        f"%matplotlib {NAME}\nimport matplotlib.pyplot as plt\n"
+        "from mplgames import Game2048, Minesweeper\n"
+        "fig, (left, right) = plt.subplots(1, 2, figsize=(14, 6))\n"
+        "mines, game = Minesweeper(ax=left, seed=3), Game2048(6, ax=right, seed=4)\ngame"
+    )
+    wait_until(lambda: book.box()["width"] < 1300)  # drawn smaller, to fit
+    book.comes_right()
+    assert book.page.locator(CANVAS).count() == 1
+    book.page.mouse.click(*book.cell(1, 1))
+    book.page.keyboard.type("wdsa")
+    book.page.mouse.click(*book.cell(3, 3, "mines"))
+    book.page.keyboard.type("l")
+    book.expect("mines.board.turn, game.board.turn, left.get_yscale()", [1, 4, "linear"])
+    book.comes_right()
