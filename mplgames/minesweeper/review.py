@@ -43,10 +43,10 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
     Raises
     ------
     ValueError
-        If a subclass lays or counts its mines in a way that the odds do not allow for.
+        If a subclass lays mines, counts them or makes moves in its own way.
     """
-    if not history.board.has_usual_odds:
-        raise ValueError(f"{history.board.name} lays or counts mines its own way, so has no review")
+    if not history.board.has_usual_moves:
+        raise ValueError(f"{history.board.name} changes the rules of play, so it has no review")
     steps, board = history.steps[: history.cursor], history.start.copy()
     judge, moves = _Judge(board), []
     for turn, step in enumerate(steps, 1):
@@ -56,8 +56,10 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
             progress(turn / len(steps))
     summary = _count_guesses(moves)
     if steps and board.has_bbbv:
-        done, seconds = board.bbbv_done, steps[-1].time
-        summary["3BV"] = f"{done}" if done == board.bbbv else f"{done} of {board.bbbv}"
+        # What was open from the start is not the player's work.
+        given = history.start.bbbv_done if history.start.has_bbbv else 0
+        done, total, seconds = board.bbbv_done - given, board.bbbv - given, steps[-1].time
+        summary["3BV"] = f"{done}" if done == total else f"{done} of {total}"
         if seconds >= 0.01:
             summary["3BV/s"] = f"{done / seconds:.2f}"
         summary["efficiency"] = f"{done / max(history.clicks, len(steps)):.0%}"

@@ -90,6 +90,11 @@ def test_speed_and_efficiency():
     assert review_game(followed(Board())).moves == []
 
 
+def test_cells_that_were_open_from_the_start_earn_nothing():
+    summary = review_of(". * 1 0 0", ("reveal", 0, 0)).summary
+    assert (summary["3BV"], summary["efficiency"]) == ("1", "100%")
+
+
 def test_a_board_with_its_own_way_of_laying_mines_is_refused():
     class Diagonal(Board):
         def lay_mines(self, row, col):

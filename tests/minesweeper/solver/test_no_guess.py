@@ -66,6 +66,10 @@ def test_an_agent_never_has_to_guess_on_a_large_board():
 
 def test_a_seed_gives_the_same_board_for_good():
     assert mine_placement.to_hex(no_guess_mines(Grid(8, 8), 20, 7, (0, 0))) == "0601198434243b21"
+    # One of the few this crowded that are found with no digging, so digging must not come first.
+    assert mine_placement.to_hex(no_guess_mines(Grid(16, 16), 150, 129, (8, 8))) == (
+        "fdff31ff1bbf8c38883ce872e393ee17c8274c273aa31feb7f111f1f11ffe1ff"
+    )
 
 
 @pytest.mark.parametrize(("rows", "cols", "count"), [(1, 1, 0), (3, 3, 0), (3, 3, 8), (1, 5, 1)])
