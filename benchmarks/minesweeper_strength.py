@@ -1,4 +1,4 @@
-"""How often a Minesweeper agent wins. The published figures use --seed 2027."""
+"""How often a Minesweeper agent wins."""
 
 import argparse
 from time import process_time
