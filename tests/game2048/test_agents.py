@@ -11,6 +11,7 @@ from mplgames.game2048 import DIRECTIONS, Board, agents, bitboards, slide, spawn
 
 STUCK = [[2, 4, 2, 4], [4, 2, 4, 2]] * 2
 CROWDED = [[512, 256, 64, 4], [4, 32, 16, 2], [8, 4, 2, 2], [2, 0, 16, 4]]
+LATE = [[8192, 4096, 2048, 1024], [64, 128, 256, 512], [32, 8, 4, 2], [4, 2, 2, 0]]
 # Left leaves a gap that no tile can merge from. Up leaves the 16s side by side.
 RISKY = [[0, 8, 16, 32], [16, 32, 64, 128], [4, 16, 32, 64], [16, 32, 64, 128]]
 
@@ -159,9 +160,9 @@ def test_bad_arguments_name_their_cause():
         agents.from_network(agents.shipped())(Board(5).tiles)
 
 
-@pytest.mark.parametrize("tiles", [CROWDED, RISKY])
-def test_the_vectorised_search_agrees_with_the_textbook(tiles):
-    network, depth = agents.shipped(), 4 if np.count_nonzero(tiles) >= 14 else 3
+@pytest.mark.parametrize(("tiles", "depth"), [(CROWDED, 3), (RISKY, 3), (LATE, 4)])
+def test_the_vectorised_search_agrees_with_the_textbook(tiles, depth):
+    network = agents.shipped()
 
     def judge(after):
         return max(network.total(network.features(bitboards.pack(after)))[0], 0)

@@ -15,8 +15,8 @@ MAX_DEPTH = 5
 _LARGEST_KNOWN = 16384
 # Tiles that sum to less cannot make a 65536, which no packed board holds, within a search.
 _MAX_SUM = 65536 - 4 * MAX_DEPTH
-#: With this few empty cells a game is in danger, and the tree is narrow enough for a fourth move.
-_CROWDED = 2
+#: The `_pressure` from which a search goes four moves deep instead of three.
+_HIGH_PRESSURE = 9
 # Judging boards in blocks of this many keeps their features in the processor's cache.
 _BLOCK = 2048
 _SPAWN_ODDS = np.array([[1 - FOUR_ODDS], [FOUR_ODDS]])
@@ -47,7 +47,7 @@ def _fitted(rows: Rows, largest_tile: int) -> list[int] | None:
 
     While tiles are larger than it knows, those above the largest missing value are halved. That
     keeps which tiles are equal, and so which moves are legal and which plans work: the way from
-    8192 to 16384 looks, piece by piece, like the way from 4096 to 8192.
+    16384 to 32768 looks, piece by piece, like the way from 8192 to 16384.
     """
     if not len(rows) == len(rows[0]) == 4:
         return None
@@ -63,13 +63,20 @@ def _fitted(rows: Rows, largest_tile: int) -> list[int] | None:
 
 
 def _deepened(network: Network, boards: Boards) -> NDArray[np.float64]:
-    """Search three moves deep, or four on a crowded board."""
-    crowded = np.bitwise_count(bitboards.empty_cells(boards)) <= _CROWDED
+    """Search deepest where games are lost. The tree is narrowest there, too."""
+    depths = np.where(_pressure(boards) >= _HIGH_PRESSURE, 4, 3)
     values = np.empty((4, len(boards)))
-    for which, depth in ((~crowded, 3), (crowded, 4)):
-        if which.any():
-            values[:, which] = _move_values(network, boards[which], depth)
+    for depth in set(depths.tolist()):
+        values[:, depths == depth] = _move_values(network, boards[depths == depth], depth)
     return values
+
+
+def _pressure(boards: Boards) -> NDArray[np.int64]:
+    """Return how many more different tiles than empty cells each board has."""
+    ranks = np.sort(bitboards.ranks(boards), axis=0)
+    different = np.count_nonzero(np.diff(ranks, axis=0, prepend=0), axis=0)
+    pressure: NDArray[np.int64] = different - np.count_nonzero(ranks == 0, axis=0)
+    return pressure
 
 
 def _move_values(network: Network, boards: Boards, depth: int) -> NDArray[np.float64]:
