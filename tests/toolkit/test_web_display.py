@@ -1,5 +1,7 @@
 """The games on the web backend's canvas, with no browser."""
 
+import threading
+
 import numpy as np
 import pytest
 from viewer import STATE, Viewer
@@ -128,3 +130,16 @@ def test_a_game_fills_a_phone_and_suits_a_finger(start, kind, setting):
         True,
         True,
     )
+
+
+def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
+    from mplgames.minesweeper import solver
+
+    game, canvas = start(Minesweeper)
+    game.reveal(3, 3)
+    go_on, usual = threading.Event(), solver.probabilities
+    monkeypatch.setattr(Viewer, "is_far", True)
+    monkeypatch.setattr(solver, "probabilities", lambda seen: go_on.wait(20) and usual(seen))
+    press(canvas, "o")
+    go_on.set()
+    assert latest(canvas, "announce") == "Working out the odds…"

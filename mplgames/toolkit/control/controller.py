@@ -364,7 +364,7 @@ class Controller(Generic[B]):
         board = self.history.board
         annotation = self.game.own_annotation() or self.annotation
         try:
-            self.ui.annotator.update(annotation, board, self.ui.theme, self.surface.can_animate)
+            self.ui.annotator.update(annotation, board, self.ui.theme, self.surface.timers_run)
         except Exception:
             self.annotation = None
             raise

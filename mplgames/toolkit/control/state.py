@@ -26,6 +26,10 @@ class Surface(Protocol):
         """Whether the game can be woken up later."""
 
     @property
+    def timers_run(self) -> bool:
+        """Whether a timer that was set now would ring on time."""
+
+    @property
     def can_animate(self) -> bool:
         """Whether a timer could drive an animation that began now."""
 

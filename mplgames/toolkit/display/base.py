@@ -12,7 +12,7 @@ from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, Mo
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
 
-from ...web import Room
+from ...web import Room, kernel
 from ..draw.animation import FRAME
 from ..events import Key
 from .keyboard import read_key
@@ -93,8 +93,13 @@ class Display:
     def show(self, boxes: list[Bbox]) -> None:
         """Show boxes of the buffer that were repainted."""
 
-    def can_animate(self, in_event: bool) -> bool:
-        """Return whether a timer could drive an animation that began now."""
+    @property
+    def is_far(self) -> bool:
+        """Whether frames take too long to arrive for an animation to be worth its delay."""
+        return False
+
+    def timers_run(self, in_event: bool) -> bool:
+        """Return whether a timer that was set now would ring on time."""
         return self.has_timers
 
     def is_ready_for_frame(self) -> bool:
@@ -142,5 +147,12 @@ class Display:
 
     def preload(self, modules: Sequence[str]) -> None:
         """Import slow modules while the player looks at the first frame."""
-        if set(modules) - sys.modules.keys():
-            threading.Thread(target=lambda: [import_module(name) for name in modules]).start()
+
+        def import_all() -> None:
+            for name in modules:
+                import_module(name)
+
+        if kernel.in_notebook():  # where a thread could race the imports of the next cell
+            import_all()
+        elif set(modules) - sys.modules.keys():
+            threading.Thread(target=import_all).start()

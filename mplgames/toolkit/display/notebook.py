@@ -1,9 +1,8 @@
 """A game in a figure of a notebook's own backend: a still picture, or ipympl's widget."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any, cast
 
 from matplotlib.figure import Figure
@@ -64,18 +63,13 @@ class NotebookDisplay(BrowserDisplay):
         """Show the widget."""
         _show_widget(self.canvas.figure)
 
-    def can_animate(self, in_event: bool) -> bool:
+    def timers_run(self, in_event: bool) -> bool:
         """Return False while a cell runs, since timers stand still then."""
-        return in_event and super().can_animate(in_event)
+        return in_event and super().timers_run(in_event)
 
     def capture_wheel(self, capture: bool) -> None:
         """Choose whether the wheel leaves the notebook where it is."""
         cast(Any, self.canvas).capture_scroll = capture
-
-    def preload(self, modules: Sequence[str]) -> None:
-        """Import modules with no thread, which could race the imports of the next cell."""
-        for module in modules:
-            import_module(module)
 
 
 def hide_clutter(fig: Figure) -> None:

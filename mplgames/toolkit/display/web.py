@@ -1,7 +1,6 @@
 """The canvases of `mplgames.web`: a page, and a notebook's widget."""
 
 from collections.abc import Callable, Collection, Sequence
-from importlib import import_module
 from typing import Any, cast
 
 from matplotlib.backend_bases import KeyEvent
@@ -50,10 +49,14 @@ class PageDisplay(Display):
             for box in boxes:
                 self.canvas.blit(box)
 
-    def can_animate(self, in_event: bool) -> bool:
-        """Return False on a slow link, and while a cell runs, since timers stand still then."""
-        canvas = self.canvas
-        return self.has_timers and canvas.in_callback and canvas.watched and not canvas.is_far
+    @property
+    def is_far(self) -> bool:
+        """Whether the link to the browser is slow."""
+        return self.canvas.is_far
+
+    def timers_run(self, in_event: bool) -> bool:
+        """Return False while a cell runs or nobody watches, since timers stand still then."""
+        return self.has_timers and self.canvas.in_callback and self.canvas.watched
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
@@ -107,11 +110,6 @@ class WidgetDisplay(PageDisplay):
         super().note_frame(began, animating)
         if not self.canvas.in_callback:
             self.canvas.flush_events()
-
-    def preload(self, modules: Sequence[str]) -> None:
-        """Import modules with no thread, which could race the imports of the next cell."""
-        for module in modules:
-            import_module(module)
 
     def _follow_canvas(self) -> None:
         super()._follow_canvas()

@@ -167,9 +167,14 @@ class FigureConnection:
         return self.display.has_timers
 
     @property
+    def timers_run(self) -> bool:
+        """Whether a timer that was set now would ring on time."""
+        return self.display.timers_run(self._in_event)
+
+    @property
     def can_animate(self) -> bool:
         """Whether a timer could drive an animation that began now."""
-        return self.display.can_animate(self._in_event)
+        return self.timers_run and not self.display.is_far
 
     @property
     def shows_hover(self) -> bool:
