@@ -18,7 +18,7 @@ def start(work: Callable[[], _T], in_background: bool) -> "Future[_T]":
     def run() -> None:
         try:
             future.set_result(work())
-        except Exception as error:
+        except BaseException as error:  # or an agent that exits would be awaited for ever
             future.set_exception(error)
 
     if in_background:  # a daemon, so that an endless loop cannot keep Python from exiting

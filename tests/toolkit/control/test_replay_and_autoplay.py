@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import numpy as np
@@ -106,6 +107,15 @@ def test_a_bad_agent_is_stopped_with_the_reason(timers, answer, cause):
         timers.wait(5)
     assert not game.ui.autoplaying
     assert cause in player.words
+
+
+def test_an_agent_that_exits_is_not_awaited_for_ever(timers):
+    game = Minesweeper(seed=3)
+    Player(game)
+    game.autoplay(lambda position: sys.exit("no idea"))
+    with pytest.raises(SystemExit, match="no idea"):
+        timers.wait(5)
+    assert not game.ui.autoplaying
 
 
 def test_sounds_follow_moves(monkeypatch):
