@@ -59,7 +59,10 @@ class Comparison(Mapping[str, Results]):
         first, second = self[name], self[other]
         _, here, there = np.intersect1d(first.numbers, second.numbers, return_indices=True)
         leads = getattr(first, measure)[here].astype(float) - getattr(second, measure)[there]
-        return Difference(mean(leads), *mean_interval(leads))
+        low, high = mean_interval(leads)
+        if measure == "won":
+            low, high = max(low, -1.0), min(high, 1.0)
+        return Difference(mean(leads), low, high)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Return a row for each agent and game. Needs pandas."""

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     import pandas
     from matplotlib.axes import Axes
 
-#: The seconds between moves in a replay. An agent's own pace is too quick to watch.
-REPLAY_PACE = 0.25
 #: How many of the largest tiles, and of the commonest reasons for forfeits, a table shows.
 TILES_SHOWN, REASONS_SHOWN = 6, 3
 
@@ -221,7 +219,7 @@ class Results:
         history = History(board := self._schedule.board(int(self.numbers[game])))
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
-            history.append(Step(move, outcomes, history.cursor * REPLAY_PACE))
+            history.append(Step(move, outcomes, time=0.0))
 
         board.observe(note)
         same = all(board.play(move) for move in moves)

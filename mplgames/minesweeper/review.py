@@ -56,14 +56,18 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
             progress(turn / len(steps))
     summary = _count_guesses(moves)
     if steps and board.has_bbbv:
-        # What was open from the start is not the player's work.
-        given = history.start.bbbv_done if history.start.has_bbbv else 0
-        done, total, seconds = board.bbbv_done - given, board.bbbv - given, steps[-1].time
+        (done, total), seconds = own_bbbv(board, history.start), steps[-1].time
         summary["3BV"] = f"{done}" if done == total else f"{done} of {total}"
         if seconds >= 0.01:
             summary["3BV/s"] = f"{done / seconds:.2f}"
         summary["efficiency"] = f"{done / max(history.clicks, len(steps)):.0%}"
     return Review(moves, summary, "chance of a mine")
+
+
+def own_bbbv(board: Board, start: Board) -> tuple[int, int]:
+    """Return the 3BV that is cleared, and all of it, less what was open at the `start`."""
+    given = start.bbbv_done if start.has_bbbv else 0
+    return board.bbbv_done - given, board.bbbv - given
 
 
 def _count_guesses(moves: list[ReviewedMove]) -> dict[str, str]:

@@ -328,28 +328,27 @@ class Minesweeper(Game[Board]):
         return history.steps[history.cursor - 1].move if history.cursor else ("",)
 
     def _closing_words(self) -> Message:
+        from . import solver
+        from .review import own_bbbv
+
         board, history, seconds = self.shown, self.history, self.elapsed
         outcome = "" if self.ui.replaying else self.recorder.outcome
-        figures = [f"{seconds:.2f} s"]
-        # What was open from the start is not the player's work.
-        given = history.start.bbbv_done if history.start.has_bbbv else 0
+        figures = [f"{seconds:.2f} s"] if seconds else []
         if board.status == "won":
             clicks = max(history.clicks, 1)
             figures.append("1 click" if clicks == 1 else f"{clicks} clicks")
             if board.has_bbbv:
-                bbbv = board.bbbv - given
+                _, bbbv = own_bbbv(board, history.start)
                 figures.append(f"3BV {bbbv}")
                 if seconds >= 0.01:
                     figures.append(f"{bbbv / seconds:.2f} 3BV/s")
                 figures.append(f"{bbbv / clicks:.0%} efficiency")
             return Message(f"Cleared! {outcome}\n{' · '.join(figures)}", "good")
         if board.has_bbbv:
-            figures.append(f"3BV {board.bbbv_done - given}/{board.bbbv - given}")
+            figures.append("3BV {}/{}".format(*own_bbbv(board, history.start)))
         line = " · ".join(filter(None, [*figures, outcome]))
         if not (history.cursor and board.has_usual_moves):
             return Message(f"That was a mine.\n{line}", "text")
-        from . import solver
-
         row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
         verdict = solver.review(history.board_at(history.cursor - 1).position, (row, col))
         self._marks = {verdict.safe_cell: "good"} if verdict.safe_cell else {}

@@ -1,4 +1,5 @@
 import io
+import re
 import time
 
 import pytest
@@ -71,3 +72,17 @@ def test_a_comparison_has_a_row_for_each_agent():
     lines = str(compare(many, game2048.Board(2), 3)).splitlines()
     assert [line[:10].strip() for line in lines[1:13]] == list(many)
     assert max(map(len, lines)) <= 100
+
+
+def test_a_replay_invents_no_speed(mines):
+    game = mines["safest"].replay(mines["safest"].won.argmax())
+    game.replayer.seek(game.replayer.length)
+    assert "3BV/s" not in game.review().summary
+    assert re.fullmatch(r"Cleared! \n\d+ clicks · 3BV \d+ · \d+% efficiency", game.message().words)
+    game.close()
+
+
+def test_a_lead_in_wins_stays_within_100_percent():
+    comparison = compare([agents.safest, agents.random], minesweeper.Board(), 3, seed=6)
+    assert 0 < comparison["safest"].wins < 3
+    assert comparison.difference("safest", "random").high == 1
