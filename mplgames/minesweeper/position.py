@@ -173,6 +173,10 @@ class Position:
 
         return as_png(still_of_position(self)) if max(self.shape) <= LARGEST_IN_NOTEBOOK else None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)  # numpy's copies, as for undo or another process, are writable
+        self.numbers, self.flags = read_only(self.numbers), read_only(self.flags)
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Position)

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 from collections import Counter
@@ -201,6 +203,14 @@ def test_arrays_are_read_only_and_a_position_hides_the_mines():
         with pytest.raises(ValueError, match="read-only"):
             getattr(board.copy(), name)[0, 0] = 0
     assert board.position == Position([[-1, 2, -1], [-1, -1, -1]], 2, board.flags)
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_position_is_read_only_too(copied):
+    position = Board.from_text("* 2 .\nF . .").position
+    twin = copied(position)
+    assert twin == position
+    assert not (twin.numbers.flags.writeable or twin.flags.flags.writeable)
 
 
 def test_the_largest_board_floods_in_500_megabytes_without_matplotlib():
