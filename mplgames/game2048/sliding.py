@@ -46,11 +46,12 @@ def merge_line(line: Line) -> tuple[Line, int]:
 
 
 #: A line and the points gained, after a slide towards its start and after one towards its end.
-#: Then 1 if the first changes it, plus 2 if the second does. A named tuple is slower to index.
+#: Then which of the two change it, as a sum of flags. A named tuple is slower to index.
 Slides = tuple[tuple[Line, int], tuple[Line, int], int]
 _TO_START: Final = 0
 _TO_END: Final = 1
 _MOBILITY: Final = 2
+_MOVES_TO_START, _MOVES_TO_END, _MOVES_BOTH_WAYS = 1, 2, 3
 #: Whether each direction slides columns, and which way along them.
 _WAYS: dict[str, tuple[bool, Literal[0, 1]]] = {
     "up": (True, _TO_START),
@@ -74,7 +75,8 @@ def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
 def _slides_of(line: Line, merge: Merge) -> Slides:
     """Work out both slides of a line, and note them in `_SLIDES` if the rule is the usual one."""
     to_start, to_end = _slid(line, _TO_START, merge), _slid(line, _TO_END, merge)
-    mobility = (1 if to_start[0] != line else 0) + (2 if to_end[0] != line else 0)
+    mobility = _MOVES_TO_START if to_start[0] != line else 0
+    mobility += _MOVES_TO_END if to_end[0] != line else 0
     if merge is merge_line:  # another rule may depend on more than the line
         if len(_SLIDES) >= _MAX_LINES:
             _SLIDES.clear()
@@ -103,22 +105,22 @@ def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
     across = down = 0
     for line in rows:
         across |= (known.get(line) or _slides_of(line, merge))[_MOBILITY]
-        if across == 3:  # both ways
+        if across == _MOVES_BOTH_WAYS:
             break
     for line in zip(*rows):  # noqa: B905
         down |= (known.get(line) or _slides_of(line, merge))[_MOBILITY]
-        if down == 3:
+        if down == _MOVES_BOTH_WAYS:
             break
     return _LEGAL[down][across].copy()
 
 
-_LEGAL = [
-    [
-        list(compress(DIRECTIONS, (down & 1, across & 2, down & 2, across & 1)))
-        for across in range(4)
-    ]
-    for down in range(4)
-]
+def _directions_for(down: int, across: int) -> list[str]:
+    """Return the legal directions, given which ways some column can move, and some row."""
+    up, left = down & _MOVES_TO_START, across & _MOVES_TO_START
+    return list(compress(DIRECTIONS, (up, across & _MOVES_TO_END, down & _MOVES_TO_END, left)))
+
+
+_LEGAL = [[_directions_for(down, across) for across in range(4)] for down in range(4)]
 
 
 def checked_direction(direction: object) -> str:

@@ -63,18 +63,14 @@ class Cells(NamedTuple):
         layers = [self.codes[index], *(layer.codes[index] for layer in self.layers.values())]
         height, width = layers[0].shape
         groups = defaultdict(list)
-        for place, stack in enumerate(
-            zip(*(each.ravel().tolist() for each in layers), strict=True)
-        ):
+        stacks = list(zip(*(each.ravel().tolist() for each in layers), strict=True))
+        for place, stack in enumerate(stacks):
             groups[stack].append(place)
         for row, col in left_out:
-            if (
-                0 <= (down := row - rows.start) < height
-                and 0 <= (across := col - cols.start) < width
-            ):
-                groups[tuple(each.item(down, across) for each in layers)].remove(
-                    down * width + across
-                )
+            down, across = row - rows.start, col - cols.start
+            if 0 <= down < height and 0 <= across < width:
+                place = down * width + across
+                groups[stacks[place]].remove(place)
         for stack, places in sorted(groups.items()):
             if places:
                 downs, acrosses = np.divmod(places, width)

@@ -42,8 +42,9 @@ class Box(NamedTuple):
 
     def touches(self, other: "Box") -> bool:
         """Return whether the two boxes share a pixel."""
+        left, top, right, bottom = self
         return (
-            self[0] < other[2] and other[0] < self[2] and self[1] < other[3] and other[1] < self[3]
+            left < other.right and other.left < right and top < other.bottom and other.top < bottom
         )
 
     def grown(self, margin: int) -> "Box":
