@@ -1,7 +1,6 @@
 """How tiles slide, merge and appear, as pure functions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import compress
 from typing import Final, Literal
 
@@ -23,7 +22,6 @@ FOUR_ODDS = 0.1
 MAX_TILE = 2**50
 
 
-@lru_cache(maxsize=1 << 16)
 def merge_line(line: Line) -> tuple[Line, int]:
     """Slide a line towards its start, and return the new line and the points gained.
 
@@ -69,7 +67,9 @@ def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
     """Return a line slid `_TO_START` or `_TO_END`, and the points gained."""
     order = 1 if way == _TO_START else -1
     merged, points = merge(line[::order])
-    return tuple(map(int, merged))[::order], int(points)
+    if merge is not merge_line:  # a subclass may answer with a list, or with numpy's numbers
+        merged, points = tuple(map(int, merged)), int(points)
+    return tuple(merged[::order]), points
 
 
 def _slides_of(line: Line, merge: Merge) -> Slides:

@@ -10,7 +10,14 @@ from ..history import Clock, History, Step
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
 from ..values import to_line as to_line
 from .boards import Document, board_document, board_from, field
-from .files import FilePath, decode, naming, read_bytes, write_atomically
+from .files import (
+    FilePath,
+    decode,
+    naming,
+    read_bytes,
+    without_garbage_collection,
+    write_atomically,
+)
 
 FORMAT = "mplgames save"
 #: Version 2 adds the "extra" fields. A save that needs none is written as version 1.
@@ -48,6 +55,7 @@ def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
         return from_bytes(read_bytes(path, MAX_MEGABYTES), max_side)
 
 
+@without_garbage_collection()
 def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
     """Do what `read_save` does, given the file's contents."""
     text = decode(data)
