@@ -1,4 +1,4 @@
-"""``python -m mplgames``: list the games, show records, replay a save, or evaluate an agent."""
+"""``python -m mplgames``: list the games, show records, replay a save, or measure agents."""
 
 import argparse
 import sys

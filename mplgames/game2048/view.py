@@ -145,7 +145,8 @@ class Game2048(Game[Board]):
             history, board = self.history, self.shown
             before = history.board_at(history.cursor - 1)
             self._gained = board.score - before.score
-            self._just_won = board.status == "won" != before.status and not self.ui.autoplaying
+            reached_target = board.status == "won" and before.status != "won"
+            self._just_won = reached_target and not self.ui.autoplaying
             if self._animated and self.ui.can_animate:
                 direction = history.steps[history.cursor - 1].move[1]
                 self.animate(Motion(before, direction, board), SLIDE + POP)
@@ -209,7 +210,9 @@ class Game2048(Game[Board]):
 
     def cue(self) -> Cue | None:
         """Return the sound of the last move."""
-        return cues.WIN if self._just_won else MERGE_CUE if self._gained else None
+        if self._just_won:
+            return cues.WIN
+        return MERGE_CUE if self._gained else None
 
     @classmethod
     def agents(cls) -> dict[str, Agent]:

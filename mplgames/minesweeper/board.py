@@ -230,15 +230,14 @@ class Board(Rules):
     def position(self) -> Position:
         """What the player sees."""
         numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
-        protected = self._status == "ready" or self.started
+        waits_for_click = self._status == "ready" or self.started
+        is_protected = waits_for_click and not self._overrides("lay_mines")
         return Position(
             numbers,
             self.mine_count,
             self._flags,
             grid=self.grid,
-            first_click=self.settings["first_click"]
-            if protected and not self._overrides("lay_mines")
-            else "unprotected",
+            first_click=self.settings["first_click"] if is_protected else "unprotected",
             usual_numbers=self._usual_numbers,
         )
 

@@ -279,10 +279,10 @@ class Controller(Generic[B]):
             self.ui.replay.toggle()
         elif self.autoplay:
             self.autoplay.running = not self.autoplay.running
+        elif history.paused:
+            history.paused = False
         else:
-            history.paused = history.clock.running or (
-                self.ui.driver.running and not history.paused
-            )
+            history.paused = history.clock.running or self.ui.driver.running
 
     def start_autoplay(self, agent: Agent, interval: float) -> Autoplay:
         """Put an agent at the controls."""

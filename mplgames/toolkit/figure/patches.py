@@ -92,8 +92,10 @@ class PatchGrid:
     def ask_picker(self, cell: Cell, event: MouseEvent) -> dict[str, Any] | None:
         """Return the properties for a `PickEvent` on a cell, or None if its patch refuses."""
         patch = self.made.get(cell)
-        if patch is None or not self.is_pickable(cell):
-            return {} if patch is None else None
+        if patch is None:  # nobody has asked for it yet, so it is as usual
+            return {}
+        if not self.is_pickable(cell):
+            return None
         if callable(picker := patch.get_picker()):
             inside, properties = picker(patch, event)
             return dict(properties or {}) if inside else None
@@ -159,6 +161,9 @@ class PatchGrid:
         radius = (1 - self._gap) / sqrt(3 if self.hexagonal else 2)
         return centre(*cell, self.hexagonal), radius, 0 if self.hexagonal else pi / 4
 
+    def _usual_style(self, cell: Cell) -> tuple[Any, ...]:
+        return _style(self._new_patch(cell, self._given[cell]))
+
     def _new_patch(self, cell: Cell, color: str) -> RegularPolygon:
         xy, radius, orientation = self._usual_outline(cell)
         patch = RegularPolygon(
@@ -183,9 +188,7 @@ class PatchGrid:
     def _changed(self, cell: Cell, patch: RegularPolygon, stale: bool) -> None:
         if self._ours:
             return
-        if cell in self.restyled or _style(patch) != _style(
-            self._new_patch(cell, self._given[cell])
-        ):
+        if cell in self.restyled or _style(patch) != self._usual_style(cell):
             self.restyled.add(cell)
             self._owner.stale = True
 

@@ -60,9 +60,12 @@ def draw_button(
 def _draw_button(
     theme: Theme, unit: float, box: Box, button: Button, down: bool | None, flat: bool
 ) -> DrawnWidgets:
-    color = theme.accent if button.lit else theme.background if flat else theme.readout
-    color = theme.panel if theme.bevel and not button.lit else color
-    ink = ink_on(color) if button.lit else theme.text
+    if button.lit:
+        color, ink = theme.accent, ink_on(theme.accent)
+    elif theme.bevel:
+        color, ink = theme.panel, theme.text
+    else:
+        color, ink = theme.background if flat else theme.readout, theme.text
     ink = ink if button.enabled else mix(color, ink, 0.28)
     shapes = [*button_face(theme, unit, box, color, down)]
     middle, size = box.height / 2, 19 * unit

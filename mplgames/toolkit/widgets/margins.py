@@ -130,7 +130,8 @@ def _labels(
                 x = getattr(tray, side) + outwards * 5 * unit
                 y = geometry.box(index, 0).top + geometry.cell_height / 2
                 in_view = view.holds(view.left, y)
-                shapes = [text(_spaced(texts[index]), color, size, align=outwards < 0, bold=is_own)]
+                align = 1 if side == "left" else 0
+                shapes = [text(_spaced(texts[index]), color, size, align=align, bold=is_own)]
             else:
                 x = geometry.box(0, index).left + geometry.size / 2
                 y = getattr(tray, side) + outwards * 10 * unit

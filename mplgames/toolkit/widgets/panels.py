@@ -92,10 +92,11 @@ def _size(panel: Panel) -> tuple[float, float, float]:
         *((measure(button.label, True) * 13 + 36) * len(panel.buttons) for button in panel.buttons),
         *(measure(field.title) * 13.5 + 24 + STEPPER for field in panel.fields),
     ]
-    rows = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
-    extras = {CHART: panel.chart, ERROR: panel.fields, BUTTON + 10: panel.buttons}
-    rows += sum(height for height, content in extras.items() if content)
-    return max(widths) + 2 * PAD, 2 * PAD + (TITLE + rows if rows else 24), first
+    body = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
+    body += CHART if panel.chart else 0
+    body += ERROR if panel.fields else 0
+    body += BUTTON + 10 if panel.buttons else 0
+    return max(widths) + 2 * PAD, 2 * PAD + (TITLE + body if body else 24), first
 
 
 @lru_cache(maxsize=16)
@@ -136,13 +137,12 @@ def _item(
 ) -> DrawnWidgets:
     y = box.height / 2
     ink = theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
-    shapes = [
-        *(
-            ()
-            if down is None or not button.enabled
-            else button_face(theme, unit, box, theme.panel, down)
-        ),
-        *(transformed(icon("tick", theme.accent), 16 * unit, 16 * unit, y) if button.lit else ()),
+    shapes: list[Shape] = []
+    if button.enabled and down is not None:
+        shapes += button_face(theme, unit, box, theme.panel, down)
+    if button.lit:
+        shapes += transformed(icon("tick", theme.accent), 16 * unit, 16 * unit, y)
+    shapes += [
         text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False),
         text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False),
     ]
