@@ -4,9 +4,10 @@ numpy may change how `Generator` methods use their bits, but promises to keep a 
 raw stream stable. So everything that decides a game is drawn from the raw stream.
 """
 
+import secrets
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ _T = TypeVar("_T")
 
 def fresh_seed() -> int:
     """Return a seed that nobody knows, small enough for any JSON reader to keep exact."""
-    return cast(int, np.random.SeedSequence().entropy) >> 75  # 53 of its 128 bits
+    return secrets.randbits(53)
 
 
 def bits(seed: int, stream: int = 0) -> np.random.PCG64:

@@ -12,6 +12,7 @@ from . import glyphs
 from .position import Position
 
 _SAFE = "#8fe3c2"
+_RISK = colormaps["YlOrRd"]  # looked up once, since each lookup builds a copy
 
 
 class Odds(Annotation):
@@ -43,7 +44,7 @@ class Odds(Annotation):
     def mark(self, value: float, low: float, high: float) -> Mark:
         """Return a colour and a percentage. Lightness alone orders them, for the colour-blind."""
         percent = _percent(value)
-        color = to_hex(colormaps["YlOrRd"](0.05 + 0.95 * percent / 100)) if percent else _SAFE
+        color = to_hex(_RISK(0.05 + 0.95 * percent / 100)) if percent else _SAFE
         return color, str(percent)
 
     def legend(self, low: float, high: float) -> tuple[Mark, ...]:
