@@ -32,7 +32,9 @@ def rebuild(path):
             "MPLGAMES_HOME": scratch,
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         }
-        client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+        client = NotebookClient(
+            notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
+        )
         client.execute(cwd=scratch, env=environment)
     for cell, source in zip(notebook.cells, sources, strict=True):
         cell.source = source
