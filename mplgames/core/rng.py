@@ -4,9 +4,9 @@ numpy may change how `Generator` methods use their bits, but promises to keep a 
 raw stream stable. So everything that decides a game is drawn from the raw stream.
 """
 
-import secrets
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from secrets import randbits
 from typing import TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 
 def fresh_seed() -> int:
     """Return a seed that nobody knows, small enough for any JSON reader to keep exact."""
-    return secrets.randbits(53)
+    return randbits(53)  # `lab.chance` swaps this name, so that an agent's own boards repeat
 
 
 def bits(seed: int, stream: int = 0) -> np.random.PCG64:

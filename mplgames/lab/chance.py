@@ -2,8 +2,9 @@
 
 import gc
 import random
+import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
 from types import CodeType, FunctionType, ModuleType
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core import rng
 from .errors import is_library
 from .timeout import is_importing
 
@@ -18,9 +20,8 @@ Generator = random.Random | np.random.Generator | np.random.RandomState
 
 #: An object that holds more than this is data, and is not searched for generators.
 _MOST_PARTS = 200
-#: Where numpy gets the seed of a generator that is given none.
-_NUMPY_BITS: Any = np.random.bit_generator
-_SYSTEM_ENTROPY = _NUMPY_BITS.randbits
+#: The modules whose `randbits` seeds a numpy generator, and a board, that is given no seed.
+_SEED_MAKERS: tuple[Any, ...] = (np.random.bit_generator, rng)
 _entropy, _import_entropy = random.Random(), random.Random()
 
 
@@ -36,11 +37,11 @@ class AgentChance:
         """Put every generator back as it was afterwards. Meanwhile, new ones follow the seed."""
         python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
         own_states = [_get_state(generator) for generator in self._own]
-        _NUMPY_BITS.randbits = _seeded_entropy
+        _take_seeds_from(_seeded_entropy)
         try:
             yield
         finally:
-            _NUMPY_BITS.randbits = _SYSTEM_ENTROPY
+            _take_seeds_from(secrets.randbits)
             random.setstate(python_state)
             np.random.set_state(numpy_state)  # noqa: NPY002
             for generator, state in zip(self._own, own_states, strict=True):
@@ -64,6 +65,11 @@ def seed_global_generators(number: int) -> None:
     np.random.seed(number)  # noqa: NPY002
     _entropy.seed(number + 2**32)
     _import_entropy.seed(number + 2**33)
+
+
+def _take_seeds_from(source: Callable[[int], int]) -> None:
+    for module in _SEED_MAKERS:
+        module.randbits = source
 
 
 def _seeded_entropy(bits: int) -> int:
