@@ -105,7 +105,7 @@ def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
         try:
             page = browser.new_page()
             page.goto(re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0])
-            page.wait_for_function("document.querySelector('canvas')?.width > 400")
+            page.wait_for_function("() => document.querySelector('canvas')?.width > 400")
             page.wait_for_timeout(1000)
             # Whatever the start, at least one key of each opposite pair makes a move.
             for key in ("ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"):

@@ -297,7 +297,7 @@ class Tab:
         """Call `action`, and return the milliseconds from its input to each frame that follows."""
         self.page.evaluate("seen.inputs.length = seen.frames.length = 0")
         action()
-        self.page.wait_for_function("seen.frames.length")
+        self.page.wait_for_function("() => seen.frames.length")
         self.settle(quiet)
         seen = self.page.evaluate("({inputs: seen.inputs, frames: seen.frames})")
         return [frame - seen["inputs"][0] for frame in seen["frames"]]
@@ -396,7 +396,9 @@ class Notebook(Tab):
 
         self.page.goto(self.address)
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        self.page.wait_for_function(f"{kernel}?.connectionStatus == 'connected'", timeout=120_000)
+        self.page.wait_for_function(
+            f"() => {kernel}?.connectionStatus == 'connected'", timeout=120_000
+        )
         if self.client:
             self.client.stop_channels()
         self.client = BlockingKernelClient()
