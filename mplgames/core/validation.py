@@ -17,6 +17,7 @@ class UnplayableError(ValueError):
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """Return `value` as an int if it is a whole number from `low` to `high`."""
+    # An int is Integral too, but is recognised sooner by its own name.
     if isinstance(value, (int, Integral)) and not isinstance(value, bool):
         number = int(value)
         if low <= number and (high is None or number <= high):

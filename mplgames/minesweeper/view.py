@@ -234,8 +234,8 @@ class Minesweeper(Game[Board]):
 
     def describe(self, row: int, col: int) -> str:
         """Return a cell's number, or what it shows instead."""
-        code = self.codes(self.shown, (slice(row, row + 1), slice(col, col + 1))).item()
-        return appearance.NAMES.get(code, str(code))
+        code = super().describe(row, col)
+        return appearance.NAMES.get(int(code), code)
 
     def changed(self, stepped: bool) -> None:
         """Work out the closing words, once for each position."""

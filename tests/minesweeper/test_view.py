@@ -356,3 +356,9 @@ def test_a_position_plots():
     ax.figure.canvas.draw()
     colors = {to_hex(patch.get_facecolor()) for patch in ax.findobj(RegularPolygon)}
     assert len(colors) == 3  # the number, its neighbours and the rest
+
+
+def test_a_screen_reader_hears_a_number_or_what_hides_it():
+    game = Minesweeper(board=Board.from_text("* 2 .\nF . ."))
+    heard = [game.describe(*cell) for cell in [(0, 0), (0, 1), (1, 0)]]
+    assert heard == ["Covered", "2", "Flag"]
