@@ -16,19 +16,22 @@ A good order to read it in:
 
 from .counting.odds import certain, probabilities
 from .errors import ContradictionError, NoBoardFoundError, TooTangledError
-from .explain.hints import Hint, hint
-from .explain.verdicts import Review, review
+from .explain.hints import Hint, ProofStep, hint
+from .explain.verdicts import Verdict, contradiction_at, review, review_chord
 from .no_guess import no_guess_mines
 
 __all__ = [
     "ContradictionError",
     "Hint",
     "NoBoardFoundError",
-    "Review",
+    "ProofStep",
     "TooTangledError",
+    "Verdict",
     "certain",
+    "contradiction_at",
     "hint",
     "no_guess_mines",
     "probabilities",
     "review",
+    "review_chord",
 ]

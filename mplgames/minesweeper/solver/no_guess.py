@@ -1,6 +1,6 @@
 """Boards that logic can solve from the first click.
 
-A `Player` works through an ordinary board. Whenever it is stuck, a mine is moved among the cells
+A `PeekingPlayer` works through an ordinary board. Whenever it is stuck, a mine is moved among the cells
 that it has not decided.
 
 That never spoils a step already taken. Each of its rules applies exactly when the cells that it
@@ -21,7 +21,7 @@ from ...core.validation import cell_on, whole_number
 from ..mine_placement import scatter
 from .cell_sets import pick, to_mask
 from .errors import NoBoardFoundError
-from .player import Player
+from .player import PeekingPlayer
 
 #: The largest board, in cells.
 MAX_CELLS = 256 * 256
@@ -86,7 +86,7 @@ class _Stage(NamedTuple):
     opened: int
 
 
-class _Builder(Player):
+class _Builder(PeekingPlayer):
     """A player that may move the mines which it has not proved."""
 
     def __init__(self, grid: Grid, mines: Mask, seed: int, start: Cell) -> None:

@@ -8,7 +8,7 @@ from ...core.grid import Cell, Grid, Mask
 from .cell_sets import members, neighbourhoods, to_bits
 
 
-class Player:
+class PeekingPlayer:
     """A way through a board by the rules of one number and of two.
 
     Attributes
@@ -84,3 +84,6 @@ class Player:
         self.unknown &= ~cells
         self.opened |= cells & ~self.mines
         self.changed |= cells
+
+
+Player = PeekingPlayer

@@ -20,6 +20,21 @@ GUESS = max(DIFFICULTY.values()) + 1
 
 
 @dataclass(frozen=True)
+class ProofStep:
+    """One sentence of a proof, and the picture that goes with it."""
+
+    words: str
+    in_print: str
+    outlines: dict[Cell, str]
+    labels: dict[Cell, str]
+    known: dict[Cell, bool]
+    supposed: dict[Cell, bool]
+
+    def __str__(self) -> str:
+        return self.in_print
+
+
+@dataclass(frozen=True)
 class Hint:
     """A move and the reason for it. ``str(hint)`` is the reason.
 
@@ -50,6 +65,13 @@ class Hint:
     evidence: tuple[Cell, ...] = ()
     mines: tuple[Cell, ...] = ()
     difficulty: int = GUESS
+
+    @property
+    def steps(self) -> tuple[ProofStep, ...]:
+        """The proof in order."""
+        known = {} if self.kind == "guess" else {self.cell: self.kind == "mine"}
+        known |= dict.fromkeys(self.mines, True)
+        return (ProofStep(self.on_screen, self.reason, self.outlines, {self.cell: "A"}, known, {}),)
 
     @property
     def uses_mine_count(self) -> bool:
@@ -123,6 +145,11 @@ def deduction(analysis: Analysis, indices: list[int]) -> Hint:
         () if proof.mine else tuple(map(frontier.cell, sorted(proof.mines))),
         proof.difficulty,
     )
+
+
+def difficulty_of(analysis: Analysis, indices: list[int]) -> int:
+    """Return the difficulty of the easiest of some cells that are certain."""
+    return deduction(analysis, indices).difficulty
 
 
 def unproved(analysis: Analysis, index: int, words: Callable[[str], str]) -> Hint:

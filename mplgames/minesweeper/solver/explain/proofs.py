@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..clues import Clue, Facts, Frontier, by_cell, one_number, two_numbers
-from ..counting.odds import Analysis, Odds
+from ..counting.odds import Analysis, Layouts
 from ..counting.sweep import Component, split
 from ..errors import TooTangledError
 
@@ -223,4 +223,4 @@ class _Prover:
             self._steps_left -= components[-1].steps
         if whole is None:
             return not all(component.layouts for component in components)
-        return Odds.of(components, whole[0] - len(by_cell(clues)), whole[1]) is None
+        return Layouts.of(components, whole[0] - len(by_cell(clues)), whole[1]) is None

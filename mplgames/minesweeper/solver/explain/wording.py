@@ -99,6 +99,12 @@ class ScreenNames(Names):
         return row, col + 0.5 if pushed_right else col
 
 
+def listed(things: Collection[object], word: str = "and") -> str:
+    """Write things as "a, b and c"."""
+    *most, last = map(str, things)
+    return f"{', '.join(most)} {word} {last}" if most else last
+
+
 def percent(chance: float) -> str:
     """Write a chance, without rounding a doubt to a certainty."""
     if 0 < chance < 0.001:

@@ -12,7 +12,7 @@ from math import exp, prod
 
 import numpy as np
 
-from ..counting.odds import Odds
+from ..counting.odds import Layouts
 from ..errors import TooTangledError
 from .what_if import WhatIf
 
@@ -81,7 +81,7 @@ class _Judge:
         self._doubt_now = self._doubt(what_if.risk)
         self._mines_now = list(what_if.risk.values()).count(1)
 
-    def worth(self, guess: int, odds: Odds) -> float:
+    def worth(self, guess: int, odds: Layouts) -> float:
         """Return the worth of the position that has these odds, after a guess."""
         risk = {cell: chance for cells, chance in odds.groups() for cell in cells}
         new_mines = list(risk.values()).count(1) - self._mines_now
