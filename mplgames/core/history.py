@@ -71,7 +71,7 @@ class Clock:
     @running.setter
     def running(self, running: bool) -> None:
         if running != self.running:
-            self._banked = self.elapsed
+            self._banked = round(self.elapsed, 3)  # as a save holds it
             self._since = perf_counter() if running else None
 
     @property
@@ -93,37 +93,41 @@ class History(Generic[B]):
         Every move, those that were undone and can be redone included.
     cursor : int
         How many of the steps the board has had.
+    joined : set of int
+        The places in `steps` of moves that are undone with the move before, as in one drag.
     clock : Clock
         Playing time. It runs only while something listens.
     clicks : int
         The player's attempts at a move, wasted ones included.
     aid : str or None
-        The first help that the game had, which bars records from then on.
+        The first aid that the game had, such as "a hint". From then on it sets no record.
+    opponent : str or None
+        The name of the agent that it is played against.
     under_way : bool
         Whether play had begun and was not over, when the last move was finished.
     ended : bool
         Whether the game has ever had a result, whatever was undone since.
     id : str
         Tells this game from all others, in records and journals.
-    spacing : int
-        The number of steps between kept copies of the board.
     """
 
     def __init__(self, board: B) -> None:
         self.board = board
         self.steps: list[Step] = []
         self.cursor = 0
+        self.joined: set[int] = set()
         self.clock = Clock()
         self.clicks = 0
         self.aid = board.aid
+        self.opponent: str | None = None
         self.under_way = False
         self.ended = board.status in ENDINGS
         self.id = secrets.token_hex(8)
-        self.spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
+        self._spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
         self._checkpoints = {0: board.copy()}
         self._listeners: list[Callable[..., None]] = []
         self._paused = False
-        self._source = Source.CODE
+        self._source, self._joins = Source.CODE, False  # of the move under way
 
     @classmethod
     def of(cls, board: B) -> "History[B]":
@@ -135,6 +139,11 @@ class History(Generic[B]):
     def start(self) -> B:
         """The board before the first step. Copy it before playing on it."""
         return self._checkpoints[0]
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The board's `Rules.record_figures`, such as 3BV/s, for the present time and clicks."""
+        return self.board.record_figures(self.clock.elapsed, self.clicks)
 
     @property
     def paused(self) -> bool:
@@ -165,15 +174,18 @@ class History(Generic[B]):
         self._paused = self._paused and bool(self._listeners)
         self._announce()
 
-    def play(self, move: Move, source: Source = Source.HAND) -> bool:
-        """Make a move on behalf of `source`. Moves made straight on the board count as code's."""
+    def play(self, move: Move, source: Source = Source.HAND, joins: bool = False) -> bool:
+        """Make a move on behalf of `source`. Moves made straight on the board count as code's.
+
+        A move that `joins` the one before is undone and redone with it.
+        """
         if source is Source.HAND and not self.board.over:
             self.clicks += 1
-        self._source = source
+        self._source, self._joins = source, joins
         try:
             return self.board.play(move)
         finally:
-            self._source = Source.CODE
+            self._source, self._joins = Source.CODE, False
 
     def note_aid(self, aid: str) -> None:
         """Bar this game from further records because of `aid`, such as "a hint"."""
@@ -187,29 +199,18 @@ class History(Generic[B]):
         if self.cursor < len(self.steps):
             del self.steps[self.cursor :]
             self._checkpoints = self._checkpoints_so_far()
+            self.joined = {at for at in self.joined if at < self.cursor}
         self.steps.append(step)
         self.cursor += 1
-        if self.cursor % self.spacing == 0:
+        if self.cursor % self._spacing == 0:
             self._checkpoints[self.cursor] = self.board.copy()
-
-    def skip_ahead(self, steps: list[Step], boards: dict[int, B]) -> None:
-        """Take on a game's first steps without playing them.
-
-        `boards` says how it stood after some numbers of steps, all of them among those.
-        """
-        self.steps, self.cursor = steps, len(steps)
-        self._checkpoints |= boards
-        self.board.restore(boards[self.cursor])
 
     def board_at(self, cursor: int) -> B:
         """Return a separate board as it stood after `cursor` steps."""
-        earlier = range(cursor - cursor % self.spacing, -1, -self.spacing)
-        nearest = next(at for at in earlier if at in self._checkpoints)
+        nearest = cursor - cursor % self._spacing
         board = self._checkpoints[nearest].copy()
-        for at, step in enumerate(self.steps[nearest:cursor], nearest + 1):
+        for step in self.steps[nearest:cursor]:
             board.play(step.move, step.outcomes)
-            if at % self.spacing == 0:  # a gap that `skip_ahead` left
-                self._checkpoints[at] = board.copy()
         return board
 
     def seek(self, cursor: int) -> None:
@@ -223,17 +224,21 @@ class History(Generic[B]):
         twin = copy.copy(self)
         twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
         twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
+        twin.joined = {at for at in self.joined if at < self.cursor}
         twin._listeners, twin._paused = [], False
         return twin
 
     def __call__(self, move: Move, outcomes: tuple[Any, ...]) -> None:
         """Take note of a move, as an observer of the board."""
         # Reset at once, because a listener's own moves are not the player's.
-        source, self._source = self._source, Source.CODE
+        source, joins = self._source, self._joins
+        self._source, self._joins = Source.CODE, False
         if source in _AID_FROM:
-            self.clicks += 1
             self.note_aid(_AID_FROM[source])
+            self.clicks += 1
         self.append(Step(move, outcomes, round(self.clock.elapsed, 3)))
+        if joins:
+            self.joined.add(self.cursor - 1)
         self._paused = False
         events, status = [Event.MOVE], self.board.status
         if status != self._status and status in ENDINGS:

@@ -1,28 +1,30 @@
 """Best times, best scores and statistics, from a person's own unaided play."""
 
+import atexit
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
 from .history import Event, History
-from .rules import Rules
+from .rules import ENDINGS, Rules
 from .session import Session
 from .storage import records_db, saves
 from .storage.files import Warn, home, warn_of_disk
-from .storage.records_cache import RecordCache
-from .storage.summary import Entry, Summary, summarise
+from .storage.summary import Entry, Summary, format_score, summarise
 from .values import settings_key
 
-__all__ = ["Entry", "Recorder", "Summary", "kept_game", "records_path", "summaries"]
+__all__ = ["Entry", "Recorder", "Summary", "format_score", "kept_game", "records_path", "summaries"]
 
-_RESULTS = {Event.WIN: "won", Event.LOSS: "lost", Event.DRAW: "drawn"}
+_T = TypeVar("_T")
 _NOUNS = {"won": "a win", "lost": "a loss", "drawn": "a draw"}
+_recorders: "WeakSet[Recorder]" = WeakSet()
 
 
 def records_path() -> Path:
@@ -61,7 +63,9 @@ def kept_game(game_id: str) -> History[Any]:
         data = zlib.decompressobj().decompress(packed, saves.MAX_MEGABYTES * 10**6)
     except zlib.error:
         raise ValueError("the moves of this game are damaged") from None
-    return saves.from_bytes(data)
+    history = saves.from_bytes(data)
+    history.id, history.aid = game_id, "help"
+    return history
 
 
 @contextmanager
@@ -78,12 +82,15 @@ def _reading() -> Iterator[Path]:
 class Recorder:
     """Keeps the records of a session's games. Make it before any other listener.
 
+    A record is a game as it stood at its last moment without help: its score, its figures and its
+    moves. The first result stands.
+
     Parameters
     ----------
     session : Session
         The recorder adds itself to its listeners.
     warn : callable
-        Told, on the caller's thread, if records cannot be kept or a damaged file was set aside.
+        Told if records cannot be kept, or a damaged file was set aside.
     listen : bool
         If False, it does not join the listeners, and so keeps nothing.
     opponent : str, optional
@@ -93,36 +100,41 @@ class Recorder:
     def __init__(
         self, session: Session[Any], warn: Warn, listen: bool = True, opponent: str | None = None
     ) -> None:
-        self._opponent = opponent
-        self._session, self._warn = session, warn
+        self._session, self._warn, self._opponent = session, warn, opponent
+        self._path = records_path()
         self._history = session.history
-        self._cache = RecordCache(records_path())
-        self._others: Summary | None = None
-        self._has_unkept_moves = False
+        # The games with the present settings, once read: the other ones, and this one's entry.
+        self._games: tuple[Summary, Entry | None] | None = None
+        self._unwritten: dict[str, tuple[Entry, bytes]] = {}  # what the disk has refused so far
+        self._has_new_moves = False  # whether there was unaided play since the moves were stored
         if listen:
+            self._check_opponent()
             session.listeners.append(self._hear)
+            _recorders.add(self)
 
     @property
-    def best_score(self) -> int | None:
+    def best_score(self) -> float | None:
         """The best score with the current settings, this game's included. Cheap to read."""
-        entry = self._own_entry()
-        scores = (self._other_games().best_score, entry.score if entry else None)
+        others, entry = self._read()
+        scores = others.best_score, entry.score if entry else None
         return max((score for score in scores if score is not None), default=None)
 
     @property
     def new_record(self) -> str | None:
         """What this game has done better than all others: "score", "time" or None.
 
-        It is None unless the board or the clock shows the very figure that was kept.
+        It is None unless the board or the clock shows the very figure that was kept. A game that
+        has a score is judged by that alone.
         """
-        history = self._history
-        # With no move there is no need to read the file yet.
-        if not history.steps or not (entry := self._own_entry()) or self._cache.is_failing:
+        history, board = self._history, self._history.board
+        if not history.steps or self._unwritten:  # with no move, the file need not be read yet
             return None
-        others, board = self._other_games(), history.board
-        if entry.score == board.score and (entry.score or 0) > (others.best_score or 0):
-            return "score"
-        if board.status == "won" and entry.seconds == history.clock.elapsed:
+        others, entry = self._read()
+        if entry and board.score is not None:
+            is_worthy = board.status == "won" or self._has_scored(board)
+            is_best = others.best_score is None or board.score > others.best_score
+            return "score" if entry.score == board.score and is_worthy and is_best else None
+        if entry and board.status == "won" and entry.seconds == history.clock.elapsed:
             is_best = others.best_time is None or history.clock.elapsed < others.best_time
             return "time" if is_best else None
         return None
@@ -130,112 +142,118 @@ class Recorder:
     @property
     def outcome(self) -> str:
         """One short sentence that says what was kept of this game, or why nothing was."""
-        aid, entry = self._history.aid, self._own_entry()
-        if entry and self._cache.is_failing:
-            return "Not kept: the records cannot be saved."
-        if record := self.new_record:
-            return f"New best {record}!"
-        if aid and entry and entry.score:
-            return f"Kept: {entry.score:,} points, from before the help."
-        if not entry or entry.result not in _NOUNS:
+        return self.outcome_of(self._history)
+
+    def outcome_of(self, history: History[Any]) -> str:
+        """Return the `outcome` of any game with the current settings, such as a `kept_game`."""
+        summary, aid = self.summary(), history.aid
+        entry = next((each for each in summary.games if each.id == history.id), None)
+        if entry is None:
             return f"Not a record: it used {aid}." if aid else "It counts once it is finished."
+        if entry.id in self._unwritten:
+            return "Not kept: the records cannot be saved."
+        if history is self._history and (record := self.new_record):
+            return f"New best {record}!"
+        if entry.result == "helped" and entry.score is None:
+            return f"Counts as played, not won: it used {aid}."
+        if entry.score is not None and (aid or not entry.result):
+            when = ", from before the help" if entry.result == "helped" else ""
+            return f"Kept: {format_score(entry.score)} points{when}."
         if aid:
             taking = f" in {entry.seconds:.2f} s" if entry.seconds else ""
-            return f"Kept: the first result, {_NOUNS[entry.result]}{taking}."
-        if entry.score:
-            return f"Kept: your best is {self.best_score:,} points."
+            return f"Kept: the first result, {_NOUNS[str(entry.result)]}{taking}."
+        if summary.best_score is not None:
+            return f"Kept: your best is {format_score(summary.best_score)} points."
         if entry.seconds:
-            return f"Kept: your best is {self.summary().best_time:.2f} s."
-        return f"Kept as {_NOUNS[entry.result]}."
+            return f"Kept: your best is {summary.best_time:.2f} s."
+        return f"Kept as {_NOUNS[str(entry.result)]}."
 
     def summary(self) -> Summary:
         """Return the records with the current settings, this game's included."""
-        others, entry = self._other_games(), self._own_entry()
+        others, entry = self._read()
         return summarise(others.game, others.label, (*others.games, entry)) if entry else others
-
-    def _own_entry(self) -> Entry | None:
-        self._other_games()  # a resumed game's entry is in the file
-        return self._cache.entries.get(self._history.id)
-
-    def _other_games(self) -> Summary:
-        if self._others is None:
-            board, own_id = self._history.board, self._history.id
-            settings, label = self._kind_of(board)
-            games = self._cache.games(board.name, settings)
-            self._others = summarise(board.name, label, (g for g in games if g.id != own_id))
-            self._pass_on_trouble()
-        return self._others
 
     def _hear(self, event: Event) -> None:
         history = self._history
         if event is Event.MOVE:
-            self._has_unkept_moves = True
-            if history.aid is None:
-                self._note_score()
-        elif event is Event.AID:
-            if history.under_way:
-                # The live board may be a move ahead, if that move is the help.
-                self._note_result("helped", history.board_at(history.cursor))
-                self._cache.save_soon()
-        elif event in _RESULTS:
-            if history.aid is None:
-                self._note_result(_RESULTS[event], history.board)
-            if not history.board.over:  # or else END follows
-                self._save()
-        elif event in (Event.END, Event.SWITCH, Event.CLOSE):
-            self._keep_later_moves()
-            self._history = self._session.history
-            self._save()
-        self._pass_on_trouble()
+            self._has_new_moves = history.aid is None
+            if self._has_new_moves:
+                self._record_move(history.board)
+        elif event is Event.AID and history.cursor:
+            # The live board may be a move ahead, if that move is the help.
+            board = history.board_at(history.cursor)
+            if history.under_way and not self._result():
+                self._record(board, "helped")
+            else:
+                self._record_later_moves(board)
+        elif event in (Event.SWITCH, Event.CLOSE):
+            self._record_later_moves(history.board)
+            self._write()
+            self._history, self._games = self._session.history, None
+            self._check_opponent()
 
-    def _save(self) -> None:
-        self._cache.save()
-        self._others = None
-        # A result is judged against other windows' games too, and a stored game may have an entry.
-        if self._history.steps:
-            self._cache.expire()
+    def _check_opponent(self) -> None:
+        """Let a game count only against the opponent that it began with."""
+        history = self._history
+        if not history.steps:
+            history.opponent = self._opponent
+        elif history.opponent != self._opponent:
+            history.aid = history.aid or "another opponent"
 
-    def _note_score(self) -> None:
-        if not (score := self._history.board.score):
-            return
-        entry = self._own_entry()
-        to_beat = entry.score if entry else self._other_games().best_score
-        if score > (to_beat or 0):
-            self._cache.note(self._entry(self._history.board))
-            self._cache.save_soon()
+    def _record_move(self, board: Rules) -> None:
+        """Record a game's first result and its end, and a best score as it changes."""
+        if board.status in ENDINGS and not self._result():
+            self._record(board, board.status)
+        elif board.over:
+            self._record_later_moves(board)
+        elif board.score is not None:
+            others, entry = self._read()
+            is_best = others.best_score is None or board.score > others.best_score
+            if entry.score != board.score if entry else is_best and self._has_scored(board):
+                # Packing all the moves, or waiting for the disk, would hold up every move.
+                new = self._entry(board)._replace(figures={}, kept=False)
+                was_failing, self._games = bool(self._unwritten), (others, new)
+                self._unwritten[new.id] = new, b""
+                if not was_failing:
+                    self._write(sync=entry is None or entry.kept)
 
-    def _note_result(self, result: str, board: Rules) -> None:
-        """Note the game as it stands on `board`, with this result unless it already has one."""
-        history, entry = self._history, self._entry(board)
+    def _record_later_moves(self, board: Rules) -> None:
+        """Bring a record up to date, if play went on after its result, as it does in 2048."""
+        if self._has_new_moves and (result := self._result()):
+            self._record(board, result)
+
+    def _record(self, board: Rules, result: str) -> None:
+        """Store the game as it stands on `board`, with its figures and its moves."""
+        history, entry = self._history.copy(), self._entry(board)
+        seconds = history.clock.elapsed
         if entry.result is None:
             # The clock starts after the first click, so a first-click win has no time.
-            is_timed = result == "won" and history.clock.elapsed > 0
-            seconds = history.clock.elapsed if is_timed else None
-            entry = entry._replace(timestamp=time.time(), result=result, seconds=seconds)
-        figures = board.record_figures(history.clock.elapsed, history.clicks)
+            time_to_win = seconds if result == "won" and seconds else None
+            entry = entry._replace(timestamp=time.time(), result=result, seconds=time_to_win)
+        if result == "helped" and not self._has_scored(board):
+            entry = entry._replace(score=None)
+        figures = board.record_figures(seconds, history.clicks)
         plain = {str(name): np.asarray(value).item() for name, value in figures.items()}
-        # A helped game goes on, so its moves can wait until it ends or is left.
-        self._has_unkept_moves = entry.result == "helped"
-        self._cache.note(entry._replace(figures=plain), None if self._has_unkept_moves else history)
+        moves = b""
+        with suppress(ValueError):  # a game that cannot be saved still has its record
+            moves = zlib.compress(saves.to_bytes(history))
+        self._unwritten[entry.id] = entry._replace(figures=plain), moves
+        self._has_new_moves = False
+        self._write()
+        self._games = None  # a result is judged against other windows' games too
 
-    def _keep_later_moves(self) -> None:
-        """Keep the moves since a game was counted, unless they would belie its result."""
-        has_unkept_moves, self._has_unkept_moves = self._has_unkept_moves, False
-        if not has_unkept_moves or not (entry := self._own_entry()) or not entry.result:
-            return
-        if self._history.aid is None:
-            self._note_result(entry.result, self._history.board)
-        elif entry.result == "helped":
-            self._cache.note(entry._replace(), self._history)
+    def _has_scored(self, board: Rules) -> bool:
+        """Return whether a board has gained points. A game in which moves cost points has not."""
+        return board.score is not None and board.score > (self._history.start.score or 0)
+
+    def _result(self) -> str | None:
+        entry = self._read()[1]
+        return entry.result if entry else None
 
     def _entry(self, board: Rules) -> Entry:
         """Return the current game's entry, with its score up to date."""
-        entry = self._own_entry() or Entry(
-            self._history.id, board.name, *self._kind_of(board), time.time()
-        )
-        if board.score is None:
-            return entry
-        return entry._replace(score=int(max(board.score, entry.score or board.score)))
+        new = Entry(self._history.id, board.name, *self._kind_of(board), time.time())
+        return (self._read()[1] or new)._replace(score=np.asarray(board.score).item())
 
     def _kind_of(self, board: Rules) -> tuple[str, str]:
         """Return what games must share to be compared, as a key and in words."""
@@ -244,10 +262,45 @@ class Recorder:
         label = ", ".join(filter(None, [board.label, f"against {self._opponent}"]))
         return settings_key(board.settings | {"opponent": self._opponent}), label
 
-    def _pass_on_trouble(self) -> None:
-        while self._cache.trouble:
-            trouble = self._cache.trouble.pop(0)
-            if isinstance(trouble, OSError):
-                warn_of_disk(self._session, self._warn, trouble)
-            else:
-                self._warn(f"The records were damaged, and have been set aside as {trouble}")
+    def _read(self) -> tuple[Summary, Entry | None]:
+        """Return the other games with the present settings, and this game's entry."""
+        if self._games is None:
+            board = self._history.board
+            settings, label = self._kind_of(board)
+            kind = board.name, settings
+            stored = self._use_file(lambda: records_db.read(self._path, kind)) or []
+            waiting = [e for e, _ in self._unwritten.values() if (e.game, e.settings) == kind]
+            games = {entry.id: entry for entry in stored + waiting}
+            own = games.pop(self._history.id, None)
+            self._games = summarise(board.name, label, games.values()), own
+        return self._games
+
+    def _write(self, sync: bool = True) -> None:
+        """Write what is waiting. What fails goes on waiting, and play goes on."""
+
+        def write() -> None:
+            records_db.write(self._path, list(self._unwritten.values()), sync)
+            self._unwritten.clear()
+
+        if self._unwritten:
+            self._use_file(write)
+
+    def _use_file(self, action: Callable[[], _T]) -> _T | None:
+        """Do something with the file, which is first set aside if it proves damaged."""
+        try:
+            try:
+                return action()
+            except records_db.DamagedError:
+                if new_path := records_db.set_aside(self._path):
+                    self._warn(f"The records were damaged, and have been set aside as {new_path}")
+                return action()
+        except (OSError, records_db.DamagedError) as error:
+            warn_of_disk(self._session, self._warn, error)
+            return None
+
+
+@atexit.register
+def _record_open_games() -> None:
+    """Store the latest moves of games that nobody closed, as in a notebook."""
+    for recorder in list(_recorders):
+        recorder._hear(Event.CLOSE)

@@ -1,4 +1,4 @@
-"""A sitting at one game after another, with undo across restarts."""
+"""One game after another, with undo across restarts."""
 
 from collections import deque
 from collections.abc import Callable
@@ -78,7 +78,8 @@ class Session(Generic[B]):
         """Go back to the unfinished game with the settings of a new `board`, or begin on it."""
         key = settings_key(board.settings)
         if key == settings_key(self.board.settings):
-            self.restart(board)
+            if self.board.over:
+                self.restart(board)
         elif (left := self._left.get(key)) and left.under_way:
             self.open(left)
         else:
@@ -133,9 +134,10 @@ class Session(Generic[B]):
         self.listeners.clear()
 
     def _seek_turn(self, cursors: range, player: int | None) -> None:
-        """Seek the first of `cursors` at which `player` is to move, or else the last."""
+        """Seek the first of `cursors` that is outside a drag and `player`'s, or else the last."""
         history = self.history
-        turns = (n for n in cursors if player is None or history.board_at(n).to_move == player)
+        stops = (n for n in cursors if n not in history.joined)
+        turns = (n for n in stops if player is None or history.board_at(n).to_move == player)
         history.seek(next(turns, cursors[-1]))
 
     def _switch(self, history: History[B]) -> None:

@@ -5,6 +5,7 @@ from mplgames import Game2048, game2048, load, minesweeper
 from mplgames.core.history import History
 from mplgames.core.rng import nth, raw
 from mplgames.core.session import Session
+from mplgames.core.storage.saves import read_save, write_save
 
 
 @pytest.fixture
@@ -125,4 +126,17 @@ def test_coming_back_to_some_settings_resumes_their_unfinished_game():
     session.change_settings(session.board.fresh(level="expert"))
     assert (session.board, session.history.aid) == (expert, None)
     session.change_settings(expert.fresh())
+    assert session.board is expert
+    expert.reveal(*np.argwhere(expert.mines)[0])
+    session.change_settings(expert.fresh())
     assert session.board.status == "ready"
+
+
+def test_joined_moves_are_one_undo_and_one_redo_and_stay_so_in_a_save(tmp_path):
+    session = Session(History(minesweeper.Board(seed=1)))
+    for col in range(6):
+        session.history.play(("flag", 0, col), joins=col in (2, 3, 5))
+    write_save(session.history, tmp_path / "game.json")
+    for each in (session, Session(read_save(tmp_path / "game.json"))):
+        steps = [each.undo] * 3 + [each.redo] * 3
+        assert [step() and each.board.flags.sum() for step in steps] == [4, 1, 0, 1, 4, 6]

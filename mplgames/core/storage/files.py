@@ -1,11 +1,10 @@
 """Reading files within a size limit, writing them whole or not at all, and where ours are kept."""
 
-import gc
 import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakSet
 
@@ -52,18 +51,6 @@ def naming(path: FilePath) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Hold off Python's search for cycles, which doubles the time to read a long game's moves."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
     """Write a file so that a crash or a full disk leaves either the old contents or the new.
 
@@ -77,7 +64,7 @@ def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
             file.flush()
             if sync:
                 os.fsync(file.fileno())
-        if target.is_file():
+        with suppress(OSError):  # there is no old file, or the disk has no permissions
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:  # name the file that was asked for, not the draft
@@ -87,8 +74,9 @@ def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
             draft.unlink()
 
 
-def warn_of_disk(session: object, warn: Warn, error: OSError) -> None:
+def warn_of_disk(session: object, warn: Warn, error: Exception) -> None:
     """Say that the data folder fails, once a session, whether records or journal meet it first."""
     if session not in _warned:
         _warned.add(session)
-        warn(f"Progress is not being saved: {error.strerror or error} ({home()})")
+        reason = getattr(error, "strerror", None) or error
+        warn(f"Progress is not being saved: {reason} ({home()})")

@@ -147,8 +147,7 @@ class Journal:
             self._behind.discard(history)
         except (OSError, ValueError) as error:
             self._behind.add(history)
-            failure = error if isinstance(error, OSError) else OSError(str(error))
-            warn_of_disk(self._session, self._warn, failure)
+            warn_of_disk(self._session, self._warn, error)
 
     def _bring_up_to_date(self, history: History[Any]) -> None:
         if history not in self._slot_of:

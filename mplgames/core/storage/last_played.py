@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..rules import Rules
 from ..values import decode, encode, to_line
 from .files import home, read_bytes, write_atomically
-from .saves import MISFITS
+from .saves import SHAPE_ERRORS
 
 
 class LastPlayed(NamedTuple):
@@ -36,7 +36,7 @@ def remember(board: Rules, options: Mapping[str, object]) -> None:
 def recall(rules: type[Rules]) -> LastPlayed:
     """Return what `remember` stored for these rules. A part that is missing or unsound is empty."""
     settings, options = {}, {}
-    with suppress(OSError, ValueError, *MISFITS):
+    with suppress(OSError, ValueError, *SHAPE_ERRORS):
         stored = json.loads(read_bytes(_path(rules), megabytes=1))
         options = _plain(stored["options"])
         decoded = {name: decode(value) for name, value in stored["settings"].items()}

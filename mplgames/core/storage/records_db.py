@@ -36,17 +36,16 @@ _ADD_DETAILS = (
         id TEXT PRIMARY KEY, figures TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0)""",
     "CREATE TABLE IF NOT EXISTS saves (id TEXT PRIMARY KEY, data BLOB NOT NULL)",
 )
-_TYPES = (str, str, str, str, float, str | None, float | None, int | None, str | None, int | None)
-# A game's first result stands, and its score only rises.
+_SCORE = int | float | None
+_TYPES = (str, str, str, str, float, str | None, float | None, _SCORE, str | None, int | None)
+# A game's first result stands.
 _UPSERT = """INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
     timestamp = CASE WHEN result IS NULL THEN excluded.timestamp ELSE timestamp END,
     seconds = CASE WHEN result IS NULL THEN excluded.seconds ELSE seconds END,
     result = coalesce(result, excluded.result),
-    score = max(score, excluded.score)"""
-_SET_FIGURES = """INSERT INTO details (id, figures) VALUES (?, ?)
-    ON CONFLICT (id) DO UPDATE SET figures = excluded.figures"""
+    score = excluded.score"""
 # The oldest go first, but a game that holds a best time or score only after all others.
-_KEPT_IN_ORDER_OF_GOING = """SELECT id, size FROM games JOIN details USING (id) JOIN (
+_FIRST_TO_DELETE = """SELECT id, size FROM games JOIN details USING (id) JOIN (
         SELECT game, settings, min(seconds) AS best_time, max(score) AS best_score
         FROM games GROUP BY game, settings) USING (game, settings)
     WHERE size > 0 ORDER BY coalesce(seconds = best_time OR score = best_score, 0), timestamp"""
@@ -97,20 +96,23 @@ def read_save(path: Path, game_id: str) -> bytes | None:
     return row[0] if row else None
 
 
-def write(path: Path, entries: list[Entry], saves: dict[str, bytes]) -> None:
-    """Add games or bring them up to date, and store the moves of some of them, by id."""
+def write(path: Path, games: list[tuple[Entry, bytes]], sync: bool = True) -> None:
+    """Add games or bring them up to date, each with its moves, which are empty if none are kept.
+
+    Without `sync` it does not wait for the disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _transaction(path, writing=True) as connection:
+    with _transaction(path, writing=True, sync=sync) as connection:
         for statement in (*_CREATE, *_ADD_DETAILS) if _is_new(connection) else _ADD_DETAILS:
             connection.execute(statement)
-        for entry in entries:
+        for entry, moves in games:
             connection.execute(_UPSERT, entry[:-2])
-            connection.execute(_SET_FIGURES, (entry.id, json.dumps(entry.figures)))
-        for game_id, data in saves.items():
-            connection.execute("REPLACE INTO saves VALUES (?, ?)", (game_id, data))
-            connection.execute("UPDATE details SET size = ? WHERE id = ?", (len(data), game_id))
-        if saves:
-            _make_room(connection)
+            details = entry.id, json.dumps(entry.figures), len(moves)
+            connection.execute("REPLACE INTO details VALUES (?, ?, ?)", details)
+            connection.execute("DELETE FROM saves WHERE id = ?", (entry.id,))
+            if moves:
+                connection.execute("INSERT INTO saves VALUES (?, ?)", (entry.id, moves))
+                _make_room(connection)
 
 
 def set_aside(path: Path) -> Path | None:
@@ -130,7 +132,7 @@ def _make_room(connection: sqlite3.Connection) -> None:
     (used,) = connection.execute("SELECT total(size) FROM details").fetchone()
     if used <= KEPT_MEGABYTES * 10**6:
         return
-    for game_id, size in connection.execute(_KEPT_IN_ORDER_OF_GOING).fetchall():
+    for game_id, size in connection.execute(_FIRST_TO_DELETE).fetchall():
         if used <= 0.95 * KEPT_MEGABYTES * 10**6:  # a little more, so that this is seldom needed
             break
         connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
@@ -174,7 +176,7 @@ def _is_new(connection: sqlite3.Connection) -> bool:
 
 
 @contextmanager
-def _transaction(path: Path, writing: bool) -> Iterator[sqlite3.Connection]:
+def _transaction(path: Path, writing: bool, sync: bool = True) -> Iterator[sqlite3.Connection]:
     # Even a reader needs "rw", to roll back what a killed writer left half done.
     mode = "rwc" if writing else "rw"
     # With its slashes quoted, a network path cannot pass for a host, which SQLite refuses.
@@ -182,6 +184,8 @@ def _transaction(path: Path, writing: bool) -> Iterator[sqlite3.Connection]:
     try:
         connection = sqlite3.connect(address, timeout=PATIENCE, uri=True)
         with closing(connection), connection:
+            if not sync:
+                connection.execute("PRAGMA synchronous = OFF")
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:

@@ -6,18 +6,12 @@ from contextlib import contextmanager
 from reprlib import repr as brief
 from typing import Any
 
+from ...games import GAMES
 from ..history import Clock, History, Step
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
-from ..values import to_line as to_line
+from ..values import to_line
 from .boards import Document, board_document, board_from, field
-from .files import (
-    FilePath,
-    decode,
-    naming,
-    read_bytes,
-    without_garbage_collection,
-    write_atomically,
-)
+from .files import FilePath, decode, naming, read_bytes, write_atomically
 
 FORMAT = "mplgames save"
 #: Version 2 adds the "extra" fields. A save that needs none is written as version 1.
@@ -26,7 +20,7 @@ MAX_MEGABYTES = 50
 MAX_SECONDS = 1e10
 
 #: What a game's own code raises when it is handed values of the wrong shape.
-MISFITS = (TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 class NewerFormatError(ValueError):
@@ -55,7 +49,6 @@ def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
         return from_bytes(read_bytes(path, MAX_MEGABYTES), max_side)
 
 
-@without_garbage_collection()
 def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
     """Do what `read_save` does, given the file's contents."""
     text = decode(data)
@@ -78,7 +71,7 @@ def to_document(history: History[Any]) -> Document:
     """Return all that is needed to replay a game and to play on."""
     try:
         start = board_document(history.start)
-    except MISFITS as error:
+    except SHAPE_ERRORS as error:
         raise ValueError(f"cannot save a {history.start.name} board: {error}") from error
     return {
         "format": FORMAT,
@@ -88,6 +81,7 @@ def to_document(history: History[Any]) -> Document:
         "clock": round(history.clock.elapsed, 3),
         "clicks": history.clicks,
         "ended": history.ended,
+        **({"joined": sorted(history.joined)} if history.joined else {}),
         "steps": history.steps,
     }
 
@@ -99,7 +93,7 @@ def checking_shape() -> Iterator[None]:
         yield
     except KeyError as error:
         raise ValueError(f"the save lacks {error}") from None
-    except MISFITS as error:
+    except SHAPE_ERRORS as error:
         raise ValueError(f"the save has the wrong shape: {error}") from None
 
 
@@ -109,6 +103,9 @@ def start_history(document: Any) -> History[Any]:
         raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
     if (version := whole_number("version", document["version"], 1)) > VERSION:
         raise NewerFormatError(f"this save has the newer format {version}: upgrade mplgames")
+    for game in GAMES:
+        if game.name == document["game"]:
+            game.module("board")  # which defines its rules
     return History(board_from(document))
 
 
@@ -119,10 +116,10 @@ def replay(history: History[Any], steps: list[Any]) -> None:
             move, outcomes, time = entry
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
                 time = real_number("its time", time, 0, MAX_SECONDS)
-            step = Step(frozen(move), frozen(outcomes), time)
+            step = Step(_tuples(move), _tuples(outcomes), time)
             if not history.board.play(step.move, step.outcomes):
                 raise IllegalMoveError("it changes nothing")
-        except (ValueError, *MISFITS) as error:
+        except (ValueError, *SHAPE_ERRORS) as error:
             number = history.cursor + 1
             raise ValueError(f"move {number} is illegal, {brief(entry)}: {error}") from None
         history.append(step)
@@ -136,13 +133,14 @@ def set_progress(history: History[Any], document: Document) -> None:
     history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
     history.clicks = whole_number("clicks", document["clicks"], 0, 2**53)
     history.ended = boolean("ended", document["ended"])
+    history.joined = set(document.get("joined", ())) & set(range(len(history.steps)))
 
 
-def frozen(values: Any) -> tuple[Any, ...]:
+def _tuples(values: Any) -> tuple[Any, ...]:
     """Turn JSON's lists back into the tuples that moves and cells are made of."""
     if type(values) is not list:
         raise TypeError(f"expected a list, not {brief(values)}")
     for value in values:
         if type(value) is list:
-            return tuple([frozen(each) if type(each) is list else each for each in values])
+            return tuple([_tuples(each) if type(each) is list else each for each in values])
     return tuple(values)

@@ -12,7 +12,7 @@ TOP = 5
 
 
 class Entry(NamedTuple):
-    """One recorded game.
+    """One recorded game, as it stood at its last moment without help.
 
     Attributes
     ----------
@@ -25,8 +25,8 @@ class Entry(NamedTuple):
         unfinished game, which is recorded only if it sets a best score.
     seconds : float or None
         The time taken to win. A loss or a first-click win has none.
-    score : int or None
-        The most that was reached without help.
+    score : float or None
+        The points, in games that have them.
     figures : dict
         What `Rules.record_figures` gave, such as 3BV/s.
     kept : bool
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     timestamp: float
     result: str | None = None
     seconds: float | None = None
-    score: int | None = None
+    score: float | None = None
     figures: Mapping[str, float] = {}
     kept: bool = False
 
@@ -75,7 +75,7 @@ class Summary:
     streak: int
     best_streak: int
     top_times: tuple[float, ...]
-    top_scores: tuple[int, ...]
+    top_scores: tuple[float, ...]
     games: tuple[Entry, ...] = field(repr=False)
 
     @property
@@ -89,7 +89,7 @@ class Summary:
         return min(self.top_times, default=None)
 
     @property
-    def best_score(self) -> int | None:
+    def best_score(self) -> float | None:
         """The highest score reached."""
         return max(self.top_scores, default=None)
 
@@ -110,3 +110,14 @@ def summarise(game: str, label: str, entries: Iterable[Entry]) -> Summary:
         top_scores=tuple(nlargest(TOP, (e.score for e in games if e.score is not None))),
         games=games,
     )
+
+
+def format_score(score: float) -> str:
+    """Return a score as people read it, with at most four decimals.
+
+    Examples
+    --------
+    >>> format_score(1200), format_score(1 - 6 * 0.04), format_score(-3.0)
+    ('1,200', '0.76', '-3')
+    """
+    return f"{round(score, 4) + 0:,.15g}"

@@ -4,10 +4,10 @@ import time
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sessions import course, lose, mines, slide, start, tiles
+from sessions import course, lose, mines, slide, start, tiles, win
 
 from mplgames import game2048
-from mplgames.core.records import Recorder
+from mplgames.core.records import Recorder, summaries
 from mplgames.core.storage import game_file, slots
 from mplgames.core.storage.journal import Journal, resume
 
@@ -90,7 +90,7 @@ ACTIONS = {
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from([*ACTIONS, "die"]), max_size=25))
-def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, many_snapshots, actions):
+def test_death_at_any_point_changes_nothing(tmp_path_factory, monkeypatch, actions):
     monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path_factory.mktemp("home")))
     session = played(1)
     for action in [*actions, "die"]:
@@ -146,7 +146,7 @@ def test_choosing_settings_resumes_their_stored_game_and_keeps_it_on():
     assert (session.history.cursor, session.history.aid) == (9, None)
     assert resume(tiles(size=5)) is None
     slide(session, 2)
-    for size, cursor in ((5, 0), (4, 3), (5, 11)):
+    for size, cursor in ((5, 11), (4, 3), (5, 11)):
         session.change_settings(tiles(size=size))
         assert session.history.cursor == cursor
     slide(session, 1)
@@ -247,17 +247,9 @@ def test_a_damaged_journal_is_set_aside_whole_and_mentioned(home, line, old, new
     assert not session or session.history.aid == "a damaged file"
 
 
-@pytest.fixture
-def many_snapshots(monkeypatch):
-    monkeypatch.setattr("mplgames.core.history.CHECKPOINT", 2)
-    monkeypatch.setattr(game_file, "CHECKPOINTS_PER_SNAPSHOT", 2)
-
-
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
 @given(st.integers(0, 1300), st.integers(0, 30), st.text('0123456789[]{},"\n-e', max_size=3))
-def test_a_damaged_journal_gives_a_sound_game_or_none(
-    tmp_path_factory, monkeypatch, many_snapshots, at, cut, junk
-):
+def test_a_damaged_journal_gives_a_sound_game_or_none(tmp_path_factory, monkeypatch, at, cut, junk):
     monkeypatch.setenv("MPLGAMES_HOME", str(home := tmp_path_factory.mktemp("home")))
     die(played(9))
     (path,) = files(home)
@@ -270,24 +262,30 @@ def test_a_damaged_journal_gives_a_sound_game_or_none(
         assert board.get_state() == session.board.get_state()
 
 
-def test_a_long_game_is_resumed_and_undone_without_playing_it_all_again():
-    class Counted(game2048.Board):
-        calls = 0
-
-        def move(self, direction):
-            Counted.calls += 1
-            return super().move(direction)
-
-    session = kept(start(Counted(8, seed=1)))
-    slide(session, 2100)
+def test_a_drag_is_still_one_undo_after_a_resume():
+    session = kept(start(mines()))
+    for col in range(4):
+        session.history.play(("flag", 0, col), joins=col > 0)
+    session.undo()
+    for col in range(5):
+        session.history.play(("flag", 1, col), joins=col in (1, 4))
     die(session)
-    Counted.calls = 0
-    again = resume(Counted(8), pytest.fail)
-    again.undo()
-    assert Counted.calls < 200
-    for cursor in (0, 700, 1024, 2099):
-        ours, theirs = (each.history.board_at(cursor) for each in (session, again))
-        assert (ours.get_state(), ours.turn) == (theirs.get_state(), theirs.turn)
+    again, stops = resume(mines(), pytest.fail), []
+    while again.undo():
+        stops.append(again.history.cursor)
+    assert stops == [3, 2, 0]
+
+
+@pytest.mark.parametrize("first", [None, "easy", "hard"])
+@pytest.mark.parametrize("second", [None, "easy"])
+def test_a_game_counts_only_against_the_opponent_that_it_began_with(first, second):
+    Recorder(session := start(mines()), pytest.fail, opponent=first)
+    kept(session).history.play(("reveal", 0, 0))
+    session.close()
+    recorder = Recorder(session := resume(mines()), pytest.fail, opponent=second)
+    win(session)
+    assert [summary.won for summary in summaries()] == ([1] if first == second else [])
+    assert ("another opponent" in recorder.outcome) == (first != second)
 
 
 def test_a_listener_that_answers_a_move_with_a_restart():

@@ -6,6 +6,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from sessions import course, lose, mines, slide, start, tiles, unseen, win
 
 from mplgames import game2048, minesweeper
@@ -104,21 +106,13 @@ def test_aided_play_and_reading_write_nothing(home, board, aid):
     assert not home.exists()
 
 
-def test_the_best_score_rises_off_the_players_thread_and_stops_at_undo(monkeypatch):
-    writers, written, write = [], threading.Event(), database.write
-
-    def spy(*args):
-        write(*args)
-        writers.append(threading.current_thread())
-        written.set()
-
-    monkeypatch.setattr(database, "write", spy)
+def test_the_best_score_is_written_as_it_rises_with_no_thread_and_stops_at_undo(monkeypatch):
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: pytest.fail("began a thread"))
     session, recorder = recorded(tiles())
     slide(session, 20)
     reached = session.board.score
     assert (recorder.best_score, recorder.new_record) == (reached, "score")
-    assert written.wait(10)
-    assert threading.current_thread() not in writers
+    assert summaries()[0].best_score == reached
     session.undo()
     slide(session)
     session.close()
@@ -130,10 +124,19 @@ def test_the_best_score_is_written_if_python_exits_without_closing(python):
     script = """if True:
         from sessions import *
         from mplgames.core.records import Recorder
-        Recorder(session := start(tiles()), print)
+        Recorder(session := start(tiles(target=16)), print)
         slide(session, 30)
         print(session.board.score)"""
     assert int(python(script).communicate()[0]) == summaries()[0].best_score
+    assert kept_game(summaries()[0].games[0].id).cursor == 30
+
+
+def test_a_kept_game_opens_with_no_other_import(python):
+    lose(recorded(mines())[0])
+    script = """if True:
+        from mplgames.core.records import kept_game, summaries
+        print(kept_game(summaries()[0].games[0].id).board.status)"""
+    assert python(script).communicate()[0] == "lost\n"
 
 
 def test_a_2048_win_is_recorded_once_and_scores_on_after_a_resume():
@@ -310,13 +313,14 @@ def test_help_on_the_way_counts_as_played_and_ends_a_streak(finish):
     win(session)
     session.restart(mines())
     session.history.play(("reveal", 0, 0))
+    unaided = course(session.history)
     session.history.note_aid("a hint")
     finish(session)
-    assert recorder.outcome == "Not a record: it used a hint."
+    assert recorder.outcome == "Counts as played, not won: it used a hint."
     session.close()
     (summary,) = summaries()
     assert (summary.played, summary.won, summary.streak, len(summary.top_times)) == (2, 1, 0, 1)
-    assert course(kept_game(summary.games[-1].id)) == course(session.history)
+    assert course(kept_game(summary.games[-1].id)) == unaided
 
 
 class Pass(Rules):
@@ -421,3 +425,70 @@ def test_a_helped_game_that_is_left_shows_as_kept():
     session.undo()
     session.restart(tiles(2))
     assert [(game.result, game.kept) for game in recorder.summary().games] == [("helped", True)]
+
+
+ACTIONS = {
+    "slide": lambda session: slide(session, 7),
+    "finish": slide,
+    "undo": lambda session: session.undo(),
+    "redo": lambda session: session.redo(),
+    "hint": lambda session: session.history.note_aid("a hint"),
+    "code": lambda session: [session.board.move(way) for way in ("left", "up")],
+    "restart": lambda session: session.restart(tiles(session.board.turn, size=3, target=16)),
+    "retry": lambda session: session.retry(session.history),
+}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.lists(st.sampled_from(list(ACTIONS)), max_size=12))
+def test_a_row_and_its_replay_are_always_of_one_moment(tmp_path_factory, monkeypatch, actions):
+    monkeypatch.setenv("MPLGAMES_HOME", str(tmp_path_factory.mktemp("home")))
+    session, recorder = recorded(tiles(size=3, target=16))
+    for action in actions:
+        ACTIONS[action](session)
+        for entry in recorder.summary().games:
+            if entry.kept:
+                game = kept_game(entry.id)
+                assert (game.board.score, game.figures) == (entry.score or 0, entry.figures)
+                assert recorder.outcome_of(game).startswith(("Kept", "Counts"))
+        has_row = any(entry.id == session.history.id for entry in recorder.summary().games)
+        assert not (has_row and recorder.outcome.startswith("Not"))
+    session.close()
+    assert all(entry.kept for each in summaries() for entry in each.games if entry.result)
+
+
+class Corridor(Rules):
+    """Each step costs a little, and each end of the corridor has its reward."""
+
+    shape = (1, 5)
+
+    def __init__(self, seed=None):
+        super().__init__(seed)
+        self.col, self.score = 2, 0.0
+
+    @property
+    def status(self):
+        return {0: "lost", 4: "won"}.get(self.col, "playing")
+
+    @move
+    def step(self, way):
+        self.col += way
+        self.score += {0: -1, 4: 1}.get(self.col, 0) - 0.04
+
+
+def test_scores_may_be_fractions_or_negative():
+    session, recorder = recorded(Corridor())
+    said = []
+    for ways in ([1], [-1, -1], [1, -1, 1, -1, 1, 1], [-1, -1], [1, 1]):
+        session.restart(Corridor())
+        for way in ways:
+            session.history.play(("step", way))
+        said.append(recorder.outcome)
+    assert said == [
+        "It counts once it is finished.",
+        "Kept: your best is -1.08 points.",
+        "New best score!",
+        "Kept: your best is 0.76 points.",
+        "New best score!",
+    ]
+    assert summaries()[0].top_scores == pytest.approx((0.92, 0.76, -1.08, -1.08))
