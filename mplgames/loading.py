@@ -1,15 +1,11 @@
 """Opening a saved game in the figure that suits its rules."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from .core.history import History
 from .core.session import Session
-from .core.storage.saves import read_save
-from .games import GAMES
-from .minesweeper.formats import replays
-from .toolkit.draw.geometry import MAX_SIDE
+from .minesweeper.reading import read_game as read_game
 from .toolkit.game import Game
 from .toolkit.registry import view_for
 
@@ -30,15 +26,6 @@ def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
         If the file is not a sound save, or is of a game whose classes are not defined.
     """
     return show(read_game(path), **options)
-
-
-def read_game(path: str | os.PathLike[str]) -> History[Any]:
-    """Read a save or another program's replay, as the file's suffix says."""
-    if Path(path).suffix.lower() in replays.READERS:
-        return replays.read_replay(path)
-    for game in GAMES:  # a save names its rules, which must have been defined
-        game.module("board")
-    return read_save(path, MAX_SIDE)
 
 
 def show(history: History[Any], **options: Any) -> Game[Any]:

@@ -1,6 +1,13 @@
 """Minesweeper: its rules, its figure, a solver that explains itself, and agents."""
 
+from importlib import import_module
+
 import lazy_loader
 
 # The names are in __init__.pyi. Each is imported on first use.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+# `puzzles` is a function and also a folder. A folder's first import would take the name from the
+# function, so have that happen now (it loads nothing) and free the name again.
+import_module(".puzzles", __name__)
+del globals()["puzzles"]

@@ -2,8 +2,8 @@ from . import agents as agents
 from .board import Board as Board
 from .position import Grid as Grid
 from .position import Position as Position
-from .puzzle import Puzzle as Puzzle
-from .puzzle import puzzles as puzzles
+from .puzzles.puzzle import Puzzle as Puzzle
+from .puzzles.puzzle import puzzles as puzzles
 from .solver import hint as hint
 from .solver import probabilities as probabilities
 from .view import Minesweeper as Minesweeper

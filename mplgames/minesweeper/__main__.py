@@ -1,6 +1,7 @@
 """Play Minesweeper: ``python -m mplgames.minesweeper --level expert``."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -11,6 +12,7 @@ from ..core.options import add_settings, given_settings
 from ..core.storage.files import home
 from ..toolkit import cli
 from .board import Board
+from .formats import ids
 from .position import Position
 
 _FIGURE_OPTIONS = ("theme", "labels", "sound", "music")
@@ -51,18 +53,25 @@ def _play(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     elif sizes := [name for name in (*_SIZES, "mines") if name in settings]:
         raise ValueError(f"--board has its own size, so drop --{sizes[0]}")
     else:
-        from .formats import board_from_argument
-
-        board = board_from_argument(Board, args.board, seed=args.seed, **settings)
+        board = board_from_argument(args.board, seed=args.seed, **settings)
 
     from .view import Minesweeper
 
     cli.play(Minesweeper, board, args)
 
 
+def board_from_argument(text: str, **options: Any) -> Board:
+    """Return the board that ``--board`` names, by a file or by an ID."""
+    if os.path.exists(os.path.expanduser(text)):
+        return Board.read(text, **options)
+    if ids.SETTINGS.match(ids.bare(text)):
+        return Board.from_id(text, **options)
+    raise ValueError(f"{text!r:.200} is neither a file nor a board ID")
+
+
 def _train(args: argparse.Namespace) -> None:
-    from .puzzle_view import Trainer
-    from .quiz import DIFFICULTY, Quiz
+    from .puzzles.view import Trainer
+    from .puzzles.quiz import DIFFICULTY, Quiz
 
     quiz = Quiz(DIFFICULTY.parse(args.puzzles), args.seed)
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
@@ -71,8 +80,8 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
-    from .draft import Draft
-    from .editor import Editor
+    from .analysis.draft import Draft
+    from .analysis.editor import Editor
 
     usable = [setting.name for setting in Draft.setting_table]
     given = [*settings, *cli.given(args, "autoplay", "seed")]
@@ -98,7 +107,7 @@ def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
 
 def _keep(position: Position) -> None:
     """Put unsaved edits in the data folder, since a closing window cannot ask about them."""
-    from .editor_files import unused_name, write
+    from .analysis.files import unused_name, write
 
     try:
         path = unused_name(home() / "positions" / "unsaved.mine", position)

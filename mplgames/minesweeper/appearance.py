@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..toolkit import Cut, Look, Theme, ink_on, mix, text
 from ..toolkit.draw.cells import Cells, View
 from ..toolkit.figure.static import StaticBoard
-from ..toolkit.stills import still_of_cells
+from ..toolkit.stills import LARGEST_IN_NOTEBOOK, as_png, still_of_cells
 from ..toolkit.widgets.margins import EdgeLabels
 from . import glyphs
 from .board import Board
@@ -86,3 +86,9 @@ def still_of_position(
     return still_of_cells(
         cells, position, theme, CUT, position.grid.kind == "hex", edges, **options
     )
+
+
+def notebook_picture(position: Position) -> bytes | None:
+    """Return a position as a PNG, unless it is too large."""
+    fits = max(position.shape) <= LARGEST_IN_NOTEBOOK
+    return as_png(still_of_position(position)) if fits else None

@@ -1,6 +1,5 @@
 """What a Minesweeper player can see, and nothing more."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,13 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.grid import Cell, Mask
 from ..core.grid import Grid as Grid
 from ..core.rules import read_only
+from ..core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ..core.validation import one_of, whole_number
+from .formats.pictures import unindented
+from .formats.positions import position_from_text, position_to_text
+from .formats.text import MAX_MEGABYTES
 from .settings import FIRST_CLICKS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .editor import Editor
+    from .analysis.editor import Editor
 
 #: The entry of `Position.numbers` for a cell that is not open.
 COVERED = -1
@@ -115,31 +118,27 @@ class Position:
         Parameters
         ----------
         picture : str
-            A digit is an open cell and ``F`` a flag. A covered cell is any of ``. H ? # _ -``.
+            A digit is an open cell, and a covered one is any of ``. H ? # _ -``. ``F`` is a flag,
+            and so is ``*``, a known mine.
             If every other row is pushed half a cell to the right, the cells are hexagons.
         mine_count : int, optional
             How many mines the whole board has. It is needed unless the first line says.
         **options
             ``grid``, ``wrap`` and ``first_click``.
         """
-        from . import formats
-
-        return formats.position_from_text(formats.unindented(picture), mine_count, **options)
+        return cls(**position_from_text(unindented(picture), mine_count, **options))
 
     @classmethod
-    def read(
-        cls, path: str | os.PathLike[str], mine_count: int | None = None, **options: Any
-    ) -> "Position":
+    def read(cls, path: FilePath, mine_count: int | None = None, **options: Any) -> "Position":
         """Read a ``.mine`` file, or a file of what `from_text` takes."""
-        from . import formats
+        with naming(path):
+            picture = decode(read_bytes(path, MAX_MEGABYTES))
+            return cls(**position_from_text(picture, mine_count, **options))
 
-        return formats.read_position(path, mine_count, **options)
-
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: FilePath) -> None:
         """Write a ``.mine`` file."""
-        from . import formats
-
-        formats.write_position(self, path)
+        text = position_to_text(self.numbers, self.flags, self.mine_count, self.grid)
+        write_atomically(path, text.encode())
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the position as a still picture, and return its Axes.
@@ -163,15 +162,14 @@ class Position:
         **figure_options
             Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
         """
-        from .editor import Editor
+        from .analysis.editor import Editor
 
         return Editor(self, **figure_options)
 
     def _repr_png_(self) -> bytes | None:
-        from ..toolkit.stills import LARGEST_IN_NOTEBOOK, as_png
-        from .appearance import still_of_position
+        from .appearance import notebook_picture
 
-        return as_png(still_of_position(self)) if max(self.shape) <= LARGEST_IN_NOTEBOOK else None
+        return notebook_picture(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)  # numpy's copies, as for undo or another process, are writable

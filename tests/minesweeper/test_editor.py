@@ -9,7 +9,7 @@ from playing import RIGHT, Player
 
 from mplgames.minesweeper import Position, hint, solver
 from mplgames.minesweeper.__main__ import main
-from mplgames.minesweeper.editor import Editor
+from mplgames.minesweeper.analysis.editor import Editor
 from mplgames.toolkit import cli
 
 START = Position.from_text("1 2 1 0\n. . 1 0\n. . 1 0\n. . . .", mine_count=3)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from mplgames.minesweeper import Board, Position
-from mplgames.minesweeper.formats import board_from_argument
+from mplgames.minesweeper.__main__ import board_from_argument
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "boards"
 TATHAM = Path("/usr/games/sgt-mines")
@@ -126,7 +126,7 @@ def test_a_paste_that_could_pass_for_another_board_is_refused(tmp_path, text, ca
 def test_a_row_of_numbers_is_no_size_line_and_indentation_is_no_blank():
     assert Board.from_text("2 2\n* *\n2 2").shape == (3, 2)
     assert Board.from_text("\n    111\n    1*1\n    111\n    ").shape == (3, 3)
-    assert board_from_argument(Board, "https://example.org/#4x3:u820").mines.tolist() == MINES
+    assert board_from_argument("https://example.org/#4x3:u820").mines.tolist() == MINES
 
 
 @given(layouts, st.sampled_from(["square", "hex"]), st.booleans())
@@ -294,13 +294,13 @@ def test_bad_ids(text, options, cause):
 
 def test_an_argument_is_a_file_or_an_id(tmp_path):
     for text in (str(saved(tmp_path, "a.mbf", MBF)), "4x3n2a:0,2,u820"):
-        board = board_from_argument(Board, text, question_marks=True)
+        board = board_from_argument(text, question_marks=True)
         assert (board.mines.tolist(), board.settings["question_marks"]) == (MINES, True)
-    assert board_from_argument(Board, Board.from_text("*" + "." * 3999).id).mine_count == 1
+    assert board_from_argument(Board.from_text("*" + "." * 3999).id).mine_count == 1
     with pytest.raises(ValueError, match="neither a file nor"):
-        board_from_argument(Board, "missing.mbf")
-    with pytest.raises(ValueError, match="cannot read"):
-        board_from_argument(Board, str(tmp_path))
+        board_from_argument("missing.mbf")
+    with pytest.raises(OSError, match=tmp_path.name):
+        board_from_argument(str(tmp_path))
 
 
 @given(layouts)

@@ -6,7 +6,7 @@ from playing import RIGHT, Player
 
 from mplgames.minesweeper import probabilities, puzzles
 from mplgames.minesweeper.__main__ import main
-from mplgames.minesweeper.puzzle_view import Trainer
+from mplgames.minesweeper.puzzles.view import Trainer
 from mplgames.toolkit import cli
 
 

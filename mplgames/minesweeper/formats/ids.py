@@ -6,16 +6,13 @@ bitmap: plain after ``u``, masked after ``m``. Other grids put ``hex-`` or ``tor
 
 import hashlib
 import re
-from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
 
-from ...core.grid import Grid, Mask
+from ...core.grid import Cell, Grid, Mask
 from ...core.validation import cell_on
-from .. import mine_placement
-from ..board import Board
-from .pictures import B
+from .pictures import Layout
 
 SETTINGS = re.compile(
     r"(?P<hex>hex-)?(?P<torus>torus-)?(?P<cols>\d{1,12})x(?P<rows>\d{1,12})"
@@ -26,13 +23,12 @@ LINK = re.compile(r"<?https?://[^#]*#([^>]*)>?")
 LAYOUT = re.compile(r"(?:(?P<col>\d{1,12}),(?P<row>\d{1,12}),)?(?P<form>[mu]?)(?P<bits>[0-9a-f]*)")
 
 
-def board_id(board: Board) -> str:
-    """Return the ID of a board whose mines are laid."""
-    grid, start = board.grid, board.start
+def board_id(mines: Mask, grid: Grid, start: Cell | None) -> str:
+    """Return the ID of a board."""
     geometry = "".join(f"{word}-" for word in grid.label.split())
-    opened = f"{start[1]},{start[0]}," if start and not board.mines[start] else ""
-    masked = _mask(np.packbits(board.mines).tobytes(), grid.size).hex()[: _digits(grid)]
-    return f"{geometry}{grid.cols}x{grid.rows}n{board.mine_count}:{opened}m{masked}"
+    opened = f"{start[1]},{start[0]}," if start and not mines[start] else ""
+    masked = _mask(np.packbits(mines).tobytes(), grid.size).hex()[: _digits(grid)]
+    return f"{geometry}{grid.cols}x{grid.rows}n{np.count_nonzero(mines)}:{opened}m{masked}"
 
 
 def bare(text: str) -> str:
@@ -43,15 +39,13 @@ def bare(text: str) -> str:
     return unquote(link[1]) if link else line
 
 
-def board_from_id(cls: type[B], text: str, **options: Any) -> B:
-    """Return the board of an ID, with its start cell open if it has one."""
+def layout_from_id(text: str) -> Layout:
+    """Return the board of an ID."""
     line = bare(text) if isinstance(text, str) else ""
     if not (settings := SETTINGS.match(line)):
         raise ValueError(f"{text!r:.40} is not a board ID, which starts like 9x9n10:2,7,m")
     kind = "hex" if settings["hex"] else "square"
     grid = Grid(int(settings["rows"]), int(settings["cols"]), kind, bool(settings["torus"]))
-    if grid != Grid(*grid.shape, options.pop("grid", kind), options.pop("wrap", grid.wrap)):
-        raise ValueError(f"this ID is of a {grid.label or 'plain'} board: drop grid and wrap")
     if settings["sign"] == "#" or line.startswith("r", settings.end()):
         raise ValueError("this ID holds a seed, not mines: copy the game ID after the first click")
     if not (found := LAYOUT.fullmatch(line, settings.end())):
@@ -61,13 +55,10 @@ def board_from_id(cls: type[B], text: str, **options: Any) -> B:
     # One wrong digit scrambles a masked bitmap, so the count serves as a checksum.
     if settings["mines"] and int(settings["mines"]) != mines.sum():
         raise ValueError(f"the ID is mistyped: it has {mines.sum()} mines, not {settings['mines']}")
-    board = cls.from_mines(mines, grid=grid.kind, wrap=grid.wrap, **options)
-    if found["row"]:
-        start = cell_on(grid.shape, int(found["row"]), int(found["col"]))
-        if mines[start]:
-            raise ValueError(f"the ID is mistyped: its start cell {start} is a mine")
-        board.reveal(*start)
-    return board
+    start = cell_on(grid.shape, int(found["row"]), int(found["col"])) if found["row"] else None
+    if start and mines[start]:
+        raise ValueError(f"the ID is mistyped: its start cell {start} is a mine")
+    return Layout(mines, kind=kind, grid=grid, start=start)
 
 
 def _digits(grid: Grid) -> int:
@@ -81,7 +72,8 @@ def _read_bitmap(digits: str, grid: Grid, masked: bool) -> Mask:
             f"not {len(digits)}"
         )
     data = bytes.fromhex(digits + "0" * (len(digits) % 2))
-    return mine_placement.from_hex((_unmask(data, grid.size) if masked else data).hex(), grid)
+    packed = np.frombuffer(_unmask(data, grid.size) if masked else data, np.uint8)
+    return np.unpackbits(packed, count=grid.size).astype(bool).reshape(grid.shape)
 
 
 # Masking keeps the mines from a glance, and is no secret. Each half scrambles the other.

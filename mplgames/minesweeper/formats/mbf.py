@@ -41,7 +41,7 @@ def to_bytes(mines: Mask) -> bytes:
 def from_hex(lines: list[Line]) -> Mask:
     """Return the mines of MBF that is written as pairs of hex digits."""
     data = bytearray()
-    for number, text, _ in lines:
+    for number, text, *_ in lines:
         try:
             data += bytes.fromhex(re.sub(r"[^\S ]", " ", text))
         except ValueError:

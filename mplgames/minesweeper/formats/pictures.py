@@ -2,19 +2,71 @@
 
 import re
 from textwrap import dedent
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.grid import MAX_SIDE, Grid, Mask
-from ..board import Board
-from ..mine_placement import to_hex
-from .text import Line, any_of, content_lines, every_line, grid_kind, read_symbols, write_symbols
+from ...core.grid import MAX_SIDE, Cell, Grid, Mask
+from .text import (
+    DIGITS,
+    Line,
+    Symbols,
+    any_of,
+    content_lines,
+    every_line,
+    grid_kind,
+    read_symbols,
+    write_symbols,
+)
 
-B = TypeVar("B", bound=Board)
-DIGITS = "012345678"
+CELLS = "*.FX!" + DIGITS
 #: Two sides, and perhaps the number of mines.
 SIZE_LINE = re.compile(r"(\d{1,12})[\s,x×]+(\d{1,12})(?:[\s,x×/]+(\d{1,12}))?", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    """What a text or a file says of a board.
+
+    Attributes
+    ----------
+    mines : numpy.ndarray of bool
+    symbols : numpy.ndarray of uint8, optional
+        A picture's characters, which show the open cells and the flags.
+    kind : {"square", "hex"}
+        What the cells look like.
+    grid : Grid, optional
+        The grid, where the format states it.
+    start : (int, int), optional
+        The cell to open first.
+    """
+
+    mines: Mask
+    symbols: Symbols | None = None
+    kind: str = "square"
+    grid: Grid | None = None
+    start: Cell | None = None
+
+    def settings(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Return the `given` settings with this layout's grid, unless they contradict it."""
+        grid = self.grid
+        settings = {"grid": self.kind, "wrap": bool(grid and grid.wrap)} | given
+        if grid and grid != Grid(*grid.shape, settings["grid"], settings["wrap"]):
+            raise ValueError(f"this ID is of a {grid.label or 'plain'} board: drop grid and wrap")
+        return settings
+
+    def marks(self, counts: np.ndarray) -> dict[str, Mask]:
+        """Return the "clicked" cells and the "flags", if any. Each digit must be its count."""
+        if (symbols := self.symbols) is None:
+            return {}
+        numbered = any_of(symbols, DIGITS)
+        if (wrong := numbered & (symbols - ord("0") != counts)).any():
+            row, col = np.argwhere(wrong)[0]
+            raise ValueError(
+                f"cell ({row}, {col}) shows {chr(symbols[row, col])}, "
+                f"but the mines around it make {counts[row, col]}"
+            )
+        marks = {"clicked": numbered | any_of(symbols, "!"), "flags": any_of(symbols, "FX")}
+        return {name: cells for name, cells in marks.items() if cells.any()}
 
 
 def unindented(picture: str) -> str:
@@ -24,11 +76,11 @@ def unindented(picture: str) -> str:
     return dedent(picture)
 
 
-def board_from_text(cls: type[B], picture: str, **options: Any) -> B:
+def layout_from_text(picture: str) -> Layout:
     """Return the board that a picture shows. `Board.from_text` lists the symbols."""
-    size, lines = _split_off_size(content_lines(picture))
+    size, lines = _split_off_size(content_lines(picture, CELLS))
     refuse_spaces_for_blanks(picture, lines)
-    symbols = read_symbols(lines, "*.FX!" + DIGITS)
+    symbols = read_symbols(lines, CELLS)
     if not any_of(symbols, "*F!").any():  # with no other mine, an X is one and not a wrong flag
         symbols = np.where(any_of(symbols, "X"), np.uint8(ord("*")), symbols)
     mines = any_of(symbols, "*F!")
@@ -37,19 +89,7 @@ def board_from_text(cls: type[B], picture: str, **options: Any) -> B:
             f"the size line says {' '.join(map(str, size))}, but there are {mines.shape[0]} rows "
             f"of {mines.shape[1]} cells, with {mines.sum()} mines"
         )
-    board = cls.from_mines(mines, **{"grid": grid_kind(lines)} | options)
-    numbered, flags = any_of(symbols, DIGITS), any_of(symbols, "FX")
-    wrong = numbered & (symbols - ord("0") != board.counts)
-    if wrong.any():
-        row, col = np.argwhere(wrong)[0]
-        raise ValueError(
-            f"cell ({row}, {col}) shows {chr(symbols[row, col])}, "
-            f"but the mines around it make {board.counts[row, col]}"
-        )
-    clicked = numbered | any_of(symbols, "!")
-    if clicked.any() or flags.any():
-        board.set_state(board.get_state() | {"clicked": to_hex(clicked), "flags": to_hex(flags)})
-    return board
+    return Layout(mines, symbols, grid_kind(lines))
 
 
 def refuse_spaces_for_blanks(picture: str, lines: list[Line]) -> None:

@@ -8,12 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
-from ...core.history import Clock, History, Step
-from ...core.storage.files import FilePath, naming, read_bytes
-from ..board import Board
-from ..mine_placement import to_hex
+from ...core.storage.files import FilePath, read_bytes
 
 #: The class of ms_toollib that reads each suffix.
 READERS = {".avf": "AvfVideo", ".evf": "EvfVideo", ".rmv": "RmvVideo", ".mvf": "MvfVideo"}
@@ -21,21 +16,9 @@ MAX_MEGABYTES = 10
 MAX_SECONDS = 30
 
 
-def read_replay(path: FilePath) -> History[Board]:
-    """Return a recorded game at its last move, with its own times and clicks.
-
-    Raises
-    ------
-    ValueError
-        If the file is not a sound replay, or the ``replays`` extra is not installed.
-    """
-    with naming(path):
-        data = read_bytes(path, MAX_MEGABYTES)
-        return _history_of(_parse(data, Path(path).suffix.lower()))
-
-
-def _parse(data: bytes, suffix: str) -> dict[str, Any]:
-    """Run ms_toollib in a process of its own, because a bad file makes it abort."""
+def parse_replay(path: FilePath) -> dict[str, Any]:
+    """Return what `replay_script` prints. It runs apart, because a bad file makes it abort."""
+    data, suffix = read_bytes(path, MAX_MEGABYTES), Path(path).suffix.lower()
     if not importlib.util.find_spec("ms_toollib"):
         raise ValueError('replays of other programs need an extra: pip install "mplgames[replays]"')
     script = Path(__file__).with_name("replay_script.py")
@@ -51,33 +34,3 @@ def _parse(data: bytes, suffix: str) -> dict[str, Any]:
         kind = suffix[1:].upper()
         raise ValueError(f"this is no {kind} replay of a known version, or it is cut short")
     return dict(json.loads(result.stdout.splitlines()[-1]))
-
-
-def _history_of(game: dict[str, Any]) -> History[Board]:
-    mines = np.array(game["mines"], bool)
-    reveals = [action for action in game["actions"] if not action[1]]
-    if not reveals:
-        raise ValueError("the replay opens no cell")
-    start_time, _, *first_cell = reveals[0]
-    if mines[tuple(first_cell)]:
-        board = Board.from_mines(mines)
-    else:  # the first reveal lays the mines, so that a review does not count it as a guess
-        rows, cols = mines.shape
-        board = Board(rows=rows, cols=cols, mines=int(mines.sum()), first_click="safe")
-    history = History(board)
-    for time, is_flag, row, col in game["actions"]:
-        if is_flag:
-            name = "flag"
-        elif board.clicked[row, col]:
-            name = "chord"
-        else:
-            name = "reveal"
-        outcomes = (to_hex(mines),) if name == "reveal" and board.status == "ready" else ()
-        if board.play((name, row, col), outcomes):
-            seconds = round(max(time - start_time, 0.0), 3)
-            history.append(Step((name, row, col), outcomes, seconds))
-    if game["won"] and board.status != "won":
-        raise ValueError("the replay is damaged: it claims a win, but its clicks do not win")
-    history.clock, history.clicks = Clock(game["seconds"]), game["clicks"]
-    history.ended, history.aid = board.over, "another program's replay"
-    return history

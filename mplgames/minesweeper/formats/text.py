@@ -8,23 +8,30 @@ from numpy.typing import NDArray
 
 from ...core.grid import MAX_SIDE, Grid, Mask
 
+DIGITS = "012345678"
 #: The largest file that is read. A 4000x4000 picture with a space after each cell fits.
 MAX_MEGABYTES = 40
 MAX_LINES = 200_000
 
 #: The line above or below a block of code in Markdown.
 _FENCE = re.compile(r"(?:```|~~~)[`~]*\s*\w*")
+_UNDERLINE = re.compile(r"([-_=~])\1{2,}")
+#: A word that is not just cells, with its punctuation, or digits joined as in 1-2-1 or a date.
+_NOT_CELLS = re.compile(r"[*_]{,2}\w*[^\W\d_FHX]\w*[.?!*]*|\d+(?:-\d+)+", re.IGNORECASE)
+#: The cells of a position that are also the signs of headings and underlines.
+_ALSO_MARKUP = "-_#"
 
 #: A grid of ASCII codes.
 Symbols = NDArray[np.uint8]
 
 
 class Line(NamedTuple):
-    """A line's place in its file, from 1, and its text without and with the spaces around it."""
+    """A line's place in its file, from 1, its text without and with spaces, and a row's note."""
 
     number: int
     text: str
     raw: str
+    note: str = ""
 
 
 def every_line(text: str) -> list[Line]:
@@ -35,20 +42,81 @@ def every_line(text: str) -> list[Line]:
     return [Line(number, line.strip(), line) for number, line in enumerate(every, 1)]
 
 
-def content_lines(text: str) -> list[Line]:
-    """Return the lines that are not blank, less any title above them and notes below."""
-    lines = [line for line in every_line(text) if line.text and not _FENCE.fullmatch(line.text)]
-    first = next((i for i, line in enumerate(lines) if not _is_prose(line.text)), len(lines))
-    while len(lines) > first and _is_prose(lines[-1].text):
-        lines.pop()
-    return lines[first:]
+def content_lines(text: str, allowed: str) -> list[Line]:
+    """Return the lines of data, without the titles above them and the notes below or beside.
+
+    Raises
+    ------
+    ValueError
+        If a line to be left out could be a row of the `allowed` cells.
+    """
+    every = (line for line in every_line(text) if line.text and not _FENCE.fullmatch(line.text))
+    lines = [_split_off_note(line, allowed) for line in every]
+    data = [
+        i for i, line in enumerate(lines) if not (_has_word(line.text) or _is_underline(lines, i))
+    ]
+    if not data:
+        return []
+    start, stop = data[0], data[-1] + 1
+    # Dashes beside a title are cells only where no other symbol stands for a covered cell.
+    used = "".join(line.text[:200] for line in lines[start:stop]).upper()
+    cells = set(allowed) - (set(_ALSO_MARKUP) - set(used) if re.search("[.?H#]", used) else set())
+    width = len("".join(lines[stop - 1].text.split(maxsplit=MAX_SIDE)))
+
+    def is_row(line: Line) -> bool:
+        return len(line.text) == width and set(line.text) <= cells
+
+    if start > 1 and is_row(lines[start - 1]) and "X" not in lines[start].text.upper():
+        start -= 1
+        if abs(len(lines[start - 1].text) - width) <= 2:
+            raise ValueError(
+                f"line {lines[start].number} may be a row or the underline of a title: "
+                "remove the title, or write covered cells as dots"
+            )
+    if stop < len(lines) and is_row(lines[stop]):
+        stop += 1
+    for line in lines[:start] + lines[stop:]:
+        if _holds_cells(line.text, cells, width):
+            raise ValueError(
+                f"line {line.number} has both cells and words: "
+                "put the words on a line of their own, or after <-"
+            )
+    return lines[start:stop]
 
 
-def _is_prose(line: str) -> bool:
+def _has_word(line: str) -> bool:
     """Whether a line has a word that no format spells. A row with a typing error must not pass."""
     words = re.findall(r"[^\W\d_]{3,}", line[:200].lower())
-    has_word = any(len(set(word) - set("abcdefhx")) >= 2 for word in words)
-    return has_word and not re.search(r"\dx\d\w*(?:[:#]|%3a|%23)|[.*]{4}", line[:200].lower())
+    is_id = re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", line[:200].lower())
+    return not is_id and any(len(set(word) - set("abcdefhx")) >= 2 for word in words)
+
+
+def _is_underline(lines: list[Line], index: int) -> bool:
+    beside = lines[max(index - 1, 0) : index + 2]
+    return bool(_UNDERLINE.fullmatch(lines[index].text)) and any(
+        _has_word(line.text) for line in beside
+    )
+
+
+def _holds_cells(line: str, cells: set[str], width: int) -> bool:
+    """Whether more than half a row of cells stands among words. A number must be a whole row."""
+    if _UNDERLINE.fullmatch(line):
+        return False
+    parts = [_NOT_CELLS.sub("|", part[:200]) + part[200:] for part in line.split(maxsplit=MAX_SIDE)]
+    runs = re.findall(f"[{re.escape(''.join(cells))} ]+", " ".join(parts).upper())
+    sizes = ((len(run.replace(" ", "")), run.strip().isdigit()) for run in runs)
+    return any(size == width if is_number else size > width / 2 for size, is_number in sizes)
+
+
+def _split_off_note(line: Line, allowed: str) -> Line:
+    """Part a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
+    marker = re.search(r"\s(?:[<←(;]|//)" + ("" if "#" in allowed else r"|\s#"), line.text)
+    if not marker:
+        return line
+    row, note = line.text[: marker.start()].rstrip(), line.text[marker.start() :].strip()
+    if len(row) < 2 or row.upper().strip(allowed + " \t") or not _has_word(note):
+        return line
+    return Line(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
 
 
 def read_symbols(lines: list[Line], allowed: str) -> Symbols:
@@ -57,7 +125,7 @@ def read_symbols(lines: list[Line], allowed: str) -> Symbols:
         raise ValueError("there are no rows of cells")
     rows: list[bytes] = []
     stray = re.compile(f"[^{re.escape(allowed + allowed.lower())}]")
-    for number, text, _ in lines:
+    for number, text, *_ in lines:
         row = "".join(text.split(maxsplit=MAX_SIDE))
         if max(len(row), len(lines)) > MAX_SIDE:
             raise ValueError(f"the board is too large: the limit is {MAX_SIDE}x{MAX_SIDE}")

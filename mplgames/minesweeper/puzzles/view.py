@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from ..core.grid import Cell
-from ..toolkit import CURSOR, Binding, Button, Cue, Look, Message, Readout, cues, ink_on
-from ..toolkit.draw.cells import View
-from ..toolkit.draw.shapes import Drawing, transformed
-from ..toolkit.widgets.icons import icon
-from . import appearance, glyphs
-from .position_view import KEYS, PositionView
+from ...core.grid import Cell
+from ...toolkit import CURSOR, Binding, Button, Cue, Look, Message, Readout, cues, ink_on
+from ...toolkit.draw.cells import View
+from ...toolkit.draw.shapes import Drawing, transformed
+from ...toolkit.widgets.icons import icon
+from .. import appearance, glyphs
+from ..position_view import KEYS, PositionView
 from .quiz import DIFFICULTIES, Question, Quiz
 
 _SAFE = 9  # a code that no number has

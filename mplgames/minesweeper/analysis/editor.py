@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.grid import Cell
-from ..core.storage.files import FilePath
-from ..toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
-from . import editor_files as files
+from ...core.grid import Cell
+from ...core.storage.files import FilePath
+from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
+from . import files
 from .draft import COVER, FLAG, NUMBERS, Draft
 from .findings import Findings, Remark
-from .position import Position
-from .position_view import KEYS, PositionView
+from ..position import Position
+from ..position_view import KEYS, PositionView
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
 _PROMPTS = {

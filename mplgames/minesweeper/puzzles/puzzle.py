@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.grid import Cell, Grid, Mask
-from ..core.rng import bits, fresh_seed
-from ..core.rules import read_only
-from ..core.validation import cell_on, whole_number
-from .mine_placement import scatter
-from .position import COVERED, Position
-from .solver.cell_sets import pick, to_mask
-from .solver.clues import Frontier
-from .solver.counting.odds import Analysis
-from .solver.explain.hints import Hint, deduction, unproved
-from .solver.explain.proofs import DIFFICULTY, decided_by_trial
-from .solver.explain.wording import percent
-from .solver.player import Player
+from ...core.grid import Cell, Grid, Mask
+from ...core.rng import bits, fresh_seed
+from ...core.rules import read_only
+from ...core.validation import cell_on, whole_number
+from ..mine_placement import scatter
+from ..position import COVERED, Position
+from ..solver.cell_sets import pick, to_mask
+from ..solver.clues import Frontier
+from ..solver.counting.odds import Analysis
+from ..solver.explain.hints import Hint, deduction, unproved
+from ..solver.explain.proofs import DIFFICULTY, decided_by_trial
+from ..solver.explain.wording import percent
+from ..solver.player import Player
 
 if TYPE_CHECKING:
-    from .puzzle_view import PuzzleView
+    from .view import PuzzleView
 
 #: The board of every puzzle.
 GRID, MINES = Grid(6, 7), 9
@@ -96,7 +96,7 @@ class Puzzle:
         **figure_options
             Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
         """
-        from .puzzle_view import PuzzleView
+        from .view import PuzzleView
 
         return PuzzleView(self, **figure_options)
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.grid import Cell
-from ..toolkit import Message
-from . import solver
-from .odds_layer import Odds
-from .position import Position
+from ...core.grid import Cell
+from ...toolkit import Message
+from .. import solver
+from ..odds_layer import Odds
+from ..position import Position
 
 
 class Remark(NamedTuple):

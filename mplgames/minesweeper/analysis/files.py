@@ -4,10 +4,10 @@ import os
 from itertools import count
 from pathlib import Path
 
-from ..core.storage.files import FilePath, write_atomically
-from ..toolkit import Button, Panel
-from .formats.text import need_plain_grid
-from .position import Position
+from ...core.storage.files import FilePath, write_atomically
+from ...toolkit import Button, Panel
+from ..formats.text import need_plain_grid
+from ..position import Position
 
 #: How many files a page of the panel lists.
 FILES_LISTED = 8

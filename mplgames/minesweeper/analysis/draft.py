@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.grid import Grid
-from ..core.rules import move
-from ..core.validation import cell_on, whole_number
-from .position import COVERED, Position
-from .position_rules import PositionRules
-from .settings import SETTINGS, dimensions
-from .solver.clues import check_numbers
+from ...core.grid import Grid
+from ...core.rules import move
+from ...core.validation import cell_on, whole_number
+from ..position import COVERED, Position
+from ..position_rules import PositionRules
+from ..settings import SETTINGS, dimensions
+from ..solver.clues import check_numbers
 
 #: What a cell can be set to, as `Position.symbols` shows it.
 NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."

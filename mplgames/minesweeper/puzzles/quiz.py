@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from ..core.history import CHECKPOINT
-from ..core.rng import nth
-from ..core.rules import move
-from ..core.settings import Number
-from .position import Position
-from .position_rules import PositionRules
+from ...core.history import CHECKPOINT
+from ...core.rng import nth
+from ...core.rules import move
+from ...core.settings import Number
+from ..position import Position
+from ..position_rules import PositionRules
 from .puzzle import Puzzle, puzzles
-from .solver import Hint
+from ..solver import Hint
 
 #: What each difficulty takes.
 DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}

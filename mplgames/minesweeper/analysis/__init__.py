@@ -1,0 +1,1 @@
+"""The analysis board, on which a position is set up and examined."""

@@ -1,0 +1,1 @@
+"""Small positions to practise on: making them, answering them, and their figures."""
