@@ -7,7 +7,7 @@ import lazy_loader
 # The names are in __init__.pyi. Each is imported on first use.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-# `puzzles` is a function and also a folder. A folder's first import would take the name from the
-# function, so have that happen now (it loads nothing) and free the name again.
+# `puzzles` is a function and also a folder. Before lazy_loader 0.6, the folder's first import takes
+# the name from the function, so import it now, which loads nothing, and free the name.
 import_module(".puzzles", __name__)
-del globals()["puzzles"]
+globals().pop("puzzles", None)

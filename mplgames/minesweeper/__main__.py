@@ -70,8 +70,8 @@ def board_from_argument(text: str, **options: Any) -> Board:
 
 
 def _train(args: argparse.Namespace) -> None:
-    from .puzzles.view import Trainer
     from .puzzles.quiz import DIFFICULTY, Quiz
+    from .puzzles.view import Trainer
 
     quiz = Quiz(DIFFICULTY.parse(args.puzzles), args.seed)
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))

@@ -1,11 +1,14 @@
 """The solver's odds as an annotation on the covered cells."""
 
+from functools import lru_cache
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from ..toolkit import Annotation, Look, Theme, ink_on, mix, text
-from ..toolkit.draw.annotation import Mark
+from ..toolkit.draw.annotation import Annotated
+from ..toolkit.draw.cells import CellLayer
 from ..toolkit.draw.shapes import Drawing, transformed
 from ..toolkit.draw.text import measure
 from . import glyphs
@@ -41,26 +44,31 @@ class Odds(Annotation):
             caption += f": {_percent(odds[interior][0])}% on each plain cell"
         return np.where(shown & ~interior, odds, np.nan), caption
 
-    def mark(self, value: float, low: float, high: float) -> Mark:
-        """Return a colour and a percentage. Lightness alone orders them, for the colour-blind."""
-        percent = _percent(value)
-        color = to_hex(_RISK(0.05 + 0.95 * percent / 100)) if percent else _SAFE
-        return color, str(percent)
+    def show(self, values: np.ndarray, caption: str, theme: Theme | None = None) -> Annotated:
+        """Give each cell a code of its percentage plus 1, with the same legend for any position."""
+        shown, codes = ~np.isnan(values), np.zeros(values.shape, np.intp)
+        codes[shown] = [_percent(chance) + 1 for chance in values[shown].tolist()]
+        return Annotated(CellLayer(codes, _look), _LEGEND if shown.any() else (), caption)
 
-    def legend(self, low: float, high: float) -> tuple[Mark, ...]:
-        """Return the same scale for every position."""
-        marks = (self.mark(percent / 100, 0, 1) for percent in (10, 25, 50, 75, 90))
-        return (_SAFE, "safe"), *((color, f"{percent}%") for color, percent in marks)
 
-    def look(self, mark: Mark, below: Look, theme: Theme) -> Look:
-        """Colour a cell by its odds. A proven mine is settled, so it is only marked faintly."""
-        color, percent = mark
-        if below.glyph:  # a question mark
-            return below
-        if percent == "100":
-            ink = mix(below.color, ink_on(below.color), 0.42)
-            return below._replace(glyph=transformed(glyphs.mine(ink, ink), 0.75))
-        return Look(color, _percentage(percent, ink_on(color)), raised=True)
+def _color(percent: int) -> str:
+    """Lightness alone orders the colours, for the colour-blind."""
+    return to_hex(_RISK(0.05 + 0.95 * percent / 100)) if percent else _SAFE
+
+
+_LEGEND = ((_SAFE, "safe"), *((_color(each), f"{each}%") for each in (10, 25, 50, 75, 90)))
+
+
+@lru_cache(maxsize=1024)
+def _look(code: int, below: Look) -> Look:
+    """Colour a cell by its odds. A proven mine is settled, so it is only marked faintly."""
+    percent = code - 1
+    if below.glyph:  # a question mark
+        return below
+    if percent == 100:
+        ink = mix(below.color, ink_on(below.color), 0.42)
+        return below._replace(glyph=transformed(glyphs.mine(ink, ink), 0.75))
+    return Look(_color(percent), _percentage(str(percent), ink_on(_color(percent))), raised=True)
 
 
 def _percent(chance: float) -> int:

@@ -123,6 +123,61 @@ def test_a_paste_that_could_pass_for_another_board_is_refused(tmp_path, text, ca
         Board.read(saved(tmp_path, "a.txt", text))
 
 
+@pytest.mark.parametrize(
+    "note", ["<- corner mine", "(corner)", "# a mine", "// see this", "← hier"]
+)
+@pytest.mark.parametrize("row", range(3))
+def test_a_row_may_have_a_note(row, note):
+    rows = ["* . . .", ". . * .", ". . . ."]
+    rows[row] += f"   {note}"
+    assert Board.from_text("\n".join(["Puzzle 12", *rows, "2 mines"])).mines.tolist() == MINES
+
+
+@pytest.mark.parametrize(
+    "line", [". . * corner", "..* last row", "row 3: . . *", "0 1 1 open", "* . short", "..*mine"]
+)
+def test_a_line_that_holds_cells_is_never_dropped(line):
+    for text in (f"* . .\n. . .\n{line}", f"{line}\n* . .\n. . ."):
+        with pytest.raises(ValueError, match="both cells and words"):
+            Board.from_text(text)
+        with pytest.raises(ValueError, match="both cells and words"):
+            Position.from_text(text, 2)
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Puzzle\n-----",
+        "Puzzle\n======",
+        "A long title\n____________",
+        "-----\nPuzzle\n-----",
+        "### Puzzle 3 ###",
+        "--- Puzzle ---",
+        "**Puzzle**",
+        "Made on 2024-01-15. Good luck...",
+    ],
+)
+def test_a_title_is_no_row(title):
+    for text in (
+        f"{title}\n.....\n11211",
+        f".....\n11211\n{title}",
+        f"{title}\n5x2x2\nHHHHH\n11211",
+    ):
+        assert str(Position.from_text(text, 2)) == ". . . . .\n1 1 2 1 1"
+
+
+def test_dashes_that_may_be_a_row_or_an_underline_are_refused():
+    with pytest.raises(ValueError, match="line 2 may be a row or the underline"):
+        Position.from_text("Puzzle\n-----\n--1--\n11211", 2)
+
+
+def test_a_known_mine_is_a_flag_and_gives_the_count_only_if_no_other_fits():
+    assert Position.from_text("* 1 ?\n1 1 ?") == Position.from_text("F 1 .\n1 1 .", 1)
+    for text in ("* 1 ? ?\n1 1 ? ?", "* 2 ?\n1 2 ?"):
+        with pytest.raises(ValueError, match="number of mines is missing"):
+            Position.from_text(text)
+
+
 def test_a_row_of_numbers_is_no_size_line_and_indentation_is_no_blank():
     assert Board.from_text("2 2\n* *\n2 2").shape == (3, 2)
     assert Board.from_text("\n    111\n    1*1\n    111\n    ").shape == (3, 3)

@@ -9,11 +9,11 @@ import numpy as np
 from ...core.grid import Cell
 from ...core.storage.files import FilePath
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
+from ..position import Position
+from ..position_view import KEYS, PositionView
 from . import files
 from .draft import COVER, FLAG, NUMBERS, Draft
 from .findings import Findings, Remark
-from ..position import Position
-from ..position_view import KEYS, PositionView
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
 _PROMPTS = {

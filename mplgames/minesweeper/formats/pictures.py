@@ -99,8 +99,8 @@ def refuse_spaces_for_blanks(picture: str, lines: list[Line]) -> None:
     width = max(len(line.raw) for line in lines)
     # A row of blanks is a line of spaces, as wide as the others.
     nearby = every_line(picture)[max(lines[0].number - 2, 0) : lines[-1].number + 1]
-    inside = {line.number for line in lines}
-    rows = [line.raw for line in nearby if line.number in inside or line.raw == " " * width]
+    blanks = [line for line in nearby if line.raw == " " * width]
+    rows = [line.raw for line in sorted(lines + blanks)]
     if max(width, len(rows)) > MAX_SIDE or not any(" " in row for row in rows):
         return
     text = "".join(row.ljust(width) for row in rows).encode("ascii", "replace")

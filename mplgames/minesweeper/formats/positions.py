@@ -61,9 +61,9 @@ def position_from_text(picture: str, mine_count: int | None, **options: Any) -> 
 def _count_known_mines(numbers: np.ndarray, known: Mask, grid: Grid) -> int:
     """Return how many mines are shown, if the numbers leave no room for another."""
     is_open = numbers >= 0
-    if known.any() and (numbers == grid.count(known))[is_open].all():
-        if (is_open | known | (grid.count(is_open) > 0)).all():
-            return int(known.sum())
+    is_settled = np.where(is_open, numbers == grid.count(known), known | (grid.count(is_open) > 0))
+    if known.any() and is_settled.all():
+        return int(known.sum())
     raise ValueError(
         "the number of mines is missing: give mine_count, or begin with a line of "
         f"columns, rows and mines, such as {grid.cols}x{grid.rows}x{max(grid.size // 6, 1)}"

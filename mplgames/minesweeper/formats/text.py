@@ -100,7 +100,7 @@ def _is_underline(lines: list[Line], index: int) -> bool:
 
 def _holds_cells(line: str, cells: set[str], width: int) -> bool:
     """Whether more than half a row of cells stands among words. A number must be a whole row."""
-    if _UNDERLINE.fullmatch(line):
+    if _UNDERLINE.fullmatch(line) or line.lower().startswith("<position "):
         return False
     parts = [_NOT_CELLS.sub("|", part[:200]) + part[200:] for part in line.split(maxsplit=MAX_SIDE)]
     runs = re.findall(f"[{re.escape(''.join(cells))} ]+", " ".join(parts).upper())

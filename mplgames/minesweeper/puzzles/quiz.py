@@ -8,8 +8,8 @@ from ...core.rules import move
 from ...core.settings import Number
 from ..position import Position
 from ..position_rules import PositionRules
-from .puzzle import Puzzle, puzzles
 from ..solver import Hint
+from .puzzle import Puzzle, puzzles
 
 #: What each difficulty takes.
 DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}
