@@ -1,4 +1,4 @@
-"""Zooming and panning a board that is too big for its room."""
+"""Zooming and panning a board that is too big to show with comfortable cells."""
 
 from math import floor
 from typing import NamedTuple
@@ -9,8 +9,6 @@ from .shapes import Box
 
 #: Cells smaller than this many pixels are hard to hit, so such a board can be zoomed.
 COMFORTABLE = 16
-#: A board whose cells would be smaller than this starts out zoomed in.
-LEGIBLE = 8
 LARGEST_ZOOM = 64
 
 
@@ -31,7 +29,8 @@ class Camera(NamedTuple):
     Attributes
     ----------
     zoom : float or None
-        The wanted width of a cell at 100 dpi. 0 shows the whole board, and None chooses.
+        The wanted width of a cell at 100 dpi. 0 shows the whole board. None leaves the choice
+        to the layout.
     centre : (float, float)
         The point in the middle of the view, as shares of the board's width and height.
     """
@@ -42,10 +41,8 @@ class Camera(NamedTuple):
     def geometry(self, shape: Cell, hexagonal: bool, room: Box, scale: float) -> CellGeometry:
         """Lay out a board in `room`, where `scale` pixels stand for one at 100 dpi."""
         size = fitting_size(shape, hexagonal, room)
-        if self.zoom is not None and is_zoomable(shape, hexagonal, room, scale):
+        if self.zoom and is_zoomable(shape, hexagonal, room, scale):
             size = max(size, round(self.zoom * scale))
-        elif size < LEGIBLE * scale and max(shape) > 2 * COMFORTABLE:
-            size = round(COMFORTABLE * 1.25 * scale)
         size = max(size - size % 2 if hexagonal else size, 1)  # odd rows shift by half a cell
         whole = CellGeometry(shape, hexagonal, size, 0, 0, room).whole
         left = _offset(room.left, room.width, whole.width, self.centre[0])

@@ -7,7 +7,7 @@ from ...core.grid import Cell
 from .cells import Cells
 from .geometry import CellGeometry
 from .shapes import Box, PlacedPicture, place
-from .tiles import TileGeometry, ring
+from .tiles import Outline, TileGeometry, ring
 
 #: Up to this many changed cells are repainted cluster by cluster, and more in one box.
 FEW_CELLS = 24
@@ -65,12 +65,15 @@ class Scene(NamedTuple):
 
 
 def rings(
-    colors: Mapping[Cell, str], geometry: CellGeometry, tiling: TileGeometry, inner: bool = False
+    outlines: Mapping[Cell, str | Outline],
+    geometry: CellGeometry,
+    tiling: TileGeometry,
+    inner: bool = False,
 ) -> list[PlacedPicture]:
-    """Return an outline in its colour for each of some cells that is wholly in view."""
+    """Return a ring for each of some cells that is wholly in view. A colour is a plain ring."""
     return [
-        place(ring(tiling, color, inner), box.left, box.top)
-        for cell, color in colors.items()
+        place(ring(tiling, each if isinstance(each, Outline) else Outline(each), inner), *box[:2])
+        for cell, each in outlines.items()
         if ((box := geometry.box(*cell)) & geometry.view) == box
     ]
 

@@ -66,6 +66,8 @@ def text(
     fit : float, optional
         Shrink the text to this width if it is wider.
     """
+    if not isinstance(words, str):
+        raise TypeError(f"text() needs a string, not {words!r:.40}: put str() around it")
     if not words:
         return Shape(Path(np.empty((0, 2))), color)
     width = measure(words, bold)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import CellGeometry
-from .shapes import Drawing, Picture, bevelled, polygon, rectangle, transformed
+from .shapes import Drawing, Picture, bevelled, lines, polygon, rectangle, transformed
 from .theme import faded, ink_on, mix
 
 
@@ -28,8 +28,25 @@ class Look(NamedTuple):
     raised: bool = False
 
 
+class Outline(NamedTuple):
+    """A ring that highlights a cell.
+
+    Attributes
+    ----------
+    color : str
+    dashed : bool
+        Whether the ring is broken, as for something that is only supposed.
+    glyph : tuple of Shape
+        What is drawn inside it, over the cell.
+    """
+
+    color: str
+    dashed: bool = False
+    glyph: Drawing = ()
+
+
 class Cut(NamedTuple):
-    """The outline of a game's tiles.
+    """The shape to which a game's tiles are cut.
 
     Attributes
     ----------
@@ -97,6 +114,16 @@ class TileGeometry(NamedTuple):
         scale = (right - left) * (0.9 if self.hexagonal else 1)
         return transformed(look.glyph, scale, self.width / 2 + shift, self.height / 2 + shift)
 
+    def corners(self, color: str, width: float) -> Drawing:
+        """Return a tile's outline with a gap in the middle of each side."""
+        if self.hexagonal:
+            points = self._hexagon((self.gap + width) / 2)
+        else:
+            left, top, right, bottom = np.add(self.sides, np.multiply((1, 1, -1, -1), width / 2))
+            points = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        before, after = (0.76 * points + 0.24 * np.roll(points, n, axis=0) for n in (1, -1))
+        return (lines(np.stack([before, points, after], axis=1), color, width),)
+
     def _hexagon(self, inset: float) -> np.ndarray:
         """Return corners clockwise from the upper right one."""
         corners = np.array([(1, -0.5), (1, 0.5), (0, 1), (-1, 0.5), (-1, -0.5), (0, -1)])
@@ -111,14 +138,15 @@ def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
 
 
 @lru_cache(maxsize=64)
-def ring(tiling: TileGeometry, color: str, inner: bool = False) -> Picture:
+def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Picture:
     """Return a tinted outline that highlights a cell. Its lining shows it on any colour.
 
     An `inner` one is bare, and fits inside another.
     """
-    width = max(round(tiling.width**0.5 / 2), 1)
+    color, width = outline.color, max(round(tiling.width**0.5 / 2), 1)
     if inner:
         return Picture(tiling.outline(color, width + 2, 2))
     lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
-    tint, line = tiling.outline(faded(color, 0.16)), tiling.outline(color, width / 2, width)
-    return Picture((*tint, *lining, *line))
+    line = (*lining, *tiling.outline(color, width / 2, width))
+    tint, glyph = tiling.outline(faded(color, 0.16)), tiling.glyph(Look(color, outline.glyph))
+    return Picture((*tint, *(tiling.corners(color, width) if outline.dashed else line), *glyph))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,14 @@ from ..draw.cells import Cells
 from ..draw.geometry import extent
 from ..draw.scene import Scene, rings
 from ..draw.shapes import Box, Picture, place
-from ..draw.text import text
+from ..draw.text import LINE_HEIGHT, paragraph, wrap
 from ..draw.theme import Theme
-from ..draw.tiles import Cut, Look, TileGeometry
+from ..draw.tiles import Cut, Look, Outline, TileGeometry
 from ..widgets import bars, margins
 from .artist import BoardArtist
 
-#: The margin around a still, and the heights of its legend and caption, in pixels at 100 dpi.
-MARGIN, LEGEND, CAPTION = 8, 30, 20
+#: The margin around a still, the height of its legend and its caption's font size, at 100 dpi.
+MARGIN, LEGEND, FONT = 8, 30, 11
 
 
 @dataclass
@@ -45,16 +46,17 @@ class StaticBoard:
     hexagonal: bool
     labels: margins.EdgeLabels
     borders: Mapping[str, Iterable[int]]
-    outlines: Mapping[Cell, str]
+    outlines: Mapping[Cell, Outline]
     legend: tuple[Mark, ...] = ()
     caption: str = ""
 
     def size(self) -> tuple[float, float]:
         """Return the size of a figure that suits it, in inches."""
         across, down = extent(self.codes.shape, self.hexagonal)
-        cell, room = min(44, 840 / across, 600 / down), self._margins()
-        width = max(across * cell + room.left + room.right + 2, 240 if self.legend else 0)
-        return width / 100, (down * cell + room.top + room.bottom + 2) / 100
+        cell, (left, _, right, _) = min(44, 840 / across, 600 / down), self._margins(0)
+        width = max(across * cell + left + right + 2, 240 if self.legend or self.caption else 0)
+        _, top, _, bottom = self._margins(width)
+        return width / 100, (down * cell + top + bottom + 2) / 100
 
     def show(self, ax: Axes | None) -> Axes:
         """Fill an Axes, or a new figure, and return the Axes."""
@@ -67,7 +69,9 @@ class StaticBoard:
 
     def scene(self, screen: Box, scale: float, live: bool) -> Scene:
         """Return the scene."""
-        left, top, right, bottom = (round(margin * scale) for margin in self._margins())
+        left, top, right, bottom = (
+            round(each * scale) for each in self._margins(screen.width / scale)
+        )
         room = Box(left, top, screen.right - right, screen.bottom - bottom)
         geometry = Camera(zoom=0).geometry(self.codes.shape, self.hexagonal, room, scale)
         tiling = TileGeometry.of(geometry, self.cut._replace(bevel=self.theme.bevel))
@@ -76,13 +80,15 @@ class StaticBoard:
             *margins.borders(self.theme, geometry, self.borders),
             *rings(self.outlines, geometry, tiling),
         ]
-        middle, y = screen.width // 2, geometry.view.bottom + bottom - MARGIN * scale
+        y = geometry.view.bottom + (MARGIN + margins.margins_for(self.labels).bottom) * scale
+        height, inset = self._caption_height(screen.width / scale) * scale, MARGIN * scale
+        words = paragraph(
+            self.caption, self.theme.muted, FONT * scale, screen.width - 2 * inset, height + 1
+        )
+        over.append(place(Picture(words), inset, y))
         if self.legend:
-            y -= 20 * scale
-            over.append(bars.legend(scale, middle, round(y), screen.width, self.legend))
-        if self.caption:
-            words = text(self.caption, self.theme.muted, 11 * scale, bold=False, fit=screen.width)
-            over.append(place(Picture([words]), middle, y - CAPTION / 2 * scale))
+            middle, y = screen.width // 2, round(y + height + 2 * scale)
+            over.append(bars.legend(scale, middle, y, screen.width, self.legend))
         cells = Cells(geometry.visible, self.codes[geometry.visible], self._look, {})
         return Scene("none", under, geometry, tiling, cells, tuple(over))
 
@@ -97,9 +103,13 @@ class StaticBoard:
     def _look(self, code: int) -> Look:
         return self.looks[code]
 
-    def _margins(self) -> Box:
+    def _caption_height(self, width: float) -> int:
+        lines = len(wrap(self.caption, (width - 2 * MARGIN) / FONT))
+        return lines and ceil(lines * FONT * LINE_HEIGHT) + 5
+
+    def _margins(self, width: float) -> Box:
         left, top, right, bottom = (MARGIN + each for each in margins.margins_for(self.labels))
-        bottom += (LEGEND if self.legend else 0) + (CAPTION if self.caption else 0)
+        bottom += (LEGEND if self.legend else 0) + self._caption_height(width)
         return Box(left, top, right, bottom)
 
 
@@ -112,7 +122,7 @@ def frozen(cells: Cells) -> tuple[np.ndarray, list[Look]]:
     return codes, looks
 
 
-def outlines_for(highlight: Any, shape: Cell, theme: Theme) -> dict[Cell, str]:
+def outlines_for(highlight: Any, shape: Cell, theme: Theme) -> dict[Cell, Outline]:
     """Read cells to outline: one, several, a boolean array, or a dict of cells to colours."""
     if isinstance(highlight, np.ndarray) and highlight.dtype == bool:
         if highlight.shape != shape:
@@ -124,9 +134,10 @@ def outlines_for(highlight: Any, shape: Cell, theme: Theme) -> dict[Cell, str]:
             raise ValueError(f"highlight must be (row, col) pairs, not {highlight!r:.60}")
         highlight = dict.fromkeys(map(tuple, pairs.reshape(-1, 2)), "accent")
     outlines = {}
-    for cell, color in highlight.items():
+    for cell, given in highlight.items():
+        color, dashed, glyph = given if isinstance(given, Outline) else Outline(given)
         color = getattr(theme, color) if color in ("accent", "good", "danger", "text") else color
         if not is_color_like(color):
             raise ValueError(f"a highlight must be a colour, not {color!r:.60}")
-        outlines[cell_on(shape, *cell)] = to_hex(color)
+        outlines[cell_on(shape, *cell)] = Outline(to_hex(color), dashed, glyph)
     return outlines

@@ -16,9 +16,9 @@ from ..draw.shapes import (
     rectangle,
     transformed,
 )
-from ..draw.text import measure, paragraph, text
+from ..draw.text import paragraph, text
 from ..draw.theme import Theme, ink_on, mix
-from .buttons import ButtonState, DrawnWidgets, button_face, draw_button
+from .buttons import ButtonState, DrawnWidgets, button_face, button_width, draw_button, draw_grid
 from .layout import FINGER, TOOL, Frame
 from .values import Button, Message, Readout, Slider
 
@@ -33,15 +33,9 @@ _READOUT, _NARROWEST_READOUT, _FACE, _GAP = 96, 72, 44, 6
 def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: bool) -> int:
     """Return the least width at which every label on the bars is legible."""
     buttons = (Button("", icon="menu", label="" if touch else heading), *tools)
-    toolbar_width = sum((FINGER if touch else TOOL) + 2 + _label_width(each) for each in buttons)
+    toolbar_width = sum(button_width(each, FINGER if touch else TOOL) + 2 for each in buttons)
     status_width = _FACE + 2 * (_NARROWEST_READOUT + _GAP) * ((readouts + 1) // 2)
-    return round(max(toolbar_width, status_width))
-
-
-def _label_width(button: Button) -> float:
-    """Return how much wider than a square a button must be."""
-    width = measure(button.label, True) * 13
-    return width + 10 if button.icon and button.label else max(width - 14, 0)
+    return max(toolbar_width, status_width)
 
 
 @lru_cache(maxsize=128)
@@ -57,19 +51,15 @@ def toolbar(
     unit, (left, top, right, bottom) = frame.unit, frame.toolbar
     parts = []
     for tool in reversed(tools):
-        width = bottom - top + round(_label_width(tool) * unit)
-        parts.append(
-            draw_button(theme, unit, Box(right - width, top, right, bottom), tool, state, True)
-        )
-        right -= width + round(2 * unit)
-    if bottom - top + _label_width(menu) * unit > right - left + 4 * unit:  # as on a phone
+        box = Box(right - button_width(tool, bottom - top, unit), top, right, bottom)
+        parts.append(draw_button(theme, unit, box, tool, state, flat=True))
+        right = box.left - round(2 * unit)
+    if left + button_width(menu, bottom - top, unit) > right + 4 * unit:  # as on a phone
         menu = menu._replace(label="")
-    box = Box(left, top, min(left + bottom - top + round(_label_width(menu) * unit), right), bottom)
+    box = Box(left, top, min(left + button_width(menu, bottom - top, unit), right), bottom)
     if slider:
-        inset = round(12 * unit)
-        parts.append(
-            _slider(theme, unit, Box(box.right + inset, top, right - inset, bottom), slider)
-        )
+        track = Box(box.right + round(12 * unit), top, right - round(12 * unit), bottom)
+        parts.append(_slider(theme, unit, track, slider))
     return DrawnWidgets.of(draw_button(theme, unit, box, menu, state, flat=True), *parts)
 
 
@@ -92,8 +82,8 @@ def _face_button(theme: Theme, frame: Frame, face: Drawing, down: bool | None) -
     left = header.left + (header.width - side) // 2
     box = Box(left, header.top, left + side, header.bottom)
     back = button_face(theme, frame.unit, box, theme.panel if theme.bevel else theme.readout, down)
-    picture = Picture((*back, *transformed(face, side * 0.76, side / 2, side / 2)))
-    return DrawnWidgets((place(picture, left, header.top),), ((box, NEW_GAME),))
+    glyph = transformed(face, side * 0.76, side / 2, side / 2)
+    return DrawnWidgets.at(box, (*back, *glyph), NEW_GAME)
 
 
 @lru_cache(maxsize=256)
@@ -134,7 +124,7 @@ def footer(
     unit, (left, top, right, bottom) = frame.unit, frame.footer
     side, parts = max(round(40 * unit), frame.toolbar.height), []
     for control in controls:
-        y, width = (top + bottom - side) // 2, side + round(_label_width(control) * unit)
+        y, width = (top + bottom - side) // 2, button_width(control, side, unit)
         parts.append(draw_button(theme, unit, Box(left, y, left + width, y + side), control, state))
         left += width + round(5 * unit)
     if controls:
@@ -154,6 +144,14 @@ def footer(
 @lru_cache(maxsize=64)
 def _words(words: str, color: str, unit: float, width: int, height: int) -> Picture:
     return Picture(paragraph(words, color, 12.5 * unit, width, height))
+
+
+@lru_cache(maxsize=32)
+def keypad(
+    theme: Theme, frame: Frame, keys: tuple[Button, ...], state: ButtonState | None
+) -> DrawnWidgets:
+    """Return the keys under the board, for which `Needs.keys` made room."""
+    return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows, state)
 
 
 def invitation(theme: Theme, unit: float, view: Box) -> DrawnWidgets:

@@ -1,6 +1,8 @@
 """Drawing buttons, and finding the one under the mouse."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 from ..draw.shapes import (
@@ -8,15 +10,19 @@ from ..draw.shapes import (
     Drawing,
     Picture,
     PlacedPicture,
+    Shape,
     bevelled,
     place,
     rectangle,
     transformed,
 )
-from ..draw.text import text
+from ..draw.text import measure, text
 from ..draw.theme import Theme, ink_on, mix
 from .icons import icon
 from .values import Button
+
+#: The size of a button's label, and the least width of a key on a keypad, in pixels at 100 dpi.
+FONT, KEY = 13, 50
 
 
 class ButtonState(NamedTuple):
@@ -38,9 +44,45 @@ class DrawnWidgets(NamedTuple):
         pictures, buttons = zip(*parts, strict=True) if parts else ((), ())
         return cls(sum(pictures, ()), sum(buttons, ()))
 
+    @classmethod
+    def at(cls, box: Box, shapes: Iterable[Shape], button: Button | None = None) -> "DrawnWidgets":
+        """Return shapes drawn from the top left corner of a box, which may be a button."""
+        picture = place(Picture(shapes), box.left, box.top)
+        return cls((picture,), ((box, button),) if button else ())
+
     def button_at(self, x: int, y: int) -> tuple[Box, Button] | None:
         """Return the topmost button at a pixel, with its box."""
         return next((spot for spot in reversed(self.buttons) if spot[0].holds(x, y)), None)
+
+
+def button_width(button: Button, height: int, unit: float = 1) -> int:
+    """Return the width of a button: a square, widened to hold its label."""
+    label = measure(button.label, True) * FONT
+    return height + round((label + 10 if button.icon and label else max(label - 14, 0)) * unit)
+
+
+def keypad_rows(keys: int, width: float) -> int:
+    """Return how many rows some keys take in a width, which is in pixels at 100 dpi."""
+    return ceil(keys / max(width // KEY, 1))
+
+
+def draw_grid(
+    theme: Theme,
+    unit: float,
+    box: Box,
+    buttons: tuple[Button, ...],
+    rows: int,
+    state: ButtonState | None,
+) -> DrawnWidgets:
+    """Return buttons of one size that fill a box, row by row."""
+    cols, gap, parts = ceil(len(buttons) / max(rows, 1)), round(6 * unit), []
+    for index, button in enumerate(buttons):
+        row, col = divmod(index, cols)
+        left, right = (box.left + (box.width + gap) * n // cols for n in (col, col + 1))
+        top, bottom = (box.top + (box.height + gap) * n // rows for n in (row, row + 1))
+        spot = Box(left, top, right - gap, bottom - gap)
+        parts.append(draw_button(theme, unit, spot, button, state))
+    return DrawnWidgets.of(*parts)
 
 
 def draw_button(
@@ -75,8 +117,8 @@ def _draw_button(
     if button.label:
         left, align = (box.height - 2 * unit, 0) if button.icon else (box.width / 2, 0.5)
         room = box.width - (left if button.icon else 6 * unit) - 6 * unit
-        shapes.append(text(button.label, ink, 13 * unit, left, middle, align=align, fit=room))
-    return DrawnWidgets((place(Picture(shapes), box.left, box.top),), ((box, button),))
+        shapes.append(text(button.label, ink, FONT * unit, left, middle, align=align, fit=room))
+    return DrawnWidgets.at(box, shapes, button)
 
 
 def button_face(theme: Theme, unit: float, box: Box, color: str, down: bool | None) -> Drawing:

@@ -4,18 +4,26 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.grid import Cell
-from ..draw.camera import COMFORTABLE, LEGIBLE, Camera, fitting_size, is_zoomable
+from ..draw.camera import COMFORTABLE, Camera, fitting_size, is_zoomable
 from ..draw.geometry import CellGeometry, extent
 from ..draw.shapes import Box
+from .buttons import keypad_rows
 
 MARGIN, RIM, TOOLBAR, HEADER, FOOTER = 18, 6, 44, 62, 66
-NARROWEST, PHONE, LOWEST = 400, 390, 400
+#: The least width of a game, for a mouse and on a phone.
+NARROWEST, PHONE = 400, 390
+#: On a screen lower than the first, the bars shrink. A new figure has room for its panels.
+LOWEST, LOWEST_FIGURE = 400, 440
 #: A new figure's board is kept within the first size where its cells allow, and always the second.
 SNUG, LARGEST = (840, 448), (1100, 560)
 #: The side of a button on the toolbar, for a mouse and for a finger.
 TOOL, FINGER = 32, 44
-#: A finger needs cells this wide. A board whose cells would be smaller starts out zoomed in.
-SMALLEST_TOUCHED, ZOOMED_TOUCHED = 20, 32
+#: The height of a row of the keypad, with the space above it.
+KEYPAD_ROW = FINGER + 6
+#: The least width of a cell that can be read, and of one that can be touched.
+LEGIBLE, TOUCHABLE = 8, 20
+#: The width of cells on a board that starts zoomed in, for a mouse and for a finger.
+ZOOMED, ZOOMED_FOR_TOUCH = 20, 32
 
 
 class Needs(NamedTuple):
@@ -33,6 +41,8 @@ class Needs(NamedTuple):
         The least width of the bars.
     touch : bool
         Whether it is played with fingers.
+    keys : int
+        The number of keys on a keypad under the board.
     """
 
     shape: Cell
@@ -41,6 +51,7 @@ class Needs(NamedTuple):
     margins: Box
     bars_width: int
     touch: bool = False
+    keys: int = 0
 
     @property
     def tool(self) -> int:
@@ -48,15 +59,23 @@ class Needs(NamedTuple):
         return FINGER if self.touch else TOOL
 
     @property
+    def least_cell(self) -> int:
+        """The board starts whole if its cells can be this wide, and otherwise zoomed in."""
+        least = self.cell_sizes[0]
+        return least if least < LEGIBLE else TOUCHABLE if self.touch else LEGIBLE
+
+    @property
+    def keypad_rows(self) -> int:
+        """The number of rows of the keypad."""
+        return keypad_rows(self.keys, self.narrowest - 2 * (MARGIN - RIM))
+
+    @property
     def around(self) -> Box:
         """The room that the bars and labels take on each side of the board."""
         left, top, right, bottom = self.margins
-        return Box(
-            MARGIN + left,
-            TOOLBAR - TOOL + self.tool + HEADER + top,
-            MARGIN + right,
-            FOOTER + bottom,
-        )
+        top += TOOLBAR - TOOL + self.tool + HEADER
+        bottom += FOOTER + KEYPAD_ROW * self.keypad_rows
+        return Box(MARGIN + left, top, MARGIN + right, bottom)
 
     @property
     def narrowest(self) -> int:
@@ -71,6 +90,8 @@ class Frame(NamedTuple):
     toolbar: Box
     header: Box
     footer: Box
+    keypad: Box
+    keypad_rows: int
 
 
 class Layout(NamedTuple):
@@ -86,13 +107,15 @@ def natural_size(needs: Needs) -> tuple[int, int]:
     """Return the size of a new figure."""
     across, down = extent(needs.shape, needs.hexagonal)
     smallest, largest = needs.cell_sizes
-    size = round(min(max(min(SNUG[0] / across, SNUG[1] / down), smallest), largest))
+    snug, most = (min(width / across, height / down) for width, height in (SNUG, LARGEST))
+    least = max(smallest, min(ZOOMED, int(most)))
+    size = round(min(max(snug, least), largest))
     if needs.hexagonal:
         size -= size % 2
     width = min(size * across, LARGEST[0]) + needs.around.left + needs.around.right
     height = min(size * down, LARGEST[1]) + needs.around.top + needs.around.bottom
     # Two to spare, so that rounding cannot cost every cell a pixel.
-    return round(max(width, needs.narrowest)) + 2, round(height) + 2
+    return round(max(width, needs.narrowest)) + 2, round(max(height, LOWEST_FIGURE)) + 2
 
 
 def size_within(needs: Needs, width: float, height: float) -> tuple[int, int]:
@@ -103,10 +126,10 @@ def size_within(needs: Needs, width: float, height: float) -> tuple[int, int]:
     across, down = extent(needs.shape, needs.hexagonal)
     around, unit = needs.around, min(width / needs.narrowest, 1)
     cell = (width - (around.left + around.right) * unit) // across
-    if cell < (SMALLEST_TOUCHED if needs.touch else LEGIBLE):
-        cell = ZOOMED_TOUCHED
+    if cell < needs.least_cell:
+        cell = ZOOMED_FOR_TOUCH
     wanted = min(cell * down, LARGEST[1]) + (around.top + around.bottom) * unit + 2
-    return int(width), int(min(max(wanted, LOWEST * unit), height))
+    return int(width), int(min(max(wanted, LOWEST_FIGURE * unit), height))
 
 
 @lru_cache(maxsize=32)
@@ -114,26 +137,22 @@ def lay_out(needs: Needs, camera: Camera, screen: Box, scale: float) -> Layout:
     """Fit a game to a screen. The bars grow a little on a large one, and shrink only if need be."""
     width, height = natural_size(needs)
     roomy = min(screen.width / width, screen.height / height, 1.5 * scale)
-    tight = min(screen.width / needs.narrowest, screen.height / LOWEST)
+    lowest = LOWEST + KEYPAD_ROW * needs.keypad_rows
+    tight = min(screen.width / needs.narrowest, screen.height / lowest)
     unit = max(min(max(roomy, scale), tight), 0.1)
     margins = Box(*(round(margin * unit) for margin in needs.margins))
-    room = _room_for_board(screen, unit, margins, needs.tool)
+    left, top, right, bottom = (round(side * unit) for side in needs.around)
+    room = Box(left, top, max(screen.right - right, left + 1), max(screen.bottom - bottom, top + 1))
+    fit = fitting_size(needs.shape, needs.hexagonal, room) / scale
     if needs.touch:
-        fit = fitting_size(needs.shape, needs.hexagonal, room) / scale
-        scale *= ZOOMED_TOUCHED / COMFORTABLE  # the camera's sizes are meant for a mouse
-        if camera.zoom is None:
-            camera = camera._replace(zoom=COMFORTABLE if fit < SMALLEST_TOUCHED else 0)
+        scale *= ZOOMED_FOR_TOUCH / COMFORTABLE  # the camera's sizes are meant for a mouse
+    # A small board in a small Axes stays whole.
+    is_big = needs.touch or max(needs.shape) > 2 * COMFORTABLE
+    if camera.zoom is None and fit < needs.least_cell and is_big:
+        camera = camera._replace(zoom=COMFORTABLE if needs.touch else ZOOMED)
     geometry = camera.geometry(needs.shape, needs.hexagonal, room, scale)
     frame = _frame_around(geometry.view, screen, unit, margins, needs)
     return Layout(geometry, frame, scale, is_zoomable(needs.shape, needs.hexagonal, room, scale))
-
-
-def _room_for_board(screen: Box, unit: float, margins: Box, tool: int) -> Box:
-    left = round(MARGIN * unit) + margins.left
-    top = round((TOOLBAR - TOOL + tool + HEADER) * unit) + margins.top
-    right = screen.right - round(MARGIN * unit) - margins.right
-    bottom = screen.bottom - round(FOOTER * unit) - margins.bottom
-    return Box(left, top, max(right, left + 1), max(bottom, top + 1))
 
 
 def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Needs) -> Frame:
@@ -149,5 +168,7 @@ def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Need
         top += round(start * unit)
         return Box(left, top, left + width, top + round(height * unit))
 
-    footer = band(view.bottom + margins.bottom, 10, FOOTER - 14)
-    return Frame(unit, band(header, -5 - needs.tool, needs.tool), band(header, 3, 44), footer)
+    below, keys = view.bottom + margins.bottom, KEYPAD_ROW * needs.keypad_rows
+    toolbar, status = band(header, -5 - needs.tool, needs.tool), band(header, 3, 44)
+    footer, keypad = band(below, 10 + keys, FOOTER - 14), band(below, 12, keys - 6)
+    return Frame(unit, toolbar, status, footer, keypad, needs.keypad_rows)

@@ -17,71 +17,84 @@ from ..draw.shapes import (
 )
 from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, faded, mix
-from .buttons import ButtonState, DrawnWidgets, button_face, draw_button
+from .buttons import ButtonState, DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
 from .icons import icon
 from .values import Button, Field, Panel
 
+# Lengths are pixels at 100 dpi.
 PAD, TITLE, ROW, ITEM, BUTTON, FONT = 18, 36, 20, 31, 38, 12.5
 #: The heights of a chart and of an error, and the width of a field's value with its buttons.
 CHART, ERROR, STEPPER = 64, 32, 150
+#: Where a panel is too tall, its rows close up to this share of their height before text shrinks.
+TIGHTEST = 0.74
 DISMISS = Button("dismiss")
 
 
 @lru_cache(maxsize=32)
 def draw_panel(
-    theme: Theme, unit: float, area: Box, panel: Panel, state: ButtonState | None
+    theme: Theme,
+    unit: float,
+    area: Box,
+    panel: Panel,
+    state: ButtonState | None,
+    screen: Box | None = None,
 ) -> DrawnWidgets:
-    """Return a panel in the middle of a veiled area, shrunk if it would not fit."""
-    width, height, first_column = _size(panel)
-    unit *= min(1, area.width / (width + 12) / unit, area.height / (height + 12) / unit)
-    left = area.left + round((area.width - width * unit) / 2)
-    top = area.top + round((area.height - height * unit) / 2)
+    """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen."""
+    screen = screen or area
+    width, first_column = _widths(panel)
+    key_rows = keypad_rows(len(panel.keypad), width - 2 * PAD)
+    rows = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
+    rest = CHART * bool(panel.chart) + ERROR * bool(panel.fields) + (BUTTON + 6) * key_rows
+    rest += (BUTTON + 10) * bool(panel.buttons)
+    rest += 2 * PAD + (TITLE if rows or rest else 24)
+    unit = min(unit, screen.width / (width + 12), screen.height / (rest + TIGHTEST * rows + 12))
+    spacing = min((screen.height / unit - rest - 12) / rows, 1) if rows else 1
+    height, item, inner = rest + spacing * rows, ITEM * spacing, width - 2 * PAD
+    left = _centred(width * unit, area.left, area.right, screen.right, 6 * unit)
+    top = _centred(height * unit, area.top, area.bottom, screen.bottom, 6 * unit)
 
     def box(x: float, y: float, across: float, down: float) -> Box:
-        sides = (x, y, x + across, y + down)
-        return Box(
-            *(at + round(side * unit) for at, side in zip((left, top) * 2, sides, strict=True))
-        )
+        xs, ys = (x, x + across), (y, y + down)
+        (x0, x1), (y0, y1) = ([round(side * unit) for side in sides] for sides in (xs, ys))
+        return Box(left + x0, top + y0, left + x1, top + y1)
 
-    # A click beside a panel closes it, unless the panel asks a question.
-    asks = panel.on_board and len(panel.buttons) > 1
-    card = box(0, 0, width, height)
-    backdrop = [(area, DISMISS._replace(enabled=not asks))]
-    if panel.fields:  # a near miss must not throw away what was entered
-        backdrop.append((card, DISMISS._replace(enabled=False)))
-    parts = [
-        DrawnWidgets(
-            _card(theme, unit, area, card, panel.title, panel.rows, first_column), tuple(backdrop)
-        )
-    ]
-
-    y = PAD + TITLE + ROW * len(panel.rows)
+    # A click closes a panel, unless it asks a question. A near miss must not throw away fields.
+    card, closes = box(0, 0, width, height), not (panel.on_board and len(panel.buttons) > 1)
+    backdrop = (
+        (area, DISMISS._replace(enabled=closes)),
+        (card, DISMISS._replace(enabled=closes and not panel.fields)),
+    )
+    table = _card(theme, unit, area, card, panel.title, panel.rows, first_column, ROW * spacing)
+    parts, y = [DrawnWidgets(table, backdrop)], PAD + TITLE + ROW * spacing * len(panel.rows)
     if panel.chart:
-        parts.append(_chart(theme, unit, box(PAD, y + 6, width - 2 * PAD, CHART - 14), panel.chart))
+        parts.append(_chart(theme, unit, box(PAD, y + 6, inner, CHART - 14), panel.chart))
         y += CHART
     for index, field in enumerate(panel.fields):
-        parts.append(
-            _field(theme, unit, box(PAD, y + 2, width - 2 * PAD, ITEM - 4), field, index, state)
-        )
-        y += ITEM
+        parts.append(_field(theme, unit, box(PAD, y + 2, inner, item - 4), field, index, state))
+        y += item
     if panel.fields:
-        spot = box(PAD, y + 4, width - 2 * PAD, ERROR)
+        spot = box(PAD, y + 4, inner, ERROR)
         error = paragraph(panel.error, theme.danger, FONT * unit, spot.width, spot.height)
-        parts.append(DrawnWidgets((place(Picture(error), spot.left, spot.top),)))
+        parts.append(DrawnWidgets.at(spot, error))
         y += ERROR
+    keys = box(PAD, y + 6, inner, (BUTTON + 6) * key_rows - 6)
+    parts.append(draw_grid(theme, unit, keys, panel.keypad, key_rows, state))
+    y += (BUTTON + 6) * key_rows
     for button, key in panel.menu:
         down = state.down if state and state.button == button else None
-        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, ITEM), button, key, down))
-        y += ITEM
-    for i, button in enumerate(panel.buttons):
-        step = (width - 2 * PAD + 8) / len(panel.buttons)
-        spot = box(PAD + i * step, y + 10, step - 8, BUTTON)
-        parts.append(draw_button(theme, unit, spot, button, state))
+        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, item), button, key, down))
+        y += item
+    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, BUTTON), panel.buttons, 1, state))
     return DrawnWidgets.of(*parts)
 
 
-def _size(panel: Panel) -> tuple[float, float, float]:
-    """Return a panel's width and height, and the width of its table's first column."""
+def _centred(length: float, start: int, stop: int, screen: int, margin: float) -> int:
+    """Return where a length begins: midway from `start` to `stop`, but kept on the screen."""
+    return round(max(min((start + stop - length) / 2, screen - margin - length), margin))
+
+
+def _widths(panel: Panel) -> tuple[float, float]:
+    """Return the width of a panel, and that of its table's first column."""
     table = [row for row in panel.rows if row[1]]
     first = max((measure(left, True) * FONT for left, _ in table), default=0)
     widths = [
@@ -92,11 +105,7 @@ def _size(panel: Panel) -> tuple[float, float, float]:
         *((measure(button.label, True) * 13 + 36) * len(panel.buttons) for button in panel.buttons),
         *(measure(field.title) * 13.5 + 24 + STEPPER for field in panel.fields),
     ]
-    body = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
-    body += CHART if panel.chart else 0
-    body += ERROR if panel.fields else 0
-    body += BUTTON + 10 if panel.buttons else 0
-    return max(widths) + 2 * PAD, 2 * PAD + (TITLE + body if body else 24), first
+    return max(widths) + 2 * PAD, first
 
 
 @lru_cache(maxsize=16)
@@ -108,6 +117,7 @@ def _card(
     title: str,
     rows: tuple[tuple[str, str], ...],
     first_column: float,
+    row_height: float,
 ) -> tuple[PlacedPicture, ...]:
     veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
     sides, middle = (0, 0, box.width, box.height), box.width / 2
@@ -122,7 +132,7 @@ def _card(
     shapes.append(text(title, theme.text, 19 * unit, middle, (PAD + 12) * unit))
     split, size = (PAD + first_column) * unit, FONT * unit
     for i, (left, right) in enumerate(rows):
-        y = (PAD + TITLE + ROW * (i + 0.5)) * unit
+        y = (PAD + TITLE + row_height * (i + 0.5)) * unit
         if right:
             shapes.append(text(left, theme.accent, size, split, y, align=1))
             shapes.append(text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False))
@@ -146,7 +156,7 @@ def _item(
         text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False),
         text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False),
     ]
-    return DrawnWidgets((place(Picture(shapes), box.left, box.top),), ((box, button),))
+    return DrawnWidgets.at(box, shapes, button)
 
 
 def _field(
@@ -162,7 +172,7 @@ def _field(
     }
     title = text(field.title, theme.text, 13.5 * unit, 0, side / 2, align=0, bold=False)
     return DrawnWidgets.of(
-        DrawnWidgets((place(Picture([title]), box.left, box.top),)),
+        DrawnWidgets.at(box, [title]),
         *(draw_button(theme, unit, spot, button, state) for spot, button in buttons.items()),
     )
 
@@ -185,4 +195,4 @@ def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> Dr
         lines([np.column_stack([xs, ys])], theme.accent, 1.5 * unit),
         circle(xs[-1], ys[-1], 3 * unit, theme.accent),
     ]
-    return DrawnWidgets((place(Picture(shapes), box.left, box.top),))
+    return DrawnWidgets.at(box, shapes)

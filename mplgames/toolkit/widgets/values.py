@@ -84,6 +84,8 @@ class Panel(NamedTuple):
         Values to plot in order, under the table.
     error : str
         What is wrong with the fields.
+    keypad : tuple of Button
+        Keys under the fields, for typing with a finger.
     """
 
     title: str
@@ -94,3 +96,4 @@ class Panel(NamedTuple):
     fields: tuple[Field, ...] = ()
     chart: tuple[float, ...] = ()
     error: str = ""
+    keypad: tuple[Button, ...] = ()
