@@ -39,7 +39,7 @@ def read_records(folder, key, monkeypatch):
 
 
 def read_kept_games(folder, key, monkeypatch):
-    games = sorted(entries(), key=lambda game: game.timestamp)
+    games = sorted(entries(), key=lambda game: game.id)
     return [str(kept_game(game.id).board) for game in games if game.kept]
 
 
