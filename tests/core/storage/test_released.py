@@ -39,8 +39,7 @@ def read_records(folder, key, monkeypatch):
 
 
 def read_kept_games(folder, key, monkeypatch):
-    games = sorted(entries(), key=lambda game: game.id)
-    return [str(kept_game(game.id).board) for game in games if game.kept]
+    return sorted(str(kept_game(game.id).board) for game in entries() if game.kept)
 
 
 def read_network(folder, key, monkeypatch):
