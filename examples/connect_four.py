@@ -18,6 +18,7 @@ class ConnectFour(Rules):
     """Player 0's discs are 1, and player 1's are -1."""
 
     shape = (ROWS, COLS)
+    actions = tuple(("drop", col) for col in range(COLS))
 
     def __init__(self, *, seed=None):
         super().__init__(seed)

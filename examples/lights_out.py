@@ -12,6 +12,7 @@ class Lights(Rules):
     def __init__(self, size=5, *, seed=None):
         super().__init__(seed, size=size)
         self.lit = np.zeros((size, size), bool)
+        self.actions = [("press", row, col) for row, col in np.ndindex(size, size)]
         rng = self.stable_rng()
         while not self.lit.any():  # scramble by pressing, so that there is always a solution
             for _ in range(2 * size):

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from reprlib import repr as brief
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .rng import AGENT_STREAM, raw
-from .rules import Move, Rules
+from .rules import Move, Rules, action_for, is_number
 from .validation import IllegalMoveError
 
 #: A function of what a player sees, or a class or an instance that is called like one.
@@ -19,6 +19,33 @@ Agent = Callable[..., Any]
 
 class NoProgressError(ValueError):
     """An agent's answer changed nothing, so asking again could go on for ever."""
+
+
+def random(
+    observation: Any,
+    *,
+    legal_moves: Sequence[Any] | None = None,
+    rng: np.random.Generator | None = None,
+) -> Any:
+    """Make any legal move, in any game that has `Rules.actions`.
+
+    Parameters
+    ----------
+    observation : object
+        What a player sees.
+    legal_moves : sequence, optional
+        The actions to choose from. An evaluation or a figure passes them to every agent that has
+        this keyword. Without them, `observation` must be a board.
+    rng : numpy.random.Generator, optional
+        The source of chance.
+    """
+    if legal_moves is None:
+        if not isinstance(observation, Rules):
+            raise ValueError("give `random` a board, or legal_moves=board.legal_moves")
+        legal_moves = observation.legal_moves
+    if not legal_moves:
+        raise ValueError("there is no legal move: the game is over, or its rules lack `actions`")
+    return legal_moves[np.random.default_rng(rng).integers(len(legal_moves))]
 
 
 def name_of(agent: object) -> str:
@@ -38,7 +65,7 @@ def agent_seed(seed: int) -> list[int]:
     return numbers
 
 
-def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[[Any], Any]:
+def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[..., Any]:
     """Return the function to ask in one game: a class's new instance, or an instance's copy."""
     ask: Callable[..., Any] = agent() if is_class(agent) else copy.deepcopy(agent)
     if not callable(ask):
@@ -46,6 +73,11 @@ def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[[Any], Any]:
     if "rng" in inspect.signature(ask).parameters:
         return partial(ask, rng=np.random.default_rng(rng_seed))
     return ask
+
+
+def takes_legal_moves(ask: Callable[..., Any]) -> bool:
+    """Return whether what `start_agent` gave must be called with ``legal_moves=`` too."""
+    return "legal_moves" in inspect.signature(ask).parameters
 
 
 def look(board: Rules, previous: Any) -> Any:
@@ -68,13 +100,20 @@ class Player:
         if not callable(agent):
             raise ValueError(f"an agent is a function of what a player sees, not {brief(agent)}")
         self.name = name_of(agent)
-        self.ask = start_agent(agent, agent_seed(seed))
+        self._ask = start_agent(agent, agent_seed(seed))
+        self._keywords: dict[str, Any] = {"legal_moves": []} if takes_legal_moves(self._ask) else {}
         self._seen: Any = None
 
     def look(self, board: Rules) -> Any:
         """Return what the agent is shown now, to pass to `ask`."""
         self._seen = look(board, self._seen)
+        if self._keywords:
+            self._keywords = {"legal_moves": board.legal_moves}
         return self._seen
+
+    def ask(self, observation: Any) -> Any:
+        """Return the agent's answer to what `look` last gave."""
+        return self._ask(observation, **self._keywords)
 
 
 def play_answer(
@@ -85,7 +124,7 @@ def play_answer(
     `play` makes a move, and is `Rules.play` by default.
     """
     try:
-        moves = board.moves_for(answer)
+        moves = board.moves_for(action_for(answer, board.actions) if is_number(answer) else answer)
     except ValueError:
         raise
     except Exception as error:  # reading an answer may run the agent's own code

@@ -125,7 +125,9 @@ class Rules:
     view_module: ClassVar[str] = ""
     #: What the "score" of `evaluation_stats` counts.
     score_name: ClassVar[str] = "points"
-    score: int | None = None
+    #: Every answer that an agent could give, in a fixed order.
+    actions: Sequence[Any] = ()
+    score: float | None = None
     to_move: int | None = None
     turn = 0
     seed: Any = _SetByInit()
@@ -189,6 +191,11 @@ class Rules:
         raise NotImplementedError(f"{type(self).__name__} must define `status`")
 
     @property
+    def legal_moves(self) -> list[Any]:
+        """The `actions` that would change the board now. By default, each is tried on a copy."""
+        return [] if self.over else [each for each in self.actions if self.copy().play(each)]
+
+    @property
     def over(self) -> bool:
         """Whether no further move is possible."""
         return self.status in ENDINGS
@@ -216,7 +223,7 @@ class Rules:
         words += [f"{name} {describe(value)}" for name, value in own.items()]
         return ", ".join(words)
 
-    def play(self, move: Sequence[Any], outcomes: Sequence[Any] | None = None) -> bool:
+    def play(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
         """Make a move that is given as data, and return whether it changed the board.
 
         Parameters
@@ -227,6 +234,8 @@ class Rules:
             What `chance` decided when this move was first made. It will decide the same.
         """
         if not move or not isinstance(move[0], str) or move[0] not in self.move_names:
+            if outcomes is None and move in self.actions and self.moves_for(move) != [move]:
+                return sum(self.play(each) for each in self.moves_for(move)) > 0
             is_method = move and callable(getattr(self, str(move[0]), None))
             advice = f": put @move above `def {move[0]}`" if is_method else ""
             raise IllegalMoveError(f"{self.name} has no move {brief(move)}{advice}")
@@ -269,10 +278,12 @@ class Rules:
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in _NOT_STATE}
 
-    def copy(self) -> Self:
-        """Return an independent board in the same state, which nothing observes."""
+    def copy(self, seed: int | None = None) -> Self:
+        """Return an independent board in the same state. A `seed` gives it other chance to come."""
         twin = object.__new__(type(self))
         twin.restore(self)
+        if seed is not None:
+            twin.seed = whole_number("seed", seed, 0)
         return twin
 
     def __copy__(self) -> Self:
@@ -359,7 +370,7 @@ class Rules:
         """Return the `observation` for an agent that was last shown `previous`."""
         return self.observation()
 
-    def evaluation_stats(self) -> dict[str, int]:
+    def evaluation_stats(self) -> dict[str, float]:
         """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
         return {"score": self.score or 0}
 
@@ -369,7 +380,20 @@ class Rules:
 
     def moves_for(self, answer: Any) -> list[Move]:
         """Turn what an agent returned into moves. By default it returns one move."""
-        return [tuple(answer)]
+        return [tuple(action_for(answer, self.actions))]
+
+
+def is_number(answer: Any) -> bool:
+    """Return whether an answer is one number. A model's may be an array or a tensor of one."""
+    return hasattr(answer, "__index__") and np.ndim(answer) == 0
+
+
+def action_for(answer: Any, actions: Sequence[Any]) -> Any:
+    """Return the action that a number stands for, unless the actions are numbers themselves."""
+    if not is_number(answer) or callable(actions) or not len(actions) or is_number(actions[0]):
+        return answer
+    number = np.asarray(answer).item()
+    return actions[whole_number("an action's number", number, 0, len(actions) - 1)]
 
 
 @cache

@@ -102,6 +102,11 @@ class Board(rules.Rules):
         return rules.read_only(np.array(self._rows, np.int64))
 
     @property
+    def actions(self) -> list[str]:  # type: ignore[override]
+        """The four directions, clockwise from "up"."""
+        return list(DIRECTIONS)
+
+    @property
     def legal_moves(self) -> list[str]:
         """The directions that would change the board."""
         return legal_directions(self._rows, self.merge)
@@ -179,7 +184,7 @@ class Board(rules.Rules):
         """Return what an agent is shown: its own copy of the tiles."""
         return np.array(self._rows, np.int64)
 
-    def evaluation_stats(self) -> dict[str, int]:
+    def evaluation_stats(self) -> dict[str, float]:
         """Return the score and the largest tile."""
         return {"score": self.score, "top_tile": max(map(max, self._rows))}
 
@@ -189,9 +194,7 @@ class Board(rules.Rules):
 
     def moves_for(self, answer: Any) -> list[rules.Move]:
         """Turn an agent's direction, or its place in `DIRECTIONS`, into a move."""
-        if isinstance(answer, int | np.integer):
-            answer = DIRECTIONS[whole_number("a direction's number", answer, 0, 3)]
-        return [("move", checked_direction(answer))]
+        return [("move", checked_direction(rules.action_for(answer, DIRECTIONS)))]
 
     def get_state(self) -> dict[str, Any]:
         """Return the tiles, the score and how many tiles have appeared, as JSON values."""

@@ -7,6 +7,7 @@ from typing import Final, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.rules import action_for
 from ..core.validation import IllegalMoveError, one_of, real_number
 
 Line = tuple[int, ...]
@@ -152,14 +153,15 @@ def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
 _TILES = {0} | {2**power for power in range(1, MAX_TILE.bit_length())}
 
 
-def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
+def slide(tiles: ArrayLike, direction: str | int) -> tuple[Tiles, int]:
     """Slide and merge, with no new tile.
 
     Parameters
     ----------
     tiles : array_like of int
         Face values, 0 where empty. It is not changed, and may have a single row.
-    direction : {"up", "right", "down", "left"}
+    direction : {"up", "right", "down", "left"} or int
+        A number from 0 to 3 counts in that order.
 
     Returns
     -------
@@ -167,7 +169,8 @@ def slide(tiles: ArrayLike, direction: str) -> tuple[Tiles, int]:
     points : int
         The sum of the merged tiles.
     """
-    rows, points = slide_rows(checked_rows(tiles, min_side=1), checked_direction(direction))
+    way = checked_direction(action_for(direction, DIRECTIONS))
+    rows, points = slide_rows(checked_rows(tiles, min_side=1), way)
     return np.array(rows, np.int64), points
 
 

@@ -1,13 +1,14 @@
 """The rules of Minesweeper."""
 
 import os
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core.grid import Cell, Grid, Mask
-from ..core.rules import Move, Rules, move, read_only
+from ..core.rules import Move, Rules, action_for, is_number, move, read_only
 from ..core.validation import cell_on, whole_number
 from . import answers, mine_placement
 from .position import COVERED, Position, as_text
@@ -389,6 +390,16 @@ class Board(Rules):
 
     # Agents and saves
 
+    @property
+    def actions(self) -> list[Cell]:  # type: ignore[override]
+        """Every cell to open, row by row, so that number ``row * cols + col`` is that cell."""
+        return list(product(range(self.grid.rows), range(self.grid.cols)))
+
+    @property
+    def legal_moves(self) -> list[Cell]:
+        """The covered cells, flagged or not."""
+        return [] if self.over else [(r, c) for r, c in np.argwhere(~self._clicked).tolist()]
+
     def observation(self) -> Position:
         """Return what an agent is shown: the `position`."""
         return self.position
@@ -397,7 +408,7 @@ class Board(Rules):
         """Return the `position`, knowing which cells are `Position.newly_open`."""
         return self.position.after(previous)
 
-    def evaluation_stats(self) -> dict[str, int]:
+    def evaluation_stats(self) -> dict[str, float]:
         """Return the safe cells opened as the score, since Minesweeper has no points."""
         return {"score": int(np.count_nonzero(self._clicked & ~self._mines))}
 
@@ -417,6 +428,8 @@ class Board(Rules):
         The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
         of them. A flag on a cell to open is taken off first, because agents do not trust flags.
         """
+        if is_number(answer):
+            answer = action_for(answer, self.actions)
         return answers.moves_for(answer, self._flags, self._questions)
 
     def get_state(self) -> dict[str, Any]:
