@@ -9,7 +9,7 @@ from mplgames.core.session import Session
 
 def unseen(board):
     """Pass a seeded board off as one that the player cannot know."""
-    board.known = False
+    vars(board)["known"] = False
     return board
 
 
