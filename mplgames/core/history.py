@@ -147,7 +147,7 @@ class History(Generic[B]):
 
     @property
     def paused(self) -> bool:
-        """Whether the clock is held. Any move, undo or redo ends a pause."""
+        """Whether the clock is held."""
         return self._paused
 
     @paused.setter
@@ -216,7 +216,7 @@ class History(Generic[B]):
     def seek(self, cursor: int) -> None:
         """Put the live board where it stood after `cursor` steps."""
         self.board.restore(self.board_at(cursor))
-        self.cursor, self._paused = cursor, False
+        self.cursor = cursor
         self._announce(Event.SEEK)
 
     def copy(self) -> Self:
@@ -239,7 +239,6 @@ class History(Generic[B]):
         self.append(Step(move, outcomes, round(self.clock.elapsed, 3)))
         if joins:
             self.joined.add(self.cursor - 1)
-        self._paused = False
         events, status = [Event.MOVE], self.board.status
         if status != self._status and status in ENDINGS:
             self.ended = True
