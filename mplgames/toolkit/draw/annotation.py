@@ -1,7 +1,7 @@
 """Values on cells, shown as colours and numbers."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
@@ -10,17 +10,15 @@ import numpy as np
 from matplotlib.colors import Colormap, to_hex
 
 from ...core.validation import real_number
-from .cells import CellLayer, View
+from .cells import CellLayer, Labels, View
 from .shapes import rectangle, transformed
-from .text import text
 from .theme import Theme, ink_on
 from .tiles import Look
 
-#: How many colours are taken from a colour map. Cells of one colour and text share a batch.
-SHADES = 64
-#: A value's colour and its text.
+#: How many colours are taken from a colour map, and the most letters that a value shows.
+SHADES, LONGEST_LABEL = 64, 12
+#: A colour in a legend, and its text.
 Mark = tuple[str, str]
-_MOST_MARKS = 4096
 
 
 class Annotated(NamedTuple):
@@ -40,7 +38,7 @@ class Annotated(NamedTuple):
 
     def within(self, view: View) -> CellLayer:
         """Return the layer for the cells in view."""
-        return CellLayer(self.layer.codes[view], self.layer.look)
+        return self.layer.within(view)
 
 
 class Annotation:
@@ -75,10 +73,10 @@ class Annotation:
         if not isinstance(cmap, str | Colormap):
             raise ValueError(f"cmap must be a colour map or its name, not {brief(cmap)}")
         colors = matplotlib.colormaps.get_cmap(cmap)(np.linspace(0, 1, SHADES))
-        self._colors = [to_hex(color) for color in colors]
-        self._format = _formatter(fmt)
-        self._theme: Theme | None = None
-        self._codes: dict[Mark, int] = {}
+        self._colors = ["none", *map(to_hex, colors)]  # by code, and 0 is for no value
+        self._inks = [ink_on(color) for color in self._colors]
+        self._look = lru_cache(4096)(partial(_look, self._colors))
+        self._fmt, self._write = fmt, _formatter(fmt)
 
     def evaluate(self, seen: Any) -> tuple[np.ndarray, str]:
         """Return the values for what an agent sees, and any words to go above the legend."""
@@ -91,55 +89,42 @@ class Annotation:
             raise ValueError(f"the values have shape {values.shape}, but the board has {shape}")
         return values, caption
 
-    def show(self, values: np.ndarray, caption: str, theme: Theme) -> Annotated:
+    def show(self, values: np.ndarray, caption: str, theme: Theme | None = None) -> Annotated:
         """Turn what `evaluate` returned into a layer and its legend."""
-        if theme is not self._theme or len(self._codes) > _MOST_MARKS:
-            self._start_codes(theme)
-        shown = ~np.isnan(values)
-        distinct, which = np.unique(values[shown], return_inverse=True)
-        finite = distinct[np.isfinite(distinct)].tolist() or [0.0]
-        low = finite[0] if self._vmin is None else self._vmin
-        high = max(finite[-1] if self._vmax is None else self._vmax, low)
-        codes = np.zeros(values.shape, np.intp)
-        marks = (self.mark(value, low, high) for value in distinct.tolist())
-        codes[shown] = np.array([self._code(mark) for mark in marks], np.intp)[which]
-        legend = self.legend(low, high) if len(distinct) else ()
-        return Annotated(CellLayer(codes, self._look), legend, caption)
+        shown, finite = ~np.isnan(values), values[np.isfinite(values)]
+        least, most = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+        low = least if self._vmin is None else self._vmin
+        high = max(most if self._vmax is None else self._vmax, low)
+        values = np.where(shown, values, low)
+        labels = Labels(values, self._write, self._inks)
+        if callable(self._fmt):  # it may fail, or answer differently later: ask it now
+            distinct, which = np.unique(values[shown], return_inverse=True)
+            labels = Labels(np.full(values.shape, "", object), str, self._inks)
+            labels.values[shown] = np.array([*map(self._write, distinct.tolist())], object)[which]
+        codes = _shade_codes(values, low, high) * shown
+        layer = CellLayer(codes, self._look, None if self._fmt == "" else labels)
+        return Annotated(layer, self._legend(low, high) if shown.any() else (), caption)
 
-    def mark(self, value: float, low: float, high: float) -> Mark:
-        """Return the colour and text of a value, on a scale from `low` to `high`."""
-        share = min(max((value - low) / (high - low), 0), 1) if high > low else 0.5
-        return self._colors[round(share * (SHADES - 1))], str(self._format(value))[:12]
-
-    def legend(self, low: float, high: float) -> tuple[Mark, ...]:
-        """Return marks from one end of the scale to the other."""
-        values = dict.fromkeys(low + (high - low) * step / 4 for step in range(5))
-        marks = ((value, *self.mark(value, low, high)) for value in values)
-        return tuple((color, words or _short(value)) for value, color, words in marks)
-
-    def look(self, mark: Mark, below: Look, theme: Theme) -> Look:
-        """Colour a blank cell all over. One with a glyph keeps its colour, and gets a badge."""
-        color, words = mark
-        if not below.glyph:
-            number = text(words, ink_on(color), 0.42, bold=False, fit=0.86)
-            return Look(color, (number,), below.raised)
-        badge = rectangle((-0.38, 0.13, 0.38, 0.45), color, 0.08)
-        number = text(words, ink_on(color), 0.3, 0, 0.29, bold=False, fit=0.7)
-        return below._replace(glyph=(*transformed(below.glyph, 0.8, 0, -0.17), badge, number))
-
-    def _start_codes(self, theme: Theme) -> None:
-        """Number marks afresh. Until then each keeps its code, so that cells can be compared."""
-        marks: list[Mark] = []
-        self._theme, self._marks, self._codes = theme, marks, {}
-        self._look = lru_cache(_MOST_MARKS)(
-            lambda code, below: self.look(marks[code - 1], below, theme)
+    def _legend(self, low: float, high: float) -> tuple[Mark, ...]:
+        values = list(dict.fromkeys(low + (high - low) * step / 4 for step in range(5)))
+        marks = zip(_shade_codes(np.array(values), low, high), values, strict=True)
+        return tuple(
+            (self._colors[code], self._write(each) or _short(each)) for code, each in marks
         )
 
-    def _code(self, mark: Mark) -> int:
-        if mark not in self._codes:
-            self._marks.append(mark)
-            self._codes[mark] = len(self._marks)
-        return self._codes[mark]
+
+def _shade_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Return each value's code, from 1 for `low` to `SHADES` for `high`."""
+    shares = (values.clip(low, high) - low) / (high - low) if high > low else 0.5
+    return np.full(values.shape, np.rint(np.multiply(shares, SHADES - 1)) + 1, np.intp)
+
+
+def _look(colors: list[str], code: int, below: Look) -> Look:
+    """Colour a blank cell all over. One with a glyph keeps its colour, and gets a badge."""
+    if not below.glyph:
+        return below._replace(color=colors[code])
+    badge = rectangle((-0.38, 0.13, 0.38, 0.45), colors[code], 0.08)
+    return below._replace(glyph=(*transformed(below.glyph, 0.8, 0, -0.17), badge))
 
 
 def _as_floats(values: Any) -> np.ndarray:
@@ -155,13 +140,13 @@ def _as_floats(values: Any) -> np.ndarray:
 def _formatter(fmt: str | Callable[[float], str] | None) -> Callable[[float], str]:
     """Return the function for a `fmt` such as ".0%" or "{:.1f} m"."""
     if fmt is None or callable(fmt):
-        return fmt or _short
+        return lambda value: str((fmt or _short)(value))[:LONGEST_LABEL]
     try:
         template = fmt if "{" in fmt or not fmt else "{:" + fmt + "}"
         template.format(0.5)
     except (ValueError, TypeError, LookupError, AttributeError):
         raise ValueError(f'fmt must be like ".0%" or "{{:.1f}}", not {brief(fmt)}') from None
-    return template.format
+    return lambda value: template.format(value)[:LONGEST_LABEL]
 
 
 def _short(value: float) -> str:

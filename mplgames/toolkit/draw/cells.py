@@ -1,19 +1,42 @@
 """The cells in view: the board's own looks, under layers that alter some of them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from math import prod
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import is_color_like, to_hex
 
-from ...core.grid import Cell
 from .shapes import Shape
+from .text import text
 from .tiles import Look
 
 #: Some rows and columns of a board.
 View = tuple[slice, slice]
+#: The font size, y and greatest width of a label: on a blank cell, and in a badge below a glyph.
+LABEL_PLACES = (0.42, 0.0, 0.86), (0.3, 0.29, 0.7)
+#: Up to this many cells are grouped faster by Python than by numpy.
+FEW_CELLS = 200
+
+
+class Labels(NamedTuple):
+    """A short text on each cell that a layer covers. It is kept out of the looks, which repeat.
+
+    Attributes
+    ----------
+    values : numpy.ndarray
+        One for each cell in view.
+    write : callable
+        Turns a value into its text.
+    colors : sequence of str
+        The colour of the text for each of the layer's codes.
+    """
+
+    values: np.ndarray
+    write: Callable[[Any], str]
+    colors: Sequence[str]
 
 
 class CellLayer(NamedTuple):
@@ -25,10 +48,18 @@ class CellLayer(NamedTuple):
         An integer for each cell in view. 0 leaves a cell alone.
     look : callable
         Given a code and the look beneath, returns the look to show.
+    labels : Labels or None
+        Only the lowest layer may have these.
     """
 
     codes: np.ndarray
     look: Callable[[int, Look], Look]
+    labels: Labels | None = None
+
+    def within(self, view: View) -> "CellLayer":
+        """Return a part of the layer."""
+        labels = self.labels and self.labels._replace(values=self.labels.values[view])
+        return CellLayer(self.codes[view], self.look, labels)
 
 
 class Cells(NamedTuple):
@@ -50,56 +81,94 @@ class Cells(NamedTuple):
     look: Callable[[int], Look]
     layers: Mapping[str, CellLayer]
 
-    def look_at(self, row: int, col: int) -> Look:
-        """Return the look of one cell in view."""
-        index = row - self.view[0].start, col - self.view[1].start
-        upper = (layer.codes.item(index) for layer in self.layers.values())
-        return self._combined(self.codes.item(index), *upper)
+    @property
+    def labels(self) -> Labels | None:
+        """The texts of the lowest layer, if it has any."""
+        return next((layer.labels for layer in self.layers.values()), None)
 
-    def by_look(
-        self, part: View, left_out: list[Cell]
-    ) -> Iterator[tuple[Look, tuple[np.ndarray, np.ndarray]]]:
-        """Yield each look in a part of the view, with the rows and columns of its cells."""
-        (rows, cols), (top, left) = part, (each.start for each in self.view)
+    def within(self, part: View) -> "Cells":
+        """Return the cells in a part of the view."""
+        (rows, cols), top, left = part, self.view[0].start, self.view[1].start
         index = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
-        # Group cells by their stacks of codes, one from each layer.
-        layers = [self.codes[index], *(layer.codes[index] for layer in self.layers.values())]
-        height, width = layers[0].shape
-        groups = defaultdict(list)
-        stacks = list(zip(*(each.ravel().tolist() for each in layers), strict=True))
-        for place, stack in enumerate(stacks):
-            groups[stack].append(place)
-        for row, col in left_out:
-            down, across = row - rows.start, col - cols.start
-            if 0 <= down < height and 0 <= across < width:
-                place = down * width + across
-                groups[stacks[place]].remove(place)
-        for stack, places in sorted(groups.items()):
-            if places:
-                downs, acrosses = np.divmod(places, width)
-                yield self._combined(*stack), (downs + rows.start, acrosses + cols.start)
+        layers = {name: layer.within(index) for name, layer in self.layers.items()}
+        return Cells(part, self.codes[index], self.look, layers)
 
-    def changed_since(self, old: "Cells") -> list[Cell] | None:
-        """Return the cells whose look may differ from before, or None if any of them may."""
+    def grouped(self, *more: np.ndarray) -> tuple[list[tuple[Any, ...]], np.ndarray]:
+        """Group cells by their stack: their code, that of each layer, and `more` about them.
+
+        Return the distinct stacks in order, and for each cell, row by row, the number of its own.
+        """
+        arrays = [self.codes, *(layer.codes for layer in self.layers.values()), *more]
+        if self.codes.size > FEW_CELLS and all(each.dtype.kind in "biu" for each in arrays):
+            lows = [int(each.min()) for each in arrays]
+            spans = [int(each.max()) - low + 1 for each, low in zip(arrays, lows, strict=True)]
+            if prod(spans) <= 2**16:  # few enough to count, which is quicker than sorting
+                return _counted(arrays, lows, spans)
+        stacks = list(zip(*(each.ravel().tolist() for each in arrays), strict=True))
+        numbers = {stack: number for number, stack in enumerate(sorted(set(stacks)))}
+        return list(numbers), np.array([numbers[stack] for stack in stacks], np.intp)
+
+    def look_of(self, stack: Sequence[Any]) -> Look:
+        """Return the look of a stack of codes, without its label."""
+        look = self.look(stack[0])
+        for layer, code in zip(self.layers.values(), stack[1:], strict=False):
+            if code:
+                look = layer.look(code, look)
+        return look
+
+    def look_at(self, row: int, col: int) -> Look:
+        """Return the look of one cell in view, without its label."""
+        index = row - self.view[0].start, col - self.view[1].start
+        return self.look_of([each.codes.item(index) for each in (self, *self.layers.values())])
+
+    def by_look(self) -> Iterator[tuple[Look, np.ndarray, np.ndarray]]:
+        """Yield each look, with its label as part of its glyph, and its rows and columns."""
+        labels, (top, left) = self.labels, (each.start for each in self.view)
+        stacks, numbers = self.grouped(*[labels.values] if labels else [])
+        order, ends = np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum().tolist()
+        rows, cols = np.divmod(order, self.codes.shape[1])
+        for stack, start, end in zip(stacks, [0, *ends], ends, strict=False):
+            look = self.look_of(stack)
+            if labels and stack[1]:
+                in_badge = bool(self.look(stack[0]).glyph)
+                look = _labelled(look, labels.write(stack[-1]), labels.colors[stack[1]], in_badge)
+            yield look, rows[start:end] + top, cols[start:end] + left
+
+    def changed_since(self, old: "Cells") -> np.ndarray:
+        """Return for each cell in view whether its look may differ from before."""
         if (self.view, self.look) != (old.view, old.look):
-            return None
-        changed = self.codes != old.codes
+            return np.ones(self.codes.shape, bool)
+        changed: np.ndarray = self.codes != old.codes
         for name in self.layers.keys() | old.layers.keys():
             now, before = self.layers.get(name), old.layers.get(name)
             if now and before and now.look is before.look:
                 changed |= now.codes != before.codes
+                if now.labels and before.labels:
+                    changed |= now.labels.values != before.labels.values
             else:
                 for layer in filter(None, (now, before)):
                     changed |= layer.codes != 0
-        (top, left), width = (each.start for each in self.view), self.codes.shape[1]
-        return [(top + i // width, left + i % width) for i in np.flatnonzero(changed).tolist()]
+        return changed
 
-    def _combined(self, code: int, *upper: int) -> Look:
-        look = self.look(code)
-        for layer, upper_code in zip(self.layers.values(), upper, strict=True):
-            if upper_code:
-                look = layer.look(upper_code, look)
-        return look
+
+def _counted(
+    arrays: list[np.ndarray], lows: list[int], spans: list[int]
+) -> tuple[list[tuple[Any, ...]], np.ndarray]:
+    """Do the work of `Cells.grouped` by packing each stack into one small integer."""
+    keys = np.zeros(arrays[0].size, np.intp)
+    for array, low, span in zip(arrays, lows, spans, strict=True):
+        keys *= span
+        keys += array.ravel().astype(np.intp) - low
+    occurs = np.bincount(keys) > 0
+    columns = zip(np.unravel_index(np.flatnonzero(occurs), spans), lows, arrays, strict=True)
+    codes = ((column + low).astype(array.dtype).tolist() for column, low, array in columns)
+    return list(zip(*codes, strict=True)), (occurs.cumsum() - 1).take(keys)
+
+
+@lru_cache(maxsize=4096)
+def _labelled(look: Look, words: str, color: str, in_badge: bool) -> Look:
+    size, y, fit = LABEL_PLACES[in_badge]
+    return look._replace(glyph=(*look.glyph, text(words, color, size, 0, y, bold=False, fit=fit)))
 
 
 def checked_codes(hook: Callable[[Any, View], Any], board: Any, view: View) -> np.ndarray:

@@ -59,10 +59,7 @@ class Repainter:
     def _keep_resting(self, scene: Scene, patches: Patches) -> None:
         """Keep a copy of backdrop and cells while only sprites move over them."""
         last, self._last = self._last, scene
-        resting = (
-            scene.animated and last and not patches.restyled and scene.changed_cells(last) == []
-        )
-        if not resting:
+        if not (scene.animated and last) or patches.restyled or scene.changed_cells(last).any():
             self._resting = None
         elif self._resting is None:
             self._spare[:] = self._backdrop

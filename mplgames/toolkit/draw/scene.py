@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from ...core.grid import Cell
 from .cells import Cells
 from .geometry import CellGeometry
@@ -28,6 +30,8 @@ class Scene(NamedTuple):
         None hides the board.
     animated : bool
         Whether this is a frame of an animation.
+    tray : str
+        The colour between cells.
     """
 
     background: str
@@ -37,30 +41,30 @@ class Scene(NamedTuple):
     cells: Cells | None
     over: tuple[PlacedPicture, ...]
     animated: bool = False
+    tray: str = ""
 
-    def changed_cells(self, old: "Scene") -> list[Cell] | None:
-        """Return the cells that differ from an older scene, or None if any of them may."""
-        if (self.geometry, self.tiling) != (old.geometry, old.tiling):
-            return None
-        if self.cells is None or old.cells is None:
-            return [] if self.cells is old.cells else None
-        return self.cells.changed_since(old.cells)
+    def changed_cells(self, old: "Scene") -> np.ndarray:
+        """Return for each cell in view whether it may differ from an older scene."""
+        is_alike = (self.geometry, self.tiling) == (old.geometry, old.tiling)
+        if is_alike and self.cells and old.cells:
+            return self.cells.changed_since(old.cells)
+        shape = [max(each.stop - each.start, 0) for each in self.geometry.visible]
+        return np.full(shape, not is_alike or self.cells is not old.cells)
 
-    def damage(self, old: "Scene", cells: list[Cell] | None, screen: Box) -> list[Box]:
+    def damage(self, old: "Scene", changed: np.ndarray, screen: Box) -> list[Box]:
         """Return boxes that hold every pixel that differs from `old`, given `changed_cells`."""
-        geometry = self.geometry
+        geometry, (top, left) = self.geometry, (each.start for each in self.geometry.visible)
         if (self.background, self.under, geometry) != (old.background, old.under, old.geometry):
             return [screen]
         boxes = [placed.box for placed in set(self.over).symmetric_difference(old.over)]
-        if cells is None:
-            boxes.append(geometry.view)
-        elif len(cells) <= FEW_CELLS:
-            boxes += [geometry.box(*cell) & geometry.view for cell in cells]
+        if np.count_nonzero(changed) <= FEW_CELLS:
+            cells = (divmod(each, changed.shape[1]) for each in np.flatnonzero(changed).tolist())
+            boxes += [geometry.box(top + row, left + col) & geometry.view for row, col in cells]
         else:
-            (top, _), (bottom, _) = cells[0], cells[-1]
-            left, right = min(col for _, col in cells), max(col for _, col in cells)
-            box = geometry.box(top, left) | geometry.box(bottom, right)
-            boxes.append(box.grown(geometry.size // 2 if geometry.hexagonal else 0) & geometry.view)
+            rows, cols = (np.flatnonzero(changed.any(axis)).tolist() for axis in (1, 0))
+            first, last = (geometry.box(top + rows[end], left + cols[end]) for end in (0, -1))
+            shift = geometry.size // 2 if geometry.hexagonal else 0
+            boxes.append((first | last).grown(shift) & geometry.view)
         return [box for box in (box & screen for box in _merged(boxes)) if not box.empty]
 
 

@@ -51,6 +51,10 @@ class Box(NamedTuple):
         """Return the box with a margin on every side."""
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def slices(self, left: int, top: int) -> tuple[slice, slice]:
+        """Return its rows and columns in an image whose corner lies at ``(left, top)``."""
+        return slice(self.top - top, self.bottom - top), slice(self.left - left, self.right - left)
+
     def __and__(self, other: "Box") -> "Box":
         (a, b, c, d), (e, f, g, h) = self, other
         return Box(max(a, e), max(b, f), min(c, g), min(d, h))

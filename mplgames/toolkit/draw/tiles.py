@@ -85,6 +85,11 @@ class TileGeometry(NamedTuple):
         near, far = (self.gap + 1) // 2, self.gap // 2
         return near, near, self.width - far, self.height - far
 
+    @property
+    def glyph_scale(self) -> float:
+        """The side of a glyph's square."""
+        return (self.width - self.gap) * (0.9 if self.hexagonal else 1)
+
     def outline(self, color: str, inset: float = 0, width: float = 0) -> Drawing:
         """Return a tile's shape, filled or stroked, made smaller by `inset`."""
         if self.hexagonal:
@@ -109,10 +114,9 @@ class TileGeometry(NamedTuple):
 
     def glyph(self, look: Look) -> Drawing:
         """Return a tile's glyph, in place."""
-        left, _, right, _ = self.sides
-        shift = 0 if self.hexagonal else (left + right - self.width) / 2
-        scale = (right - left) * (0.9 if self.hexagonal else 1)
-        return transformed(look.glyph, scale, self.width / 2 + shift, self.height / 2 + shift)
+        shift = 0 if self.hexagonal else self.gap % 2 / 2
+        x, y = self.width / 2 + shift, self.height / 2 + shift
+        return transformed(look.glyph, self.glyph_scale, x, y)
 
     def corners(self, color: str, width: float) -> Drawing:
         """Return a tile's outline with a gap in the middle of each side."""

@@ -186,7 +186,7 @@ class BoardArtist(Artist):
             return None
         return self.scene.geometry.cell_at(*pixel)
 
-    def _adopt(self, scene: Scene, same_limits: bool = False) -> list[Cell] | None:
+    def _adopt(self, scene: Scene, same_limits: bool = False) -> np.ndarray:
         """Make `scene` the latest, bring Axes and patches in line, and return the changed cells."""
         old, self.scene, self._placement = self.scene, scene, self._measure()
         geometry, patches = scene.geometry, self.patches

@@ -103,12 +103,14 @@ class PatchGrid:
         is_usual = _outline(patch) == self._usual_outline(cell)
         return {} if is_usual or patch.contains(event)[0] else None
 
-    def follow(self, cells: Cells, changed: list[Cell] | None) -> None:
-        """Recolour the patches of the changed cells, or for None of all that are in view."""
-        rows, cols = cells.view
-        for row, col in self.made.keys() & (self.made if changed is None else changed):
-            if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
-                self._recolor((row, col), cells.look_at(row, col).color)
+    def follow(self, cells: Cells, changed: np.ndarray) -> None:
+        """Recolour the patches of those cells in view that have changed."""
+        rows, cols = (
+            np.add(at, part.start).tolist()
+            for at, part in zip(changed.nonzero(), cells.view, strict=True)
+        )
+        for cell in self.made.keys() & zip(rows, cols, strict=True):
+            self._recolor(cell, cells.look_at(*cell).color)
 
     def _recolor(self, cell: Cell, color: str) -> None:
         """Give a patch the game's colour, unless it has one of the user's."""

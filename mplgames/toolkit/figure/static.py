@@ -90,7 +90,7 @@ class StaticBoard:
             middle, y = screen.width // 2, round(y + height + 2 * scale)
             over.append(bars.legend(scale, middle, y, screen.width, self.legend))
         cells = Cells(geometry.visible, self.codes[geometry.visible], self._look, {})
-        return Scene("none", under, geometry, tiling, cells, tuple(over))
+        return Scene("none", under, geometry, tiling, cells, tuple(over), tray=self.theme.tray)
 
     def color_of(self, row: int, col: int) -> str:
         """Return the colour of a cell."""
@@ -116,8 +116,8 @@ class StaticBoard:
 def frozen(cells: Cells) -> tuple[np.ndarray, list[Look]]:
     """Return the `StaticBoard.codes` and `StaticBoard.looks` of a whole board's cells."""
     codes, looks = np.zeros(cells.codes.shape, np.intp), []
-    for code, (look, where) in enumerate(cells.by_look(cells.view, [])):
-        codes[where] = code
+    for code, (look, rows, cols) in enumerate(cells.by_look()):
+        codes[rows, cols] = code
         looks.append(look)
     return codes, looks
 
