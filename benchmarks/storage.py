@@ -31,7 +31,7 @@ def choose(board):
 def play_side_by_side(moves):
     """Play one game twice, bare and kept, and return the kept session and both lists of times."""
     board = Board(SIZE, seed=1)
-    board.known = False  # or it would set no records
+    vars(board)["known"] = False  # or it would set no records
     bare, kept = Session(History(board.copy())), Session(History(board))
     Recorder(kept, print)
     Journal(kept, print)

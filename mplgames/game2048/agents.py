@@ -122,9 +122,9 @@ def move_values(tiles: ArrayLike) -> dict[str, float]:
     """Return the value of each legal direction. Higher is better.
 
     On 4x4 a value is the `shipped` network's estimate of the points still to come, searched three
-    moves deep, or four on a board that is crowded with different tiles. Other sizes use
-    expectimax on a built-in heuristic: its values are never positive, and only their order has a
-    meaning. Both assume the usual rules.
+    to seven moves deep: the deepest on a crowded board late in a game. Other sizes use expectimax
+    on a built-in heuristic: its values are never positive, and only their order has a meaning.
+    Both assume the usual rules.
 
     Parameters
     ----------

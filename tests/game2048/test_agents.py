@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import cache
 
 import cloudpickle
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from mplgames.game2048 import DIRECTIONS, Board, agents, bitboards, slide, spawns
+from mplgames.game2048.ai.network_search import network_values
 
 STUCK = [[2, 4, 2, 4], [4, 2, 4, 2]] * 2
 CROWDED = [[512, 256, 64, 4], [4, 32, 16, 2], [8, 4, 2, 2], [2, 0, 16, 4]]
@@ -168,6 +170,31 @@ def test_the_vectorised_search_agrees_with_the_textbook(tiles, depth):
         return max(network.total(network.features(bitboards.pack(after)))[0], 0)
 
     expected = textbook_values(tiles, depth, judge, count_points=True)
+    assert network_values(network, [tiles], depth) == [pytest.approx(expected, rel=1e-4)]
+
+
+@pytest.mark.parametrize(("tiles", "depth"), [(CROWDED, 3), (RISKY, 3), (LATE, 7)])
+def test_the_pruned_search_agrees_with_a_plain_recursion(tiles, depth):
+    network = agents.shipped()
+
+    def options(tiles):
+        moves = {way: slide(tiles, way) for way in DIRECTIONS}
+        return {way: (a.tobytes(), p) for way, (a, p) in moves.items() if (a != tiles).any()}
+
+    @cache
+    def future(key, depth):
+        after = np.frombuffer(key, np.int64).reshape(4, 4)
+        if depth <= 0:
+            return max(float(network.total(network.features(bitboards.pack(after)))[0]), 0)
+        total = 0
+        for odds, spawned in spawns(after):
+            moves, left = options(spawned).values(), depth - (spawned.sum() - after.sum()) // 2
+            enough = 0.97 * max((p + future(a, 0) for a, p in moves), default=0)
+            values = [p + future(a, left if p + future(a, 0) >= enough else 0) for a, p in moves]
+            total += odds * max(values, default=0)
+        return total
+
+    expected = {way: p + future(a, depth - 1) for way, (a, p) in options(np.array(tiles)).items()}
     assert agents.move_values(tiles) == pytest.approx(expected, rel=1e-4)
 
 

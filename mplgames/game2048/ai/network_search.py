@@ -13,10 +13,10 @@ from .network import Network
 MAX_DEPTH = 5
 # Training stops a game at 32768, so no network has learnt to play on with that tile.
 _LARGEST_KNOWN = 16384
-# Tiles that sum to less cannot make a 65536, which no packed board holds, within a search.
-_MAX_SUM = 65536 - 4 * MAX_DEPTH
-#: The `_pressure` from which a search goes four moves deep instead of three.
-_HIGH_PRESSURE = 9
+# Tiles that sum to less cannot make a 65536, which no packed board holds, within 7 moves.
+_MAX_SUM = 65536 - 4 * 7
+#: A pruned search follows only the moves that look worth this share of the best one.
+_PROMISING = 0.97
 # Judging boards in blocks of this many keeps their features in the processor's cache.
 _BLOCK = 2048
 _SPAWN_ODDS = np.array([[1 - FOUR_ODDS], [FOUR_ODDS]])
@@ -27,15 +27,15 @@ def network_values(
 ) -> list[dict[str, float] | None]:
     """Return the points to expect from each legal direction in each position.
 
-    The search is `depth` moves deep, or by default as deep as the position needs. A position that
-    the network cannot judge gets None.
+    The search follows every line for `depth` moves. By default it is pruned, and as deep as the
+    position needs. A position that the network cannot judge gets None.
     """
     found: list[dict[str, float] | None] = [None] * len(positions)
     fitted = {index: _fitted(rows, network.largest_tile) for index, rows in enumerate(positions)}
     judged = {index: tiles for index, tiles in fitted.items() if tiles is not None}
     if judged:
         boards = bitboards.pack(list(judged.values()))
-        values = _move_values(network, boards, depth) if depth else _deepened(network, boards)
+        values = _move_values(network, boards, depth)
         for index, column in zip(judged, values.T.tolist(), strict=True):
             pairs = zip(DIRECTIONS, column, strict=True)
             found[index] = {way: value for way, value in pairs if value > -np.inf}
@@ -62,44 +62,68 @@ def _fitted(rows: Rows, largest_tile: int) -> list[int] | None:
     return tiles if max(tiles) <= _LARGEST_KNOWN and sum(tiles) < _MAX_SUM else None
 
 
-def _deepened(network: Network, boards: Boards) -> NDArray[np.float64]:
-    """Search deepest where games are lost. The tree is narrowest there, too."""
-    depths = np.where(_pressure(boards) >= _HIGH_PRESSURE, 4, 3)
-    values = np.empty((4, len(boards)))
-    for depth in set(depths.tolist()):
-        values[:, depths == depth] = _move_values(network, boards[depths == depth], depth)
-    return values
+def _depths(boards: Boards) -> NDArray[np.int64]:
+    """Return how many moves to look ahead: the most where games are lost.
 
-
-def _pressure(boards: Boards) -> NDArray[np.int64]:
-    """Return how many more different tiles than empty cells each board has."""
+    That is late in a game, on a board with many more different tiles than empty cells.
+    """
     ranks = np.sort(bitboards.ranks(boards), axis=0)
     different = np.count_nonzero(np.diff(ranks, axis=0, prepend=0), axis=0)
-    pressure: NDArray[np.int64] = different - np.count_nonzero(ranks == 0, axis=0)
-    return pressure
+    crowding = different - np.count_nonzero(ranks == 0, axis=0)
+    is_late = bitboards.FACES[ranks[-1]] >= 4096
+    return np.where(is_late, 5 + (crowding >= 6) + (crowding >= 9), 3 + (crowding >= 9))
 
 
-def _move_values(network: Network, boards: Boards, depth: int) -> NDArray[np.float64]:
+def _move_values(network: Network, boards: Boards, depth: int | None) -> NDArray[np.float64]:
     """Return the worth of each move on n boards, with shape ``(4, n)``, and -inf if illegal."""
     after, points = bitboards.slides(boards)
     legal = after != boards
-    # Many orders of play reach the same board, which needs judging only once.
-    distinct, which = np.unique(after[legal], return_inverse=True)
-    if depth == 1:
-        future = np.empty(len(distinct))
-        for first in range(0, len(distinct), _BLOCK):
-            block = slice(first, first + _BLOCK)
-            future[block] = network.total(network.features(distinct[block]))
-    else:
-        future = _spawn_average(network, distinct, depth - 1)
+    depths = np.broadcast_to(depth or _depths(boards), after.shape)
     values = np.full(after.shape, -np.inf)
-    values[legal] = points[legal] + np.maximum(future, 0)[which]  # points are never lost
+    values[legal] = points[legal] + _search(network, after[legal], depths[legal] - 1, not depth)
     return values
 
 
-def _spawn_average(network: Network, boards: Boards, depth: int) -> NDArray[np.float64]:
-    """Return the worth of the best next move, averaged over all that can spawn on each board."""
-    spawned, parent = bitboards.all_spawns(boards)
-    best = _move_values(network, spawned.ravel(), depth).max(axis=0, initial=0)  # 0 if it is lost
-    per_cell = (_SPAWN_ODDS * best.reshape(spawned.shape)).sum(axis=0)
-    return np.bincount(parent, per_cell) / np.bincount(parent)
+def _search(
+    network: Network, boards: Boards, depths: NDArray[np.int64], prune: bool
+) -> NDArray[np.float64]:
+    """Return the points to come on boards that have just slid, looking `depths` moves ahead.
+
+    Each call takes the boards that have farthest to look one move on, and passes on the rest.
+    """
+    if not depths.any():
+        return _estimate(network, boards)
+    depth = depths.max()
+    now = depths == depth
+    # Many orders of play reach the same board, which needs searching only once.
+    distinct, which = np.unique(boards[now], return_inverse=True)
+    spawned, parent = bitboards.all_spawns(distinct)
+    after, points = (each.reshape(4, 2, -1) for each in bitboards.slides(spawned.ravel()))
+    legal = after != spawned
+    values = np.full(after.shape, -np.inf)
+    values[legal] = points[legal] + _estimate(network, after[legal])
+
+    # A 4 is rare, so a pruned search looks one move less far after it than after a 2.
+    left = np.broadcast_to([[depth - 1], [depth - 1 - prune]], after.shape)
+    follow = legal & (left > 0)
+    if prune:
+        follow &= values >= _PROMISING * values.max(axis=0, initial=0)
+    next_boards, next_depths = np.append(boards[~now], after[follow]), depths[~now]
+    found = _search(network, next_boards, np.append(next_depths, left[follow]), prune)
+    values[follow] = points[follow] + found[len(next_depths) :]
+
+    per_cell = (_SPAWN_ODDS * values.max(axis=0, initial=0)).sum(axis=0)  # 0 where it is lost
+    future = np.empty(len(boards))
+    future[~now] = found[: len(next_depths)]
+    future[now] = (np.bincount(parent, per_cell) / np.bincount(parent))[which]
+    return future
+
+
+def _estimate(network: Network, boards: Boards) -> NDArray[np.float64]:
+    """Return the network's own view of the points to come."""
+    distinct, which = np.unique(boards, return_inverse=True)
+    future = np.empty(len(distinct))
+    for first in range(0, len(distinct), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        future[block] = network.total(network.features(distinct[block]))
+    return np.maximum(future, 0)[which]  # points are never lost
