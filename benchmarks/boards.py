@@ -85,7 +85,8 @@ def compare(label, game, ratio, make_move, values):
             times.append((time.perf_counter() - began) * 1000)
     painted = np.array(game.fig.canvas.buffer_rgba())
     game.fig.canvas.draw()
-    assert np.array_equal(painted, game.fig.canvas.buffer_rgba()), "the moves were not all painted"
+    is_same = painted == np.asarray(game.fig.canvas.buffer_rgba())
+    assert is_same[100 * ratio :].all(), "below the clock, a full redraw must change nothing"
     ours, theirs = statistics.median(ours), statistics.median(theirs)
     print(f"{label:<44}{ratio:>6}{theirs:>9.2f}{ours:>10.2f}{theirs / ours:>7.1f}x", flush=True)
     plt.close("all")

@@ -10,13 +10,13 @@ import numpy as np
 from matplotlib.colors import Colormap, to_hex
 
 from ...core.validation import real_number
-from .cells import CellLayer, Labels, View
+from .cells import LONGEST_LABEL, CellLayer, Labels, View
 from .shapes import rectangle, transformed
-from .theme import Theme, ink_on
+from .theme import Theme
 from .tiles import Look
 
-#: How many colours are taken from a colour map, and the most letters that a value shows.
-SHADES, LONGEST_LABEL = 64, 12
+#: How many colours are taken from a colour map.
+SHADES = 64
 #: A colour in a legend, and its text.
 Mark = tuple[str, str]
 
@@ -73,8 +73,7 @@ class Annotation:
         if not isinstance(cmap, str | Colormap):
             raise ValueError(f"cmap must be a colour map or its name, not {brief(cmap)}")
         colors = matplotlib.colormaps.get_cmap(cmap)(np.linspace(0, 1, SHADES))
-        self._colors = ["none", *map(to_hex, colors)]  # by code, and 0 is for no value
-        self._inks = [ink_on(color) for color in self._colors]
+        self._colors = ("none", *map(to_hex, colors))  # by code, and 0 is for no value
         self._look = lru_cache(4096)(partial(_look, self._colors))
         self._fmt, self._write = fmt, _formatter(fmt)
 
@@ -96,10 +95,10 @@ class Annotation:
         low = least if self._vmin is None else self._vmin
         high = max(most if self._vmax is None else self._vmax, low)
         values = np.where(shown, values, low)
-        labels = Labels(values, self._write, self._inks)
+        labels = Labels(values, self._write, self._colors)
         if callable(self._fmt):  # it may fail, or answer differently later: ask it now
             distinct, which = np.unique(values[shown], return_inverse=True)
-            labels = Labels(np.full(values.shape, "", object), str, self._inks)
+            labels = Labels(np.full(values.shape, "", object), str, self._colors)
             labels.values[shown] = np.array([*map(self._write, distinct.tolist())], object)[which]
         codes = _shade_codes(values, low, high) * shown
         layer = CellLayer(codes, self._look, None if self._fmt == "" else labels)
@@ -109,7 +108,8 @@ class Annotation:
         values = list(dict.fromkeys(low + (high - low) * step / 4 for step in range(5)))
         marks = zip(_shade_codes(np.array(values), low, high), values, strict=True)
         return tuple(
-            (self._colors[code], self._write(each) or _short(each)) for code, each in marks
+            (self._colors[code], self._write(each)[:LONGEST_LABEL] or _short(each))
+            for code, each in marks
         )
 
 
@@ -119,7 +119,7 @@ def _shade_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.full(values.shape, np.rint(np.multiply(shares, SHADES - 1)) + 1, np.intp)
 
 
-def _look(colors: list[str], code: int, below: Look) -> Look:
+def _look(colors: tuple[str, ...], code: int, below: Look) -> Look:
     """Colour a blank cell all over. One with a glyph keeps its colour, and gets a badge."""
     if not below.glyph:
         return below._replace(color=colors[code])
@@ -140,13 +140,13 @@ def _as_floats(values: Any) -> np.ndarray:
 def _formatter(fmt: str | Callable[[float], str] | None) -> Callable[[float], str]:
     """Return the function for a `fmt` such as ".0%" or "{:.1f} m"."""
     if fmt is None or callable(fmt):
-        return lambda value: str((fmt or _short)(value))[:LONGEST_LABEL]
+        return _short if fmt is None else lambda value: str(fmt(value))
     try:
         template = fmt if "{" in fmt or not fmt else "{:" + fmt + "}"
         template.format(0.5)
     except (ValueError, TypeError, LookupError, AttributeError):
         raise ValueError(f'fmt must be like ".0%" or "{{:.1f}}", not {brief(fmt)}') from None
-    return lambda value: template.format(value)[:LONGEST_LABEL]
+    return template.format
 
 
 def _short(value: float) -> str:

@@ -11,12 +11,14 @@ from matplotlib.colors import is_color_like, to_hex
 
 from .shapes import Shape
 from .text import text
+from .theme import ink_on
 from .tiles import Look
 
 #: Some rows and columns of a board.
 View = tuple[slice, slice]
 #: The font size, y and greatest width of a label: on a blank cell, and in a badge below a glyph.
 LABEL_PLACES = (0.42, 0.0, 0.86), (0.3, 0.29, 0.7)
+LONGEST_LABEL = 12
 #: Up to this many cells are grouped faster by Python than by numpy.
 FEW_CELLS = 200
 
@@ -30,13 +32,13 @@ class Labels(NamedTuple):
         One for each cell in view.
     write : callable
         Turns a value into its text.
-    colors : sequence of str
-        The colour of the text for each of the layer's codes.
+    colors : tuple of str
+        The colour behind the text, for each of the layer's codes.
     """
 
     values: np.ndarray
     write: Callable[[Any], str]
-    colors: Sequence[str]
+    colors: tuple[str, ...]
 
 
 class CellLayer(NamedTuple):
@@ -130,8 +132,11 @@ class Cells(NamedTuple):
         for stack, start, end in zip(stacks, [0, *ends], ends, strict=False):
             look = self.look_of(stack)
             if labels and stack[1]:
-                in_badge = bool(self.look(stack[0]).glyph)
-                look = _labelled(look, labels.write(stack[-1]), labels.colors[stack[1]], in_badge)
+                words, in_badge = (
+                    labels.write(stack[-1])[:LONGEST_LABEL],
+                    bool(self.look(stack[0]).glyph),
+                )
+                look = _labelled(look, words, ink_on(labels.colors[stack[1]]), in_badge)
             yield look, rows[start:end] + top, cols[start:end] + left
 
     def changed_since(self, old: "Cells") -> np.ndarray:

@@ -60,7 +60,7 @@ class Painter(Pen):
             if rows.start <= row < rows.stop and cols.start <= col < cols.stop
         )
         cells = scene.cells.within(geometry.span(box))
-        if self._is_agg and not geometry.hexagonal and scene.tray:
+        if self._is_agg and scene.cells_are_opaque:
             corner = geometry.corner(cells.view[0].start, cells.view[1].start)
             self._paste(
                 cell_pixels(cells, scene.tiling, scene.tray, restyled), *corner, box & screen

@@ -76,7 +76,8 @@ class Repainter:
         if self._resting is not None:
             self._spare[part] = self._resting[part]
         else:
-            self._spare[part] = self._backdrop[part]
+            if not (scene.cells_are_opaque and box == box & scene.geometry.view):
+                self._spare[part] = self._backdrop[part]
             self._painter.cells(scene, box, self._screen, patches)
         for placed in pictures:
             self._painter.picture(placed)

@@ -43,6 +43,11 @@ class Scene(NamedTuple):
     animated: bool = False
     tray: str = ""
 
+    @property
+    def cells_are_opaque(self) -> bool:
+        """Whether the cells fill their view, so that they can be painted as blocks of pixels."""
+        return bool(self.cells and self.tray) and not self.geometry.hexagonal
+
     def changed_cells(self, old: "Scene") -> np.ndarray:
         """Return for each cell in view whether it may differ from an older scene."""
         is_alike = (self.geometry, self.tiling) == (old.geometry, old.tiling)

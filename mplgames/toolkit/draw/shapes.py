@@ -4,6 +4,7 @@ On screen, x runs right and y runs down, in pixels from the top left corner of a
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -77,16 +78,20 @@ Drawing = tuple[Shape, ...]
 
 
 class Picture:
-    """A drawing in pixels, with the box that it inks. Pictures compare by identity."""
+    """A drawing in pixels. Pictures compare by identity."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
         self.shapes = tuple(shape for shape in shapes if len(shape.path))
+
+    @cached_property
+    def box(self) -> Box:
+        """The pixels that it inks, and its origin."""
         low, high = np.zeros(2), np.zeros(2)
         for shape in self.shapes:
             points = np.asarray(shape.path.vertices)
             low = np.minimum(low, points.min(axis=0) - shape.width / 2)
             high = np.maximum(high, points.max(axis=0) + shape.width / 2)
-        self.box = Box(floor(low[0]), floor(low[1]), ceil(high[0]), ceil(high[1]))
+        return Box(floor(low[0]), floor(low[1]), ceil(high[0]), ceil(high[1]))
 
 
 class PlacedPicture(NamedTuple):
@@ -146,11 +151,15 @@ def arc(x: float, y: float, radius: float, start: float, stop: float) -> np.ndar
 
 def rectangle(sides: Sequence[float], color: str, radius: float = 0, width: float = 0) -> Shape:
     """Return a rectangle, given as left, top, right and bottom, with corners of some radius."""
-    left, top, right, bottom = sides
+    return Shape(_rectangle_path(*sides, radius), color, width)
+
+
+@lru_cache(maxsize=256)
+def _rectangle_path(left: float, top: float, right: float, bottom: float, radius: float) -> Path:
     corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
     radius = min(radius, (right - left) / 2, (bottom - top) / 2)
     if radius <= 0:
-        return polygon(corners, color, width)
+        return Path([*corners, corners[0]], closed=True)
     onward = radius * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
     inward = -np.roll(onward, 1, axis=0)
     # Each corner is a cubic curve. Handles of this length make it a quarter circle.
@@ -158,9 +167,7 @@ def rectangle(sides: Sequence[float], color: str, radius: float = 0, width: floa
     curves = corners[:, None] + np.stack([inward, inward * handle, onward * handle, onward], axis=1)
     points = curves.reshape(-1, 2)
     codes = [Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4] * 4
-    return Shape(
-        Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY]), color, width
-    )
+    return Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY])
 
 
 def bevelled(sides: Sequence[float], color: str, light: str, dark: str, depth: float) -> Drawing:

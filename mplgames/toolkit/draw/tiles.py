@@ -112,11 +112,11 @@ class TileGeometry(NamedTuple):
         sides = (0, 0, self.width, self.height) if shared else self.sides
         return bevelled(sides, look.color, light, dark, depth)
 
-    def glyph(self, look: Look) -> Drawing:
+    def glyph(self, glyph: Drawing) -> Drawing:
         """Return a tile's glyph, in place."""
         shift = 0 if self.hexagonal else self.gap % 2 / 2
         x, y = self.width / 2 + shift, self.height / 2 + shift
-        return transformed(look.glyph, self.glyph_scale, x, y)
+        return transformed(glyph, self.glyph_scale, x, y)
 
     def corners(self, color: str, width: float) -> Drawing:
         """Return a tile's outline with a gap in the middle of each side."""
@@ -138,7 +138,7 @@ class TileGeometry(NamedTuple):
 @lru_cache(maxsize=4096)
 def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
     """Return the picture of a tile, with its origin at the corner of its cell's box."""
-    return Picture((*(tiling.face(look) if face else ()), *tiling.glyph(look)))
+    return Picture((*(tiling.face(look) if face else ()), *tiling.glyph(look.glyph)))
 
 
 @lru_cache(maxsize=64)
@@ -152,5 +152,5 @@ def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Picture
         return Picture(tiling.outline(color, width + 2, 2))
     lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
     line = (*lining, *tiling.outline(color, width / 2, width))
-    tint, glyph = tiling.outline(faded(color, 0.16)), tiling.glyph(Look(color, outline.glyph))
+    tint, glyph = tiling.outline(faded(color, 0.16)), tiling.glyph(outline.glyph)
     return Picture((*tint, *(tiling.corners(color, width) if outline.dashed else line), *glyph))

@@ -88,7 +88,7 @@ class StaticBoard:
         over.append(place(Picture(words), inset, y))
         if self.legend:
             middle, y = screen.width // 2, round(y + height + 2 * scale)
-            over.append(bars.legend(scale, middle, y, screen.width, self.legend))
+            over += bars.legend(scale, middle, y, screen.width, self.legend)
         cells = Cells(geometry.visible, self.codes[geometry.visible], self._look, {})
         return Scene("none", under, geometry, tiling, cells, tuple(over), tray=self.theme.tray)
 

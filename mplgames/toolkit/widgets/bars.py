@@ -132,7 +132,7 @@ def footer(
     if message.legend and left < right:
         bottom -= round(26 * unit)
         keys = legend(unit, (left + right) // 2, bottom, right - left, message.legend)
-        parts.append(DrawnWidgets((keys,)))
+        parts.append(DrawnWidgets(keys))
     if message.words and left < right and top < bottom:
         words = _words(
             message.words, getattr(theme, message.tone), unit, right - left, bottom - top
@@ -163,17 +163,21 @@ def invitation(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
     return DrawnWidgets(draw_button(theme, unit, box, badge, None).pictures)
 
 
-@lru_cache(maxsize=32)
 def legend(
     unit: float, x: int, top: int, room: int, keys: tuple[tuple[str, str], ...]
-) -> PlacedPicture:
+) -> tuple[PlacedPicture, ...]:
     """Return a row of colours with their meanings, centred on `x`."""
-    step, shapes = min(54 * unit, room / len(keys)), []
-    for i, (color, label) in enumerate(keys):
-        left, width = (i - len(keys) / 2) * step, step - 4 * unit
-        shapes.append(rectangle((left, 0, left + width, 20 * unit), color, 4 * unit))
-        shapes.append(text(label, ink_on(color), 11 * unit, left + width / 2, 10 * unit, fit=width))
-    return place(Picture(shapes), x, top)
+    step = min(54 * unit, room / len(keys))
+    return tuple(
+        place(_legend_key(unit, round(step - 4 * unit), *key), x + (i - len(keys) / 2) * step, top)
+        for i, key in enumerate(keys)
+    )
+
+
+@lru_cache(maxsize=64)
+def _legend_key(unit: float, width: int, color: str, label: str) -> Picture:
+    words = text(label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit)
+    return Picture([rectangle((0, 0, width, 20 * unit), color, 4 * unit), words])
 
 
 def _slider(theme: Theme, unit: float, track: Box, slider: Slider) -> DrawnWidgets:
