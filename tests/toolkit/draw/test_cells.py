@@ -1,0 +1,169 @@
+"""Cells painted as blocks of pixels, held to a full redraw and to matplotlib's own drawing."""
+
+import io
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from playing import Player
+
+from mplgames import Minesweeper, minesweeper
+from mplgames.toolkit import Game, Look, Rules, circle, move, text
+from mplgames.toolkit.draw import raster
+from mplgames.toolkit.draw.cells import Cells, checked_codes, checked_look
+from mplgames.toolkit.draw.scene import Scene
+
+
+class Noise(Rules):
+    def __init__(self, side=60, *, seed=None):
+        super().__init__(seed, side=side)
+        self.cells = np.zeros((side, side), int)
+        self.shape = side, side
+
+    @property
+    def status(self):
+        return "playing"
+
+    @move
+    def stir(self, seed, share):
+        rng = np.random.default_rng(seed)
+        chosen = rng.random(self.shape) < share
+        self.cells[chosen] = rng.integers(-2, 6, chosen.sum())
+
+
+class NoiseGame(Game):
+    rules = Noise
+    cell_sizes = (2, 40)
+
+    def codes(self, board, view):
+        return board.cells[view]
+
+    def look(self, code):
+        return Look(self.theme.tiles[code], (circle(0, 0, 0.3, "black"),) if code == 1 else ())
+
+    def readouts(self):
+        return ()
+
+
+def redrawn(game):
+    game.fig.canvas.draw()
+    return np.array(game.fig.canvas.buffer_rgba(), int)
+
+
+@pytest.mark.parametrize(("side", "dpi"), [(240, 100), (240, 200), (20, 100), (20, 137)])
+def test_repainting_any_share_of_a_board_equals_a_full_redraw(side, dpi):
+    game, rng = NoiseGame(side=side), np.random.default_rng(0)
+    game.fig.set_dpi(dpi)
+    player, values = Player(game), rng.normal(size=(side, side))
+    for seed, share in enumerate([1, 0.0002, 0.01, 0.5] * 2):
+        game.play("stir", seed, share)
+        assert not game.fig.stale
+        assert player.stale_pixels() == 0
+        if seed == 3:
+            game.annotate(lambda board: np.where(board.cells > 3, np.nan, board.cells * values))
+            game.squares[3, 3].set(facecolor="gold", edgecolor="red", linewidth=5)
+            game.zoom(4)
+            game.fig.canvas.draw()
+
+
+@pytest.mark.parametrize("fmt", [None, ".3f", "{:.0f} é→", lambda value: "", ""])
+def test_a_value_that_changes_within_one_shade_is_repainted(fmt):
+    game, values = NoiseGame(side=8), np.full((8, 8), 500.0)
+    game.annotate(lambda board: values + board.turn * np.eye(8), vmin=0, vmax=1000, fmt=fmt)
+    player = Player(game)
+    game.play("stir", 0, 0.05)
+    assert player.stale_pixels() == 0
+
+
+@pytest.mark.parametrize("theme", ["light", "dark", "classic"])
+def test_blocks_of_pixels_match_what_agg_draws_shape_by_shape(theme, timers, monkeypatch):
+    game = Minesweeper(level="intermediate", seed=3, theme=theme)
+    game.reveal(8, 8)
+    plain = redrawn(game)
+    game.annotate(np.random.default_rng(0).normal(size=(16, 16)) * 30)
+    annotated = redrawn(game)
+    monkeypatch.setattr(Scene, "cells_are_opaque", False)
+    # Letters are placed to a quarter of a pixel, which alters only their edges.
+    difference = np.abs(annotated - redrawn(game)).max(axis=-1)
+    assert 0 < difference.mean() < 2
+    assert (difference > 128).mean() < 0.001
+    game.annotate(None)
+    assert np.array_equal(plain, redrawn(game))
+
+
+def test_an_atlas_that_starts_afresh_paints_the_same(monkeypatch):
+    game = NoiseGame(side=20)
+    game.play("stir", 0, 1)
+    game.annotate(np.arange(400).reshape(20, 20))
+    before = redrawn(game)
+    monkeypatch.setattr(raster, "KEPT_IMAGES", 2)
+    assert np.array_equal(before, redrawn(game))
+
+
+@pytest.mark.parametrize("kinds", [[True, False], [-128, 127], [0, 2**62], [0.5, 2.0], ["a", "bc"]])
+@pytest.mark.parametrize("side", [3, 30])
+def test_grouping_gives_back_every_code(kinds, side):
+    codes = np.random.default_rng(0).choice(kinds, (side, side))
+    codes = codes.astype(np.int8) if kinds[0] == -128 else codes
+    stacks, numbers = Cells(np.s_[0:side, 0:side], codes, Look, {}).grouped()
+    assert [stacks[number][0] for number in numbers] == codes.ravel().tolist()
+    assert type(stacks[0][0]) is type(kinds[0])
+
+
+@pytest.mark.parametrize(
+    "box", [(-0.4, -0.4, 1, 1), (0.5, 0.5, 1, 1), (2, 2, 1, 1), (0, 0, 0.01, 0.01)]
+)
+def test_a_board_may_overhang_its_figure_or_have_no_room(box):
+    board = minesweeper.Board(seed=3)
+    board.reveal(3, 3)
+    (fig, ax), (big, big_ax) = ((f, f.add_axes(box)) for f in (plt.figure(), plt.figure()))
+    big.set_size_inches(fig.get_size_inches() * 5)
+    big_ax.set_position(np.add(box, (1, 1, 0, 0)) / 5)
+    for each in (ax, big_ax):
+        board.plot(each, annotate=np.eye(8)).figure.canvas.draw()
+    part = np.asarray(big.canvas.buffer_rgba())[-960:-480, 640:1280]
+    assert np.array_equal(fig.canvas.buffer_rgba(), part)
+
+
+def test_values_reach_vector_files():
+    game = NoiseGame(side=4)
+    counts = []
+    for fmt in ("", ".0f"):
+        game.annotate(np.arange(16).reshape(4, 4), fmt=fmt)
+        game.fig.savefig(file := io.StringIO(), format="svg")
+        counts.append(file.getvalue().count("<use"))
+    assert counts[1] == counts[0] + 16
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda: None, r"returned None, not a Look.*`return` missing"),
+        (lambda: "red", "returned 'red', not a Look"),
+        (lambda: Look("reddish"), "'reddish', is not a colour"),
+        (lambda: Look("red", text("3", "k")), "glyph is a single shape"),
+        (lambda: Look("red", "3"), "glyph is '3'"),
+        (lambda: Look("red", (text(3, "k"),)), r"text\(\) needs a string, not 3"),
+        (lambda: Look("red", (text("3", 0.5),)), "a shape in 0.5"),
+    ],
+)
+def test_a_wrong_look_names_its_hook(answer, words):
+    class Mine:
+        def look(self, code):
+            return answer()
+
+    with pytest.raises((TypeError, ValueError), match=r"^Mine\.look\(3\) .*" + words):
+        checked_look(Mine().look, 3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [(None, "None"), (np.zeros((9, 9)), r"an array of shape \(9, 9\)"), ([[1], [1, 2]], r"\[\[1")],
+)
+def test_wrong_codes_name_their_hook(answer, words):
+    class Mine:
+        def codes(self, board, view):
+            return answer
+
+    with pytest.raises(ValueError, match=rf"^Mine\.codes returned {words}.*shape \(2, 3\)"):
+        checked_codes(Mine().codes, None, np.s_[1:3, 0:3])
