@@ -1,21 +1,30 @@
 // The browser's half of mplgames.web: it paints frames, and forwards input to Python.
 // frames.py describes a frame, and events.py what becomes of the input.
 
+import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
+
 /**
  * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null,
  *   title?: string}} Settings
- * @typedef {{number: number, answer?: "now" | "later", runs?: number, size?: [number, number], boxes?: number[][],
- *   settings?: Settings, layout?: {width: number, ratio: number}, announce?: string,
- *   printed?: string, roll_call?: boolean}} Header
+ * @typedef {{toolbar?: import("./toolbar.js").Tools, cursor?: string, wheel?: boolean}} Controls
+ * @typedef {{number: number, answer?: "now" | "later", runs?: number, size?: [number, number],
+ *   boxes?: number[][], jpeg?: boolean, settings?: Settings, controls?: Controls,
+ *   layout?: {width: number, ratio: number}, heard?: number[], announce?: string, printed?: string,
+ *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
 const LONG_PRESS_MS = 400;
 const ANSWER_AFTER_MS = 1500;
+const REPLY_LOST_AFTER_MS = 5000;
+const USUAL_ROUND_TRIP_MS = 30;
 const MAX_UNHEARD = 4;
 const GONE_AFTER_MS = 3000;
-const NEVER_TAKEN = /^((shift\+)?tab|(ctrl\+|shift\+)?f5|(ctrl|cmd)\+s|\w+\+enter)$/;
-const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape)$/;
+const MOTIONS = ["mousemove", "pointermove", "wheel"];
+const RELOAD_KEYS = /^(ctrl\+|shift\+)?f5$/;
+const SAVE_KEYS = /^(ctrl|cmd)\+s$/;
+const NOTEBOOK_KEYS = /^((shift\+)?tab|(ctrl|cmd)\+s|\w+\+enter)$/;
+const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape|tab)$/;
 const MODIFIER_KEYS = ["Control", "Alt", "Shift", "Meta"];
 const STYLE = `
 .mplgames { max-width: 100%; position: relative; }
@@ -30,10 +39,11 @@ const STYLE = `
   padding: 2em; background: #000b; color: white; font: 18px system-ui; text-align: center; }`;
 
 /** One figure: its pixels, its views, and the line to Python. */
-class Figure {
+export class Figure {
   /** @type {Set<View>} */ views = new Set();
   /** @type {Set<Element>} */ covered = new Set();
   /** @type {Settings} */ settings = {};
+  /** @type {Controls} */ controls = {};
   /** @type {ImageData | null} */ image = null;
   /** @type {Input[]} */ events = [];
   layout = { width: 0, ratio: 1 };
@@ -43,7 +53,12 @@ class Figure {
   paintedAt = 0;
   lost = false;
   unheard = 0; // messages of input since the last frame
-  wantsReply = false;
+  firstSerial = Math.floor(Math.random() * 1e9); // so that a tab knows which replies are its own
+  serial = this.firstSerial;
+  /** @type {number[]} the serial numbers of the messages that await a reply */ awaited = [];
+  busyFrom = 0; // when Python began on the latest of those
+  busyFor = 0; // how long it took over the one before
+  motionTimer = 0;
   focused = false;
   lastState = "";
   lastViewAt = 0;
@@ -57,23 +72,41 @@ class Figure {
     this.isPage = isPage;
   }
 
-  /** Send the input so far. Every message also answers the frames so far. */
+  /** Send a message, which also answers the frames so far. */
   send(more = {}) {
     clearTimeout(this.answerTimer);
     this.answerTimer = 0;
     const waited = Math.round(performance.now() - this.paintedAt) / 1000;
-    this.post({ painted: this.painted, waited, events: this.events.splice(0), ...more });
+    this.post({ painted: this.painted, waited, events: [], ...more });
   }
 
   /** Input that would queue on its way waits here, and goes as one message. @param {Input} event */
   forward(event) {
     if (isHover(this.events.at(-1)) && isHover(event)) this.events.pop();
     this.events.push(event);
-    const limit = isHover(event) ? 1 : MAX_UNHEARD;
-    if (this.unheard >= limit && this.wantsReply) return;
-    this.unheard += 1;
-    this.wantsReply ||= this.unheard >= limit;
-    this.send(this.wantsReply ? { reply: true } : {});
+    this.sendInput();
+  }
+
+  /** Send the input that waits, now or when it is due. Return whether that is soon. */
+  sendInput() {
+    clearTimeout(this.motionTimer);
+    if (!this.events.length) return false;
+    const isMotion = this.events.every((event) => MOTIONS.includes(event.type));
+    const awaited = this.awaited.length;
+    // Motion is timed to arrive as Python finishes with the last: no sooner, so that no backlog
+    // builds, and no later, so that drawing overlaps the trip of a frame.
+    const isHeld = isMotion ? awaited > 1 : awaited > 0 && this.unheard >= MAX_UNHEARD;
+    const pause = isHeld ? REPLY_LOST_AFTER_MS : isMotion && awaited ? this.busyFor : 0;
+    const wait = this.busyFrom + pause - performance.now();
+    if (wait > 0) {
+      this.motionTimer = setTimeout(() => this.sendInput(), Math.ceil(wait));
+      return !isHeld;
+    }
+    const reply = ++this.unheard >= MAX_UNHEARD || isMotion;
+    this.send({ events: this.events.splice(0), serial: ++this.serial, reply });
+    if (reply) this.awaited.push(this.serial);
+    this.busyFrom = performance.now();
+    return true;
   }
 
   /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
@@ -85,6 +118,7 @@ class Figure {
   async paint(header, data) {
     const count = header.runs ?? 0;
     const runs = count ? await inflate(data, count) : [];
+    const jpeg = header.jpeg ? await createImageBitmap(new Blob([data])) : null;
     if (header.size) {
       this.image = new ImageData(...header.size);
       this.lost = false;
@@ -98,16 +132,29 @@ class Figure {
     }
     [this.painted, this.paintedAt] = [header.number, performance.now()];
     this.settings = header.settings ?? this.settings;
+    this.controls = header.controls ?? this.controls;
     this.layout = header.layout ?? this.layout;
     this.printed = header.printed ?? this.printed;
-    for (const view of this.views) view.show(header);
+    for (const view of this.views) view.show(header, jpeg);
+    jpeg?.close();
+    if (header.to === null || this.isOwn(header.to)) deliver(header);
     if (header.roll_call) [this.lastState, this.lastViewAt] = ["", performance.now()];
     if (header.roll_call || header.settings || header.layout) this.report();
-    [this.unheard, this.wantsReply] = [0, false];
-    const waiting = this.events.pop();
-    if (waiting) this.forward(waiting);
-    else if (header.answer === "now") this.send();
+    const [heard, took] = header.heard ?? [-1, 0];
+    if (this.isOwn(heard)) {
+      this.awaited = this.awaited.filter((serial) => serial > heard);
+      this.busyFrom = Math.max(this.busyFrom, this.paintedAt - USUAL_ROUND_TRIP_MS);
+      this.busyFor = took;
+    }
+    this.unheard = 0;
+    if (this.sendInput()) return;
+    if (header.answer === "now") this.send();
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
+  }
+
+  /** Return whether this tab sent a message. @param {number} [serial] */
+  isOwn(serial = -1) {
+    return this.firstSerial < serial && serial <= this.serial;
   }
 
   /** Ask for a whole frame. */
@@ -124,16 +171,19 @@ class Figure {
       const roomiest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
       const squeezed = roomiest > 0 && roomiest < (this.settings.width ?? this.layout.width) - 1;
       const gone = !this.views.size && performance.now() - this.lastViewAt > GONE_AFTER_MS;
-      this.focused = shown.some((view) => view.canvas.matches(":focus"));
+      const hasKeys = shown.some((view) => view.canvas.matches(":focus"));
+      this.focused = this.isPage ? document.hasFocus() : hasKeys;
+      const toolbarHeight = shown[0]?.toolbar.root.offsetHeight ?? 0;
       const state = {
         visible: shown.length > 0 && !document.hidden,
         focused: this.focused,
         gone,
         covers: shown.some((view) => view.root.closest(".jp-NotebookPanel .jp-OutputArea-child")),
         width: this.isPage ? document.body.clientWidth : squeezed ? roomiest : null,
-        height: this.isPage ? document.body.clientHeight : null,
+        height: this.isPage ? document.body.clientHeight - toolbarHeight : null,
         ratio: devicePixelRatio,
         touch: matchMedia("(pointer: coarse)").matches,
+        clipboard: "clipboard" in navigator,
       };
       if (!this.views.size && !gone) this.report(GONE_AFTER_MS);
       if (JSON.stringify(state) === this.lastState) return;
@@ -182,11 +232,12 @@ class Figure {
 }
 
 /** One canvas element that shows a figure. */
-class View {
+export class View {
   root = document.createElement("div");
   canvas = document.createElement("canvas");
   spoken = document.createElement("div");
   printed = document.createElement("pre");
+  toolbar = new Toolbar(this.canvas, (name) => this.figure.forward({ type: "toolbar", name }));
   stop = new AbortController();
   sizes = new ResizeObserver(() => this.figure.report());
   /** @type {Map<string, string>} the name of each key that is down, by its place */ down =
@@ -199,9 +250,10 @@ class View {
   constructor(figure, covers = false) {
     this.figure = figure;
     this.covers = covers;
-    const style = Object.assign(document.createElement("style"), { textContent: STYLE });
+    const style = document.createElement("style");
+    style.textContent = STYLE + TOOLBAR_STYLE;
     this.root.className = "mplgames";
-    this.root.append(style, this.canvas, this.spoken, this.printed);
+    this.root.append(style, this.canvas, this.toolbar.root, this.spoken, this.printed);
     Object.assign(this.canvas, { tabIndex: 0, role: "application", width: 0, height: 0 });
     this.spoken.setAttribute("aria-live", "polite");
     this.listenToMouse();
@@ -211,7 +263,7 @@ class View {
     figure.views.add(this);
     figure.lastState = "";
     if (!figure.image) figure.startOver();
-    this.show({ number: 0, settings: figure.settings });
+    this.show({ number: 0, settings: figure.settings, controls: figure.controls });
   }
 
   remove() {
@@ -223,14 +275,18 @@ class View {
     this.figure.report();
   }
 
-  /** @param {Header} header */
-  show(header) {
+  /** @param {Header} header  @param {ImageBitmap | null} jpeg */
+  show(header, jpeg = null) {
     const { canvas, figure } = this;
     const { image, layout, settings } = figure;
     if (header.announce !== undefined) this.spoken.textContent = header.announce;
     if (this.printed.textContent !== figure.printed) {
       this.printed.textContent = figure.printed;
       this.printed.scrollTop = this.printed.scrollHeight;
+    }
+    if (header.controls) {
+      this.toolbar.show(header.controls.toolbar ?? null);
+      canvas.style.cursor = header.controls.cursor ?? "";
     }
     if (!image || figure.lost) return;
     let boxes = header.boxes ?? [];
@@ -245,6 +301,7 @@ class View {
       if (!figure.isPage) this.root.style.width = `${settings.width ?? layout.width}px`;
     }
     const context = canvas.getContext("2d");
+    if (jpeg) context?.drawImage(jpeg, 0, 0);
     for (const [left, top, right, bottom] of boxes) {
       context?.putImageData(image, 0, 0, left, top, right - left, bottom - top);
     }
@@ -265,7 +322,8 @@ class View {
     const last = this.lastPointer;
     const at = last?.timeStamp === event.timeStamp ? last : event;
     const [x, y] = [(at.clientX - box.left) / box.width, (at.clientY - box.top) / box.height];
-    this.figure.forward({ type: event.type, x, y, modifiers: modifiers(event), ...details });
+    const time = Math.round(event.timeStamp) / 1000;
+    this.figure.forward({ type: event.type, x, y, time, modifiers: modifiers(event), ...details });
   }
 
   listenToMouse() {
@@ -274,8 +332,10 @@ class View {
     });
     this.on(["mousedown", "contextmenu", "auxclick", "touchend"], claim);
     this.on(["wheel"], (event) => {
-      const taken = this.figure.settings.wheel;
-      if (event.ctrlKey || !(taken || this.figure.focused)) return; // Ctrl zooms the browser
+      const { settings, controls, focused } = this.figure;
+      // With Ctrl the wheel zooms the browser, unless the figure has a handler of its own.
+      const taken = controls.wheel || (settings.wheel && !event.ctrlKey);
+      if (!taken && (event.ctrlKey || !focused)) return;
       if (taken) claim(event);
       this.scrolled += event.deltaMode ? event.deltaY * 40 : event.deltaY; // a touchpad's are tiny
       if (Math.abs(this.scrolled) < 40) return;
@@ -291,7 +351,7 @@ class View {
         this.canvas.setPointerCapture(event.pointerId); // so that a release outside arrives
         this.canvas.focus({ preventScroll: true });
       }
-      if (event.pointerType !== "touch") return;
+      if (!isFinger(event)) return;
       event.preventDefault(); // or mouse events would follow
       this.forward(event, { finger: event.pointerId, first: event.isPrimary });
       // Timed here, where a slow network cannot turn a tap into a long press.
@@ -306,27 +366,39 @@ class View {
   listenToKeys() {
     // On the window and capturing, to come before the notebook's shortcuts.
     const options = { capture: true, signal: this.stop.signal };
-    addEventListener("keydown", (event) => this.keyDown(event), options);
-    this.on(["keyup"], (event) => this.keyUp(event.code));
-    this.on(["focus", "blur"], () => {
+    const { isPage } = this.figure;
+    const pressed = (/** @type {KeyboardEvent} */ event) => {
+      const target = event.composedPath()[0];
+      const clicksButton = target instanceof HTMLButtonElement && /^(Enter| )$/.test(event.key);
+      if (isPage ? !clicksButton : target === this.canvas) this.keyDown(event);
+    };
+    addEventListener("keydown", pressed, options);
+    addEventListener("keyup", (event) => this.keyUp(event.code), options);
+    const focusChanged = () => {
       for (const code of this.down.keys()) this.keyUp(code);
       this.figure.report();
-    });
+    };
+    for (const type of ["focus", "blur"])
+      (isPage ? window : this.canvas).addEventListener(type, focusChanged, options);
   }
 
   /** @param {KeyboardEvent} event */
   keyDown(event) {
-    if (event.composedPath()[0] !== this.canvas) return;
-    const [key, code, keys] = [keyName(event), event.code, this.figure.settings.keys];
+    const { isPage, settings, controls } = this.figure;
+    const [key, code, keys] = [keyName(event), event.code, settings.keys];
     const isCharacter = key.length === 1;
-    const listed = keys?.includes(isCharacter ? key.toLowerCase() : key);
-    const taken = !NEVER_TAKEN.test(key) && (keys ? listed : !NOT_TAKEN_BY_DEFAULT.test(key));
+    const wanted = keys
+      ? keys.includes(isCharacter ? key.toLowerCase() : key)
+      : SAVE_KEYS.test(key) || !NOT_TAKEN_BY_DEFAULT.test(key);
+    const taken = wanted && !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
+    if (isPage && event.key === "Tab" && !controls.toolbar) claim(event); // or it leaves the page
     if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
     if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
-    if (taken || isCharacter) {
+    if (taken || isCharacter || (key === "escape" && !keys)) {
       this.down.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
-    } else if (key === "escape") {
+    }
+    if (key === "escape" && !taken && !isPage) {
       this.canvas.blur();
       /** @type {HTMLElement | null} */ (this.root.closest("[tabindex]"))?.focus();
     }
@@ -344,6 +416,20 @@ class View {
 /** @param {Input} [event] */
 function isHover(event) {
   return event?.type === "mousemove" && !event.buttons;
+}
+
+/** Return whether it is a finger, or a stylus that touches with no button held. @param {PointerEvent} event */
+function isFinger({ type, pointerType, button, buttons }) {
+  const touches = type === "pointermove" ? buttons === 1 : button <= 0;
+  return pointerType === "touch" || (pointerType === "pen" && touches);
+}
+
+/** Copy the text or download the file that a frame brings. @param {Header} header */
+function deliver({ copy, download }) {
+  if (copy) navigator.clipboard.writeText(copy).catch(() => prompt("Copy this:", copy));
+  if (!download) return;
+  const href = `data:application/octet-stream;base64,${download[1]}`;
+  Object.assign(document.createElement("a"), { download: download[0], href }).click();
 }
 
 /** @param {Node} node */
@@ -403,7 +489,7 @@ export function openPage() {
   };
   const figure = new Figure(post, true);
   const view = new View(figure);
-  view.canvas.style.outline = "none"; // there is nothing else to focus
+  view.canvas.style.outline = "none"; // it has the keys whatever is focused
   document.body.append(view.root);
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
@@ -422,11 +508,14 @@ export function openPage() {
     );
     figure.queue.then(() => {
       if (document.title !== figure.settings.title) document.title = figure.settings.title ?? "";
-      document.body.style.background = `rgb(${figure.image?.data.slice(0, 3)})`;
+      const [red, green, blue] = figure.image?.data ?? [];
+      document.body.style.background = `rgb(${red} ${green} ${blue})`;
+      document.body.style.color = red + green + blue < 384 ? "white" : "black";
     });
   };
   socket.onclose = () => {
     const textContent = "The program has stopped. Start it again, and open its new address.";
+    view.stop.abort();
     view.root.style.position = "static";
     view.root.append(Object.assign(document.createElement("div"), { role: "alert", textContent }));
   };

@@ -1,7 +1,10 @@
 """The canvas that a widget and a page share: Agg's pixels go out, and events come in."""
 
+import re
+import sys
 import threading
 import traceback
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
@@ -12,28 +15,42 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.backend_bases import CloseEvent, FigureManagerBase, ResizeEvent, TimerBase
+from matplotlib.backend_tools import Cursors
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 
-from .events import Input
+from .events import EventTranslator, Pinch, is_well_formed
 from .frames import FrameStream
+from .toolbar import Toolbar
 
 if TYPE_CHECKING:  # slow to import, and a window has no use for it
     from asyncio import AbstractEventLoop
 
+#: A figure has stopped moving after this many seconds with no drag or step of an animation.
+AT_REST_AFTER = 0.05
+
+_CSS_CURSORS = {
+    Cursors.HAND: "pointer",
+    Cursors.SELECT_REGION: "crosshair",
+    Cursors.MOVE: "move",
+    Cursors.WAIT: "wait",
+    Cursors.RESIZE_HORIZONTAL: "ew-resize",
+    Cursors.RESIZE_VERTICAL: "ns-resize",
+}
 #: JupyterLab can be set to deliver events on another thread than the one that runs timers.
 _one_callback_at_a_time = threading.RLock()
 
 
 @cache
 def script() -> str:
-    """Return the browser's half of the canvas."""
-    return Path(__file__).with_name("canvas.js").read_text("utf-8")
+    """Return the browser's half of the canvas, as one module."""
+    files = (Path(__file__).with_name(name) for name in ("toolbar.js", "canvas.js"))
+    return re.sub(r"(?m)^import .*", "", "".join(file.read_text("utf-8") for file in files))
 
 
-class Room(NamedTuple):
+class Viewport(NamedTuple):
     """The space that a browser has for a figure.
 
     Attributes
@@ -52,8 +69,11 @@ class Room(NamedTuple):
     touch: bool = False
 
 
+Room = Viewport
+
+
 class WebCanvas(FigureCanvasAgg):
-    """An Agg canvas that a browser shows. A figure too big for its `room` is drawn smaller.
+    """An Agg canvas that a browser shows. A figure too big for its `viewport` is drawn smaller.
 
     Attributes
     ----------
@@ -61,19 +81,33 @@ class WebCanvas(FigureCanvasAgg):
         Whether a browser is showing the figure. While none is, its timers wait.
     focused : bool
         Whether key presses come to the figure.
-    room : Room
+    viewport : Viewport
+    uses_touch : bool
+        Whether the pointer that was used last is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
-        Has a signal, with no arguments, for a change in each of those three.
+        Has a signal, with no arguments, for a change in each of those four.
+    toolbar_visible : bool
+        Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed.
     closed : bool
     """
 
+    toolbar: Toolbar | None
+    toolbar_visible = True
+
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
         self.loop = loop
-        self.watched = self.focused = self.closed = False
-        self.room = Room()
-        self.changes = CallbackRegistry(self._report, signals=["watched", "focused", "room"])
+        self.watched = self.focused = self.uses_touch = self.closed = False
+        self.viewport = Viewport()
+        signals = ["watched", "focused", "viewport", "uses_touch"]
+        self.changes = CallbackRegistry(self._report, signals=signals)
         self._stream = FrameStream(self._transmit, self.loop, self._nobody_answers)
-        self._input = Input(self)
+        self._translator = EventTranslator(self, self._pinch)
+        self._rest_timer = Timer(self, round(1000 * AT_REST_AFTER), [(self.set_moving, (), {})])
+        self._rest_timer.single_shot = True
+        self._controls: dict[str, Any] = {}
+        self._cursor = ""
+        self._has_clipboard = False
+        self._last_input: int | None = None  # its serial number, by which its tab knows a reply
         self._settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
         self._layout: dict[str, float] = {}
         self._waiting_timers: list[Callable[[], None]] = []
@@ -85,6 +119,15 @@ class WebCanvas(FigureCanvasAgg):
         super().__init__(figure)
         self.callbacks.exception_handler = self._report
 
+    @property
+    def room(self) -> Viewport:
+        """The viewport."""
+        return self.viewport
+
+    @room.setter
+    def room(self, viewport: Viewport) -> None:
+        self.viewport = viewport
+
     # What a figure's code may use
 
     def configure(self, **settings: Any) -> None:
@@ -94,11 +137,11 @@ class WebCanvas(FigureCanvasAgg):
         ----------
         keys : list of str or None
             The keys to take from the browser and the notebook, by matplotlib's names. The default,
-            None, takes all but shortcuts, function keys and Esc. Tab, F5, Shift+Enter and the
-            keys that save are never taken. Plain characters arrive even if they are not taken.
-            A key's place, such as "KeyW", is its event's ``guiEvent["code"]``.
+            None, takes all but shortcuts, function keys and Esc. F5 is never taken, and in a
+            notebook nor are Tab, Shift+Enter and the keys that save. Plain characters arrive even
+            if they are not taken. A key's place, such as "KeyW", is its ``guiEvent["code"]``.
         wheel : bool
-            Whether the wheel is the figure's alone, and leaves the page still.
+            Whether to take the wheel from the page even with no ``scroll_event`` handler.
         width : float or None
             The CSS pixels to ask of a notebook. By default, the figure's width.
         title : str
@@ -115,13 +158,23 @@ class WebCanvas(FigureCanvasAgg):
         if self.watched:
             self._tell(announce=text)
 
+    def copy_text(self, text: str) -> bool:
+        """Put text on the browser's clipboard, and return whether it has one."""
+        if self._has_clipboard:
+            self._tell(copy=text, to=self._last_input)
+        return self._has_clipboard
+
+    def download(self, name: str, content: bytes) -> None:
+        """Have the browser download a file."""
+        self._tell(download=[name, b64encode(content).decode()], to=self._last_input)
+
     @property
     def in_callback(self) -> bool:
         """Whether the calling code was set off by one of this canvas's events or timers."""
         return self._callback_thread == threading.get_ident()
 
     @property
-    def is_far(self) -> bool:
+    def has_slow_link(self) -> bool:
         """Whether frames take too long to arrive for an animation to be worth its delay."""
         return self._stream.is_slow
 
@@ -134,6 +187,7 @@ class WebCanvas(FigureCanvasAgg):
         finally:
             self._batches -= 1
             if not self._batches and not self.closed:
+                self._update_controls()
                 self._flush()
 
     # What matplotlib asks of a canvas
@@ -182,24 +236,44 @@ class WebCanvas(FigureCanvasAgg):
         """Return a timer, which runs only while the figure is `watched`."""
         return Timer(self, interval, callbacks)
 
+    def set_cursor(self, cursor: Cursors) -> None:
+        """Choose the mouse's cursor over the figure."""
+        with self.batch():
+            self._cursor = _CSS_CURSORS.get(cursor, "")
+
+    def mpl_connect(self, s: Any, func: Callable[[Any], Any]) -> int:
+        """Connect a handler. One for ``scroll_event`` takes the wheel from the page."""
+        with self.batch():
+            return super().mpl_connect(s, func)
+
+    def mpl_disconnect(self, cid: int) -> None:
+        """Disconnect a handler."""
+        with self.batch():
+            super().mpl_disconnect(cid)
+
     # What a carrier uses, and fills in
 
-    def receive(self, message: dict[str, Any]) -> None:
-        """Act on a message from the browser."""
+    def receive(self, message: Any) -> bool:
+        """Act on a message from the browser, and return False if it was ignored."""
         if self.closed:
-            return
+            return False
+        began = perf_counter()
         with self._callback():
-            self._stream.answered(message["painted"], message.get("waited", 0))
-            if message.get("lost"):
-                self._stream.start_over()
-                self._stream.tell(settings=self._settings, layout=self._layout)
-                self._draw_wanted |= self._stream.pixels is None
-            if "state" in message:
-                self._take_state(message["state"])
-            if message.get("reply"):  # the browser holds back further input until the next frame
-                self._stream.tell(heard=True)
-            for event in message["events"]:
-                self._input.handle(event)
+            if not is_well_formed(message):
+                self._print_once("A malformed message from the browser was ignored.\n")
+                return False
+            with self._reporting_errors():
+                self._take_message(message)
+            if message.get("reply"):  # the browser holds back further input until it has this
+                self._draw_if_wanted()
+                self._stream.tell(heard=[self._last_input, round(1000 * (perf_counter() - began))])
+        return True
+
+    def set_moving(self, moving: bool = False) -> None:
+        """Say whether another picture will follow at once. That lapses unless it is said again."""
+        self._stream.is_moving = moving
+        if moving:
+            self._rest_timer.start()
 
     def call_later(self, seconds: float, function: Callable[[], object]) -> None:
         """Call a function on the event loop, as one of this canvas's callbacks."""
@@ -233,12 +307,31 @@ class WebCanvas(FigureCanvasAgg):
         """Return a context that sends what callbacks print to where it can be read."""
         return nullcontext()
 
+    def _take_message(self, message: dict[str, Any]) -> None:
+        self._stream.answered(message["painted"], message.get("waited", 0))
+        self._last_input = message.get("serial", self._last_input)
+        if message.get("lost"):
+            self._stream.start_over()
+            self._stream.tell(settings=self._settings, layout=self._layout, controls=self._controls)
+            self._draw_wanted |= self._stream.pixels is None
+        if "state" in message:
+            self._take_state(message["state"])
+        for event in message["events"]:
+            if event["type"] in ("pointerdown", "mousedown"):
+                self._change("uses_touch", event["type"] == "pointerdown")
+        if message["events"]:
+            self._translator.handle(message["events"])
+            self.set_moving(self._translator.is_moving)
+
     def _take_state(self, state: dict[str, Any]) -> None:
         """Take note of how the browser is showing the figure."""
         if state["visible"]:
             ratio = min(max(state["ratio"], 0.25), 4)
             width, height = (max(state[side] or inf, 50) for side in ("width", "height"))
-            if self._change("room", Room(width, height, ratio, state["touch"])):
+            self._has_clipboard = bool(state.get("clipboard"))
+            if self._last_input is None:
+                self._change("uses_touch", bool(state["touch"]))
+            if self._change("viewport", Viewport(width, height, ratio, bool(state["touch"]))):
                 self._draw_wanted = True
         elif self.watched:
             self._stream.tell(roll_call=True)  # another tab may still be showing it
@@ -255,6 +348,7 @@ class WebCanvas(FigureCanvasAgg):
         left, right = max(floor(x0), 0), min(ceil(x1), width)
         top, bottom = max(height - ceil(y1), 0), min(height - floor(y0), height)
         if left < right and top < bottom:
+            self._stream.is_moving &= self.in_callback  # a running cell would keep it from lapsing
             self._stream.paint(pixels, (left, top, right, bottom))
 
     def _tell(self, **news: Any) -> None:
@@ -264,6 +358,32 @@ class WebCanvas(FigureCanvasAgg):
     def _nobody_answers(self) -> None:
         with self._callback():
             self._set_watched(False)
+
+    # The toolbar, the cursor and the wheel
+
+    def _update_controls(self) -> None:
+        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
+        controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": self._wants_wheel()}
+        if controls != self._controls:
+            self._controls = controls
+            self._stream.tell(controls=controls)
+
+    def _wants_wheel(self) -> bool:
+        """Return whether the figure has a handler for the wheel, besides those of libraries."""
+        # Every figure has matplotlib's own, and a game says with `configure` when it zooms.
+        handlers = [
+            each() for each in self.callbacks.callbacks.get("scroll_event", {}).copy().values()
+        ]
+        modules = [getattr(each, "func", each).__module__ or "" for each in handlers if each]
+        return any(name.split(".")[0] not in ("matplotlib", "mplgames") for name in modules)
+
+    def _pinch(self, pinch: Pinch) -> bool:
+        """Give a pinch to the toolbar if a tool is on, or if nothing else has a use for it."""
+        is_wanted = self._settings["wheel"] or self._wants_wheel()
+        if self.toolbar is None or (is_wanted and not self.toolbar.mode):
+            return False
+        self.toolbar.pinch(pinch)
+        return True
 
     # The rest
 
@@ -276,11 +396,14 @@ class WebCanvas(FigureCanvasAgg):
                 with self.batch(), self._redirect_output():
                     with self._reporting_errors():
                         yield
-                    if self._draw_wanted and self.watched and self._stream.ready:
-                        with self._reporting_errors():
-                            self.draw()
+                    self._draw_if_wanted()
             finally:
                 self._callback_thread = outer
+
+    def _draw_if_wanted(self) -> None:
+        if self._draw_wanted and self.watched and self._stream.ready:
+            with self._reporting_errors():
+                self.draw()
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
@@ -292,10 +415,12 @@ class WebCanvas(FigureCanvasAgg):
     def _report(self, error: Exception) -> None:
         if not self.in_callback:
             raise error
-        words = "".join(traceback.format_exception(error))
-        if words != self._last_error:  # a handler of mouse motion would fail very often
-            self._last_error = words
-            traceback.print_exception(error)
+        self._print_once("".join(traceback.format_exception(error)))
+
+    def _print_once(self, error: str) -> None:
+        if error != self._last_error:  # a handler of mouse motion would fail very often
+            self._last_error = error
+            print(error, end="", file=sys.stderr)
 
     def _change(self, name: str, value: object) -> bool:
         changed: bool = getattr(self, name) != value
@@ -311,11 +436,13 @@ class WebCanvas(FigureCanvasAgg):
                 self.call_later(0, function)
 
     def _fit(self) -> None:
-        """Choose the resolution at which the figure is sharp and fits its room."""
+        """Choose the resolution at which the figure is sharp and fits its viewport."""
         width, height = (float(side) / self.device_pixel_ratio for side in self.figure.bbox.size)
-        shrink = min((self.room.width + 0.5) / width, (self.room.height + 0.5) / height, 1)
-        cast(Any, self)._set_device_pixel_ratio(self.room.ratio * shrink)
-        layout = {"width": round(width), "ratio": self.room.ratio}
+        viewport = self.viewport
+        shrink = min((viewport.width + 0.5) / width, (viewport.height + 0.5) / height, 1)
+        # Any smaller, and FreeType would refuse to draw the text.
+        cast(Any, self)._set_device_pixel_ratio(max(viewport.ratio * shrink, 0.1))
+        layout = {"width": round(width), "ratio": viewport.ratio}
         if layout != self._layout:
             self._layout = layout
             self._stream.tell(layout=layout)
@@ -328,6 +455,7 @@ class WebManager(FigureManagerBase):
     """Passes on to a `WebCanvas` what pyplot asks of a window."""
 
     canvas: WebCanvas
+    _toolbar2_class = Toolbar
     _title = ""
 
     def get_window_title(self) -> str:
@@ -369,6 +497,8 @@ class Timer(TimerBase):
                 return
             if not self.single_shot:
                 self._wait(run, max(due + self.interval / 1000, perf_counter()))
+                if self.interval <= 1000 * AT_REST_AFTER:
+                    self._canvas.set_moving(True)
             cast(Any, self)._on_timer()
 
         def ring_if_watched() -> None:

@@ -1,11 +1,15 @@
 """A browser's mouse, key and touch events, turned into ordinary matplotlib events.
 
 Each arrives as a dict, which becomes the ``guiEvent``. Its ``x`` and ``y`` are fractions of the
-canvas, from the top left corner.
+canvas, from the top left corner, and its ``time`` is in seconds.
 """
 
-from math import dist, floor, log
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import zip_longest
+from math import dist, floor, inf, log
+from time import perf_counter
+from typing import Any, NamedTuple, cast
 
 from matplotlib.backend_bases import (
     Event,
@@ -21,31 +25,91 @@ BrowserEvent = dict[str, Any]
 
 #: A finger that moves less than this many CSS pixels is still tapping.
 TAP_RADIUS = 10
+#: A second tap within this many seconds, and this many CSS pixels, makes a double click.
+DOUBLE_TAP_SECONDS, DOUBLE_TAP_RADIUS = 0.4, 24
 #: A pinch is one step of the wheel each time that it grows or shrinks by this factor.
 PINCH_STEP = 1.15
+#: Handlers that take fewer seconds than this keep up with any mouse, and get every move.
+QUICK_HANDLERS = 0.004
 
+_MOVES = ("mousemove", "pointermove")
 _BUTTONS = dict(enumerate(MouseButton))
 _BUTTON_BITS = {1: MouseButton.LEFT, 2: MouseButton.RIGHT, 4: MouseButton.MIDDLE}
+_FIELD_TYPES: dict[str, Any] = {
+    **dict.fromkeys(["painted", "serial", "button", "buttons", "clicks", "finger"], int),
+    **dict.fromkeys(["waited", "ratio", "x", "y", "time", "step"], int | float),
+    **dict.fromkeys(["width", "height"], int | float | None),
+    **dict.fromkeys(["type", "key", "code", "name"], str),
+    **dict.fromkeys(["events", "modifiers"], list | tuple),
+    "state": dict,
+}
 
 
-class Input:
+def is_well_formed(message: Any) -> bool:
+    """Return whether a message has the parts and the types that the script would give it."""
+
+    def has_right_types(part: Any, *required: str) -> bool:
+        return (
+            isinstance(part, dict)
+            and part.keys() >= set(required)
+            and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
+            and all(abs(each) < 2**32 for each in part.values() if isinstance(each, int | float))
+        )
+
+    return (
+        has_right_types(message, "painted", "events")
+        and has_right_types(message.get("state", {}))
+        and all(has_right_types(event, "type") for event in message["events"])
+    )
+
+
+class Pinch(NamedTuple):
+    """Two fingers: where their middle began and is, and how much their distance has grown."""
+
+    start: Point
+    middle: Point
+    scale: float
+
+
+class EventTranslator:
     """Fires a canvas's events.
 
-    A tap is a left click, a long press a right click, a swipe a drag with the left button, and a
-    pinch turns the wheel at its middle.
+    A tap is a left click, a long press a right click, and a swipe a drag with the left button. A
+    pinch turns the wheel at its middle, unless `on_pinch` returns True. A stylus is a finger.
+
+    While handlers are too slow for the pointer, its moves are merged. The motion event that stands
+    for several has the points of the others in ``guiEvent["skipped"]``.
+
+    Attributes
+    ----------
+    is_moving : bool
+        Whether the latest event was part of a drag or a pinch, or a turn of the wheel.
     """
 
-    def __init__(self, canvas: FigureCanvasBase) -> None:
-        self._canvas = canvas
+    def __init__(self, canvas: FigureCanvasBase, on_pinch: Callable[[Pinch], bool]) -> None:
+        self._canvas, self._on_pinch = canvas, on_pinch
+        self.is_moving = False
         self._event: BrowserEvent = {}
         self._at: Point = (-1, -1)
         self._fingers: dict[int, Point] = {}
-        self._gesture = "tap"  # or "drag", "pinch", or "done" until every finger has lifted
+        self._gesture = "tap"  # or "hold", "drag", "pinch", or "done" until every finger has lifted
         self._origin: Point = (0, 0)
-        self._spread = 1.0
+        self._last_tap = -inf, self._origin
+        self._first_spread = self._wheel_spread = 1.0
+        self._skipped: list[Point] = []
+        self._next_move_at = -inf
+        self._may_skip = False
 
-    def handle(self, event: BrowserEvent) -> None:
-        """Fire the matplotlib events that a browser's event stands for."""
+    def handle(self, events: Sequence[BrowserEvent]) -> None:
+        """Fire the matplotlib events that a browser's events stand for."""
+        for event, following in zip_longest(events, events[1:]):
+            has_newer = following and following["type"] == event["type"] in _MOVES
+            self._may_skip = bool(has_newer) and event.get("time", inf) < self._next_move_at
+            is_drag = event["type"] == "mousemove" and bool(event["buttons"])
+            self.is_moving = is_drag or event["type"] in ("pointermove", "wheel")
+            self._translate(event)
+
+    def _translate(self, event: BrowserEvent) -> None:
         self._event = event
         if "x" in event:
             width, height = self._canvas.get_width_height(physical=True)
@@ -57,8 +121,7 @@ class Input:
             case "mouseup" if event["button"] in _BUTTONS:
                 self._mouse("button_release_event", button=_BUTTONS[event["button"]])
             case "mousemove":
-                held = [button for bit, button in _BUTTON_BITS.items() if event["buttons"] & bit]
-                self._mouse("motion_notify_event", buttons=held)
+                self._move([each for bit, each in _BUTTON_BITS.items() if event["buttons"] & bit])
             case "wheel":
                 self._mouse("scroll_event", step=event["step"])
             case "mouseenter":
@@ -74,35 +137,58 @@ class Input:
             case "pointermove" if event["finger"] in self._fingers:
                 self._finger_moved(event["finger"])
             case "longpress" if self._fingers and self._gesture == "tap":
-                self._gesture = "done"
+                self._gesture = "hold"
                 self._click(MouseButton.RIGHT)
             case "pointerup" | "pointercancel" if event["finger"] in self._fingers:
                 self._finger_up(event["finger"], cancelled=event["type"] == "pointercancel")
+            case "toolbar" if self._canvas.toolbar:
+                cast(Any, self._canvas.toolbar).press(event["name"])
+
+    def _move(self, buttons: list[MouseButton]) -> None:
+        if self._may_skip:
+            self._skipped.append(self._at)
+            return
+        self._event["skipped"], self._skipped = self._skipped, []
+        with self._timing_handlers():
+            self._mouse("motion_notify_event", buttons=buttons)
+
+    @contextmanager
+    def _timing_handlers(self) -> Iterator[None]:
+        """Space out moves so that slow handlers take at most half of the time."""
+        began = perf_counter()
+        yield
+        took = perf_counter() - began
+        self._next_move_at = self._event.get("time", 0) + 2 * took * (took > QUICK_HANDLERS)
 
     def _finger_down(self, finger: int, first: bool) -> None:
+        if self._fingers:
+            self._end_gesture()
         if first:
             self._fingers.clear()
             self._gesture, self._origin = "tap", self._at
-        else:
-            self._end_gesture()
         self._fingers[finger] = self._at
         if len(self._fingers) == 2:
-            self._gesture, self._spread = "pinch", self._measure_spread()
+            self._gesture = "pinch"
+            self._origin, self._first_spread = self._measure_pinch()
+            self._wheel_spread = self._first_spread
 
     def _finger_moved(self, finger: int) -> None:
         here = self._fingers[finger] = self._at
-        radius = TAP_RADIUS * self._canvas.device_pixel_ratio
-        if self._gesture == "tap" and dist(here, self._origin) > radius:
+        if self._gesture in ("tap", "hold") and not self._is_near(self._origin, TAP_RADIUS):
             self._gesture, self._at = "drag", self._origin
             self._mouse("button_press_event", button=MouseButton.LEFT)
             self._at = here
         if self._gesture == "drag":
-            self._mouse("motion_notify_event", buttons=[MouseButton.LEFT])
-        elif self._gesture == "pinch":
-            (x0, y0), (x1, y1) = self._fingers.values()
-            self._at = (x0 + x1) // 2, (y0 + y1) // 2
-            steps = int(log(self._measure_spread() / self._spread, PINCH_STEP))
-            self._spread *= PINCH_STEP**steps
+            self._move([MouseButton.LEFT])
+        elif self._gesture == "pinch" and not self._may_skip:
+            with self._timing_handlers():
+                self._pinch()
+
+    def _pinch(self) -> None:
+        self._at, spread = self._measure_pinch()
+        if not self._on_pinch(Pinch(self._origin, self._at, spread / self._first_spread)):
+            steps = int(log(spread / self._wheel_spread, PINCH_STEP))
+            self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):
                 self._mouse("scroll_event", step=1 if steps > 0 else -1)
 
@@ -110,9 +196,15 @@ class Input:
         if not cancelled:
             self._finger_moved(finger)
             if self._gesture == "tap":
-                self._click(MouseButton.LEFT)
+                self._tap()
         self._end_gesture()
         del self._fingers[finger]
+
+    def _tap(self) -> None:
+        now, (then, place) = self._event.get("time", inf), self._last_tap
+        double = now - then < DOUBLE_TAP_SECONDS and self._is_near(place, DOUBLE_TAP_RADIUS)
+        self._last_tap = -inf if double else now, self._origin
+        self._click(MouseButton.LEFT, double)
 
     def _end_gesture(self) -> None:
         """Leave the figure, since a finger never hovers, and only then let go of any drag.
@@ -124,13 +216,17 @@ class Input:
             self._mouse("button_release_event", button=MouseButton.LEFT)
         self._gesture = "done"
 
-    def _measure_spread(self) -> float:
-        first, second = self._fingers.values()
-        return max(dist(first, second), 1)
+    def _measure_pinch(self) -> tuple[Point, float]:
+        """Return the middle of the two fingers, and the distance between them."""
+        (x0, y0), (x1, y1) = first, second = self._fingers.values()
+        return ((x0 + x1) // 2, (y0 + y1) // 2), max(dist(first, second), 1)
 
-    def _click(self, button: MouseButton) -> None:
+    def _is_near(self, point: Point, css_pixels: float) -> bool:
+        return dist(self._at, point) <= css_pixels * self._canvas.device_pixel_ratio
+
+    def _click(self, button: MouseButton, double: bool = False) -> None:
         self._at = self._origin
-        self._mouse("button_press_event", button=button)
+        self._mouse("button_press_event", button=button, dblclick=double)
         self._mouse("button_release_event", button=button)
 
     def _mouse(self, name: str, **details: Any) -> None:

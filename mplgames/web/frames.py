@@ -4,8 +4,12 @@ A frame is a JSON header and a buffer. The header has the frame's ``number``, th
 changed, the count of ``runs`` in the buffer (see `find_runs`) and, in a whole frame, the picture's
 ``size``. It also carries any other news for the browser. The browser answers with the number of the
 last frame that it painted.
+
+Runs are slow to pack and to send where most pixels differ from their neighbours. While such a
+picture moves, the buffer is a ``jpeg`` of all of it. A whole, exact frame follows when it stops.
 """
 
+import io
 import sys
 import threading
 import zlib
@@ -16,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -36,6 +41,9 @@ FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
 PATIENCE = 5.0
 #: More changed boxes than this are joined into one.
 MAX_BOXES = 32
+#: A picture is noisy if this share of its pixels is new and unlike those above and to the left.
+NOISY = 0.12
+JPEG_QUALITY = 75
 #: JupyterLite has none.
 HAS_THREADS = sys.platform != "emscripten"
 
@@ -59,12 +67,27 @@ def find_runs(new: Pixels, old: Pixels | None, box: Box) -> NDArray[np.int32]:
     return np.stack(runs, axis=1, dtype=np.int32)
 
 
-def pack(runs: NDArray[np.int32]) -> bytes:
+def pack(runs: NDArray[np.int32], level: int) -> bytes:
     """Compress runs, as all gaps from one to the next, then all lengths, then all colours."""
     gaps = runs.astype("<i4")
     gaps[1:, 0] -= runs[:-1, 0] + runs[:-1, 1]
     # Squeezing a small frame harder costs next to no time.
-    return zlib.compress(gaps.T.tobytes(), 6 if len(runs) < 10_000 else 2)
+    return zlib.compress(gaps.T.tobytes(), 6 if len(runs) < 10_000 else level)
+
+
+def suits_jpeg(new: Pixels, old: Pixels) -> bool:
+    """Return whether a picture is noisy where it changed, going by some rows, and is opaque."""
+    rows = new[1::16, 1:]
+    detail = (rows != old[1::16, 1:]) & (rows != new[1::16, :-1]) & (rows != new[:-1:16, 1:])
+    is_noisy = np.count_nonzero(detail) > NOISY * detail.size
+    return bool(is_noisy and new.view("<u4").min() >> 24 == 255)
+
+
+def encode_jpeg(pixels: Pixels) -> bytes:
+    """Return a picture as a JPEG file."""
+    image = Image.frombuffer("RGBX", pixels.shape[::-1], pixels.tobytes(), "raw", "RGBX", 0, 1)
+    image.save(file := io.BytesIO(), "jpeg", quality=JPEG_QUALITY)
+    return file.getvalue()
 
 
 class FrameStream:
@@ -83,6 +106,8 @@ class FrameStream:
     ----------
     pixels : ndarray or None
         The latest picture.
+    is_moving : bool
+        Whether another picture is about to follow, so that this one need not be exact.
     """
 
     def __init__(
@@ -95,6 +120,7 @@ class FrameStream:
         self._lock = threading.RLock()
         self.pixels: Pixels | None = None
         self._sent: Pixels | None = None  # what the browser has, once all frames have arrived
+        self.is_moving = self._sent_jpeg = False
         self._boxes: list[Box] = []
         self._news: dict[str, Any] = {}
         self._number = 0
@@ -150,6 +176,8 @@ class FrameStream:
     def flush(self, force: bool = False) -> None:
         """Send what has changed, now if the browser has room or `force` is set, or else later."""
         with self._lock:
+            if self._sent_jpeg and not (self.is_moving or self._unanswered):
+                self._sent = None
             if not (self._boxes or self._news or (self._sent is None and self.pixels is not None)):
                 return
             if force or self.ready:
@@ -181,7 +209,7 @@ class FrameStream:
         if wants_answer:
             self._unanswered[self._number] = len(data), perf_counter()
             # Each message costs a kernel several more, so an answer that can wait rides on input.
-            if self._backlog() > 0.5:
+            if self._backlog() > 0.5 or "jpeg" in header:
                 self._urgent = self._number
             header["answer"] = "now" if self._urgent == self._number else "later"
         self._send(header | {"number": self._number}, data)
@@ -202,11 +230,19 @@ class FrameStream:
         if self.pixels is None:
             return b""
         height, width = self.pixels.shape
+        level = 6 if self.is_slow else 2
+        if self._sent is not None and boxes:
+            if self.is_moving and suits_jpeg(self.pixels, self._sent):
+                header["jpeg"] = self._sent_jpeg = True
+                self._sent[:] = self.pixels
+                return encode_jpeg(self.pixels)
+            if self._sent_jpeg:
+                self._sent = None
         if self._sent is None:
             runs = find_runs(self.pixels, None, (0, 0, width, height))
             header |= {"size": (width, height), "boxes": [(0, 0, width, height)], "runs": len(runs)}
-            self._sent = self.pixels.copy()
-            return pack(runs)
+            self._sent, self._sent_jpeg = self.pixels.copy(), False
+            return pack(runs, level)
         found = []
         for box in boxes:
             runs = find_runs(self.pixels, self._sent, box)
@@ -216,7 +252,7 @@ class FrameStream:
                 header.setdefault("boxes", []).append(box)
                 header["runs"] = header.get("runs", 0) + len(runs)
                 found.append(runs)
-        return pack(np.concatenate(found)) if found else b""
+        return pack(np.concatenate(found), level) if found else b""
 
     def _watch(self) -> None:
         """Check later that the latest frame has been answered."""

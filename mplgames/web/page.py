@@ -66,7 +66,8 @@ def server() -> Server:
 
 def serve() -> None:
     """Serve until every figure is closed, or until Ctrl+C."""
-    server().run()
+    with suppress(KeyboardInterrupt):
+        server().run()
 
 
 class PageManager(WebManager):
@@ -167,7 +168,11 @@ class _Socket(WebSocketHandler):
         self._canvas.sockets.add(self)
 
     def on_message(self, message: str | bytes) -> None:
-        self._canvas.receive(json.loads(message))
+        try:
+            content = json.loads(message)
+        except ValueError:
+            content = None  # which the canvas reports as malformed
+        self._canvas.receive(content)
 
     def on_close(self) -> None:
         self._canvas.disconnected(self)

@@ -37,7 +37,7 @@ def test_the_page_of_a_game(page):
 
     for turn, ratio in enumerate([1.1, 2, 0.67]):
         tab.zoom(ratio)
-        tab.expect("round(game().fig.canvas.room.ratio, 2)", ratio)
+        tab.expect("round(game().fig.canvas.viewport.ratio, 2)", ratio)
         tab.comes_right("game().fig")
         tab.page.mouse.click(*cell(tab, 9, 12 + turn), button="right")
         tab.expect(f"{MOVES}[-1]", ["flag", 9, 12 + turn])

@@ -138,7 +138,7 @@ def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
     game, canvas = start(Minesweeper)
     game.reveal(3, 3)
     go_on, usual = threading.Event(), solver.probabilities
-    monkeypatch.setattr(Viewer, "is_far", True)
+    monkeypatch.setattr(Viewer, "has_slow_link", True)
     monkeypatch.setattr(solver, "probabilities", lambda seen: go_on.wait(20) and usual(seen))
     press(canvas, "o")
     go_on.set()

@@ -105,11 +105,18 @@ def test_a_shaky_tap_clicks_where_it_began(canvas):
     assert canvas.log == [("press", 1, 20, 50), ("release", 1, 20, 50)]
 
 
+def test_a_finger_that_rests_first_still_swipes(canvas):
+    canvas.finger("down", 20)
+    canvas.send({"type": "longpress"})
+    canvas.finger("up", 90)
+    assert canvas.log[2:] == [("press", 1, 20, 50), ("notify", 1, 90, 50), ("release", 1, 90, 50)]
+
+
 def test_a_long_press_is_a_right_click_and_nothing_more(canvas):
     canvas.finger("down", 20)
     canvas.send({"type": "longpress"})
-    canvas.finger("move", 90)
-    canvas.finger("up", 90)
+    canvas.finger("move", 24)
+    canvas.finger("up", 25)
     assert canvas.log == [("press", 3, 20, 50), ("release", 3, 20, 50)]
 
 

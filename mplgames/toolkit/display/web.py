@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, cast
 
-from matplotlib.backend_bases import KeyEvent
+from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.transforms import Bbox
 
 from ...web import WebCanvas, kernel
@@ -30,7 +30,7 @@ class PageDisplay(Display):
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow how the browser shows the figure."""
         self._own_figure = own_figure
-        signals = "watched", "focused", "room"
+        signals = "watched", "focused", "viewport", "uses_touch"
         self._connections = [self.canvas.changes.connect(each, self._changed) for each in signals]
 
     def close(self) -> None:
@@ -50,13 +50,21 @@ class PageDisplay(Display):
                 self.canvas.blit(box)
 
     @property
-    def is_far(self) -> bool:
+    def has_slow_link(self) -> bool:
         """Whether the link to the browser is slow."""
-        return self.canvas.is_far
+        return self.canvas.has_slow_link
+
+    is_far = has_slow_link
 
     def timers_run(self, in_event: bool) -> bool:
         """Return False while a cell runs or nobody watches, since timers stand still then."""
         return self.has_timers and self.canvas.in_callback and self.canvas.watched
+
+    def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
+        """Return the moves that the canvas merged into a motion event, and then the event."""
+        points = (event.guiEvent or {}).get("skipped", ())
+        details: Any = {"buttons": event.buttons, "modifiers": event.modifiers}
+        return [*(MouseEvent(event.name, self.canvas, x, y, **details) for x, y in points), event]
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
@@ -80,8 +88,13 @@ class PageDisplay(Display):
         if new := [each for each in self._spoken if each and each not in before]:
             self.canvas.announce(" ".join(new))
 
+    def copy_text(self, text: str) -> bool:
+        """Put text on the browser's clipboard, and return whether it has one."""
+        return self.canvas.copy_text(text)
+
     def _follow_canvas(self) -> None:
-        self.room, self.has_focus = self.canvas.room, self.canvas.focused
+        self.viewport = self.room = self.canvas.viewport
+        self.has_focus, self.uses_touch = self.canvas.focused, self.canvas.uses_touch
         self.is_abandoned = not self.canvas.watched
 
     def _changed(self) -> None:
@@ -92,8 +105,11 @@ class PageDisplay(Display):
 class WidgetDisplay(PageDisplay):
     """A canvas in a notebook."""
 
+    gets_save_key = False
+
     def __init__(self, canvas: WebCanvas) -> None:
         super().__init__(canvas)
+        cast(Any, canvas).holds_game = True
         if kernel.is_unattended():
             self.takes_input = self.has_timers = False
 
@@ -110,6 +126,10 @@ class WidgetDisplay(PageDisplay):
         super().note_frame(began, animating)
         if not self.canvas.in_callback:
             self.canvas.flush_events()
+
+    def note_clock_tick(self) -> None:
+        """Keep a frame that only moves the clock from marking the notebook as unsaved."""
+        cast(Any, self.canvas).only_clock_moved = True
 
     def _follow_canvas(self) -> None:
         super()._follow_canvas()

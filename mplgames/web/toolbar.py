@@ -1,0 +1,95 @@
+"""The toolbar. matplotlib has its logic, and toolbar.js shows what `Toolbar.describe` returns."""
+
+import io
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import Event, LocationEvent, NavigationToolbar2
+
+from .events import Pinch
+
+
+class Toolbar(NavigationToolbar2):
+    """Home, back, forward, pan, zoom and save, and the coordinates under the pointer."""
+
+    canvas: Any  # a WebCanvas
+
+    def __init__(self, canvas: Any) -> None:
+        self._message = ""
+        self._band: list[float] | None = None
+        #: Each Axes under a pinch, with its transform and its limits from before the pinch.
+        self._pinched: list[tuple[Axes, Any, list[Any]]] = []
+        super().__init__(canvas)
+        canvas.mpl_connect("figure_leave_event", self._pointer_left)
+
+    def describe(self) -> dict[str, Any] | None:
+        """Return what the browser should show, or None if no Axes can be panned or zoomed."""
+        if not any(ax.get_navigate() for ax in self.canvas.figure.axes):
+            return None
+        views = cast(Any, self)._nav_stack
+        at_end = {"back": views._pos <= 0, "forward": views._pos >= len(views) - 1}
+        return {
+            "tool": self.mode.name.lower(),
+            "disabled": [name for name in at_end if at_end[name]],
+            "message": self._message,
+            "band": self._band,
+        }
+
+    def press(self, button: str) -> None:
+        """Do what a button stands for."""
+        if button in ("home", "back", "forward", "pan", "zoom", "save_figure"):
+            getattr(self, button)()
+
+    def set_message(self, s: str) -> None:
+        """Show text beside the buttons."""
+        with self.canvas.batch():
+            self._message = s.replace("\n", " ")
+
+    def draw_rubberband(self, event: Event, x0: float, y0: float, x1: float, y1: float) -> None:
+        """Outline the box to zoom to. The browser draws it, so it costs no frame."""
+        width, height = self.canvas.get_width_height(physical=True)
+        left, top = min(x0, x1) / width, 1 - max(y0, y1) / height
+        self._band = [left, top, abs(x1 - x0) / width, abs(y1 - y0) / height]
+
+    def remove_rubberband(self) -> None:
+        """Take the outline away."""
+        self._band = None
+
+    def save_figure(self, *args: Any) -> Any:
+        """Have the browser download the figure, as ``savefig`` would write it."""
+        file = io.BytesIO()
+        self.canvas.figure.savefig(file)
+        self.canvas.download(self.canvas.get_default_filename(), file.getvalue())
+        self.canvas.draw_idle()  # savefig has drawn over the buffer, which blitting relies on
+        return self.UNKNOWN_SAVED_STATUS
+
+    def pinch(self, pinch: Pinch) -> None:
+        """Pan and zoom the Axes under two fingers, so that its data stays under them."""
+        if not self._pinched:
+            self._begin_pinch(LocationEvent("pinch", self.canvas, *pinch.start))
+        for ax, to_pixels, limits in self._pinched:
+            if ax.name == "3d":  # it has no point under the fingers, so zoom on its middle
+                middles = np.mean(limits, axis=1, keepdims=True)
+                x, y, z = middles + (limits - middles) / pinch.scale
+                ax.set(xlim=x, ylim=y, zlim=z)
+            else:
+                corners = pinch.start + (ax.bbox.get_points() - pinch.middle) / pinch.scale
+                x, y = to_pixels.inverted().transform(corners).T
+                ax.set(xlim=x, ylim=y)
+            self.canvas.draw_idle()
+
+    def _begin_pinch(self, at: Any) -> None:
+        for ax in self.canvas.figure.axes:
+            is_plot = ax.get_navigate() and ax.can_zoom() and ax.get_label() != "<colorbar>"
+            if is_plot and ax.in_axes(at):
+                limits = [getattr(ax, f"get_{name}lim")() for name in "xyz" if ax.name == "3d"]
+                self._pinched.append((ax, ax.transData.frozen(), limits))
+        if self._pinched and cast(Any, self)._nav_stack() is None:
+            self.push_current()  # the view that Home returns to
+
+    def _pointer_left(self, event: Event) -> None:
+        self._message = ""
+        if self._pinched:  # a finger that lifts leaves the figure
+            self._pinched = []
+            self.push_current()
