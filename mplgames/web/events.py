@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from math import dist, floor, inf, log
+from numbers import Real
 from time import perf_counter
 from typing import Any, NamedTuple, cast
 
@@ -37,8 +38,8 @@ _BUTTONS = dict(enumerate(MouseButton))
 _BUTTON_BITS = {1: MouseButton.LEFT, 2: MouseButton.RIGHT, 4: MouseButton.MIDDLE}
 _FIELD_TYPES: dict[str, Any] = {
     **dict.fromkeys(["painted", "serial", "button", "buttons", "clicks", "finger"], int),
-    **dict.fromkeys(["waited", "ratio", "x", "y", "time", "step"], int | float),
-    **dict.fromkeys(["width", "height"], int | float | None),
+    **dict.fromkeys(["waited", "ratio", "x", "y", "time", "step"], Real),
+    **dict.fromkeys(["width", "height"], Real | None),
     **dict.fromkeys(["type", "key", "code", "name"], str),
     **dict.fromkeys(["events", "modifiers"], list | tuple),
     "state": dict,
@@ -53,7 +54,7 @@ def is_well_formed(message: Any) -> bool:
             isinstance(part, dict)
             and part.keys() >= set(required)
             and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
-            and all(abs(each) < 2**32 for each in part.values() if isinstance(each, int | float))
+            and all(abs(each) < 2**32 for each in part.values() if isinstance(each, Real))
         )
 
     return (

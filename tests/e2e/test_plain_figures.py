@@ -37,7 +37,7 @@ def test_a_page_at_any_zoom(page, script):
     tab = page(script)
     mouse = tab.page.mouse
     assert tab.page.title() == "<b>Dots</b>"
-    for ratio, pixels in [(1, 600), (1.5, 900), (3, 1400)]:  # the last must shrink to fit
+    for ratio, pixels in [(1, 600), (1.5, 900), (3, 1355)]:  # the last shrinks to fit the toolbar
         tab.zoom(ratio)
         wait_until(lambda: abs(tab.shown().shape[1] - pixels) < 5)  # noqa: B023
         mouse.click(*tab.point("ax", (2, 7)), button="right")
@@ -53,8 +53,8 @@ def test_a_page_at_any_zoom(page, script):
     mouse.up()
     for key in ["a", "Shift+A", "ArrowLeft", "Control+c", "F2", "Escape", "b"]:
         tab.page.keyboard.press(key)
-    keys = ["a", "shift", "A", "left", "control"]
-    tab.expect("log, fig.canvas.focused", [[["press", 1, 5, 5], ["release", False], *keys], False])
+    keys = ["a", "shift", "A", "left", "control", "escape", "b"]
+    tab.expect("log, fig.canvas.focused", [[["press", 1, 5, 5], ["release", False], *keys], True])
 
     tab.ask("fig.canvas.announce('<i>Hello</i>')")
     tab.page.locator("[aria-live]", has_text="<i>Hello</i>").wait_for(state="attached")
