@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.options import add_settings, given_settings
-from ..core.storage.files import home
 from ..toolkit import cli
 from .board import Board
 from .formats import ids
-from .position import Position
 
 _FIGURE_OPTIONS = ("theme", "labels", "sound", "music")
 _SIZES = ("level", "rows", "cols")
@@ -32,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         metavar="DIFFICULTY",
         help="practise finding safe cells, at a difficulty from 1 to 4 (default: 2)",
     )
-    add("--edit", nargs="?", const="", metavar="FILE", help="set up and analyse a position")
+    add("--edit", nargs="?", const="", metavar="FILE", help="analyse a position or a saved game")
     parser.run(_run, argv)
 
 
@@ -80,6 +78,7 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
+    from .analysis import files
     from .analysis.draft import Draft
     from .analysis.editor import Editor
 
@@ -87,36 +86,24 @@ def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     given = [*settings, *cli.given(args, "autoplay", "seed")]
     _refuse("--edit", [name for name in given if name not in usable])
     path = Path(args.edit).expanduser() if args.edit else None
-    is_new = path is not None and not path.exists() and path.parent.is_dir() and not args.snapshot
+    is_new = bool(path and not path.exists() and path.parent.is_dir() and not args.snapshot)
     if path is None or is_new:
         position = Draft(**settings).position
     else:
         _refuse("--edit FILE", [name for name in _SIZES if name in settings])
-        position = Position.read(path, settings.pop("mines", None), **settings)
+        position = files.read(path, settings.pop("mines", None), **settings)
+
+    if path and path.suffix.lower() in files.GAME_FILES:
+        path = None  # Save must not replace a game with a position
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    with closing(Editor(position, path, **cli.given(args, *_FIGURE_OPTIONS))) as editor:
+    options = cli.given(args, *_FIGURE_OPTIONS)
+    with closing(Editor(position, path, keep=not args.snapshot, **options)) as editor:
         if is_new:
             editor.say(f"There is no {args.edit} yet. Save will make it.")
-        try:
-            cli.show_game(editor, args.snapshot)
-        finally:
-            if editor.has_unsaved_edits:
-                _keep(editor.position)
-
-
-def _keep(position: Position) -> None:
-    """Put unsaved edits in the data folder, since a closing window cannot ask about them."""
-    from .analysis.files import unused_name, write
-
-    try:
-        path = unused_name(home() / "positions" / "unsaved.mine", position)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(position, path)
-    except OSError:
-        print(f"Your position was not saved. Here it is:\n{position!r}", file=sys.stderr)
-    else:
-        print(f"Your position was not saved, so it has been kept as {path}", file=sys.stderr)
+        cli.show_game(editor, args.snapshot)
+    for backup in editor.backups:
+        print(f"Your position was not saved, so it has been kept as {backup}", file=sys.stderr)
 
 
 def _refuse(mode: str, names: list[str]) -> None:

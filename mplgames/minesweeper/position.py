@@ -1,5 +1,6 @@
 """What a Minesweeper player can see, and nothing more."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -148,7 +149,8 @@ class Position:
         ax : matplotlib.axes.Axes, optional
             Where to draw. By default, in a new figure.
         **options
-            Those of `Board.plot`, and ``odds=True`` to show each cell's chance of a mine.
+            Those of `Board.plot`; ``odds=True`` to show each cell's chance of a mine; and
+            ``step``, one of a hint's ``steps`` to draw, with its words as the caption.
         """
         from .appearance import still_of_position
 
@@ -166,10 +168,11 @@ class Position:
 
         return Editor(self, **figure_options)
 
-    def _repr_png_(self) -> bytes | None:
+    def _repr_png_(self, steps: Sequence[Any] = ()) -> bytes | None:
+        """Return the picture for a notebook or, for a hint, one for each of its `steps`."""
         from .appearance import notebook_picture
 
-        return notebook_picture(self)
+        return notebook_picture(self, steps)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)  # numpy's copies, as for undo or another process, are writable

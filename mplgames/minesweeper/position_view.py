@@ -2,14 +2,15 @@
 
 from typing import TypeVar
 
-from ..toolkit import COMMON, Binding, Button, Game, Look
+from ..core.rules import Rules
+from ..toolkit import COMMON, Binding, Button
 from ..toolkit.draw.cells import View
 from . import appearance
 from .position import Position
-from .position_rules import PositionRules
+from .proof_view import PROOF_KEYS, ProofView
 
 #: The keys of every game that are of use here.
-KEYS: tuple[Binding, ...] = tuple(
+KEYS: tuple[Binding, ...] = PROOF_KEYS + tuple(
     binding
     for binding in COMMON
     if binding.action not in ("new_game", "pause", "toggle_replay")
@@ -17,14 +18,28 @@ KEYS: tuple[Binding, ...] = tuple(
 )
 
 
+class PositionRules(Rules):
+    """Rules whose state is a `position`, with no mines behind it. They have no end."""
+
+    position: Position
+    status = "playing"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.position.shape
+
+    def observation(self) -> Position:
+        """Return the position."""
+        return self.position
+
+
 R = TypeVar("R", bound=PositionRules)
 
 
-class PositionView(Game[R]):
+class PositionView(ProofView[R]):
     """A position in Minesweeper's looks, with no clock and no records."""
 
-    cut = appearance.CUT
-    cell_sizes = (20, 45)
     timed = keeps_records = False
 
     @property
@@ -37,13 +52,9 @@ class PositionView(Game[R]):
         """Whether cells are hexagons."""
         return self.shown.position.grid.kind == "hex"
 
-    def codes(self, board: R, view: View) -> appearance.Codes:
+    def cell_codes(self, board: R, view: View) -> appearance.Codes:
         """Return the position's codes."""
         return appearance.position_codes(board.position)[view]
-
-    def look(self, code: int) -> Look:
-        """Return the look of a code."""
-        return appearance.look(code, self.theme)
 
     def menu(self, usual: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the `choices`, the settings and the theme."""

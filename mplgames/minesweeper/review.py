@@ -1,7 +1,6 @@
 """A verdict on each move of a game of Minesweeper."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from math import prod
 
@@ -11,13 +10,12 @@ from ..core.grid import Cell
 from ..core.history import History
 from ..toolkit.review import Review, ReviewedMove
 from .board import Board
-from .solver import Hint, TooTangledError
+from .solver import Hint
 from .solver.clues import Frontier
-from .solver.counting.odds import WORK_LIMIT, Analysis
+from .solver.counting.odds import Analysis
 from .solver.explain.hints import deduction
-from .solver.explain.verdicts import against_lowest
+from .solver.explain.verdicts import against_lowest, chance_of_any_mine
 from .solver.explain.wording import percent
-from .solver.guess.what_if import WhatIf
 
 FORCED, NEEDLESS, TANGLED = "forced guess", "needless guess", "guess"
 CERTAIN_MINE, WRONG_FLAG = "certain mine", "wrong flag"
@@ -54,20 +52,19 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
         board.play(step.move, step.outcomes)
         if progress:
             progress(turn / len(steps))
-    summary = _count_guesses(moves)
-    if steps and board.has_bbbv:
-        (done, total), seconds = own_bbbv(board, history.start), steps[-1].time
-        summary["3BV"] = f"{done}" if done == total else f"{done} of {total}"
-        if seconds >= 0.01:
-            summary["3BV/s"] = f"{done / seconds:.2f}"
-        summary["efficiency"] = f"{done / max(history.clicks, len(steps)):.0%}"
-    return Review(moves, summary, "chance of a mine")
+    figures = figures_in_words(history.figures) if steps else {}
+    return Review(moves, _count_guesses(moves) | figures, "chance of a mine")
 
 
-def own_bbbv(board: Board, start: Board) -> tuple[int, int]:
-    """Return the 3BV that is cleared, and all of it, less what was open at the `start`."""
-    given = start.bbbv_done if start.has_bbbv else 0
-    return board.bbbv_done - given, board.bbbv - given
+def figures_in_words(figures: dict[str, float]) -> dict[str, str]:
+    """Word what `Board.record_figures` gives, as "3BV", "3BV/s" and "efficiency"."""
+    total = "{3BV cleared} of {3BV}" if "3BV cleared" in figures else "{3BV}"
+    forms = [
+        ("3BV", "3BV", total),
+        ("3BV/s", "3BV/s", "{3BV/s:.2f}"),
+        ("Efficiency %", "efficiency", "{Efficiency %:.0f}%"),
+    ]
+    return {name: form.format_map(figures) for key, name, form in forms if key in figures}
 
 
 def _count_guesses(moves: list[ReviewedMove]) -> dict[str, str]:
@@ -127,7 +124,7 @@ class _Judge:
         analysis, index = self._analyse(), self._index(cell)
         move = replace(move, kind=WRONG_FLAG, is_mistake=True)
         if analysis.safe[index]:
-            return _explained(move, deduction(analysis, [index]).prefixed("This flag is wrong."))
+            return _proved(replace(move, reason="This flag is wrong."), deduction(analysis, [index]))
         reason = f"This flag was a wrong guess. {_risk(analysis, analysis.chances[index])}."
         return replace(move, reason=reason, outlines={cell: "text"})
 
@@ -136,15 +133,21 @@ class _Judge:
         if self.safe[indices].all() or self._analyse().safe[indices].all():
             return replace(move, reason="Provably safe.")
         analysis = self._analyse()
-        risk = _chance_of_any_mine(analysis, [index for index in indices if not self.safe[index]])
+        risk = chance_of_any_mine(analysis, indices)
         at_risk = {cell: "text" for cell in cells if not self.safe[self._index(cell)]}
         move = replace(move, cost=risk, outlines=at_risk)
-        if mines := [index for index in indices if analysis.mines[index]]:
-            proof = deduction(analysis, mines).prefixed("This was sure to lose.")
-            return _explained(replace(move, kind=CERTAIN_MINE, is_mistake=True), proof)
+        is_chord = move.move[0] == "chord"
+        if risk == 1:
+            words = "This chord trusted a wrong flag, and was" if is_chord else "This was"
+            move = replace(move, kind=CERTAIN_MINE, is_mistake=True, reason=f"{words} sure to lose.")
+            # A chord can be sure to lose though no one of its cells is sure to be a mine.
+            mines = [index for index in indices if analysis.mines[index]]
+            return _proved(move, deduction(analysis, mines)) if mines else move
         if safe := np.flatnonzero(analysis.safe).tolist():
-            proof = deduction(analysis, safe).prefixed(f"{_risk(analysis, risk)}, needlessly.")
-            return _explained(replace(move, kind=NEEDLESS, is_mistake=True), proof)
+            guess = "This chord was a needless guess" if is_chord else "A needless guess"
+            reason = f"{guess}. {_risk(analysis, risk)}."
+            move = replace(move, kind=NEEDLESS, is_mistake=True, reason=reason)
+            return _proved(move, deduction(analysis, safe))
         if analysis.tangled:
             reason = f"No safe cell was found in a tangle of numbers. {_risk(analysis, risk)}."
             return replace(move, kind=TANGLED, reason=reason)
@@ -152,20 +155,12 @@ class _Judge:
         return replace(move, kind=FORCED, reason=reason)
 
 
-def _explained(move: ReviewedMove, hint: Hint) -> ReviewedMove:
-    outlines = {**move.outlines, **hint.outlines}
-    return replace(move, reason=hint.reason, on_screen=hint.on_screen, outlines=outlines)
+def _proved(move: ReviewedMove, hint: Hint) -> ReviewedMove:
+    """Add a proof to the verdict on a move."""
+    said = hint.prefixed(move.reason)
+    outlines = {hint.cell: "", **move.outlines} | {hint.cell: hint.outlines[hint.cell]}
+    return replace(move, reason=said.reason, on_screen=said.on_screen, outlines=outlines)
 
 
 def _risk(analysis: Analysis, chance: float) -> str:
     return f"The chance of a mine was {'roughly ' if analysis.tangled else ''}{percent(chance)}"
-
-
-def _chance_of_any_mine(analysis: Analysis, indices: list[int]) -> float:
-    """Return the risk of opening some cells together, of which none is proved safe."""
-    worst = float(analysis.chances[indices].max())
-    if len(indices) > 1 and worst < 1 and analysis.odds:
-        with suppress(TooTangledError):
-            what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-            return 1 - what_if.chance_of(dict.fromkeys(indices, False))
-    return worst

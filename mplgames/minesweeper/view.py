@@ -18,8 +18,6 @@ from ..toolkit import (
     Button,
     Cue,
     Drawing,
-    Game,
-    Look,
     Message,
     Readout,
     Reviewer,
@@ -27,6 +25,7 @@ from ..toolkit import (
 from . import appearance, glyphs
 from .board import Board
 from .odds_layer import Odds
+from .proof_view import PROOF_KEYS, Explanation, ProofView
 from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
@@ -35,7 +34,7 @@ if TYPE_CHECKING:  # the solver is imported when it is needed, after the first f
 FLAG_CUE = Cue((440, 587), 0.05)
 
 
-class Minesweeper(Game[Board]):
+class Minesweeper(ProofView[Board]):
     """Minesweeper, played with the mouse or the keyboard.
 
     Parameters
@@ -66,8 +65,6 @@ class Minesweeper(Game[Board]):
         "When a number has all its flags, one click on it opens its other neighbours. "
         "That is called a chord."
     )
-    cut = appearance.CUT
-    cell_sizes = (20, 45)
     slow_imports = ("scipy.signal", "mplgames.minesweeper.solver")
     mouse_help = (
         ("Click", "Open a cell, or chord a number"),
@@ -80,6 +77,7 @@ class Minesweeper(Game[Board]):
         Binding("f", "Flag", "click_cursor", ("right",)),
         Binding("x", "Flag mode", "toggle_flag_mode"),
         Binding("i", "Hint", "hint"),
+        *PROOF_KEYS,
         Binding("o", "Odds of a mine", "toggle_odds"),
         Binding("1 ctrl+b", "Level", "choose_level", ("beginner",)),
         Binding("2 ctrl+i", "Level", "choose_level", ("intermediate",)),
@@ -93,8 +91,7 @@ class Minesweeper(Game[Board]):
 
     flag_mode = False
     _odds: Odds | None = None
-    _marks: dict[Cell, str]
-    _ending: Message | None
+    _explanation: Explanation | None = None  # a hint, or the closing words
 
     def __init__(self, level: str | None = None, **options: Any) -> None:
         super().__init__(level=level, **options)
@@ -130,7 +127,7 @@ class Minesweeper(Game[Board]):
             return self.board.chord(row, col)
 
     def hint(self) -> "Hint | None":
-        """Show a cell to open and the cells that prove it safe, or else a guess, and return it.
+        """Show a safe cell with a proof to step through, or else a guess, and return the hint.
 
         There is none in a pause, at the end, or where a subclass's rules would make it false.
         """
@@ -145,9 +142,8 @@ class Minesweeper(Game[Board]):
             return None
         with self.updating():
             self.note_help("a hint")
-            self._marks = dict(hint.outlines)
-            self.look_at(hint.cell)
-            self.say(hint.on_screen)
+            self._explanation = Explanation.of(hint)
+            self.step_proof(-len(hint.steps))
         return hint
 
     @property
@@ -224,33 +220,24 @@ class Minesweeper(Game[Board]):
         """Whether cells are hexagons."""
         return self.shown.grid.kind == "hex"
 
-    def codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
+    def cell_codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
         """Return the board's codes."""
         return appearance.board_codes(board, view)
 
-    def look(self, code: int) -> Look:
-        """Return the look of a code."""
-        return appearance.look(code, self.theme)
-
-    def describe(self, row: int, col: int) -> str:
-        """Return a cell's number, or what it shows instead."""
-        code = super().describe(row, col)
-        return appearance.NAMES.get(int(code), code)
-
     def changed(self, stepped: bool) -> None:
-        """Work out the closing words, once for each position."""
-        self._marks = {}
-        self._ending = self._closing_words() if self.shown.over else None
+        """Drop any hint, and work out the closing words, once for each position."""
+        super().changed(stepped)
+        self._explanation = self._closing_words() if self.shown.over else None
+
+    def explanation(self) -> Explanation | None:
+        """Return the hint, the review's remark on the next move, or the closing words."""
+        return None if self.ui.paused else self._explanation
 
     def own_annotation(self) -> Odds | None:
         """Return the odds, if they are wanted and would be true."""
         return (
             self._odds if self._odds and self.shown.has_usual_odds and not self.shown.over else None
         )
-
-    def highlights(self) -> dict[Cell, str]:
-        """Return the cells of a hint, or the safe cell that a loss overlooked."""
-        return {cell: getattr(self.theme, tone) for cell, tone in self._marks.items()}
 
     def heading(self) -> str:
         """Return the level, and whether it needs no guessing."""
@@ -289,14 +276,15 @@ class Minesweeper(Game[Board]):
 
     def message(self) -> Message:
         """Return the closing words, or how to begin."""
-        if self._ending:
-            return self._ending
-        if self.history.cursor or self._odds:
-            return Message("")
+        board = self.shown
+        if self.explanation() or self._odds or (self.history.cursor and board.started):
+            return super().message()
         words = ["Tap a cell to flag it." if self.flag_mode else "Click a cell to begin."]
-        if self.board.needs_no_guess:
+        if board.status != "ready" and not board.clicked.any():
+            words.append("The mines are already laid, so the first cell can be one.")
+        if board.needs_no_guess:
             words.append("This board needs no guessing.")
-        if self.board.grid.wrap:
+        if board.grid.wrap:
             words.append("Opposite edges meet.")
         if self.ui.zoomable:
             words.append("Scroll to zoom and drag to pan.")
@@ -327,29 +315,28 @@ class Minesweeper(Game[Board]):
         history = self.history
         return history.steps[history.cursor - 1].move if history.cursor else ("",)
 
-    def _closing_words(self) -> Message:
+    def _closing_words(self) -> Explanation:
         from . import solver
-        from .review import own_bbbv
+        from .review import figures_in_words
 
-        board, history, seconds = self.shown, self.history, self.elapsed
+        board, history = self.shown, self.history
         outcome = "" if self.ui.replaying else self.recorder.outcome
-        figures = [f"{seconds:.2f} s"] if seconds else []
+        named = figures_in_words(history.figures)
+        figures = [f"{self.elapsed:.2f} s"] if self.elapsed else []
         if board.status == "won":
-            clicks = max(history.clicks, 1)
-            figures.append("1 click" if clicks == 1 else f"{clicks} clicks")
-            if board.has_bbbv:
-                _, bbbv = own_bbbv(board, history.start)
-                figures.append(f"3BV {bbbv}")
-                if seconds >= 0.01:
-                    figures.append(f"{bbbv / seconds:.2f} 3BV/s")
-                figures.append(f"{bbbv / clicks:.0%} efficiency")
-            return Message(f"Cleared! {outcome}\n{' · '.join(figures)}", "good")
-        if board.has_bbbv:
-            figures.append("3BV {}/{}".format(*own_bbbv(board, history.start)))
-        line = " · ".join(filter(None, [*figures, outcome]))
+            figures.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")
+            forms = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
+            figures += [forms[name].format(value) for name, value in named.items()]
+            return Explanation(f"Cleared! {outcome}\n{' · '.join(figures)}", {}, tone="good")
+        line = " · ".join(filter(None, [*figures, named and f"3BV {named['3BV']}", outcome]))
         if not (history.cursor and board.has_usual_moves):
-            return Message(f"That was a mine.\n{line}", "text")
-        row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
-        verdict = solver.review(history.board_at(history.cursor - 1).position, (row, col))
-        self._marks = {verdict.safe_cell: "good"} if verdict.safe_cell else {}
-        return Message(f"{verdict.on_screen}\n{line}", "text")
+            return Explanation(f"That was a mine.\n{line}", {})
+        before = history.board_at(history.cursor - 1).position
+        match self._last_move():
+            case ("chord", row, col):
+                wrong_flags = np.argwhere(board.flags & ~board.mines).tolist()
+                verdict = solver.review_chord(before, (row, col), wrong_flags)
+            case _:
+                row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
+                verdict = solver.review(before, (row, col))
+        return Explanation(f"{verdict.on_screen}\n{line}", verdict.outlines)

@@ -8,7 +8,7 @@ from ...core.grid import Grid
 from ...core.rules import move
 from ...core.validation import cell_on, whole_number
 from ..position import COVERED, Position
-from ..position_rules import PositionRules
+from ..position_view import PositionRules
 from ..settings import SETTINGS, dimensions
 from ..solver.clues import check_numbers
 
@@ -30,6 +30,8 @@ class Draft(PositionRules):
         each for each in SETTINGS if each.name in ("level", "rows", "cols", "mines", "grid", "wrap")
     )
 
+    _unchanging = frozenset({"position"})
+
     def __init__(
         self,
         level: str | None = None,
@@ -44,7 +46,7 @@ class Draft(PositionRules):
         cells = Grid(rows, cols, grid, wrap)
         mines = whole_number("mines", usual_mines if mines is None else mines, 0, cells.size)
         super().__init__(seed, rows=rows, cols=cols, mines=mines, grid=grid, wrap=wrap)
-        self._position = Position(np.full(cells.shape, COVERED), mines, grid=cells)
+        self.position = Position(np.full(cells.shape, COVERED), mines, grid=cells)
 
     @classmethod
     def of(cls, position: Position) -> Self:
@@ -52,13 +54,8 @@ class Draft(PositionRules):
         check_numbers(position)
         grid = position.grid
         draft = cls(None, grid.rows, grid.cols, position.mine_count, grid.kind, grid.wrap)
-        draft._position = position
+        draft.position = position
         return draft
-
-    @property
-    def position(self) -> Position:
-        """The position as it stands."""
-        return self._position
 
     @property
     def started(self) -> bool:
@@ -85,8 +82,7 @@ class Draft(PositionRules):
         """Say how many mines the whole board has."""
         if not self._become(self.position.numbers, self.position.flags, mines):
             return False
-        # A new dict, since copies share the old one. The settings panel shows what it holds.
-        self.settings = self.settings | {"mines": self.position.mine_count}
+        vars(self)["settings"] = self.settings | {"mines": mines}  # for the settings panel
         return True
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
@@ -102,9 +98,9 @@ class Draft(PositionRules):
 
     def _become(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
         """Take on new cells and a mine count, and return whether anything differs."""
-        old = self._position
+        old = self.position
         new = Position(numbers, mines, flags, grid=old.grid, first_click=old.first_click)
         if new == old:
             return False
-        self._position = new
+        self.position = new
         return True

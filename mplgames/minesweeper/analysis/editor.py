@@ -1,5 +1,6 @@
 """The analysis board: a figure in which a position is set up, with live odds and hints."""
 
+from contextlib import suppress
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,20 +8,18 @@ from typing import Any
 import numpy as np
 
 from ...core.grid import Cell
-from ...core.storage.files import FilePath
+from ...core.storage.files import FilePath, warn_of_disk
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
 from ..position import Position
 from ..position_view import KEYS, PositionView
 from . import files
 from .draft import COVER, FLAG, NUMBERS, Draft
-from .findings import Findings, Remark
+from .findings import Findings
+from .backups import Document, backups
+from ..proof_view import Explanation
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
-_PROMPTS = {
-    None: "Click a cell to count up, or type its number.",
-    FLAG: "Click a cell to flag it.",
-    COVER: "Click a cell to cover it.",
-}
+_BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
 
 
 class Editor(PositionView[Draft]):
@@ -32,13 +31,13 @@ class Editor(PositionView[Draft]):
         What to start from. By default, a covered board.
     path : path, optional
         The position's file, which Save offers to replace, or makes if there is none.
+    keep : bool
+        Whether to keep edits that are not saved in the data folder, and offer those kept before.
     **options
         Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
 
     Attributes
     ----------
-    path : pathlib.Path or None
-        The file that was opened or saved last.
     brush : {"F", ".", None}
         What a click makes of a cell. With None, it counts up.
     """
@@ -55,6 +54,7 @@ class Editor(PositionView[Draft]):
         ("Right click", "Flag, or cover again"),
         ("0 to 8, F, Delete", "Number, flag, cover"),
     )
+    touch_help = (("Tap", "Count up from 0"), ("Hold", "Flag, or cover again"))
     bindings = (
         *CURSOR,
         Binding("space enter", "Count up", "confirm"),
@@ -76,20 +76,36 @@ class Editor(PositionView[Draft]):
     _has_users_values = False
 
     def __init__(
-        self, position: Position | None = None, path: FilePath | None = None, **options: Any
+        self,
+        position: Position | None = None,
+        path: FilePath | None = None,
+        *,
+        keep: bool = False,
+        **options: Any,
     ) -> None:
-        self.path = None if path is None else Path(path).expanduser().absolute()
-        self._paths: dict[str, Path | None] = {}  # by `History.id`, to go back with undo
+        self._document = Document(None if path is None else Path(path).expanduser().absolute())
+        self._documents: dict[str, Document] = {}  # by `History.id`, to go back with undo
+        self._stored = {self.path: position}  # what each file holds, or the caller for None
+        self._keeps, self._offered = keep, backups() if keep else []
         self._findings = Findings(odds=True, hint=False)
         if position is not None:
             options["board"] = Draft.of(position)
         super().__init__(**options)
-        self._stored = [self.position]  # what the user has elsewhere
+
+    @property
+    def path(self) -> Path | None:
+        """The file that was opened or saved last."""
+        return self._document.path
 
     @property
     def has_unsaved_edits(self) -> bool:
-        """Whether the position has anything on it, and is none that was opened or saved."""
-        return not (_is_empty(self.position) or self.position in self._stored)
+        """Whether the position has anything on it, and is not what a file holds now."""
+        return not (_is_empty(self.position) or self.position in self._stored.values())
+
+    @property
+    def backups(self) -> list[Path]:
+        """The files in the data folder that hold this board's unsaved positions."""
+        return [*dict.fromkeys(each.backup for each in self._documents.values() if each.backup)]
 
     # Editing
 
@@ -155,34 +171,51 @@ class Editor(PositionView[Draft]):
         self._findings, self._has_users_values = Findings(odds, hint), False
         self.refresh()
 
-    def _remark(self) -> Remark | None:
-        return self._findings.remark_on(self.shown.position)
+    def explanation(self) -> Explanation | None:
+        """Return what is wrong with the position, or a hint."""
+        return self._findings.explanation_of(self.shown.position)
 
     # Files
 
     def save(self, path: FilePath) -> None:
-        """Write the position as a ``.mine`` file, or as ``.txt``, which holds any grid."""
+        """Write the position as a ``.mine`` file, or as ``.txt``, which holds any grid.
+
+        Titles and notes around the position that the file already has stay in it.
+        """
         files.write(self.position, path)
-        self._note_stored(Path(path).expanduser().absolute())
+        self._document.path = Path(path).expanduser().absolute()
+        self._stored[self.path] = self.position
+        self._back_up()
 
     def open(self, path: FilePath) -> None:
-        """Go to the position in a file, or say why not. `undo` takes this back."""
+        """Go to the position in a file or a saved game, or say why not. `undo` takes this back."""
         path, had_edits = Path(path).expanduser().absolute(), self.has_unsaved_edits
         name, self._panel = files.shortened(path.name), None
         try:
-            self.new_game(Draft.of(Position.read(path)))
+            draft = Draft.of(files.read(path))
         except (OSError, ValueError) as error:
             self.say(f"{name} was not opened: {_cause(error, path)}", "danger")
             return
-        self._note_stored(path)
+        if path in backups():
+            self._document = Document(backup=path)
+        else:
+            self._document = Document(None if path.suffix.lower() in files.GAME_FILES else path)
+            self._stored[path] = draft.position
+        super().new_game(draft)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")
+
+    def discard(self) -> None:
+        """Delete the kept position that is on offer."""
+        if self._offered:
+            self._offered.pop(0).unlink(missing_ok=True)
 
     def choose_file(self, page: int = 0) -> None:
         """List the positions in the folder of the last file, or else in the current one."""
         folder = self._file().parent
         try:
-            self._ask(files.open_panel(folder, page))
+            kept = [each for each in backups() if self._keeps and each not in self.backups]
+            self._ask(files.open_panel(folder, kept, page))
         except OSError as error:
             self.say(f"The folder cannot be read: {_cause(error, folder)}", "danger")
 
@@ -201,9 +234,15 @@ class Editor(PositionView[Draft]):
         """Replace the file that was opened or saved last."""
         self._save_and_say(self._file())
 
-    def _note_stored(self, path: Path) -> None:
-        self.path = self._paths[self.history.id] = path
-        self._stored.append(self.position)
+    def _back_up(self) -> None:
+        """Keep the position if it is not saved. Clear, which may be a slip, deletes no backup."""
+        try:
+            if self._keeps and self.has_unsaved_edits:
+                self._document.back_up(self.position)
+            elif self._keeps and (self.history.steps or not _is_empty(self.position)):
+                self._document.drop_backup()
+        except OSError as error:
+            warn_of_disk(self, self.warn, error)
 
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()
@@ -227,18 +266,19 @@ class Editor(PositionView[Draft]):
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Close any panel, and follow the position to its file."""
-        self.path = self._paths.setdefault(self.history.id, self.path)
-        self._panel = None
+        """Close any panel, follow the position to its file, and keep it if it is not saved."""
+        super().changed(stepped)
+        history, self._panel = self.history, None
+        self._document = self._documents.setdefault(history.id, self._document)
+        name, *arguments = history.steps[history.cursor - 1].move if history.cursor else ("",)
+        self._findings.edited = (arguments[0], arguments[1]) if name == "put" else None
+        if stepped or len(self._documents) > 1:
+            self._offered = []
+        self._back_up()
 
     def overlay(self) -> Panel | None:
         """Return the question about a file, if one is being asked."""
         return self._panel
-
-    def highlights(self) -> dict[Cell, str]:
-        """Return the cells of a contradiction or a hint."""
-        outlines = remark.outlines if (remark := self._remark()) else {}
-        return {cell: getattr(self.theme, tone) for cell, tone in outlines.items()}
 
     def heading(self) -> str:
         """Return the word for what this is."""
@@ -262,7 +302,11 @@ class Editor(PositionView[Draft]):
         )
 
     def controls(self) -> tuple[Button, ...]:
-        """Return the buttons for the mine count, and on a big board one that finds the outlines."""
+        """Return the buttons for a kept position, for a proof, or else for the mine count."""
+        if self._offered:
+            return Button("open", (self._offered[0],), label="Open"), Button("discard", label="Discard")
+        if stepping := super().controls():
+            return stepping
         buttons = [Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")]
         if self.ui.zoomable and (outlines := self.highlights()):
             buttons.append(Button("look_at", ([*outlines][-1],), icon="review"))
@@ -275,14 +319,13 @@ class Editor(PositionView[Draft]):
         return Readout("MINES", str(position.mine_count)), Readout("FLAGS", str(flags))
 
     def message(self) -> Message:
-        """Return what is wrong, a hint, or what a click does."""
-        if remark := self._remark():
-            return remark.message
-        position = self.shown.position
-        if not (self.brush or _is_empty(position)):
-            return Message("")
-        wraps = " Opposite edges meet." if position.grid.wrap else ""
-        return Message(_PROMPTS[self.brush] + wraps)
+        """Return the offer of a kept position, what is wrong, a hint, or what a click does."""
+        if self._offered:
+            return Message("A position that you did not save last time has been kept for you.", "accent")
+        if self.explanation() or not (self.brush or _is_empty(self.position)):
+            return super().message()
+        wraps = " Opposite edges meet." if self.position.grid.wrap else ""
+        return Message(f"Click a cell to {_BRUSHES[self.brush]}.{wraps}")
 
 
 def _is_empty(position: Position) -> bool:

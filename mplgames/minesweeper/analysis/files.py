@@ -1,26 +1,50 @@
-"""The analysis board's files: writing them, naming them, and the panels that ask which."""
+"""The analysis board's files: reading, writing and naming them, and the panels that ask which."""
 
 import os
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from ...core.storage.files import FilePath, write_atomically
+from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ...toolkit import Button, Panel
-from ..formats.text import need_plain_grid
+from ..board import Board
+from ..formats.positions import position_from_text, position_to_text, with_notes
+from ..formats.replays import READERS
+from ..formats.text import MAX_MEGABYTES, need_plain_grid
 from ..position import Position
+from ..reading import read_game
 
+#: The suffixes of files that hold a whole game, whose last position can be opened.
+GAME_FILES = (".json", *READERS)
 #: How many files a page of the panel lists.
 FILES_LISTED = 8
 _CANCEL = Button("dismiss", label="Cancel")
 
 
+def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
+    """Return the position in a file, or what the player saw at the end of a saved game."""
+    if path.suffix.lower() not in GAME_FILES:
+        return Position.read(path, mine_count, **options)
+    board = read_game(path).board
+    with naming(path):
+        if not isinstance(board, Board):
+            raise ValueError(f"this is a game of {board.name}, not of Minesweeper")
+        if mine_count is not None or options:
+            raise ValueError("a saved game has its own mines and grid")
+    return board.position
+
+
 def write(position: Position, path: FilePath) -> None:
-    """Write a ``.mine`` file or, to a ``.txt`` file, a picture. `Position.read` reads either."""
-    if _is_text(Path(path)):
-        write_atomically(path, f"{position!r}\n".encode())
-    else:
-        need_plain_grid(position.grid, "a .mine file", instead="a name that ends in .txt")
-        position.write(path)
+    """Write a ``.mine`` file or a ``.txt`` picture, among any notes that the file already has."""
+    path, grid = Path(path).expanduser(), position.grid
+    if not _is_text(path):
+        need_plain_grid(grid, "a .mine file", instead="a name that ends in .txt")
+    arrays = position.numbers, position.flags, position.mine_count, grid
+    text = f"{position!r}\n" if _is_text(path) else position_to_text(*arrays)
+    if path.is_file():
+        text = with_notes(text, decode(read_bytes(path, MAX_MEGABYTES)))
+        position_from_text(text, None)  # refuses notes that could now pass for rows
+    write_atomically(path, text.encode())
 
 
 def can_hold(path: Path, position: Position) -> bool:
@@ -54,15 +78,18 @@ def save_panel(path: Path, position: Position) -> Panel:
     return Panel("Save", rows, buttons=buttons)
 
 
-def open_panel(folder: Path, page: int) -> Panel:
-    """Return a page of the files in a folder that may hold positions, ``.mine`` files first."""
-    files = [path for path in folder.iterdir() if path.suffix.lower() in (".mine", ".txt")]
-    files.sort(key=lambda path: (_is_text(path), path.name.casefold()))
-    rows = [(shortened(str(folder)), "")]
-    if not files:
-        rows.append(("There is no .mine file in this folder.", ""))
-    shown = files[page * FILES_LISTED :][:FILES_LISTED]
-    menu = tuple((Button("open", (path,), label=shortened(path.name)), "") for path in shown)
+def open_panel(folder: Path, kept: list[Path], page: int) -> Panel:
+    """Return a page of the `kept` positions, then a folder's ``.mine`` files, then its others."""
+    suffixes = (".mine", ".txt", *GAME_FILES)
+    found = [path for path in folder.iterdir() if path.suffix.lower() in suffixes]
+    found.sort(key=lambda path: (path.suffix.lower() != ".mine", path.name.casefold()))
+    rows, files = [(shortened(str(folder)), "")], kept + found
+    if not found:
+        rows.append(("There is no position or saved game in this folder.", ""))
+    menu = tuple(
+        (Button("open", (path,), label=shortened(path.name)), "kept" if path in kept else "")
+        for path in files[page * FILES_LISTED :][:FILES_LISTED]
+    )
     buttons = [_CANCEL]
     if len(files) > FILES_LISTED:
         following = page + 1 if len(files) > (page + 1) * FILES_LISTED else 0

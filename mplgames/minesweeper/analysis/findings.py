@@ -1,71 +1,59 @@
 """What the solver finds in a position on the analysis board, worked out while editing goes on."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...core.grid import Cell
-from ...toolkit import Message
 from .. import solver
 from ..odds_layer import Odds
 from ..position import Position
-
-
-class Remark(NamedTuple):
-    """Words about a position, and the cells that they point at, each with a colour of the theme.
-
-    The cell that matters most is the last.
-    """
-
-    message: Message
-    outlines: dict[Cell, str]
+from ..proof_view import Explanation
 
 
 class Findings(Odds):
-    """The odds, and with them a remark: where the position is impossible, or else a hint.
+    """The odds, and with them an explanation: where the position is impossible, or else a hint.
 
-    Parameters
+    Attributes
     ----------
-    odds, hint : bool
-        Whether each is wanted. Contradictions are looked for anyway.
+    wants_odds, wants_hint : bool
+        Contradictions are looked for anyway.
+    edited : (int, int) or None
+        The cell that was set last, which is the first to be blamed for a contradiction.
     """
 
     name = "the position"
+    edited: Cell | None = None
 
     def __init__(self, odds: bool, hint: bool) -> None:
         super().__init__()
         self.wants_odds, self.wants_hint = odds, hint
         # One attribute, because another thread sets it.
-        self._latest: tuple[Position | None, Remark | None] = None, None
+        self._latest: tuple[Position | None, Explanation | None] = None, None
 
-    def remark_on(self, position: Position) -> Remark | None:
-        """Return the remark on a position, if it has been evaluated and has one."""
-        evaluated, remark = self._latest
-        return remark if evaluated is position else None
+    def explanation_of(self, position: Position) -> Explanation | None:
+        """Return what there is to say of a position, once it has been evaluated."""
+        evaluated, explanation = self._latest
+        return explanation if evaluated is position else None
 
     def evaluate(self, position: Position) -> tuple[np.ndarray, str]:
-        """Return the odds if they are wanted and there are any, and keep the remark."""
-        values, caption = np.full(position.shape, np.nan), ""
+        """Return the odds if they are wanted and there are any, and keep the explanation."""
+        values, caption, edited = np.full(position.shape, np.nan), "", self.edited
         try:
             odds = super().evaluate(position)
-            remark = _hint(position) if self.wants_hint else None
+            explanation = _hint(position) if self.wants_hint else None
             if self.wants_odds:
                 values, caption = odds
         except solver.ContradictionError as error:
-            remark = _contradiction(error)
-        self._latest = position, remark
+            fault = (edited and solver.contradiction_at(position, edited)) or error
+            outlines = dict.fromkeys(reversed(fault.cells), "danger")
+            explanation = Explanation(f"Impossible: {fault.on_screen}.", outlines, tone="danger")
+        self._latest = position, explanation
         return values, caption
 
 
-def _hint(position: Position) -> Remark:
+def _hint(position: Position) -> Explanation:
     if np.count_nonzero(position.covered) == position.mine_count:
-        return Remark(Message("Every safe cell is open.", "good"), {})
+        return Explanation("Every safe cell is open.", {}, tone="good")
     hint = solver.hint(position, want="safe")
-    # A guess's usual outline is that of the cursor, which always shows here.
-    outlines = {hint.cell: "accent"} if hint.kind == "guess" else hint.outlines
-    return Remark(Message(hint.on_screen, "text"), outlines)
-
-
-def _contradiction(error: solver.ContradictionError) -> Remark:
-    outlines = dict.fromkeys(reversed(error.cells), "danger")
-    return Remark(Message(f"Impossible: {error.on_screen}.", "danger"), outlines)
+    if hint.kind == "guess":  # its usual outline is that of the cursor, which always shows here
+        return Explanation(hint.on_screen, {hint.cell: "accent"})
+    return Explanation.of(hint)

@@ -15,16 +15,17 @@ from ..position import COVERED, Position
 from ..solver.cell_sets import pick, to_mask
 from ..solver.clues import Frontier
 from ..solver.counting.odds import Analysis
-from ..solver.explain.hints import Hint, deduction, unproved
-from ..solver.explain.proofs import DIFFICULTY, decided_by_trial
+from ..solver.explain.hints import Hint, deduction, difficulty_of, unproved
 from ..solver.explain.wording import percent
-from ..solver.player import Player
+from ..solver.player import PeekingPlayer
 
 if TYPE_CHECKING:
     from .view import PuzzleView
 
 #: The board of every puzzle.
 GRID, MINES = Grid(6, 7), 9
+#: What the easiest answer takes, at each difficulty.
+DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}
 MAX_COUNT = 10_000
 # With fewer covered cells than this for each safe one, a blind click is right too often.
 _COVERED_PER_SAFE = 3
@@ -55,7 +56,7 @@ class Puzzle:
 
     @property
     def on_screen(self) -> str:
-        """The same for a figure that shows the `hint`'s outlines."""
+        """The easiest answer, worded for a figure that outlines it."""
         return self.hint.on_screen
 
     @property
@@ -125,7 +126,7 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
     list of Puzzle
     """
     count = whole_number("count", count, 0, MAX_COUNT)
-    difficulty = whole_number("difficulty", difficulty, 1, max(DIFFICULTY.values()))
+    difficulty = whole_number("difficulty", difficulty, 1, max(DIFFICULTIES))
     stream = bits(fresh_seed() if seed is None else whole_number("seed", seed, 0), difficulty)
     found: list[Puzzle] = []
     while len(found) < count:
@@ -140,7 +141,7 @@ def _play(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
     """Play a new board by the rules below a difficulty, and yield each place where they stop."""
     start = divmod(stream.random_raw() % GRID.size, GRID.cols)
     mines = scatter(GRID, MINES, stream.random_raw(), start, opening=True)
-    player, counts = Player(GRID, mines, start), GRID.count(mines)
+    player, counts = PeekingPlayer(GRID, mines, start), GRID.count(mines)
     while not player.finished:
         before = player.unknown
         player.open_around_blanks()
@@ -161,9 +162,6 @@ def _as_puzzle(position: Position, difficulty: int) -> Puzzle | None:
     safe = np.flatnonzero(analysis.safe).tolist()
     if not 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered):
         return None
-    if difficulty == DIFFICULTY["trial"] and not decided_by_trial(analysis, safe):
-        return None  # found out sooner than by the proof
-    hint = deduction(analysis, safe)
-    if hint.difficulty != difficulty:
+    if difficulty_of(analysis, safe) != difficulty:
         return None
-    return Puzzle(position, read_only(analysis.safe.reshape(GRID.shape)), hint)
+    return Puzzle(position, read_only(analysis.safe.reshape(GRID.shape)), deduction(analysis, safe))

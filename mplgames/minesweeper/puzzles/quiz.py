@@ -1,49 +1,36 @@
-"""The rules of answering puzzles: one alone, or one after another with a tally."""
+"""The rules of answering puzzles: one alone, or one after another."""
 
 from functools import lru_cache
+from typing import Any, Self
 
 from ...core.history import CHECKPOINT
 from ...core.rng import nth
 from ...core.rules import move
 from ...core.settings import Number
-from ..position import Position
-from ..position_rules import PositionRules
+from ..position_view import PositionRules
 from ..solver import Hint
-from .puzzle import Puzzle, puzzles
+from .puzzle import DIFFICULTIES, Puzzle, puzzles
 
-#: What each difficulty takes.
-DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}
 DIFFICULTY = Number("difficulty", 2, "from 1 to 4", low=1, high=max(DIFFICULTIES))
 
 
 class Question(PositionRules):
-    """One puzzle. Any covered cell can be tried, and only the first try counts.
-
-    Parameters
-    ----------
-    puzzle : Puzzle
-    seed : int, optional
+    """One puzzle, in which any covered cell can be tried.
 
     Attributes
     ----------
+    puzzle : Puzzle
     verdict : Hint or None
         What there is to say of the cell that was tried last, or of the answer that was shown.
-    right, answered : int
-        How many puzzles were solved at the first try, and how many were tried or given up.
     """
 
     name = "Minesweeper puzzle"
-    verdict: Hint | None = None
-    right = answered = 0
+    verdict: Hint | None
+    _unchanging = frozenset({"puzzle", "position", "verdict"})
 
     def __init__(self, puzzle: Puzzle, seed: int | None = None) -> None:
         super().__init__(seed)
-        self.puzzle = puzzle
-
-    @property
-    def position(self) -> Position:
-        """The puzzle's position."""
-        return self.puzzle.position
+        self._set(puzzle)
 
     @property
     def label(self) -> str:
@@ -53,49 +40,46 @@ class Question(PositionRules):
     @move
     def answer(self, row: int, col: int) -> bool:
         """Claim that a covered cell is safe."""
-        verdict = self.puzzle.judge((row, col))
-        return self._conclude(verdict, is_right=verdict.kind == "safe")
+        before, self.verdict = self.verdict, self.puzzle.judge((row, col))
+        return self.verdict != before
 
     @move
     def show_answer(self) -> bool:
-        """Show the easiest answer. Before any try, that is giving up."""
-        return self._conclude(self.puzzle.hint, is_right=False)
+        """Show the easiest answer."""
+        before, self.verdict = self.verdict, self.puzzle.hint
+        return self.verdict != before
 
-    def _conclude(self, verdict: Hint, is_right: bool) -> bool:
-        if verdict == self.verdict:
-            return False
-        if self.verdict is None:
-            self.answered += 1
-            self.right += int(is_right)
-        self.verdict = verdict
-        return True
+    def _set(self, puzzle: Puzzle) -> None:
+        self.puzzle, self.position, self.verdict = puzzle, puzzle.position, None
 
 
 class Quiz(Question):
-    """One puzzle after another, without end.
+    """One puzzle after another, without end. A seed and a difficulty always give the same ones.
 
-    Parameters
+    Attributes
     ----------
-    difficulty : {1, 2, 3, 4}
-    seed : int, optional
-        A seed always gives the same puzzles.
+    number : int
+        How many puzzles came before this one.
     """
 
     name = "Minesweeper puzzles"
     setting_table = (DIFFICULTY,)
+    number = 0
 
     def __init__(self, difficulty: int = DIFFICULTY.default, seed: int | None = None) -> None:
         PositionRules.__init__(self, seed, difficulty=difficulty)
-        self.puzzle = _puzzle(self.settings["difficulty"], self.seed)
-        self._number = 0
+        self._set(_puzzle(self.settings["difficulty"], self.seed))
 
     @move
     def next_puzzle(self) -> None:
-        """Go on to another puzzle. One that was not tried does not count."""
+        """Go on to another puzzle."""
         # By its number and not the turn, so that a class gets the same puzzles however it answers.
-        self._number += 1
-        self.puzzle = _puzzle(self.settings["difficulty"], nth(self.seed, self._number))
-        self.verdict = None
+        self.number += 1
+        self._set(_puzzle(self.settings["difficulty"], nth(self.seed, self.number)))
+
+    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
+        """Return the puzzles of another difficulty or seed. The seed stays unless one is given."""
+        return super().fresh(self.seed if seed is None else seed, **changes)
 
 
 @lru_cache(maxsize=CHECKPOINT)  # undo makes the moves since the last checkpoint again

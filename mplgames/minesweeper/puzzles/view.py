@@ -1,19 +1,19 @@
 """Puzzles in a figure: one alone, or a trainer that sets one after another."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from ...core.grid import Cell
-from ...toolkit import CURSOR, Binding, Button, Cue, Look, Message, Readout, cues, ink_on
+from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
-from ...toolkit.draw.shapes import Drawing, transformed
-from ...toolkit.widgets.icons import icon
 from .. import appearance, glyphs
 from ..position_view import KEYS, PositionView
-from .quiz import DIFFICULTIES, Question, Quiz
+from ..proof_view import Explanation
+from .puzzle import DIFFICULTIES
+from .quiz import Question, Quiz
 
-_SAFE = 9  # a code that no number has
-_CODES = {"safe": _SAFE, "mine": appearance.MINE, "guess": appearance.QUESTION}
+_CODES = {"safe": appearance.SAFE, "mine": appearance.PROVED_MINE, "guess": appearance.QUESTION}
 _ANSWERING = (
     *CURSOR,
     Binding("space enter", "Choose the cell", "confirm"),
@@ -40,6 +40,7 @@ class PuzzleView(PositionView[Question]):
     )
     cell_sizes = (20, 54)
     mouse_help = (("Click", "Choose a cell, and see why"),)
+    touch_help = (("Tap", "Choose a cell, and see why"),)
     bindings = (*_ANSWERING, Binding("n f2 f5", "Start again", "new_game"), *KEYS)
 
     def click(self, row: int, col: int, button: str) -> None:
@@ -54,25 +55,21 @@ class PuzzleView(PositionView[Question]):
     def show_answer(self) -> None:
         """Show the easiest answer and its proof."""
         self.play("show_answer")
+        self.step_proof(0)
 
-    def codes(self, board: Question, view: View) -> appearance.Codes:
+    def cell_codes(self, board: Question, view: View) -> appearance.Codes:
         """Return the position's codes, with what is known of the chosen cell."""
         codes = appearance.position_codes(board.position)
-        if board.verdict:
+        if board.verdict and (board.verdict.kind == "guess" or not self.proof_step):
             codes[board.verdict.cell] = _CODES[board.verdict.kind]
         return codes[view]
 
-    def look(self, code: int) -> Look:
-        """Return the look of a code."""
-        if code == _SAFE:
-            good = self.theme.good
-            return Look(good, transformed(icon("tick", ink_on(good)), 0.8))
-        return super().look(code)
-
-    def highlights(self) -> dict[Cell, str]:
-        """Return the cells that the verdict points at."""
-        outlines = self.shown.verdict.outlines if self.shown.verdict else {}
-        return {cell: getattr(self.theme, tone) for cell, tone in outlines.items()}
+    def explanation(self) -> Explanation | None:
+        """Return the verdict on the last try, or the answer."""
+        verdict = self.shown.verdict
+        if verdict and verdict.kind == "guess":
+            return Explanation(verdict.on_screen, verdict.outlines)
+        return Explanation.of(verdict) if verdict else None
 
     def heading(self) -> str:
         """Return the word for what this is."""
@@ -101,8 +98,8 @@ class PuzzleView(PositionView[Question]):
 
     def message(self) -> Message:
         """Return the task, or the verdict."""
-        if verdict := self.shown.verdict:
-            return Message(verdict.on_screen, "text")
+        if self.shown.verdict:
+            return super().message()
         return Message("Click a cell that is certain to be safe.")
 
     def cue(self) -> Cue:
@@ -134,8 +131,19 @@ class Trainer(PuzzleView):
         *KEYS,
     )
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        # Kept here and not on the board, so that undo cannot take a try back.
+        self._tried: set[tuple[int, int, int]] = set()
+        self._tallies: dict[int, list[bool]] = defaultdict(list)
+        super().__init__(*args, **options)
+
+    @property
+    def tally(self) -> list[bool]:
+        """For each puzzle that was tried at this difficulty, whether the first try was right."""
+        return self._tallies[self.board.puzzle.difficulty]
+
     def new_game(self, board: Question | None = None, **changes: Any) -> None:
-        """Go on to the next puzzle. Given a `board` or `changes`, begin a new tally."""
+        """Go on to the next puzzle, or to those of a `board` or of `changes` to the settings."""
         if board is None and not changes:
             self.play("next_puzzle")
         else:
@@ -143,12 +151,21 @@ class Trainer(PuzzleView):
 
     def choose_difficulty(self, difficulty: int) -> None:
         """Go to the puzzles of another difficulty, which has a tally of its own."""
-        if difficulty != self.board.settings["difficulty"]:
-            self.change_settings(difficulty=difficulty)
+        self.change_settings(difficulty=difficulty)
 
     def reset_tally(self) -> None:
         """Begin a new tally, with a new puzzle."""
-        self.new_game(self.board.fresh())
+        self.tally.clear()
+        self.new_game()
+
+    def changed(self, stepped: bool) -> None:
+        """Count the first try at a puzzle. Asking for the answer is a miss."""
+        super().changed(stepped)
+        quiz = cast(Quiz, self.board)
+        which = quiz.seed, quiz.puzzle.difficulty, quiz.number
+        if quiz.verdict and which not in self._tried:
+            self._tried.add(which)
+            self.tally.append(quiz.verdict.kind == "safe" and quiz.verdict != quiz.puzzle.hint)
 
     def heading(self) -> str:
         """Return what the difficulty takes."""
@@ -163,7 +180,7 @@ class Trainer(PuzzleView):
                 Button("choose_difficulty", (n,), label=words, lit=n == now)
                 for n, words in DIFFICULTIES.items()
             ),
-            Button("reset_tally", label="Reset the tally", enabled=self.board.answered > 0),
+            Button("reset_tally", label="Reset the tally", enabled=bool(self.tally)),
         )
 
     def tools(self) -> tuple[Button, ...]:
@@ -174,5 +191,4 @@ class Trainer(PuzzleView):
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the tally."""
-        board = self.shown
-        return super().readouts()[0], Readout("SOLVED", f"{board.right}/{board.answered}")
+        return super().readouts()[0], Readout("SOLVED", f"{sum(self.tally)}/{len(self.tally)}")
