@@ -9,23 +9,30 @@ from matplotlib.backends.backend_pdf import PdfPages
 from mplgames import Theme
 from mplgames.minesweeper import puzzles
 
+A4 = 8.27, 11.69
 paper = Theme(covered="#d5d5d5", opened="white", tray="#555555", digits=["black"] * 8)
 # How many of each difficulty. Another seed makes another worksheet.
 counts = {1: 2, 2: 2, 3: 1, 4: 1}
 sheet = [each for level, count in counts.items() for each in puzzles(count, level, seed=1)]
 
-titles = {False: "Find a cell that must be safe, and say why", True: "Answers"}
 with PdfPages("worksheet.pdf") as pdf:
-    for answers, title in titles.items():
-        fig, axes = plt.subplots(3, 2, figsize=(8.27, 11.69), gridspec_kw={"hspace": 0.6})
-        fig.suptitle(title, y=0.95, size=16)
-        for number, (ax, puzzle) in enumerate(zip(axes.flat, sheet, strict=True), 1):
-            position = puzzle.position
-            position.plot(ax, theme=paper, labels=True)
-            ax.set_title(f"Puzzle {number}: {position.mine_count} mines")
-            if answers:
-                safe = ", ".join(f"({row}, {col})" for row, col in np.argwhere(puzzle.safe))
-                key = f"{textwrap.fill(f'Safe: {safe}', 56)}\n{textwrap.fill(puzzle.reason, 56)}"
-                ax.text(0.5, -0.02, key, transform=ax.transAxes, ha="center", va="top", size=8)
-        pdf.savefig(fig)
-        plt.close(fig)
+    fig, axes = plt.subplots(3, 2, figsize=A4, gridspec_kw={"hspace": 0.3})
+    fig.suptitle("Find a cell that must be safe, and say why", y=0.95, size=16)
+    for number, (ax, puzzle) in enumerate(zip(axes.flat, sheet, strict=True), 1):
+        puzzle.position.plot(ax, theme=paper, labels=True)
+        ax.set_title(f"Puzzle {number}: {puzzle.position.mine_count} mines")
+    pdf.savefig(fig)
+    plt.close(fig)
+
+    fig, axes = plt.subplots(6, 1, figsize=A4)
+    fig.subplots_adjust(left=0.05, right=0.32, bottom=0.03, top=0.92, hspace=0.08)
+    fig.suptitle("Answers", y=0.96, size=16)
+    for number, (ax, puzzle) in enumerate(zip(axes, sheet, strict=True), 1):
+        puzzle.position.plot(ax, theme=paper, labels=True, highlight=puzzle.safe)
+        safe = ", ".join(f"({row}, {col})" for row, col in np.argwhere(puzzle.safe))
+        lines = [f"Puzzle {number}. Safe: {safe}"]
+        lines += [f"{n}. {step}" for n, step in enumerate(puzzle.hint.steps, 1)]
+        key = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in lines)
+        ax.text(1.03, 0.92, key, transform=ax.transAxes, va="top", size=7)
+    pdf.savefig(fig)
+    plt.close(fig)

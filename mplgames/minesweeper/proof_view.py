@@ -114,7 +114,9 @@ class ProofView(Game[B]):
             return Message("")
         steps = explanation.steps
         if not number:
-            return Message(explanation.words + " Press > to see why." * bool(steps), explanation.tone)
+            return Message(
+                explanation.words + " Press > to see why." * bool(steps), explanation.tone
+            )
         count = f"{number}/{len(steps)}. " if len(steps) > 1 else ""
         return Message(count + steps[number - 1].words, "text")
 

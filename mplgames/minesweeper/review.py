@@ -124,7 +124,9 @@ class _Judge:
         analysis, index = self._analyse(), self._index(cell)
         move = replace(move, kind=WRONG_FLAG, is_mistake=True)
         if analysis.safe[index]:
-            return _proved(replace(move, reason="This flag is wrong."), deduction(analysis, [index]))
+            return _proved(
+                replace(move, reason="This flag is wrong."), deduction(analysis, [index])
+            )
         reason = f"This flag was a wrong guess. {_risk(analysis, analysis.chances[index])}."
         return replace(move, reason=reason, outlines={cell: "text"})
 
@@ -139,7 +141,9 @@ class _Judge:
         is_chord = move.move[0] == "chord"
         if risk == 1:
             words = "This chord trusted a wrong flag, and was" if is_chord else "This was"
-            move = replace(move, kind=CERTAIN_MINE, is_mistake=True, reason=f"{words} sure to lose.")
+            move = replace(
+                move, kind=CERTAIN_MINE, is_mistake=True, reason=f"{words} sure to lose."
+            )
             # A chord can be sure to lose though no one of its cells is sure to be a mine.
             mines = [index for index in indices if analysis.mines[index]]
             return _proved(move, deduction(analysis, mines)) if mines else move

@@ -1,4 +1,8 @@
+import os
 import random
+import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -7,6 +11,7 @@ import pytest
 from matplotlib.colors import to_hex
 from playing import RIGHT, Player
 
+from mplgames import Game2048, Minesweeper
 from mplgames.minesweeper import Position, hint, solver
 from mplgames.minesweeper.__main__ import main
 from mplgames.minesweeper.analysis.editor import Editor
@@ -96,7 +101,7 @@ def test_a_contradiction_is_outlined_and_explained_even_without_odds(edit):
     player.keys("o")
     for _ in range(2):  # the second changes nothing
         player.type((2, 2), "1")
-        assert player.words == "Impossible: the outlined 1 touches too few cells that can be mines."
+        assert player.words == "Impossible: the outlined 1 does not fit: only 0 can stand there."
         assert player.game.highlights() == {(2, 2): player.game.theme.danger}
     player.keys("u", "]")
     assert player.words.startswith("Impossible: the mine count is 3")
@@ -238,12 +243,144 @@ def run(monkeypatch, words, *keys):
 def test_closing_keeps_unsaved_edits_apart(monkeypatch, home, capsys):
     PATTERN.write("a.mine")
     assert run(monkeypatch, "--edit a.mine", "]", "u") == PATTERN
-    assert not home.exists()
+    assert not list(home.rglob("*.*"))
     for key in "[]":
         edited = run(monkeypatch, "--edit a.mine", key)
         assert Position.read(capsys.readouterr().err.split("kept as ")[1].strip()) == edited
     assert Position.read("a.mine") == PATTERN
-    assert sorted(path.name for path in home.rglob("*.*")) == ["unsaved-2.mine", "unsaved.mine"]
+    assert sorted(path.name for path in home.rglob("*.*")) == ["unsaved-2.txt", "unsaved.txt"]
+
+
+def kept(home):
+    return [Position.read(path) for path in sorted(home.rglob("*.*"))]
+
+
+def test_every_edit_is_on_disk_at_once_until_it_is_saved(edit, home):
+    player = edit(keep=True)
+    for key in "]]":
+        player.keys(key)
+        assert kept(home) == [player.game.position]
+    edited = player.game.position
+    player.keys("n")  # a slip
+    assert kept(home) == [edited]
+    player.keys("u", "ctrl+s")
+    assert kept(home) == []
+
+
+def test_edits_outlast_opening_another_file(edit, home):
+    START.write("a.mine")
+    player = edit(keep=True)
+    player.keys("]")
+    first = player.game.position
+    player.game.open("a.mine")
+    assert kept(home) == [first]
+    player.keys("]")
+    assert kept(home) == [player.game.position, first]
+
+
+def test_what_replace_wrote_over_is_kept_once_undo_brings_it_back(edit, home):
+    PATTERN.write("a.mine")
+    player = edit(path="a.mine", keep=True)
+    player.keys("]", "ctrl+s")
+    player.click("Replace")
+    assert kept(home) == []
+    player.keys("u")
+    assert kept(home) == [PATTERN]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+def test_closing_the_terminal_loses_no_edit(name, home):
+    script = f"""if True:
+        import os, signal
+        from mplgames.minesweeper.__main__ import cli, main
+
+        def play(editor, snapshot):
+            editor.typed(0, 0, "1")
+            os.kill(os.getpid(), signal.{name})
+
+        cli.choose_backend, cli.show_game = lambda *args, **options: None, play
+        main(["--edit"])
+    """
+    paths = os.pathsep.join(sys.path)
+    done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": paths})
+    assert done.returncode == -getattr(signal, name)
+    assert [position.numbers[0, 0] for position in kept(home)] == [1]
+
+
+def test_a_kept_position_is_offered_at_the_next_start(edit, home):
+    first = edit(keep=True)
+    first.keys("]")
+    first.game.close()
+    player = edit(START, keep=True)
+    assert "has been kept" in player.words
+    player.click("Open")
+    assert [player.game.position] == [first.game.position] == kept(home)
+    player.keys("]")
+    assert kept(home) == [player.game.position]
+    player.game.close()
+    player = edit(START, keep=True)
+    player.click("Discard")
+    assert (kept(home), player.game.position) == ([], START)
+    assert "kept" not in player.words
+
+
+def test_a_data_folder_that_cannot_be_written_stops_no_edit(edit, home, capsys):
+    home.write_text("a file, not a folder")
+    player = edit(keep=True)
+    player.keys("]", "]")
+    assert player.game.position.mine_count == 4
+    assert capsys.readouterr().err.count("not being saved") == 1
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", ["a.txt", "a.mine"])
+def test_replace_keeps_the_notes_around_a_position(edit, name, end):
+    lines = [
+        "Week one",
+        "--------",
+        "",
+        "5x2x2",
+        ".....  <- look here",
+        "11211",
+        "",
+        "Good luck",
+        "",
+    ]
+    Path(name).write_bytes(end.join(lines).encode())
+    player = edit()
+    player.game.open(name)
+    for _ in range(2):
+        player.keys("]", "ctrl+s")
+        player.click("Replace")
+        assert Position.read(name) == player.game.position
+        now = Path(name).read_bytes().decode().split(end)
+        assert (now[:3], now[6:], now[4].endswith("  <- look here")) == (lines[:3], lines[6:], True)
+
+
+def test_a_saved_game_opens_and_is_never_replaced(edit, monkeypatch):
+    game = Minesweeper(seed=3)
+    game.reveal(3, 3)
+    game.save("game.json")
+    Game2048().save("other.json")
+    saved, player = Path("game.json").read_bytes(), edit()
+    player.game.open("other.json")
+    assert "not of Minesweeper" in player.words
+    player.keys("ctrl+o")
+    player.click("game.json")
+    assert player.game.position == game.board.position
+    assert run(monkeypatch, "--edit game.json", "ctrl+s") == game.board.position
+    assert Position.read("position.mine") == game.board.position
+    assert Path("game.json").read_bytes() == saved
+
+
+def test_a_contradiction_marks_the_number_just_typed(edit):
+    player = edit(Position.from_text(". . . . .\n1 1 . 1 1\n0 0 0 0 0", mine_count=2))
+    for cell, digit in [((1, 2), "3"), ((1, 2), "0"), ((0, 0), "3")]:
+        player.type(cell, digit)
+        assert f"the outlined {digit} does not fit" in player.words
+        assert player.game.highlights().keys() == {cell}
+        player.keys("u")
 
 
 def test_the_command_makes_a_new_file(monkeypatch):

@@ -87,6 +87,31 @@ def test_the_tally_counts_first_tries(timers):
     assert readouts(game)["SOLVED"] == "0/0"
 
 
+def test_undo_takes_back_no_try_and_no_reset():
+    player = Player(Trainer(1, seed=3))
+    game = player.game
+    game.click(*first(game.position.covered & ~game.board.puzzle.safe), "left")
+    player.keys("u")
+    game.click(*first(game.board.puzzle.safe), "left")
+    assert readouts(game)["SOLVED"] == "0/1"
+    game.reset_tally()
+    for keys in "u", "u", "r", "2", "1", "uuuu":
+        player.keys(*keys)
+        assert readouts(game)["SOLVED"] == "0/0"
+    game.click(*first(game.board.puzzle.safe), "left")  # its answer has been seen
+    assert readouts(game)["SOLVED"] == "0/0"
+
+
+def test_a_difficulty_has_the_same_puzzles_however_it_is_chosen():
+    given, chosen = Player(Trainer(3, seed=1)), Player(Trainer(seed=1))
+    chosen.keys("n", "4", "m")
+    chosen.click("Several numbers")
+    for _ in range(2):
+        assert given.game.position == chosen.game.position
+        given.keys("n")
+        chosen.keys("n")
+
+
 def test_a_seed_gives_the_same_puzzles_whatever_the_answers():
     hasty, careful = Player(Trainer(seed=5)), Player(Trainer(seed=5))
     assert hasty.game.position == puzzles(1, seed=5)[0].position

@@ -1,6 +1,5 @@
 """The analysis board: a figure in which a position is set up, with live odds and hints."""
 
-from contextlib import suppress
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,11 @@ from ...core.storage.files import FilePath, warn_of_disk
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
 from ..position import Position
 from ..position_view import KEYS, PositionView
+from ..proof_view import Explanation
 from . import files
+from .backups import Document, backups
 from .draft import COVER, FLAG, NUMBERS, Draft
 from .findings import Findings
-from .backups import Document, backups
-from ..proof_view import Explanation
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
 _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
@@ -54,7 +53,7 @@ class Editor(PositionView[Draft]):
         ("Right click", "Flag, or cover again"),
         ("0 to 8, F, Delete", "Number, flag, cover"),
     )
-    touch_help = (("Tap", "Count up from 0"), ("Hold", "Flag, or cover again"))
+    keypad = "012345678F"
     bindings = (
         *CURSOR,
         Binding("space enter", "Count up", "confirm"),
@@ -304,7 +303,9 @@ class Editor(PositionView[Draft]):
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for a kept position, for a proof, or else for the mine count."""
         if self._offered:
-            return Button("open", (self._offered[0],), label="Open"), Button("discard", label="Discard")
+            return Button("open", (self._offered[0],), label="Open"), Button(
+                "discard", label="Discard"
+            )
         if stepping := super().controls():
             return stepping
         buttons = [Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")]
@@ -321,7 +322,7 @@ class Editor(PositionView[Draft]):
     def message(self) -> Message:
         """Return the offer of a kept position, what is wrong, a hint, or what a click does."""
         if self._offered:
-            return Message("A position that you did not save last time has been kept for you.", "accent")
+            return Message("A position that you did not save has been kept.", "accent")
         if self.explanation() or not (self.brush or _is_empty(self.position)):
             return super().message()
         wraps = " Opposite edges meet." if self.position.grid.wrap else ""

@@ -40,7 +40,6 @@ class PuzzleView(PositionView[Question]):
     )
     cell_sizes = (20, 54)
     mouse_help = (("Click", "Choose a cell, and see why"),)
-    touch_help = (("Tap", "Choose a cell, and see why"),)
     bindings = (*_ANSWERING, Binding("n f2 f5", "Start again", "new_game"), *KEYS)
 
     def click(self, row: int, col: int, button: str) -> None:
