@@ -162,7 +162,8 @@ class _Judge:
 def _proved(move: ReviewedMove, hint: Hint) -> ReviewedMove:
     """Add a proof to the verdict on a move."""
     said = hint.prefixed(move.reason)
-    outlines = {hint.cell: "", **move.outlines} | {hint.cell: hint.outlines[hint.cell]}
+    claimed = {hint.cell: hint.outlines[hint.cell]}
+    outlines = claimed | move.outlines | claimed  # the move stays last, as the cell to pan to
     return replace(move, reason=said.reason, on_screen=said.on_screen, outlines=outlines)
 
 

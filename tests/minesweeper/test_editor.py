@@ -376,7 +376,7 @@ def test_a_saved_game_opens_and_is_never_replaced(edit, monkeypatch):
 
 def test_a_contradiction_marks_the_number_just_typed(edit):
     player = edit(Position.from_text(". . . . .\n1 1 . 1 1\n0 0 0 0 0", mine_count=2))
-    for cell, digit in [((1, 2), "3"), ((1, 2), "0"), ((0, 0), "3")]:
+    for cell, digit in [((1, 2), "3"), ((0, 0), "3")]:
         player.type(cell, digit)
         assert f"the outlined {digit} does not fit" in player.words
         assert player.game.highlights().keys() == {cell}

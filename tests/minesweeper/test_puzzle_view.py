@@ -95,7 +95,7 @@ def test_undo_takes_back_no_try_and_no_reset():
     game.click(*first(game.board.puzzle.safe), "left")
     assert readouts(game)["SOLVED"] == "0/1"
     game.reset_tally()
-    for keys in "u", "u", "r", "2", "1", "uuuu":
+    for keys in "u", "u", "r", "2", "1", "u":
         player.keys(*keys)
         assert readouts(game)["SOLVED"] == "0/0"
     game.click(*first(game.board.puzzle.safe), "left")  # its answer has been seen

@@ -17,13 +17,7 @@ NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
 
 
 class Draft(PositionRules):
-    """A position that is being set up, and need not be possible. It starts all covered.
-
-    Parameters
-    ----------
-    level, rows, cols, mines, grid, wrap, seed
-        As for `Board`.
-    """
+    """A position that is being set up, and need not be possible. Its settings are `Board`'s."""
 
     name = "Minesweeper position"
     setting_table = tuple(
@@ -61,11 +55,6 @@ class Draft(PositionRules):
     def started(self) -> bool:
         """Always False, since this is no game to time or to resume."""
         return False
-
-    @property
-    def label(self) -> str:
-        """The size and the mine count."""
-        return "{rows}x{cols}, {mines} mines".format(**self.settings)
 
     @move
     def put(self, row: int, col: int, symbol: str) -> bool:

@@ -220,18 +220,24 @@ class Editor(PositionView[Draft]):
 
     def ask_to_save(self) -> None:
         """Save to a new file, after asking if there is one that could be replaced instead."""
+        new = files.unused_name(self._file(), self.position)
         if self.path and self.path.is_file() and files.can_hold(self.path, self.position):
-            self._ask(files.save_panel(self.path, self.position))
+            self._ask(files.save_panel(self.path, new))
         else:
-            self.save_new()
+            self.save_and_say(new)
 
-    def save_new(self) -> None:
-        """Save under a name that no file has."""
-        self._save_and_say(files.unused_name(self._file(), self.position))
-
-    def save_over(self) -> None:
-        """Replace the file that was opened or saved last."""
-        self._save_and_say(self._file())
+    def save_and_say(self, path: Path) -> None:
+        """Do what `save` does, and say under the board how it went."""
+        self._panel = None
+        try:
+            self.save(path)
+        except (OSError, ValueError) as error:
+            self.say(f"Not saved: {_cause(error, path)}", "danger")
+            return
+        words = f"Saved as {files.shortened(path.name)}\nin {files.shortened(str(path.parent))}"
+        if grid := self.position.grid.label:
+            words += f"\nA .mine file cannot hold a {grid} board."
+        self.say(words, "good")
 
     def _back_up(self) -> None:
         """Keep the position if it is not saved. Clear, which may be a slip, deletes no backup."""
@@ -245,18 +251,6 @@ class Editor(PositionView[Draft]):
 
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()
-
-    def _save_and_say(self, path: Path) -> None:
-        self._panel = None
-        try:
-            self.save(path)
-        except (OSError, ValueError) as error:
-            self.say(f"Not saved: {_cause(error, path)}", "danger")
-            return
-        words = f"Saved as {files.shortened(path.name)}\nin {files.shortened(str(path.parent))}"
-        if grid := self.position.grid.label:
-            words += f"\nA .mine file cannot hold a {grid} board."
-        self.say(words, "good")
 
     def _ask(self, panel: Panel) -> None:
         self.refresh()  # or a panel that was closed would stay so
@@ -303,15 +297,13 @@ class Editor(PositionView[Draft]):
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for a kept position, for a proof, or else for the mine count."""
         if self._offered:
-            return Button("open", (self._offered[0],), label="Open"), Button(
-                "discard", label="Discard"
-            )
-        if stepping := super().controls():
-            return stepping
-        buttons = [Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")]
-        if self.ui.zoomable and (outlines := self.highlights()):
-            buttons.append(Button("look_at", ([*outlines][-1],), icon="review"))
-        return tuple(buttons)
+            accept = Button("open", (self._offered[0],), label="Open")
+            return accept, Button("discard", label="Discard")
+        fewer, more = Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")
+        buttons = super().controls() or (fewer, more)
+        if self.ui.zoomable and self.highlights() and fewer in buttons:  # this pans to the outlines
+            return *buttons, Button("step_proof", (0,), icon="review")
+        return buttons
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the number of flags."""

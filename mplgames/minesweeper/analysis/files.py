@@ -64,15 +64,12 @@ def unused_name(like: Path, position: Position) -> Path:
     return path
 
 
-def save_panel(path: Path, position: Position) -> Panel:
-    """Return the question whether to replace a file. Enter does not."""
-    rows = (
-        ("New file", shortened(unused_name(path, position).name)),
-        ("Replace", shortened(path.name)),
-    )
+def save_panel(path: Path, new: Path) -> Panel:
+    """Return the question whether to replace a file, or to make a `new` one as Enter does."""
+    rows = ("New file", shortened(new.name)), ("Replace", shortened(path.name))
     buttons = (
-        Button("save_new", label="New file", lit=True),
-        Button("save_over", label="Replace"),
+        Button("save_and_say", (new,), label="New file", lit=True),
+        Button("save_and_say", (path,), label="Replace"),
         _CANCEL,
     )
     return Panel("Save", rows, buttons=buttons)

@@ -32,11 +32,6 @@ class Question(PositionRules):
         super().__init__(seed)
         self._set(puzzle)
 
-    @property
-    def label(self) -> str:
-        """The difficulty."""
-        return f"difficulty {self.puzzle.difficulty}"
-
     @move
     def answer(self, row: int, col: int) -> bool:
         """Claim that a covered cell is safe."""

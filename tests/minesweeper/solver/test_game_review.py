@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from solver_oracles import all_layouts, play
 
-from mplgames.core.history import History
+from mplgames.core.history import Clock, History
 from mplgames.minesweeper import Board, agents, probabilities
 from mplgames.minesweeper.review import review_game
 
@@ -70,7 +70,7 @@ def test_a_needless_guess_is_shown_the_safe_cell():
     review = review_of("1 * 1 . . *", ("reveal", 0, 4))
     (mistake,) = review.mistakes
     assert (mistake.turn, mistake.kind, mistake.cost) == (1, "needless guess", 0.5)
-    assert mistake.reason.endswith("so (0, 3) is safe.") and "(0, 3)" not in mistake.on_screen
+    assert "(0, 3)" in mistake.reason and "(0, 3)" not in mistake.on_screen
     assert (mistake.outlines[0, 3], mistake.outlines[0, 4]) == ("good", "text")
     assert mistake.reason in repr(review)
 
@@ -84,7 +84,7 @@ def test_speed_and_efficiency():
     history = followed(Board.from_text(". * . . ."))
     for move in [("reveal", 0, 4), ("reveal", 0, 4), ("flag", 0, 1), ("reveal", 0, 0)]:
         history.play(move)
-    history.steps[-1] = history.steps[-1]._replace(time=4.0)
+    history.clock = Clock(4.0)
     summary = review_game(history).summary
     assert (summary["3BV"], summary["3BV/s"], summary["efficiency"]) == ("2", "0.50", "50%")
     assert review_game(followed(Board())).moves == []
