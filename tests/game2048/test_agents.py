@@ -173,7 +173,7 @@ def test_the_vectorised_search_agrees_with_the_textbook(tiles, depth):
     assert network_values(network, [tiles], depth) == [pytest.approx(expected, rel=1e-4)]
 
 
-@pytest.mark.parametrize(("tiles", "depth"), [(CROWDED, 3), (RISKY, 3), (LATE, 7)])
+@pytest.mark.parametrize(("tiles", "depth"), [(CROWDED, 4), (RISKY, 3), (LATE, 7)])
 def test_the_pruned_search_agrees_with_a_plain_recursion(tiles, depth):
     network = agents.shipped()
 

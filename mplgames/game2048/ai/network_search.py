@@ -71,7 +71,7 @@ def _depths(boards: Boards) -> NDArray[np.int64]:
     different = np.count_nonzero(np.diff(ranks, axis=0, prepend=0), axis=0)
     crowding = different - np.count_nonzero(ranks == 0, axis=0)
     is_late = bitboards.FACES[ranks[-1]] >= 4096
-    return np.where(is_late, 5 + (crowding >= 6) + (crowding >= 9), 3 + (crowding >= 9))
+    return np.where(is_late, 5, 3) + (crowding >= 6) + (crowding >= 9)
 
 
 def _move_values(network: Network, boards: Boards, depth: int | None) -> NDArray[np.float64]:
