@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from ..core.agents import NoProgressError, look, play_answer
 from ..core.rng import next_seed
 from ..core.rules import ENDINGS, Move, Rules
-from ..core.storage.saves import frozen, to_line
+from ..core.storage.saves import _tuples as frozen
+from ..core.storage.saves import to_line
 from ..core.validation import UnplayableError
 from .contestant import AgentSeeds, Contestant
 from .errors import ForfeitError, one_line

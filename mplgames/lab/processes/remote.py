@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
 from ...core.agents import Agent
-from ...core.storage.saves import frozen
+from ...core.storage.saves import _tuples as frozen
 from ..agent_files import AgentFile
 from ..contestant import AgentSeeds, timeout_reason
 from ..errors import ForfeitError, one_line, without_library_lines
