@@ -13,7 +13,8 @@ import mplgames
 from mplgames import Game2048, Minesweeper
 from mplgames.toolkit.input.bindings import table
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FOLDERS = ["docs", "docs/tutorials", "docs/reference"]
+PAGES = [ROOT / "README.md", *(p for each in FOLDERS for p in sorted((ROOT / each).glob("*.md")))]
 
 
 def name(path):
@@ -42,6 +43,12 @@ def test_code_in_the_docs_prints_what_they_show(page, tmp_path, monkeypatch, cap
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_gallery_shows_every_example():
+    gallery = (ROOT / "docs" / "gallery.md").read_text("utf-8")
+    examples = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
+    assert sorted(re.findall(r"\(pictures/(\w+)\.png\)", gallery)) == examples
 
 
 @pytest.mark.parametrize("kind", [Minesweeper, Game2048])
