@@ -45,7 +45,7 @@ def random(
         legal_moves = observation.legal_moves
     if not legal_moves:
         raise ValueError("there is no legal move: the game is over, or its rules lack `actions`")
-    return legal_moves[np.random.default_rng(rng).integers(len(legal_moves))]
+    return legal_moves[int(np.random.default_rng(rng).integers(len(legal_moves)))]
 
 
 def name_of(agent: object) -> str:

@@ -6,6 +6,7 @@ raw stream stable. So everything that decides a game is drawn from the raw strea
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from hashlib import sha256
 from secrets import randbits
 from typing import TypeVar
 
@@ -20,7 +21,7 @@ _T = TypeVar("_T")
 
 def fresh_seed() -> int:
     """Return a seed that nobody knows, small enough for any JSON reader to keep exact."""
-    return randbits(53)  # `lab.chance` swaps this name, so that an agent's own boards repeat
+    return randbits(53)
 
 
 def bits(seed: int, stream: int = 0) -> np.random.PCG64:
@@ -47,6 +48,11 @@ def _block(seed: int, number: int) -> list[int]:
 def next_seed(seed: int) -> int:
     """Return the seed of the game that follows a seeded one."""
     return int(raw(seed, 1, _NEXT_GAME)[0]) >> 11
+
+
+def unrelated_seed(*numbers: int) -> int:
+    """Return a seed that follows from some numbers, but tells nothing of them."""
+    return int.from_bytes(sha256(repr(numbers).encode()).digest()[:8]) >> 11
 
 
 class StableRandom:

@@ -1,24 +1,35 @@
 """The base class of every game's board, and the moves that change one."""
 
-import copy
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, cached_property, wraps
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, wraps
 from reprlib import repr as brief
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .rng import StableRandom, fresh_seed, next_seed
+from .copying import IMMUTABLE, copied, reseed
+from .rng import StableRandom, fresh_seed, next_seed, unrelated_seed
 from .settings import Setting
-from .validation import IllegalMoveError, whole_number
+from .validation import IllegalMoveError, UnknownMoveError, whole_number
 from .values import describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    default_property = property
+else:
+
+    class default_property:
+        """A property that a subclass may replace by assigning to it, as in ``self.shape = ...``."""
+
+        def __init__(self, getter):
+            self.getter, self.__doc__ = getter, getter.__doc__
+
+        def __get__(self, board, rules=None):
+            return self if board is None else self.getter(board)
+
 
 #: A method's name and its arguments, such as ``("reveal", 3, 4)``.
 Move = tuple[Any, ...]
@@ -28,10 +39,17 @@ Observer = Callable[[Move, tuple[Any, ...]], None]
 #: The statuses that are a result.
 ENDINGS = ("won", "lost", "drawn")
 
-#: Every `Rules` class by name. Saves name their game, and are only ever looked up here.
+#: The latest `Rules` class of each name. A save names its game, which is looked up only here.
 REGISTRY: dict[str, type["Rules"]] = {}
 
-_NOT_STATE = ("_observers", "_rng", "_own_settings")
+#: The names of `Rules` that a board may assign to. Assigning to any other is a clash.
+_ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves"}
+#: The names that a subclass may not define either, since undo and saves rest on them.
+_FINAL = {"turn", "seed", "known", "settings", "chance", "stable_rng"}
+_FINAL |= {"play", "observe", "unobserve", "restore"}
+#: What a board holds besides its state, and the values that it has between moves.
+NOT_STATE = {"_observers": (), "_move_outcomes": None, "_move_script": None, "_move_rng": None}
+
 _R = TypeVar("_R", bound="Rules")
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -45,20 +63,23 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
     and raises ValueError for bad arguments before it changes anything.
     """
     signature = inspect.signature(method)
+    numpy_false: object = np.False_
 
     @wraps(method)
-    def play(*args: Any, **kwargs: Any) -> bool:
+    def make_move(*args: Any, **kwargs: Any) -> bool:
         self: Rules = args[0]  # left among `args`, which is quicker to pass on whole
-        if self._outcomes is not None:  # part of a larger move, which alone is announced
-            return method(*args, **kwargs) is not False
-        outcomes = self._outcomes = []
-        self._rng = None
+        if self._move_outcomes is not None:  # part of a larger move, which alone is announced
+            result = method(*args, **kwargs)
+            return result is not False and result is not numpy_false
+        outcomes = self._move_outcomes = []
+        self._move_rng = None
         try:
-            if method(*args, **kwargs) is False:
-                return False
+            result = method(*args, **kwargs)
         finally:
-            self._outcomes = self._script = self._rng = None
-        self.turn += 1
+            self._move_outcomes = self._move_script = self._move_rng = None
+        if result is False or result is numpy_false:
+            return False
+        self.__dict__["turn"] += 1
         if self._observers:
             given = (signature.bind(*args, **kwargs).args if kwargs else args)[1:]
             plain = (value.item() if isinstance(value, np.generic) else value for value in given)
@@ -67,29 +88,16 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
                 observer(made, tuple(outcomes))
         return True
 
-    play.__dict__["is_move"] = True
-    return play
-
-
-def read_only(array: NDArray[_S]) -> NDArray[_S]:
-    """Return a view of `array` that refuses writes."""
-    view = array.view()
-    view.setflags(write=False)
-    return view
-
-
-class _SetByInit:
-    """Stands in for an attribute of a board until `Rules.__init__` sets it."""
-
-    def __get__(self, board: object, rules: type) -> Any:
-        raise AttributeError(f"{rules.__name__}.__init__ must call super().__init__(seed) first")
+    make_move.__dict__["is_move"] = True
+    return make_move
 
 
 class Rules:
-    """A headless board: a game's state and the moves that change it.
+    """A board with no figure: a game's state and the moves that change it.
 
     A subclass sets up its state in ``__init__``, marks its moves with `move`, and defines `shape`
-    and `status`. ``type(board)(**board.settings, seed=...)`` must build another like it.
+    and `status`. With `actions` too, any search or learning algorithm can play it.
+    ``type(board)(**board.settings, seed=...)`` must build another board like it.
 
     Parameters
     ----------
@@ -103,102 +111,211 @@ class Rules:
     name : str
         What saves and records call these rules. By default, the name of the class.
     setting_table : tuple of Setting
-        Optional. It has the settings checked, and gives them options and a panel.
+        Optional. Settings listed here are checked, and appear in the settings panel.
+    score : float or None
+        The points so far, in games that have points. It may be a fraction, or negative.
+    to_move : int or None
+        Whose turn it is in a game for two: 0 or 1.
     seed : int
-        The seed in use.
+        The seed in use. This and the next three are read-only.
     settings : dict
         What the constructor was given, apart from the seed.
     known : bool
         Whether the player could know this game beforehand, from a seed or a given board.
     turn : int
         How many moves have changed this board.
-    score : int or None
-        The points so far, in games that have points.
-    to_move : int or None
-        Whose turn it is in a game for two: 0 or 1.
     """
 
-    name: ClassVar[str]
+    name: ClassVar[str] = "Rules"
+    #: The names of the methods that are moves.
     move_names: ClassVar[frozenset[str]] = frozenset()
     setting_table: ClassVar[tuple[Setting, ...]] = ()
     #: The module of the `Game` class that shows these rules, if it should be imported on demand.
     view_module: ClassVar[str] = ""
     #: What the "score" of `evaluation_stats` counts.
     score_name: ClassVar[str] = "points"
-    #: Every answer that an agent could give, in a fixed order.
-    actions: Sequence[Any] = ()
     score: float | None = None
     to_move: int | None = None
-    turn = 0
-    seed: Any = _SetByInit()
-    known: Any = _SetByInit()
-    settings: Any = _SetByInit()
+    turn: int
 
-    #: The attributes that follow from the settings and `get_state`. A save holds others by name.
+    #: The attributes that `set_state` or the settings bring back. A save holds others by name.
     _restored: ClassVar[frozenset[str]] = frozenset()
+    #: The attributes whose values are replaced but never changed, so that copies may share them.
+    _unchanging: ClassVar[frozenset[str]] = frozenset()
+    _reserved: ClassVar[frozenset[str]]  # the names that `__setattr__` refuses
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
-    _own_settings: Mapping[str, Any] = MappingProxyType({})
-    _rng: StableRandom | None = None
+    _on_trial = False  # whether this is a copy on which `legal_moves` tries an action
     _observers: tuple[Observer, ...] = ()
-    _outcomes: list[Any] | None = None  # what chance has decided in the move under way
-    _script: Iterator[Any] | None = None  # what it must decide, in a move that is played again
-
-    def __init_subclass__(cls) -> None:
-        # An override of a move is a move too, so students need no decorator.
-        for name, member in list(vars(cls).items()):
-            if getattr(member, "is_move", False):
-                cls.move_names |= {name}
-            elif name in cls.move_names:
-                setattr(cls, name, move(member))
-        cls.name = vars(cls).get("name", cls.__name__)
-        REGISTRY[cls.name] = cls
-
-    def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        """Note a subclass's own arguments, which are settings whether or not it passes them on."""
-        board = super().__new__(cls)
-        # Every move reads these, and finds them sooner on the board than on its class.
-        board._observers, board._outcomes, board._script, board._rng = (), None, None, None
-        names, defaults = _parameters(cast(type, cls))
-        known = {"seed", *(setting.name for setting in cls.setting_table)}
-        board._own_settings = {
-            name: _own(value, {})
-            for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
-            if name not in known and not (name in defaults and repr(value) == repr(defaults[name]))
-        }
-        return board
+    _move_outcomes: list[Any] | None = None  # what chance has decided in the move under way
+    _move_script: Iterator[Any] | None = None  # what it must decide, in a move played again
+    _move_rng: StableRandom | None = None
 
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
-        self.seed = fresh_seed() if seed is None else whole_number("seed", seed, 0)
-        self.known = self._seeded = seed is not None
         for setting in self.setting_table:
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
-        for name, value in sorted(self._own_settings.items()):
+        for name, value in sorted(vars(self).pop("_own_settings", {}).items()):
             settings.setdefault(name, value)
-        self.settings = settings
-        self.turn = 0
+        self._seeded = known = seed is not None
+        seed = whole_number("seed", seed, 0) if known else fresh_seed()
+        vars(self).update(seed=seed, known=known, settings=_copy_of(settings, {}))
 
-    # Not `property`, so that a subclass may define these two as plain attributes.
-    @cached_property
+    # What a game defines
+
+    @default_property
     def shape(self) -> tuple[int, int]:
         """The number of rows and columns."""
         raise NotImplementedError(f"{type(self).__name__} must define `shape`")
 
-    @cached_property
+    @default_property
     def status(self) -> str:
-        """One of "ready", "playing", "won", "lost" and "drawn". A result is player 0's."""
-        raise NotImplementedError(f"{type(self).__name__} must define `status`")
+        """One of "ready", "playing", "won", "lost" and "drawn". A result is player 0's.
 
-    @property
+        Rules that do not define it, such as a simulation's, are always "playing".
+        """
+        return "playing"
+
+    @default_property
+    def actions(self) -> Sequence[Any]:
+        """Every answer that an agent could give, in a fixed order. By default there are none."""
+        return []
+
+    @default_property
     def legal_moves(self) -> list[Any]:
         """The `actions` that would change the board now. By default, each is tried on a copy."""
-        return [] if self.over else [each for each in self.actions if self.copy().play(each)]
+        if self._on_trial:  # `status` or a move asks in its turn, which must not go on for ever
+            return list(self.actions)
+        start = self.copy()
+        start._on_trial = True
+        return [] if start.over else [each for each in self.actions if start.copy()._tries(each)]
 
     @property
     def over(self) -> bool:
         """Whether no further move is possible."""
         return self.status in ENDINGS
+
+    @property
+    def has_ending(self) -> bool:
+        """Whether these rules define `status`, and so can be won or lost."""
+        return "status" in vars(self) or type(self).status is not Rules.status
+
+    # Moves and chance
+
+    def play(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
+        """Make a move that is given as data, and return whether it changed the board.
+
+        Parameters
+        ----------
+        move : tuple or object
+            A move's name and its arguments, such as ``("reveal", 3, 4)``. Or one of `actions`.
+        outcomes : sequence, optional
+            What `chance` decided when this move was first made. It will decide the same.
+        """
+        is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
+        is_move = is_named and (move[0] in self.move_names or move not in self.actions)
+        if is_move or outcomes is not None:
+            return self._make(move, outcomes)
+        return sum(map(self._make, self.moves_for(move))) > 0
+
+    def stable_rng(self) -> StableRandom:
+        """Return the source of chance for ``__init__``, or for the move under way.
+
+        It follows from the seed and the turn alone, so a move that is played again draws the same.
+        """
+        if self._move_rng is None:
+            stage = 0 if self._move_outcomes is None else self.turn + 1
+            self._move_rng = StableRandom(self.seed, stage)
+        return self._move_rng
+
+    def chance(self, draw: Callable[..., _T], *args: Any) -> _T:
+        """Return ``draw(*args)``, a plain value, and keep it with the move under way.
+
+        When the move is played again the kept value is returned instead. It may then come from a
+        file, so check it before use.
+        """
+        kept = [] if self._move_outcomes is None else self._move_outcomes
+        count = len(kept)
+        outcome = draw(*args) if self._move_script is None else next(self._move_script, None)
+        if outcome is None:
+            raise IllegalMoveError("the move lacks what chance decided in it")
+        kept[count:] = [outcome]  # any `chance` inside `draw` will not be asked again
+        return cast(_T, copied(outcome, {}))
+
+    def observe(self, observer: Observer) -> None:
+        """Call ``observer(move, outcomes)`` after every move that changes the board."""
+        self._observers += (observer,)
+
+    def unobserve(self, observer: Observer) -> None:
+        """Stop calling `observer`."""
+        self._observers = tuple(other for other in self._observers if other != observer)
+
+    # Copies and new games
+
+    def copy(self, seed: int | None = None) -> Self:
+        """Return a board in the same state, which shares nothing that can change.
+
+        Parameters
+        ----------
+        seed : int, optional
+            Gives the copy other chance to come, from any random generator that it holds too.
+            By default the same moves have the same luck on both boards.
+
+        Raises
+        ------
+        ValueError
+            If an attribute cannot be copied, such as an open file. The message names it.
+        """
+        twin = object.__new__(type(self))
+        copies = twin._take_state(self)
+        if seed is not None:
+            vars(twin)["seed"] = whole_number("seed", seed, 0)
+            reseed(copies.values(), twin.seed)
+        return twin
+
+    def restore(self, other: Self) -> None:
+        """Take on the state of `other`, and keep this board's observers."""
+        self._take_state(other)
+
+    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
+        """Return a new game with the same settings, apart from `changes`.
+
+        Without a `seed`, a seeded game is followed by the same game every time.
+        """
+        if seed is None and self.known and self._seeded:
+            seed = next_seed(self.seed)
+        return type(self)(**_copy_of(self.settings, {}) | changes, seed=seed)
+
+    def for_seed(self, seed: int) -> Self:
+        """Return a game to evaluate: a new one, or this one if its start was handed in."""
+        return self.copy(seed) if self._is_given else self.fresh(seed)
+
+    def same_game_from(self, start: Self) -> Self:
+        """Return a board on which to play this game again, given the board that it began as."""
+        return start.copy()
+
+    # Agents
+
+    def observation(self) -> Any:
+        """Return what an agent is shown. By default, a copy with other chance to come.
+
+        Override it to hide part of the state, such as the order of a deck.
+        """
+        return Rules.copy(self, unrelated_seed(self.seed, self.turn))
+
+    def observation_after(self, previous: Any) -> Any:
+        """Return the `observation` for an agent that was last shown `previous`."""
+        return self.observation()
+
+    def moves_for(self, answer: Any) -> list[Move]:
+        """Return the moves that an agent's answer stands for. By default, it is one move."""
+        return [tuple(action_for(answer, self.actions) if is_number(answer) else answer)]
+
+    def evaluation_stats(self) -> dict[str, float]:
+        """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
+        return {"score": self.score or 0}
+
+    # Records, saves and pictures
 
     @property
     def started(self) -> bool:
@@ -223,120 +340,11 @@ class Rules:
         words += [f"{name} {describe(value)}" for name, value in own.items()]
         return ", ".join(words)
 
-    def play(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
-        """Make a move that is given as data, and return whether it changed the board.
-
-        Parameters
-        ----------
-        move : tuple
-            A move's name and its arguments, such as ``("reveal", 3, 4)``.
-        outcomes : sequence, optional
-            What `chance` decided when this move was first made. It will decide the same.
-        """
-        if not move or not isinstance(move[0], str) or move[0] not in self.move_names:
-            if outcomes is None and move in self.actions and self.moves_for(move) != [move]:
-                return sum(self.play(each) for each in self.moves_for(move)) > 0
-            is_method = move and callable(getattr(self, str(move[0]), None))
-            advice = f": put @move above `def {move[0]}`" if is_method else ""
-            raise IllegalMoveError(f"{self.name} has no move {brief(move)}{advice}")
-        self._script = None if outcomes is None else iter(outcomes)
-        return bool(getattr(self, move[0])(*move[1:]))
-
-    def stable_rng(self) -> StableRandom:
-        """Return the source of chance for ``__init__``, or for the move under way.
-
-        It follows from the seed and the turn alone, so a move that is played again draws the same.
-        """
-        if self._rng is None:
-            self._rng = StableRandom(self.seed, 0 if self._outcomes is None else self.turn + 1)
-        return self._rng
-
-    def chance(self, draw: Callable[..., _T], *args: Any) -> _T:
-        """Return ``draw(*args)``, a plain value, and keep it with the move under way.
-
-        When the move is played again the kept value is returned instead. It may then come from a
-        file, so check it before use.
-        """
-        if self._script is None:
-            outcome: _T | None = draw(*args)
-        else:
-            outcome = next(self._script, None)
-        if outcome is None:
-            raise IllegalMoveError("the move lacks what chance decided in it")
-        if self._outcomes is not None:
-            self._outcomes.append(outcome)
-        return outcome
-
-    def observe(self, observer: Observer) -> None:
-        """Call ``observer(move, outcomes)`` after every move that changes the board."""
-        self._observers += (observer,)
-
-    def unobserve(self, observer: Observer) -> None:
-        """Stop calling `observer`."""
-        self._observers = tuple(other for other in self._observers if other != observer)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in _NOT_STATE}
-
-    def copy(self, seed: int | None = None) -> Self:
-        """Return an independent board in the same state. A `seed` gives it other chance to come."""
-        twin = object.__new__(type(self))
-        twin.restore(self)
-        if seed is not None:
-            twin.seed = whole_number("seed", seed, 0)
-        return twin
-
-    def __copy__(self) -> Self:
-        return self.copy()
-
-    def restore(self, other: Self) -> None:
-        """Take on the state of `other`, and keep this board's observers."""
-        # What refers to `other` will refer to this board. Settings never change, so are shared.
-        memo = {id(other): self, id(other.settings): other.settings}
-        state = {key: _own(value, memo) for key, value in other.__getstate__().items()}
-        self.__dict__ = state | {"_observers": self._observers}
-
-    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
-        """Return a new game with the same settings, apart from `changes`.
-
-        Without a `seed`, a seeded game is followed by the same game every time.
-        """
-        if seed is None and self.known and self._seeded:
-            seed = next_seed(self.seed)
-        return type(self)(**copied_settings(self) | changes, seed=seed)
-
-    def for_seed(self, seed: int) -> Self:
-        """Return a game to evaluate: a new one, or this one if its start was handed in."""
-        if not self._is_given:
-            return self.fresh(seed)
-        board = self.copy()
-        board.seed = seed
-        return board
-
-    def same_game_from(self, start: Self) -> Self:
-        """Return a board on which to play this game again, given the board that it began as."""
-        return start.copy()
-
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the board as a still picture with no bars, and return its Axes.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw. By default, in a new figure.
-        **options
-            ``theme`` and ``labels``; ``annotate``, with ``cmap``, ``vmin``, ``vmax`` and ``fmt``,
-            as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
-            array, or a dict of cells to colours.
-        """
-        from ..toolkit.stills import still_of
-
-        return still_of(self, **options).show(ax)
-
-    def _repr_png_(self) -> bytes | None:
-        from ..toolkit.stills import notebook_picture
-
-        return notebook_picture(self)
+    def record_figures(
+        self, seconds: float, clicks: int, start: Self | None = None
+    ) -> dict[str, float]:
+        """Return figures for a game's record, by name, given its time, clicks and first board."""
+        return {}
 
     def get_state(self) -> dict[str, Any]:
         """Return the state as JSON values. By default: public arrays, numbers and strings.
@@ -362,25 +370,125 @@ class Rules:
                 raise ValueError(f"{key} does not fit a {self.name} board")
             setattr(self, key, new.astype(old.dtype) if old.ndim else value)
 
-    def observation(self) -> Any:
-        """Return what an agent is shown. By default a copy of the board, which hides nothing."""
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the board as a still picture with no bars, and return its Axes.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        **options
+            ``theme`` and ``labels``; ``annotate``, with ``cmap``, ``vmin``, ``vmax`` and ``fmt``,
+            as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
+            array, or a dict of cells to colours.
+        """
+        from ..toolkit.stills import still_of
+
+        return still_of(self, **options).show(ax)
+
+    def _repr_png_(self) -> bytes | None:
+        from ..toolkit.stills import notebook_picture
+
+        return notebook_picture(self)
+
+    # The machinery
+
+    def __init_subclass__(cls) -> None:
+        own = dict(vars(cls))
+        for name, member in own.items():
+            is_move = getattr(member, "is_move", False)
+            if name in _FINAL or (is_move and name in vars(Rules)):
+                raise ValueError(_clash(cls, name))
+            if inspect.isfunction(member) and name in ("shape", "status", "to_move", "over"):
+                raise ValueError(f"put @property above `def {name}` in {cls.__name__}")
+            if is_move:
+                cls.move_names |= {name}
+            elif name in cls.move_names:  # an override of a move is a move, with no decorator
+                setattr(cls, name, move(member))
+        if cls.__module__.startswith("mplgames."):  # a built-in board's properties are ours too
+            cls._reserved |= {name for name in own if isinstance(own[name], property)}
+        else:
+            cls._reserved -= set(own)
+        if "__setattr__" not in own and cls.__setattr__ is object.__setattr__:
+            cls.__setattr__ = Rules.__setattr__  # type: ignore[method-assign]
+        cls.name = own.get("name", cls.__name__)
+        REGISTRY[cls.name] = cls
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        """Note a subclass's own arguments, which are settings whether or not it passes them on."""
+        board = super().__new__(cls)
+        names, defaults = _parameters(cast(type, cls))
+        listed = {"seed", *(setting.name for setting in cls.setting_table)}
+        own = {
+            name: value
+            for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
+            if name not in listed and not (name in defaults and repr(value) == repr(defaults[name]))
+        }
+        vars(board).update(NOT_STATE, turn=0, _own_settings=_copy_of(own, {}))
+        return board
+
+    if not TYPE_CHECKING:  # a type checker would take this to allow any attribute
+
+        def __setattr__(self, name, value):
+            if name in self._reserved:
+                raise AttributeError(_clash(type(self), name))
+            super().__setattr__(name, value)
+
+    @default_property
+    def _set_by_init(self) -> Any:
+        raise AttributeError(
+            f"{type(self).__name__}.__init__ must call super().__init__(seed) first"
+        )
+
+    seed: int = cast(int, _set_by_init)
+    known: bool = cast(bool, _set_by_init)
+    settings: dict[str, Any] = cast(Any, _set_by_init)
+
+    def __copy__(self) -> Self:
         return self.copy()
 
-    def observation_after(self, previous: Any) -> Any:
-        """Return the `observation` for an agent that was last shown `previous`."""
-        return self.observation()
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in NOT_STATE}
 
-    def evaluation_stats(self) -> dict[str, float]:
-        """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
-        return {"score": self.score or 0}
+    def _take_state(self, other: Self) -> dict[int, Any]:
+        """Copy the attributes of `other`, and return each object made, by its original's id."""
+        copies = {id(other): self}  # what refers to `other` will refer to this board
+        state = _copy_of(vars(other) | NOT_STATE, copies, self._unchanging)
+        self.__dict__ = state | {"_observers": self._observers}
+        return copies
 
-    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
-        """Return figures to list with this game's record, by name, given its time and clicks."""
-        return {}
+    def _mark_as_given(self) -> None:
+        """Note that the start was handed in, so that the player may know it."""
+        vars(self).update(known=True, _is_given=True)
 
-    def moves_for(self, answer: Any) -> list[Move]:
-        """Turn what an agent returned into moves. By default it returns one move."""
-        return [tuple(action_for(answer, self.actions))]
+    def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
+        name = move[0] if len(move) and isinstance(move[0], str) else ""
+        if name not in self.move_names:
+            is_method = callable(getattr(self, name, None))
+            advice = f": put @move above `def {name}`" if is_method else ""
+            raise UnknownMoveError(f"{self.name} has no move {brief(move)}{advice}")
+        if self._move_outcomes is None:  # a move inside another goes on with that one's script
+            self._move_script = None if outcomes is None else iter(outcomes)
+        return bool(getattr(self, name)(*move[1:]))
+
+    def _tries(self, action: Any) -> bool:
+        """Carry out an action, and return whether it was allowed and changed the board."""
+        try:
+            return any(map(self._make, self.moves_for(action)))
+        except UnknownMoveError:  # a mistake in `actions`, which must not pass for an illegal move
+            raise
+        except ValueError:
+            return False
+
+
+Rules._reserved = frozenset({name for name in vars(Rules) if name[0] != "_"} - _ASSIGNABLE | _FINAL)
+
+
+def read_only(array: NDArray[_S]) -> NDArray[_S]:
+    """Return a view of `array` that refuses writes."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
 
 def is_number(answer: Any) -> bool:
@@ -405,21 +513,23 @@ def _parameters(rules: type) -> tuple[list[str], dict[str, Any]]:
     return list(dict.fromkeys(names)), {each.name: each.default for each in reversed(every)}
 
 
-def copied_settings(board: Rules) -> dict[str, Any]:
-    """Return a board's settings for another's constructor, which may change what it is given."""
-    return {name: _own(value, {}) for name, value in board.settings.items()}
+def _copy_of(
+    values: dict[str, Any], copies: dict[int, Any], shared: frozenset[str] = frozenset()
+) -> dict[str, Any]:
+    """Copy a board's attributes or settings, or raise a ValueError that names the one at fault."""
+    result = values.copy()
+    for name, value in values.items():
+        if type(value) not in IMMUTABLE and name not in shared:
+            try:
+                result[name] = copied(value, copies)
+            except Exception as error:  # each type refuses in its own way
+                raise ValueError(
+                    f"cannot copy the board's `{name}`, as undo and agents need to: {error}. "
+                    "Keep only data on a board, such as numbers, lists and arrays"
+                ) from error
+    return result
 
 
-def _own(value: Any, memo: dict[int, Any]) -> Any:
-    """Copy a value, unless it cannot change and so is safe to share. `memo` is `deepcopy`'s."""
-    if isinstance(value, np.ndarray) and not value.flags.writeable:
-        return value
-    if isinstance(value, int | float | str | tuple | None):
-        with suppress(TypeError):  # a tuple that holds a list or an array has no hash
-            hash(value)
-            return value
-    try:
-        return copy.deepcopy(value, memo)
-    except TypeError:  # a module, a lock or an open file, of which there can be only one
-        memo.pop(id(value), None)
-        return value
+def _clash(rules: type, name: str) -> str:
+    hint = " (it counts the moves; `to_move` says whose turn it is)" if name == "turn" else ""
+    return f"`{name}` clashes with a name that Rules uses{hint}: rename it in {rules.__name__}"

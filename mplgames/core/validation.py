@@ -8,7 +8,11 @@ import numpy as np
 
 
 class IllegalMoveError(ValueError):
-    """A move that the rules do not know, such as one to a cell off the board."""
+    """A move that the rules do not allow, such as one to a cell off the board."""
+
+
+class UnknownMoveError(IllegalMoveError):
+    """A move whose name is that of no method marked with `move`."""
 
 
 class UnplayableError(ValueError):

@@ -5,8 +5,9 @@ import random
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from reprlib import repr as brief
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -64,35 +65,31 @@ def decode(data: Any) -> Any:
         return [decode(item) for item in data]
     if not isinstance(data, dict):
         return data
-    ((kind, contents),) = data.items()
+    ((kind, inside),) = data.items()
     if kind not in _DECODERS:
         raise ValueError(f"unknown kind of value {brief(kind)}")
-    return _DECODERS[kind](decode(contents))
+    return _DECODERS[kind](decode(inside))
 
 
-def alike(first: Any, second: Any, owner: type | None = None) -> bool:
-    """Return whether two values have the same types and contents, though they may lack ``==``.
+def contents(value: Any, seen: dict[int, Any]) -> Any:
+    """Return what a value is made of, in a form to compare. Its own class may lack ``==``.
 
-    Where they refer back to an instance of `owner`, as its methods do, that is not followed.
+    `seen` holds, by id, the objects not to look into.
     """
-    pairs = [(first, second)]
-    seen = {}  # holds the values too, so that their ids are not used again
-    while pairs:
-        one, other = pair = pairs.pop()
-        if type(one) is not type(other):
-            return False
-        if one is other or type(one) is owner or (id(one), id(other)) in seen:
-            continue
-        seen[id(one), id(other)] = pair
-        try:
-            if _fingerprint(one) != _fingerprint(other):
-                return False
-        except (ValueError, RecursionError):  # `encode` does not know it, so look inside
-            try:
-                pairs += zip(_parts(one), _parts(other), strict=True)
-            except (TypeError, ValueError):  # it has no parts, like an open file, or other parts
-                return False
-    return True
+    if type(value) is np.ndarray and not value.dtype.hasobject:  # quicker than JSON, if it is large
+        return value.dtype, value.shape, value.tobytes()
+    with suppress(ValueError, RecursionError):
+        return to_line(encode(value))
+    if id(value) in seen:
+        return type(value)
+    if isinstance(value, type | ModuleType | FunctionType):
+        return getattr(value, "__code__", value)
+    seen[id(value)] = value
+    if type(value) in (list, tuple, dict):
+        parts = value.items() if type(value) is dict else value
+    else:  # as the `copy` module sees it
+        parts = [list(p) if isinstance(p, Iterator) else p for p in value.__reduce_ex__(4)]
+    return [type(value), *(contents(part, seen) for part in parts)]
 
 
 def describe(value: Any) -> str:
@@ -114,25 +111,8 @@ def settings_key(settings: dict[str, Any]) -> str:
     return _ENCODER.encode(plain)
 
 
-def _fingerprint(value: Any) -> object:
-    if type(value) is np.ndarray and not value.dtype.hasobject:  # quicker than JSON, if it is large
-        return value.dtype, value.shape, value.tobytes()
-    return to_line(encode(value))
-
-
-def _parts(value: Any) -> list[Any]:
-    """Return what a value is made of, as the `copy` module sees it."""
-    if type(value) in (list, tuple):
-        return list(value)
-    if type(value) is dict:
-        return list(value.items())
-    if isinstance(value, FunctionType):
-        return [id(value.__code__), [cell.cell_contents for cell in value.__closure__ or ()]]
-    return [list(part) if isinstance(part, Iterator) else part for part in value.__reduce_ex__(4)]
-
-
-def _array(contents: list[Any]) -> Any:
-    dtype, shape, items = contents
+def _array(parts: list[Any]) -> Any:
+    dtype, shape, items = parts
     if not _DTYPE.fullmatch(dtype):
         raise ValueError(f"unknown kind of array {brief(dtype)}")
     return np.array(items, dtype).reshape(shape)
@@ -163,8 +143,8 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "frozenset": frozenset,
     "dict": dict,
     "Counter": lambda pairs: Counter(dict(pairs)),
-    "deque": lambda contents: deque(*contents),
-    "range": lambda contents: range(*contents),
+    "deque": lambda parts: deque(*parts),
+    "range": lambda parts: range(*parts),
     "bytes": bytes.fromhex,
     "array": _array,
     "scalar": lambda array: array[()],

@@ -1,4 +1,7 @@
-"""The rules of 2048."""
+"""The rules of 2048: slide every line, merge equal neighbours, and add a tile.
+
+Read as far as `Board.status` to understand the game. The rest serves figures, agents and saves.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..core import rules
 from ..core.rng import nth
-from ..core.validation import IllegalMoveError, cell_on, whole_number
+from ..core.validation import IllegalMoveError, cell_on, real_number, whole_number
 from .settings import SETTINGS, SIZE
 from .sliding import (
     DIRECTIONS,
@@ -59,7 +62,6 @@ class Board(rules.Rules):
     setting_table = SETTINGS
     view_module = "mplgames.game2048.view"
     score: int
-    _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
 
     def __init__(
         self,
@@ -82,70 +84,10 @@ class Board(rules.Rules):
         for _ in range(2):
             self._add_tile(self._rows)
 
-    @classmethod
-    def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
-        """Return a board that has these face values, 0 where empty."""
-        rows = checked_rows(tiles)
-        board = cls((len(rows), len(rows[0])), **options)
-        board._rows = rows
-        board.known = board._is_given = True
-        return board
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The number of rows and columns."""
-        return len(self._rows), len(self._rows[0])
-
     @property
     def tiles(self) -> Tiles:
         """Face values, 0 where empty."""
         return rules.read_only(np.array(self._rows, np.int64))
-
-    @property
-    def actions(self) -> list[str]:  # type: ignore[override]
-        """The four directions, clockwise from "up"."""
-        return list(DIRECTIONS)
-
-    @property
-    def legal_moves(self) -> list[str]:
-        """The directions that would change the board."""
-        return legal_directions(self._rows, self.merge)
-
-    @property
-    def over(self) -> bool:
-        """Whether no direction changes the board."""
-        for row in self._rows:
-            if 0 in row and any(row):  # the usual case, seen without trying a move
-                return False
-        return not self.legal_moves
-
-    @property
-    def status(self) -> str:
-        """One of "playing", "won" (from the target on, even when `over`) and "lost"."""
-        if max(map(max, self._rows)) >= self.target:
-            return "won"
-        return "lost" if self.over else "playing"
-
-    @property
-    def label(self) -> str:
-        """The settings in a few words, such as "4x4, to 512"."""
-        return ", ".join(filter(None, ["{}x{}".format(*self.shape), super().label]))
-
-    @property
-    def has_usual_rules(self) -> bool:
-        """Whether tiles move, merge and appear as the built-in agents assume."""
-        usual_moves = type(self).move is Board.move and self._has_usual_tiles()
-        return usual_moves and self.settings["four_odds"] == FOUR_ODDS
-
-    def __str__(self) -> str:
-        width = len(str(max(map(max, self._rows))))
-        return "\n".join(" ".join(f"{tile or '.':>{width}}" for tile in row) for row in self._rows)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.label}: {self.status}, score {self.score}>"
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(f"{self!r}\n{self}")
 
     @rules.move
     def move(self, direction: str) -> bool:
@@ -180,21 +122,92 @@ class Board(rules.Rules):
         width = len(rows[0])
         return index // width, index % width, value
 
+    @property
+    def legal_moves(self) -> list[str]:
+        """The directions that would change the board."""
+        if type(self).move is Board.move or self._on_trial:
+            return legal_directions(self._rows, self.merge)
+        return super().legal_moves
+
+    @property
+    def over(self) -> bool:
+        """Whether no direction changes the board."""
+        if type(self).move is Board.move:
+            for row in self._rows:
+                if 0 in row and any(row):  # the usual case, seen without trying a move
+                    return False
+        return not self.legal_moves
+
+    @property
+    def status(self) -> str:
+        """One of "playing", "won" (from the target on, even when `over`) and "lost"."""
+        if max(map(max, self._rows)) >= self.target:
+            return "won"
+        return "lost" if self.over else "playing"
+
+    # What figures and records show
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return len(self._rows), len(self._rows[0])
+
+    @property
+    def label(self) -> str:
+        """The settings in a few words, such as "4x4, to 512"."""
+        return ", ".join(filter(None, ["{}x{}".format(*self.shape), super().label]))
+
+    def __str__(self) -> str:
+        width = len(str(max(map(max, self._rows))))
+        return "\n".join(" ".join(f"{tile or '.':>{width}}" for tile in row) for row in self._rows)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.label}: {self.status}, score {self.score}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self}")
+
+    def record_figures(
+        self, seconds: float, clicks: int, start: Self | None = None
+    ) -> dict[str, float]:
+        """Return the largest tile and the number of moves."""
+        return {"Top tile": max(map(max, self._rows)), "Moves": self.turn}
+
+    # Agents
+
+    @rules.default_property
+    def actions(self) -> list[str]:
+        """The four directions, clockwise from "up"."""
+        return list(DIRECTIONS)
+
     def observation(self) -> Tiles:
         """Return what an agent is shown: its own copy of the tiles."""
         return np.array(self._rows, np.int64)
+
+    def moves_for(self, answer: Any) -> list[rules.Move]:
+        """Turn an agent's direction, or its place in `actions`, into a move."""
+        if rules.is_number(answer):
+            answer = rules.action_for(answer, self.actions)
+        return [("move", checked_direction(answer))]
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return the score and the largest tile."""
         return {"score": self.score, "top_tile": max(map(max, self._rows))}
 
-    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
-        """Return the largest tile and the number of moves."""
-        return {"Top tile": max(map(max, self._rows)), "Moves": self.turn}
+    # Given boards and saves
 
-    def moves_for(self, answer: Any) -> list[rules.Move]:
-        """Turn an agent's direction, or its place in `DIRECTIONS`, into a move."""
-        return [("move", checked_direction(rules.action_for(answer, DIRECTIONS)))]
+    @classmethod
+    def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
+        """Return a board that has these face values, 0 where empty."""
+        rows = checked_rows(tiles)
+        board = cls((len(rows), len(rows[0])), **options)
+        board._rows = rows
+        board._mark_as_given()
+        return board
+
+    _unchanging = frozenset({"_rows"})
+    _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
+    __setattr__ = object.__setattr__  # only a subclass's names are checked, as that slows a move
 
     def get_state(self) -> dict[str, Any]:
         """Return the tiles, the score and how many tiles have appeared, as JSON values."""
@@ -211,16 +224,25 @@ class Board(rules.Rules):
                 tuple(whole_number("tile", tile, 0, MAX_TILE) for tile in row)
                 for row in state["tiles"]
             )
-        score = whole_number("score", state["score"], 0, 2**63)
+        score = state["score"]
+        real_number("score", score, -(2**63), 2**63)  # a subclass may give or take any points
         spawned = whole_number("spawned", state["spawned"], 0, 2**63)
         self._rows, self.score, self._spawned = rows, score, spawned
+
+    # What must be checked when a file or a subclass deals the tiles
+
+    @property
+    def has_usual_rules(self) -> bool:
+        """Whether tiles move, merge and appear as the built-in agents assume."""
+        usual_moves = type(self).move is Board.move and self._has_usual_tiles()
+        return usual_moves and self.settings["four_odds"] == FOUR_ODDS
 
     def _has_usual_tiles(self) -> bool:
         """Whether tiles are powers of two. A subclass may deal and merge others."""
         return type(self).spawn is Board.spawn and type(self).merge is Board.merge
 
     def _add_tile(self, rows: Rows) -> None:
-        if type(self) is Board and self._script is None and not self._observers:
+        if type(self) is Board and self._move_script is None and not self._observers:
             row, col, value = self.spawn(rows)  # nothing to check, and no history to tell
         else:
             row, col, value = self._checked_tile(rows, *self.chance(self.spawn, rows))

@@ -69,7 +69,7 @@ def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
     order = 1 if way == _TO_START else -1
     merged, points = merge(line[::order])
     if merge is not merge_line:  # a subclass may answer with a list, or with numpy's numbers
-        merged, points = tuple(map(int, merged)), int(points)
+        merged, points = tuple(map(int, merged)), np.asarray(points).item()
     return tuple(merged[::order]), points
 
 

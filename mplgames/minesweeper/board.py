@@ -1,6 +1,9 @@
-"""The rules of Minesweeper."""
+"""The rules of Minesweeper: three boolean arrays, three moves and a flood.
 
-import os
+Read `Board` as far as `Board.flood` to understand the game. The rest serves figures, agents and
+files.
+"""
+
 from itertools import product
 from typing import Any, Self
 
@@ -8,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core.grid import Cell, Grid, Mask
-from ..core.rules import Move, Rules, action_for, is_number, move, read_only
+from ..core.rules import Move, Rules, action_for, default_property, is_number, move, read_only
+from ..core.storage.files import FilePath, naming
 from ..core.validation import cell_on, whole_number
-from . import answers, mine_placement
+from . import answers, formats
+from .mine_placement import choose, from_hex, scatter, to_hex
 from .position import COVERED, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
 
@@ -60,10 +65,6 @@ class Board(Rules):
     view_module = "mplgames.minesweeper.view"
     score_name = "cells opened"
     start: Cell | None
-    _restored = frozenset(
-        {"grid", "mine_count", "start", "_status", "_flag_count", "_safe_left", "_usual_numbers"}
-        | {"_mines", "_counts", "_clicked", "_flags", "_questions"}
-    )
 
     def __init__(
         self,
@@ -97,100 +98,23 @@ class Board(Rules):
         whole_number("head_start", head_start, 0, self.grid.size - self.mine_count - 1)
         if no_guess and head_start:
             raise ValueError("no_guess boards are built around the first click: drop head_start")
-        self._clear()
+        self._mines = read_only(np.zeros(self.shape, bool))  # laid at the first reveal
+        self._clicked = np.zeros(self.shape, bool)
+        self._flags = np.zeros(self.shape, bool)
+        self._questions = np.zeros(self.shape, bool)
+        self._counts = read_only(np.zeros(self.shape, np.int8))
+        self._status, self.start, self._usual_numbers = "ready", None, True
+        # Running totals, so that a move on a huge board never has to sum an array.
+        self._flag_count = self._safe_left = 0
         if head_start:
             self._give_head_start(head_start)
 
-    # Other ways to get a board, and to pass one on
-
-    @classmethod
-    def from_mines(cls, mines: ArrayLike, **options: Any) -> Self:
-        """Return a board, all covered, with the mines of a 2-D boolean array."""
-        mask = np.asarray(mines)
-        if mask.ndim != 2 or (mask.dtype != bool and not np.isin(mask, (0, 1)).all()):
-            raise ValueError("mines must be a 2-D array of True and False")
-        if options.get("head_start") or options.get("no_guess"):
-            raise ValueError("head_start and no_guess cannot apply to a board that is given")
-        board = cls(rows=len(mask), cols=mask.shape[1], mines=int(mask.sum()), **options)
-        board._set_mines(mask.astype(bool))
-        board.known = board._is_given = True
-        return board
-
-    @classmethod
-    def from_text(cls, picture: str, **options: Any) -> Self:
-        """Return the board that a picture shows, which may be a game under way.
-
-        ``*`` is a covered mine and ``.`` a covered safe cell. A digit is an open cell, ``F`` a
-        flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are not cells.
-        """
-        from . import formats
-
-        return formats.board_from_text(cls, formats.unindented(picture), **options)
-
-    @classmethod
-    def from_id(cls, text: str, **options: Any) -> Self:
-        """Return the board of an `id` or a Tatham game ID, with its start cell open."""
-        from . import formats
-
-        return formats.board_from_id(cls, text, **options)
-
-    @classmethod
-    def read(cls, path: str | os.PathLike[str], **options: Any) -> Self:
-        """Read a board from an MBF, MBF hex or text file."""
-        from . import formats
-
-        return formats.read_board(cls, path, **options)
-
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the mines to a file, in the format that its suffix names."""
-        from . import formats
-
-        self._need_mines("be written")
-        formats.write_board(self, path)
-
-    @property
-    def id(self) -> str:
-        """One line that gives anyone this board and its start cell, through `from_id`."""
-        from . import formats
-
-        self._need_mines("have an id")
-        return formats.board_id(self)
-
-    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
-        """Return a new game with the same settings, apart from `changes` such as a level."""
-        if "level" in changes:
-            size = dimensions(changes.pop("level"))
-            changes = dict(zip(("rows", "cols", "mines"), size, strict=True)) | changes
-        return super().fresh(seed, **changes)
-
-    def same_game_from(self, start: Self) -> Self:
-        """Return the board that this game began as, with the mines that were laid since.
-
-        A board that needs no guess needs its first cell, so that is open.
-        """
-        board = start.copy()
-        if board.status == "ready" and self._status != "ready":
-            board._set_mines(self._mines)
-            if self.needs_no_guess and self.start:
-                board.reveal(*self.start)
-        return board
-
-    # What there is to see
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The number of rows and columns."""
-        return self.grid.shape
+    # The arrays, which only moves may change
 
     @property
     def mines(self) -> Mask:
         """Where the mines are."""
         return self._mines
-
-    @property
-    def counts(self) -> NDArray[np.int8]:
-        """How many mines touch each cell."""
-        return self._counts
 
     @property
     def clicked(self) -> Mask:
@@ -208,108 +132,16 @@ class Board(Rules):
         return read_only(self._questions)
 
     @property
-    def mines_left(self) -> int:
-        """Mines less flags, which is negative if there are too many flags."""
-        return self.mine_count - self._flag_count
+    def counts(self) -> NDArray[np.int8]:
+        """How many mines touch each cell."""
+        return self._counts
 
     @property
     def status(self) -> str:
         """One of "ready" (no mines laid yet), "playing", "won" and "lost"."""
         return self._status
 
-    @property
-    def started(self) -> bool:
-        """Whether a cell has been revealed. Flags alone start no clock."""
-        return self.start is not None
-
-    @property
-    def aid(self) -> str | None:
-        """The advantage that this board gives from the start, which bars records."""
-        return "a head start" if self.settings["head_start"] else super().aid
-
-    @property
-    def position(self) -> Position:
-        """What the player sees."""
-        numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
-        waits_for_click = self._status == "ready" or self.started
-        is_protected = waits_for_click and not self._overrides("lay_mines")
-        return Position(
-            numbers,
-            self.mine_count,
-            self._flags,
-            grid=self.grid,
-            first_click=self.settings["first_click"] if is_protected else "unprotected",
-            usual_numbers=self._usual_numbers,
-        )
-
-    @property
-    def has_usual_numbers(self) -> bool:
-        """Whether each number counts the mines around it, as the solver assumes."""
-        return self._usual_numbers
-
-    @property
-    def has_usual_odds(self) -> bool:
-        """Whether mines are also laid at random, as the solver's odds assume."""
-        return self._usual_numbers and not self._overrides("lay_mines")
-
-    @property
-    def has_usual_moves(self) -> bool:
-        """Whether the odds are usual, and opening a mine also loses, as verdicts assume."""
-        return self.has_usual_odds and not self._overrides("reveal", "chord")
-
-    @property
-    def needs_no_guess(self) -> bool:
-        """Whether logic alone solves the board, as its settings ask and no subclass prevents."""
-        return self.settings["no_guess"] and not self._overrides("lay_mines", "count_neighbours")
-
-    @property
-    def has_bbbv(self) -> bool:
-        """Whether the mines are laid and a click opens what it usually does, as 3BV assumes."""
-        usual = self._usual_numbers and not self._overrides("flood", "reveal")
-        return usual and self._status != "ready"
-
-    @property
-    def bbbv(self) -> int:
-        """The board's 3BV: the fewest clicks that clear it without flags."""
-        self._need_mines("have a 3BV")
-        if not self.has_bbbv:
-            raise ValueError(f"{self.name} has no 3BV: its clicks open other cells than usual")
-        return self._clicks_to_open(~self._mines)
-
-    @property
-    def bbbv_done(self) -> int:
-        """The part of `bbbv` that has been cleared."""
-        return self.bbbv - self._clicks_to_open(~self._mines & ~self._clicked)
-
-    @property
-    def level(self) -> str:
-        """The name of the level that has this size, or "custom"."""
-        size = (*self.shape, self.mine_count)
-        return next((name for name, usual in LEVELS.items() if usual == size), "custom")
-
-    @property
-    def label(self) -> str:
-        """The settings in a few words, such as "expert, no guess"."""
-        size = f"{self.grid.rows}x{self.grid.cols}/{self.mine_count}"
-        words = [size if self.level == "custom" else self.level, self.grid.label, super().label]
-        return ", ".join(filter(None, words))
-
-    def __str__(self) -> str:
-        symbols = self.position.symbols()
-        symbols[self._questions] = "?"
-        if self._status == "lost":
-            symbols[self._mines & ~self._flags] = "*"
-            symbols[self._flags & ~self._mines] = "X"
-            symbols[self._mines & self._clicked] = "!"
-        return as_text(symbols, self.grid)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.label}: {self._status}>"
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(f"{self!r}\n{self}" if max(self.shape) <= 60 else repr(self))
-
-    # Moves
+    # The moves
 
     @move
     def reveal(self, row: int, col: int) -> bool:
@@ -318,10 +150,9 @@ class Board(Rules):
         if self.over or self._clicked[cell] or self._flags[cell]:
             return False
         if self._status == "ready":
-            laid = self.chance(
-                lambda: mine_placement.to_hex(np.asarray(self.lay_mines(*cell), bool))
-            )
-            self._set_mines(mine_placement.from_hex(laid, self.grid))
+            # `chance` keeps the layout with this move, as text, for undo and saves.
+            laid = self.chance(lambda: to_hex(np.asarray(self.lay_mines(*cell), bool)))
+            self._set_mines(from_hex(laid, self.grid))
         self.start = self.start or cell
         self._open([cell])
         return True
@@ -355,7 +186,26 @@ class Board(Rules):
         self._open(unflagged)
         return True
 
-    # Steps that a subclass may replace
+    def _open(self, cells: list[Cell]) -> None:
+        """Open cells: a mine goes off, and a safe cell floods."""
+        exploded = False
+        for cell in cells:
+            if self._mines[cell]:
+                self._clicked[cell], self._questions[cell], exploded = True, False, True
+            elif not self._clicked[cell]:
+                self._uncover(np.asarray(self.flood(*cell)))
+        self._check_end(exploded)
+
+    def _check_end(self, exploded: bool) -> None:
+        """A mine loses. Opening the last safe cell wins, and flags every mine."""
+        if exploded:
+            self._status = "lost"
+        elif self._safe_left == 0:
+            self._status = "won"
+            self._flags[:], self._questions[:] = self._mines, False
+            self._flag_count = self.mine_count
+
+    # The steps of a reveal, which a subclass may replace
 
     def lay_mines(self, row: int, col: int) -> Mask:
         """Return where the mines go, given the first cell to be revealed."""
@@ -364,11 +214,11 @@ class Board(Rules):
 
             return no_guess_mines(self.grid, self.mine_count, self.seed, (row, col))
         opening = self.settings["first_click"] == "opening"
-        return mine_placement.scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
+        return scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
 
     def count_neighbours(self, mines: Mask) -> ArrayLike:
         """Return the number that each cell shows when it is open."""
-        return self.grid.count(mines)
+        return self.grid.count(mines)  # `convolve2d`, with a 3x3 kernel of ones around a zero
 
     def flood(self, row: int, col: int) -> ArrayLike:
         """Return the cells that open when a safe cell is revealed, that cell included.
@@ -388,92 +238,18 @@ class Board(Rules):
             ring = np.unique(touched[~blocked[touched]])
         return reached.reshape(self.shape)
 
-    # Agents and saves
-
-    @property
-    def actions(self) -> list[Cell]:  # type: ignore[override]
-        """Every cell to open, row by row, so that number ``row * cols + col`` is that cell."""
-        return list(product(range(self.grid.rows), range(self.grid.cols)))
-
-    @property
-    def legal_moves(self) -> list[Cell]:
-        """The covered cells, flagged or not."""
-        return [] if self.over else [(r, c) for r, c in np.argwhere(~self._clicked).tolist()]
-
-    def observation(self) -> Position:
-        """Return what an agent is shown: the `position`."""
-        return self.position
-
-    def observation_after(self, previous: Position) -> Position:
-        """Return the `position`, knowing which cells are `Position.newly_open`."""
-        return self.position.after(previous)
-
-    def evaluation_stats(self) -> dict[str, float]:
-        """Return the safe cells opened as the score, since Minesweeper has no points."""
-        return {"score": int(np.count_nonzero(self._clicked & ~self._mines))}
-
-    def record_figures(self, seconds: float, clicks: int) -> dict[str, float]:
-        """Return the 3BV and, for a win, how fast and in how few clicks it was cleared."""
-        if not self.has_bbbv:
-            return {}
-        bbbv = self.bbbv
-        if self._status != "won" or not seconds or not clicks:
-            return {"3BV": bbbv}
-        speed, efficiency = round(bbbv / seconds, 2), round(100 * bbbv / clicks)
-        return {"3BV": bbbv, "3BV/s": speed, "Efficiency %": efficiency}
-
-    def moves_for(self, answer: Any) -> list[Move]:
-        """Turn an agent's answer into moves.
-
-        The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
-        of them. A flag on a cell to open is taken off first, because agents do not trust flags.
-        """
-        if is_number(answer):
-            answer = action_for(answer, self.actions)
-        return answers.moves_for(answer, self._flags, self._questions)
-
-    def get_state(self) -> dict[str, Any]:
-        """Return the mines and the marks on the board, as JSON values."""
-        return {
-            "mines": None if self._status == "ready" else mine_placement.to_hex(self._mines),
-            "clicked": mine_placement.to_hex(self._clicked),
-            "flags": mine_placement.to_hex(self._flags),
-            "questions": mine_placement.to_hex(self._questions),
-            "start": self.start and list(self.start),
-        }
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        """Take on a state that `get_state` gave, or raise ValueError."""
-        clicked, flags, questions = (
-            mine_placement.from_hex(state[key], self.grid)
-            for key in ("clicked", "flags", "questions")
-        )
-        mines = (
-            None if state["mines"] is None else mine_placement.from_hex(state["mines"], self.grid)
-        )
-        start = None if state["start"] is None else cell_on(self.shape, *state["start"])
-        if ((clicked & flags) | (clicked & questions) | (flags & questions)).any():
-            raise ValueError("a cell can be only one of open, flagged and questioned")
-        if mines is None and clicked.any():
-            raise ValueError("cells are open, but no mines are laid")
-        self._clear()
-        self._clicked, self._flags, self._questions = clicked, flags, questions
-        self._flag_count, self.start = int(flags.sum()), start
-        if mines is not None:
-            self._set_mines(mines)
-            self._judge(exploded=bool((clicked & mines).any()))
-
-    def _clear(self) -> None:
-        self._status = "ready"
-        self.start = None
-        self._mines = read_only(np.zeros(self.shape, bool))
-        self._counts = read_only(np.zeros(self.shape, np.int8))
-        self._clicked = np.zeros(self.shape, bool)
-        self._flags = np.zeros(self.shape, bool)
-        self._questions = np.zeros(self.shape, bool)
-        # Running totals, so that a move on a huge board never has to sum an array.
-        self._flag_count = self._safe_left = 0
-        self._usual_numbers = True
+    def _uncover(self, cells: NDArray[Any]) -> None:
+        """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""
+        if cells.dtype == bool:
+            fresh = cells & ~(self._clicked | self._flags | self._mines)
+            self._clicked |= fresh
+            self._questions &= ~fresh
+            self._safe_left -= int(np.count_nonzero(fresh))
+            return
+        for row, col in cells.tolist():
+            if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
+                self._clicked[row, col], self._questions[row, col] = True, False
+                self._safe_left -= 1
 
     def _set_mines(self, mines: Mask) -> None:
         if (laid := np.count_nonzero(mines)) != self.mine_count:
@@ -490,44 +266,260 @@ class Board(Rules):
         self._status = "playing"
 
     def _give_head_start(self, count: int) -> None:
-        mines = mine_placement.choose(np.ones(self.shape, bool), self.mine_count, self.seed)
+        mines = choose(np.ones(self.shape, bool), self.mine_count, self.seed)
         self._set_mines(mines)
         # Numbers first: they tell the player something, and need no flood around them.
         numbers, blanks = ~mines & (self._counts > 0), ~mines & (self._counts == 0)
         from_numbers = min(count, int(numbers.sum()))
-        self._clicked |= mine_placement.choose(numbers, from_numbers, self.seed, stream=1)
-        self._clicked |= mine_placement.choose(blanks, count - from_numbers, self.seed, stream=1)
+        self._clicked |= choose(numbers, from_numbers, self.seed, stream=1)
+        self._clicked |= choose(blanks, count - from_numbers, self.seed, stream=1)
         self._safe_left -= count
 
-    def _open(self, cells: list[Cell]) -> None:
-        exploded = False
-        for cell in cells:
-            if self._mines[cell]:
-                self._clicked[cell], self._questions[cell], exploded = True, False, True
-            elif not self._clicked[cell]:
-                self._uncover(np.asarray(self.flood(*cell)))
-        self._judge(exploded)
+    # What figures and records show
 
-    def _uncover(self, cells: NDArray[Any]) -> None:
-        """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""
-        if cells.dtype == bool:
-            fresh = cells & ~(self._clicked | self._flags | self._mines)
-            self._clicked |= fresh
-            self._questions &= ~fresh
-            self._safe_left -= int(np.count_nonzero(fresh))
-            return
-        for row, col in cells.tolist():
-            if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
-                self._clicked[row, col], self._questions[row, col] = True, False
-                self._safe_left -= 1
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.grid.shape
 
-    def _judge(self, exploded: bool) -> None:
-        if exploded:
-            self._status = "lost"
-        elif self._safe_left == 0:
-            self._status = "won"
-            self._flags[:], self._questions[:] = self._mines, False
-            self._flag_count = self.mine_count
+    @property
+    def mines_left(self) -> int:
+        """Mines less flags, which is negative if there are too many flags."""
+        return self.mine_count - self._flag_count
+
+    @property
+    def started(self) -> bool:
+        """Whether a cell has been revealed. Flags alone start no clock."""
+        return self.start is not None
+
+    @property
+    def aid(self) -> str | None:
+        """The advantage that this board gives from the start, which bars records."""
+        return "a head start" if self.settings["head_start"] else super().aid
+
+    @property
+    def level(self) -> str:
+        """The name of the level that has this size, or "custom"."""
+        size = (*self.shape, self.mine_count)
+        return next((name for name, usual in LEVELS.items() if usual == size), "custom")
+
+    @property
+    def label(self) -> str:
+        """The settings in a few words, such as "expert, no guess"."""
+        size = f"{self.grid.rows}x{self.grid.cols}/{self.mine_count}"
+        words = [size if self.level == "custom" else self.level, self.grid.label, super().label]
+        return ", ".join(filter(None, words))
+
+    def __str__(self) -> str:
+        symbols = self.position.symbols()
+        symbols[self._questions] = "?"
+        if self._status == "lost":
+            symbols[self._mines & ~self._flags] = "*"
+            symbols[self._flags & ~self._mines] = "X"
+            symbols[self._mines & self._clicked] = "!"
+        return as_text(symbols, self.grid)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.label}: {self._status}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self}" if max(self.shape) <= 60 else repr(self))
+
+    # Agents
+
+    @property
+    def position(self) -> Position:
+        """What the player sees."""
+        numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
+        waits_for_click = self._status == "ready" or self.started
+        is_protected = waits_for_click and not self._overrides("lay_mines")
+        return Position(
+            numbers,
+            self.mine_count,
+            self._flags,
+            grid=self.grid,
+            first_click=self.settings["first_click"] if is_protected else "unprotected",
+            usual_numbers=self._usual_numbers,
+        )
+
+    @default_property
+    def actions(self) -> list[Cell]:
+        """Every cell to open, row by row, so that number ``row * cols + col`` is that cell."""
+        return list(product(range(self.grid.rows), range(self.grid.cols)))
+
+    @default_property
+    def legal_moves(self) -> list[Any]:
+        """The covered cells, flagged or not."""
+        if self._overrides("actions", "reveal", "moves_for") or "actions" in vars(self):
+            return super().legal_moves
+        rows, cols = np.nonzero(~self._clicked)
+        return [] if self.over else list(zip(rows.tolist(), cols.tolist(), strict=True))
+
+    def observation(self) -> Position:
+        """Return what an agent is shown: the `position`."""
+        return self.position
+
+    def observation_after(self, previous: Position) -> Position:
+        """Return the `position`, knowing which cells are `Position.newly_open`."""
+        return self.position.after(previous)
+
+    def moves_for(self, answer: Any) -> list[Move]:
+        """Turn an agent's answer into moves.
+
+        The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
+        of them. A flag on a cell to open is taken off first, because agents do not trust flags.
+        """
+        if is_number(answer):
+            answer = action_for(answer, self.actions)
+        return answers.moves_for(answer, self._flags, self._questions)
+
+    def evaluation_stats(self) -> dict[str, float]:
+        """Return the safe cells opened as the score, since Minesweeper has no points."""
+        return {"score": int(np.count_nonzero(self._clicked & ~self._mines))}
+
+    # Other boards, files and saves
+
+    def fresh(self, seed: int | None = None, **changes: Any) -> Self:
+        """Return a new game with the same settings, apart from `changes` such as a level."""
+        if "level" in changes:
+            size = dimensions(changes.pop("level"))
+            changes = dict(zip(("rows", "cols", "mines"), size, strict=True)) | changes
+        return super().fresh(seed, **changes)
+
+    def same_game_from(self, start: Self) -> Self:
+        """Return the board that this game began as, with the mines that were laid since.
+
+        A board that needs no guess needs its first cell, so that is open.
+        """
+        board = start.copy()
+        if board.status == "ready" and self._status != "ready":
+            board._set_mines(self._mines)
+            if self.needs_no_guess and self.start:
+                board.reveal(*self.start)
+        return board
+
+    @classmethod
+    def from_mines(cls, mines: ArrayLike, **options: Any) -> Self:
+        """Return a board, all covered, with the mines of a 2-D boolean array."""
+        mask = np.asarray(mines)
+        if mask.ndim != 2 or (mask.dtype != bool and not np.isin(mask, (0, 1)).all()):
+            raise ValueError("mines must be a 2-D array of True and False")
+        if options.get("head_start") or options.get("no_guess"):
+            raise ValueError("head_start and no_guess cannot apply to a board that is given")
+        board = cls(rows=len(mask), cols=mask.shape[1], mines=int(mask.sum()), **options)
+        board._set_mines(mask.astype(bool))
+        board._mark_as_given()
+        return board
+
+    @classmethod
+    def from_text(cls, picture: str, **options: Any) -> Self:
+        """Return the board that a picture shows, which may be a game under way.
+
+        ``*`` is a covered mine and ``.`` a covered safe cell. A digit is an open cell, ``F`` a
+        flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are not cells.
+        """
+        return cls._from_layout(formats.layout_from_text(formats.unindented(picture)), options)
+
+    @classmethod
+    def from_id(cls, text: str, **options: Any) -> Self:
+        """Return the board of an `id` or a Tatham game ID, with its start cell open."""
+        return cls._from_layout(formats.layout_from_id(text), options)
+
+    @classmethod
+    def read(cls, path: FilePath, **options: Any) -> Self:
+        """Read a board from an MBF, MBF hex or text file."""
+        with naming(path):
+            return cls._from_layout(formats.read_layout(path), options)
+
+    @classmethod
+    def _from_layout(cls, layout: formats.Layout, options: dict[str, Any]) -> Self:
+        board = cls.from_mines(layout.mines, **layout.settings(options))
+        if marks := layout.marks(board.counts):
+            board.set_state(board.get_state() | {name: to_hex(marks[name]) for name in marks})
+        if layout.start:
+            board.reveal(*layout.start)
+        return board
+
+    def write(self, path: FilePath) -> None:
+        """Write the mines to a file, in the format that its suffix names."""
+        self._need_mines("be written")
+        formats.write_mines(path, self.mines, self.grid)
+
+    @property
+    def id(self) -> str:
+        """One line that gives anyone this board and its start cell, through `from_id`."""
+        self._need_mines("have an id")
+        return formats.ids.board_id(self.mines, self.grid, self.start)
+
+    def _need_mines(self, purpose: str) -> None:
+        if self._status == "ready":
+            raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")
+
+    _unchanging = frozenset({"grid", "_mines", "_counts"})
+    _restored = _unchanging | {"_clicked", "_flags", "_questions", "_status", "start"}
+    _restored |= {"mine_count", "_flag_count", "_safe_left", "_usual_numbers"}
+
+    def get_state(self) -> dict[str, Any]:
+        """Return the mines and the marks on the board, as JSON values."""
+        return {
+            "mines": None if self._status == "ready" else to_hex(self._mines),
+            "clicked": to_hex(self._clicked),
+            "flags": to_hex(self._flags),
+            "questions": to_hex(self._questions),
+            "start": self.start and list(self.start),
+        }
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Put a new board in the state that `get_state` gave, or raise ValueError."""
+        clicked, flags, questions = (
+            from_hex(state[key], self.grid) for key in ("clicked", "flags", "questions")
+        )
+        mines = None if state["mines"] is None else from_hex(state["mines"], self.grid)
+        start = None if state["start"] is None else cell_on(self.shape, *state["start"])
+        if ((clicked & flags) | (clicked & questions) | (flags & questions)).any():
+            raise ValueError("a cell can be only one of open, flagged and questioned")
+        if mines is None and (clicked.any() or self._status != "ready"):
+            raise ValueError("cells are open, but no mines are laid")
+        self._clicked, self._flags, self._questions = clicked, flags, questions
+        self._flag_count, self.start = int(flags.sum()), start
+        if mines is not None:
+            self._set_mines(mines)
+            self._check_end(exploded=bool((clicked & mines).any()))
+
+    # 3BV, the usual measure of a board's difficulty
+
+    @property
+    def bbbv(self) -> int:
+        """The board's 3BV: the fewest clicks that clear it without flags."""
+        self._need_mines("have a 3BV")
+        if not self.has_bbbv:
+            raise ValueError(f"{self.name} has no 3BV: its clicks open other cells than usual")
+        return self._clicks_to_open(~self._mines)
+
+    @property
+    def bbbv_done(self) -> int:
+        """The part of `bbbv` that has been cleared."""
+        return self.bbbv - self._clicks_to_open(~self._mines & ~self._clicked)
+
+    def record_figures(
+        self, seconds: float, clicks: int, start: Self | None = None
+    ) -> dict[str, float]:
+        """Return the 3BV, and how fast and in how few clicks it was cleared.
+
+        What was already open on the `start` board does not count.
+        """
+        if not self.has_bbbv:
+            return {}
+        given = start.bbbv_done if start is not None and start.has_bbbv else 0
+        cleared = self.bbbv - given
+        figures: dict[str, float] = {"3BV": cleared}
+        if self._status != "won":
+            figures["3BV cleared"] = cleared = self.bbbv_done - given
+        if seconds:
+            figures["3BV/s"] = round(cleared / seconds, 2)
+        if clicks:
+            figures["Efficiency %"] = round(100 * cleared / clicks)
+        return figures
 
     def _clicks_to_open(self, cells: Mask) -> int:
         """Count a click for each opening among `cells`, and for each number outside them all."""
@@ -535,9 +527,33 @@ class Board(Rules):
         lone_numbers = cells & ~blanks & (self.grid.count(blanks) == 0)
         return int(self.grid.regions(cells & blanks).max()) + int(np.count_nonzero(lone_numbers))
 
+    # Which advice still holds under a subclass's rules
+
+    @property
+    def has_usual_numbers(self) -> bool:
+        """Whether each number counts the mines around it, as the solver assumes."""
+        return self._usual_numbers
+
+    @property
+    def has_usual_odds(self) -> bool:
+        """Whether mines are also laid at random, as the solver's odds assume."""
+        return self._usual_numbers and not self._overrides("lay_mines")
+
+    @property
+    def has_usual_moves(self) -> bool:
+        """Whether the odds are usual, and opening a mine also loses, as verdicts assume."""
+        return self.has_usual_odds and not self._overrides("reveal", "chord")
+
+    @property
+    def needs_no_guess(self) -> bool:
+        """Whether logic alone solves the board, as its settings ask and no subclass prevents."""
+        return self.settings["no_guess"] and not self._overrides("lay_mines", "count_neighbours")
+
+    @property
+    def has_bbbv(self) -> bool:
+        """Whether the mines are laid and a click opens what it usually does, as 3BV assumes."""
+        usual = self._usual_numbers and not self._overrides("flood", "reveal")
+        return usual and self._status != "ready"
+
     def _overrides(self, *methods: str) -> bool:
         return any(getattr(type(self), name) is not getattr(Board, name) for name in methods)
-
-    def _need_mines(self, purpose: str) -> None:
-        if self._status == "ready":
-            raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")

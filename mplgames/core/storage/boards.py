@@ -1,55 +1,53 @@
-"""One board as JSON values: its settings, what `Rules.get_state` gives, and all that it leaves out.
+"""One board as JSON values: its settings, its own `get_state`, and its other attributes by name.
 
-Each description is checked by building the board again, so none is silently incomplete.
+An attribute that is not plain data must come back from the constructor and `set_state`. If it
+does not, the save is refused, so that none is silently incomplete.
 """
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
 
-from ..rules import REGISTRY, Rules, copied_settings
+from ..rules import NOT_STATE, REGISTRY, Rules
 from ..validation import boolean, whole_number
-from ..values import alike, decode, encode, to_line
+from ..values import contents, decode, encode, to_line
 
 Document = dict[str, Any]
 
-#: Attributes of every board that have fields of their own, or that last only for one move.
-_COMMON = {"seed", "known", "settings", "turn", "_seeded", "_is_given", "_outcomes", "_script"}
-_MISSING = object()
+#: Attributes of every board, which have fields of their own.
+_COMMON = {"seed", "known", "settings", "turn", "_seeded", "_is_given"}
 
 
 def board_document(board: Rules) -> Document:
     """Return all that `board_from` needs, or raise a ValueError that names what cannot be kept."""
-    document: Document = {"game": board.name, "settings": {}, "extra_settings": {}}
+    document: Document = {"game": board.name, "settings": {}}
     for name, value in board.settings.items():
         try:
             encoded = encode(value)
         except (ValueError, RecursionError) as error:
             raise ValueError(f"cannot save the setting `{name}`: {error}") from None
-        document["settings" if alike(encoded, value) else "extra_settings"][name] = encoded
-    if not document["extra_settings"]:
-        del document["extra_settings"]
-    origin = {"known": board.known, "seeded": board._seeded, "given": board._is_given}
-    return document | {"seed": board.seed, **origin, **state_document(board)}
-
-
-def state_document(board: Rules) -> Document:
-    """Return the fields of `board_document` that moves change."""
-    state = json.loads(to_line(board.get_state()))
-    rebuilt = type(board)(**copied_settings(board), seed=board.seed)
-    try:
-        rebuilt.set_state(state)
-    except ValueError:
-        if type(board).get_state is not Rules.get_state:
-            raise
-        # An array has changed its shape, or an attribute is new. All then go by name.
-        state, rebuilt = None, type(board)(**copied_settings(board), seed=board.seed)
-    document = {"turn": board.turn, "start": state}
-    if extra := _extra_state(board, rebuilt, state or {}):
+        is_json = repr(encoded) == repr(value)
+        document.setdefault("settings" if is_json else "extra_settings", {})[name] = encoded
+    document |= {"seed": board.seed, "known": board.known, "seeded": board._seeded}
+    document |= {"given": board._is_given, "turn": board.turn, "start": None}
+    if (type(board).get_state, type(board).set_state) != (Rules.get_state, Rules.set_state):
+        document["start"] = json.loads(to_line(board.get_state()))
+    state = {name: value for name, value in board.__getstate__().items() if name not in _COMMON}
+    extra = _plain_data({name: state[name] for name in state if name not in board._restored})
+    if extra or document["start"] is None:
         document["extra"] = extra
+
+    loaded = _build(type(board), document)
+    for name in sorted(state.keys() - extra.keys()):
+        if not _has(loaded, name, state[name], board):
+            raise ValueError(
+                f"cannot save the attribute `{name}`: it is not plain data of its own, or does not "
+                "follow from the settings. Override get_state and set_state to keep it"
+            )
     return document
 
 
@@ -58,23 +56,7 @@ def board_from(document: Document) -> Rules:
     name = field(document, "game", str)
     if name not in REGISTRY:
         raise ValueError(f"unknown game {brief(name)}: import or define its rules first")
-    settings = field(document, "settings", dict) | _decoded(document, "extra_settings")
-    board = REGISTRY[name](**settings, seed=whole_number("seed", document["seed"], 0))
-    board.known = boolean("known", document["known"])
-    board._is_given = boolean("given", document.get("given", False))
-    if "seeded" in document:
-        board._seeded = boolean("seeded", document["seeded"])
-    else:  # then the seed was chosen if the start follows from it
-        board._seeded = to_line(board.get_state()) == to_line(document["start"])
-    if document["start"] is not None or "extra" not in document:
-        board.set_state(field(document, "start", dict))
-    for attribute, value in _decoded(document, "extra").items():
-        if attribute in _COMMON | board._restored or callable(getattr(Rules, attribute, None)):
-            raise ValueError(f"{brief(attribute)} is not extra state of a {name} board")
-        if not alike(vars(board).get(attribute, _MISSING), value):
-            vars(board)[attribute] = value
-    board.turn = whole_number("turn", document["turn"], 0, 2**53)
-    return board
+    return _build(REGISTRY[name], document)
 
 
 def field(document: Document, name: str, kind: type) -> Any:
@@ -84,45 +66,53 @@ def field(document: Document, name: str, kind: type) -> Any:
     return value
 
 
-def _decoded(document: Document, name: str) -> dict[str, Any]:
-    return {key: decode(value) for key, value in document.get(name, {}).items()}
+def _build(rules: type[Rules], document: Document) -> Rules:
+    settings = field(document, "settings", dict) | document.get("extra_settings", {})
+    settings = {name: decode(value) for name, value in settings.items()}
+    board = rules(**settings, seed=whole_number("seed", document["seed"], 0))
+    board._is_given = boolean("given", document.get("given", False))
+    if "seeded" in document:
+        board._seeded = boolean("seeded", document["seeded"])
+    else:  # the oldest saves do not say: the seed was chosen if the start follows from it
+        board._seeded = to_line(board.get_state()) == to_line(document["start"])
+    if document["start"] is not None or "extra" not in document:
+        board.set_state(field(document, "start", dict))
+    for name, data in document.get("extra", {}).items():
+        if name in _COMMON | board._restored | board._reserved | NOT_STATE.keys():
+            raise ValueError(f"{brief(name)} is not extra state of a {board.name} board")
+        if not _has(board, name, value := decode(data), board):  # others may refer to the old one
+            vars(board)[name] = value
+    vars(board)["known"] = boolean("known", document["known"])
+    vars(board)["turn"] = whole_number("turn", document["turn"], 0, 2**53)
+    return board
 
 
-def _extra_state(board: Rules, rebuilt: Rules, state: Document) -> Document:
-    """Return the attributes that `state` leaves out, given the board that it leads to."""
-    extra = {}
-    holders: dict[int, str] = {}
-    for name, value in board.__getstate__().items():
-        if name in _COMMON:
-            continue
-        comes_back = alike(vars(rebuilt).get(name, _MISSING), value, owner=type(board))
-        # Anything else may have come back by luck, from a constructor that uses chance.
-        if comes_back and (name in state or name in board._restored):
-            continue
-        try:
-            if name in board._restored:
-                raise ValueError("it does not follow from the settings and the state")
-            encoded = encode(value)
-            for part in _changeable_parts(value):
-                if id(part) in holders:
-                    raise ValueError(
-                        f"it shares a {type(part).__name__} with `{holders[id(part)]}`"
-                    )
-                holders[id(part)] = name
-            extra[name] = encoded
-        except (ValueError, RecursionError) as error:
-            if not comes_back:
-                raise ValueError(
-                    f"cannot save the attribute `{name}`: {error}. "
-                    "Override get_state and set_state to keep it"
-                ) from None
-    return extra
+def _has(board: Rules, name: str, value: Any, owner: Rules) -> bool:
+    """Return whether an attribute of `board` is like `value`, which is an attribute of `owner`."""
+    with suppress(KeyError, TypeError, RecursionError):
+        own = contents(vars(board)[name], {id(board): board})
+        return bool(own == contents(value, {id(owner): owner}))
+    return False
 
 
-def _changeable_parts(value: Any) -> Iterator[Any]:
-    """Yield the containers in a value. One that is in two places would load as two."""
+def _plain_data(attributes: dict[str, Any]) -> Document:
+    """Encode the attributes that are plain data. A list that two share is not: it loads as two."""
+    encoded = {}
+    taken: set[int] = set()
+    for name, value in attributes.items():
+        with suppress(ValueError, RecursionError):
+            data, parts = encode(value), list(_containers(value))
+            if len(set(parts) - taken) == len(parts):
+                encoded[name] = data
+            taken.update(parts)
+    return encoded
+
+
+def _containers(value: Any) -> Iterator[int]:
+    """Yield the id of each container in a value. A view counts as the array that it shows."""
     if isinstance(value, list | dict | set | np.ndarray):
-        yield value
+        base = getattr(value, "base", None)
+        yield id(value if base is None else base)
     if isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _changeable_parts(item)
+            yield from _containers(item)

@@ -1,0 +1,70 @@
+"""Copies that share nothing which can change."""
+
+import copy
+import random
+from collections.abc import Iterable
+from types import BuiltinMethodType, CellType, FunctionType, ModuleType, NoneType
+from typing import Any
+
+import numpy as np
+
+from .rng import unrelated_seed
+
+#: The types whose values are shared: those that cannot change, and code.
+IMMUTABLE = frozenset({NoneType, bool, int, float, str, type, ModuleType})
+
+
+def copied(value: Any, copies: dict[int, Any]) -> Any:
+    """Do what `copy.deepcopy` does, with `copies` as its memo.
+
+    That would leave a local function, or a method such as ``deck.pop``, working on the original.
+    It would also part a view from its array. These are copied here.
+    """
+    kind = type(value)
+    if kind in IMMUTABLE or (kind is tuple and IMMUTABLE.issuperset(map(type, value))):
+        return value
+    if id(value) in copies:
+        return copies[id(value)]
+    if kind is tuple:
+        return tuple([copied(item, copies) for item in value])
+    if kind is list:
+        items = copies[id(value)] = []
+        items += [copied(item, copies) for item in value]
+    elif kind is dict:
+        pairs = copies[id(value)] = {}
+        pairs |= {copied(key, copies): copied(item, copies) for key, item in value.items()}
+    elif kind is np.ndarray and not value.dtype.hasobject:
+        copies[id(value)] = _copied_array(value, copies)
+    elif kind is FunctionType and "<locals>" in value.__qualname__:
+        cells = tuple(CellType() for _ in value.__closure__ or ())
+        twin = copies[id(value)] = FunctionType(value.__code__, value.__globals__, closure=cells)
+        for name in ("__defaults__", "__kwdefaults__", "__name__"):
+            setattr(twin, name, copied(getattr(value, name), copies))
+        for cell, original in zip(cells, value.__closure__ or (), strict=True):
+            cell.cell_contents = copied(original.cell_contents, copies)
+    elif kind is BuiltinMethodType and type(value.__self__) not in IMMUTABLE:
+        return getattr(copied(value.__self__, copies), value.__name__)
+    else:
+        return copy.deepcopy(value, copies)
+    return copies[id(value)]
+
+
+def _copied_array(array: Any, copies: dict[int, Any]) -> Any:
+    """Copy an array. A view of one that is copied too stays a view of that."""
+    base = array.base
+    is_view = type(base) is np.ndarray and base.flags.forc and array.size
+    if not is_view or (id(base) not in copies and base.size != array.size):
+        return array.copy("K")
+    offset = array.ctypes.data - base.ctypes.data
+    return np.ndarray(array.shape, array.dtype, copied(base, copies), offset, array.strides)
+
+
+def reseed(values: Iterable[Any], seed: int) -> None:
+    """Start each of Python's and numpy's random generators among `values` on a new stream."""
+    for value in values:
+        if isinstance(value, np.random.Generator):
+            value = value.bit_generator
+        if isinstance(value, np.random.BitGenerator):
+            value.state = type(value)(seed := unrelated_seed(seed)).state
+        elif isinstance(value, random.Random | np.random.RandomState):
+            value.seed((seed := unrelated_seed(seed)) % 2**32)
