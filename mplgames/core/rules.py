@@ -142,7 +142,7 @@ class Rules:
     _restored: ClassVar[frozenset[str]] = frozenset()
     #: The attributes whose values are replaced but never changed, so that copies may share them.
     _unchanging: ClassVar[frozenset[str]] = frozenset()
-    _reserved: ClassVar[frozenset[str]]  # the names that `__setattr__` refuses
+    _reserved: ClassVar[frozenset[str]]  # the names that a board may not assign to
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
     _on_trial = False  # whether this is a copy on which `legal_moves` tries an action
@@ -407,10 +407,10 @@ class Rules:
                 setattr(cls, name, move(member))
         if cls.__module__.startswith("mplgames."):  # a built-in board's properties are ours too
             cls._reserved |= {name for name in own if isinstance(own[name], property)}
-        else:
+        else:  # only a user's assignments are checked, since that takes time
             cls._reserved -= set(own)
-        if "__setattr__" not in own and cls.__setattr__ is object.__setattr__:
-            cls.__setattr__ = Rules.__setattr__  # type: ignore[method-assign]
+            if cls.__setattr__ is object.__setattr__:
+                cls.__setattr__ = _assign  # type: ignore[method-assign, assignment]
         cls.name = own.get("name", cls.__name__)
         REGISTRY[cls.name] = cls
 
@@ -426,13 +426,6 @@ class Rules:
         }
         vars(board).update(NOT_STATE, turn=0, _own_settings=_copy_of(own, {}))
         return board
-
-    if not TYPE_CHECKING:  # a type checker would take this to allow any attribute
-
-        def __setattr__(self, name, value):
-            if name in self._reserved:
-                raise AttributeError(_clash(type(self), name))
-            super().__setattr__(name, value)
 
     @default_property
     def _set_by_init(self) -> Any:
@@ -528,6 +521,12 @@ def _copy_of(
                     "Keep only data on a board, such as numbers, lists and arrays"
                 ) from error
     return result
+
+
+def _assign(board: Rules, name: str, value: Any) -> None:
+    if name in board._reserved:
+        raise AttributeError(_clash(type(board), name))
+    object.__setattr__(board, name, value)
 
 
 def _clash(rules: type, name: str) -> str:

@@ -207,7 +207,6 @@ class Board(rules.Rules):
 
     _unchanging = frozenset({"_rows"})
     _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
-    __setattr__ = object.__setattr__  # only a subclass's names are checked, as that slows a move
 
     def get_state(self) -> dict[str, Any]:
         """Return the tiles, the score and how many tiles have appeared, as JSON values."""
