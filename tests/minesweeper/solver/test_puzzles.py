@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pytest
 from solver_oracles import easiest_safe_rule, proves
@@ -32,8 +34,9 @@ def test_every_click_is_judged_truly(difficulty):
 
 
 def test_a_seed_gives_the_same_puzzles_for_good():
-    answers = [[puzzle.hint.cell for puzzle in puzzles(2, level, seed=1)] for level in (1, 2, 3, 4)]
-    assert answers == [[(2, 1), (0, 2)], [(2, 4), (0, 4)], [(0, 2), (5, 5)], [(3, 3), (0, 5)]]
+    shown = ([str(each.position) for each in puzzles(3, level, seed=1)] for level in (1, 2, 3, 4))
+    digests = [hashlib.sha1(str(texts).encode()).hexdigest()[:8] for texts in shown]
+    assert digests == ["73343209", "8f31d696", "02837096", "09d32569"]
     assert puzzles(3, seed=5)[1].position == puzzles(2, seed=5)[1].position
     assert puzzles(1)[0].position != puzzles(1)[0].position
 
