@@ -5,7 +5,7 @@ from typing import Any
 
 from .core.history import History
 from .core.session import Session
-from .minesweeper.reading import read_game as read_game
+from .minesweeper.reading import read_game
 from .toolkit.game import Game
 from .toolkit.registry import view_for
 

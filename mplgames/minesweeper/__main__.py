@@ -68,12 +68,11 @@ def board_from_argument(text: str, **options: Any) -> Board:
 
 
 def _train(args: argparse.Namespace) -> None:
-    from .puzzles.quiz import DIFFICULTY, Quiz
     from .puzzles.view import Trainer
 
-    quiz = Quiz(DIFFICULTY.parse(args.puzzles), args.seed)
+    difficulty: Any = int(args.puzzles) if args.puzzles.isdecimal() else args.puzzles
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    with closing(Trainer(board=quiz, **cli.given(args, *_FIGURE_OPTIONS))) as trainer:
+    with closing(Trainer(difficulty, args.seed, **cli.given(args, *_FIGURE_OPTIONS))) as trainer:
         cli.show_game(trainer, args.snapshot)
 
 
@@ -92,9 +91,6 @@ def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     else:
         _refuse("--edit FILE", [name for name in _SIZES if name in settings])
         position = files.read(path, settings.pop("mines", None), **settings)
-
-    if path and path.suffix.lower() in files.GAME_FILES:
-        path = None  # Save must not replace a game with a position
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
     options = cli.given(args, *_FIGURE_OPTIONS)

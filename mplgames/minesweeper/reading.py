@@ -1,17 +1,26 @@
 """Reading a game of Minesweeper from a save or from another program's replay."""
 
+import importlib.util
+import json
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from ..core.history import Clock, History, Step
-from ..core.storage.files import FilePath, naming
+from ..core.storage.files import FilePath, naming, read_bytes
 from ..core.storage.saves import read_save
 from ..toolkit.draw.geometry import MAX_SIDE
 from .board import Board
-from .formats.replays import READERS, parse_replay
 from .mine_placement import to_hex
+
+#: The class of ms_toollib that reads each suffix.
+READERS = {".avf": "AvfVideo", ".evf": "EvfVideo", ".rmv": "RmvVideo", ".mvf": "MvfVideo"}
+MAX_MEGABYTES = 10
+MAX_SECONDS = 30
 
 
 def read_game(path: FilePath) -> History[Any]:
@@ -19,7 +28,27 @@ def read_game(path: FilePath) -> History[Any]:
     if Path(path).suffix.lower() not in READERS:
         return read_save(path, MAX_SIDE)
     with naming(path):
-        return _history_of(parse_replay(path))
+        return _history_of(_parse_replay(path))
+
+
+def _parse_replay(path: FilePath) -> dict[str, Any]:
+    """Return what `replay_script` prints. It runs apart, because a bad file makes it abort."""
+    data, suffix = read_bytes(path, MAX_MEGABYTES), Path(path).suffix.lower()
+    if not importlib.util.find_spec("ms_toollib"):
+        raise ValueError('replays of other programs need an extra: pip install "mplgames[replays]"')
+    script = Path(__file__).parent / "formats" / "replay_script.py"
+    command = [sys.executable, "-P", str(script), READERS[suffix]]
+    try:
+        with TemporaryDirectory() as folder:  # for the crash.log that an abort leaves
+            result = subprocess.run(
+                command, input=data, capture_output=True, timeout=MAX_SECONDS, cwd=folder
+            )
+    except subprocess.TimeoutExpired:
+        raise ValueError(f"the replay takes too long to read: over {MAX_SECONDS} s") from None
+    if result.returncode:
+        kind = suffix[1:].upper()
+        raise ValueError(f"this is no {kind} replay of a known version, or it is cut short")
+    return dict(json.loads(result.stdout.splitlines()[-1]))
 
 
 def _history_of(game: dict[str, Any]) -> History[Board]:

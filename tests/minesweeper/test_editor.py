@@ -370,7 +370,7 @@ def test_a_saved_game_opens_and_is_never_replaced(edit, monkeypatch):
     player.click("game.json")
     assert player.game.position == game.board.position
     assert run(monkeypatch, "--edit game.json", "ctrl+s") == game.board.position
-    assert Position.read("position.mine") == game.board.position
+    assert Position.read("game.mine") == game.board.position
     assert Path("game.json").read_bytes() == saved
 
 

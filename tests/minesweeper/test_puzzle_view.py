@@ -122,8 +122,8 @@ def test_a_seed_gives_the_same_puzzles_whatever_the_answers():
         assert hasty.game.position == careful.game.position
         seen.add(str(hasty.game.position))
     assert len(seen) == 3
-    hasty.keys("u")
-    assert str(hasty.game.position) in seen - {str(careful.game.position)}
+    careful.keys("u")
+    assert str(careful.game.position) in seen - {str(hasty.game.position)}
 
 
 def test_the_trainer_stores_nothing_and_offers_nothing_of_a_game(home, monkeypatch):

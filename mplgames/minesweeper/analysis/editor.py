@@ -13,8 +13,8 @@ from ..position import Position
 from ..position_view import KEYS, PositionView
 from ..proof_view import Explanation
 from . import files
-from .backups import Document, backups
 from .draft import COVER, FLAG, NUMBERS, Draft
+from .files import Document, backups
 from .findings import Findings
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
@@ -198,8 +198,7 @@ class Editor(PositionView[Draft]):
         if path in backups():
             self._document = Document(backup=path)
         else:
-            self._document = Document(None if path.suffix.lower() in files.GAME_FILES else path)
-            self._stored[path] = draft.position
+            self._document, self._stored[path] = Document(path), draft.position
         super().new_game(draft)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")

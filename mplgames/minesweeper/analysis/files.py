@@ -1,29 +1,55 @@
-"""The analysis board's files: reading, writing and naming them, and the panels that ask which."""
+"""The analysis board's files: reading, writing, naming and backing up, and the panels that ask which."""
 
 import os
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
+from ...core.storage.files import FilePath, decode, home, naming, read_bytes, write_atomically
 from ...toolkit import Button, Panel
 from ..board import Board
 from ..formats.positions import position_from_text, position_to_text, with_notes
-from ..formats.replays import READERS
 from ..formats.text import MAX_MEGABYTES, need_plain_grid
 from ..position import Position
-from ..reading import read_game
+from ..reading import READERS, read_game
 
 #: The suffixes of files that hold a whole game, whose last position can be opened.
-GAME_FILES = (".json", *READERS)
+_GAME_FILES = (".json", *READERS)
 #: How many files a page of the panel lists.
 FILES_LISTED = 8
 _CANCEL = Button("dismiss", label="Cancel")
 
 
+def backups() -> list[Path]:
+    """Return the positions that were kept, the latest first."""
+    return sorted((home() / "positions").glob("unsaved*"), key=lambda path: -path.lstat().st_mtime)
+
+
+@dataclass(eq=False)
+class Document:
+    """What is edited from one Open to the next: its own file, and its backup in the data folder."""
+
+    path: Path | None = None
+    backup: Path | None = None
+
+    def back_up(self, position: Position) -> None:
+        """Write the backup, over any earlier one."""
+        if self.backup is None:
+            self.backup = unused_name(home() / "positions" / "unsaved.txt", position)
+        self.backup.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(self.backup, f"{position!r}\n".encode(), sync=False)
+
+    def drop_backup(self) -> None:
+        """Delete the backup, if there is one."""
+        if self.backup:
+            self.backup.unlink(missing_ok=True)
+        self.backup = None
+
+
 def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
     """Return the position in a file, or what the player saw at the end of a saved game."""
-    if path.suffix.lower() not in GAME_FILES:
+    if path.suffix.lower() not in _GAME_FILES:
         return Position.read(path, mine_count, **options)
     board = read_game(path).board
     with naming(path):
@@ -49,12 +75,14 @@ def write(position: Position, path: FilePath) -> None:
 
 def can_hold(path: Path, position: Position) -> bool:
     """Return whether `write` can put a position in a file of this name."""
-    return _is_text(path) or not position.grid.label
+    return _is_text(path) or not (position.grid.label or path.suffix.lower() in _GAME_FILES)
 
 
 def unused_name(like: Path, position: Position) -> Path:
     """Return a path that suits a position and holds nothing yet: `like`, or one with a number."""
-    path = like if can_hold(like, position) else like.with_suffix(".txt")
+    path = like
+    if not can_hold(like, position):
+        path = like.with_suffix(".txt" if position.grid.label else ".mine")
     stem, _, number = path.stem.rpartition("-")
     if not (stem and number.isdigit() and len(number) < 3):
         stem = path.stem
@@ -77,7 +105,7 @@ def save_panel(path: Path, new: Path) -> Panel:
 
 def open_panel(folder: Path, kept: list[Path], page: int) -> Panel:
     """Return a page of the `kept` positions, then a folder's ``.mine`` files, then its others."""
-    suffixes = (".mine", ".txt", *GAME_FILES)
+    suffixes = (".mine", ".txt", *_GAME_FILES)
     found = [path for path in folder.iterdir() if path.suffix.lower() in suffixes]
     found.sort(key=lambda path: (path.suffix.lower() != ".mine", path.name.casefold()))
     rows, files = [(shortened(str(folder)), "")], kept + found

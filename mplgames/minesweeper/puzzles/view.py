@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, ClassVar, cast
+from typing import Any
 
 from ...core.grid import Cell
+from ...core.rng import fresh_seed, nth
+from ...core.rules import move
 from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
 from .. import appearance, glyphs
-from ..position_view import KEYS, PositionView
+from ..position_view import KEYS, PositionRules, PositionView
 from ..proof_view import Explanation
-from .puzzle import DIFFICULTIES
-from .quiz import Question, Quiz
+from ..solver import Hint
+from .puzzle import DIFFICULTIES, Puzzle, puzzles
 
 _CODES = {"safe": appearance.SAFE, "mine": appearance.PROVED_MINE, "guess": appearance.QUESTION}
 _ANSWERING = (
@@ -19,6 +21,25 @@ _ANSWERING = (
     Binding("space enter", "Choose the cell", "confirm"),
     Binding("i", "Show an answer", "show_answer"),
 )
+
+
+class Question(PositionRules):
+    """The rules of a puzzle. Its `verdict` is on the cell tried last, or on the answer shown."""
+
+    name = "Minesweeper puzzle"
+    verdict: Hint | None = None
+    _unchanging = frozenset({"puzzle", "position", "verdict"})
+
+    def __init__(self, puzzle: Puzzle, seed: int | None = None) -> None:
+        super().__init__(seed)
+        self.puzzle, self.position = puzzle, puzzle.position
+
+    @move
+    def answer(self, *cell: int) -> bool:
+        """Claim that a covered cell is safe or, with no cell, ask for the easiest answer."""
+        verdict = self.puzzle.judge((cell[0], cell[1])) if cell else self.puzzle.hint
+        before, self.verdict = self.verdict, verdict
+        return verdict != before
 
 
 class PuzzleView(PositionView[Question]):
@@ -31,7 +52,7 @@ class PuzzleView(PositionView[Question]):
         Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
     """
 
-    rules: ClassVar[type[Question]] = Question
+    rules = Question
     title = "Minesweeper puzzle"
     goal = (
         "Find a covered cell that cannot be a mine. A number says how many mines touch its cell, "
@@ -53,7 +74,7 @@ class PuzzleView(PositionView[Question]):
 
     def show_answer(self) -> None:
         """Show the easiest answer and its proof."""
-        self.play("show_answer")
+        self.play("answer")
         self.step_proof(0)
 
     def cell_codes(self, board: Question, view: View) -> appearance.Codes:
@@ -90,10 +111,7 @@ class PuzzleView(PositionView[Question]):
 
     def face(self) -> Drawing:
         """Return a face that shows how the last try went."""
-        verdict = self.shown.verdict
-        if verdict in (None, self.shown.puzzle.hint):
-            return glyphs.face("playing")
-        return glyphs.face("lost" if self._is_wrong() else "won")
+        return glyphs.face(self._result())
 
     def message(self) -> Message:
         """Return the task, or the verdict."""
@@ -103,11 +121,13 @@ class PuzzleView(PositionView[Question]):
 
     def cue(self) -> Cue:
         """Return the sound of the verdict."""
-        return cues.LOSS if self._is_wrong() else cues.MOVE
+        return cues.LOSS if self._result() == "lost" else cues.MOVE
 
-    def _is_wrong(self) -> bool:
+    def _result(self) -> str:
         verdict = self.shown.verdict
-        return verdict is not None and verdict.kind != "safe"
+        if verdict is None or verdict == self.shown.puzzle.hint:
+            return "playing"
+        return "won" if verdict.kind == "safe" else "lost"
 
 
 class Trainer(PuzzleView):
@@ -115,12 +135,13 @@ class Trainer(PuzzleView):
 
     Parameters
     ----------
-    difficulty : {1, 2, 3, 4}, optional
+    difficulty : {1, 2, 3, 4}
+    seed : int, optional
+        A seed always gives the same puzzles at each difficulty, whatever the answers.
     **options
-        ``seed``, and those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+        Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
     """
 
-    rules = Quiz
     title = "Minesweeper puzzles"
     goal = f"{PuzzleView.goal} Only your first try at each puzzle counts."
     bindings = (
@@ -130,11 +151,13 @@ class Trainer(PuzzleView):
         *KEYS,
     )
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        # Kept here and not on the board, so that undo cannot take a try back.
-        self._tried: set[tuple[int, int, int]] = set()
+    def __init__(self, difficulty: int = 2, seed: int | None = None, **options: Any) -> None:
+        # All of this is kept here and not on the board, so that undo cannot take a try back.
+        self._seed = fresh_seed() if seed is None else seed
+        self._reached: dict[int, int] = defaultdict(int)  # how many puzzles, by difficulty
         self._tallies: dict[int, list[bool]] = defaultdict(list)
-        super().__init__(*args, **options)
+        self._tried: set[str] = set()
+        super().__init__(board=self._question(difficulty), **options)
 
     @property
     def tally(self) -> list[bool]:
@@ -142,15 +165,15 @@ class Trainer(PuzzleView):
         return self._tallies[self.board.puzzle.difficulty]
 
     def new_game(self, board: Question | None = None, **changes: Any) -> None:
-        """Go on to the next puzzle, or to those of a `board` or of `changes` to the settings."""
-        if board is None and not changes:
-            self.play("next_puzzle")
-        else:
-            super().new_game(board, **changes)
+        """Go on to the next puzzle, or to a given `board`."""
+        if board is None:
+            self._reached[self.board.puzzle.difficulty] += 1
+        super().new_game(board or self._question(self.board.puzzle.difficulty), **changes)
 
     def choose_difficulty(self, difficulty: int) -> None:
         """Go to the puzzles of another difficulty, which has a tally of its own."""
-        self.change_settings(difficulty=difficulty)
+        if difficulty != self.board.puzzle.difficulty:
+            self.new_game(self._question(difficulty))
 
     def reset_tally(self) -> None:
         """Begin a new tally, with a new puzzle."""
@@ -160,11 +183,9 @@ class Trainer(PuzzleView):
     def changed(self, stepped: bool) -> None:
         """Count the first try at a puzzle. Asking for the answer is a miss."""
         super().changed(stepped)
-        quiz = cast(Quiz, self.board)
-        which = quiz.seed, quiz.puzzle.difficulty, quiz.number
-        if quiz.verdict and which not in self._tried:
-            self._tried.add(which)
-            self.tally.append(quiz.verdict.kind == "safe" and quiz.verdict != quiz.puzzle.hint)
+        if self.board.verdict and str(self.position) not in self._tried:
+            self._tried.add(str(self.position))
+            self.tally.append(self._result() == "won")
 
     def heading(self) -> str:
         """Return what the difficulty takes."""
@@ -191,3 +212,9 @@ class Trainer(PuzzleView):
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the tally."""
         return super().readouts()[0], Readout("SOLVED", f"{sum(self.tally)}/{len(self.tally)}")
+
+    def _question(self, difficulty: int) -> Question:
+        number = self._reached[difficulty]
+        return Question(
+            puzzles(1, difficulty, nth(self._seed, number) if number else self._seed)[0]
+        )
