@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.options import add_settings, given_settings
+from ..core.validation import one_of
 from ..toolkit import cli
 from .board import Board
 from .formats import ids
@@ -70,7 +71,7 @@ def board_from_argument(text: str, **options: Any) -> Board:
 def _train(args: argparse.Namespace) -> None:
     from .puzzles.view import Trainer
 
-    difficulty: Any = int(args.puzzles) if args.puzzles.isdecimal() else args.puzzles
+    difficulty = int(one_of("difficulty", args.puzzles, ("1", "2", "3", "4")))
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
     with closing(Trainer(difficulty, args.seed, **cli.given(args, *_FIGURE_OPTIONS))) as trainer:
         cli.show_game(trainer, args.snapshot)

@@ -1,4 +1,4 @@
-"""The analysis board's files: reading, writing, naming and backing up, and the panels that ask which."""
+"""The analysis board's files and backups, and the panels that ask which file."""
 
 import os
 from dataclasses import dataclass
@@ -67,8 +67,12 @@ def write(position: Position, path: FilePath) -> None:
         need_plain_grid(grid, "a .mine file", instead="a name that ends in .txt")
     arrays = position.numbers, position.flags, position.mine_count, grid
     text = f"{position!r}\n" if _is_text(path) else position_to_text(*arrays)
-    if path.is_file():
-        text = with_notes(text, decode(read_bytes(path, MAX_MEGABYTES)))
+    try:
+        position_from_text(old := decode(read_bytes(path, MAX_MEGABYTES)), 0)
+    except (OSError, ValueError):
+        pass  # no position is there, so there are no notes around one
+    else:
+        text = with_notes(text, old)
         position_from_text(text, None)  # refuses notes that could now pass for rows
     write_atomically(path, text.encode())
 

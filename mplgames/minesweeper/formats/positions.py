@@ -82,7 +82,7 @@ def with_notes(new: str, old: str) -> str:
     """Return the text of a `new` position among the titles and notes of an `old` one."""
     lines, rows = text.every_line(old), new.splitlines()
     data = text.content_lines(old.translate(_PLAIN_SYMBOLS), CELLS)
-    start, stop = (data[0].number - 1, data[-1].number) if data else (len(lines), len(lines))
+    start, stop = data[0].number - 1, data[-1].number
     above = [REPR.sub("", line.raw) for line in lines[:start] if not REPR.fullmatch(line.text)]
     below = [line.raw for line in lines[stop:]] or [""]
     notes = [line.note for line in data if not HEADER.fullmatch(line.text)]
