@@ -16,7 +16,8 @@ A good order to read it in:
 
 from .counting.odds import certain, probabilities
 from .errors import ContradictionError, NoBoardFoundError, TooTangledError
-from .explain.hints import Hint, ProofStep, hint
+from .explain.hints import Hint, hint
+from .explain.steps import ProofStep
 from .explain.verdicts import Verdict, contradiction_at, review, review_chord
 from .no_guess import no_guess_mines
 

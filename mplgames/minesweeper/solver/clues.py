@@ -39,24 +39,9 @@ class Clue(NamedTuple):
             return self
         return Clue(self.at, cells, self.mines - sum(facts.get(cell, 0) for cell in self.cells))
 
-
-def one_number(clue: Clue) -> Facts:
-    """Decide a clue's cells if it needs none of them, or all."""
-    return dict.fromkeys(clue.cells, clue.mines > 0) if clue.mines in (0, len(clue.cells)) else {}
-
-
-def two_numbers(more: Clue, fewer: Clue) -> Facts:
-    """Decide the cells that two clues do not share, if the first needs all of its own.
-
-    The shared cells hold at most ``fewer.mines``, and `more` must find the rest in its own cells.
-    If that takes every one, the shared cells use up `fewer`, whose own cells are then safe.
-    """
-    if more.mines < fewer.mines:
-        return {}
-    own = [cell for cell in more.cells if cell not in fewer.cells]
-    if len(own) != more.mines - fewer.mines:
-        return {}
-    return dict.fromkeys(own, True) | {c: False for c in fewer.cells if c not in more.cells}
+    def needs(self, mine: bool) -> int:
+        """Return how many of its cells are mines, or else how many are safe."""
+        return self.mines if mine else len(self.cells) - self.mines
 
 
 def by_cell(clues: Iterable[Clue]) -> dict[int, list[int]]:
@@ -136,7 +121,7 @@ class Frontier:
         return list(map(Clue, self.at.tolist(), cells, self._need.tolist()))
 
     def settle(self) -> "Frontier":
-        """Apply the rule of `one_number` to all numbers at once, until nothing more follows."""
+        """Decide the cells of each number that needs none of them or all, until stuck."""
         while True:
             self._check()
             live = self._room > 0
@@ -154,7 +139,11 @@ class Frontier:
         return self.compare_pairs() if len(self.settle().at) > MANY_CLUES else self
 
     def compare_pairs(self) -> "Frontier":
-        """Apply the rule of `two_numbers` to all pairs at once, and `settle`, until stuck."""
+        """Decide the cells that two numbers do not share, and `settle`, until stuck.
+
+        The shared cells hold no more mines than the second number needs, so the first must find
+        the rest in its own cells. If that takes every one, the second's own cells are safe.
+        """
         from scipy.sparse import csr_array  # slow to import, and small boards seldom need it
 
         while len(self.settle().at):

@@ -1,7 +1,7 @@
 """A hint for the next move, and what can be said of any one cell."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -12,26 +12,13 @@ from ...position import Position
 from ..clues import Frontier
 from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
 from ..guess.choose import check_unfinished, first_cell, lowest_risk, safest_guess
-from .proofs import DIFFICULTY, easiest_proof
-from .wording import Names, ScreenNames, explain, percent
+from .proofs import MINE_COUNT, easiest_proof
+from .proofs import difficulty_of as difficulty_of
+from .steps import ProofStep, steps_of
+from .wording import percent
 
 #: The difficulty of a guess, which is above that of any proof.
-GUESS = max(DIFFICULTY.values()) + 1
-
-
-@dataclass(frozen=True)
-class ProofStep:
-    """One sentence of a proof, and the picture that goes with it."""
-
-    words: str
-    in_print: str
-    outlines: dict[Cell, str]
-    labels: dict[Cell, str]
-    known: dict[Cell, bool]
-    supposed: dict[Cell, bool]
-
-    def __str__(self) -> str:
-        return self.in_print
+GUESS = MINE_COUNT + 1
 
 
 @dataclass(frozen=True)
@@ -40,43 +27,44 @@ class Hint:
 
     Attributes
     ----------
+    position : Position
+        What it is about.
     cell : (int, int)
         The cell to open or to flag.
     kind : {"safe", "mine", "guess"}
         What is claimed of the cell.
-    reason : str
-        Why, in a sentence or two that call cells by their coordinates.
+    steps : tuple of ProofStep
+        The proof in order, a sentence at a time. A guess has one step.
     on_screen : str
-        The same for a figure that shows the `outlines`.
+        The claim alone, for a figure that shows the `outlines`.
     evidence : tuple of (int, int)
         The open numbers that prove the claim, with no help from other numbers or from flags.
         Empty for a guess.
     mines : tuple of (int, int)
-        The mines that show a safe cell to be safe. The evidence proves them too.
+        The mines that are proved on the way to a safe cell.
     difficulty : int
         1 for one number at a time, 2 for two together, 3 for several together, 4 for the mine
         count, and 5 for a guess.
     """
 
+    position: Position = field(compare=False, repr=False)
     cell: Cell
     kind: Literal["safe", "mine", "guess"]
-    reason: str
+    steps: tuple[ProofStep, ...] = field(hash=False, repr=False)
     on_screen: str
     evidence: tuple[Cell, ...] = ()
     mines: tuple[Cell, ...] = ()
     difficulty: int = GUESS
 
     @property
-    def steps(self) -> tuple[ProofStep, ...]:
-        """The proof in order."""
-        known = {} if self.kind == "guess" else {self.cell: self.kind == "mine"}
-        known |= dict.fromkeys(self.mines, True)
-        return (ProofStep(self.on_screen, self.reason, self.outlines, {self.cell: "A"}, known, {}),)
+    def reason(self) -> str:
+        """The whole proof, in sentences that call cells by their coordinates."""
+        return " ".join(step.in_print for step in self.steps)
 
     @property
     def uses_mine_count(self) -> bool:
         """Whether the proof needs the total number of mines as well."""
-        return self.difficulty == DIFFICULTY["count"]
+        return self.difficulty == MINE_COUNT
 
     @property
     def outlines(self) -> dict[Cell, str]:
@@ -87,10 +75,15 @@ class Hint:
 
     def prefixed(self, words: str) -> "Hint":
         """Return this hint with a sentence before its reason."""
-        return replace(self, reason=f"{words} {self.reason}", on_screen=f"{words} {self.on_screen}")
+        first, *others = self.steps
+        first = replace(first, words=f"{words} {first.words}", in_print=f"{words} {first}")
+        return replace(self, steps=(first, *others), on_screen=f"{words} {self.on_screen}")
 
     def __str__(self) -> str:
         return self.reason
+
+    def _repr_png_(self) -> bytes | None:
+        return self.position._repr_png_(self.steps)
 
 
 def hint(position: Position, want: str = "any") -> Hint:
@@ -136,27 +129,33 @@ def deduction(analysis: Analysis, indices: list[int]) -> Hint:
     frontier = analysis.frontier
     goals = dict(zip(indices, analysis.mines[indices].tolist(), strict=True))
     proof = easiest_proof(analysis, goals)
+    steps, mine = tuple(steps_of(frontier.position, proof.lines)), goals[proof.cell]
+    evidence = tuple(sorted({number for step in steps for number in step.numbers}))
+    mines = () if mine else tuple(sorted(filter(steps[-1].known.get, steps[-1].known)))
+    sources = [f"the outlined number{'s' * (len(evidence) > 1)}"] * bool(evidence)
+    sources += ["the mine count"] * (proof.difficulty == MINE_COUNT)
+    claim = "The cell outlined in red is a mine" if mine else "The cell outlined in green is safe"
+    claim += f", by {' and '.join(sources)}."
+    if mines:
+        claim += f" The {'mines are' if len(mines) > 1 else 'mine is'} outlined in red."
+    kind: Literal["mine", "safe"] = "mine" if mine else "safe"
     return Hint(
+        frontier.position,
         frontier.cell(proof.cell),
-        "mine" if proof.mine else "safe",
-        explain(proof, Names(frontier.position)),
-        explain(proof, ScreenNames(frontier.position, proof.evidence)),
-        tuple(map(frontier.cell, sorted(proof.evidence))),
-        () if proof.mine else tuple(map(frontier.cell, sorted(proof.mines))),
+        kind,
+        steps,
+        claim,
+        evidence,
+        mines,
         proof.difficulty,
     )
 
 
-def difficulty_of(analysis: Analysis, indices: list[int]) -> int:
-    """Return the difficulty of the easiest of some cells that are certain."""
-    return deduction(analysis, indices).difficulty
-
-
 def unproved(analysis: Analysis, index: int, words: Callable[[str], str]) -> Hint:
     """Return a hint that claims nothing of a cell. `words` is given the cell's name."""
-    position = analysis.frontier.position
-    reason, on_screen = words(Names(position).cell(index)), words(ScreenNames(position).cell(index))
-    return Hint(analysis.frontier.cell(index), "guess", reason, on_screen)
+    cell, on_screen = analysis.frontier.cell(index), words("the outlined cell")
+    step = ProofStep(on_screen, words(str(cell)), {cell: "text"}, {}, {}, {}, "guess", (), {}, {})
+    return Hint(analysis.frontier.position, cell, "guess", (step,), on_screen)
 
 
 def _first_click(analysis: Analysis) -> Hint:

@@ -159,7 +159,7 @@ def chance_of_any_mine(analysis: Analysis, indices: list[int]) -> float:
 
 
 def contradiction_at(position: Position, cell: Cell) -> ContradictionError | None:
-    """Return the error that blames one number, if the position would be possible with another.
+    """Return the error that blames one number, if the position is possible without it.
 
     Parameters
     ----------
@@ -174,16 +174,17 @@ def contradiction_at(position: Position, cell: Cell) -> ContradictionError | Non
         Its message says which numbers would fit. None if the fault lies elsewhere.
     """
     numbers, digit, fitting = position.numbers.copy(), position.numbers[cell], []
-    if digit == COVERED:
-        return None
-    for other in range(sum(position.covered[near] for near in position.grid.neighbours(*cell)) + 1):
+    touching = sum(position.covered[other] for other in position.grid.neighbours(*cell))
+    for other in range(COVERED, touching + 1):
         numbers[cell] = other
         with suppress(ContradictionError):
             Analysis(Frontier(Position(numbers, position.mine_count, grid=position.grid)))
             fitting.append(other)
-    if not fitting or digit in fitting:
-        return None
-    fault = f"does not fit: only {listed(fitting, 'or')} can stand there"
+        if not fitting or digit in fitting:
+            return None
+    fault = "does not fit: its cell must be a mine"
+    if fitting[1:]:
+        fault = f"does not fit: only {listed(fitting[1:], 'or')} can stand there"
     return ContradictionError(
         f"the {digit} at {cell} {fault}", (cell,), on_screen=f"the outlined {digit} {fault}"
     )

@@ -1,102 +1,17 @@
-"""Proofs as sentences that a beginner can follow.
+"""A sentence for each kind of step in a proof, as a good player would say it."""
 
-Each sentence is written once, and a `Names` fills in what to call the cells. In print they go by
-their coordinates. On screen, where nobody can see those, they go by their outlines.
-"""
+from collections.abc import Collection, Sequence
 
-from collections.abc import Collection
-
+from ....core.grid import Cell
 from ...position import COVERED, Position
-from ..clues import Clue
-from .proofs import Proof
+from ..clues import Clue, Facts
+from .reasoner import IMPOSSIBLE, Line
+from .sums import parts_of
 
-SAFE_CELL, MINE_CELL = "the cell outlined in green", "the cell outlined in red"
-
-
-class Names:
-    """Calls cells by their coordinates."""
-
-    def __init__(self, position: Position) -> None:
-        self.position = position
-
-    def cell(self, index: int, on_screen: str = "the outlined cell") -> str:
-        """Name a covered cell, given what picks it out on screen."""
-        return str(divmod(index, self.position.grid.cols))
-
-    def again(self, index: int) -> str:
-        """Name the cell that was just named."""
-        return self.cell(index)
-
-    def number(self, index: int) -> str:
-        """Name an open number."""
-        return f"the {self.position.numbers.flat[index]} at {self.cell(index)}"
-
-    def mines(self, words: str) -> str:
-        """Point out the proved mines that `words` speak of."""
-        return words
-
-    def numbers(self, indices: list[int]) -> str:
-        """Name up to three numbers, or the first of more."""
-        *names, last = map(self.number, indices[:3])
-        if len(indices) > 3:
-            return f"{names[0]} and {len(indices) - 1} more numbers"
-        return f"{', '.join(names)} and {last}" if names else last
-
-
-class ScreenNames(Names):
-    """Calls cells by their outlines, given the numbers that have one."""
-
-    def __init__(self, position: Position, outlined: Collection[int] = ()) -> None:
-        super().__init__(position)
-        self._outlined = outlined
-
-    def cell(self, index: int, on_screen: str = "the outlined cell") -> str:
-        """Name a covered cell, given what picks it out on screen."""
-        return on_screen
-
-    def again(self, index: int) -> str:
-        """Name the cell that was just named."""
-        return "it"
-
-    def number(self, index: int) -> str:
-        """Name an open number, by its side if others that are outlined show the same digit."""
-        digits = self.position.numbers.ravel()
-        row, col = self._place(index)
-        twins = [
-            self._place(other)
-            for other in self._outlined
-            if other != index and digits[other] == digits[index]
-        ]
-        sides = {
-            "outlined": not twins,
-            "upper": all(row < twin_row for twin_row, _ in twins),
-            "lower": all(row > twin_row for twin_row, _ in twins),
-            "left": all(col < twin_col for _, twin_col in twins),
-            "right": all(col > twin_col for _, twin_col in twins),
-        }
-        for side, fits in sides.items():
-            if fits:
-                return f"the {side} {digits[index]}"
-        return f"a middle {digits[index]}"
-
-    def mines(self, words: str) -> str:
-        """Point out the proved mines that `words` speak of."""
-        return f"{words} (outlined in red)"
-
-    def numbers(self, indices: list[int]) -> str:
-        """Name one number, or the outlined ones together."""
-        if len(indices) == 1:
-            return self.number(indices[0])
-        if len(indices) == len(self._outlined):
-            return "the outlined numbers"
-        if len(indices) == len(self._outlined) - 1:
-            return "the other outlined numbers"
-        return f"{len(indices)} of the outlined numbers"
-
-    def _place(self, index: int) -> tuple[int, float]:
-        row, col = divmod(index, self.position.grid.cols)
-        pushed_right = self.position.grid.kind == "hex" and row % 2 == 1
-        return row, col + 0.5 if pushed_right else col
+#: The well-known rows of numbers along a wall of covered cells, the longest first.
+PATTERNS = (1, 2, 2, 1), (1, 2, 1), (1, 2), (2, 1), (1, 1)
+# More cells than this are not all listed.
+_MANY = 8
 
 
 def listed(things: Collection[object], word: str = "and") -> str:
@@ -114,66 +29,251 @@ def percent(chance: float) -> str:
     return f"{100 * chance:.1f}".removesuffix(".0") + "%"
 
 
-def explain(proof: Proof, names: Names) -> str:
-    """Put a proof into words. Its last step is spelled out, and the others are pointed to."""
-    cell = names.cell(proof.cell, MINE_CELL if proof.mine else SAFE_CELL)
-    verdict = "a mine" if proof.mine else "safe"
-    claim, conclusion = f"{cell} is {verdict}", f"So {names.again(proof.cell)} is {verdict}."
-    if proof.rule == "one":
-        return f"{_one_number(proof, names)}, so {claim}."
-    if proof.rule == "two":
-        return f"{_two_numbers(proof, names)}, so {claim}."
-    opposite = f"If {cell} were {'safe' if proof.mine else 'a mine'}"
-    if proof.rule == "trial":
-        numbers = names.numbers([clue.at for clue in proof.clues])
-        return f"{opposite}, no layout of mines could satisfy {numbers} at once. {conclusion}"
-    total = f"Count the mines: the board has {_count(names.position.mine_count, 'mine')} in all."
-    if not proof.evidence:
-        return f"{total} So {claim}."
-    if not proof.clues and not proof.mine:
-        where = names.mines("where every one is")
-        return f"{total} The numbers already show {where}, so {claim}."
-    return f"{total} {opposite}, no layout that fits the numbers would have that many. {conclusion}"
-
-
-def _one_number(proof: Proof, names: Names) -> str:
-    (clue,) = proof.clues
-    name, digit = names.number(clue.at), int(names.position.numbers.flat[clue.at])
-    if len(proof.evidence) == 1:
-        touched = f"only {_count(digit, 'covered cell')}" if proof.mine else "no mines"
-        return f"{name.capitalize()} touches {touched}"
-    others = sorted(proof.evidence - {clue.at})
-    shows = f"{names.numbers(others).capitalize()} {'shows' if len(others) == 1 else 'show'}"
-    if proof.mine:
-        return f"{shows} that {name} has only {_count(digit, 'cell')} left that can be a mine"
-    mines = {1: "its one mine", 2: "both its mines"}.get(digit, f"all {digit} of its mines")
-    return f"{shows} where {name} has {names.mines(mines)}"
-
-
-def _two_numbers(proof: Proof, names: Names) -> str:
-    more, fewer = proof.clues
-    first, second = names.number(more.at), names.number(fewer.at)
-    subject = first.capitalize()
-    if not all(_as_it_stands(clue, names.position) for clue in proof.clues):
-        subject = f"Proved cells aside, {first}"
-    needs = f"{subject} needs {_count(more.mines, 'mine')}"
-    own = more.mines - fewer.mines
-    if proof.mine:
-        rest = "The other must be in its one remaining cell"
-        if own > 1:
-            rest = f"The other {own} must fill its remaining cells"
-        return f"{needs}, and at most {fewer.mines} can also touch {second}. {rest}"
-    if own:
-        needs += f", and only {own} can be out of reach of {second}"
-        return f"{needs}. The rest {'satisfies' if fewer.mines == 1 else 'satisfy'} that number"
-    return f"{needs}, and all its covered cells also touch {second}. That satisfies both numbers"
-
-
-def _as_it_stands(clue: Clue, position: Position) -> bool:
-    """Return whether a clue is still about all the covered cells around its number."""
-    cells = position.grid.neighbours(*divmod(clue.at, position.grid.cols))
-    return len(clue.cells) == sum(bool(position.numbers[cell] == COVERED) for cell in cells)
-
-
 def _count(count: int, thing: str) -> str:
-    return f"1 {thing}" if count == 1 else f"{count} {thing}s"
+    return f"1 {thing}" if count == 1 else f"{count or 'no'} {thing}s"
+
+
+class Names:
+    """Calls cells by their coordinates."""
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+
+    def cell(self, index: int) -> Cell:
+        """Return the ``(row, col)`` of an index."""
+        return divmod(index, self.position.grid.cols)
+
+    def cells(self, indices: Collection[int], word: str = "and") -> str:
+        """Name some covered cells."""
+        if len(indices) > _MANY:
+            return f"{self.cell(min(indices))} {word} {len(indices) - 1} more cells"
+        return self.each(indices, word)
+
+    def each(self, indices: Collection[int], word: str = "and") -> str:
+        """Name some covered cells one by one."""
+        return listed([self.cell(index) for index in sorted(indices)], word)
+
+    def where(self, mines: Collection[int]) -> str:
+        """Point out the mines that were just spoken of."""
+        return f", at {self.each(mines)}"
+
+    def again(self, groups: Sequence[Clue]) -> str:
+        """Refer to the groups of the sentence before."""
+        return "those cells"
+
+    def group(self, indices: Collection[int]) -> str:
+        """Name some covered cells as one of several groups."""
+        cells = ", ".join(str(self.cell(index)) for index in sorted(indices))
+        return f"[{cells}]" if len(indices) > 1 else cells
+
+    def number(self, index: int, among: Collection[int] = ()) -> str:
+        """Name an open number, apart from the others that the sentence speaks of."""
+        return f"the {self.position.numbers.flat[index]} at {self.cell(index)}"
+
+    def numbers(self, indices: Collection[int]) -> str:
+        """Name some open numbers together."""
+        names = [self.number(index) for index in sorted(indices)]
+        return (
+            listed(names)
+            if len(names) <= _MANY
+            else f"{names[0]} and {len(names) - 1} more numbers"
+        )
+
+
+class Sentences:
+    """Words for a line of a proof, given the `facts` that come before it."""
+
+    def __init__(self, names: Names, line: Line, facts: Facts, supposing: bool) -> None:
+        self.names, self.position, self.facts = names, names.position, facts
+        self.rule, self.clues, self.found, self.groups = line
+        self.numbers = [clue.at for clue in self.clues]
+        self.rests = [clue.given(facts) for clue in self.clues]
+        self.broken = IMPOSSIBLE in self.found
+        self.opening = "but then " if self.broken else "then " if supposing else ""
+
+    def words(self, way: int, ways: int) -> str:
+        """Return the sentence, with no capital or full stop. The line may be a `way` of `ways`."""
+        match self.rule:
+            case "full":
+                return self.opening + self._full(*self.clues)
+            case "all mines":
+                return self.opening + self._all_mines(self.clues[0], self.rests[0])
+            case "pair":
+                return self.opening + self._pair(*self.rests)
+            case "fills":
+                return self._pair(*self.rests)
+            case "at least" | "at most":
+                return self.opening + self._sum()
+            case "count at least" | "count at most":
+                return self._mine_count()
+            case "suppose":
+                return f"suppose that {self._claim()}"
+            case "so":
+                right, wrong = (
+                    ("a mine", "safe") if all(self.found.values()) else ("safe", "a mine")
+                )
+                return f"so {self.names.cells(self.found)} cannot be {wrong}: it is {right}"
+            case "first case":
+                return f"there are two cases: first, suppose that {self._claim()}"
+            case "second case":
+                return f"second, suppose that {self._claim()}"
+            case "either way":
+                return f"so in both cases {self._claim()}"
+            case "way":
+                return f"{f'way {way}' if ways > 1 else 'that way'} has {self._way()}"
+            case "every way":
+                return self._every_way(ways)
+        satisfy = f"to satisfy {self.names.numbers(self.numbers)}"
+        if self.rule.endswith("count"):
+            total, found = self.position.mine_count, sum(self.facts.values())
+            satisfy += f" with {total} - {found} = {_count(total - found, 'mine')} left"
+        if self.rule.startswith("trial"):
+            return f"the ways {satisfy} are too many to show, but in all of them {self._claim()}"
+        return f"there {'are' if ways > 1 else 'is'} only {_count(ways, 'way')} {satisfy}"
+
+    def _claim(self) -> str:
+        """Say what the line decides."""
+        claims = []
+        for mine, one, many in ((True, "is a mine", "are mines"), (False, "is safe", "are safe")):
+            if cells := [cell for cell in self.found if self.found[cell] == mine]:
+                claims.append(f"{self.names.cells(cells)} {many if len(cells) > 1 else one}")
+        return " and ".join(claims)
+
+    def _needs(self, rest: Clue) -> str:
+        """Say how many mines a number still needs."""
+        has_some = rest.mines < self.position.numbers.flat[rest.at]
+        return _count(rest.mines, "more mine" if has_some else "mine")
+
+    def _mines_of(self, clue: Clue) -> list[int]:
+        return [cell for cell in clue.cells if self.facts.get(cell)]
+
+    def _full(self, clue: Clue) -> str:
+        number, mines = self.names.number(clue.at), self._mines_of(clue)
+        if not mines:
+            return f"{number} touches no mines, so {self._claim()}"
+        where = self.names.where(mines)
+        if self.broken:
+            return f"{number} touches {_count(len(mines), 'mine')}{where}, which is too many"
+        has = {1: "its mine", 2: "both its mines"}.get(clue.mines, f"all {clue.mines} of its mines")
+        return f"{number} already has {has}{where}, so {self._claim()}"
+
+    def _all_mines(self, clue: Clue, rest: Clue) -> str:
+        numbers = self.names.numbers(self.numbers)
+        if len(self.numbers) > 1:
+            return f"{numbers} need a mine in every covered cell they touch, so {self._claim()}"
+        if clue.mines == len(clue.cells) and not self.broken:
+            cells = _count(clue.mines, "covered cell")
+            return f"{numbers} touches only {cells}, so {self._claim()}"
+        needs = f"{numbers} needs {self._needs(rest)} and has"
+        if not self.broken:
+            return f"{needs} only {_count(len(rest.cells), 'cell')} left, so {self._claim()}"
+        if rest.cells:
+            return f"{needs} only {self.names.cells(rest.cells)} left, which is too few"
+        return f"{needs} no cell left"
+
+    def _pair(self, more: Clue, fewer: Clue) -> str:
+        names, pattern = self.names, self._pattern()
+        shared = [cell for cell in more.cells if cell in fewer.cells]
+        own = [cell for cell in more.cells if cell not in shared]
+        there = names.cells(shared, "or" if fewer.mines == 1 and not self.broken else "and")
+        if self.rule == "fills":
+            full = f"{names.number(fewer.at)} is full"
+            return f"with {self._needs(fewer)} in {there}, {full}, so {self._claim()}"
+        first = names.number(more.at, self.numbers * bool(self.found) + pattern)
+        words = f"{first} needs {self._needs(more)}"
+        if self.found:
+            limit = f"{names.number(fewer.at, self.numbers + pattern)} allows only {fewer.mines}"
+            if self.broken:
+                least = _count(more.mines - len(own), "mine")
+                return f"{first} needs {'at least ' * bool(own)}{least} in {there}, where {limit}"
+            words += f" but {limit} in {there}, so {self._claim()}"
+        elif own:
+            words += f" and {names.cells(own)} can hold only {len(own)}, "
+            words += f"so it needs at least {fewer.mines} in {there}"
+        else:
+            words += f" in {there}"
+        if pattern:
+            names.numbers(pattern)
+            digits = self.position.numbers.flat[pattern].tolist()
+            words = f"a {'-'.join(map(str, min(digits, digits[::-1])))} pattern: {words}"
+        return words
+
+    def _pattern(self) -> list[int]:
+        """Return the numbers of the well-known pattern that a pair is part of, if there is one."""
+        grid, digits = self.position.grid, self.position.numbers.ravel()
+        first, gap = min(self.numbers), max(self.numbers) - min(self.numbers)
+        if self.opening or any(map(self._mines_of, self.clues)) or grid.kind != "square":
+            return []
+        axis = 0 if gap == 1 else 1  # the coordinate that is the same all along the wall
+        for pattern in PATTERNS if gap in (1, grid.cols) else ():
+            for before in range(len(pattern) - 1):
+                row = [first + gap * (place - before) for place in range(len(pattern))]
+                if row[0] >= 0 and row[-1] < grid.size and tuple(digits[row]) == pattern:
+                    cells = list(map(self.names.cell, row))
+                    around = (other for cell in cells for other in grid.neighbours(*cell))
+                    wall = [other for other in around if self.position.numbers[other] == COVERED]
+                    if all(len({cell[axis] for cell in line}) == 1 for line in (cells, wall)):
+                        return row
+        return []
+
+    def parts(self) -> Sequence[Clue]:
+        """Return the groups of cells whose mines the line counts."""
+        if self.rule.endswith(("at least", "at most")):
+            return parts_of(self.clues, self.facts, self.rule.endswith("at least"))
+        if self.rule == "pair" and not self.found:
+            more, fewer = self.rests
+            return [fewer._replace(cells=tuple(set(more.cells) & set(fewer.cells)))]
+        return self.groups
+
+    def _amounts(self, before: str = "") -> str:
+        """Say how many mines each of the `parts` holds."""
+        amounts = [before] if before else []
+        for place, (_, cells, mines) in enumerate(self.parts()):
+            amount, name = mines if amounts else _count(mines, "mine"), self.names.group(cells)
+            amounts.append(f"{amount} in {name.removeprefix('group ') if place else name}")
+        return listed(amounts)
+
+    def _sum(self) -> str:
+        mines = [part.mines for part in self.parts()]
+        verb = "need" if len(mines) > 1 else "needs"
+        if self.parts() != self.rests:
+            verb = "need at least" if self.rule == "at least" else "allow at most"
+        still = "still " if any(map(self._mines_of, self.clues)) else ""
+        words = f"{self.names.numbers(self.numbers)} {still}{verb} {self._amounts()}"
+        return f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}" if mines[1:] else words
+
+    def _mine_count(self) -> str:
+        parts, total = self.parts(), self.position.mine_count
+        placed = {"so far" if self.opening else "found": sum(self.facts.values())}
+        if parts:
+            placed[f"in {self.names.again(parts)}"] = sum(part.mines for part in parts)
+        terms = [str(mines) for mines in placed.values() if mines]
+        less = " and ".join(f"{mines} {where}" for where, mines in placed.items() if mines)
+        words = f"the board has {_count(total, 'mine')}"
+        if (left := total - sum(placed.values())) < 0:
+            adding = f": {' + '.join(terms)} = {total - left}" if terms[1:] else ""
+            return f"but {words}, and {less} are too many{adding}"
+        if terms:
+            words += f"; with {less}, that leaves {' - '.join([str(total), *terms])} = {left}"
+        if self.rule == "count at most":
+            counted = len(self.facts) + sum(len(part.cells) for part in parts)
+            others = int(self.position.covered.sum()) - counted
+            words += f" for {_count(others, 'other cell' if counted else 'covered cell')}"
+        return f"but {words}, which is too many" if self.broken else f"{words}, so {self._claim()}"
+
+    def _way(self) -> str:
+        mines = [cell for cell in self.found if self.found[cell]]
+        if not mines:
+            return self._amounts() if self.groups else "no mines"
+        return self._amounts(f"{'mines' if mines[1:] else 'a mine'} at {self.names.each(mines)}")
+
+    def _every_way(self, ways: int) -> str:
+        every = "every way" if ways > 1 else "that way"
+        if any(cell in self.found for clue in self.clues for cell in clue.cells):
+            return f"in {every}, {self._claim()}"
+        leaves = (
+            "a mine for each other cell"
+            if all(self.found.values())
+            else "no mine for the other cells"
+        )
+        return f"{every} leaves {leaves}, so {self._claim()}"
