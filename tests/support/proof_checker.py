@@ -21,6 +21,8 @@ def fits(position, numbers, facts, with_total=False, bounds=()):
     if with_total:
         everywhere = list(map(tuple, np.argwhere(position.covered).tolist()))
         sums.append((everywhere, position.mine_count, position.mine_count))
+    if not sums:
+        return True
     free = sorted({cell for cells, _, _ in sums for cell in cells} - set(facts))
     rows = np.array([[cell in cells for cell in free] for cells, _, _ in sums], int)
     placed = np.array([sum(facts.get(cell, 0) for cell in cells) for cells, _, _ in sums])
@@ -89,7 +91,7 @@ def check_words(position, step):
     """The words and the picture speak of the same cells, and every sum is right."""
     words = re.sub(r"^(This flag is wrong|Right|Wrong)\. ", "", step.words)
     assert words.count(".") == 1 and words[0].isupper() and "(" not in words
-    letters = set(re.findall(r"\b[A-Z]\d*\b", re.sub(r"^A (?=\d)", "", words)))
+    letters = set(re.findall(r"\b[A-Z]\b", re.sub(r"^A (?=\d)", "", words)))
     if "those groups" in words:
         letters |= {step.labels[cell] for group in step.groups for cell in group}
     assert letters == set(step.labels.values()) and set(step.labels) <= set(step.outlines)
@@ -114,7 +116,7 @@ def check_words(position, step):
 
 def check_proof(position, hint):
     """Follow a hint's steps, taking nothing on trust that an earlier step did not show."""
-    known, supposed, cases, groups, broken = {}, {}, [], {}, False
+    known, supposed, assumption, cases, groups, broken = {}, {}, {}, [], {}, False
     for place, step in enumerate(hint.steps):
         check_words(position, step)
         rule, facts = step.rule, known | supposed
@@ -136,6 +138,7 @@ def check_proof(position, hint):
             start = max(n for n in range(place) if hint.steps[n].rule.startswith("ways"))
             check_ways(position, hint.steps[start], hint.steps[start + 1 : place], step, known)
         elif rule in ("at least", "at most"):
+            assert f"{sum(step.groups.values())}" in step.words
             groups = step.groups
             assert sum(map(len, groups)) == len(set().union(*groups))
             for cells, mines in groups.items():
@@ -143,7 +146,10 @@ def check_proof(position, hint):
                 assert any(not fits(position, [at], facts, False, [beyond]) for at in step.numbers)
         elif rule.startswith("count"):
             assert step.groups == groups and is_tight(position, step, facts, groups)
-            assert f"has {position.mine_count} mine" in step.words and hint.uses_mine_count
+            assert (
+                re.search(f"has (only )?{position.mine_count} mine", step.words)
+                and hint.uses_mine_count
+            )
             broken, groups = not step.found, {}
         elif rule == "pair" and step.groups:
             ((cells, mines),) = step.groups.items()
@@ -159,8 +165,9 @@ def check_proof(position, hint):
                     numbers = [at for at in numbers if cell in around(position, at)][:1]
                 assert not fits(position, numbers, facts | {cell: not mine}, "count" in rule)
             broken = not step.found
+            assert step.numbers or "count" in rule
             assert not broken or not fits(position, step.numbers, facts)
-        assert broken and rule != "so" or not step.words.startswith("But")
+        assert (broken and rule != "so") == step.words.startswith("But")
         if rule in CLOSES:
             supposed, broken = {}, False
         (supposed if supposed or rule in OPENS else known).update(step.found)

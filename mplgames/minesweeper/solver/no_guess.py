@@ -1,7 +1,7 @@
 """Boards that logic can solve from the first click.
 
-A `PeekingPlayer` works through an ordinary board. Whenever it is stuck, a mine is moved among the cells
-that it has not decided.
+A `PeekingPlayer` works through an ordinary board. Whenever it is stuck, a mine is moved among
+the cells that it has not decided.
 
 That never spoils a step already taken. Each of its rules applies exactly when the cells that it
 decides are as it says, whatever the undecided cells hold. So one pass both builds the board and

@@ -84,6 +84,3 @@ class PeekingPlayer:
         self.unknown &= ~cells
         self.opened |= cells & ~self.mines
         self.changed |= cells
-
-
-Player = PeekingPlayer

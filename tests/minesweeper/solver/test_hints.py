@@ -1,13 +1,16 @@
 import re
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 import pytest
+from proof_checker import check_proof
 from solver_oracles import (
     GEOMETRIES,
     adjacency,
     all_layouts,
     easiest_safe_rule,
+    play,
     proves,
     seen,
     small_position,
@@ -15,23 +18,27 @@ from solver_oracles import (
     tangle,
 )
 
-from mplgames.minesweeper import Board, Position, hint, probabilities
-from mplgames.minesweeper.solver import ContradictionError, certain, review
-from mplgames.minesweeper.solver.explain import hints, proofs
+from mplgames.minesweeper import Board, Position, agents, hint, probabilities, puzzles
+from mplgames.minesweeper.solver import (
+    ContradictionError,
+    certain,
+    contradiction_at,
+    review,
+    review_chord,
+)
+from mplgames.minesweeper.solver.clues import Frontier
+from mplgames.minesweeper.solver.counting.odds import Analysis
+from mplgames.minesweeper.solver.explain import hints, proofs, ways
 from mplgames.minesweeper.solver.explain.wording import percent
 
 
 def check(position, advice):
     assert position.covered[advice.cell]
-    assert str(advice.cell) in str(advice) and len(advice.reason) <= 200
+    assert str(advice.cell) in str(advice) and advice.cell in advice.steps[-1].outlines
     assert not re.search(r"\(\d", advice.on_screen) and len(advice.on_screen) <= 200
-    assert ("in red)" in advice.on_screen) <= bool(advice.mines)
     if advice.kind != "guess":
-        for cell in advice.mines:
-            assert proves(position, advice.evidence, cell, True, False)
-        assert not any(position.covered[cell] for cell in advice.evidence)
-        mine = advice.kind == "mine"
-        assert proves(position, advice.evidence, advice.cell, mine, advice.uses_mine_count)
+        assert ("in red" in advice.on_screen) == ("danger" in advice.outlines.values())
+        check_proof(position, advice)
 
 
 def with_flags(position, flags):
@@ -70,16 +77,16 @@ def test_every_certain_cell_gets_a_proof(geometry):
             assert (advice.cell, advice.kind) == (cell, "safe")
             assert advice.reason.startswith("This flag is wrong.")
             check(position, advice)
+            assert proves(position, advice.evidence, cell, False, advice.uses_mine_count)
             rules.add(advice.uses_mine_count)
     assert rules == {False, True}
 
 
-@pytest.mark.parametrize("wrap", [False, True])
-def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(wrap, monkeypatch):
+def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(monkeypatch):
     monkeypatch.setattr(proofs, "_NEARBY_NUMBERS", 20)
     monkeypatch.setattr(hints, "HUGE_FRONTIER", 3)
     difficulties = set()
-    for seed in range(16):
+    for seed, wrap in product(range(16), (False, True)):
         board = Board(rows=10, cols=10, mines=22, seed=seed, wrap=wrap)
         board.reveal(0, 0)
         while not board.over:
@@ -115,40 +122,169 @@ def test_the_simplest_deduction_comes_first(geometry):
         ].all()
 
 
+@pytest.mark.parametrize("geometry", GEOMETRIES)
+def test_hard_proofs_hold_on_every_grid(geometry):
+    rules = set()
+    for seed in range(150):
+        position = small_position(seed, *geometry, most_covered=22)
+        analysis = Analysis(Frontier(position))
+        for index in np.flatnonzero(analysis.safe | analysis.mines).tolist()[::2]:
+            if hints.difficulty_of(analysis, [index]) > 2:
+                advice = hints.deduction(analysis, [index])
+                check(position, advice)
+                assert advice.difficulty == hints.difficulty_of(analysis, [index])
+                rules |= {step.rule for step in advice.steps}
+    assert rules >= {"suppose", "so", "pair", "at least", "at most", "count at most"}
+
+
+def hard_expert_hints(games):
+    for seed in range(games):
+        for position, answer in play(Board("expert", seed=seed), agents.safest):
+            if not isinstance(answer, tuple) and not Frontier(position).compare_pairs().safe.any():
+                yield hint(position, want="safe")
+
+
+def test_nine_hard_proofs_in_ten_are_short():
+    made = [[puzzle.hint for puzzle in puzzles(30, level, seed=7)] for level in (3, 4)]
+    for advices in [*made, list(hard_expert_hints(50))]:
+        short = 0
+        for advice in advices:
+            check(advice.position, advice)
+            short += len(advice.steps) <= 8 and "trial" not in advice.steps[-1].rule
+        assert len(advices) >= 20 and short >= 0.9 * len(advices)
+
+
+def puzzle_of(rows):
+    return seen("\n".join(map(" ".join, rows.split())), 9)
+
+
+SUPPOSITION = seen(". . 1 . . . .\n2 2 1 2 . . .\n. 1 0 2 . . .\n. 3 1 3 . . .\n. . . . . . .", 12)
+COUNT = puzzle_of("00001.. 00013.. 1101... .1124.. 122.23. 01.211.")
+
+
 @pytest.mark.parametrize(
-    ("picture", "mines", "reason"),
+    ("position", "words"),
     [
-        ("1 . .", 1, "The 1 at (0, 0) touches only 1 covered cell, so (0, 1) is a mine."),
+        (seen("0 . .", 1), ["The outlined 0 touches no mines, so A is safe."]),
         (
-            "1 F 1 . .",
-            2,
-            "The 1 at (0, 0) shows where the 1 at (0, 2) has its one mine, so (0, 3) is safe.",
+            seen("1 . 1 . .", 2),
+            [
+                "The outlined 1 touches only 1 covered cell, so A is a mine.",
+                "The outlined 1 already has its mine, at A, so B is safe.",
+            ],
         ),
         (
-            ". . . .\n1 1 . .",
-            2,
-            "The 1 at (1, 0) needs 1 mine, and all its covered cells also touch the 1 at (1, 1). "
-            "That satisfies both numbers, so (0, 2) is safe.",
+            seen(". . . .\n1 1 . .", 2),
+            [
+                "The outlined 1 needs 1 mine in A or B.",
+                "With 1 mine in A or B, the outlined 1 is full, so C is safe.",
+            ],
         ),
         (
-            "1 F . .",
-            1,
-            "Count the mines: the board has 1 mine in all. The numbers already show where every "
-            "one is, so (0, 2) is safe.",
+            seen(". . .\n1 2 1", 2),
+            [
+                "A 1-2-1 pattern: the outlined 2 needs 2 mines but the left 1 allows only 1 in "
+                "A or B, so C is a mine.",
+                "The outlined 1 already has its mine, at C, so B is safe.",
+            ],
+        ),
+        (
+            SUPPOSITION,
+            [
+                "Suppose that A is a mine.",
+                "Then the outlined 1 already has its mine, at A, so B and C are safe.",
+                "Then the outlined 3 needs 3 mines and has only 3 cells left, so D and E are "
+                "mines.",
+                "But then the outlined 1 touches 2 mines, at D and E, which is too many.",
+                "So A cannot be a mine: it is safe.",
+            ],
+        ),
+        (
+            COUNT,
+            [
+                "The outlined numbers need a mine in every covered cell they touch, so the 5 cells "
+                "marked A are mines.",
+                "The outlined numbers need 1 mine in group B and 3 in C: 1 + 3 = 4.",
+                "The board has 9 mines; with 5 found and 4 in those groups, that leaves "
+                "9 - 5 - 4 = 0, so D is safe.",
+            ],
         ),
     ],
 )
-def test_wording(picture, mines, reason):
-    assert hint(seen(picture, mines)).reason == reason
+def test_wording(position, words):
+    advice = hint(position, want="safe")
+    assert [step.words for step in advice.steps] == words
+    check(position, advice)
+
+
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose, np.fliplr])
+@pytest.mark.parametrize(
+    ("picture", "mines", "name"),
+    [
+        (". . . .\n1 2 2 1", 2, "1-2-2-1"),
+        (". . .\n1 2 1", 2, "1-2-1"),
+        (". . .\n1 1 1", 1, "1-1"),
+        (". . . .\n1 2 2 .", 3, "1-2"),
+    ],
+)
+def test_patterns_are_named(picture, mines, name, turn):
+    position = Position(turn(seen(picture, mines).numbers), mines)
+    assert hint(position).reason.startswith(f"A {name} pattern: ")
+
+
+def test_what_is_supposed_is_kept_apart_from_what_is_known():
+    *supposing, last = hint(SUPPOSITION, want="safe").steps
+    assert [len(step.supposed) for step in supposing] == [1, 3, 5, 5]
+    assert not any(step.known for step in supposing)
+    assert (last.known, last.supposed) == ({(4, 3): False}, {})
+
+
+@pytest.mark.parametrize(
+    ("picture", "last_rules"),
+    [
+        ("..21100 ..4.200 2...200 1..2100 ..22221 .1.....", ["full", "either way"]),
+        ("....... .....21 .....10 .....10 34.2.21 .......", ["ways", "way", "every way"]),
+        (
+            "...2110 ..32.10 ..22210 .22.211 ..212.2 ..1012.",
+            ["ways and count", "way", "way", "every way"],
+        ),
+    ],
+)
+def test_cases_and_ways(picture, last_rules):
+    position = puzzle_of(picture)
+    advice = hint(position, want="safe")
+    check(position, advice)
+    assert [step.rule for step in advice.steps[-len(last_rules) :]] == last_rules
+
+
+def test_a_proof_past_every_work_limit_is_still_true(monkeypatch):
+    monkeypatch.setattr(proofs, "_PATIENCE", 0)
+    monkeypatch.setattr(ways, "WORK_LIMIT", 0)
+    for position, rule in [(SUPPOSITION, "trial"), (COUNT, "trial and count")]:
+        advice = hint(position, want="safe")
+        check(position, advice)
+        assert advice.steps[-1].rule == rule
+
+
+def test_the_checker_catches_a_false_step():
+    advice = hint(SUPPOSITION, want="safe")
+    for place, step in enumerate(advice.steps):
+        before, after = advice.steps[:place], advice.steps[place + 1 :]
+        for middle in [(), (replace(step, numbers=((2, 2),)),)][: 1 + bool(step.numbers)]:
+            with pytest.raises(AssertionError):
+                check_proof(SUPPOSITION, replace(advice, steps=before + middle + after))
 
 
 def test_wording_on_screen_points_at_the_outlines():
     advice = hint(seen("1 . 1 . .", 2), want="safe")
     assert advice.on_screen == (
-        "The left 1 shows where the right 1 has its one mine (outlined in red), "
-        "so the cell outlined in green is safe."
+        "The cell outlined in green is safe, by the outlined numbers. The mine is outlined in red."
     )
-    assert advice.mines == ((0, 1),)
+    assert advice.reason == (
+        "The 1 at (0, 0) touches only 1 covered cell, so (0, 1) is a mine. "
+        "The 1 at (0, 2) already has its mine, at (0, 1), so (0, 3) is safe."
+    )
+    assert advice.mines == ((0, 1),) and advice in {advice}
     assert advice.outlines == {(0, 0): "accent", (0, 2): "accent", (0, 1): "danger", (0, 3): "good"}
     assert review(seen(". . . 1 . .", 1), (0, 4)).on_screen == (
         "Avoidable: the chance of a mine at the clicked cell was 50%, and the cell outlined in "
@@ -241,3 +377,28 @@ def test_review():
         review(seen("1 . . .", 2), (0, 0))
     with pytest.raises(ValueError, match="off the"):
         review(seen("1 . . .", 2), (1, 0))
+
+
+def test_a_lost_chord_is_blamed_on_its_wrong_flag():
+    verdict = review_chord(seen("F 1 . . . .", 2), (0, 1), [(0, 0)])
+    assert verdict.reason == (
+        "The chord on the 1 at (0, 1) trusted a wrong flag at (0, 0). Its chance of a mine was 50%."
+    )
+    assert verdict.forced and verdict.outlines == {(0, 1): "accent", (0, 0): "danger"}
+
+    # Neither cell that it opens is a certain mine, but one of the two is.
+    position = seen(". . F .\n1 1 . .", 2)
+    verdict = review_chord(position, (1, 1), [(0, 2)])
+    assert "sure to lose" in verdict.on_screen and "(" not in verdict.on_screen
+    assert (verdict.forced, verdict.safe_cell) == (False, (0, 2))
+    with pytest.raises(ValueError, match="wrong flag"):
+        review_chord(position, (1, 1), [])
+
+
+def test_a_contradiction_can_be_laid_on_one_number():
+    error = contradiction_at(seen(". . . .\n1 5 . .", 3), (1, 1))
+    assert error.cells == ((1, 1),) and "only 1, 2 or 3 can stand there" in str(error)
+    assert "must be a mine" in contradiction_at(seen("1 0 . .", 1), (0, 1)).on_screen
+    assert contradiction_at(seen("2 . . 1 .", 2), (0, 3)) is None  # the 2 is at fault
+    assert contradiction_at(seen("1 . .", 1), (0, 0)) is None
+    assert contradiction_at(seen("2 . .", 1), (0, 1)) is None

@@ -141,7 +141,7 @@ def _length(proof: Proof) -> tuple[int, int]:
 
 
 def _cells_to_suppose(known: Reasoner, goals: Facts) -> list[int]:
-    """Return some goals, and then other cells. Of those that touch the same numbers, one will do."""
+    """Return some goals, then other cells. Of those that touch the same numbers, one will do."""
 
     def unalike(cells: list[int]) -> list[int]:
         return list({tuple(known.places.get(cell, ())): cell for cell in cells}.values())

@@ -95,7 +95,7 @@ class Reasoner:
         self.board = board
 
     def rings(self, cells: Collection[int]) -> Iterator[list[Clue]]:
-        """Yield the clues of some cells, then those that share undecided cells with them, and so on."""
+        """Yield the clues of some cells, then the clues that overlap those, and so on."""
         seen: set[int] = set()
         while ring := sorted({at for cell in cells for at in self.places.get(cell, ())} - seen):
             seen.update(ring)

@@ -12,7 +12,7 @@ from ....core.grid import Cell, centre
 from ...position import Position
 from ..clues import Clue, Facts
 from .reasoner import IMPOSSIBLE, Line
-from .wording import Names, Sentences, listed
+from .wording import Names, Sentences, listed, together
 
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # I and O look like digits
 # More cells than this share one letter.
@@ -86,7 +86,7 @@ class _PictureNames(Names):
         return f", at {self.each(mines)}" if have_letters else ""
 
     def again(self, groups: Sequence[Clue]) -> str:
-        names = [self.group(group.cells) for group in groups]
+        names = [self.group(group.cells) for group in together(groups)]
         return "those groups" if len(names) > 1 else names[0]
 
     def group(self, indices: Collection[int]) -> str:
@@ -107,8 +107,10 @@ class _PictureNames(Names):
         return self.number(*indices) if len(indices) == 1 else "the outlined numbers"
 
     def _letter(self, indices: Collection[int]) -> str:
-        lap, place = divmod(len(self._letters), len(_LETTERS))
-        letter = self._letters.setdefault(frozenset(indices), f"{_LETTERS[place]}{lap or ''}")
+        letter = self._letters.pop(frozenset(indices), None)
+        if not letter and len(self._letters) == len(_LETTERS):  # reuse the one named longest ago
+            letter = self._letters.pop(next(iter(self._letters)))
+        self._letters[frozenset(indices)] = letter = letter or _LETTERS[len(self._letters)]
         self.labels |= dict.fromkeys(indices, letter)
         return letter
 

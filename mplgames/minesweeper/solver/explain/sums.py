@@ -25,7 +25,8 @@ def best_sum(clues: list[Clue], facts: Facts, mine: bool) -> tuple[Clue, ...]:
     Like the sweep that counts layouts, it takes the clues in turn, and merges the choices that
     have used the same cells of the clues still to come.
     """
-    rests = [(clue, rest) for clue in clues if (rest := clue.given(facts)).cells]
+    rests = [(clue, clue.given(facts)) for clue in clues]
+    rests = [(clue, rest) for clue, rest in rests if 0 < rest.mines <= len(rest.cells)]
     last_use = {cell: turn for turn, (_, rest) in enumerate(rests) for cell in rest.cells}
     # A score is the sum, then how little the clues overlap, and then how few they are.
     best: dict[frozenset[int], tuple[tuple[int, int, int], tuple[Clue, ...]]]

@@ -12,8 +12,8 @@ from .reasoner import Inference, Line, Reasoner
 
 #: The steps of counting to spend on finding which numbers are needed, and then on their ways.
 WORK_LIMIT = 30_000
-# The most ways to show, and the most layouts to look through for them.
-_MOST_WAYS, _MOST_LAYOUTS = 10, 2000
+# The most ways to show, the most groups to name in one, and the most layouts to look through.
+_MOST_WAYS, _MOST_GROUPS, _MOST_LAYOUTS = 10, 8, 2000
 
 
 def ways_to_fill(known: Reasoner, cell: int, mine: bool) -> Inference:
@@ -78,6 +78,8 @@ def _ways(known: Reasoner, clues: tuple[Clue, ...]) -> list[Line]:
     for way in ways if len(ways) <= _MOST_WAYS else []:
         filled = [Clue(-1, *pair) for pair in zip(groups, way, strict=True)]
         mixed = tuple(group for group in filled if 0 < group.mines < len(group.cells))
+        if len(mixed) > _MOST_GROUPS:
+            return []
         found = {cell: bool(g.mines) for g in filled if g not in mixed for cell in g.cells}
         lines.append(Line("way", (), found, mixed))
     return lines

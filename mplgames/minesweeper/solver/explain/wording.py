@@ -29,6 +29,12 @@ def percent(chance: float) -> str:
     return f"{100 * chance:.1f}".removesuffix(".0") + "%"
 
 
+def together(groups: Sequence[Clue]) -> Sequence[Clue]:
+    """Join groups of cells into one if they are too many to list."""
+    cells, mines = [c for group in groups for c in group.cells], sum(g.mines for g in groups)
+    return [Clue(-1, tuple(cells), mines)] if len(groups) > _MANY else groups
+
+
 def _count(count: int, thing: str) -> str:
     return f"1 {thing}" if count == 1 else f"{count or 'no'} {thing}s"
 
@@ -228,7 +234,7 @@ class Sentences:
     def _amounts(self, before: str = "") -> str:
         """Say how many mines each of the `parts` holds."""
         amounts = [before] if before else []
-        for place, (_, cells, mines) in enumerate(self.parts()):
+        for place, (_, cells, mines) in enumerate(together(self.parts())):
             amount, name = mines if amounts else _count(mines, "mine"), self.names.group(cells)
             amounts.append(f"{amount} in {name.removeprefix('group ') if place else name}")
         return listed(amounts)
@@ -240,7 +246,11 @@ class Sentences:
             verb = "need at least" if self.rule == "at least" else "allow at most"
         still = "still " if any(map(self._mines_of, self.clues)) else ""
         words = f"{self.names.numbers(self.numbers)} {still}{verb} {self._amounts()}"
-        return f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}" if mines[1:] else words
+        return (
+            f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}"
+            if 1 < len(mines) <= _MANY
+            else words
+        )
 
     def _mine_count(self) -> str:
         parts, total = self.parts(), self.position.mine_count
@@ -251,21 +261,21 @@ class Sentences:
         less = " and ".join(f"{mines} {where}" for where, mines in placed.items() if mines)
         words = f"the board has {_count(total, 'mine')}"
         if (left := total - sum(placed.values())) < 0:
-            adding = f": {' + '.join(terms)} = {total - left}" if terms[1:] else ""
-            return f"but {words}, and {less} are too many{adding}"
+            make = f"make {' + '.join(terms)} = {total - left}" if terms[1:] else "are too many"
+            return f"but the board has only {_count(total, 'mine')}, and {less} {make}"
         if terms:
             words += f"; with {less}, that leaves {' - '.join([str(total), *terms])} = {left}"
         if self.rule == "count at most":
             counted = len(self.facts) + sum(len(part.cells) for part in parts)
             others = int(self.position.covered.sum()) - counted
-            words += f" for {_count(others, 'other cell' if counted else 'covered cell')}"
+            words += f" for {_count(others, 'remaining cell')}"
         return f"but {words}, which is too many" if self.broken else f"{words}, so {self._claim()}"
 
     def _way(self) -> str:
         mines = [cell for cell in self.found if self.found[cell]]
         if not mines:
             return self._amounts() if self.groups else "no mines"
-        return self._amounts(f"{'mines' if mines[1:] else 'a mine'} at {self.names.each(mines)}")
+        return self._amounts(f"{'mines' if mines[1:] else 'a mine'} at {self.names.cells(mines)}")
 
     def _every_way(self, ways: int) -> str:
         every = "every way" if ways > 1 else "that way"
