@@ -1,4 +1,7 @@
-"""Borrowing an Axes for a board, and giving it back as it was."""
+"""Borrowing an Axes for a board, and giving it back as it was.
+
+All that a board does to an Axes beyond matplotlib's public API is here.
+"""
 
 from functools import partial
 from typing import Any, cast
@@ -15,21 +18,19 @@ class BorrowedAxes:
         self._limits = ax.viewLim.get_points().copy()
         self._autoscale = ax.get_autoscalex_on(), ax.get_autoscaley_on()
         self._axis_on, self._navigate = ax.axison, ax.get_navigate()
-        patches: list[tuple[object, str, object]] = [
-            (ax, "format_coord", _nothing),
+        self._replaced: list[tuple[object, str, object]] = [
             # An axis works out its ticks for every pick, even while it is hidden.
-            (ax.xaxis, "pick", _nothing),
-            (ax.yaxis, "pick", _nothing),
+            (ax.xaxis, "pick", _ignore),
+            (ax.yaxis, "pick", _ignore),
             # Every mouse event asks this, and the general answer is a fifth of a click's time.
             (ax.patch, "contains_point", partial(_is_inside, ax)),
         ]
-        self._patched = [(owner, name, vars(owner).get(name)) for owner, name, _ in patches]
-        for owner, name, replacement in patches:
-            vars(owner)[name] = replacement
+        for owner, name, replacement in self._replaced:
+            setattr(owner, name, replacement)
         # Axes that share limits also share autoscaling, which the board must turn off.
-        self._siblings = []
-        for group in self._share_groups():
-            self._siblings.append([other for other in group.get_siblings(ax) if other is not ax])
+        self._siblings = {}
+        for name, group in self._share_groups():
+            self._siblings[name] = [other for other in group.get_siblings(ax) if other is not ax]
             group.remove(ax)
         ax.set_axis_off()
         ax.set_navigate(False)
@@ -42,28 +43,26 @@ class BorrowedAxes:
     def give_back(self, was_cleared: bool) -> None:
         """Undo everything. An Axes that `was_cleared` has new limits and ticks, which stay."""
         ax = self._ax
-        for owner, name, before in self._patched:
+        for owner, name, _ in self._replaced:
             vars(owner).pop(name, None)
-            if before is not None:
-                vars(owner)[name] = before
         ax.set_navigate(self._navigate)
         if not was_cleared:
             ax.axison = self._axis_on
             ax.viewLim.set_points(self._limits)
             ax.set_autoscalex_on(self._autoscale[0])
             ax.set_autoscaley_on(self._autoscale[1])
-        for name, group, siblings in zip("xy", self._share_groups(), self._siblings, strict=True):
-            if siblings and ax.get_figure() is not None:
+        for name, group in self._share_groups():
+            if (siblings := self._siblings[name]) and ax.get_figure() is not None:
                 group.join(ax, *siblings)
                 limits = getattr(siblings[0], f"get_{name}lim")()
                 getattr(ax, f"set_{name}lim")(limits, emit=False, auto=None)
 
-    def _share_groups(self) -> list[Any]:
-        return [cast(Any, self._ax)._shared_axes[name] for name in "xy"]
+    def _share_groups(self) -> list[tuple[str, Any]]:
+        return [(name, cast(Any, self._ax)._shared_axes[name]) for name in "xy"]
 
 
-def _nothing(*args: Any) -> str:
-    return ""
+def _ignore(event: object) -> None:
+    pass
 
 
 def _is_inside(ax: Axes, point: tuple[float, float], radius: float | None = None) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -67,6 +67,7 @@ class BoardArtist(Artist):
     """
 
     _on_replaced: Callable[[], None] | None
+    _borrowed: BorrowedAxes | None = None
 
     def __init__(
         self, ax: Axes, source: SceneSource, on_replaced: Callable[[], None] | None = None
@@ -81,10 +82,21 @@ class BoardArtist(Artist):
         self._placement = self._measure()
         self.scene = source.scene(self._placement.screen, self._placement.scale, live=True)
         self._pressed: tuple[Cell, bool] | None = None  # the last press, and whether it was picked
-        self._borrowed: BorrowedAxes | None = BorrowedAxes(ax)
         ax.add_artist(self)
+        self._borrowed = BorrowedAxes(ax)
         self.set(zorder=-1, in_layout=False)
         self._adopt(self.scene)
+
+    @property
+    def axes(self) -> Axes | None:
+        """The Axes that it is in. Clearing that sets this to None, and gives no other notice."""
+        return cast(Axes | None, super().axes)
+
+    @axes.setter
+    def axes(self, ax: Axes | None) -> None:
+        cast(Any, Artist.axes).fset(self, ax)
+        if ax is None:
+            self._give_back(was_cleared=True)
 
     @property
     def attached(self) -> bool:
@@ -165,11 +177,14 @@ class BoardArtist(Artist):
 
     def remove(self) -> None:
         """Leave the Axes as it was found."""
-        if self._borrowed:
-            self._borrowed.give_back(was_cleared=self.axes is None)
-            self._borrowed = None
+        self._give_back(was_cleared=False)
         if self.axes is not None:
             super().remove()
+
+    def _give_back(self, was_cleared: bool) -> None:
+        if borrowed := self._borrowed:
+            self._borrowed = None
+            borrowed.give_back(was_cleared)
 
     def _measure(self) -> Placement:
         return _placement(*self.ax.bbox.get_points().flat, self.fig.dpi)

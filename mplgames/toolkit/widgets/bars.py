@@ -164,10 +164,10 @@ def invitation(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
 
 
 def legend(
-    unit: float, x: int, top: int, room: int, keys: tuple[tuple[str, str], ...]
+    unit: float, x: int, top: float, room: float, keys: tuple[tuple[str, str], ...]
 ) -> tuple[PlacedPicture, ...]:
     """Return a row of colours with their meanings, centred on `x`."""
-    step = min(54 * unit, room / len(keys))
+    step = min(54 * unit, room / max(len(keys), 1))
     return tuple(
         place(_legend_key(unit, round(step - 4 * unit), *key), x + (i - len(keys) / 2) * step, top)
         for i, key in enumerate(keys)
