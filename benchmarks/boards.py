@@ -98,7 +98,7 @@ def noise(ratio, states):
     compare(label, game, ratio, lambda: game.play("step"), lambda: game.board.cells)
 
 
-def annotated(ratio, label, top, fmt=None, opened=0.0):
+def annotated(ratio, label, top, fmt=None, opened=0.0, as_arrays=False):
     game = Minesweeper(level="expert", seed=3)
     board = game.board
     game.reveal(8, 15)
@@ -110,7 +110,8 @@ def annotated(ratio, label, top, fmt=None, opened=0.0):
         return rng.random(board.shape) * top
 
     game.annotate(values, fmt=fmt)
-    compare(f"expert, 480 new {label}", game, ratio, lambda: game.flag(*covered), values)
+    frame = (lambda: game.annotate(values())) if as_arrays else (lambda: game.flag(*covered))
+    compare(f"expert, 480 new {label}", game, ratio, frame, values)
 
 
 def main():
@@ -122,6 +123,7 @@ def main():
             noise(ratio, 16)
             annotated(ratio, "values from 0 to 1", 1)
             annotated(ratio, "values, half open", 1, opened=0.5)
+            annotated(ratio, "values, given as an array", 1, opened=0.5, as_arrays=True)
             annotated(ratio, "texts that never repeat", 1000, ".2f")
 
 

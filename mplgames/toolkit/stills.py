@@ -166,7 +166,7 @@ def strip(stills: Sequence[StaticBoard], fig: Figure | None = None) -> Figure:
 
 def as_png(*stills: StaticBoard) -> bytes:
     """Return a still, or a `strip` of several, as a picture for a notebook."""
-    fig = strip(stills, Figure(dpi=100, layout="none"))
+    fig = strip(stills, Figure(dpi=100, layout="none"))  # type: ignore[arg-type]
     fig.savefig(file := io.BytesIO(), format="png", dpi=100, facecolor=fig.get_facecolor())
     return file.getvalue()
 

@@ -1,13 +1,13 @@
 """Values on cells, shown as colours and numbers."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap, to_hex
+from matplotlib.colors import Colormap
 
 from ...core.validation import real_number
 from .cells import LONGEST_LABEL, CellLayer, Labels, View
@@ -22,17 +22,9 @@ Mark = tuple[str, str]
 
 
 class Annotated(NamedTuple):
-    """An annotation of one position.
+    """An annotation of one position."""
 
-    Attributes
-    ----------
-    layer : CellLayer
-        For the whole board.
-    legend : tuple of (str, str)
-    caption : str
-    """
-
-    layer: CellLayer
+    layer: CellLayer  #: For the whole board.
     legend: tuple[Mark, ...]
     caption: str
 
@@ -73,8 +65,7 @@ class Annotation:
         if not isinstance(cmap, str | Colormap):
             raise ValueError(f"cmap must be a colour map or its name, not {brief(cmap)}")
         colors = matplotlib.colormaps.get_cmap(cmap)(np.linspace(0, 1, SHADES))
-        self._colors = ("none", *map(to_hex, colors))  # by code, and 0 is for no value
-        self._look = lru_cache(4096)(partial(_look, self._colors))
+        self._colors, self._look = _shades(np.rint(colors[:, :3] * 255).astype(np.uint8).tobytes())
         self._fmt, self._write = fmt, _formatter(fmt)
 
     def evaluate(self, seen: Any) -> tuple[np.ndarray, str]:
@@ -119,12 +110,20 @@ def _shade_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.full(values.shape, np.rint(np.multiply(shares, SHADES - 1)) + 1, np.intp)
 
 
-def _look(colors: tuple[str, ...], code: int, below: Look) -> Look:
-    """Colour a blank cell all over. One with a glyph keeps its colour, and gets a badge."""
-    if not below.glyph:
-        return below._replace(color=colors[code])
-    badge = rectangle((-0.38, 0.13, 0.38, 0.45), colors[code], 0.08)
-    return below._replace(glyph=(*transformed(below.glyph, 0.8, 0, -0.17), badge))
+@lru_cache(maxsize=8)
+def _shades(rgb: bytes) -> tuple[tuple[str, ...], Callable[[int, Look], Look]]:
+    """Return each code's colour, and a layer's `look`. Annotations share these, and so tiles."""
+    colors = ("none", *(f"#{each}" for each in rgb.hex(" ", 3).split()))  # 0 is for no value
+
+    @lru_cache(maxsize=4096)
+    def look(code: int, below: Look) -> Look:
+        """Colour a blank cell all over. One with a glyph keeps its colour, and gets a badge."""
+        if not below.glyph:
+            return below._replace(color=colors[code])
+        badge = rectangle((-0.38, 0.13, 0.38, 0.45), colors[code], 0.08)
+        return below._replace(glyph=(*transformed(below.glyph, 0.8, 0, -0.17), badge))
+
+    return colors, look
 
 
 def _as_floats(values: Any) -> np.ndarray:

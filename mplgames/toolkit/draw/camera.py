@@ -24,18 +24,11 @@ def is_zoomable(shape: Cell, hexagonal: bool, room: Box, scale: float) -> bool:
 
 
 class Camera(NamedTuple):
-    """Chooses what is in view: the whole board where it fits, or else a part that can be moved.
+    """Chooses what is in view: the whole board where it fits, or else a part that can be moved."""
 
-    Attributes
-    ----------
-    zoom : float or None
-        The wanted width of a cell at 100 dpi. 0 shows the whole board. None leaves the choice
-        to the layout.
-    centre : (float, float)
-        The point in the middle of the view, as shares of the board's width and height.
-    """
-
+    #: The width of a cell at 100 dpi. 0 shows the whole board, and None lets the layout choose.
     zoom: float | None = None
+    #: The point in the middle of the view, as shares of the board's width and height.
     centre: tuple[float, float] = (0.5, 0.5)
 
     def geometry(self, shape: Cell, hexagonal: bool, room: Box, scale: float) -> CellGeometry:

@@ -24,39 +24,24 @@ FEW_CELLS = 200
 
 
 class Labels(NamedTuple):
-    """A short text on each cell that a layer covers. It is kept out of the looks, which repeat.
+    """A short text on each cell that a layer covers. It is kept out of the looks, which repeat."""
 
-    Attributes
-    ----------
-    values : numpy.ndarray
-        One for each cell in view.
-    write : callable
-        Turns a value into its text.
-    colors : tuple of str
-        The colour behind the text, for each of the layer's codes.
-    """
-
-    values: np.ndarray
-    write: Callable[[Any], str]
-    colors: tuple[str, ...]
+    values: np.ndarray  #: One for each cell in view.
+    write: Callable[[Any], str]  #: Turns a value into its text.
+    colors: tuple[str, ...]  #: The colour behind the text, for each of the layer's codes.
 
 
 class CellLayer(NamedTuple):
-    """Something shown on top of the board, such as a user's values or the mouse's effect.
+    """Something shown on top of the board, such as a user's values or the mouse's effect."""
 
-    Attributes
-    ----------
-    codes : numpy.ndarray
-        An integer for each cell in view. 0 leaves a cell alone.
-    look : callable
-        Given a code and the look beneath, returns the look to show.
-    labels : Labels or None
-        Only the lowest layer may have these.
-    """
+    codes: np.ndarray  #: An integer for each cell in view. 0 leaves a cell alone.
+    look: Callable[[int, Look], Look]  #: Gives the look to show, from a code and the look beneath.
+    labels: Labels | None = None  #: Only the lowest layer may have these.
 
-    codes: np.ndarray
-    look: Callable[[int, Look], Look]
-    labels: Labels | None = None
+    @property
+    def style(self) -> object:
+        """All that turns its codes and values into pixels."""
+        return self.look, self.labels and self.labels.write
 
     def within(self, view: View) -> "CellLayer":
         """Return a part of the layer."""
@@ -65,23 +50,12 @@ class CellLayer(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """How each cell in `view` looks.
-
-    Attributes
-    ----------
-    view : (slice, slice)
-    codes : numpy.ndarray
-        The game's integer for each cell in view.
-    look : callable
-        Gives the `Look` of a code.
-    layers : dict
-        Each `CellLayer` by name, the top one last.
-    """
+    """How each cell in `view` looks."""
 
     view: View
-    codes: np.ndarray
+    codes: np.ndarray  #: The game's integer for each cell in view.
     look: Callable[[int], Look]
-    layers: Mapping[str, CellLayer]
+    layers: Mapping[str, CellLayer]  #: By name, with the top one last.
 
     @property
     def labels(self) -> Labels | None:
@@ -121,21 +95,20 @@ class Cells(NamedTuple):
     def look_at(self, row: int, col: int) -> Look:
         """Return the look of one cell in view, without its label."""
         index = row - self.view[0].start, col - self.view[1].start
-        return self.look_of([each.codes.item(index) for each in (self, *self.layers.values())])
+        upper = (layer.codes.item(index) for layer in self.layers.values())
+        return self.look_of([self.codes.item(index), *upper])
 
     def by_look(self) -> Iterator[tuple[Look, np.ndarray, np.ndarray]]:
         """Yield each look, with its label as part of its glyph, and its rows and columns."""
         labels, (top, left) = self.labels, (each.start for each in self.view)
-        stacks, numbers = self.grouped(*[labels.values] if labels else [])
+        texts = [np.frompyfunc(labels.write, 1, 1)(labels.values)] if labels else []
+        stacks, numbers = self.grouped(*texts)
         order, ends = np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum().tolist()
         rows, cols = np.divmod(order, self.codes.shape[1])
         for stack, start, end in zip(stacks, [0, *ends], ends, strict=False):
             look = self.look_of(stack)
             if labels and stack[1]:
-                words, in_badge = (
-                    labels.write(stack[-1])[:LONGEST_LABEL],
-                    bool(self.look(stack[0]).glyph),
-                )
+                words, in_badge = stack[-1][:LONGEST_LABEL], bool(self.look(stack[0]).glyph)
                 look = _labelled(look, words, ink_on(labels.colors[stack[1]]), in_badge)
             yield look, rows[start:end] + top, cols[start:end] + left
 
@@ -146,7 +119,7 @@ class Cells(NamedTuple):
         changed: np.ndarray = self.codes != old.codes
         for name in self.layers.keys() | old.layers.keys():
             now, before = self.layers.get(name), old.layers.get(name)
-            if now and before and now.look is before.look:
+            if now and before and now.style == before.style:
                 changed |= now.codes != before.codes
                 if now.labels and before.labels:
                     changed |= now.labels.values != before.labels.values

@@ -24,26 +24,14 @@ def extent(shape: Cell, hexagonal: bool) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class CellGeometry:
-    """A board's cells on screen. Their size is whole pixels, which keeps every cell crisp.
-
-    Attributes
-    ----------
-    shape : (int, int)
-    hexagonal : bool
-    size : int
-        The width of a cell.
-    left, top : int
-        The board's top left corner, which panning may put out of view.
-    view : Box
-        The part of the screen that shows cells.
-    """
+    """A board's cells on screen. Their size is whole pixels, which keeps every cell crisp."""
 
     shape: Cell
     hexagonal: bool
-    size: int
-    left: int
+    size: int  #: The width of a cell.
+    left: int  #: With `top`, the board's corner, which panning may put out of view.
     top: int
-    view: Box
+    view: Box  #: The part of the screen that shows cells.
 
     @cached_property
     def pitch(self) -> int:

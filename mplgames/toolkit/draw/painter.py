@@ -1,10 +1,9 @@
 """Painting scenes with any matplotlib renderer."""
 
-from typing import Protocol, cast
+from typing import Protocol
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
@@ -37,6 +36,7 @@ class Painter(Pen):
         self.cells(scene, screen, screen, patches)
         for placed in scene.over:
             self.picture(placed)
+        self._gc.restore()
 
     def backdrop(self, scene: Scene, screen: Box) -> None:
         """Paint what lies behind the cells."""
@@ -85,8 +85,6 @@ class Painter(Pen):
 
     def _paste(self, pixels: np.ndarray, x: int, y: int, box: Box) -> None:
         """Copy a box of an image, whose corner lies at ``(x, y)``, into Agg's buffer."""
-        buffer = np.asarray(cast(RendererAgg, self.renderer).buffer_rgba()).view(np.uint32)[..., 0]
-        left, top = -self._left, self._top - len(buffer)
-        box &= Box(left, top, left + buffer.shape[1], self._top)  # an Axes may overhang its figure
-        if not box.empty:
-            buffer[box.slices(left, top)] = pixels[box.slices(x, y)]
+        buffer, edges = self.buffer()
+        if not (box := box & edges).empty:  # an Axes may overhang its figure
+            buffer[box.slices(*edges[:2])] = pixels[box.slices(x, y)]

@@ -1,6 +1,7 @@
 """Drawing pictures with any matplotlib renderer."""
 
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -27,16 +28,10 @@ def _spot(x: int, y: int) -> Path:
 
 
 class Pen:
-    """Draws in screen coordinates.
+    """Draws on a screen whose origin is ``(left, top)`` in matplotlib's display coordinates.
 
-    Everything goes through ``draw_markers``. Agg then rasterises a shape once however many cells
+    Pictures go through ``draw_markers``. Agg then rasterises a shape once however many cells
     show it, and SVG and PDF store it once.
-
-    Parameters
-    ----------
-    renderer : matplotlib.backend_bases.RendererBase
-    left, top : int
-        The screen's origin, in matplotlib's display coordinates.
     """
 
     def __init__(self, renderer: RendererBase, left: int, top: int) -> None:
@@ -86,6 +81,8 @@ class Pen:
             face = None if width else rgba
             self.renderer.draw_markers(gc, path, sized, spots, self._to_display, face)
 
-    def finish(self) -> None:
-        """Hand the renderer back as it was."""
-        self._gc.restore()
+    def buffer(self) -> tuple[np.ndarray, Box]:
+        """Return an Agg renderer's pixels, each one 32-bit integer, and their box on the screen."""
+        pixels = np.asarray(cast(RendererAgg, self.renderer).buffer_rgba()).view(np.uint32)[..., 0]
+        rows, cols = pixels.shape
+        return pixels, Box(-self._left, self._top - rows, cols - self._left, self._top)

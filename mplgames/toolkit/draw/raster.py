@@ -86,7 +86,7 @@ def _tiled(images: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """Return one image made of a grid of the `chosen` square images, copied line by line."""
     side = images.shape[1]
     lines = chosen[:, None] * side + np.arange(side)[:, None]
-    return images.reshape(-1, side).take(lines, axis=0).reshape(len(chosen) * side, -1)
+    return np.reshape(images.reshape(-1, side).take(lines, axis=0), (len(chosen) * side, -1))
 
 
 def _typeset(
@@ -144,4 +144,4 @@ def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
 def _ink_blends(colors: tuple[str, ...]) -> np.ndarray:
     """Return for each colour the 256 pixels from that colour to the ink that is legible on it."""
     blends = np.linspace(to_rgba_array(colors), to_rgba_array([*map(ink_on, colors)]), 256, axis=1)
-    return np.rint(blends * 255).astype(np.uint8, order="C").view(np.uint32).ravel()
+    return np.frombuffer(np.rint(blends * 255).astype(np.uint8).tobytes(), np.uint32)

@@ -18,30 +18,16 @@ MOST_BOXES = 6
 
 
 class Scene(NamedTuple):
-    """From back to front: a background, pictures, the cells in view, and more pictures.
-
-    Attributes
-    ----------
-    background : str
-    under, over : tuple of PlacedPicture
-    geometry : CellGeometry
-    tiling : TileGeometry
-    cells : Cells or None
-        None hides the board.
-    animated : bool
-        Whether this is a frame of an animation.
-    tray : str
-        The colour between cells.
-    """
+    """From back to front: a background, pictures, the cells in view, and more pictures."""
 
     background: str
     under: tuple[PlacedPicture, ...]
     geometry: CellGeometry
     tiling: TileGeometry
-    cells: Cells | None
+    cells: Cells | None  #: None hides the board.
     over: tuple[PlacedPicture, ...]
-    animated: bool = False
-    tray: str = ""
+    animated: bool = False  #: Whether this is a frame of an animation.
+    tray: str = ""  #: The colour between cells.
 
     @property
     def cells_are_opaque(self) -> bool:

@@ -170,9 +170,9 @@ def _rectangle_path(left: float, top: float, right: float, bottom: float, radius
     return Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY])
 
 
-def bevelled(sides: Sequence[float], color: str, light: str, dark: str, depth: float) -> Drawing:
-    """Return a slab that is lit from the top left."""
+def bevelled(sides: Sequence[float], color: str, edges: Sequence[str], depth: float) -> Drawing:
+    """Return a slab whose `edges` have one colour above and to the left, and another opposite."""
     left, top, right, bottom = sides
     inner = (left + depth, top + depth, right - depth, bottom - depth)
     lit = [(left, bottom), (left, top), (right, top), (inner[2], inner[1]), (inner[0], inner[3])]
-    return rectangle(sides, dark), polygon(lit, light), rectangle(inner, color)
+    return rectangle(sides, edges[1]), polygon(lit, edges[0]), rectangle(inner, color)

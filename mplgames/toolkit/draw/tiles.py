@@ -7,7 +7,7 @@ import numpy as np
 
 from .geometry import CellGeometry
 from .shapes import Drawing, Picture, bevelled, lines, polygon, rectangle, transformed
-from .theme import faded, ink_on, mix
+from .theme import bevel_edges, faded, ink_on, mix
 
 
 class Look(NamedTuple):
@@ -29,20 +29,11 @@ class Look(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A ring that highlights a cell.
-
-    Attributes
-    ----------
-    color : str
-    dashed : bool
-        Whether the ring is broken, as for something that is only supposed.
-    glyph : tuple of Shape
-        What is drawn inside it, over the cell.
-    """
+    """A ring that highlights a cell."""
 
     color: str
-    dashed: bool = False
-    glyph: Drawing = ()
+    dashed: bool = False  #: Whether the ring is broken, as for something that is only supposed.
+    glyph: Drawing = ()  #: What is drawn inside it, over the cell.
 
 
 class Cut(NamedTuple):
@@ -103,14 +94,14 @@ class TileGeometry(NamedTuple):
         if not (look.raised and self.cut.bevel and self.width > 7):
             return self.outline(look.color)
         depth = max(round(self.width**0.5 / 2), 1)
-        light, dark = mix(look.color, "white", 0.9), mix(look.color, "black", 0.38)
+        light, dark = bevel_edges(look.color)
         if self.hexagonal:
             lit = polygon(self._hexagon(self.gap / 2)[2:], light)
             top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
             return (*self.outline(dark), lit, *self.outline(top, depth))
         shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
         sides = (0, 0, self.width, self.height) if shared else self.sides
-        return bevelled(sides, look.color, light, dark, depth)
+        return bevelled(sides, look.color, (light, dark), depth)
 
     def glyph(self, glyph: Drawing) -> Drawing:
         """Return a tile's glyph, in place."""

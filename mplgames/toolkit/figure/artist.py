@@ -47,23 +47,10 @@ class Placement(NamedTuple):
 
 
 class BoardArtist(Artist):
-    """Fills an Axes with scenes.
+    """Fills an Axes with scenes, in place of any game or picture that was in it.
 
     The Axes holds this artist and the artist its source, so a game lives as long as its figure.
-
-    Parameters
-    ----------
-    ax : matplotlib.axes.Axes
-        Any game or picture that is already in it is removed.
-    source : SceneSource
-    on_replaced : callable, optional
-        Removes this artist, when another takes its place.
-
-    Attributes
-    ----------
-    patches : PatchGrid
-    scene : Scene
-        The latest scene for the screen.
+    `on_replaced` removes this artist when another takes its place.
     """
 
     _on_replaced: Callable[[], None] | None
@@ -78,9 +65,9 @@ class BoardArtist(Artist):
                 (child._on_replaced or child.remove)()
         self.ax, self.source, self._on_replaced = ax, source, on_replaced
         self.fig = cast(Figure, ax.get_figure(root=True))
-        self.patches = PatchGrid(self, (0, 0), False, 0, source.color_of)
         self._placement = self._measure()
         self.scene = source.scene(self._placement.screen, self._placement.scale, live=True)
+        self.patches = PatchGrid(self, self.scene, source.color_of)
         self._pressed: tuple[Cell, bool] | None = None  # the last press, and whether it was picked
         ax.add_artist(self)
         self._borrowed = BorrowedAxes(ax)
@@ -88,9 +75,9 @@ class BoardArtist(Artist):
         self._adopt(self.scene)
 
     @property
-    def axes(self) -> Axes | None:
+    def axes(self) -> Any:
         """The Axes that it is in. Clearing that sets this to None, and gives no other notice."""
-        return cast(Axes | None, super().axes)
+        return super().axes
 
     @axes.setter
     def axes(self, ax: Axes | None) -> None:
@@ -159,9 +146,7 @@ class BoardArtist(Artist):
             self._set_limits(scene.geometry, screen)
         if not screen.empty:
             renderer.open_group("mplgames", self.get_gid())
-            painter = Painter(renderer, left, top)
-            painter.scene(scene, screen, self.patches)
-            painter.finish()
+            Painter(renderer, left, top).scene(scene, screen, self.patches)
             renderer.close_group("mplgames")
         self.stale = False
 
@@ -208,8 +193,7 @@ class BoardArtist(Artist):
         if not same_limits or geometry != old.geometry:
             self._set_limits(geometry, self._placement.screen)
         if (patches.shape, patches.hexagonal) != (geometry.shape, geometry.hexagonal):
-            gap, color_of = scene.tiling.cut.gap, self.source.color_of
-            self.patches = PatchGrid(self, geometry.shape, geometry.hexagonal, gap, color_of)
+            self.patches = PatchGrid(self, scene, self.source.color_of)
         changed = scene.changed_cells(old)
         if scene.cells and self.patches.made:
             self.patches.follow(scene.cells, changed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import ceil, pi, sqrt
+from math import ceil, pi, prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -14,47 +14,24 @@ from matplotlib.transforms import Bbox
 
 from ...core.grid import Cell, centre
 from ..draw.cells import Cells
+from ..draw.scene import Scene
 
 
 class PatchGrid:
     """A 2-D array of `~matplotlib.patches.RegularPolygon`, each made when it is first used.
 
     Index it like a numpy array. A patch's face colour follows the game until you set your own.
-
-    Parameters
-    ----------
-    owner : matplotlib.artist.Artist
-        The artist that paints the patches.
-    shape : (int, int)
-    hexagonal : bool
-    gap : float
-        The space between patches, as a share of a cell's width.
-    color_of : callable
-        Gives the game's present colour for a row and column.
-
-    Attributes
-    ----------
-    made : dict
-        The patches that exist, by cell.
-    restyled : set
-        The cells whose patch a user has made to look different. These are drawn one by one.
     """
 
-    def __init__(
-        self,
-        owner: Artist,
-        shape: Cell,
-        hexagonal: bool,
-        gap: float,
-        color_of: Callable[[int, int], str],
-    ) -> None:
-        self.shape, self.hexagonal = shape, hexagonal
+    def __init__(self, owner: Artist, scene: Scene, color_of: Callable[[int, int], str]) -> None:
+        self.shape, self.hexagonal = scene.geometry.shape, scene.geometry.hexagonal
         self.made: dict[Cell, RegularPolygon] = {}
+        #: The cells whose patch a user has made to look different. These are drawn one by one.
         self.restyled: set[Cell] = set()
-        self._owner, self._gap, self._color_of = owner, gap, color_of
+        self._owner, self._gap, self._color_of = owner, scene.tiling.cut.gap, color_of
         self._given: dict[Cell, str] = {}
-        self._indices = np.arange(shape[0] * shape[1]).reshape(shape)
-        self._ours = False
+        self._indices = np.arange(prod(self.shape)).reshape(self.shape)
+        self._is_our_change = False
 
     def __getitem__(self, key: Any) -> Any:
         chosen = self._indices[key]
@@ -105,11 +82,9 @@ class PatchGrid:
 
     def follow(self, cells: Cells, changed: np.ndarray) -> None:
         """Recolour the patches of those cells in view that have changed."""
-        rows, cols = (
-            np.add(at, part.start).tolist()
-            for at, part in zip(changed.nonzero(), cells.view, strict=True)
-        )
-        for cell in self.made.keys() & zip(rows, cols, strict=True):
+        rows, cols = changed.nonzero()
+        rows, cols = rows + cells.view[0].start, cols + cells.view[1].start
+        for cell in self.made.keys() & zip(rows.tolist(), cols.tolist(), strict=True):
             self._recolor(cell, cells.look_at(*cell).color)
 
     def _recolor(self, cell: Cell, color: str) -> None:
@@ -119,9 +94,9 @@ class PatchGrid:
             return
         if cell in self.restyled and to_rgb(patch.get_facecolor()) != to_rgb(given):
             return
-        self._ours = True
+        self._is_our_change = True
         patch.set_facecolor(color)
-        self._ours, self._given[cell] = False, color
+        self._is_our_change, self._given[cell] = False, color
 
     def reach(self, size: int) -> int:
         """Return how many pixels beyond its cell a restyled patch may paint, at a cell `size`."""
@@ -133,16 +108,16 @@ class PatchGrid:
 
     def draw(self, cell: Cell, renderer: RendererBase, clip: Bbox) -> bool:
         """Let a patch draw itself within `clip`, and return whether it is visible."""
-        self._ours = True
+        self._is_our_change = True
         self.made[cell].set_clip_box(clip)
-        self._ours = False
+        self._is_our_change = False
         self.made[cell].draw(renderer)
         return self.made[cell].get_visible()
 
     def reset(self) -> None:
         """Undo all restyling. The patches stay the same objects."""
         for cell in list(self.restyled):
-            patch, plain = self.made[cell], self._new_patch(cell, self._given[cell])
+            patch, plain = self.made[cell], self._new_patch(cell)
             label, picker = patch.get_label(), patch.get_picker()
             patch.update_from(plain)
             patch.set(label=label, picker=picker)
@@ -153,8 +128,8 @@ class PatchGrid:
         if cell in self.made:
             self._recolor(cell, self._color_of(*cell))  # it may have been out of view
         else:
-            color = self._given[cell] = self._color_of(*cell)
-            patch = self.made[cell] = self._new_patch(cell, color)
+            self._given[cell] = self._color_of(*cell)
+            patch = self.made[cell] = self._new_patch(cell)
             patch.stale_callback = partial(self._changed, cell)
         return self.made[cell]
 
@@ -163,17 +138,14 @@ class PatchGrid:
         radius = (1 - self._gap) / sqrt(3 if self.hexagonal else 2)
         return centre(*cell, self.hexagonal), radius, 0 if self.hexagonal else pi / 4
 
-    def _usual_style(self, cell: Cell) -> tuple[Any, ...]:
-        return _style(self._new_patch(cell, self._given[cell]))
-
-    def _new_patch(self, cell: Cell, color: str) -> RegularPolygon:
+    def _new_patch(self, cell: Cell) -> RegularPolygon:
         xy, radius, orientation = self._usual_outline(cell)
         patch = RegularPolygon(
             xy,
             6 if self.hexagonal else 4,
             radius=radius,
             orientation=orientation,
-            facecolor=color,
+            facecolor=self._given[cell],
             edgecolor="none",
             linewidth=1.5,
             antialiased=True,
@@ -188,9 +160,9 @@ class PatchGrid:
         return patch
 
     def _changed(self, cell: Cell, patch: RegularPolygon, stale: bool) -> None:
-        if self._ours:
+        if self._is_our_change:
             return
-        if cell in self.restyled or _style(patch) != self._usual_style(cell):
+        if cell in self.restyled or _style(patch) != _style(self._new_patch(cell)):
             self.restyled.add(cell)
             self._owner.stale = True
 

@@ -17,7 +17,7 @@ from ..draw.shapes import (
     transformed,
 )
 from ..draw.text import measure, text
-from ..draw.theme import Theme, ink_on, mix
+from ..draw.theme import Theme, bevel_edges, ink_on, mix
 from .icons import icon
 from .values import Button
 
@@ -128,6 +128,5 @@ def button_face(theme: Theme, unit: float, box: Box, color: str, down: bool | No
         color = mix(color, theme.text, 0.18 if down else 0.08)
     if not theme.bevel:
         return (rectangle(sides, color, 8 * unit),)
-    edges = mix(color, "white", 0.9), mix(color, "black", 0.38)
-    light, dark = edges[::-1] if down else edges
-    return bevelled(sides, color, light, dark, max(round(2 * unit), 1))
+    edges = bevel_edges(color)[:: -1 if down else 1]
+    return bevelled(sides, color, edges, max(round(2 * unit), 1))

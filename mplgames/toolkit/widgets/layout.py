@@ -27,31 +27,15 @@ ZOOMED, ZOOMED_FOR_TOUCH = 20, 32
 
 
 class Needs(NamedTuple):
-    """What a game asks of its layout.
-
-    Attributes
-    ----------
-    shape : (int, int)
-    hexagonal : bool
-    cell_sizes : (int, int)
-        The least and greatest width of a cell in a new figure.
-    margins : Box
-        The room for labels on each side of the board.
-    bars_width : int
-        The least width of the bars.
-    touch : bool
-        Whether it is played with fingers.
-    keys : int
-        The number of keys on a keypad under the board.
-    """
+    """What a game asks of its layout."""
 
     shape: Cell
     hexagonal: bool
-    cell_sizes: tuple[int, int]
-    margins: Box
-    bars_width: int
-    touch: bool = False
-    keys: int = 0
+    cell_sizes: tuple[int, int]  #: The least and greatest width of a cell in a new figure.
+    margins: Box  #: The room for labels on each side of the board.
+    bars_width: int  #: The least width of the bars.
+    touch: bool = False  #: Whether it is played with fingers.
+    keys: int = 0  #: The number of keys on a keypad under the board.
 
     @property
     def tool(self) -> int:

@@ -9,7 +9,7 @@ from ...core.validation import one_of
 from ..draw.geometry import CellGeometry
 from ..draw.shapes import Box, Picture, PlacedPicture, bevelled, place, rectangle
 from ..draw.text import LINE_HEIGHT, measure, text
-from ..draw.theme import Theme, mix
+from ..draw.theme import Theme, bevel_edges, mix
 from ..draw.tiles import TileGeometry
 
 SIDES = ("left", "top", "right", "bottom")
@@ -18,17 +18,11 @@ NUMBERS_MARGIN, NUMBER_FONT, LABEL_FONT = 22, 11, 13
 
 
 class EdgeLabels(NamedTuple):
-    """A text for each row or column, on any of the four `SIDES`.
+    """A text for each row or column, on any of the four `SIDES`."""
 
-    Attributes
-    ----------
-    texts : tuple of tuple of str
-        For each side. Above and below the board, the words of a text are stacked.
-    numbered : tuple of str
-        The sides that only number the cells, and may skip some where cells are small.
-    """
-
+    #: For each side. Above and below the board, the words of a text are stacked.
     texts: tuple[tuple[str, ...], ...]
+    #: The sides that only number the cells, and may skip some where cells are small.
     numbered: tuple[str, ...]
 
     @classmethod
@@ -69,8 +63,8 @@ def surround(
     rim = max(round(4 * unit), min(tiling.gap // 2, round(7 * unit)))
     sides = (-rim, -rim, view.width + rim, view.height + rim)
     if theme.bevel:
-        dark, light = mix(theme.background, "black", 0.38), mix(theme.background, "white", 0.9)
-        shapes = [*bevelled(sides, theme.tray, dark, light, round(4 * unit))]
+        sunken = bevel_edges(theme.background)[::-1]
+        shapes = [*bevelled(sides, theme.tray, sunken, round(4 * unit))]
     else:
         radius = min(rim + tiling.width * tiling.cut.rounding, 3 * rim)
         shapes = [rectangle(sides, theme.tray, radius)]

@@ -73,6 +73,8 @@ def test_a_value_that_changes_within_one_shade_is_repainted(fmt):
     player = Player(game)
     game.play("stir", 0, 0.05)
     assert player.stale_pixels() == 0
+    game.annotate(values, vmin=0, vmax=1000, fmt=".1f")
+    assert player.stale_pixels() == 0
 
 
 @pytest.mark.parametrize("theme", ["light", "dark", "classic"])

@@ -10,6 +10,8 @@ from matplotlib.patches import RegularPolygon
 from playing import RIGHT, Player
 
 from mplgames import Game2048, Minesweeper, game2048, minesweeper
+from mplgames.toolkit.draw.tiles import Outline
+from mplgames.toolkit.stills import still_of, strip
 
 
 @pytest.fixture
@@ -117,3 +119,27 @@ def test_any_board_plots_with_values_and_highlights(board):
 def test_a_grids_centres_are_those_of_the_patches(kind):
     game = Minesweeper(rows=3, cols=4, mines=1, grid=kind)
     assert np.allclose(game.board.grid.centres, [[each.xy for each in row] for row in game.squares])
+
+
+@pytest.mark.parametrize("show", [lambda ax: Minesweeper(ax=ax), minesweeper.Board().plot])
+def test_clearing_an_axes_undoes_what_a_board_did_to_it(show):
+    _, (ax, neighbour) = plt.subplots(1, 2, sharex=True)
+    for _ in range(2):
+        show(ax)
+        ax.clear()
+    assert ax.get_navigate()
+    assert "pick" not in vars(ax.xaxis) | vars(ax.yaxis)
+    neighbour.set_xlim(5, 6)
+    assert ax.get_xlim() == (5, 6)
+
+
+def test_a_strip_shows_each_still_with_its_supposed_cells_apart():
+    board = minesweeper.Board(seed=3)
+    rings = [Outline("magenta", dashed) for dashed in (False, True, False)]
+    stills = [still_of(board, highlight={(1, 1): each}, caption="$a^$ " * 30) for each in rings]
+    fig = strip(stills)
+    is_magenta = (pixels(fig) == (255, 0, 255, 255)).all(axis=-1)[::-1]
+    boxes = [ax.bbox.extents.round().astype(int) for ax in fig.axes]
+    solid, dashed, again = (is_magenta[y0:y1, x0:x1].sum() for x0, y0, x1, y1 in boxes)
+    assert 0 < dashed < 0.7 * solid
+    assert solid == again
