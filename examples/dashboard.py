@@ -1,5 +1,7 @@
 """Both games in one figure, with a live plot. Click a game to give it the keys."""
 
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 
 from mplgames import Game2048, Minesweeper
@@ -26,4 +28,5 @@ def follow(game):
 
 game2048.on("change", follow)
 follow(game2048)
-plt.show()
+with suppress(KeyboardInterrupt):
+    plt.show()

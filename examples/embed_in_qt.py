@@ -1,5 +1,7 @@
 """2048 inside a Qt application, with no pyplot. It needs PySide6 or PyQt."""
 
+import signal
+
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.backends.qt_compat import QtCore, QtWidgets
 from matplotlib.figure import Figure
@@ -17,4 +19,5 @@ window.menuBar().addMenu("Game").addAction("New", game.new_game)
 window.setCentralWidget(canvas)
 window.statusBar().showMessage("0 points")
 window.show()
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C, which Qt's loop would not notice
 app.exec()

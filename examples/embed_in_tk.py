@@ -1,6 +1,7 @@
 """Minesweeper inside a Tk application, with no pyplot."""
 
 import tkinter as tk
+from contextlib import suppress
 from tkinter import ttk
 
 from matplotlib.backends.backend_tkagg import FigureCanvasTkAgg
@@ -18,4 +19,5 @@ game.on("change", lambda game: status.configure(text=game.board.status))
 ttk.Button(root, text="New game", command=game.new_game).pack(side="bottom", pady=6)
 status.pack(side="bottom")
 canvas.get_tk_widget().pack(fill="both", expand=True)
-root.mainloop()
+with suppress(KeyboardInterrupt):
+    root.mainloop()

@@ -1,6 +1,7 @@
 """A nonogram: clues along the edges, and painting by dragging across cells."""
 
-from itertools import groupby
+from contextlib import suppress
+from itertools import combinations, groupby
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,10 +11,31 @@ from mplgames.toolkit import Game, Look, Readout, Rules, cell_on, lines, move
 BLANK, FILLED, CROSSED = range(3)
 
 
+def runs_of(line):
+    return [len(list(run)) for is_filled, run in groupby(line) if is_filled]
+
+
 def clues(picture):
     """Return the lengths of each row's runs of filled cells, such as "3 1"."""
-    runs = ([len(list(run)) for is_filled, run in groupby(row) if is_filled] for row in picture)
-    return [" ".join(map(str, lengths)) or "0" for lengths in runs]
+    return [" ".join(map(str, runs_of(row))) or "0" for row in picture]
+
+
+def lines_like(line):
+    """Return every line of cells that has the same clue as this one."""
+    runs, cells = np.array(runs_of(line), int), np.arange(len(line))[:, None]
+    gaps = np.array(list(combinations(range(len(line) - runs.sum() + 1), len(runs))))[:, None]
+    ends = gaps + runs.cumsum()
+    return ((ends - runs <= cells) & (cells < ends)).any(axis=2)
+
+
+def deducible(picture):
+    """Return the cells that follow from the clues, by looking at one line at a time."""
+    known, before = np.zeros(picture.shape, bool), -1
+    while before < (before := known.sum()):
+        for line, sure in zip([*picture, *picture.T], [*known, *known.T], strict=True):
+            agrees = lines_like(line) == line
+            sure |= agrees[agrees[:, sure].all(axis=1)].all(axis=0)
+    return known
 
 
 class Nonogram(Rules):
@@ -21,18 +43,18 @@ class Nonogram(Rules):
         super().__init__(seed, size=size)
         rng = self.stable_rng()
         self.picture = np.array([[rng.random() < 0.6 for _ in range(size)] for _ in range(size)])
-        self.marks = np.full((size, size), BLANK)
+        # Fill in doubtful cells until logic decides them all, so that there is one solution.
+        while doubtful := np.argwhere(~deducible(self.picture) & ~self.picture).tolist():
+            self.picture[tuple(rng.choice(doubtful))] = True
+        self.shape, self.marks = (size, size), np.full((size, size), BLANK)
 
     @property
-    def shape(self):
-        return self.marks.shape
+    def actions(self):
+        return [("mark", *each) for each in np.ndindex(*self.shape, 3)]
 
     @property
     def status(self):
-        # Any picture that fits the clues will do.
-        filled = self.marks == FILLED
-        fits = clues(filled) == clues(self.picture) and clues(filled.T) == clues(self.picture.T)
-        return "won" if fits else "playing"
+        return "won" if np.array_equal(self.marks == FILLED, self.picture) else "playing"
 
     @move
     def mark(self, row, col, mark):
@@ -47,11 +69,8 @@ class Nonogram(Rules):
 class NonogramGame(Game):
     rules = Nonogram
     title = "Nonogram"
-    goal = (
-        "Fill cells to fit the clues. A clue gives the lengths of the runs of filled cells in its "
-        "row or column, in order, with a gap between each two."
-    )
-    mouse_help = (("Click, drag", "Fill"), ("Right click, drag", "Cross out"))
+    goal = "A clue gives the lengths of the runs of filled cells in its row or column, in order."
+    mouse_help = (("Click, drag", "Fill"), ("Right click, right drag", "Cross out"))
     cell_sizes = (20, 36)
 
     def click(self, row, col, button):
@@ -59,14 +78,15 @@ class NonogramGame(Game):
         self.play("mark", row, col, BLANK if self.board.marks[row, col] == mark else mark)
 
     def drag(self, row, col, button):
-        # The first cell of a stroke is clicked, and the rest follow it.
-        if (row, col) == self.ui.drag_start:
-            self.click(row, col, button)
-        else:
-            self.play("mark", row, col, self.board.marks[self.ui.drag_start])
-
-    def preview(self, row, col, button):
-        return [(row, col)]
+        start, mark = self.ui.drag_start, CROSSED if button == "right" else FILLED
+        if (row, col) == start:  # a stroke marks blank cells, or erases if it starts on its mark
+            self.old, self.new = (mark, BLANK) if self.board.marks[start] == mark else (BLANK, mark)
+            self.is_across = None
+        elif self.is_across is None:  # the second cell decides the line
+            self.is_across = row == start[0]
+        cell = (start[0], col) if self.is_across else (row, start[1])
+        if self.board.marks[cell] == self.old:
+            self.play("mark", *cell, self.new)
 
     def codes(self, board, view):
         return board.marks[view]
@@ -77,6 +97,9 @@ class NonogramGame(Game):
             return Look(theme.accent, raised=True)
         return Look(theme.opened, (lines(cross, theme.muted, 0.07),) if mark == CROSSED else ())
 
+    def describe(self, row, col):
+        return ("blank", "filled", "crossed out")[self.shown.marks[row, col]]
+
     def edge_labels(self):
         return {"left": clues(self.shown.picture), "top": clues(self.shown.picture.T)}
 
@@ -86,10 +109,10 @@ class NonogramGame(Game):
 
     def readouts(self):
         to_fill = self.shown.picture.sum() - (self.shown.marks == FILLED).sum()
-        _, clock = super().readouts()
-        return Readout("TO FILL", str(to_fill)), clock
+        return Readout("TO FILL", str(to_fill)), super().readouts()[-1]
 
 
 if __name__ == "__main__":
     game = NonogramGame()
-    plt.show()
+    with suppress(KeyboardInterrupt):
+        plt.show()

@@ -1,5 +1,7 @@
 """Snake: a game in real time. The clock's moves are moves too, so they undo, save and replay."""
 
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -22,6 +24,8 @@ EMPTY, APPLE, BODY, HEAD = range(4)  # a head's code also counts the way that it
 
 
 class Snake(Rules):
+    actions = (*(("turn_to", heading) for heading in STEPS), ("crawl",))  # agents have no ticks
+
     def __init__(self, size=15, *, seed=None):
         super().__init__(seed, size=size)
         self.shape, self.status, self.score = (size, size), "ready", 0
@@ -95,6 +99,9 @@ class SnakeGame(Game):
         eyes = [(0.16 * across + side * down, 0.16 * down + side * across) for side in (-0.2, 0.2)]
         return Look(theme.good, tuple(circle(*eye, 0.1, theme.opened) for eye in eyes), raised=True)
 
+    def describe(self, row, col):
+        return ("empty", "apple", "body", "head")[min(self.codes(self.shown, (row, col)), HEAD)]
+
     def readouts(self):
         best = self.recorder.best_score or 0
         return Readout("APPLES", str(self.shown.score)), Readout("BEST", str(best))
@@ -106,4 +113,5 @@ class SnakeGame(Game):
 
 if __name__ == "__main__":
     game = SnakeGame()
-    plt.show()
+    with suppress(KeyboardInterrupt):
+        plt.show()

@@ -1,5 +1,7 @@
 """Sudoku: typing at the cursor, heavy borders and three readouts."""
 
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -14,6 +16,7 @@ GIVEN, CLASHING = 10, 20  # added to a digit, to make its code
 
 class Sudoku(Rules):
     shape = (9, 9)
+    actions = tuple(("enter", *each) for each in np.ndindex(9, 9, 10))  # row, column and digit
 
     def __init__(self, *, seed=None):
         super().__init__(seed)
@@ -54,11 +57,9 @@ class Sudoku(Rules):
 class SudokuGame(Game):
     rules = Sudoku
     title = "Sudoku"
-    goal = (
-        "Fill each row, column and box with the digits 1 to 9. "
-        "Point at a cell and type its digit. Backspace erases."
-    )
+    goal = "Fill each row, column and box with the digits 1 to 9. Choose a cell and type its digit."
     mouse_help = (("Right click", "Erase"),)
+    keypad = "123456789"
 
     def typed(self, row, col, text):
         if text in "0123456789":  # "" is there too, and erases
@@ -77,6 +78,11 @@ class SudokuGame(Game):
         ink = theme.danger if code > CLASHING else theme.text if is_given else theme.accent
         return Look(color, (text(str(digit or ""), ink, 0.55, bold=is_given),))
 
+    def describe(self, row, col):
+        board, cell = self.shown, (row, col)
+        notes = ", given" * int(board.given[cell]) + ", clashing" * int(board.clashes[cell])
+        return f"{board.digits[cell] or 'empty'}{notes}"
+
     def borders(self):
         return {"rows": (3, 6), "cols": (3, 6)}
 
@@ -86,8 +92,10 @@ class SudokuGame(Game):
         return Readout("EMPTY", str(empty)), Readout("CLASHES", str(clashes)), clock
 
     def message(self):
-        is_new = self.history.cursor == 0
-        return Message("Point at a cell and type a digit.") if is_new else super().message()
+        start = (
+            "Tap a cell, then a digit." if self.ui.touch else "Point at a cell and type a digit."
+        )
+        return Message(start) if self.history.cursor == 0 else super().message()
 
     def tools(self):
         return (Button("retry", label="Start over", enabled=self.history.cursor > 0),)
@@ -95,4 +103,5 @@ class SudokuGame(Game):
 
 if __name__ == "__main__":
     game = SudokuGame()
-    plt.show()
+    with suppress(KeyboardInterrupt):
+        plt.show()

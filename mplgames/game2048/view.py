@@ -13,6 +13,7 @@ from ..toolkit import (
     Button,
     Cue,
     Game,
+    GameView,
     Look,
     Message,
     Panel,
@@ -31,27 +32,8 @@ MERGE_CUE = Cue((392, 523), 0.04)
 SIZES = (3, 4, 5, 6)
 
 
-class Game2048(Game[Board]):
-    """2048, played with the arrow keys, swipes or the arrows under the board.
-
-    Parameters
-    ----------
-    size : int or (int, int), optional
-        The side, or rows and columns, from 2 to 16. By default, 4.
-    animate : bool
-        Whether tiles slide, pop and fade in.
-    colors : sequence or dict of colors, optional
-        The colours of the tiles 2, 4, 8 and so on, or of some values, in place of the theme's.
-    **options
-        The settings of `Board`, such as ``seed`` and ``target``, and the options of `Game`, such
-        as ``board``, ``ax`` and ``theme``.
-
-    Examples
-    --------
-    >>> game = Game2048(seed=1)
-    >>> game.move("left")
-    True
-    """
+class View2048(GameView[Board]):
+    """How 2048 looks and what its keys do: the hooks of `Game2048`."""
 
     rules = Board
     title = "2048"
@@ -74,61 +56,14 @@ class Game2048(Game[Board]):
         *COMMON,
     )
 
+    _animated = True
     _gained = 0
     _just_won = False
     _advice: str | None = None
 
-    def __init__(
-        self,
-        size: int | Sequence[int] | None = None,
-        *,
-        animate: bool = True,
-        colors: Sequence[Any] | Mapping[int, Any] | None = None,
-        **options: Any,
-    ) -> None:
-        self._animated = boolean("animate", animate)
-        if colors is not None:
-            options["theme"] = appearance.recolored(
-                Theme.named(options.get("theme", "light")), colors
-            )
-        super().__init__(size=size, **options)
-
-    def move(self, direction: str) -> bool:
-        """Slide "up", "right", "down" or "left", as `Board.move` does."""
-        with self.updating():
-            return self.board.move(direction)
-
-    def hint(self) -> dict[str, float]:
-        """Show the best direction and how much worse the others are, and return their values.
-
-        There are none in a pause, at the end, or where other rules would make them false.
-        """
-        from .agents import move_values
-        from .review import describe_values
-
-        if self.shown.over or self.ui.paused:
-            return {}
-        if not self.shown.has_usual_rules:
-            self.say("With these rules, there is no hint to give.")
-            return {}
-        values = move_values(self.shown.tiles)
-        with self.updating():
-            self.note_help("a hint")
-            self._advice, words = describe_values(self.shown.tiles)
-            self.say(f"Best: {self._advice}\n{words}")
-        return values
-
-    # Input
-
     def steer(self, direction: str) -> None:
-        """Slide the tiles."""
+        """Slide the tiles, for a swipe or the ``key_press_event`` of an arrow."""
         self.play("move", direction)
-
-    def choose_size(self, side: int) -> None:
-        """Go to a game on a square board."""
-        self.change_settings(size=side)
-
-    # Appearance
 
     def codes(self, board: Board, view: tuple[slice, slice]) -> Tiles:
         """Return the face values."""
@@ -137,6 +72,10 @@ class Game2048(Game[Board]):
     def look(self, code: int) -> Look:
         """Return the look of a tile."""
         return appearance.look(code, self.theme)
+
+    def describe(self, row: int, col: int) -> str:
+        """Return a tile's value, or "empty"."""
+        return str(self.shown.tiles[row, col] or "empty")
 
     def changed(self, stepped: bool) -> None:
         """Work out what the last move gained, and set it in motion."""
@@ -226,3 +165,70 @@ class Game2048(Game[Board]):
         from .review import review_game
 
         return review_game if self.shown.has_usual_rules else None
+
+
+class Game2048(Game[Board], View2048):
+    """2048, played with the arrow keys, swipes or the arrows under the board.
+
+    Parameters
+    ----------
+    size : int or (int, int), optional
+        The side, or rows and columns, from 2 to 16. By default, 4.
+    animate : bool
+        Whether tiles slide, pop and fade in.
+    colors : sequence or dict of colors, optional
+        The colours of the tiles 2, 4, 8 and so on, or of some values, in place of the theme's.
+    **options
+        The settings of `Board`, such as ``seed`` and ``target``, and the options of `Game`, such
+        as ``board``, ``ax`` and ``theme``.
+
+    Examples
+    --------
+    >>> game = Game2048(seed=1)
+    >>> game.move("left")
+    True
+    """
+
+    def __init__(
+        self,
+        size: int | Sequence[int] | None = None,
+        *,
+        animate: bool = True,
+        colors: Sequence[Any] | Mapping[int, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        self._animated = boolean("animate", animate)
+        if colors is not None:
+            options["theme"] = appearance.recolored(
+                Theme.named(options.get("theme", "light")), colors
+            )
+        super().__init__(size=size, **options)
+
+    def move(self, direction: str) -> bool:
+        """Slide "up", "right", "down" or "left", as `Board.move` does."""
+        with self.updating():
+            return self.board.move(direction)
+
+    def hint(self) -> dict[str, float]:
+        """Show the best direction and how much worse the others are, and return their values.
+
+        There are none in a pause, at the end, or where other rules would make them false.
+        """
+        from .agents import move_values
+        from .review import describe_values
+
+        if self.shown.over or self.ui.paused:
+            return {}
+        if not self.shown.has_usual_rules:
+            self.say("With these rules, there is no hint to give.")
+            return {}
+        values = move_values(self.shown.tiles)
+        with self.updating():
+            self.note_help("a hint")
+            self._advice, words = describe_values(self.shown.tiles)
+            self.say(f"Best: {self._advice}\n{words}")
+        return values
+
+    def choose_size(self, side: int) -> None:
+        """Go to a game on a square board."""
+        self.change_settings(size=side)

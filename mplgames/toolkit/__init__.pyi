@@ -14,6 +14,7 @@ from .draw.theme import mix as mix
 from .draw.tiles import Cut as Cut
 from .draw.tiles import Look as Look
 from .game import Game as Game
+from .hooks import GameHooks as GameHooks
 from .hooks import Reviewer as Reviewer
 from .input.bindings import AGENT as AGENT
 from .input.bindings import COMMON as COMMON
@@ -32,6 +33,7 @@ from .rules import Rules as Rules
 from .rules import Switch as Switch
 from .rules import cell_on as cell_on
 from .rules import move as move
+from .view import GameView as GameView
 from .widgets.values import Button as Button
 from .widgets.values import Message as Message
 from .widgets.values import Panel as Panel

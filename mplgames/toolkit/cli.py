@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.history import Event, History
@@ -12,6 +11,7 @@ from ..core.rules import Rules
 from ..core.session import Session
 from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
+from .control.options import FIGURE_OPTIONS, SWITCHES, remembered_options
 from .display.command_line import PAGE
 from .display.command_line import choose_backend as choose_backend
 from .display.command_line import present as present
@@ -56,17 +56,16 @@ def game_parser(prog: str | None = None, description: str | None = None) -> Pars
         metavar="AGENT",
         help="watch an agent (default: best)",
     )
-    add("--sound", action="store_true", default=None, help="play sounds (needs the sound extra)")
-    add("--music", metavar="FILE", help="loop a track")
     add_figure_options(parser)
     return parser
 
 
 def add_figure_options(parser: argparse.ArgumentParser) -> None:
     """Add the options on how a game looks and where it shows."""
-    add = parser.add_argument_group("appearance").add_argument
-    add("--theme", help="light, dark or classic")
-    add("--labels", action="store_true", default=None, help="number the rows and columns")
+    add = parser.add_argument_group("appearance and sound").add_argument
+    for option in FIGURE_OPTIONS:
+        action = "store_true" if option in SWITCHES else "store"
+        add(f"--{option.name}", action=action, default=None, help=option.help)
     add_backend_options(parser)
 
 
@@ -89,6 +88,11 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
+def figure_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the options of the figure that were given, as keywords for a `Game`."""
+    return given(args, *(option.name for option in FIGURE_OPTIONS))
+
+
 def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
     """Play a board from the command line, or pick up an unfinished game like it.
 
@@ -102,22 +106,21 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
     if remembers := not (board.known or args.snapshot):
         board, remembered = _as_last_played(board, args)
         options = remembered | options
-    options |= given(args, "theme", "labels", "sound", "music")
+    options |= figure_options(args)
     kept, warnings = not (args.snapshot or agent), list[str]()
     resumed = resume(board, warnings.append) if kept and not (args.new or board.known) else None
     session = resumed or Session(History.of(board))
+    session.history.paused = bool(resumed)  # or the clock would run while the figure is made
     with closing(view(board=session, **options)) as game:
         if resumed:
-            if game.timed and not game.ui.paused:
-                game.pause()
+            session.history.paused = game.timed or bool(game.tick_seconds)
             game.say("Here is your unfinished game. Press N for a new one.")
         for warning in warnings:
             game.warn(warning)
         if kept:
             Journal(session, game.warn)
         if kept and remembers:
-            session.listeners.append(partial(_remember, game))
-            _remember(game, Event.SWITCH)
+            _keep_remembering(game, session)
         if agent:
             autoplay = game.autoplay(agent)
             if args.snapshot:
@@ -127,23 +130,23 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
 
 def _as_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
     """Return a board with the last settings, unless any were given, and the last appearance."""
-    from .draw.theme import THEMES
-
     settings, options = recall(type(board))
     table = board.setting_table
     # A script with options of its own may have taken its settings from those.
     if settings and table and all(getattr(args, each.name, "") is None for each in table):
         board = type(board)(**settings)
-    allowed: dict[str, Any] = {"theme": THEMES, "labels": [True], "sound": [True]}
-    return board, {key: value for key, value in options.items() if value in allowed.get(key, ())}
+    return board, remembered_options(options)
 
 
-def _remember(game: "Game[Any]", event: Event) -> None:
-    from .draw.theme import THEMES
+def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
+    """Write the settings and the options now and at each change, since a kill gives no notice."""
 
-    if event in (Event.SWITCH, Event.CLOSE):
-        theme = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
-        remember(game.board, {"theme": theme, "labels": game.ui.labels, "sound": game.ui.sound})
+    def write(game: "Game[Any]") -> None:
+        remember(game.board, game._control.options.to_remember())
+
+    write(game)
+    game.on("options", write)
+    session.listeners.append(lambda event: write(game) if event is Event.SWITCH else None)
 
 
 def show_game(game: "Game[Any]", snapshot: str | None) -> None:

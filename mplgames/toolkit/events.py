@@ -1,5 +1,6 @@
-"""Mouse and key events as plain values, with every backend's quirks already dealt with."""
+"""What a figure reports, as plain values, with every backend's quirks already dealt with."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..core.grid import Cell
@@ -48,3 +49,25 @@ class Key(NamedTuple):
 
     name: str
     text: str | None = None
+
+
+class DisplayInfo(NamedTuple):
+    """What a figure can do at this moment. `Display` explains the fields that it shares.
+
+    Attributes
+    ----------
+    lacks_keys : bool
+        Whether a person could play here, but must click before keys arrive.
+    touch_screen : bool
+        Whether buttons and cells should be big enough for a finger.
+    """
+
+    has_timers: bool
+    timers_run: bool
+    can_animate: bool
+    shows_hover: bool
+    lacks_keys: bool
+    uses_touch: bool
+    touch_screen: bool
+    is_taking_picture: bool
+    copy_text: Callable[[str], bool]

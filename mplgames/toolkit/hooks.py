@@ -1,24 +1,23 @@
 """What a game supplies to the toolkit: its appearance, its controls and its part of the bars."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import ClassVar, Generic, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.agents import Agent
 from ..core.grid import Cell
 from ..core.history import B, History
-from ..core.records import Recorder
+from ..core.records import Recorder, format_score
 from ..core.rules import Rules
 from . import cues
 from .draw.annotation import Annotation
 from .draw.shapes import Drawing, transformed
 from .draw.theme import Theme
-from .draw.tiles import Cut, Look
-from .input.bindings import COMMON, CURSOR, Binding
-from .review import Review
+from .draw.tiles import Cut, Look, Outline
+from .input.bindings import COMMON, CURSOR, ZOOM, Binding
+from .review import Review, ReviewedMove
 from .widgets.icons import icon
 from .widgets.values import Button, Message, Panel, Readout
 
@@ -48,6 +47,10 @@ class UiInfo(NamedTuple):
         Whether a timer could drive an animation that began now.
     opponent : str or None
         The name of the agent that plays as player 1.
+    touch : bool
+        Whether the player is using a finger, so that messages should say "tap".
+    remark : ReviewedMove or None
+        What the review that is on show says of the next move.
     """
 
     cursor: Cell | None
@@ -62,6 +65,8 @@ class UiInfo(NamedTuple):
     zoomable: bool
     can_animate: bool
     opponent: str | None
+    touch: bool
+    remark: ReviewedMove | None
 
 
 class GameHooks(Generic[B]):
@@ -72,22 +77,23 @@ class GameHooks(Generic[B]):
     rules : type
         The game's `Rules` class.
     title : str
+        The game's name, for its window and its menu.
     goal : str
         How to play, in a few sentences.
     bindings : tuple of Binding
         The keys. The default moves a cursor and clicks with Space.
     mouse_help : tuple of (str, str)
-        What the mouse does, for the help.
+        Gestures and their effects, for the help. On a touch screen it says "Tap" for "Click"
+        and "Long press" for "Right click", keeps "Drag" and leaves out the rest.
+    keypad : str
+        The characters that a touch screen offers as buttons, in a game that has `typed`.
     cut : Cut
-        The outline of tiles.
+        The gap between tiles and the rounding of their corners.
     cell_sizes : (int, int)
-        The least and greatest width of a cell in a new figure, in pixels.
+        The least and greatest width of a cell in a new figure, in pixels. A board that does not
+        fit with the least starts zoomed in.
     swipes : bool
         Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
-    timed : bool
-        Whether the clock is on show. If so, a resumed game starts paused.
-    keeps_records : bool
-        Whether results go into the records, and the menu leads to those.
     needs_keys : bool
         Whether to say "click to play" while keys would not arrive.
     tick_seconds : float or None
@@ -104,20 +110,31 @@ class GameHooks(Generic[B]):
     bindings: tuple[Binding, ...] = (
         *CURSOR,
         Binding("space enter", "Click the cell", "confirm"),
+        Binding(".", "One step", "step_once"),
+        *ZOOM,
         *COMMON,
     )
     mouse_help: tuple[tuple[str, str], ...] = ()
+    keypad = "1234567890"
     cut = Cut()
-    cell_sizes = (20, 72)
+    cell_sizes = (2, 72)
     swipes = False
-    timed = True
-    keeps_records = True
     needs_keys = False
     tick_seconds: float | None = None
     player_names = ("Player 1", "Player 2")
     slow_imports: tuple[str, ...] = ()
 
-    # What hooks can read. `Game` supplies these.
+    @cached_property
+    def timed(self) -> bool:
+        """Whether the clock is on show. By default it is, if the game has an ending."""
+        return self.shown.has_ending
+
+    @cached_property
+    def keeps_records(self) -> bool:
+        """Whether results go into the records. By default they do, if the game has an ending."""
+        return self.shown.has_ending
+
+    # What hooks can read. `GameView` supplies the first four.
 
     @property
     def theme(self) -> Theme:
@@ -165,16 +182,15 @@ class GameHooks(Generic[B]):
         raise NotImplementedError(f"{type(self).__name__} must define `look`")
 
     def describe(self, row: int, col: int) -> str:
-        """Return what a screen reader should call a cell. By default, its code."""
-        view = slice(row, row + 1), slice(col, col + 1)
-        return str(np.asarray(self.codes(self.shown, view)).item())
+        """Return a screen reader's words for a cell, such as "empty" or "red disc"."""
+        return ""
 
     def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
         """Return the cells to show as pressed by a button, or to light up if `button` is None."""
         return ()
 
-    def highlights(self) -> Mapping[Cell, str]:
-        """Return cells to outline, each with a colour."""
+    def highlights(self) -> Mapping[Cell, str | Outline]:
+        """Return cells to outline, each with a colour or an `Outline`."""
         return {}
 
     def edge_labels(self) -> Mapping[str, Sequence[object]]:
@@ -195,9 +211,9 @@ class GameHooks(Generic[B]):
         """Respond to the "left", "middle" or "right" button on a cell, usually with `Game.play`."""
 
     def drag(self, row: int, col: int, button: str) -> None:
-        """Respond to each cell that a held button passes over, from the one where it went down.
+        """Respond once to each cell that a held button passes over, from where it went down.
 
-        A stroke that leaves its first cell is no `click`.
+        A stroke that leaves its first cell is no `click`. One undo takes back all of its moves.
         """
 
     def typed(self, row: int, col: int, text: str) -> bool | None:
@@ -235,9 +251,12 @@ class GameHooks(Generic[B]):
         return ()
 
     def readouts(self) -> tuple[Readout, ...]:
-        """Return the counters of the status bar."""
-        moves = Readout("MOVES", f"{self.history.cursor:,}")
-        return moves, Readout("TIME", str(int(self.elapsed)))
+        """Return the counters: by default the score or else the moves, and any clock."""
+        score, moves = self.shown.score, Readout("MOVES", f"{self.history.cursor:,}")
+        shown = [] if score is None else [Readout("SCORE", format_score(score))]
+        if score is None or not self.timed:
+            shown.append(moves)
+        return (*shown, Readout("TIME", str(int(self.elapsed)))) if self.timed else tuple(shown)
 
     def face(self) -> Drawing:
         """Return the glyph on the button that starts a new game."""
@@ -248,6 +267,8 @@ class GameHooks(Generic[B]):
         board = self.shown
         if board.to_move is not None:
             words, tone = self._two_player_words()
+        elif board.status == "won" and board.score is not None:
+            words, tone = f"You won with a score of {format_score(board.score)}.", "good"
         elif board.status == "won":
             words, tone = f"You won in {self.elapsed:.2f} s.", "good"
         else:

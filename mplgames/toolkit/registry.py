@@ -9,6 +9,20 @@ from ..core.rules import Rules
 VIEWS: dict[type[Rules], Any] = {}
 
 
+def register_view(view: Any, parents: list[Any]) -> None:
+    """Make a `Game` class the one that shows its rules, unless those already have a rightful one.
+
+    That is one of its `parents`, or the class in the module that the rules name as their view's.
+    """
+    rules = getattr(view, "rules", None)
+    if rules is None or any(getattr(parent, "rules", None) is rules for parent in parents):
+        return
+    if not (isinstance(rules, type) and issubclass(rules, Rules)):
+        raise TypeError(f"{view.__name__}.rules must be a subclass of Rules, not {rules!r:.60}")
+    if vars(rules).get("view_module", view.__module__) == view.__module__:
+        VIEWS[rules] = view
+
+
 def view_for(board: Rules) -> Any:
     """Return the `Game` class that shows a board, or raise ValueError if none has been defined."""
     for rules in type(board).__mro__:
@@ -16,4 +30,10 @@ def view_for(board: Rules) -> Any:
             import_module(module)
         if rules in VIEWS:
             return VIEWS[rules]
+    for rules, view in VIEWS.items():
+        if (rules.__module__, rules.name) == (type(board).__module__, board.name):
+            raise ValueError(
+                f"the class {rules.__name__} has been defined again since {view.__name__} was: "
+                f"run the code that defines {view.__name__} again"
+            )
     raise ValueError(f"no Game class shows {board.name} boards: define or import one first")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.grid import Cell
 from ..core.rules import Move
@@ -31,7 +31,10 @@ class ReviewedMove:
     on_screen : str
         The reason as it is worded beside the board, if that differs.
     outlines : dict
-        The cells that those words point at, each with the name of a colour of the theme.
+        The cells that those words point at, each with the name of a colour of the theme. A zoomed
+        board pans to the last.
+    proof : object, optional
+        An explanation that the game shows by itself, in place of `on_screen` and `outlines`.
     """
 
     turn: int
@@ -42,6 +45,7 @@ class ReviewedMove:
     cost: float = 0.0
     on_screen: str = ""
     outlines: Mapping[Cell, str] = field(default_factory=dict)
+    proof: Any = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, repr=False)

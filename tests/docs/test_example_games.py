@@ -1,4 +1,4 @@
-"""The four games in examples/, played through real events."""
+"""The games in examples/, played through real events."""
 
 import ast
 import runpy
@@ -12,7 +12,7 @@ from playing import RIGHT, Player
 from mplgames import evaluate, load
 from mplgames.core.records import summaries
 
-NAMES = ["connect_four", "snake", "sudoku", "nonogram"]
+NAMES = ["connect_four", "snake", "sudoku", "nonogram", "life"]
 
 
 @cache
@@ -159,6 +159,8 @@ def test_nonogram(tmp_path):
     player.press((0, 0), RIGHT)
     player.release((9, 0), RIGHT)
     assert (game.board.marks == 2).sum() == (game.board.marks[:, 0] == 2).sum() == 10
+    player.press((0, 0), RIGHT)
+    player.release((9, 0), RIGHT)
     for row, line in enumerate(picture):
         runs = np.flatnonzero(np.diff(line, prepend=False, append=False)).reshape(-1, 2)
         assert game.edge_labels()["left"][row] == " ".join(str(b - a) for a, b in runs)

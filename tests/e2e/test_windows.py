@@ -131,7 +131,7 @@ def test_2048_takes_a_burst_of_keys_and_survives_being_killed(display, backend, 
             board.move(key)
         w.do("key", "--delay", 0, *keys)
         w.expect("game().board.get_state()", board.get_state())
-        w.expect("game()._control.ui.animation is None", True)
+        w.expect("game()._control.animation is None", True)
         wait_until(lambda: w.stale_pixels() == 0, 5)
         w.process.send_signal(signal.SIGKILL)
         w.process.wait()

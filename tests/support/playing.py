@@ -59,7 +59,7 @@ class Player:
 
     def button_xy(self, name):
         """Find the topmost button whose action, label or icon is `name`."""
-        spots = reversed(self.game._control.hits.widgets.buttons)
+        spots = reversed(self.game._control.viewpoint.hits.widgets.buttons)
         box = next(box for box, each in spots if name in (each.action, each.label, each.icon))
         bbox = self.game.ax.bbox
         return np.array(
@@ -114,11 +114,11 @@ class Player:
     @property
     def words(self):
         """The message under the board."""
-        return self.game._control.composer.message(live=True).words
+        return self.game._connection.composer.message(live=True).words
 
     @property
     def panel(self):
-        return self.game._control.composer.panel()
+        return self.game._control.panel()
 
     def pixels(self):
         return np.array(self.canvas.buffer_rgba())

@@ -1,13 +1,17 @@
 """What a game's author relies on."""
 
+import inspect
 import re
 
+import numpy as np
 import pytest
 from browser import ROOT
 from playing import Player
 
+import mplgames.toolkit
 from mplgames import Minesweeper
-from mplgames.toolkit import Binding, Button, Game, Look, Readout, Rules, move
+from mplgames.toolkit import Binding, Button, Game, GameHooks, Look, Readout, Rules, move
+from mplgames.toolkit.control.actions import Actions
 
 
 class Tally(Rules):
@@ -26,18 +30,36 @@ class TallyGame(Game):
     rules = Tally
 
     def codes(self, board, view):
-        return [[board.total] * 3] * 3
+        return np.full((3, 3), board.total)[view]
 
     def look(self, code):
         return Look(self.theme.covered)
 
 
+def public_names(kind):
+    return [name for name in vars(kind) if not name.startswith("_")]
+
+
 def test_every_public_name_of_game_is_in_the_manual():
-    manual = "".join(
-        (ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in ("api", "building-a-game")
+    """The reference is made from docstrings, so each name needs one, in a class that it shows."""
+    reference = "".join(page.read_text("utf-8") for page in (ROOT / "docs/reference").glob("*.md"))
+    exported = re.search(r"automodule:: mplgames.toolkit\n +:exclude-members: (.*)", reference)
+    shown = set(mplgames.toolkit.__all__) - set(exported[1].split(", "))
+    shown |= set(
+        re.findall(r"autoclass:: mplgames\.toolkit[\w.]*\.(\w+)\n(?! +:no-mem)", reference)
     )
-    shown = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
-    assert {name for name in dir(TallyGame()) if not name.startswith("_")} - shown == set()
+    described = set()
+    for kind in (each for each in Game.__mro__ if each.__name__ in shown):
+        for names in re.findall(r"^(\w[\w, ]*) : .*\n    \S", inspect.getdoc(kind), re.M):
+            described |= set(names.split(", ")) & {*public_names(kind), *kind.__annotations__}
+        members = {name: vars(kind)[name] for name in public_names(kind)}
+        described |= {n for n, m in members.items() if hasattr(m, "__get__") and m.__doc__}
+    assert {name for name in dir(TallyGame()) if not name.startswith("_")} - described == set()
+
+
+def test_the_guide_to_building_a_game_names_every_hook():
+    guide = (ROOT / "docs" / "building-a-game.md").read_text("utf-8")
+    assert [name for name in public_names(GameHooks) if not re.search(rf"`{name}\b", guide)] == []
 
 
 def test_a_binding_to_nothing_fails_when_the_class_is_defined():
@@ -48,11 +70,27 @@ def test_a_binding_to_nothing_fails_when_the_class_is_defined():
 
 
 def test_a_subclass_may_have_any_attribute_of_its_own():
-    game = Minesweeper(seed=3)
-    for name in ("host", "step", "screen", "session", "pilot", "dismiss", "labels", "sound"):
+    """Game keeps nothing on the instance that a name of the subclass's could overwrite."""
+    game, usual = Minesweeper(seed=3), Minesweeper(seed=3)
+    names = {*vars(game._control), *vars(game._connection), *public_names(Actions)}
+    for name in names - set(dir(game)):
         setattr(game, name, 1)
-    Player(game).keys(".", "escape")
-    assert (game.board.turn, game.ui.autoplaying) == (1, False)
+    players = Player(game), Player(usual)
+    for player in players:
+        player.keys(".", "escape", "up", "enter", "m", "escape", "t", "v", "right", "v")
+    assert (game.board.turn, game.ui.autoplaying) == (usual.board.turn, False)
+    assert np.array_equal(players[0].pixels(), players[1].pixels())
+    tally = TallyGame()
+    Player(tally).keys("up", "enter", "m", "t", "n", "u")
+    assert set(vars(tally)) == {"_control", "_connection", "timed", "keeps_records"}
+
+
+@pytest.mark.parametrize("name", ["board", "history", "ui", "message", "play", "zoom", "_control"])
+def test_a_clash_with_a_name_of_game_is_reported(name):
+    with pytest.raises(AttributeError, match=f"`{name}` clashes .* in TallyGame"):
+        setattr(TallyGame(), name, [])
+    with pytest.raises(ValueError, match=f"`{name}` clashes .* in Mine"):
+        type("Mine", (TallyGame,), {name: []})
 
 
 @pytest.mark.parametrize("count", range(8))
@@ -66,13 +104,17 @@ def test_any_number_of_readouts_and_long_labels_get_room(count):
 
     game = Busy()
     player = Player(game)
-    boxes = [box for box, _ in game._control.hits.widgets.buttons]
+    boxes = [box for box, _ in game._control.viewpoint.hits.widgets.buttons]
     assert not [a for a in boxes for b in boxes if a is not b and a.touches(b)]
     assert all(
-        box.width > 90 for box, each in game._control.hits.widgets.buttons if "long" in each.label
+        box.width > 90
+        for box, each in game._control.viewpoint.hits.widgets.buttons
+        if "long" in each.label
     )
     face = next(
-        box for box, each in game._control.hits.widgets.buttons if each.action == "new_game"
+        box
+        for box, each in game._control.viewpoint.hits.widgets.buttons
+        if each.action == "new_game"
     )
     plates = [
         each.box

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...core.rules import Rules
 from ..draw.annotation import Annotated, Annotation
-from ..draw.theme import Theme
 from . import background
 
 _Values = tuple[np.ndarray, str]
@@ -20,13 +19,13 @@ class Annotator:
     Attributes
     ----------
     annotation : Annotation or None
+    shown : Annotated or None
+        The layer and legend for the present position, once they are ready.
     """
 
     def __init__(self) -> None:
         self.annotation: Annotation | None = None
-        self._theme = Theme()
-        self._values: _Values | None = None
-        self._shown: tuple[Theme, Annotated] | None = None
+        self.shown: Annotated | None = None
         self._running: Future[_Values] | None = None
         self._waiting: Callable[[], _Values] | None = None
 
@@ -38,14 +37,11 @@ class Annotator:
     @property
     def is_busy(self) -> bool:
         """Whether the values for the present position are still to come."""
-        return self.annotation is not None and self._values is None
+        return self.annotation is not None and self.shown is None
 
-    def update(
-        self, annotation: Annotation | None, board: Rules, theme: Theme, can_wait: bool
-    ) -> None:
+    def update(self, annotation: Annotation | None, board: Rules, can_wait: bool) -> None:
         """Evaluate an annotation for a board. `can_wait` says that `collect` will be called."""
-        self.annotation, self._theme = annotation, theme
-        self._values = self._shown = self._waiting = None
+        self.annotation, self.shown, self._waiting = annotation, None, None
         if annotation:
             self._waiting = partial(annotation.checked_values, board.observation(), board.shape)
             self.collect(background.PATIENCE if annotation.is_slow and can_wait else None)
@@ -63,14 +59,5 @@ class Annotator:
             self._running = background.start(work, in_background=patience is not None)
         if self.annotation and self._running and wait([self._running], patience).done:
             annotation, self.annotation = self.annotation, None
-            values = self._running.result()
-            self._shown = self._theme, annotation.show(*values, self._theme)
-            self.annotation, self._values = annotation, values
-
-    def shown(self, theme: Theme) -> Annotated | None:
-        """Return the layer and legend, if there are any yet."""
-        if self.annotation is None or self._values is None:
-            return None
-        if self._shown is None or self._shown[0] is not theme:
-            self._shown = theme, self.annotation.show(*self._values, theme)
-        return self._shown[1]
+            self.shown = annotation.show(*self._running.result())
+            self.annotation = annotation

@@ -1,6 +1,6 @@
 """Letting an agent play in a figure, one visible move at a time: for the player, or against."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from functools import partial
 from math import inf
@@ -10,10 +10,11 @@ from typing import Any
 from ...core.agents import Agent, Player, play_answer
 from ...core.history import History, Source
 from ...core.rules import Move
+from ...core.session import Session
 from ...core.validation import real_number
 from ..widgets.values import Button, Message
 from . import background
-from .driver import EARLY, Driver, Owner
+from .driver import Changing, Driver
 
 #: An opponent waits this many seconds, so that the player sees the two moves apart.
 REPLY_DELAY = 0.2
@@ -66,38 +67,40 @@ class AgentMoves:
 class Opponent(Driver):
     """An agent that answers as player 1."""
 
-    def __init__(self, owner: Owner, agent: Agent) -> None:
-        self._owner = owner
-        self.moves = AgentMoves(agent, owner.session.history, Source.OPPONENT)
+    def __init__(self, session: Session[Any], changing: Changing, agent: Agent) -> None:
+        super().__init__(session, changing)
+        self.moves = AgentMoves(agent, self.history, Source.OPPONENT)
         self._due = perf_counter() + REPLY_DELAY
 
     @property
-    def is_to_move(self) -> bool:
-        """Whether it is this agent's turn."""
-        board = self._owner.session.board
-        return board.to_move == 1 and not board.over
+    def accepts_moves(self) -> bool:
+        """False on the agent's turn."""
+        return bool(self.history.board.to_move != 1 or self.history.board.over)
 
-    def board_changed(self) -> None:
-        """Begin to think afresh, unless the move was its own."""
+    def begin(self) -> None:
+        """Think afresh, unless in the middle of its own move."""
         self._due = perf_counter() + REPLY_DELAY
         if not self.moves.is_moving:
             self.moves.forget()
 
+    def board_changed(self, stepped: bool) -> None:
+        """Think afresh."""
+        super().board_changed(stepped)
+        self.begin()
+
     def wake_in(self) -> float:
         """Return the seconds until it answers."""
-        is_due = self.is_to_move and not self._owner.is_held
-        return max(self._due - perf_counter(), 0) if is_due else inf
+        return inf if self.accepts_moves else max(self._due - perf_counter(), 0)
 
     def tick(self) -> None:
-        """Answer, if that is due and decided."""
-        if self.wake_in() < EARLY:
-            self._due = inf  # an agent that fails is not asked again until the board changes
-            if not self.moves.advance(background.PATIENCE):
-                self._due = perf_counter() + background.PATIENCE
+        """Answer, if the agent has decided."""
+        self._due = inf  # an agent that fails is not asked again until the board changes
+        if not self.moves.advance(background.PATIENCE):
+            self._due = perf_counter() + background.PATIENCE
 
     def catch_up(self) -> None:
         """Answer now."""
-        while self.is_to_move and not self.moves.is_moving:
+        while not (self.accepts_moves or self.moves.is_moving):
             self.moves.advance(None)
 
 
@@ -112,12 +115,19 @@ class Autoplay(Driver):
         The seconds between moves.
     """
 
+    has_own_pause = True
+
     def __init__(
-        self, owner: Owner, agent: Agent, interval: float, opponent: Opponent | None
+        self,
+        session: Session[Any],
+        changing: Changing,
+        agent: Agent,
+        interval: float,
+        opponent: Opponent | None,
     ) -> None:
-        self._owner, self._opponent = owner, opponent or Driver()
-        self._history = owner.session.history
-        self._own = AgentMoves(agent, self._history, Source.AGENT)
+        super().__init__(session, changing)
+        self._opponent = opponent or Driver(session, changing)
+        self._own = AgentMoves(agent, self.history, Source.AGENT)
         self._sides = [self._own, opponent.moves] if opponent else [self._own]
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True
@@ -125,47 +135,62 @@ class Autoplay(Driver):
 
     def pause(self) -> None:
         """Wait for `step` or `resume`."""
-        with self._owner.updating():
+        with self._changing():
             self.running = False
 
     def resume(self) -> None:
         """Play on."""
-        with self._owner.updating():
+        with self._changing():
             self.running = True
 
     def stop(self) -> None:
         """Give the game back to the player."""
-        with self._owner.updating():
-            self.running = False
-            self._owner.release(self)
+        with self._changing():
+            self.end()
 
     def step(self) -> bool:
         """Pause, make one move, and return whether there was one to make."""
-        with self._owner.updating():
+        with self._changing():
             self.running = False
             return self._advance(None)
 
     def finish(self) -> None:
         """Play to the end at once, which needs no timers and so works on any backend."""
-        with self._owner.updating():
+        with self._changing():
             while self.step():
                 pass
 
     def __repr__(self) -> str:
         return f"<Autoplay by {self._own.name}: use .pause(), .step(), .resume() or .stop()>"
 
-    def board_changed(self) -> None:
+    @property
+    def accepts_moves(self) -> bool:
+        """False on an opponent's turn."""
+        return self._opponent.accepts_moves
+
+    def actions(self) -> Mapping[str, Callable[..., object]]:
+        """Return what the keys of autoplay and Esc do now."""
+        return {"toggle_autoplay": self.toggle, "step_autoplay": self.step, "dismiss": self.stop}
+
+    def toggle(self) -> None:
+        """Pause or resume."""
+        with self._changing():
+            self.running = not self.running
+
+    def end(self) -> None:
+        """Stop for good."""
+        self.running, self.is_finished = False, True
+
+    def board_changed(self, stepped: bool) -> None:
         """Drop all plans, and pause, if anyone else has moved or undone a move."""
         if not any(side.is_moving for side in self._sides):
             self.running = False
             self._own.forget()
-        self._opponent.board_changed()
+        self._opponent.board_changed(stepped)
 
     def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do."""
-        if not self.running:
-            return self._opponent.wake_in()
-        return inf if self._owner.is_held else max(self._due - perf_counter(), 0)
+        """Return the seconds until the next move."""
+        return max(self._due - perf_counter(), 0) if self.running else self._opponent.wake_in()
 
     def catch_up(self) -> None:
         """Let any opponent answer now."""
@@ -173,25 +198,25 @@ class Autoplay(Driver):
             self._opponent.catch_up()
 
     def tick(self) -> None:
-        """Make the next move if it is due and decided. In a pause, any opponent still answers."""
+        """Make the next move if it is decided. In a pause, any opponent still answers."""
         if not self.running:
             self._opponent.tick()
-        elif self.wake_in() < EARLY:
+        else:
             began = perf_counter()
             moved = self._advance(background.PATIENCE)
             self._due = began + self.interval if moved else perf_counter() + background.PATIENCE
 
-    def controls(self) -> tuple[Button, ...]:
-        """Return the buttons for the footer."""
+    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons to pause, step and stop."""
         toggle = Button("toggle_autoplay", icon="pause" if self.running else "play")
         return toggle, Button("step_autoplay", icon="step"), Button("dismiss", icon="close")
 
     def message(self) -> Message:
-        """Return the words for the footer."""
+        """Return the agent's name."""
         return Message(f"Autoplay: {self._own.name}" + ("" if self.running else " (paused)"))
 
     def _advance(self, patience: float | None) -> bool:
-        board = self._history.board
+        board = self.history.board
         side = self._sides[-1] if board.to_move == 1 else self._own
         try:
             moved = not board.over and side.advance(patience)

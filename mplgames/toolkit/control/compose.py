@@ -1,206 +1,248 @@
 """Putting a game's scene together: its cells, the bars around them and any panel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ...core.grid import Cell
-from ...core.session import Session
-from ..draw.cells import CellLayer, Cells, View
+from ..draw.cells import CellLayer, Cells, View, checked_codes
 from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
-from ..draw.shapes import Box, PlacedPicture
+from ..draw.shapes import Box, PlacedPicture, Shape
 from ..draw.theme import Theme, mix
 from ..draw.tiles import Look, TileGeometry
-from ..hooks import GameHooks
 from ..input.intents import HitMap
 from ..widgets import bars, margins
 from ..widgets.buttons import DrawnWidgets
 from ..widgets.layout import Frame, Needs, lay_out
 from ..widgets.panels import draw_panel
-from ..widgets.values import Button, Message, Panel
+from ..widgets.values import Button, Message, Readout
 from . import menus
-from .autoplay import Autoplay
-from .settings_form import SettingsForm
-from .state import Surface, UiState
+from .checks import call_for_many, call_for_one
+from .controller import Controller
+from .settings_form import keypad
 
 _HOVERED, _PRESSED = 1, 2
+_ZOOM_BUTTONS = Button("zoom", (1 / 1.5,), "zoom_out"), Button("zoom", (1.5,), "zoom_in")
+#: A game that has no cursor has its whole board read out, if it has at most this many cells.
+MOST_CELLS_SPOKEN = 36
+_MAPPING: Any = Mapping  # mypy takes no abstract class as a type
 
 
 class Composer:
-    """Reads a game and the state of its interface, and changes neither."""
+    """Turns a game and its controller into scenes, and into words for a screen reader."""
 
-    def __init__(
-        self, game: GameHooks[Any], session: Session[Any], ui: UiState, surface: Surface
-    ) -> None:
-        self._game, self._session, self._ui, self._surface = game, session, ui, surface
+    def __init__(self, control: Controller[Any]) -> None:
+        self._control, self._game = control, control.game
 
-    @property
-    def hides_board(self) -> bool:
-        """Whether a pause hides the cells. In real time, the player must see where to go on."""
-        return self._session.history.paused and not (self._ui.replay or self._game.tick_seconds)
+    def scene(self, screen: Box, scale: float, live: bool) -> Scene:
+        """Return the present scene. One that is not `live` is for a file, and has no animation."""
+        control, viewpoint = self._control, self._control.viewpoint
+        if not (live or control.display().is_taking_picture):
+            control.annotator.collect(None)
+        was_zoomable, (scene, hits) = viewpoint.is_zoomable, self._compose(screen, scale, live)
+        if live:
+            viewpoint.follow_scene(hits)
+            if viewpoint.is_zoomable != was_zoomable:  # hooks have read the old value
+                return self.scene(screen, scale, live)
+            if not scene.animated:
+                control.animate(None)
+        return scene
 
-    def panel(self) -> Panel | None:
-        """Return the panel that is on top."""
-        ui = self._ui
-        if isinstance(ui.panel, SettingsForm):
-            return ui.panel.panel()
-        if ui.panel or ui.replay:
-            return ui.panel
-        if self.hides_board:
-            return menus.PAUSED
-        return None if ui.overlay_closed else self._game.overlay()
+    def color_of(self, row: int, col: int) -> str:
+        """Return the present colour of a cell."""
+        view = slice(row, row + 1), slice(col, col + 1)
+        return self._cells(view).look_at(row, col).color
+
+    def is_covered(self, x: int, y: int) -> bool:
+        """Return whether a panel or a button lies over a pixel."""
+        hits = self._control.viewpoint.hits
+        return hits is not None and hits.widgets.button_at(x, y) is not None
 
     def needs(self) -> Needs:
         """Return what the game asks of its layout."""
-        game = self._game
-        return self._needs(self._edge_labels(), self._tools(), len(game.readouts()))
+        return self._needs(self._edge_labels(), self._tools(), len(self._readouts()))
 
-    def cells(self, view: View) -> Cells:
+    def message(self, live: bool) -> Message:
+        """Return the words under the board: the most pressing of all that have something to say."""
+        control, annotator = self._control, self._control.annotator
+        if control.notice:
+            return control.notice
+        message = control.driver.message() or (live and self._prompt())
+        message = message or call_for_one(Message, self._game.message)
+        if annotator.is_busy and not message.words:
+            return Message(f"Working out {annotator.name}…")
+        # A legend leaves room for one short line.
+        if (annotated := annotator.shown) and len(message.words) < 50:
+            is_free = annotated.legend and not message.legend and "\n" not in message.words
+            if is_free and not control.driver.hides_board:
+                return Message(message.words or annotated.caption, message.tone, annotated.legend)
+        return message
+
+    def spoken(self) -> list[str]:
+        """Return what a screen reader should know: the message, and a panel or the cursor."""
+        game, cursor = self._game, self._control.viewpoint.cursor
+        sentences, (rows, cols) = [self.message(live=False).words], game.shown.shape
+        if panel := self._control.panel():
+            lines = [" ".join(row) for row in panel.rows]
+            lines += [f"{button.label} {key}" for button, key in panel.menu]
+            lines += [f"{field.title} {field.value}" for field in panel.fields if field.selected]
+            sentences += [". ".join([panel.title, *lines]) + ".", panel.error]
+        elif cursor:
+            words, place = game.describe(*cursor), "row {}, column {}.".format(*cursor)
+            sentences.append(f"{words}, {place}" if words else place)
+        elif game.swipes and rows * cols <= MOST_CELLS_SPOKEN and game.describe(0, 0):
+            cells = [[str(game.describe(row, col)) for col in range(cols)] for row in range(rows)]
+            sentences.append(". ".join(", ".join(line) for line in cells) + ".")
+        return sentences
+
+    def _compose(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
+        game, control, theme = self._game, self._control, self._game.theme
+        labels, tools, readouts = self._edge_labels(), self._tools(), self._readouts()
+        needs = self._needs(labels, tools, len(readouts))
+        layout = lay_out(needs, control.viewpoint.camera, screen, scale)
+        geometry, frame = layout.geometry, layout.frame
+        tiling = TileGeometry.of(geometry, game.cut._replace(bevel=theme.bevel))
+        moving = control.animation.frame() if control.animation and live else None
+
+        cells, marks = None, []
+        if moving:
+            cells = Cells(geometry.visible, moving[0][geometry.visible], control.look, {})
+            marks = [each.place(geometry, tiling, control.look(each.code)) for each in moving[1]]
+        elif not control.driver.hides_board:
+            cells = self._cells(geometry.visible)
+        if cells and (lines := call_for_one(_MAPPING, game.borders)):
+            marks += margins.borders(theme, geometry, lines)
+        if cells and not moving:
+            marks += self._outlines(geometry, tiling)
+
+        widgets, panel = self._bars(frame, tools, readouts, live), control.panel()
+        if panel and not (moving and panel.on_board):
+            area = geometry.view.grown(round(7 * frame.unit)) if panel.on_board else screen
+            card = draw_panel(theme, frame.unit, area, panel, control.pointer.button_state, screen)
+            widgets = DrawnWidgets.of(widgets, card)
+        elif live and control.waits_for_keys:
+            widgets = DrawnWidgets.of(widgets, bars.invitation(theme, frame.unit, geometry.view))
+
+        under = margins.surround(theme, geometry, tiling, frame.unit, labels)
+        over = (*marks, *widgets.pictures)
+        scene = Scene(
+            theme.background, under, geometry, tiling, cells, over, bool(moving), tray=theme.tray
+        )
+        return scene, HitMap(layout, widgets)
+
+    def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
+        game, touch = self._game, self._control.display().touch_screen
+        width = bars.width_needed(call_for_one(str, game.heading), tools, readouts, touch)
+        room, keys = margins.margins_for(labels), len(self._keypad())
+        return Needs(
+            game.shown.shape, game.hexagonal, (*game.cell_sizes,), room, width, touch, keys
+        )
+
+    def _edge_labels(self) -> margins.EdgeLabels:
+        own = call_for_one(_MAPPING, self._game.edge_labels)
+        return margins.EdgeLabels.of(own, self._game.shown.shape, self._control.options.labels)
+
+    # The bars
+
+    def _bars(
+        self, frame: Frame, tools: tuple[Button, ...], readouts: tuple[Readout, ...], live: bool
+    ) -> DrawnWidgets:
+        game, control, theme = self._game, self._control, self._game.theme
+        state = None if control.opened else control.pointer.button_state
+        tools, slider = control.driver.toolbar() or (tools, None)
+        menu = Button("open_panel", ("menu",), "menu", "" if slider else game.heading())
+        return DrawnWidgets.of(
+            bars.toolbar(theme, frame, menu, tools, slider, state),
+            bars.status_bar(theme, frame, readouts, call_for_many(Shape, game.face), state),
+            bars.keypad(theme, frame, self._keypad(), state),
+            bars.footer(theme, frame, self.message(live), self._controls(), state),
+        )
+
+    def _readouts(self) -> tuple[Readout, ...]:
+        return call_for_many(Readout, self._game.readouts)
+
+    def _tools(self) -> tuple[Button, ...]:
+        return (
+            *call_for_many(Button, self._game.tools),
+            Button("undo", icon="undo", enabled=self._control.session.can_undo),
+            Button("redo", icon="redo", enabled=self._control.session.can_redo),
+            Button("open_panel", ("help",), "help"),
+        )
+
+    def _keypad(self) -> tuple[Button, ...]:
+        if self._control.takes_typing and self._game.keypad:
+            display = self._control.display()
+            if display.touch_screen or display.uses_touch:
+                return keypad("type_text", self._game.keypad)
+        return ()
+
+    def _controls(self) -> tuple[Button, ...]:
+        game, control = self._game, self._control
+        controls = control.driver.controls(call_for_many(Button, game.controls))
+        # A phone has pinching, and needs the room for its message.
+        if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
+            controls += _ZOOM_BUTTONS
+        is_finished = game.shown.over and game.history.cursor > 0
+        if (control.replay or is_finished) and game.reviewer():
+            controls += (Button("next_mistake", icon="review"),)
+        return controls
+
+    def _prompt(self) -> Message | None:
+        """Return what the button under the mouse does, or how to get the keys."""
+        game, control = self._game, self._control
+        if (state := control.pointer.button_state) and not control.panel():
+            key, label = menus.key_for(game, state.button)
+            if label:
+                return Message(f"{label} ({key})")
+        if game.needs_keys and control.display().lacks_keys:
+            return Message("Click to play with the keys", "accent")
+        return None
+
+    # The board
+
+    def _cells(self, view: View) -> Cells:
         """Return the cells in a view, under the layers of an annotation and of the mouse."""
-        game, ui = self._game, self._ui
-        codes, layers = np.array(game.codes(game.shown, view)), {}
-        if annotated := ui.annotator.shown(ui.theme):
+        game, control = self._game, self._control
+        codes, layers = checked_codes(game.codes, game.shown, view), {}
+        if annotated := control.annotator.shown:
             layers["values"] = annotated.within(view)
         if under_mouse := self._under_mouse(view):
             effects = np.zeros(codes.shape, np.int8)
             for (row, col), effect in under_mouse.items():
                 effects[row - view[0].start, col - view[1].start] = effect
-            layers["mouse"] = CellLayer(effects, _mouse_look(ui.theme))
-        return Cells(view, codes, ui.look, layers)
-
-    def scene(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
-        """Return the present scene. One that is not `live` is for a file, and has no animation."""
-        game, ui, theme = self._game, self._ui, self._ui.theme
-        labels, tools, readouts = self._edge_labels(), self._tools(), game.readouts()
-        layout = lay_out(self._needs(labels, tools, len(readouts)), ui.camera, screen, scale)
-        geometry, frame = layout.geometry, layout.frame
-        tiling = TileGeometry.of(geometry, game.cut._replace(bevel=theme.bevel))
-        moving = ui.animation.frame() if ui.animation and live else None
-
-        cells, marks = None, []
-        if moving:
-            cells = Cells(geometry.visible, moving[0][geometry.visible], ui.look, {})
-            marks = [each.place(geometry, tiling, ui.look(each.code)) for each in moving[1]]
-        elif not self.hides_board:
-            cells = self.cells(geometry.visible)
-        if cells and (lines := game.borders()):
-            marks += margins.borders(theme, geometry, lines)
-        if cells and not moving:
-            marks += self._outlines(geometry, tiling)
-
-        state, panel = None if ui.panel else ui.pointer.button_state, self.panel()
-        widgets = DrawnWidgets.of(
-            self._toolbar(frame, tools),
-            bars.status_bar(theme, frame, readouts, game.face(), state),
-            bars.footer(theme, frame, self.message(live), self._controls(), state),
-        )
-        if panel and not (moving and panel.on_board):
-            area = geometry.view.grown(round(7 * frame.unit)) if panel.on_board else screen
-            card = draw_panel(theme, frame.unit, area, panel, ui.pointer.button_state)
-            widgets = DrawnWidgets.of(widgets, card)
-        elif live and self.waits_for_keys:
-            widgets = DrawnWidgets.of(widgets, bars.invitation(theme, frame.unit, geometry.view))
-
-        under = margins.surround(theme, geometry, tiling, frame.unit, labels)
-        over = (*marks, *widgets.pictures)
-        scene = Scene(theme.background, under, geometry, tiling, cells, over, bool(moving))
-        return scene, HitMap(layout, widgets)
-
-    @property
-    def waits_for_keys(self) -> bool:
-        """Whether a game that is played with the keys has yet to be clicked, and to begin."""
-        has_begun = self._game.history.cursor or isinstance(self._ui.driver, Autoplay)
-        return self._game.needs_keys and self._surface.lacks_keys and not has_begun
-
-    def message(self, live: bool) -> Message:
-        """Return the words under the board: the most pressing of all that have something to say."""
-        game, ui = self._game, self._ui
-        if ui.notice:
-            return ui.notice
-        message = ui.driver.message() or (live and self._prompt()) or game.message()
-        if ui.annotator.is_busy and not message.words:
-            return Message(f"Working out {ui.annotator.name}…")
-        # A legend leaves room for one short line.
-        if (annotated := ui.annotator.shown(ui.theme)) and len(message.words) < 50:
-            is_free = annotated.legend and not message.legend and "\n" not in message.words
-            if is_free and not self.hides_board:
-                return Message(message.words or annotated.caption, message.tone, annotated.legend)
-        return message
-
-    def _prompt(self) -> Message | None:
-        """Return what the button under the mouse does, or how to get the keys."""
-        game = self._game
-        if (state := self._ui.pointer.button_state) and not self.panel():
-            key, label = menus.key_for(game, state.button)
-            if label:
-                return Message(f"{label} ({key})")
-        if game.needs_keys and self._surface.lacks_keys:
-            return Message("Click to play with the keys", "accent")
-        return None
-
-    def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
-        game, touch = self._game, self._surface.is_touched
-        width = bars.width_needed(game.heading(), tools, readouts, touch)
-        room = margins.margins_for(labels)
-        return Needs(game.shown.shape, game.hexagonal, (*game.cell_sizes,), room, width, touch)
-
-    def _edge_labels(self) -> margins.EdgeLabels:
-        game = self._game
-        return margins.EdgeLabels.of(game.edge_labels(), game.shown.shape, self._ui.labels)
-
-    def _tools(self) -> tuple[Button, ...]:
-        return (
-            *self._game.tools(),
-            Button("undo", icon="undo", enabled=self._session.can_undo),
-            Button("redo", icon="redo", enabled=self._session.can_redo),
-            Button("open_panel", ("help",), "help"),
-        )
-
-    def _toolbar(self, frame: Frame, tools: tuple[Button, ...]) -> DrawnWidgets:
-        ui, replay = self._ui, self._ui.replay
-        state = None if ui.panel else ui.pointer.button_state
-        menu = Button("open_panel", ("menu",), "menu", "" if replay else self._game.heading())
-        if replay:
-            return bars.toolbar(ui.theme, frame, menu, replay.tools(), replay.slider(), state)
-        return bars.toolbar(ui.theme, frame, menu, tools, None, state)
-
-    def _controls(self) -> tuple[Button, ...]:
-        game, ui = self._game, self._ui
-        controls = ui.driver.controls()
-        if controls is None:
-            controls = game.controls()
-        is_finished = game.shown.over and game.history.cursor > 0
-        if (ui.replay or is_finished) and game.reviewer():
-            return (*controls, Button("next_mistake", icon="review"))
-        return tuple(controls)
+            layers["mouse"] = CellLayer(effects, _mouse_look(game.theme))
+        return Cells(view, codes, control.look, layers)
 
     def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[PlacedPicture]:
-        ui = self._ui
-        outlines = dict(self._game.highlights())
-        if ui.replay and (remark := ui.replay.remark):
-            outlines |= {cell: getattr(ui.theme, tone) for cell, tone in remark.outlines.items()}
-        cursor = (
-            {ui.cursor: ui.theme.text} if ui.cursor and ui.cursor_shows and not ui.replay else {}
+        theme, driver, cursor = (
+            self._game.theme,
+            self._control.driver,
+            self._control.viewpoint.cursor,
         )
-        return [
-            *rings(outlines, geometry, tiling),
-            *rings(cursor, geometry, tiling, inner=ui.cursor in outlines),
-        ]
+        outlines = dict(call_for_one(_MAPPING, self._game.highlights))
+        if (remark := driver.remark) and not remark.proof:
+            outlines |= {cell: getattr(theme, tone) for cell, tone in remark.outlines.items()}
+        marks = rings(outlines, geometry, tiling)
+        if cursor and driver.accepts_moves:
+            marks += rings({cursor: theme.text}, geometry, tiling, inner=cursor in outlines)
+        return marks
 
     def _under_mouse(self, view: View) -> dict[Cell, int]:
         """Return the cells in view that the game shows as pressed or hovered."""
-        game, pointer = self._game, self._ui.pointer
-        hovered = pointer.hovered and self._surface.shows_hover and (pointer.hovered, None)
-        if not (target := pointer.pressed or hovered) or self._ui.replay or game.shown.over:
+        control, pointer = self._control, self._control.pointer
+        hovered = pointer.hovered and control.display().shows_hover and (pointer.hovered, None)
+        target = pointer.pressed or hovered
+        if not (target and control.driver.accepts_moves) or self._game.shown.over:
             return {}
         (row, col), button = target
         rows, cols = view
+        cells: tuple[Any, ...] = call_for_many(object, self._game.preview, row, col, button)
         return {
             (row, col): _PRESSED if button else _HOVERED
-            for row, col in game.preview(row, col, button)
+            for row, col in cells
             if rows.start <= row < rows.stop and cols.start <= col < cols.stop
         }
 

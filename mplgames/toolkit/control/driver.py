@@ -1,109 +1,217 @@
-"""Drivers: whatever changes the board on show by itself. One is in charge at a time."""
+"""Drivers. One is in charge at a time: it says which game is on show, and moves it by itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from math import inf
 from time import perf_counter
-from typing import Any, Protocol
+from typing import Any
 
+from ...core.history import History
 from ...core.session import Session
-from ..widgets.values import Button, Message
+from ..review import ReviewedMove
+from ..widgets.values import Button, Message, Slider
 
 #: A timer may ring this many seconds early.
 EARLY = 0.003
-
-
-class Owner(Protocol):
-    """What a driver needs of the controller."""
-
-    session: Session[Any]
-
-    @property
-    def driver(self) -> "Driver":
-        """The driver that is in charge."""
-
-    @property
-    def is_held(self) -> bool:
-        """Whether a panel or a pause keeps the game from going on."""
-
-    def updating(self) -> AbstractContextManager[None]:
-        """Return a context at whose end the figure is repainted."""
-
-    def release(self, driver: "Driver") -> None:
-        """Take a driver out of the slot, if it is there."""
-
-    def show_change(self, stepped: bool) -> None:
-        """Take note that the board on show has changed."""
+#: Returns a context at whose end the controller catches up with what a driver has done.
+Changing = Callable[[], AbstractContextManager[None]]
 
 
 class Driver:
-    """The driver of a game that waits for the player: it does nothing.
+    """The driver of a game that waits for the player's moves, and the base of all others.
 
     Attributes
     ----------
-    running : bool
-        Whether moves are following each other by themselves.
+    history : History
+        The game on show, at the move on show.
+    whole : History
+        The same game at its latest move, which is what retry, review and save act on.
+    refused : tuple of str
+        The actions that do not apply.
+    has_own_pause : bool
+        Whether it goes on regardless of the game's pause and the game's panel.
+    shows_overlay : bool
+        Whether the game's own panel is shown.
+    is_finished : bool
+        Whether it has given up charge of the figure.
     """
 
-    running = False
+    refused: tuple[str, ...] = ()
+    has_own_pause = is_finished = False
+    shows_overlay = True
+
+    def __init__(self, session: Session[Any], changing: Changing) -> None:
+        self._session, self._changing = session, changing
+        self.history: History[Any] = session.history
+        self.whole = self.history
+        self._resumes = False  # whether the pause ends when the player comes back
+
+    @property
+    def accepts_moves(self) -> bool:
+        """Whether the player may move."""
+        return True
+
+    @property
+    def hides_board(self) -> bool:
+        """Whether the cells are hidden, so that a pause gives no time to think."""
+        return self.history.paused
+
+    @property
+    def remark(self) -> ReviewedMove | None:
+        """What a review says of the position on show."""
+        return None
+
+    def actions(self) -> Mapping[str, Callable[..., object]]:
+        """Return the actions that mean something else while this driver is in charge."""
+        return {}
+
+    def toggle(self) -> None:
+        """Pause, or go on."""
+        self.history.paused = self.history.clock.running
+
+    def step(self) -> object:
+        """Pause, and do one thing that this driver would do by itself."""
+
+    # What the controller tells a driver
+
+    def begin(self) -> None:
+        """Take charge."""
+
+    def end(self) -> None:
+        """Make way for another driver."""
+
+    def board_changed(self, stepped: bool) -> None:
+        """Respond to a move in the player's game if `stepped`, or else to an undo or a redo."""
+        self.history.paused = False
+
+    def keys_lost(self) -> None:
+        """Respond to the keys going elsewhere."""
+
+    def set_away(self, away: bool) -> None:
+        """Stop the clock while the player is away from the page."""
+        if away and self.history.clock.running:
+            self.history.paused = self._resumes = True
+        elif self._resumes and not away:
+            self.history.paused = self._resumes = False
 
     def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do."""
+        """Return the seconds until `tick` should be called."""
         return inf
 
     def tick(self) -> None:
-        """Do what is due."""
+        """Do what has become due."""
+
+    def hold(self) -> None:
+        """Take note that `tick` is being put off, as under a panel."""
 
     def catch_up(self) -> None:
         """Do at once what cannot be left for a timer, because there is none."""
 
-    def board_changed(self) -> None:
-        """Take note of a move, an undo or a redo."""
+    # The bars
 
-    def controls(self) -> tuple[Button, ...] | None:
-        """Return the buttons for the footer, or None to leave it to the game."""
+    def toolbar(self) -> tuple[tuple[Button, ...], Slider] | None:
+        """Return buttons and a slider, or None to leave the toolbar to the game."""
         return None
 
+    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons under the board."""
+        return games_own
+
     def message(self) -> Message | None:
-        """Return the words for the footer, or None to leave them to the game."""
+        """Return the words under the board, or None to leave them to the game."""
         return None
 
 
 class Ticker(Driver):
-    """Calls `tick` every ``seconds()`` while a game in real time runs."""
+    """Calls `tick_game` every ``seconds()`` while a game in real time runs."""
 
     def __init__(
         self,
-        owner: Owner,
-        tick: Callable[[], None],
+        session: Session[Any],
+        changing: Changing,
+        tick_game: Callable[[], None],
         seconds: Callable[[], float | None],
     ) -> None:
-        self._owner, self._tick, self._seconds = owner, tick, seconds
+        super().__init__(session, changing)
+        self._tick_game, self._seconds = tick_game, seconds
         self._due: float | None = None
+
+    @property
+    def hides_board(self) -> bool:
+        """False, since the player must see where to go on."""
+        return False
+
+    def toggle(self) -> None:
+        """Pause, or run."""
+        self.history.paused = not (self.history.paused or self.history.board.over)
+
+    def step(self) -> None:
+        """Pause, and tick once."""
+        if self._can_tick:
+            self._pause()
+            self._tick_game()
+
+    def begin(self) -> None:
+        """Let the player see a game that is under way, or set up a simulation, before it runs."""
+        if self.history.cursor or not self.history.board.has_ending:
+            self._pause()
+
+    def board_changed(self, stepped: bool) -> None:
+        """Pause after an undo or a redo. A move leaves a pause alone, so that it can be an edit."""
+        if self.history.board.over:
+            self.history.paused = False
+        elif not stepped:
+            self._pause()
+
+    def keys_lost(self) -> None:
+        """Pause a game that could be lost meanwhile."""
+        if self.history.board.has_ending:
+            self._pause()
+
+    def set_away(self, away: bool) -> None:
+        """Pause, and stay paused when the player comes back."""
+        if away:
+            self._pause()
 
     def wake_in(self) -> float:
         """Return the seconds until the next tick. After any stop, that is a whole period."""
-        board, seconds = self._owner.session.board, self._seconds()
-        is_on = not (self._owner.is_held or board.over or board.status == "ready")
-        self.running = is_on and self._owner.session.is_latest_view  # one clock for each board
-        if not (self.running and seconds):
-            self._due = None
+        is_running = self._can_tick and not self.history.paused
+        # Of several views of one board, only the latest ticks.
+        if not (is_running and self._session.is_latest_view and (seconds := self._seconds())):
+            self.hold()
             return inf
         if self._due is None:
             self._due = perf_counter() + seconds
         return max(self._due - perf_counter(), 0)
 
     def tick(self) -> None:
-        """Tick if it is time. A stalled figure does not race to make up for it."""
-        if self.wake_in() < EARLY and self._due is not None:
-            seconds = self._seconds() or 0
-            self._due = max(self._due + seconds, perf_counter() + seconds / 2)
-            self._tick()
+        """Tick. A stalled figure does not race to make up for lost time."""
+        seconds = self._seconds() or 0
+        self._due = max((self._due or 0) + seconds, perf_counter() + seconds / 2)
+        try:
+            self._tick_game()
+        except Exception:
+            self._pause()  # or it would fail again at every tick
+            raise
+
+    def hold(self) -> None:
+        """Forget when the next tick was due."""
+        self._due = None
+
+    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons to run or pause and to step, and then the game's own."""
+        paused, over = self.history.paused, self.history.board.over
+        run = Button("pause", icon="play" if paused else "pause", lit=paused, enabled=not over)
+        return run, Button("step_once", icon="step", enabled=self._can_tick), *games_own
 
     def message(self) -> Message | None:
-        """Say so in a pause, which leaves the board in view."""
-        return (
-            Message("Paused. Move, or press P.", "accent")
-            if self._owner.session.history.paused
-            else None
-        )
+        """Say that a game is paused. A simulation keeps its own words."""
+        is_waiting = self.history.paused and self.history.board.has_ending
+        return Message("Paused.", "accent") if is_waiting else None
+
+    @property
+    def _can_tick(self) -> bool:
+        return not (self.history.board.over or self.history.board.status == "ready")
+
+    def _pause(self) -> None:
+        self.history.paused |= self._can_tick

@@ -3,16 +3,19 @@
 import textwrap
 from typing import Any
 
-from ...core.records import Entry
+from ...core.records import Entry, format_score
 from ..draw.text import wrap
 from ..hooks import GameHooks
 from ..input.bindings import key_label, table
 from ..widgets.values import Button, Panel
+from .checks import call_for_many
+from .controller import Controller
 
-PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
 #: How many games a page of the records lists, and how many its chart shows.
 GAMES_LISTED, GAMES_CHARTED = 5, 100
 _PARAGRAPH_WIDTH = 26  # in units of the font size
+#: What a finger does in place of each of the mouse's gestures. The help leaves out any other.
+_BY_FINGER = {"click": "Tap", "right click": "Long press", "drag": "Drag", "wheel": "Pinch"}
 
 
 def key_for(game: GameHooks[Any], button: Button) -> tuple[str, str]:
@@ -23,17 +26,20 @@ def key_for(game: GameHooks[Any], button: Button) -> tuple[str, str]:
     return "", ""
 
 
-def menu(game: GameHooks[Any]) -> Panel:
+def menu(control: Controller[Any]) -> Panel:
     """Return the game's own choices among those of every game."""
-    has_moves = game.history.cursor > 0 or game.ui.replaying
+    game, driver = control.game, control.driver
+    has_moves = driver.whole.cursor > 0
     choices = [
         Button("new_game", label="New game"),
         Button("retry", label="Retry this board", enabled=has_moves),
-        *game.choices(),
+        *call_for_many(Button, game.choices),
         Button("open_settings", label="Settings"),
     ]
     if game.agents():
-        choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not game.shown.over))
+        choices.append(
+            Button("toggle_autoplay", label="Autoplay", enabled=not driver.whole.board.over)
+        )
     choices.append(Button("toggle_replay", label="Replay", enabled=has_moves))
     if game.keeps_records:
         choices.append(Button("open_panel", ("records",), label="Records"))
@@ -41,17 +47,24 @@ def menu(game: GameHooks[Any]) -> Panel:
         Button("open_panel", ("share",), label="Share or save"),
         Button("next_theme", label="Next theme"),
     ]
-    rows = game.menu(tuple(choices))
-    return Panel(game.title, menu=tuple((each, key_for(game, each)[0]) for each in rows))
+    rows = []
+    for row in call_for_many(Button, game.menu, tuple(choices)):
+        key = "" if game.ui.touch else key_for(game, row)[0]
+        rows.append((row._replace(enabled=row.enabled and row.action not in driver.refused), key))
+    return Panel(game.title, menu=tuple(rows))
 
 
-def how_to_play(game: GameHooks[Any]) -> Panel:
-    """Return the goal and what the mouse does, or the keys if the game says neither."""
+def how_to_play(control: Controller[Any]) -> Panel:
+    """Return the goal and what the mouse or a finger does, or the keys if there is no goal."""
+    game = control.game
     mouse = [*game.mouse_help]
     if game.ui.zoomable:
-        mouse.append(("Wheel, drag", "Zoom, pan"))
+        mouse.append(("Wheel", "Zoom"))
+        mouse.append(("Middle drag" if type(game).drag is not GameHooks.drag else "Drag", "Pan"))
+    if game.ui.touch:
+        mouse = [(words, effect) for each, effect in mouse if (words := _by_finger(each))]
     if not game.goal:
-        return Panel("How to play", (*mouse, *keys(game).rows))
+        return Panel("How to play", (*mouse, *keys(control).rows))
     goal = [(line, "") for line in wrap(game.goal, _PARAGRAPH_WIDTH)]
     rows = (*goal, ("", ""), *mouse) if mouse else tuple(goal)
     buttons = (
@@ -61,17 +74,23 @@ def how_to_play(game: GameHooks[Any]) -> Panel:
     return Panel("How to play", rows, buttons=buttons)
 
 
-def keys(game: GameHooks[Any]) -> Panel:
-    """Return what the keys do."""
-    zoomable = game.ui.zoomable
-    return Panel("Keys", tuple(table(b for b in game.bindings if zoomable or b.action != "zoom")))
+def _by_finger(gestures: str) -> str:
+    found = (_BY_FINGER.get(each.strip().lower()) for each in gestures.split(","))
+    return ", ".join(filter(None, found)).capitalize()
 
 
-def share(game: GameHooks[Any]) -> Panel:
+def keys(control: Controller[Any]) -> Panel:
+    """Return what the keys do, apart from those that this game has no use for."""
+    game = control.game
+    is_useful = {"zoom": game.ui.zoomable, "step_once": bool(game.tick_seconds)}
+    return Panel("Keys", tuple(table(b for b in game.bindings if is_useful.get(b.action, True))))
+
+
+def share(control: Controller[Any]) -> Panel:
     """Return the board's ID, and the ways to take it or the whole game away."""
     rows = ["A save holds every move, to play on or to replay."]
     buttons = [Button("save_here", label="Save game", lit=True)]
-    if board_id := game.board_id():
+    if board_id := control.game.board_id():
         rows += ["The ID gives anyone this board:", *textwrap.wrap(board_id[:200], 40)]
         if len(board_id) > 200:
             rows[-1] = rows[-1][:-1] + "…"
@@ -79,15 +98,15 @@ def share(game: GameHooks[Any]) -> Panel:
     return Panel("Share or save", tuple((row, "") for row in rows), buttons=tuple(buttons))
 
 
-def records(game: GameHooks[Any], order: str = "best", page: int = 0) -> Panel:
+def records(control: Controller[Any], order: str = "best", page: int = 0) -> Panel:
     """Return the records for the present settings, with a page of the "best" or "latest" games."""
-    summary = game.recorder.summary()
+    summary = control.recorder.summary()
     rows = [(summary.label[:1].upper() + summary.label[1:], "")] if summary.label else []
     if summary.played:
         wins = f"Won {summary.won:,} of {summary.played:,} ({summary.win_rate:.0%})"
         rows.append((f"{wins} · {summary.streak:,} in a row (best {summary.best_streak:,})", ""))
-    if aid := game.history.aid:
-        rows.append((f"No record from this game: it used {aid}.", ""))
+    if (on_show := control.driver.whole).aid or on_show.ended:
+        rows.append((control.recorder.outcome_of(on_show), ""))
     if not summary.games:
         return Panel("Records", (*rows, ("No finished games yet.", "")))
 
@@ -117,7 +136,7 @@ def records(game: GameHooks[Any], order: str = "best", page: int = 0) -> Panel:
 def _game_row(entry: Entry) -> tuple[Button, str]:
     """Return a row that opens a recorded game, if its moves are still kept."""
     if entry.score is not None:
-        words = [f"{entry.score:,}"]
+        words = [format_score(entry.score)]
     else:
         words = [f"{entry.seconds:.2f} s" if entry.seconds else str(entry.result).capitalize()]
     for name, value in list(entry.figures.items())[:2]:

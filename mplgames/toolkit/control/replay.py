@@ -1,6 +1,6 @@
 """Stepping through a game that was played, with its review if that is asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError, Future, wait
 from functools import partial
 from math import inf
@@ -8,11 +8,12 @@ from time import perf_counter
 from typing import Any
 
 from ...core.history import Clock, History
+from ...core.session import Session
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
 from . import background
-from .driver import EARLY, Driver, Owner
+from .driver import EARLY, Changing, Driver
 
 #: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
 SHORTEST, LONGEST = 0.12, 1.0
@@ -27,8 +28,6 @@ class Replay(Driver):
     ----------
     history : History
         A copy of the game's history, whose cursor is the move on show.
-    whole : History
-        Another, which stays at the last move.
     length : int
         The number of moves.
     running : bool
@@ -38,28 +37,33 @@ class Replay(Driver):
     review : Review or None
     """
 
-    def __init__(self, owner: Owner, history: History[Any]) -> None:
-        self._owner, self.whole = owner, history.copy()
-        self.history, self.length = history.copy(), history.cursor
+    has_own_pause, shows_overlay = True, False
+
+    def __init__(self, session: Session[Any], changing: Changing, history: History[Any]) -> None:
+        super().__init__(session, changing)
+        self._hidden = None if history.id == session.history.id else session.history
+        if self._hidden:
+            self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
+        self.whole, self.history, self.length = history, history.copy(), history.cursor
         self.history.seek(0)
         self.history.clock = Clock()
         self.speed = 1.0
         self.running = False
         self.review: Review | None = None
         self._reviewing: Future[Review] | None = None
-        self._share_reviewed = self._share_shown = 0.0
+        self._share_reviewed = self._share_shown = self._report_due = 0.0
         self._due = inf
 
     def seek(self, cursor: int) -> None:
         """Pause, and show the board after `cursor` moves."""
         cursor = whole_number("move", cursor, 0, self.length)
-        with self._owner.updating():
+        with self._changing():
             self.running = False
             self._show(cursor)
 
     def toggle(self) -> None:
         """Play or pause. At the end, play from the start."""
-        with self._owner.updating():
+        with self._changing():
             self.running = not self.running and self.length > 0
             if self.running and self.history.cursor == self.length:
                 self._show(0)
@@ -67,8 +71,8 @@ class Replay(Driver):
 
     def close(self) -> None:
         """Go back to the game."""
-        with self._owner.updating():
-            self._owner.release(self)
+        with self._changing():
+            self.is_finished = True
 
     def scrub(self, share: float) -> None:
         """Seek to a share of the way through."""
@@ -105,19 +109,45 @@ class Replay(Driver):
             return self.review.moves[cursor]
         return None
 
+    @property
+    def accepts_moves(self) -> bool:
+        """False."""
+        return False
+
+    def actions(self) -> Mapping[str, Callable[..., object]]:
+        """Return what the arrows, Space, Esc and the slider do in a replay."""
+        leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
+        return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
+
+    def begin(self) -> None:
+        """Stop the clock of the player's game, if another game is on show."""
+        if self._hidden and self._hidden.clock.running:
+            self._hidden.paused = self._resumes = True
+
+    def end(self) -> None:
+        """Start that clock again."""
+        self.running, self.is_finished = False, True
+        if self._hidden and self._resumes:
+            self._hidden.paused = False
+
+    def board_changed(self, stepped: bool) -> None:
+        """Close, so that the change is seen."""
+        self.is_finished = True
+
     def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do."""
-        is_due = self.running and not self._owner.is_held
-        next_move = max(self._due - perf_counter(), 0) if is_due else inf
-        return min(next_move, REPORT_EVERY if self._reviewing else inf)
+        """Return the seconds until the next move, or the next report on a review."""
+        next_move = max(self._due - perf_counter(), 0) if self.running else inf
+        if self._reviewing:
+            return min(next_move, max(self._report_due - perf_counter(), 0))
+        return next_move
 
     def tick(self) -> None:
         """Show the move that is due, skipping any that there was no time to show."""
-        self._share_shown = self._share_reviewed
+        self._share_shown, self._report_due = self._share_reviewed, perf_counter() + REPORT_EVERY
         self._take_review(0)
         steps, cursor, now = self.history.steps, self.history.cursor, perf_counter()
         self._due = max(self._due, now - 0.25)  # do not race to make up for a stall
-        while self.running and not self._owner.is_held and self._due <= now + EARLY:
+        while self.running and self._due <= now + EARLY:
             cursor += 1
             self.running = cursor < self.length
             if self.running:
@@ -125,32 +155,32 @@ class Replay(Driver):
                 self._due += min(max(thought, SHORTEST), LONGEST) / self.speed
         self._show(cursor)
 
-    def tools(self) -> tuple[Button, ...]:
-        """Return the buttons for the toolbar, which leaves the footer free for explanations."""
-        return (
+    def toolbar(self) -> tuple[tuple[Button, ...], Slider]:
+        """Return the buttons, and the slider with a mark just before each mistake."""
+        cursor, length = self.history.cursor, max(self.length, 1)
+        buttons = (
             Button("pause", icon="pause" if self.running else "play"),
-            Button("steer", ("left",), "left", enabled=self.history.cursor > 0),
-            Button("steer", ("right",), "right", enabled=self.history.cursor < self.length),
+            Button("steer", ("left",), "left", enabled=cursor > 0),
+            Button("steer", ("right",), "right", enabled=cursor < self.length),
             Button("toggle_replay", icon="close"),
         )
+        mistakes = self.review.mistakes if self.review else ()
+        return buttons, Slider(cursor / length, tuple((m.turn - 1) / length for m in mistakes))
 
-    def slider(self) -> Slider:
-        """Return the slider, with a mark just before each mistake."""
-        length, mistakes = max(self.length, 1), self.review.mistakes if self.review else ()
-        return Slider(self.history.cursor / length, tuple((m.turn - 1) / length for m in mistakes))
-
-    def controls(self) -> tuple[Button, ...]:
-        """Return no buttons: the game's own would not work."""
-        return ()
+    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return no buttons, unless the game is showing a proof."""
+        return games_own if self.remark and self.remark.proof else ()
 
     def message(self) -> Message | None:
-        """Return the review's words, or the move's number. The end is left to the game."""
+        """Return the review's words or the move's number. A proof and the end are the game's."""
         cursor = self.history.cursor
         if self._reviewing:
             return Message(f"Reviewing: {self._share_shown:.0%}", "accent")
         if remark := self.remark:
             words = f"Move {remark.turn:,}. {remark.on_screen or remark.reason}"
-            return Message(words, "danger" if remark.is_mistake else "text")
+            return (
+                None if remark.proof else Message(words, "danger" if remark.is_mistake else "text")
+            )
         if self.review and cursor == self.length:
             figures = (f"{name}: {value}" for name, value in self.review.summary.items())
             return Message(" · ".join(figures), "text")
@@ -161,7 +191,7 @@ class Replay(Driver):
 
     def _note_progress(self, share: float) -> None:
         """Hear from the review's thread, and stop it if nobody is waiting any more."""
-        if self._owner.driver is not self:
+        if self.is_finished:
             raise CancelledError
         self._share_reviewed = share
 
@@ -171,8 +201,6 @@ class Replay(Driver):
             self.review = finished.result()
 
     def _show(self, cursor: int) -> None:
-        history, before = self.history, self.history.cursor
-        if cursor != before:
-            history.seek(cursor)
-            history.clock = Clock(history.steps[cursor - 1].time if cursor else 0.0)
-            self._owner.show_change(stepped=cursor == before + 1)
+        if cursor != self.history.cursor:
+            self.history.seek(cursor)
+            self.history.clock = Clock(self.history.steps[cursor - 1].time if cursor else 0.0)

@@ -4,20 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.rules import Rules
-from ...core.settings import Number, Setting, Switch
+from ...core.settings import Choice, Number, Setting, Switch
 from ..draw.geometry import MAX_SIDE
 from ..widgets.values import Button, Field, Panel
+from .options import SWITCHES
 
-#: The options of every figure, which change with no new game.
-FIGURE_OPTIONS = (
-    Switch("labels", False, "number the rows and columns", title="Row and column numbers"),
-    Switch("sound", False, "play sounds (needs the sound extra)"),
-)
 _LONGEST_TEXT = 16
 
 
+def keypad(action: str, characters: str) -> tuple[Button, ...]:
+    """Return a button for each character and one that erases, for typing with a finger."""
+    return *(Button(action, (c,), label=c) for c in characters), Button(action, ("",), "erase")
+
+
 class SettingsForm:
-    """A field for each of a board's settings, and for each of the `FIGURE_OPTIONS`.
+    """A field for each of a board's settings, and for each of a figure's switches.
 
     Attributes
     ----------
@@ -29,15 +30,24 @@ class SettingsForm:
 
     def __init__(self, board: Rules, **options: bool) -> None:
         self._settings = [_for_figure(each) for each in board.setting_table if not each.shorthand]
-        self._settings += FIGURE_OPTIONS
+        self._settings += SWITCHES
         self._before = board.settings | options
         self._texts = [each.show(self._before[each.name]) for each in self._settings]
         self._has_typed = False  # the first character replaces the field's text
+        self._has_keypad = False
         self.selected, self.error = 0, ""
 
     def select(self, index: int) -> None:
         """Have keys change a field."""
         self.selected, self._has_typed = index % len(self._settings), False
+
+    def tap(self, index: int) -> None:
+        """Go on to a field's next choice, or show a keypad on which to type its value."""
+        self.select(index)
+        if isinstance(self._settings[index], Choice | Switch):
+            self.step(index, 1)
+        else:
+            self._has_keypad = True
 
     def step(self, index: int, direction: int) -> None:
         """Give a field its next value, for a `direction` of 1, or the one before, for -1."""
@@ -79,7 +89,9 @@ class SettingsForm:
             Button("apply_settings", label="Apply", lit=True),
             Button("dismiss", label="Cancel"),
         )
-        return Panel("Settings", buttons=buttons, fields=self._fields(), error=self.error)
+        keys = keypad("type_text", "1234567890.") if self._has_keypad else ()
+        fields = self._fields()
+        return Panel("Settings", buttons=buttons, fields=fields, error=self.error, keypad=keys)
 
     def _fields(self) -> tuple[Field, ...]:
         return tuple(

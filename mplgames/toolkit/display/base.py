@@ -12,7 +12,8 @@ from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, Mo
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
 
-from ...web import Room, kernel
+from ...web import kernel
+from ...web.canvas import Viewport
 from ..draw.animation import FRAME
 from ..events import Key
 from .keyboard import read_key
@@ -51,15 +52,18 @@ class Display:
         False if keys are known to go elsewhere.
     is_abandoned : bool
         Whether the player has gone away, so that the clock should stop.
-    room : mplgames.web.Room
+    uses_touch : bool
+        Whether the player last used a finger or a stylus.
+    viewport : Viewport
         The space that there is for a figure.
     on_change : callable
-        Called when one of the last three has changed.
+        Called when one of the last four has changed.
     """
 
     takes_input = has_timers = shows_hover = needs_click_for_keys = is_abandoned = False
     has_phantom_presses = has_focus = True
-    room = Room()
+    uses_touch = False
+    viewport = Viewport()
 
     def __init__(self, canvas: FigureCanvasBase) -> None:
         self.canvas = canvas
@@ -94,7 +98,7 @@ class Display:
         """Show boxes of the buffer that were repainted."""
 
     @property
-    def is_far(self) -> bool:
+    def has_slow_link(self) -> bool:
         """Whether frames take too long to arrive for an animation to be worth its delay."""
         return False
 
@@ -113,6 +117,9 @@ class Display:
         """Take note of a frame that has just been finished."""
         self._frame_at = began + FRAME if animating else inf
 
+    def note_clock_tick(self) -> None:
+        """Take note that the next frame will differ only in the clock."""
+
     def wake_in(self) -> float:
         """Return the seconds until the next frame is due."""
         return max(self._frame_at - perf_counter(), 0)
@@ -125,6 +132,10 @@ class Display:
     def button_name(self, event: MouseEvent) -> str:
         """Return "left", "middle" or "right", or "" for any other button."""
         return _BUTTONS.get(event.button, "")  # type: ignore[arg-type]
+
+    def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
+        """Return the moves that were merged into a motion event, and then the event."""
+        return [event]
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Return the key that was pressed, or None if it is not the game's to take."""

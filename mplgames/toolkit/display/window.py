@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from typing import Any, cast
 
 from matplotlib.backend_bases import KeyEvent, MouseEvent
@@ -28,8 +29,18 @@ class WindowDisplay(Display):
     has_phantom_presses = False
     _tk_garbage = False
 
+    def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
+        """Follow the keyboard's focus, for which matplotlib has no event."""
+        if self._toolkit == "tk":
+            bind = cast(Any, self.canvas).get_tk_widget().bind
+            bind("<FocusIn>", lambda event: self._set_focus(True), add="+")
+            bind("<FocusOut>", lambda event: self._set_focus(False), add="+")
+        elif self._toolkit == "qt":
+            _qt().QtWidgets.QApplication.instance().focusChanged.connect(self._qt_focus_changed)
+
     def close(self) -> None:
-        """Take note that Tk's objects may soon be garbage."""
+        """Stop reporting changes, and take note that Tk's objects may soon be garbage."""
+        self.on_change = lambda: None
         WindowDisplay._tk_garbage |= self._toolkit == "tk"
 
     def tick(self) -> None:
@@ -69,7 +80,7 @@ class WindowDisplay(Display):
         if native is not None and self._toolkit == "qt":
             scan_code = native.nativeScanCode() - (0 if sys.platform == "win32" else 8)
             modifiers = native.modifiers()
-            keypad = sys.modules["matplotlib.backends.qt_compat"].QtCore.Qt.KeyboardModifier
+            keypad = _qt().QtCore.Qt.KeyboardModifier
             return read_key(name, _PLACES.get(scan_code), bool(modifiers & keypad.KeypadModifier))
         return read_key(name)
 
@@ -80,13 +91,24 @@ class WindowDisplay(Display):
             widget.clipboard_clear()
             widget.clipboard_append(text)
         elif self._toolkit == "qt":
-            qt = sys.modules["matplotlib.backends.qt_compat"]
-            qt.QtWidgets.QApplication.clipboard().setText(text)
+            _qt().QtWidgets.QApplication.clipboard().setText(text)
         return self._toolkit in ("tk", "qt")
 
     @property
     def _toolkit(self) -> str | None:
         return self.canvas.required_interactive_framework
+
+    def _qt_focus_changed(self, old: object, new: object) -> None:
+        self._set_focus(new is self.canvas)
+
+    def _set_focus(self, has_focus: bool) -> None:
+        if has_focus != self.has_focus:
+            self.has_focus = has_focus
+            self.on_change()
+
+
+def _qt() -> Any:
+    return sys.modules["matplotlib.backends.qt_compat"]
 
 
 def _tk_version() -> float:

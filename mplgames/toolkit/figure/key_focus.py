@@ -1,6 +1,7 @@
 """Who gets a figure's key presses: one of its games, or matplotlib's usual handler."""
 
-from typing import Any, Protocol, cast
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
@@ -9,16 +10,12 @@ from matplotlib.figure import Figure
 _CLOSE_KEYS = ("ctrl+w", "cmd+w")
 
 
-class Listener(Protocol):
-    """What `KeyRouter` needs of a game."""
+class Listener(NamedTuple):
+    """A game's Axes, its handler of keys, which returns whether it used one, and of their loss."""
 
     ax: Axes
-
-    def key(self, event: KeyEvent) -> bool:
-        """Act on a key, and return whether it is bound."""
-
-    def focus_lost(self) -> None:
-        """Take note that the keys now go elsewhere."""
+    key: Callable[[KeyEvent], bool]
+    keys_lost: Callable[[], None]
 
 
 class KeyRouter:
@@ -28,7 +25,7 @@ class KeyRouter:
         self._fig = fig
         self._games: list[Listener] = []
         self._home: Listener | None = None
-        self.focus: Listener | None = None
+        self._focus: Listener | None = None
         self._command_held = False
         canvas = fig.canvas
         self._manager = cast(Any, canvas.manager)
@@ -49,6 +46,18 @@ class KeyRouter:
         router: KeyRouter = vars(fig)["_mplgames_keys"]
         return router
 
+    @property
+    def focus(self) -> Listener | None:
+        """The game that has the keys. A hidden one passes them to the latest that is visible."""
+        if self._focus and not self._focus.ax.get_visible():
+            return next((game for game in self._games[::-1] if game.ax.get_visible()), None)
+        return self._focus
+
+    @property
+    def home_is_hidden(self) -> bool:
+        """Whether the figure was made for a game, which is now hidden."""
+        return self._home is not None and not self._home.ax.get_visible()
+
     def join(self, game: Listener, own_figure: bool) -> None:
         """Add a game. In a figure of its own it has the keys from the start."""
         self._games.append(game)
@@ -60,8 +69,8 @@ class KeyRouter:
         """Remove a game. After the last, the figure's keys work as they did before."""
         self._games.remove(game)
         self._home = None if self._home is game else self._home
-        if self.focus is game:
-            self._give(None)
+        if self._focus is game:
+            self._give(self._home)
         if not self._games:
             canvas = self._fig.canvas
             for connection in self._connections:
@@ -72,7 +81,7 @@ class KeyRouter:
             del vars(self._fig)["_mplgames_keys"]
 
     def _give(self, game: Listener | None) -> Listener | None:
-        before, self.focus = self.focus, game
+        before, self._focus = self.focus, game
         # With rcParams["toolbar"] = "toolmanager", the usual keys are turned off by a lock.
         if (tools := getattr(self._manager, "toolmanager", None)) is not None:
             if game is not None and tools.keypresslock.available(self):
@@ -86,7 +95,7 @@ class KeyRouter:
         clicked = next((game for game in self._games if game.ax is event.inaxes), None)
         before = self._give(clicked if event.inaxes else self._home)
         if before is not None and before is not self.focus:
-            before.focus_lost()
+            before.keys_lost()
 
     def _released(self, event: KeyEvent) -> None:
         self._command_held &= event.key != "meta"

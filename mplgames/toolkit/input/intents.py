@@ -30,6 +30,13 @@ class Drag(NamedTuple):
     start: Cell | None
 
 
+class Typed(NamedTuple):
+    """Type a character into a cell, or erase with ""."""
+
+    cell: Cell
+    text: str
+
+
 class Act(NamedTuple):
     """Do what a button or a swipe stands for."""
 

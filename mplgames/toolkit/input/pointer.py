@@ -1,6 +1,6 @@
 """Turning presses, motion and releases into clicks, drags, swipes and pans."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import hypot, inf
 from time import perf_counter
 from typing import NamedTuple
@@ -9,16 +9,18 @@ from ...core.grid import Cell
 from ..draw.shapes import Box
 from ..events import Mouse
 from ..widgets.bars import SLIDER, SLIDER_GRIP
-from ..widgets.buttons import ButtonState
+from ..widgets.buttons import ButtonState, DrawnWidgets
 from ..widgets.values import Button
 from .intents import Act, Click, Drag, HitMap, Intent, Pan, Zoom
 
-#: How far the mouse must travel to swipe, in pixels at 100 dpi.
+#: How far the mouse must travel to swipe or pan, in pixels at 100 dpi. A hurried click slips less.
 SWIPE = 28
-#: How far it must travel to pan, in cells. A hurried click slips by less.
+#: Among small cells, it pans sooner: after this many cells.
 PAN = 1.5
-#: Two clicks within this many seconds, and this many pixels, are a double click.
+#: Two clicks within this many seconds are a double click, if they are this many pixels apart.
 DOUBLE_SECONDS, DOUBLE_PIXELS = 0.4, 5
+#: The second tap of a finger lands further from the first.
+DOUBLE_TAP_PIXELS = 24
 
 
 @dataclass
@@ -33,17 +35,18 @@ class Gesture:
     double: bool = False
     maybe_phantom: bool = False
     panning: bool = False
-    dragging: bool = False
+    dragged: set[Cell] = field(default_factory=set)
     handled: bool = False  # it has acted, so a release does nothing more
 
 
 class LastClick(NamedTuple):
-    """Where and when the left button last acted, and on which cell or action."""
+    """Where and when the left button last acted, on which cell, and which buttons were on show."""
 
     x: int = 0
     y: int = 0
     time: float = -inf
-    target: Cell | Act | None = None
+    cell: Cell | None = None
+    widgets: DrawnWidgets | None = None
 
 
 class Pointer:
@@ -90,6 +93,16 @@ class Pointer:
             return ButtonState(button, True) if box.holds(*gesture.latest[:2]) else None
         return self._hovered_button and ButtonState(self._hovered_button, False)
 
+    @property
+    def is_dragging(self) -> bool:
+        """Whether a stroke across the cells is under way."""
+        return bool(self._gesture and self._gesture.dragged)
+
+    @property
+    def is_pressing(self) -> bool:
+        """Whether a button is down that has yet to act."""
+        return bool(self.pressed or (self.button_state and self.button_state.down))
+
     def reset(self) -> None:
         """Forget any gesture, because the mouse has left or the board has been replaced."""
         self._gesture = self._hovered_button = self.hovered = None
@@ -101,7 +114,7 @@ class Pointer:
         if gesture and gesture.held == other and not (gesture.widget or gesture.maybe_phantom):
             gesture.held.add(mouse.button)
             gesture.latest, gesture.button = mouse, "middle"
-            gesture.handled = gesture.panning or gesture.dragging
+            gesture.handled = gesture.panning or self.is_dragging
             return []
 
         self.reset()
@@ -109,15 +122,16 @@ class Pointer:
         button = "right" if mouse.ctrl and mouse.button == "left" else mouse.button
         gesture = self._gesture = Gesture(mouse, mouse, {mouse.button}, button, widget)
         gesture.maybe_phantom = mouse.maybe_phantom and mouse.button == "left"
-        gesture.double = button == "left" and self._follows_last_click(mouse, hits)
+        gesture.double = button == "left" and self._follows_last_click(mouse, hits, DOUBLE_PIXELS)
+        # The first half of a double click may have put something else under the second.
+        if button == "left" and self._follows_last_click(mouse, hits, DOUBLE_TAP_PIXELS):
+            before = self._last.widgets or hits.widgets
+            gesture.handled = _action_at(before, mouse) != _action_at(hits.widgets, mouse)
         if widget:
-            # The first half of a double click may have put another widget under the second.
-            replaced = gesture.double and self._last.target != Act(*widget[1][:2])
-            gesture.handled = replaced or button != "left"
+            gesture.handled |= button != "left"
             return self._scrub(gesture, hits)
         on_board = hits.layout.geometry.view.holds(mouse.x, mouse.y)
-        uncovered = gesture.double and isinstance(self._last.target, Act)
-        gesture.handled = uncovered or not (on_board or self._swipes)
+        gesture.handled |= not (on_board or self._swipes)
         if button == "right" and mouse.cell and not (self._drags or gesture.maybe_phantom):
             gesture.handled, self._last = True, LastClick()
             return [Click(mouse.cell, "right")]
@@ -135,7 +149,7 @@ class Pointer:
             return self._scrub(gesture, hits)
         if gesture.panning:
             return [Pan(mouse.x - before.x, mouse.y - before.y)]
-        if gesture.dragging:
+        if gesture.dragged:
             return self._drag(gesture, before, hits)
         return [] if gesture.handled else self._begin_motion(gesture, hits)
 
@@ -147,7 +161,7 @@ class Pointer:
         gesture.maybe_phantom = False
         intents = self.move(mouse, hits)  # motion is throttled, so this may be the first news
         if not gesture.handled:
-            intents += self._click(gesture, mouse)
+            intents += self._click(gesture, mouse, hits)
         gesture.handled = True
         # The last release ends the gesture, whatever its button: a Mac can name another one.
         if len(gesture.held) == 1:
@@ -169,33 +183,32 @@ class Pointer:
         if self._drags and gesture.button != "middle":
             if start.cell is None or mouse.cell in (start.cell, None):
                 return []
-            gesture.dragging = gesture.handled = True
+            gesture.dragged, gesture.handled = {start.cell}, True
             return [Drag(start.cell, gesture.button, start.cell), *self._drag(gesture, start, hits)]
         if len(gesture.held) > 1:
             return []
-        if geometry.cropped and hypot(dx, dy) > PAN * geometry.size:
+        far_enough = SWIPE * hits.layout.frame.unit
+        if geometry.cropped and hypot(dx, dy) > min(far_enough, PAN * geometry.size):
             gesture.panning = gesture.handled = True
             return [Pan(dx, dy)]
-        if (
-            self._swipes
-            and gesture.button == "left"
-            and hypot(dx, dy) > SWIPE * hits.layout.frame.unit
-        ):
+        if self._swipes and gesture.button == "left" and hypot(dx, dy) > far_enough:
             gesture.handled = True
             across, down = "right" if dx > 0 else "left", "down" if dy > 0 else "up"
             return [Act("steer", (across if abs(dx) > abs(dy) else down,))]
         return []
 
     def _drag(self, gesture: Gesture, before: Mouse, hits: HitMap) -> list[Intent]:
-        """Return the cells on the line from `before`, since a quick mouse jumps over some."""
+        """Return the new cells on the line from `before`, since a quick mouse jumps over some."""
         geometry, mouse = hits.layout.geometry, gesture.latest
         dx, dy = mouse.x - before.x, mouse.y - before.y
         steps = int(2 * hypot(dx, dy) / geometry.size) + 1
         points = (
             (before.x + dx * i // steps, before.y + dy * i // steps) for i in range(steps + 1)
         )
-        _, *entered = dict.fromkeys(geometry.cell_at(*point) for point in points)
-        return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered if cell]
+        crossed = dict.fromkeys(geometry.cell_at(*point) for point in points)
+        entered = [cell for cell in crossed if cell and cell not in gesture.dragged]
+        gesture.dragged.update(entered)
+        return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered]
 
     def _scrub(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
         if gesture.widget is None or gesture.widget[1] != SLIDER or gesture.handled:
@@ -203,23 +216,28 @@ class Pointer:
         track = gesture.widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
         return [Act(SLIDER.action, ((gesture.latest.x - track.left) / max(track.width, 1),))]
 
-    def _click(self, gesture: Gesture, mouse: Mouse) -> list[Intent]:
+    def _click(self, gesture: Gesture, mouse: Mouse, hits: HitMap) -> list[Intent]:
         last, self._last = self._last, LastClick()
+        this = LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell, hits.widgets)
         if gesture.widget:
             box, button = gesture.widget
             if not (box.holds(mouse.x, mouse.y) and button.enabled) or button == SLIDER:
                 return []
-            act = Act(button.action, button.args)
-            self._last = LastClick(mouse.x, mouse.y, perf_counter(), act)
-            return [act]
+            self._last = this
+            return [Act(button.action, button.args)]
         if mouse.cell is None:
             return []
-        if gesture.button != "left":
-            return [Click(mouse.cell, gesture.button)]
-        self._last = LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell)
-        return [Click(mouse.cell, "left", gesture.double and last.target == mouse.cell)]
+        if gesture.button == "left":
+            self._last = this
+        is_double = gesture.double and gesture.button == "left" and last.cell == mouse.cell
+        return [Click(mouse.cell, gesture.button, is_double)]
 
-    def _follows_last_click(self, mouse: Mouse, hits: HitMap) -> bool:
+    def _follows_last_click(self, mouse: Mouse, hits: HitMap, pixels: int) -> bool:
         last = self._last
-        near = hypot(mouse.x - last.x, mouse.y - last.y) <= DOUBLE_PIXELS * hits.layout.frame.unit
+        near = hypot(mouse.x - last.x, mouse.y - last.y) <= pixels * hits.layout.frame.unit
         return mouse.double or (near and perf_counter() - last.time < DOUBLE_SECONDS)
+
+
+def _action_at(widgets: DrawnWidgets, mouse: Mouse) -> Act | None:
+    found = widgets.button_at(mouse.x, mouse.y)
+    return found and Act(found[1].action, found[1].args)

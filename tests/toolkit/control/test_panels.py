@@ -111,7 +111,7 @@ def test_the_review_marks_each_mistake_and_a_key_goes_through_them():
         player.keys("c")
         places.append((game.history.cursor, player.words[:7]))
     assert places == [(1, "Move 2."), (2, "Move 3."), (3, "forced "), (1, "Move 2.")]
-    assert game.replayer.slider().marks == (1 / 3, 2 / 3)
+    assert game.replayer.toolbar()[1].marks == (1 / 3, 2 / 3)
     game.replayer.review = None
     game.replayer.seek(3)
     assert "Avoidable" in player.words

@@ -1,84 +1,32 @@
-"""A game's place in a figure: its Axes, its event connections, its timer and its end."""
+"""A game's place in a figure: events go in to its controller, and scenes come out."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from math import inf, nextafter
 from time import perf_counter
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
-from ..display.base import Display, draws_for_screen
-from ..display.choose import display_for, new_game_figure
-from ..events import Key, Mouse
-from ..widgets.layout import Needs, natural_size, size_within
-from .artist import SceneSource
-from .key_focus import KeyRouter
-from .live import LiveBoardArtist
-from .timer import OneShotTimer
+from ..core.history import Event
+from .control.compose import Composer
+from .control.controller import Controller
+from .control.dispatch import Dispatcher
+from .display.base import Display, draws_for_screen
+from .display.choose import display_for, new_game_figure
+from .events import DisplayInfo, Mouse
+from .figure.key_focus import KeyRouter, Listener
+from .figure.live import LiveBoardArtist
+from .figure.timer import OneShotTimer
+from .widgets.layout import Needs, natural_size, size_within
+from .widgets.values import Message
 
 #: Slow modules are imported this many seconds after the first frame.
 PRELOAD_AFTER = 0.03
-
-
-class Content(SceneSource, Protocol):
-    """What a figure needs of the game that it shows."""
-
-    @property
-    def is_zoomable(self) -> bool:
-        """Whether the game has a use for the wheel."""
-
-    def needs(self) -> Needs:
-        """Return what the game asks of its layout."""
-
-    def advance_animation(self) -> None:
-        """Bring any animation up to the clock."""
-
-    def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do."""
-
-    def tick(self) -> None:
-        """Do what is due."""
-
-    def set_abandoned(self, abandoned: bool) -> None:
-        """Take note of whether the player has gone away."""
-
-    def show_error(self, error: Exception) -> None:
-        """Show what went wrong while an event was handled."""
-
-    def shut_down(self) -> None:
-        """Let go of everything, because the figure is gone."""
-
-
-class Input(Protocol):
-    """Where a figure sends the mouse and the keys."""
-
-    @property
-    def is_pressing(self) -> bool:
-        """Whether a button is down that has yet to act."""
-
-    @property
-    def keys(self) -> Collection[str]:
-        """The names of the keys that the game has a use for now."""
-
-    def spoken(self) -> Sequence[str]:
-        """Return the sentences that a screen reader should know."""
-
-    def mouse(self, kind: str, mouse: Mouse) -> bool:
-        """Handle a "press", "move", "release" or "scroll". Return whether the scene may differ."""
-
-    def mouse_left(self) -> bool:
-        """Forget any gesture, and return whether the scene may differ."""
-
-    def key(self, key: Key) -> bool:
-        """Act on a key, and return whether the game has a use for it."""
-
-    def keys_left(self) -> None:
-        """Show that the keys have gone elsewhere."""
 
 
 class FigureConnection:
@@ -91,12 +39,8 @@ class FigureConnection:
 
     Attributes
     ----------
-    fig : matplotlib.figure.Figure
-    ax : matplotlib.axes.Axes
     own_figure : bool
         Whether the figure was made for this game.
-    artist : LiveBoardArtist
-    is_open : bool
     """
 
     def __init__(self, ax: Axes | None, needs: Needs, title: str) -> None:
@@ -111,20 +55,27 @@ class FigureConnection:
         self._lock = threading.RLock()
         self._depth = 0
         self._in_event = self._keys_arrive = False
+        self._had_focus = True
         self._timer = OneShotTimer(self.fig, self._ring)
 
-    def open(self, content: Content, input: Input, slow_imports: Sequence[str]) -> None:
+    def open(self, control: Controller[Any]) -> None:
         """Take over the Axes, from any game that had it, and start listening."""
-        self._content, self._input, self._slow_imports = content, input, slow_imports
-        self.fit_figure()
-        self.artist = LiveBoardArtist(self.ax, content, self._leave_axes)
+        self._control, self._slow_imports = control, control.game.slow_imports
+        self.composer, self._dispatcher = Composer(control), Dispatcher(control)
+        if self.own_figure:
+            self.fig.set_facecolor(control.options.theme.background)
+        self._fit_figure()
+        self.artist = LiveBoardArtist(self.ax, self.composer, self._leave_axes)
+        control.session.listeners.insert(0, self._hear)  # before a user's callback restyles cells
         self._router = KeyRouter.of(self.fig)
-        self._router.join(self, self.own_figure)
-        self._keys_arrive = self.own_figure and not self._display.needs_click_for_keys
+        self._listener = Listener(self.ax, self._key, self._keys_lost)
+        self._fills_figure = self.own_figure or self._router.home_is_hidden
+        self._router.join(self._listener, self.own_figure)
+        self._keys_arrive = self._fills_figure and not self._display.needs_click_for_keys
         handlers: dict[str, Callable[[Any], bool]] = {
             "button_press_event": self._press,
             "button_release_event": self._release,
-            "motion_notify_event": partial(self._send_mouse, "move"),
+            "motion_notify_event": self._move,
             "scroll_event": self._scroll,
             "figure_leave_event": self._leave,
         }
@@ -159,38 +110,22 @@ class FigureConnection:
             self._open_display()
         return self._display
 
-    # What control asks of a figure
-
-    @property
-    def has_timers(self) -> bool:
-        """Whether the game can be woken up later."""
-        return self.display.has_timers
-
-    @property
-    def timers_run(self) -> bool:
-        """Whether a timer that was set now would ring on time."""
-        return self.display.timers_run(self._in_event)
-
-    @property
-    def can_animate(self) -> bool:
-        """Whether a timer could drive an animation that began now."""
-        return self.timers_run and not self.display.is_far
-
-    @property
-    def shows_hover(self) -> bool:
-        """Whether frames are cheap enough to follow the mouse from cell to cell."""
-        return self.display.shows_hover
-
-    @property
-    def lacks_keys(self) -> bool:
-        """Whether a person could play here, but must click before keys arrive."""
-        has_keys = self._keys_arrive and self.display.has_focus and self._router.focus is self
-        return self.display.takes_input and not has_keys and not self.is_touched
-
-    @property
-    def is_touched(self) -> bool:
-        """Whether the game is played with fingers."""
-        return self.display.room.touch
+    def display_info(self) -> DisplayInfo:
+        """Return what the figure can do now."""
+        display = self.display
+        timers_run = display.timers_run(self._in_event)
+        has_keys = self._keys_arrive and display.has_focus and self._router.focus is self._listener
+        return DisplayInfo(
+            has_timers=display.has_timers,
+            timers_run=timers_run,
+            can_animate=timers_run and not display.has_slow_link,
+            shows_hover=display.shows_hover,
+            lacks_keys=display.takes_input and not has_keys and not display.uses_touch,
+            uses_touch=display.uses_touch,
+            touch_screen=display.viewport.touch,
+            is_taking_picture=getattr(display.canvas, "is_taking_picture", False),
+            copy_text=display.copy_text,
+        )
 
     @contextmanager
     def updating(self, repaint: bool = True) -> Iterator[None]:
@@ -204,58 +139,41 @@ class FigureConnection:
                 if self._depth == 0 and repaint:
                     self._repaint()
 
-    def fit_figure(self) -> None:
-        """Give the game's own figure the size that suits it, if that has changed."""
-        if not self.own_figure:
-            return
-        needs, room = self._content.needs(), self.display.room
-        size, (full_width, _) = size_within(needs, room.width, room.height), natural_size(needs)
-        self.display.ask_for_width(full_width if size[0] < full_width else None)
-        if size != self._size:
-            self._size = size
-            self.fig.set_size_inches(_inches(size))
+    # Events
 
-    def reset_patches(self) -> None:
-        """Undo the user's restyling of cells."""
-        self.artist.patches.reset()
+    def _open_display(self) -> None:
+        self._display.on_change = self._display_changed
+        self._display.open(self._fills_figure, self._leave_axes)
 
-    def copy_text(self, text: str) -> bool:
-        """Put text on the clipboard, and return whether there is one."""
-        return self.display.copy_text(text)
+    def _display_changed(self) -> None:
+        with self.updating():
+            had_focus, self._had_focus = self._had_focus, self.display.has_focus
+            self._control.set_away(self.display.is_abandoned)
+            self._fit_figure()
+            if had_focus and not self._had_focus:
+                self._control.keys_lost()
 
-    # What the key router asks of a game
+    def _hear(self, event: Event) -> None:
+        if event is Event.SWITCH:
+            self.artist.patches.reset()
 
-    def key(self, event: KeyEvent) -> bool:
-        """Act on a key press, and return whether the game has a use for it."""
+    def _key(self, event: KeyEvent) -> bool:
+        """Act on a ``key_press_event``, and return whether the game has a use for it."""
         used = False
 
         def act(event: KeyEvent) -> bool:
             nonlocal used
             self._keys_arrive = True
             key = self.display.read_key(event)
-            used = key is None or self._input.key(key)
+            used = key is None or self._dispatcher.key(key)
             return True
 
         self._handle(act, event)
         return used
 
-    def focus_lost(self) -> None:
-        """Show that the keys have gone elsewhere."""
+    def _keys_lost(self) -> None:
         with self.updating():
-            self._input.keys_left()
-
-    # Events
-
-    def _open_display(self) -> None:
-        self._display.on_change = self._display_changed
-        self._display.open(self.own_figure, self._leave_axes)
-
-    def _display_changed(self) -> None:
-        with self.updating():
-            self._content.set_abandoned(self.display.is_abandoned)
-            self.fit_figure()
-            if not self.display.has_focus:
-                self._input.keys_left()
+            self._control.keys_lost()
 
     def _handle(self, handler: Callable[[Any], bool], event: Any) -> None:
         """Call a handler, which returns whether there may be something to repaint."""
@@ -268,7 +186,7 @@ class FigureConnection:
             try:
                 changed = handler(event)
             except Exception as error:
-                self._content.show_error(error)
+                self._control.say(Message(f"{type(error).__name__}: {error}"[:300], "danger"))
                 raise
             finally:
                 self._in_event = outer
@@ -286,16 +204,20 @@ class FigureConnection:
             maybe_phantom=bool(event.dblclick) and display.has_phantom_presses,
             wheel=event.step,
         )
-        return self._input.mouse(kind, mouse)
+        return self._dispatcher.mouse(kind, mouse)
 
     def _press(self, event: MouseEvent) -> bool:
         is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
         if not (is_ours and self.display.button_name(event)):
-            return self._input.mouse_left()
+            return self._dispatcher.mouse_left()
         self._keys_arrive = True
         self._send_mouse("press", event)
-        self.display.note_press(self._input.is_pressing)
+        self.display.note_press(self._control.pointer.is_pressing)
         return True
+
+    def _move(self, event: MouseEvent) -> bool:
+        changes = [self._send_mouse("move", each) for each in self.display.motion_path(event)]
+        return any(changes)
 
     def _release(self, event: MouseEvent) -> bool:
         changed = self._send_mouse("release", event)
@@ -310,7 +232,8 @@ class FigureConnection:
         in_doubt = self._keys_arrive and self.display.needs_click_for_keys
         if in_doubt:
             self._keys_arrive = False
-        return self._input.mouse_left() or in_doubt
+            self._control.keys_lost()
+        return self._dispatcher.mouse_left() or in_doubt
 
     def _figure_drawn(self, event: Any) -> None:
         if not self.artist.attached:
@@ -318,29 +241,46 @@ class FigureConnection:
             return
         self.artist.figure_drawn()
         if draws_for_screen(self.fig.canvas):
-            if self.own_figure or self._content.is_zoomable:
-                self.display.capture_wheel(self._content.is_zoomable)
+            is_zoomable = self._control.viewpoint.is_zoomable
+            if self.ax.get_visible() and (self._fills_figure or is_zoomable):
+                self.display.capture_wheel(is_zoomable)
             self._set_timer()
 
     # Frames and time
 
+    def _fit_figure(self) -> None:
+        """Give the game's own figure the size that suits it, if that has changed."""
+        self._fitted_to = self._control.session.history, self._control.options.labels
+        if not self.own_figure:
+            return
+        needs, room = self.composer.needs(), self.display.viewport
+        size, (full_width, _) = size_within(needs, room.width, room.height), natural_size(needs)
+        self.display.ask_for_width(full_width if size[0] < full_width else None)
+        if size != self._size:
+            self._size = size
+            self.fig.set_size_inches(_inches(size))
+
     def _repaint(self) -> None:
-        if not (self.is_open and self.artist.attached):
+        if not (self.is_open and self.artist.attached and self.ax.get_visible()):
             if hasattr(self, "artist"):
                 self.artist.stale = True
             return
-        display, began = self.display, perf_counter()
+        control, display, began = self._control, self.display, perf_counter()
+        if self._fitted_to != (control.session.history, control.options.labels):
+            self._fit_figure()
         if display.is_ready_for_frame():
-            self._content.advance_animation()
+            if control.animation:
+                control.animation.advance()
             self.artist.update_screen(display)
-            display.capture_keys(self._input.keys)
-            display.announce(self._input.spoken)
+            display.capture_keys(self._dispatcher.keys())
+            display.announce(self.composer.spoken)
             display.note_frame(began, self.artist.scene.animated)
         self._set_timer()
 
     def _set_timer(self) -> None:
-        if self.is_open and self.artist.seen and self.has_timers:
-            waits = [self.display.wake_in(), self._content.wake_in()]
+        if self.is_open and self.artist.seen and self.display.has_timers and self.ax.get_visible():
+            control = self._control
+            waits = [self.display.wake_in(), control.wake_in(), control.next_second_in()]
             self._timer.set(min([*waits, PRELOAD_AFTER] if self._slow_imports else waits))
 
     def _ring(self) -> None:
@@ -353,7 +293,9 @@ class FigureConnection:
         self.display.tick()
         modules, self._slow_imports = self._slow_imports, ()
         self.display.preload(modules)
-        self._content.tick()
+        if self._control.wake_in() == inf and not self._control.animation:
+            self.display.note_clock_tick()
+        self._control.tick()
         return True
 
     # The end
@@ -365,8 +307,8 @@ class FigureConnection:
             self._display.close()
             for connection in self._connections:
                 self.fig.canvas.mpl_disconnect(connection)
-            self._router.leave(self)
-            self._content.shut_down()
+            self._router.leave(self._listener)
+            self._control.shut_down()
 
     def _leave_axes(self) -> None:
         self._disconnect()

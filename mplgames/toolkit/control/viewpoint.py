@@ -1,0 +1,72 @@
+"""Which part of the board is in view, and which cell the keys act on."""
+
+from ...core.grid import Cell
+from ..draw.camera import Camera
+from ..input.intents import HitMap
+
+_STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+
+
+class Viewpoint:
+    """The camera and the keyboard's cursor, on boards of one shape.
+
+    Attributes
+    ----------
+    cursor : (int, int) or None
+        The cursor's cell, while it shows.
+    hits : HitMap or None
+        Where the cells and buttons are on the screen, once there has been a scene.
+    """
+
+    def __init__(self, shape: Cell) -> None:
+        self.shape, self.camera = shape, Camera()
+        self.hits: HitMap | None = None
+        self.cursor: Cell | None = None
+        self._last_cell = shape[0] // 2, shape[1] // 2  # where a hidden cursor will appear
+
+    @property
+    def is_zoomable(self) -> bool:
+        """Whether the board is too big for comfortable cells."""
+        return self.hits is not None and self.hits.layout.zoomable
+
+    def follow_scene(self, hits: HitMap) -> None:
+        """Take note of where a new scene has put things."""
+        self.hits = hits
+
+    def point_at(self, cell: Cell, show: bool) -> None:
+        """Put the cursor on a cell. A hidden one stays hidden, unless told to `show`."""
+        self._last_cell = cell
+        if show or self.cursor:
+            self.cursor = cell
+
+    def hide_cursor(self) -> None:
+        """Hide the cursor until the next arrow key."""
+        self.cursor = None
+
+    def steer(self, direction: str) -> None:
+        """Move the cursor by one cell, or show it if it is hidden."""
+        (row, col), (rows, cols) = self._last_cell, self.shape
+        down, across = _STEPS[direction] if self.cursor else (0, 0)
+        cell = min(max(row + down, 0), rows - 1), min(max(col + across, 0), cols - 1)
+        self.point_at(cell, show=True)
+        self.look_at(cell)
+
+    def look_at(self, cell: Cell) -> None:
+        """Pan a zoomed board so that a cell is in view."""
+        if self.hits:
+            self.camera = self.camera.following(self.hits.layout.geometry, cell)
+
+    def pan(self, dx: float, dy: float) -> None:
+        """Drag the board by some pixels."""
+        if self.hits:
+            self.camera = self.camera.panned(self.hits.layout.geometry, dx, dy)
+
+    def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
+        """Zoom about a pixel, or else the cursor or the middle. A factor of 0 shows everything."""
+        if not factor or self.hits is None:
+            self.camera = self.camera._replace(zoom=0)
+            return
+        geometry = self.hits.layout.geometry
+        box = geometry.box(*self.cursor) if self.cursor else geometry.view
+        x, y = about or ((box.left + box.right) / 2, (box.top + box.bottom) / 2)
+        self.camera = self.camera.zoomed(geometry, self.hits.layout.scale, factor, x, y)
