@@ -143,7 +143,7 @@ class History(Generic[B]):
     @property
     def figures(self) -> dict[str, float]:
         """The board's `Rules.record_figures`, such as 3BV/s, for the present time and clicks."""
-        return self.board.record_figures(self.clock.elapsed, self.clicks)
+        return self.board.record_figures(self.clock.elapsed, self.clicks, self.start)
 
     @property
     def paused(self) -> bool:

@@ -232,7 +232,7 @@ class Recorder:
             entry = entry._replace(timestamp=time.time(), result=result, seconds=time_to_win)
         if result == "helped" and not self._has_scored(board):
             entry = entry._replace(score=None)
-        figures = board.record_figures(seconds, history.clicks)
+        figures = board.record_figures(seconds, history.clicks, history.start)
         plain = {str(name): np.asarray(value).item() for name, value in figures.items()}
         moves = b""
         with suppress(ValueError):  # a game that cannot be saved still has its record

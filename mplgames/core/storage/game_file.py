@@ -99,7 +99,7 @@ def _step(steps: list[Step], number: int) -> Step | None:
 
 
 def _change_line(history: History[Any], moved: bool) -> bytes:
-    step = history.steps[history.cursor - 1] if moved else None
+    step = saves.step_as_json(history.steps[history.cursor - 1]) if moved else None
     clock = round(history.clock.elapsed, 3)
     line = [step, history.cursor, clock, history.clicks, history.ended, history.aid]
     return to_line([*line, True] if moved and history.cursor - 1 in history.joined else line)

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from reprlib import repr as brief
 from typing import Any
 
 from ...games import GAMES
+from .. import values
 from ..history import Clock, History, Step
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
 from ..values import to_line
@@ -82,8 +83,16 @@ def to_document(history: History[Any]) -> Document:
         "clicks": history.clicks,
         "ended": history.ended,
         **({"joined": sorted(history.joined)} if history.joined else {}),
-        "steps": history.steps,
+        "steps": [step_as_json(step) for step in history.steps],
     }
+
+
+def step_as_json(step: Step) -> Any:
+    """Return a step to write. Lists are read as tuples, so other outcomes carry their types."""
+    with suppress(TypeError):
+        hash(step.outcomes)
+        return step
+    return step.move, values.encode(step.outcomes), step.time
 
 
 @contextmanager
@@ -116,7 +125,8 @@ def replay(history: History[Any], steps: list[Any]) -> None:
             move, outcomes, time = entry
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
                 time = real_number("its time", time, 0, MAX_SECONDS)
-            step = Step(_tuples(move), _tuples(outcomes), time)
+            read = values.decode if type(outcomes) is dict else _tuples
+            step = Step(_tuples(move), read(outcomes), time)
             if not history.board.play(step.move, step.outcomes):
                 raise IllegalMoveError("it changes nothing")
         except (ValueError, *SHAPE_ERRORS) as error:
@@ -136,11 +146,8 @@ def set_progress(history: History[Any], document: Document) -> None:
     history.joined = set(document.get("joined", ())) & set(range(len(history.steps)))
 
 
-def _tuples(values: Any) -> tuple[Any, ...]:
+def _tuples(items: Any) -> tuple[Any, ...]:
     """Turn JSON's lists back into the tuples that moves and cells are made of."""
-    if type(values) is not list:
-        raise TypeError(f"expected a list, not {brief(values)}")
-    for value in values:
-        if type(value) is list:
-            return tuple([_tuples(each) if type(each) is list else each for each in values])
-    return tuple(values)
+    if type(items) is not list:
+        raise TypeError(f"expected a list, not {brief(items)}")
+    return tuple([_tuples(each) if type(each) is list else each for each in items])

@@ -8,6 +8,7 @@ from sessions import course, lose, mines, slide, start, tiles, win
 
 from mplgames import game2048
 from mplgames.core.records import Recorder, summaries
+from mplgames.core.rules import Rules, move
 from mplgames.core.storage import game_file, slots
 from mplgames.core.storage.journal import Journal, resume
 
@@ -286,6 +287,23 @@ def test_a_game_counts_only_against_the_opponent_that_it_began_with(first, secon
     win(session)
     assert [summary.won for summary in summaries()] == ([1] if first == second else [])
     assert ("another opponent" in recorder.outcome) == (first != second)
+
+
+def test_what_chance_decided_comes_back_with_its_type():
+    class Dealer(Rules):
+        shape = (1, 1)
+
+        @move
+        def deal(self):
+            self.hand = self.chance(lambda: [(1, "a"), {2}, {3: [4]}])
+            self.hand.pop(0)
+
+    session = kept(start(Dealer()))
+    for _ in range(2):
+        session.history.play(("deal",))
+    die(session)
+    again = resume(Dealer(), pytest.fail)
+    assert (again.board.hand, again.history.steps) == ([{2}, {3: [4]}], session.history.steps)
 
 
 def test_a_listener_that_answers_a_move_with_a_restart():

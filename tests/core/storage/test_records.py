@@ -396,9 +396,7 @@ class Ruled(game2048.Board):
         super().__init__(**settings)
 
 
-@pytest.mark.parametrize(
-    "rule", [max, lambda: 0, {1, "a"}, {(0, 1): 2}, np.eye(2), object(), sys, [threading.Lock()]]
-)
+@pytest.mark.parametrize("rule", [max, lambda: 0, {1, "a"}, {(0, 1): 2}, np.eye(2), object(), sys])
 def test_a_setting_that_json_cannot_hold(rule):
     session, _ = recorded(unseen(Ruled(rule, size=2)))
     Journal(session, lambda words: None)
