@@ -46,7 +46,7 @@ class Sound:
             warn("No sound: it needs the miniaudio package (the 'sound' extra)")
             return
         if music is not None:
-            self._mixer.music = Music(music)
+            self._mixer.start_music(music)
         try:
             device = _start_device(self._mixer)
         except miniaudio.MiniaudioError:
@@ -74,34 +74,17 @@ class Sound:
             self._stop()
 
 
-class Music:
-    """A track that is decoded bit by bit as it plays, over and over."""
+def looped(path: FilePath) -> Iterator[Samples]:
+    """Yield a track as it is decoded, over and over, for as long as it can be read."""
+    import miniaudio
 
-    def __init__(self, path: FilePath) -> None:
-        self._path = os.path.abspath(path)
-        self._chunks = self._decode()
-        self._ready = next(self._chunks, _silence(0))
-        if not len(self._ready):
-            raise ValueError(f"cannot play {path}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
-
-    def take(self, frames: int) -> Samples:
-        """Return the next frames, or fewer if the file can no longer be read."""
-        while len(self._ready) < frames and (chunk := next(self._chunks, None)) is not None:
-            self._ready = np.concatenate([self._ready, chunk])
-        taken, self._ready = self._ready[:frames], self._ready[frames:]
-        return taken
-
-    def _decode(self) -> Iterator[Samples]:
-        import miniaudio
-
-        with suppress(miniaudio.MiniaudioError, OSError):
-            has_sound = True
-            while has_sound:
-                has_sound = False
-                floats = miniaudio.SampleFormat.FLOAT32
-                for chunk in miniaudio.stream_file(self._path, floats, 2, RATE):
-                    has_sound = True
-                    yield np.frombuffer(chunk, np.float32).reshape(-1, 2)
+    path, has_sound = os.path.abspath(path), True
+    with suppress(miniaudio.MiniaudioError, OSError):
+        while has_sound:
+            has_sound = False
+            for chunk in miniaudio.stream_file(path, miniaudio.SampleFormat.FLOAT32, 2, RATE):
+                has_sound = True
+                yield np.frombuffer(chunk, np.float32).reshape(-1, 2) * np.float32(MUSIC_VOLUME)
 
 
 class Mixer:
@@ -109,9 +92,17 @@ class Mixer:
 
     def __init__(self) -> None:
         self.muted = False
-        self.music: Music | None = None
+        self._track: Iterator[Samples] = iter(())
+        self._music = _silence(0)  # what has been decoded and not yet played
         self._asked: deque[Cue] = deque(maxlen=VOICES)
         self._sounding: list[Samples] = []
+
+    def start_music(self, path: FilePath) -> None:
+        """Loop a file under the cues."""
+        self._track = looped(path)
+        self._music = next(self._track, _silence(0))
+        if not len(self._music):
+            raise ValueError(f"cannot play {path}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
 
     def add(self, cue: Cue) -> None:
         """Have a cue start with the next frames."""
@@ -127,9 +118,10 @@ class Mixer:
         total = _silence(frames)
         if self.muted:
             return total
-        if self.music:
-            parts.append(self.music.take(frames) * np.float32(MUSIC_VOLUME))
-        for part in parts:
+        while len(self._music) < frames and (chunk := next(self._track, None)) is not None:
+            self._music = np.concatenate([self._music, chunk])
+        music, self._music = np.split(self._music, [frames])
+        for part in (*parts, music):
             total[: len(part)] += part
         return total.clip(-1, 1)
 

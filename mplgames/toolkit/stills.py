@@ -110,7 +110,7 @@ class StaticBoard:
             *bars.legend(scale, screen.width // 2, y + down + 2 * scale, across, self._legend),
         )
         cells = Cells(geometry.visible, self._codes[geometry.visible], self._look, {})
-        return Scene("none", under, geometry, tiling, cells, over, tray=theme.tray)
+        return Scene("none", under, geometry, tiling, cells, over, False, theme.tray)
 
     def color_of(self, row: int, col: int) -> str:
         """Return the colour of a cell."""

@@ -8,7 +8,7 @@ import pytest
 from mplgames.game2048.view import MERGE_CUE
 from mplgames.minesweeper.view import FLAG_CUE
 from mplgames.toolkit.cues import LOSS, MOVE, WIN
-from mplgames.toolkit.sound import MUSIC_VOLUME, RATE, Mixer, Music, Sound, synthesise
+from mplgames.toolkit.sound import MUSIC_VOLUME, RATE, Mixer, Sound, synthesise
 
 CUES = [MOVE, WIN, LOSS, FLAG_CUE, MERGE_CUE]
 
@@ -74,7 +74,7 @@ def test_a_burst_stays_in_range_and_mute_is_silent():
 def test_music_loops_without_a_gap(tmp_path):
     ramp = np.arange(1500) * 10
     mixer = Mixer()
-    mixer.music = Music(track(tmp_path / "a.wav", ramp))
+    mixer.start_music(track(tmp_path / "a.wav", ramp))
     heard = np.concatenate([mixer.mix(900) for _ in range(5)])[:, 0]
     assert np.allclose(heard, np.tile(ramp, 3) / 32768 * MUSIC_VOLUME, atol=1e-4)
 

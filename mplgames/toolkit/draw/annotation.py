@@ -12,7 +12,6 @@ from matplotlib.colors import Colormap
 from ...core.validation import real_number
 from .cells import LONGEST_LABEL, CellLayer, Labels, View
 from .shapes import rectangle, transformed
-from .theme import Theme
 from .tiles import Look
 
 #: How many colours are taken from a colour map.
@@ -79,7 +78,7 @@ class Annotation:
             raise ValueError(f"the values have shape {values.shape}, but the board has {shape}")
         return values, caption
 
-    def show(self, values: np.ndarray, caption: str, theme: Theme | None = None) -> Annotated:
+    def show(self, values: np.ndarray, caption: str) -> Annotated:
         """Turn what `evaluate` returned into a layer and its legend."""
         shown, finite = ~np.isnan(values), values[np.isfinite(values)]
         least, most = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)

@@ -26,13 +26,13 @@ class Scene(NamedTuple):
     tiling: TileGeometry
     cells: Cells | None  #: None hides the board.
     over: tuple[PlacedPicture, ...]
-    animated: bool = False  #: Whether this is a frame of an animation.
-    tray: str = ""  #: The colour between cells.
+    animated: bool  #: Whether this is a frame of an animation.
+    tray: str  #: The colour between cells.
 
     @property
     def cells_are_opaque(self) -> bool:
         """Whether the cells fill their view, so that they can be painted as blocks of pixels."""
-        return bool(self.cells and self.tray) and not self.geometry.hexagonal
+        return self.cells is not None and not self.geometry.hexagonal
 
     def changed_cells(self, old: "Scene") -> np.ndarray:
         """Return for each cell in view whether it may differ from an older scene."""

@@ -37,10 +37,9 @@ def draw_panel(
     area: Box,
     panel: Panel,
     state: ButtonState | None,
-    screen: Box | None = None,
+    screen: Box,
 ) -> DrawnWidgets:
     """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen."""
-    screen = screen or area
     width, first_column = _widths(panel)
     key_rows = keypad_rows(len(panel.keypad), width - 2 * PAD)
     rows = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
