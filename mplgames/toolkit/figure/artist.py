@@ -80,7 +80,7 @@ class BoardArtist(Artist):
         return super().axes
 
     @axes.setter
-    def axes(self, ax: Axes | None) -> None:
+    def axes(self, ax: Any) -> None:
         cast(Any, Artist.axes).fset(self, ax)
         if ax is None:
             self._give_back(was_cleared=True)
