@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import matplotlib.pyplot as plt
+import matplotlib.pyplot as plt
 import pytest
 from browser import ROOT, chromium, wait_until
 from PIL import Image
@@ -13,6 +14,7 @@ from playing import Player
 from mplgames import Game2048
 from mplgames.__main__ import main
 from mplgames.core.storage.journal import resume
+from mplgames.core.storage.last_played import recall
 from mplgames.game2048 import Board
 
 
@@ -137,3 +139,41 @@ def test_with_no_settings_the_last_game_comes_back(monkeypatch):
     assert run("") == ("expert", 1, True)
     assert run("--seed 1") == ("beginner", 0, False)
     assert run("") == ("expert", 1, True)
+
+
+@pytest.mark.parametrize(("name", "keys"), [("minesweeper", ["up", " "]), ("2048", ["up", "down"])])
+def test_a_resume_adds_nothing_to_the_clock(name, keys, timers, monkeypatch):
+    clocks, make_figure = [], plt.figure
+
+    def slow_figure(*args, **options):
+        timers.now += 0.5
+        return make_figure(*args, **options)
+
+    def show(game, snapshot):
+        clocks.append(game.elapsed)
+        if not game.history.cursor:
+            Player(game).keys(*keys)
+            timers.wait(2)
+
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: 3)
+    monkeypatch.setattr("matplotlib.pyplot.figure", slow_figure)
+    monkeypatch.setattr("mplgames.toolkit.cli.choose_backend", lambda *args, **options: None)
+    monkeypatch.setattr("mplgames.toolkit.cli.show_game", show)
+    for _ in range(3):
+        main([name])
+    assert clocks == [0, 2, 2]
+
+
+def test_the_theme_and_labels_are_stored_as_they_change(monkeypatch):
+    stored = []
+
+    def show(game, snapshot):
+        player = Player(game)
+        for keys in (["t"], [",", "up", "up", "right", "enter"]):
+            player.keys(*keys)
+            stored.append(recall(Board).options)
+
+    monkeypatch.setattr("mplgames.toolkit.cli.choose_backend", lambda *args, **options: None)
+    monkeypatch.setattr("mplgames.toolkit.cli.show_game", show)
+    main(["2048"])
+    assert [(each["theme"], each["labels"]) for each in stored] == [("dark", False), ("dark", True)]

@@ -170,6 +170,51 @@ def test_nonogram(tmp_path):
     check_what_comes_free(player, tmp_path, ["won"])
 
 
+def test_a_nonograms_stroke_keeps_to_a_line_and_spares_crosses():
+    game = example("nonogram")["NonogramGame"]()
+    player = Player(game)
+    player.click((2, 4), RIGHT)
+    player.press((2, 1))
+    for cell in [(2, 3), (3, 4), (4, 6), (2, 1)]:
+        player.move(cell)
+    player.release((2, 1))
+    assert game.board.marks[2].tolist() == [0, 1, 1, 1, 2, 1, 1, 0, 0, 0]
+    assert np.count_nonzero(game.board.marks) == 6
+    player.keys("u")
+    assert np.argwhere(game.board.marks).tolist() == [[2, 4]]
+
+
+def test_a_nonogram_has_one_solution():
+    """Every picture of 4x4 cells is tried against the clues."""
+    clue_of = [tuple(map(len, f"{line:04b}".replace("0", " ").split())) for line in range(16)]
+    pictures = np.unpackbits(np.arange(2**16, dtype=">u2").view(np.uint8)).reshape(-1, 4, 4)
+
+    def all_clues(picture):
+        lines = np.concatenate([picture, picture.swapaxes(-1, -2)], axis=-2) @ [8, 4, 2, 1]
+        return np.array([clue_of.index(clue) for clue in clue_of])[lines]
+
+    every = all_clues(pictures)
+    for seed in range(100):
+        picture = example("nonogram")["Nonogram"](4, seed=seed).picture
+        assert (every == all_clues(picture)).all(axis=1).sum() == 1
+
+
+@pytest.mark.parametrize("name", ["life", "snake", "sudoku", "nonogram", "dashboard"])
+def test_ctrl_c_ends_an_example_quietly(name, monkeypatch):
+    interrupted = []
+
+    def show():
+        interrupted.append(name)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("matplotlib.pyplot.show", show)
+    try:
+        runpy.run_path(ROOT / "examples" / f"{name}.py", run_name="__main__")
+    except KeyboardInterrupt:
+        pytest.fail("it would print a traceback")
+    assert interrupted == [name]
+
+
 def test_a_game_in_real_time_waits_whenever_it_comes_back(timers, tmp_path):
     game = example("snake")["SnakeGame"](40)
     player = Player(game)

@@ -1,6 +1,7 @@
 """What a game's author relies on."""
 
 import inspect
+import pydoc
 import re
 
 import numpy as np
@@ -9,8 +10,8 @@ from browser import ROOT
 from playing import Player
 
 import mplgames.toolkit
-from mplgames import Minesweeper
-from mplgames.toolkit import Binding, Button, Game, GameHooks, Look, Readout, Rules, move
+from mplgames import Game2048, Minesweeper
+from mplgames.toolkit import Binding, Button, Game, GameHooks, Look, Message, Panel, Readout, Rules, move
 from mplgames.toolkit.control.actions import Actions
 
 
@@ -149,3 +150,80 @@ def test_typed_letters_come_before_bindings_only_if_they_are_used():
     player.move((0, 2))
     player.keys("a", "n", "backspace", "u", "down")
     assert (player.game.board.total, player.game.ui.cursor) == (2, (1, 2))
+
+
+@pytest.mark.parametrize(
+    ("hook", "answer", "words"),
+    [
+        ("look", None, "is a `return` missing"),
+        ("look", Look("red", "X"), "glyph"),
+        ("codes", [1, 2], "shape"),
+        ("message", None, "is a `return` missing"),
+        ("message", "Hello", "'Hello': that is not a Message"),
+        ("message", Message("Hello", "red"), "tone"),
+        ("readouts", Readout("A", "1"), "comma"),
+        ("readouts", (Readout("A", 1),), "value must be text"),
+        ("tools", Button("undo"), "comma"),
+        ("controls", ("undo",), "not a Button"),
+        ("heading", 3, "not a str"),
+        ("face", None, "is a `return` missing"),
+        ("highlights", [(0, 0)], "not a Mapping"),
+        ("edge_labels", None, "is a `return` missing"),
+        ("overlay", Panel("Over", ("Well done",)), "pairs of texts"),
+        ("own_annotation", [[1]], "not an? Annotation"),
+    ],
+)
+def test_a_mistake_in_a_hook_says_which_hook_returned_what(hook, answer, words):
+    def mistaken(self, *args):
+        return answer
+
+    mistaken.__qualname__ = f"Mine.{hook}"
+    with pytest.raises((TypeError, ValueError), match=f"Mine.{hook}.* returned .*{words}"):
+        Player(type("Mine", (TallyGame,), {hook: mistaken})())
+
+
+def test_a_board_whose_class_was_defined_again_says_so():
+    def define():
+        class Again(Tally):
+            pass
+
+        return Again
+
+    view = type("AgainGame", (TallyGame,), {"rules": define()})
+    with pytest.raises(ValueError, match=r"Again has been defined again.*defines AgainGame"):
+        view(board=define()())
+
+
+def test_restating_the_rules_takes_over_neither_load_nor_plot(tmp_path):
+    class Restated(Minesweeper):
+        rules = Minesweeper.rules
+
+    class Unrelated(TallyGame):
+        rules = Minesweeper.rules
+
+    Restated().save(tmp_path / "game.json")
+    assert type(mplgames.load(tmp_path / "game.json")) is Minesweeper
+
+
+@pytest.mark.parametrize(("score", "shown"), [(1 - 6 * 0.04, "0.76"), (-3, "-3"), (1200, "1,200")])
+def test_a_score_may_be_a_fraction_or_negative(score, shown):
+    class Scored(Tally):
+        score = 0
+
+        @move
+        def add(self):
+            self.score, self.status = score, "won"
+
+    player = Player(type("ScoredGame", (TallyGame,), {"rules": Scored})())
+    player.game.play("add")
+    assert player.game.readouts()[0] == Readout("SCORE", shown)
+    assert player.words == f"You won with a score of {shown}.\nNew best score!"
+    player.keys("b")
+    assert player.panel.menu[0][0].label == shown
+
+
+@pytest.mark.parametrize("kind", [Minesweeper, Game2048])
+def test_help_shows_a_players_methods_before_an_authors_hooks(kind):
+    methods = re.findall(r"^ \|  (\w+)\(self", pydoc.plain(pydoc.render_doc(kind)), re.M)
+    last_of_players = max(methods.index(name) for name in ("hint", "undo", "save", "autoplay"))
+    assert last_of_players < min(methods.index(n) for n in public_names(GameHooks) if n in methods)

@@ -35,6 +35,8 @@ GAMES = {
     "real time": lambda: example("snake", "SnakeGame", seed=1),
     "typing": lambda: example("sudoku", "SudokuGame", seed=1, theme="dark"),
     "dragging": lambda: example("nonogram", "NonogramGame", seed=1, labels=True),
+    "simulation": lambda: example("life", "LifeGame", size=60, seed=1),
+    "touch": lambda: example("sudoku", "SudokuGame", seed=1),
 }
 
 
@@ -102,6 +104,7 @@ def blocks_in_use():
 @pytest.mark.parametrize("name", GAMES)
 def test_random_events(name, timers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # where the menu saves games
+    monkeypatch.setattr("mplgames.toolkit.display.base.Display.uses_touch", name == "touch")
     seeds = iter(range(10**9))
     monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: next(seeds))
     game, rng = GAMES[name](), np.random.default_rng(len(name))
@@ -119,6 +122,8 @@ def test_random_events(name, timers, tmp_path, monkeypatch):
     player.keys("i", "v", "c", "escape")
     for count in range(EVENTS):
         random_event(player, timers, rng, keys)
+        own = game._control.session.history
+        assert game.history.id == own.id or not own.clock.running, "a hidden game's clock runs"
         if rng.random() < 0.15:
             assert player.stale_pixels() == 0, f"after event {count}"
         if count + 1 in (EVENTS // 2, EVENTS):

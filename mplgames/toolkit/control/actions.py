@@ -135,6 +135,8 @@ class Actions:
 
     def open_panel(self, name: str, *args: Any) -> None:
         """Open one of `menus.PANELS`. The key that opened a panel closes it again."""
+        if name == "records" and not self._game.keeps_records:
+            return
         panel = menus.PANELS[name](self._control, *args)
         self._control.open_panel(None if panel == self._control.opened and not args else panel)
 

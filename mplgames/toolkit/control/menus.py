@@ -82,8 +82,11 @@ def _by_finger(gestures: str) -> str:
 def keys(control: Controller[Any]) -> Panel:
     """Return what the keys do, apart from those that this game has no use for."""
     game = control.game
-    is_useful = {"zoom": game.ui.zoomable, "step_once": bool(game.tick_seconds)}
-    return Panel("Keys", tuple(table(b for b in game.bindings if is_useful.get(b.action, True))))
+    is_useful = {"zoom": game.ui.zoomable, "step_once": game.tick_seconds}
+    bindings = [each for each in game.bindings if is_useful.get(each.action, True)]
+    if not game.keeps_records:
+        bindings = [each for each in bindings if each.args != ("records",)]
+    return Panel("Keys", tuple(table(bindings)))
 
 
 def share(control: Controller[Any]) -> Panel:

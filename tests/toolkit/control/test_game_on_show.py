@@ -1,0 +1,101 @@
+"""The game on show is the one that is acted on, and the screen says what it is worth."""
+
+import numpy as np
+import pytest
+from playing import Player
+
+from mplgames import Game2048, Minesweeper, load
+from mplgames.core.records import summaries
+
+
+@pytest.fixture(autouse=True)
+def unknown_seed(monkeypatch):
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: 3)
+
+
+def lose(player):
+    player.click((3, 3))
+    player.click(tuple(np.argwhere(player.game.board.mines)[0]))
+
+
+@pytest.fixture
+def watching(timers):
+    """A game under way, behind the replay of a lost game from the records."""
+    player = Player(Minesweeper())
+    lose(player)
+    player.keys("n")
+    player.click((4, 4))
+    timers.wait(2)
+    own = player.game.history
+    player.keys("b")
+    player.click("open_kept_game")
+    assert player.game.history.id != own.id
+    return player, own
+
+
+def test_the_hidden_games_clock_stands_until_the_replay_is_closed(watching, timers):
+    player, own = watching
+    timers.wait(30)
+    player.keys("escape")
+    assert (player.game.history, own.clock.elapsed, player.panel) == (own, 2, None)
+    timers.wait(1)
+    assert (own.clock.elapsed, own.aid) == (3, None)
+
+
+@pytest.mark.parametrize("keys", ["g", ".", "u", "r", "i", "oo", "c", "p"])
+def test_no_key_reaches_the_hidden_game(watching, timers, keys):
+    player, own = watching
+    player.keys(*keys)
+    timers.wait(3)
+    assert (own.cursor, own.aid, own.clock.elapsed, player.game.ui.replaying) == (1, None, 2, True)
+
+
+def test_the_menu_and_code_act_on_the_game_on_show(watching, tmp_path):
+    player, own = watching
+    player.keys("m")
+    assert [row.label for row, _ in player.panel.menu if not row.enabled] == ["Autoplay"]
+    with pytest.raises(ValueError, match="close its replay"):
+        player.game.autoplay()
+    player.game.save(tmp_path / "watched.json")
+    assert (load(tmp_path / "watched.json").board.status, own.aid) == ("lost", None)
+
+
+def test_odds_count_as_help_only_once_they_are_seen(timers):
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    player.keys("p", "o", "o", "p")
+    assert player.game.history.aid is None
+    player.keys("p", "o")
+    assert player.game.history.aid is None
+    player.keys("p")
+    assert "odds" in player.game.history.aid
+
+
+@pytest.mark.parametrize(("kind", "first", "key"), [(Minesweeper, " ", "1"), (Game2048, "up", "4")])
+def test_choosing_the_level_that_is_on_keeps_the_game(kind, first, key):
+    player = Player(kind())
+    player.keys("down", first, key)
+    assert player.game.board.turn > 0
+
+
+@pytest.mark.parametrize("keys", [["u"], ["u", "i"], ["v"]])
+def test_records_do_not_disown_a_game_that_they_list(keys):
+    player = Player(Minesweeper())
+    lose(player)
+    player.keys(*keys, "b")
+    assert [entry.result for entry in summaries()[0].games] == ["lost"]
+    assert player.panel.rows[-1][0].startswith("Kept")
+
+
+def test_a_review_pans_to_the_mistake():
+    game = Minesweeper(rows=200, cols=200, mines=300, seed=1)
+    game.reveal(100, 100)
+    mine = tuple(np.argwhere(game.board.mines)[0].tolist())
+    game.reveal(*mine)
+    player = Player(game)
+    game.zoom(20)
+    game.look_at((199, 199))
+    player.keys("c", "c")
+    rows, cols = player.scene.geometry.visible
+    assert rows.start <= mine[0] < rows.stop < 100
+    assert cols.start <= mine[1] < cols.stop
