@@ -165,6 +165,15 @@ def test_both_games_in_one_window(display, backend):
         w.expect("[game.board.turn for game in games()]", [0, turns])
 
 
+def test_snake_pauses_when_its_window_loses_the_keys(display, backend):
+    with window(display, backend, str(ROOT / "examples" / "snake.py")) as w:
+        w.ask("setattr(game(), 'tick_seconds', 60)")
+        w.do("key", "Up")
+        w.expect("game().board.status, game().ui.paused", ["playing", False])
+        with window(display, backend, str(ROOT / "examples" / "life.py")):
+            w.expect("game().ui.paused", True)
+
+
 def test_the_embedding_examples(display, backend):
     example = {"TkAgg": "embed_in_tk.py", "QtAgg": "embed_in_qt.py"}[backend]
     with window(display, backend, str(ROOT / "examples" / example)) as w:

@@ -11,7 +11,18 @@ from playing import Player
 
 import mplgames.toolkit
 from mplgames import Game2048, Minesweeper
-from mplgames.toolkit import Binding, Button, Game, GameHooks, Look, Message, Panel, Readout, Rules, move
+from mplgames.toolkit import (
+    Binding,
+    Button,
+    Game,
+    GameHooks,
+    Look,
+    Message,
+    Panel,
+    Readout,
+    Rules,
+    move,
+)
 from mplgames.toolkit.control.actions import Actions
 
 

@@ -56,7 +56,7 @@ COMMON = (
 )
 
 _SPELLING = {"up": "↑", "left": "←", "down": "↓", "right": "→", "escape": "Esc", "-": "−"}
-_SPELLING |= {",": "Comma", ".": "Period"}
+_SPELLING |= {",": "Comma", ".": "Period", "pageup": "PageUp", "pagedown": "PageDown"}
 _FAMILIAR = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
 
 
