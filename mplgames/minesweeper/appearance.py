@@ -12,7 +12,7 @@ from ..toolkit import Cut, Look, Theme, ink_on, mix, text
 from ..toolkit.draw.cells import Cells, View
 from ..toolkit.draw.shapes import transformed
 from ..toolkit.draw.tiles import Outline
-from ..toolkit.stills import LARGEST_IN_NOTEBOOK, StaticBoard, as_png, still_of_cells
+from ..toolkit.stills import LARGEST_IN_NOTEBOOK, Still, as_png
 from ..toolkit.widgets.icons import icon
 from ..toolkit.widgets.margins import EdgeLabels
 from . import glyphs
@@ -138,7 +138,7 @@ def still_of_position(
     odds: bool = False,
     step: "ProofStep | None" = None,
     **options: Any,
-) -> StaticBoard:
+) -> Still:
     """Return a still of a position, or of a `view` of it. `Position.plot` lists the options."""
     if odds:
         if options.get("annotate") is not None:
@@ -154,7 +154,7 @@ def still_of_position(
     cells = Cells(np.s_[0 : len(rows), 0 : len(cols)], codes, partial(look, theme=theme), {})
     edges = EdgeLabels.of({"left": rows, "top": cols} if labels else {}, codes.shape, False)
     is_hex = position.grid.kind == "hex"
-    return still_of_cells(cells, position, theme, CUT, is_hex, edges, **options)
+    return Still(cells, position, theme, CUT, is_hex, edges, **options)
 
 
 def notebook_picture(position: Position, steps: "Sequence[ProofStep]") -> bytes | None:

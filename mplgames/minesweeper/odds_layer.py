@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from ..toolkit import Annotation, Look, Theme, ink_on, mix, text
+from ..toolkit import Annotation, Look, ink_on, mix, text
 from ..toolkit.draw.annotation import Annotated
 from ..toolkit.draw.cells import CellLayer
 from ..toolkit.draw.shapes import Drawing, transformed
@@ -44,7 +44,7 @@ class Odds(Annotation):
             caption += f": {_percent(odds[interior][0])}% on each plain cell"
         return np.where(shown & ~interior, odds, np.nan), caption
 
-    def show(self, values: np.ndarray, caption: str, theme: Theme | None = None) -> Annotated:
+    def show(self, values: np.ndarray, caption: str) -> Annotated:
         """Give each cell a code of its percentage plus 1, with the same legend for any position."""
         shown, codes = ~np.isnan(values), np.zeros(values.shape, np.intp)
         codes[shown] = [_percent(chance) + 1 for chance in values[shown].tolist()]

@@ -15,11 +15,12 @@ from matplotlib.figure import Figure
 from ..core.grid import Cell
 from ..core.rules import Rules
 from ..core.validation import cell_on
+from .control.checks import checked_codes, checked_look
 from .display.choose import new_figure, unseen_axes
 from .display.notebook import hide_clutter
 from .draw.annotation import Annotation, Mark
 from .draw.camera import Camera
-from .draw.cells import Cells, checked_codes, checked_look
+from .draw.cells import Cells
 from .draw.geometry import extent
 from .draw.scene import Scene, rings
 from .draw.shapes import Box, Picture, place
@@ -38,7 +39,7 @@ STRIP_WIDTH = 10
 MARGIN, LEGEND, FONT = 8, 30, 11
 
 
-class StaticBoard:
+class Still:
     """A whole board's cells. It keeps only plain values, so that its figure can be pickled.
 
     A function to `annotate` it is given `seen`. `Rules.plot` explains the other options.
@@ -133,12 +134,9 @@ class StaticBoard:
         return Box(left, top, right, bottom)
 
 
-still_of_cells = StaticBoard
-
-
 def still_of(
     board: Rules, *, theme: str | Theme = "light", labels: bool = False, **options: Any
-) -> StaticBoard:
+) -> Still:
     """Return a still of a board, as its `Game` class shows it. `Rules.plot` lists the options."""
     view = view_for(board)
     with closing(view(board=board.copy(), ax=unseen_axes((4, 5)), theme=theme)) as game:
@@ -147,10 +145,10 @@ def still_of(
         cells = Cells(whole, codes, lru_cache(None)(partial(checked_look, game.look)), {})
         edges = margins.EdgeLabels.of(game.edge_labels(), board.shape, labels)
         style = game.theme, game.cut, game.hexagonal, edges, game.borders()
-        return StaticBoard(cells, board.observation(), *style, **options)
+        return Still(cells, board.observation(), *style, **options)
 
 
-def strip(stills: Sequence[StaticBoard], fig: Figure | None = None) -> Figure:
+def strip(stills: Sequence[Still], fig: Figure | None = None) -> Figure:
     """Lay stills side by side, in as many rows as they need, by default on a new figure."""
     width, height = map(max, zip(*(still.size() for still in stills), strict=True))
     rows = ceil(len(stills) / max(STRIP_WIDTH // width, 1))
@@ -164,7 +162,7 @@ def strip(stills: Sequence[StaticBoard], fig: Figure | None = None) -> Figure:
     return fig
 
 
-def as_png(*stills: StaticBoard) -> bytes:
+def as_png(*stills: Still) -> bytes:
     """Return a still, or a `strip` of several, as a picture for a notebook."""
     fig = strip(stills, Figure(dpi=100, layout="none"))  # type: ignore[arg-type]
     fig.savefig(file := io.BytesIO(), format="png", dpi=100, facecolor=fig.get_facecolor())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.grid import Cell
-from ..draw.cells import CellLayer, Cells, View, checked_codes
+from ..draw.cells import CellLayer, Cells, View
 from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
 from ..draw.shapes import Box, PlacedPicture, Shape
@@ -20,7 +20,7 @@ from ..widgets.layout import Frame, Needs, lay_out
 from ..widgets.panels import draw_panel
 from ..widgets.values import Button, Message, Readout
 from . import menus
-from .checks import call_for_many, call_for_one
+from .checks import call_for_many, call_for_one, checked_codes
 from .controller import Controller
 from .settings_form import keypad
 
@@ -208,7 +208,7 @@ class Composer:
         game, control = self._game, self._control
         codes, layers = checked_codes(game.codes, game.shown, view), {}
         if annotated := control.annotator.shown:
-            layers["values"] = annotated.within(view)
+            layers["values"] = annotated.layer.within(view)
         if under_mouse := self._under_mouse(view):
             effects = np.zeros(codes.shape, np.int8)
             for (row, col), effect in under_mouse.items():

@@ -16,7 +16,6 @@ from ...core.session import Session
 from ..cues import Cue
 from ..draw.animation import Animation
 from ..draw.annotation import Annotation
-from ..draw.cells import checked_look
 from ..draw.geometry import MAX_SIDE
 from ..events import DisplayInfo
 from ..hooks import GameHooks, UiInfo
@@ -27,7 +26,7 @@ from ..widgets.values import Button, Message, Panel
 from . import background
 from .annotator import Annotator
 from .autoplay import Autoplay, Opponent
-from .checks import call_for_optional
+from .checks import call_for_optional, checked_look
 from .driver import EARLY, Changing, Driver, Ticker
 from .options import FigureOptions
 from .replay import Replay

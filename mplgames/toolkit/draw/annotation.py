@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.colors import Colormap
 
 from ...core.validation import real_number
-from .cells import LONGEST_LABEL, CellLayer, Labels, View
+from .cells import LONGEST_LABEL, CellLayer, Labels
 from .shapes import rectangle, transformed
 from .tiles import Look
 
@@ -26,10 +26,6 @@ class Annotated(NamedTuple):
     layer: CellLayer  #: For the whole board.
     legend: tuple[Mark, ...]
     caption: str
-
-    def within(self, view: View) -> CellLayer:
-        """Return the layer for the cells in view."""
-        return self.layer.within(view)
 
 
 class Annotation:

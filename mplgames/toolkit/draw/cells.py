@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import prod
-from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_hex
 
-from .shapes import Shape
 from .text import text
 from .theme import ink_on
 from .tiles import Look
@@ -147,48 +144,3 @@ def _counted(
 def _labelled(look: Look, words: str, color: str, in_badge: bool) -> Look:
     size, y, fit = LABEL_PLACES[in_badge]
     return look._replace(glyph=(*look.glyph, text(words, color, size, 0, y, bold=False, fit=fit)))
-
-
-def checked_codes(hook: Callable[[Any, View], Any], board: Any, view: View) -> np.ndarray:
-    """Return a copy of what a game's ``codes`` returns, or raise an error that names the fault."""
-    answer, shape = hook(board, view), tuple(each.stop - each.start for each in view)
-    try:
-        codes = np.array(answer)
-    except ValueError:  # rows of unequal lengths
-        codes = np.array(None)
-    if codes.shape != shape:
-        got = f"an array of shape {codes.shape}" if codes.ndim else brief(answer)
-        raise ValueError(
-            f"{_name(hook)} returned {got}. It must return an integer for each cell in view, "
-            f"in shape {shape}: index your array with [view]"
-        )
-    return codes
-
-
-def checked_look(hook: Callable[[int], Any], code: int) -> Look:
-    """Return what a game's ``look`` returns, or raise an error that names the fault."""
-    call = f"{_name(hook)}({code!r})"
-    try:
-        look = hook(code)
-    except TypeError as error:
-        raise TypeError(f"{call} failed: {error}") from error
-    if not isinstance(look, Look):
-        hint = ": is a `return` missing?" if look is None else ""
-        raise TypeError(f"{call} returned {brief(look)}, not a Look(color, glyph){hint}")
-    color, glyph, raised = look
-    if not is_color_like(color):
-        raise ValueError(f"{call} returned a Look whose color, {brief(color)}, is not a colour")
-    if not isinstance(glyph, tuple | list) or not all(isinstance(each, Shape) for each in glyph):
-        got = "a single shape" if isinstance(glyph, Shape) else brief(glyph)
-        raise TypeError(
-            f"{call} returned a Look whose glyph is {got}. It must be a tuple of shapes, "
-            'such as (text("3", "black"),) with its comma'
-        )
-    for shape in glyph:
-        if not is_color_like(shape.color):
-            raise ValueError(f"{call} returned a shape in {brief(shape.color)}, which is no colour")
-    return Look(color if isinstance(color, str) else to_hex(color, True), tuple(glyph), raised)
-
-
-def _name(hook: Callable[..., Any]) -> str:
-    return getattr(hook, "__qualname__", repr(hook)).rpartition("<locals>.")[2]

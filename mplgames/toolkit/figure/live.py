@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import FigureBase, SubFigure
 
 from ..display.base import Display, draws_for_screen
-from ..draw.repaint import Repainter
+from ..draw.painter import Repainter
 from .artist import BoardArtist, Placement, SceneSource
 
 

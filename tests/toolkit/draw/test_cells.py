@@ -9,8 +9,9 @@ from playing import Player
 
 from mplgames import Minesweeper, minesweeper
 from mplgames.toolkit import Game, Look, Rules, circle, move, text
+from mplgames.toolkit.control.checks import checked_codes, checked_look
 from mplgames.toolkit.draw import raster
-from mplgames.toolkit.draw.cells import Cells, checked_codes, checked_look
+from mplgames.toolkit.draw.cells import Cells
 from mplgames.toolkit.draw.scene import Scene
 
 
