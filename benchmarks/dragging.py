@@ -13,7 +13,6 @@ import runpy
 import statistics
 import sys
 import tempfile
-import time
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -105,20 +104,37 @@ WATCH = """() => {
         seen.frames.push(performance.now());
         seen.late.push([performance.now(), [seen.late.length]]);
     }, true);
-    seen.late = [];
+    Object.assign(seen, {late: [], drag: []});
     seen.onFrame = context => {
-        if (seen.inputs.length < 2) return;
+        if (seen.drag.length < 2) return;
         const {data} = context.getImageData(0, 0, context.canvas.width, context.canvas.height);
         seen.late.push([seen.frames.at(-1), new Int32Array(data.buffer)]);
     };
 }"""
+# The page moves the pointer itself, since Playwright waits for each move and so falls short of 60.
+CIRCLE = """async ([x, y, seconds]) => {
+    const target = document.elementFromPoint(x, y), began = performance.now();
+    const fire = (name, turn, buttons) => {
+        const [clientX, clientY] = [x + 60 * Math.sin(turn), y + 30 * (Math.cos(turn) - 1)];
+        const details = {clientX, clientY, buttons, bubbles: true, cancelable: true};
+        const pointer = {...details, pointerId: 1, pointerType: "mouse"};
+        target.dispatchEvent(new PointerEvent("pointer" + name, pointer));
+        target.dispatchEvent(new MouseEvent("mouse" + name, details));
+    };
+    for (let turn = 0; turn < 6; fire("move", turn, 1)) {
+        await new Promise(requestAnimationFrame);
+        turn = 6 * (performance.now() - began) / (1000 * seconds);
+    }
+    seen.drag.push(began, performance.now());
+    fire("up", 6, 0);
+}"""
 RESULT = """() => {
-    const [pressed, released] = seen.inputs, last = seen.late.at(-1)?.[1];
+    const [pressed, released] = seen.drag, last = seen.late.at(-1)?.[1];
     const rested = seen.late.find(([, pixels]) => pixels.every((each, i) => each === last[i]));
-    const frames = seen.frames.filter(time => time < released).length;
+    const frames = seen.frames.filter(time => pressed < time && time < released).length;
     return [1000 * frames / (released - pressed), Math.max(0, (rested?.[0] ?? 0) - released)];
 }"""
-FORGET = "seen.inputs.length = seen.frames.length = seen.late.length = 0"
+FORGET = "seen.drag.length = seen.frames.length = seen.late.length = 0"
 
 
 def drag(book, start, seconds, quiet):
@@ -129,14 +145,11 @@ def drag(book, start, seconds, quiet):
     book.settle(300)
     book.page.evaluate(FORGET)
     mouse.down()
-    began = time.perf_counter()
-    while (now := time.perf_counter() - began) < seconds:
-        turn = 2 * math.pi * now / seconds * 0.97
-        mouse.move(x + 60 * math.sin(turn), y + 30 * (math.cos(turn) - 1))
-        time.sleep(-(time.perf_counter() - began) % (1 / 60))
-    mouse.up()
+    book.page.evaluate(CIRCLE, [x, y, seconds])
     book.settle(quiet)
-    return book.page.evaluate(RESULT)
+    result = book.page.evaluate(RESULT)
+    mouse.up()
+    return result
 
 
 def watch_animation(book, seconds):

@@ -17,7 +17,7 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
 const LONG_PRESS_MS = 400;
 const ANSWER_AFTER_MS = 1500;
 const REPLY_LOST_AFTER_MS = 5000;
-const USUAL_ROUND_TRIP_MS = 30;
+const USUAL_ROUND_TRIP_MS = 50; // TCP often holds a frame back for 40
 const MAX_UNHEARD = 4;
 const GONE_AFTER_MS = 3000;
 const MOTIONS = ["mousemove", "pointermove", "wheel"];
@@ -95,7 +95,8 @@ export class Figure {
     const awaited = this.awaited.length;
     // Motion is timed to arrive as Python finishes with the last: no sooner, so that no backlog
     // builds, and no later, so that drawing overlaps the trip of a frame.
-    const isHeld = isMotion ? awaited > 1 : awaited > 0 && this.unheard >= MAX_UNHEARD;
+    const isFull = awaited >= MAX_UNHEARD || (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
+    const isHeld = isMotion ? isFull : awaited > 0 && this.unheard >= MAX_UNHEARD;
     const pause = isHeld ? REPLY_LOST_AFTER_MS : isMotion && awaited ? this.busyFor : 0;
     const wait = this.busyFrom + pause - performance.now();
     if (wait > 0) {
@@ -143,7 +144,8 @@ export class Figure {
     const [heard, took] = header.heard ?? [-1, 0];
     if (this.isOwn(heard)) {
       this.awaited = this.awaited.filter((serial) => serial > heard);
-      this.busyFrom = Math.max(this.busyFrom, this.paintedAt - USUAL_ROUND_TRIP_MS);
+      const freeAt = this.paintedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
+      this.busyFrom = Math.max(this.busyFrom, freeAt);
       this.busyFor = took;
     }
     this.unheard = 0;
