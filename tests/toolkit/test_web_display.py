@@ -98,7 +98,7 @@ def test_a_screen_reader_hears_what_is_new(start):
 def test_a_screen_reader_hears_all_of_a_small_board_that_has_no_cursor(start):
     game, canvas = start(Game2048, 2)
     game.move("left")
-    (a, b), (c, d) = game.board.tiles.tolist()
+    (a, b), (c, d) = ([tile or "empty" for tile in row] for row in game.board.tiles.tolist())
     assert latest(canvas, "announce").endswith(f"{a}, {b}. {c}, {d}.")
 
 
@@ -124,7 +124,7 @@ def test_a_game_takes_its_size_back_when_there_is_room_again(start):
 def test_a_game_fills_a_phone_and_suits_a_finger(start, kind, setting):
     game, canvas = start(kind, setting, state={"width": 390, "height": 700, "touch": True})
     (left, _), (right, _) = game.ax.transData.transform([(0, 0), (1, 0)])
-    sides = [min(box.width, box.height) for box, _ in game._control.hits.widgets.buttons]
+    sides = [min(box.width, box.height) for box, _ in game._control.viewpoint.hits.widgets.buttons]
     assert (canvas.picture.shape[1], round(right - left) >= 32, min(sides) >= 43) == (
         390,
         True,
