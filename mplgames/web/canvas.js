@@ -50,7 +50,7 @@ export class Figure {
   label = "";
   printed = "";
   painted = 0;
-  paintedAt = 0;
+  arrivedAt = 0;
   lost = false;
   unheard = 0; // messages of input since the last frame
   firstSerial = Math.floor(Math.random() * 1e9); // so that a tab knows which replies are its own
@@ -76,7 +76,7 @@ export class Figure {
   send(more = {}) {
     clearTimeout(this.answerTimer);
     this.answerTimer = 0;
-    const waited = Math.round(performance.now() - this.paintedAt) / 1000;
+    const waited = Math.round(performance.now() - this.arrivedAt) / 1000;
     this.post({ painted: this.painted, waited, events: [], ...more });
   }
 
@@ -112,11 +112,12 @@ export class Figure {
 
   /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
   receive(header, data) {
-    this.queue = this.queue.then(() => this.paint(header, data)).catch(console.error);
+    const arrivedAt = performance.now();
+    this.queue = this.queue.then(() => this.paint(header, data, arrivedAt)).catch(console.error);
   }
 
-  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
-  async paint(header, data) {
+  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data  @param {number} arrivedAt */
+  async paint(header, data, arrivedAt) {
     const count = header.runs ?? 0;
     const runs = count ? await inflate(data, count) : [];
     const jpeg = header.jpeg ? await createImageBitmap(new Blob([data])) : null;
@@ -131,7 +132,7 @@ export class Figure {
         pixels.fill(runs[2 * count + i], at, (at += runs[count + i]));
       }
     }
-    [this.painted, this.paintedAt] = [header.number, performance.now()];
+    [this.painted, this.arrivedAt] = [header.number, arrivedAt];
     this.settings = header.settings ?? this.settings;
     this.controls = header.controls ?? this.controls;
     this.layout = header.layout ?? this.layout;
@@ -144,7 +145,7 @@ export class Figure {
     const [heard, took] = header.heard ?? [-1, 0];
     if (this.isOwn(heard)) {
       this.awaited = this.awaited.filter((serial) => serial > heard);
-      const freeAt = this.paintedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
+      const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
       this.busyFrom = Math.max(this.busyFrom, freeAt);
       this.busyFor = took;
     }

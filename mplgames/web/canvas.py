@@ -114,7 +114,7 @@ class WebCanvas(FigureCanvasAgg):
         self._callback_thread: int | None = None
         self._batches = 0
         self._draw_wanted = self._drawing = False
-        self._rested_at = 0.0
+        self._drawn_at = self._draw_seconds = 0.0
         self._last_error = ""
         super().__init__(figure)
         self.callbacks.exception_handler = self._report
@@ -206,7 +206,7 @@ class WebCanvas(FigureCanvasAgg):
             finally:
                 self._draw_wanted = self._drawing = False
             self._paint(self.figure.bbox)
-        self._rested_at = perf_counter() + 2 * (perf_counter() - began)
+        self._drawn_at, self._draw_seconds = perf_counter(), perf_counter() - began
 
     def draw_idle(self) -> None:
         """Draw the figure when the browser is ready for it."""
@@ -229,7 +229,7 @@ class WebCanvas(FigureCanvasAgg):
 
     def flush_events(self) -> None:
         """Make any draw that is wanted, unless drawing would then take most of the time."""
-        if self._draw_wanted and perf_counter() > self._rested_at:
+        if self._draw_wanted and perf_counter() > self._drawn_at + 2 * self._draw_seconds:
             self.draw()
 
     def new_timer(self, interval: int | None = None, callbacks: Any = None) -> TimerBase:
@@ -266,7 +266,8 @@ class WebCanvas(FigureCanvasAgg):
                 self._take_message(message)
             if message.get("reply"):  # the browser holds back further input until it has this
                 self._draw_if_wanted()
-                self._stream.tell(heard=[self._last_input, round(1000 * (perf_counter() - began))])
+                took = perf_counter() - began + self._draw_wanted * self._draw_seconds
+                self._stream.tell(heard=[self._last_input, round(1000 * took)])
         return True
 
     def set_moving(self, moving: bool = False) -> None:

@@ -32,9 +32,10 @@ Pixels = NDArray[np.int32]
 
 #: No frame is sent while this many frames, or this many bytes, await an answer. On a fast link a
 #: whole animation fits. Answers in its midst would make TCP hold back frames, by Nagle's algorithm.
-ON_FAST_LINK, ON_SLOW_LINK = (32, 400_000), (6, 12_000)
-#: A link is slow if its last two round trips both took more than this many seconds.
-SLOW = 0.08
+ON_FAST_LINK, ON_SLOW_LINK = (32, 800_000), (6, 12_000)
+#: A link is slow if its last two round trips both took more than this many seconds, beyond the
+#: time that a frame takes at this many bytes a second.
+SLOW, FAST_BYTES_PER_SECOND = 0.08, 5_000_000
 #: A running cell keeps answers from being heard, so its frames go at this pace instead.
 FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
 #: A browser that has not answered after this many seconds is taken to have gone.
@@ -170,7 +171,9 @@ class FrameStream:
         """Take note that the browser painted all frames up to one, and `waited` to say so."""
         with self._lock:
             if number in self._unanswered:
-                self._round_trips.append(perf_counter() - self._unanswered[number][1] - waited)
+                size, sent_at = self._unanswered[number]
+                trip = perf_counter() - sent_at - waited
+                self._round_trips.append(trip - size / FAST_BYTES_PER_SECOND)
             self._unanswered = {n: frame for n, frame in self._unanswered.items() if n > number}
 
     def flush(self, force: bool = False) -> None:

@@ -54,8 +54,6 @@ class PageDisplay(Display):
         """Whether the link to the browser is slow."""
         return self.canvas.has_slow_link
 
-    is_far = has_slow_link
-
     def timers_run(self, in_event: bool) -> bool:
         """Return False while a cell runs or nobody watches, since timers stand still then."""
         return self.has_timers and self.canvas.in_callback and self.canvas.watched
@@ -93,7 +91,7 @@ class PageDisplay(Display):
         return self.canvas.copy_text(text)
 
     def _follow_canvas(self) -> None:
-        self.viewport = self.room = self.canvas.viewport
+        self.viewport = self.canvas.viewport
         self.has_focus, self.uses_touch = self.canvas.focused, self.canvas.uses_touch
         self.is_abandoned = not self.canvas.watched
 
@@ -104,8 +102,6 @@ class PageDisplay(Display):
 
 class WidgetDisplay(PageDisplay):
     """A canvas in a notebook."""
-
-    gets_save_key = False
 
     def __init__(self, canvas: WebCanvas) -> None:
         super().__init__(canvas)
