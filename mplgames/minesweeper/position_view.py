@@ -22,7 +22,6 @@ class PositionRules(Rules):
     """Rules whose state is a `position`, with no mines behind it. They have no end."""
 
     position: Position
-    status = "playing"
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -71,7 +71,7 @@ class Draft(PositionRules):
         """Say how many mines the whole board has."""
         if not self._become(self.position.numbers, self.position.flags, mines):
             return False
-        vars(self)["settings"] = self.settings | {"mines": mines}  # for the settings panel
+        self.settings["mines"] = self.position.mine_count  # for the settings panel
         return True
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
