@@ -46,7 +46,7 @@ NAMES = {
 }
 #: A strip of pictures shows the whole of a board up to this size, and else only the proof's part.
 _UNCROPPED = 9
-_SUPPOSED = "#ffd666"
+_SUPPOSED = "#dccbff"
 
 
 def board_codes(board: Board, view: View) -> Codes:
@@ -113,6 +113,7 @@ def look(code: int, theme: Theme) -> Look:
         return below._replace(glyph=(*transformed(below.glyph, 0.62, 0.16, 0.16), corner))
     safe, mined = (mix(color, "white", 0.72) for color in (theme.good, theme.danger))
     ink = ink_on(_SUPPOSED)
+    faint = mix(_SUPPOSED, ink, 0.45)
     wrong_flag = glyphs.flag(theme.muted, theme.muted) + glyphs.cross(theme.danger)
     return {
         COVERED: Look(theme.covered, raised=True),
@@ -121,11 +122,11 @@ def look(code: int, theme: Theme) -> Look:
         MINE: Look(mix(theme.opened, theme.danger, 0.14), glyphs.mine(theme.mine, theme.opened)),
         EXPLODED: Look(theme.danger, glyphs.mine(ink_on(theme.danger), theme.danger)),
         WRONG_FLAG: Look(theme.opened, wrong_flag),
-        SAFE: Look(safe, transformed(icon("tick", ink), 0.85), raised=True),
+        SAFE: Look(safe, icon("tick", ink), raised=True),
         PROVED_MINE: Look(mined, glyphs.mine(ink, mined), raised=True),
         SAFE_UNDER_FLAG: Look(safe, wrong_flag, raised=True),
-        SUPPOSED_SAFE: Look(_SUPPOSED, glyphs.hollow_tick(ink, _SUPPOSED), raised=True),
-        SUPPOSED_MINE: Look(_SUPPOSED, glyphs.hollow_mine(ink, _SUPPOSED), raised=True),
+        SUPPOSED_SAFE: Look(_SUPPOSED, icon("tick", faint), raised=True),
+        SUPPOSED_MINE: Look(_SUPPOSED, glyphs.mine(faint, _SUPPOSED), raised=True),
     }.get(code, Look(theme.opened))
 
 

@@ -28,17 +28,6 @@ def mine(color: str, shine: str) -> Drawing:
     )
 
 
-def hollow_mine(color: str, face: str) -> Drawing:
-    """Return the outline of a mine, on a cell of the colour `face`."""
-    return (*mine(color, color), circle(0, 0, 0.175, face))
-
-
-def hollow_tick(color: str, face: str) -> Drawing:
-    """Return the outline of a tick, on a cell of the colour `face`."""
-    stroke = [[(-0.24, 0.02), (-0.08, 0.18), (0.24, -0.18)]]
-    return lines(stroke, color, 0.19), lines(stroke, face, 0.1)
-
-
 def cross(color: str, size: float = 0.3, x: float = 0, y: float = 0, pen: float = 0.1) -> Drawing:
     """Return an X."""
     strokes = [[(x - size, y - way * size), (x + size, y + way * size)] for way in (1, -1)]

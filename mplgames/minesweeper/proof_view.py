@@ -35,7 +35,7 @@ class Explanation(NamedTuple):
     def of(cls, hint: "Hint") -> Self:
         """Return a hint's explanation. A single step says it all, so needs no claim before it."""
         words = hint.on_screen if len(hint.steps) > 1 else ""
-        return cls(words, {hint.cell: hint.outlines[hint.cell]}, hint.steps)
+        return cls(words, hint.outlines, hint.steps)
 
 
 class ProofView(Game[B]):

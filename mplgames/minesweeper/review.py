@@ -162,8 +162,8 @@ class _Judge:
 def _proved(move: ReviewedMove, hint: Hint) -> ReviewedMove:
     """Add a proof to the verdict on a move."""
     said = hint.prefixed(move.reason)
-    claimed = {hint.cell: hint.outlines[hint.cell]}
-    outlines = claimed | move.outlines | claimed  # the move stays last, as the cell to pan to
+    # The move's own cells come last, since a review pans to the last.
+    outlines = hint.outlines | move.outlines | hint.outlines
     return replace(move, reason=said.reason, on_screen=said.on_screen, outlines=outlines)
 
 
