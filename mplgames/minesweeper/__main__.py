@@ -14,7 +14,6 @@ from ..toolkit import cli
 from .board import Board
 from .formats import ids
 
-_FIGURE_OPTIONS = ("theme", "labels", "sound", "music")
 _SIZES = ("level", "rows", "cols")
 
 
@@ -73,7 +72,7 @@ def _train(args: argparse.Namespace) -> None:
 
     difficulty = int(one_of("difficulty", args.puzzles, ("1", "2", "3", "4")))
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    with closing(Trainer(difficulty, args.seed, **cli.given(args, *_FIGURE_OPTIONS))) as trainer:
+    with closing(Trainer(difficulty, args.seed, **cli.figure_options(args))) as trainer:
         cli.show_game(trainer, args.snapshot)
 
 
@@ -94,7 +93,7 @@ def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
         position = files.read(path, settings.pop("mines", None), **settings)
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    options = cli.given(args, *_FIGURE_OPTIONS)
+    options = cli.figure_options(args)
     with closing(Editor(position, path, keep=not args.snapshot, **options)) as editor:
         if is_new:
             editor.say(f"There is no {args.edit} yet. Save will make it.")

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from ..core.rules import Rules
-from ..toolkit import COMMON, Binding, Button
+from ..toolkit import COMMON, Binding, Button, Game
 from ..toolkit.draw.cells import View
 from . import appearance
 from .position import Position
@@ -36,10 +36,8 @@ class PositionRules(Rules):
 R = TypeVar("R", bound=PositionRules)
 
 
-class PositionView(ProofView[R]):
+class PositionView(Game[R], ProofView[R]):
     """A position in Minesweeper's looks, with no clock and no records."""
-
-    timed = keeps_records = False
 
     @property
     def position(self) -> Position:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.grid import Cell
 from ..core.history import B
-from ..toolkit import Binding, Button, Game, Look, Message
+from ..toolkit import Binding, Button, GameView, Look, Message
 from ..toolkit.draw.cells import View
 from ..toolkit.draw.tiles import Outline
 from . import appearance
@@ -38,8 +38,8 @@ class Explanation(NamedTuple):
         return cls(words, hint.outlines, hint.steps)
 
 
-class ProofView(Game[B]):
-    """A figure of Minesweeper's cells. A subclass gives `cell_codes` and `explanation`."""
+class ProofView(GameView[B]):
+    """The hooks for Minesweeper's cells. A subclass gives `cell_codes` and `explanation`."""
 
     cut = appearance.CUT
     cell_sizes = (20, 45)
@@ -58,6 +58,11 @@ class ProofView(Game[B]):
         """The step of a proof that is on show, if any."""
         explanation, number = self._present_place()
         return explanation.steps[number - 1] if explanation and number else None
+
+    @property
+    def click_word(self) -> str:
+        """What messages call a click: "Tap" for a finger, or else "Click"."""
+        return "Tap" if self.ui.touch else "Click"
 
     def step_proof(self, by: int = 1) -> None:
         """Go forward or back through the proof that is on show, and pan to its cells."""
@@ -114,9 +119,8 @@ class ProofView(Game[B]):
             return Message("")
         steps = explanation.steps
         if not number:
-            return Message(
-                explanation.words + " Press > to see why." * bool(steps), explanation.tone
-            )
+            invitation = " Press > to see why." if steps else ""
+            return Message(explanation.words + invitation, explanation.tone)
         count = f"{number}/{len(steps)}. " if len(steps) > 1 else ""
         return Message(count + steps[number - 1].words, "text")
 

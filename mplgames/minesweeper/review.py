@@ -124,9 +124,7 @@ class _Judge:
         analysis, index = self._analyse(), self._index(cell)
         move = replace(move, kind=WRONG_FLAG, is_mistake=True)
         if analysis.safe[index]:
-            return _proved(
-                replace(move, reason="This flag is wrong."), deduction(analysis, [index])
-            )
+            return _proved(move, "This flag is wrong.", deduction(analysis, [index]))
         reason = f"This flag was a wrong guess. {_risk(analysis, analysis.chances[index])}."
         return replace(move, reason=reason, outlines={cell: "text"})
 
@@ -139,19 +137,17 @@ class _Judge:
         at_risk = {cell: "text" for cell in cells if not self.safe[self._index(cell)]}
         move = replace(move, cost=risk, outlines=at_risk)
         is_chord = move.move[0] == "chord"
+        this, cause = ("This chord", ", because of a wrong flag") if is_chord else ("This", "")
         if risk == 1:
-            words = "This chord trusted a wrong flag, and was" if is_chord else "This was"
-            move = replace(
-                move, kind=CERTAIN_MINE, is_mistake=True, reason=f"{words} sure to lose."
-            )
+            reason = f"{this} was sure to lose{cause}."
+            move = replace(move, kind=CERTAIN_MINE, is_mistake=True, reason=reason)
             # A chord can be sure to lose though no one of its cells is sure to be a mine.
             mines = [index for index in indices if analysis.mines[index]]
-            return _proved(move, deduction(analysis, mines)) if mines else move
+            return _proved(move, reason, deduction(analysis, mines)) if mines else move
         if safe := np.flatnonzero(analysis.safe).tolist():
-            guess = "This chord was a needless guess" if is_chord else "A needless guess"
-            reason = f"{guess}. {_risk(analysis, risk)}."
-            move = replace(move, kind=NEEDLESS, is_mistake=True, reason=reason)
-            return _proved(move, deduction(analysis, safe))
+            move = replace(move, kind=NEEDLESS, is_mistake=True)
+            reason = f"{this} was a needless guess. {_risk(analysis, risk)}."
+            return _proved(move, reason, deduction(analysis, safe))
         if analysis.tangled:
             reason = f"No safe cell was found in a tangle of numbers. {_risk(analysis, risk)}."
             return replace(move, kind=TANGLED, reason=reason)
@@ -159,12 +155,17 @@ class _Judge:
         return replace(move, kind=FORCED, reason=reason)
 
 
-def _proved(move: ReviewedMove, hint: Hint) -> ReviewedMove:
+def _proved(move: ReviewedMove, verdict: str, hint: Hint) -> ReviewedMove:
     """Add a proof to the verdict on a move."""
-    said = hint.prefixed(move.reason)
-    # The move's own cells come last, since a review pans to the last.
-    outlines = hint.outlines | move.outlines | hint.outlines
-    return replace(move, reason=said.reason, on_screen=said.on_screen, outlines=outlines)
+    claim = "green was safe" if hint.kind == "safe" else "red was certain to be a mine"
+    proved = {hint.cell: hint.outlines[hint.cell]}
+    return replace(
+        move,
+        reason=f"{verdict} {hint.reason}",
+        on_screen=f"{verdict} The cell outlined in {claim}.",
+        outlines=proved | move.outlines | proved,  # the move comes last, for a review to pan to
+        proof=hint,
+    )
 
 
 def _risk(analysis: Analysis, chance: float) -> str:

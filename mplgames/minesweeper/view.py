@@ -18,6 +18,7 @@ from ..toolkit import (
     Button,
     Cue,
     Drawing,
+    Game,
     Message,
     Readout,
     Reviewer,
@@ -34,28 +35,8 @@ if TYPE_CHECKING:  # the solver is imported when it is needed, after the first f
 FLAG_CUE = Cue((440, 587), 0.05)
 
 
-class Minesweeper(ProofView[Board]):
-    """Minesweeper, played with the mouse or the keyboard.
-
-    Parameters
-    ----------
-    level : {"beginner", "intermediate", "expert"}, optional
-    **options
-        The settings of `Board`, such as ``rows``, ``cols``, ``mines``, ``seed`` and ``no_guess``,
-        and the options of `Game`, such as ``board``, ``ax``, ``theme`` and ``labels``. A figure
-        shows at most 255x255 cells.
-
-    Attributes
-    ----------
-    flag_mode : bool
-        Whether the left button flags, for trackpads and tablets.
-
-    Examples
-    --------
-    >>> game = Minesweeper("expert", seed=1)
-    >>> game.reveal(3, 3)
-    True
-    """
+class MinesweeperView(ProofView[Board]):
+    """Minesweeper's hooks: what its keys and clicks do, and how its cells and bars look."""
 
     rules = Board
     title = "Minesweeper"
@@ -83,6 +64,7 @@ class Minesweeper(ProofView[Board]):
         Binding("2 ctrl+i", "Level", "choose_level", ("intermediate",)),
         Binding("3 ctrl+e ctrl+a", "Level", "choose_level", ("expert",)),
         Binding("e", "No-guess boards", "toggle_no_guess"),
+        Binding("q", "Analyse this position", "analyse"),
         *REVIEW,
         *AGENT,
         *ZOOM,
@@ -92,6 +74,192 @@ class Minesweeper(ProofView[Board]):
     flag_mode = False
     _odds: Odds | None = None
     _explanation: Explanation | None = None  # a hint, or the closing words
+
+    # Input
+
+    def click(self, row: int, col: int, button: str) -> None:
+        """Open, flag or chord."""
+        is_open, ui = self.board.clicked[row, col], self.ui
+        if button == "middle" or (button == "left" and is_open):
+            # The second half of a double click must not chord the number that the first opened.
+            if not (ui.double_click and self._last_move() == ("reveal", row, col)):
+                self.play("chord", row, col)
+        elif button == "right" or (self.flag_mode and not ui.cursor):
+            if not is_open:
+                self.play("flag", row, col)
+        else:
+            try:
+                self.play("reveal", row, col)
+            except UnplayableError as error:  # no board with these settings needs no guess
+                self.say(str(error), "danger")
+
+    def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
+        """Return the cells that a release would open, or the covered cell under the mouse."""
+        board, cells = self.board, [(row, col)]
+        if button == "middle" or (button and board.clicked[row, col]):
+            cells += board.grid.neighbours(row, col)
+        elif button and self.flag_mode:
+            return ()
+        return [cell for cell in cells if not (board.clicked[cell] or board.flags[cell])]
+
+    def toggle_flag_mode(self) -> None:
+        """Make the left button flag, or open again."""
+        self.flag_mode = not self.flag_mode
+
+    # Appearance
+
+    @property
+    def hexagonal(self) -> bool:
+        """Whether cells are hexagons."""
+        return self.shown.grid.kind == "hex"
+
+    def cell_codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
+        """Return the board's codes."""
+        return appearance.board_codes(board, view)
+
+    def changed(self, stepped: bool) -> None:
+        """Drop any hint, and work out the closing words, once for each position."""
+        super().changed(stepped)
+        self._explanation = self._closing_words() if self.shown.over else None
+
+    def explanation(self) -> Explanation | None:
+        """Return the hint, the review's remark on the next move, or the closing words."""
+        ui = self.ui
+        if (remark := ui.remark) and remark.proof and not self._explanation:
+            words = f"Move {remark.turn:,}. {remark.on_screen}"
+            return Explanation(words, dict(remark.outlines), remark.proof.steps, "danger")
+        return None if ui.paused else self._explanation
+
+    def own_annotation(self) -> Odds | None:
+        """Return the odds, if they are wanted and would be true."""
+        return self._odds if self.shown.has_usual_odds and not self.shown.over else None
+
+    def heading(self) -> str:
+        """Return the level, and whether it needs no guessing."""
+        level = self.shown.level.title()
+        return f"{level} · no guess" if self.shown.needs_no_guess else level
+
+    def choices(self) -> tuple[Button, ...]:
+        """Return the levels, the no-guess switch and the way to the analysis board."""
+        now, settings = self.board.level, self.board.settings
+        levels = (Button("choose_level", (n,), label=n.title(), lit=n == now) for n in LEVELS)
+        no_guess = Button("toggle_no_guess", label="No guessing", lit=settings["no_guess"])
+        return *levels, no_guess, Button("analyse", label="Analyse this position")
+
+    def tools(self) -> tuple[Button, ...]:
+        """Return flag mode, hint, odds and pause."""
+        board, paused, odds = self.shown, self.ui.paused, self._odds is not None
+        can_hint = board.has_usual_numbers and not (board.over or paused)
+        return (
+            Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
+            Button("hint", icon="hint", enabled=can_hint),
+            Button("toggle_odds", icon="%", lit=odds, enabled=board.has_usual_odds),
+            Button("pause", icon="pause", lit=paused, enabled=paused or self.history.clock.running),
+        )
+
+    def readouts(self) -> tuple[Readout, ...]:
+        """Return the mines left and the clock."""
+        return Readout("MINES", str(self.shown.mines_left)), Readout("TIME", str(int(self.elapsed)))
+
+    def face(self) -> Drawing:
+        """Return a face that holds its breath while a cell is pressed."""
+        ui, board = self.ui, self.shown
+        if ui.pressed and not (board.over or ui.replaying):
+            (row, col), button = ui.pressed
+            if self.preview(row, col, button):
+                return glyphs.face("pressing")
+        return glyphs.face(board.status)
+
+    def message(self) -> Message:
+        """Return the closing words, or how to begin."""
+        board = self.shown
+        if self.explanation() or self._odds or (self.history.cursor and board.started):
+            return super().message()
+        words = [f"{self.click_word} a cell to {'flag it' if self.flag_mode else 'begin'}."]
+        if board.status != "ready" and not board.clicked.any():
+            words.append("The mines are already laid, so the first cell can be one.")
+        if board.needs_no_guess:
+            words.append("This board needs no guessing.")
+        if board.grid.wrap:
+            words.append("Opposite edges meet.")
+        if self.ui.zoomable:
+            words.append(f"{'Pinch' if self.ui.touch else 'Scroll'} to zoom and drag to pan.")
+        return Message(" ".join(words))
+
+    def cue(self) -> Cue | None:
+        """Return the sound of the last move."""
+        return FLAG_CUE if self._last_move()[0] == "flag" else super().cue()
+
+    @classmethod
+    def agents(cls) -> dict[str, Agent]:
+        """Return the agents by name."""
+        from . import agents
+
+        return {name: getattr(agents, name) for name in ("random", "simple", "safest", "best")}
+
+    def reviewer(self) -> Reviewer | None:
+        """Return the solver's review, unless a subclass's rules would make it false."""
+        from .review import review_game
+
+        return review_game if self.shown.has_usual_moves else None
+
+    def board_id(self) -> str | None:
+        """Return the board's ID, once it has mines."""
+        return None if self.shown.status == "ready" else self.shown.id
+
+    def _last_move(self) -> tuple[Any, ...]:
+        history = self.history
+        return history.steps[history.cursor - 1].move if history.cursor else ("",)
+
+    def _closing_words(self) -> Explanation:
+        from . import solver
+        from .review import figures_in_words
+
+        board, history = self.shown, self.history
+        outcome = "" if self.ui.replaying else self.recorder.outcome
+        named = figures_in_words(history.figures)
+        figures = [f"{self.elapsed:.2f} s"] if self.elapsed else []
+        if board.status == "won":
+            figures.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")
+            forms = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
+            figures += [forms[name].format(value) for name, value in named.items()]
+            return Explanation(f"Cleared! {outcome}\n{' · '.join(figures)}", {}, tone="good")
+        line = " · ".join(filter(None, [*figures, named and f"3BV {named['3BV']}", outcome]))
+        if not (history.cursor and board.has_usual_moves):
+            return Explanation(f"That was a mine.\n{line}", {})
+        before = history.board_at(history.cursor - 1).position
+        match self._last_move():
+            case ("chord", row, col):
+                wrong_flags = np.argwhere(board.flags & ~board.mines).tolist()
+                verdict = solver.review_chord(before, (row, col), wrong_flags)
+            case _:
+                row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
+                verdict = solver.review(before, (row, col))
+        return Explanation(f"{verdict.on_screen}\n{line}", verdict.outlines)
+
+
+class Minesweeper(Game[Board], MinesweeperView):
+    """Minesweeper, played with the mouse or the keyboard.
+
+    Parameters
+    ----------
+    level : {"beginner", "intermediate", "expert"}, optional
+    **options
+        The settings of `Board`, such as ``rows``, ``cols``, ``mines``, ``seed`` and ``no_guess``,
+        and the options of `Game`, such as ``board``, ``ax``, ``theme`` and ``labels``. A figure
+        shows at most 255x255 cells.
+
+    Attributes
+    ----------
+    flag_mode : bool
+        Whether the left button flags, for trackpads and tablets.
+
+    Examples
+    --------
+    >>> game = Minesweeper("expert", seed=1)
+    >>> game.reveal(3, 3)
+    True
+    """
 
     def __init__(self, level: str | None = None, **options: Any) -> None:
         super().__init__(level=level, **options)
@@ -168,37 +336,6 @@ class Minesweeper(ProofView[Board]):
             self.show_odds = odds is not None
             raise
 
-    # Input
-
-    def click(self, row: int, col: int, button: str) -> None:
-        """Open, flag or chord."""
-        is_open, ui = self.board.clicked[row, col], self.ui
-        if button == "middle" or (button == "left" and is_open):
-            # The second half of a double click must not chord the number that the first opened.
-            if not (ui.double_click and self._last_move() == ("reveal", row, col)):
-                self.play("chord", row, col)
-        elif button == "right" or (self.flag_mode and not ui.cursor):
-            if not is_open:
-                self.play("flag", row, col)
-        else:
-            try:
-                self.play("reveal", row, col)
-            except UnplayableError as error:  # no board with these settings needs no guess
-                self.say(str(error), "danger")
-
-    def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
-        """Return the cells that a release would open, or the covered cell under the mouse."""
-        board, cells = self.board, [(row, col)]
-        if button == "middle" or (button and board.clicked[row, col]):
-            cells += board.grid.neighbours(row, col)
-        elif button and self.flag_mode:
-            return ()
-        return [cell for cell in cells if not (board.clicked[cell] or board.flags[cell])]
-
-    def toggle_flag_mode(self) -> None:
-        """Make the left button flag, or open again."""
-        self.flag_mode = not self.flag_mode
-
     def toggle_odds(self) -> None:
         """Show or hide the odds."""
         self.show_odds = not self.show_odds
@@ -213,130 +350,19 @@ class Minesweeper(ProofView[Board]):
         head_start = min(self.board.settings["head_start"], rows * cols - mines - 1)
         self.change_settings(level=level, head_start=head_start)
 
-    # Appearance
+    def analyse(self) -> None:
+        """Put the position on an analysis board, which stands in for the game until it is left."""
+        if not self.shown.has_usual_numbers:
+            self.say("With these rules, the position cannot be analysed.")
+            return
+        self.note_help("the analysis board")
+        ax = self.ax.figure.add_axes(self.ax.get_position().bounds)
+        self.ax.set_visible(False)
 
-    @property
-    def hexagonal(self) -> bool:
-        """Whether cells are hexagons."""
-        return self.shown.grid.kind == "hex"
+        def come_back() -> None:
+            ax.remove()
+            self.ax.set_visible(True)
+            self.refresh()
 
-    def cell_codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
-        """Return the board's codes."""
-        return appearance.board_codes(board, view)
-
-    def changed(self, stepped: bool) -> None:
-        """Drop any hint, and work out the closing words, once for each position."""
-        super().changed(stepped)
-        self._explanation = self._closing_words() if self.shown.over else None
-
-    def explanation(self) -> Explanation | None:
-        """Return the hint, the review's remark on the next move, or the closing words."""
-        return None if self.ui.paused else self._explanation
-
-    def own_annotation(self) -> Odds | None:
-        """Return the odds, if they are wanted and would be true."""
-        return (
-            self._odds if self._odds and self.shown.has_usual_odds and not self.shown.over else None
-        )
-
-    def heading(self) -> str:
-        """Return the level, and whether it needs no guessing."""
-        level = self.shown.level.title()
-        return f"{level} · no guess" if self.shown.needs_no_guess else level
-
-    def choices(self) -> tuple[Button, ...]:
-        """Return the levels and the no-guess switch."""
-        now, settings = self.board.level, self.board.settings
-        levels = (Button("choose_level", (n,), label=n.title(), lit=n == now) for n in LEVELS)
-        return *levels, Button("toggle_no_guess", label="No guessing", lit=settings["no_guess"])
-
-    def tools(self) -> tuple[Button, ...]:
-        """Return flag mode, hint, odds and pause."""
-        board, paused = self.shown, self.ui.paused
-        can_hint = board.has_usual_numbers and not (board.over or paused)
-        return (
-            Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
-            Button("hint", icon="hint", enabled=can_hint),
-            Button("toggle_odds", icon="%", lit=self.show_odds, enabled=board.has_usual_odds),
-            Button("pause", icon="pause", lit=paused, enabled=paused or self.history.clock.running),
-        )
-
-    def readouts(self) -> tuple[Readout, ...]:
-        """Return the mines left and the clock."""
-        return Readout("MINES", str(self.shown.mines_left)), Readout("TIME", str(int(self.elapsed)))
-
-    def face(self) -> Drawing:
-        """Return a face that holds its breath while a cell is pressed."""
-        ui, board = self.ui, self.shown
-        if ui.pressed and not (board.over or ui.replaying):
-            (row, col), button = ui.pressed
-            if self.preview(row, col, button):
-                return glyphs.face("pressing")
-        return glyphs.face(board.status)
-
-    def message(self) -> Message:
-        """Return the closing words, or how to begin."""
-        board = self.shown
-        if self.explanation() or self._odds or (self.history.cursor and board.started):
-            return super().message()
-        words = ["Tap a cell to flag it." if self.flag_mode else "Click a cell to begin."]
-        if board.status != "ready" and not board.clicked.any():
-            words.append("The mines are already laid, so the first cell can be one.")
-        if board.needs_no_guess:
-            words.append("This board needs no guessing.")
-        if board.grid.wrap:
-            words.append("Opposite edges meet.")
-        if self.ui.zoomable:
-            words.append("Scroll to zoom and drag to pan.")
-        return Message(" ".join(words))
-
-    def cue(self) -> Cue | None:
-        """Return the sound of the last move."""
-        return FLAG_CUE if self._last_move()[0] == "flag" else super().cue()
-
-    @classmethod
-    def agents(cls) -> dict[str, Agent]:
-        """Return the agents by name."""
-        from . import agents
-
-        return {name: getattr(agents, name) for name in ("random", "simple", "safest", "best")}
-
-    def reviewer(self) -> Reviewer | None:
-        """Return the solver's review, unless a subclass's rules would make it false."""
-        from .review import review_game
-
-        return review_game if self.shown.has_usual_moves else None
-
-    def board_id(self) -> str | None:
-        """Return the board's ID, once it has mines."""
-        return None if self.shown.status == "ready" else self.shown.id
-
-    def _last_move(self) -> tuple[Any, ...]:
-        history = self.history
-        return history.steps[history.cursor - 1].move if history.cursor else ("",)
-
-    def _closing_words(self) -> Explanation:
-        from . import solver
-        from .review import figures_in_words
-
-        board, history = self.shown, self.history
-        outcome = "" if self.ui.replaying else self.recorder.outcome
-        named = figures_in_words(history.figures)
-        figures = [f"{self.elapsed:.2f} s"] if self.elapsed else []
-        if board.status == "won":
-            figures.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")
-            forms = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
-            figures += [forms[name].format(value) for name, value in named.items()]
-            return Explanation(f"Cleared! {outcome}\n{' · '.join(figures)}", {}, tone="good")
-        line = " · ".join(filter(None, [*figures, named and f"3BV {named['3BV']}", outcome]))
-        if not (history.cursor and board.has_usual_moves):
-            return Explanation(f"That was a mine.\n{line}", {})
-        before = history.board_at(history.cursor - 1).position
-        match self._last_move():
-            case ("chord", row, col):
-                wrong_flags = np.argwhere(board.flags & ~board.mines).tolist()
-                verdict = solver.review_chord(before, (row, col), wrong_flags)
-            case _:
-                row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
-                verdict = solver.review(before, (row, col))
-        return Explanation(f"{verdict.on_screen}\n{line}", verdict.outlines)
+        looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
+        self.shown.position.edit(keep=True, on_leave=come_back, **looks)

@@ -41,10 +41,15 @@ def edit(timers):
 
         @property
         def words(self):
-            self.game._control.ui.annotator.collect(None)
+            self.game._control.annotator.collect(None)
             return super().words
 
     return lambda position=PATTERN, **options: Unhurried(position.edit(**options))
+
+
+def first_words(position):
+    found = hint(position, want="safe")
+    return found.on_screen if len(found.steps) > 1 else found.steps[0].words
 
 
 def test_clicks_count_up_as_far_as_a_cell_has_neighbours(edit):
@@ -81,9 +86,9 @@ def test_keys_can_set_everything_and_undo_takes_it_back(edit):
 def test_odds_and_hints_follow_the_edits(edit):
     player = edit()
     player.keys("i")
-    assert player.words == hint(PATTERN, want="safe").on_screen
+    assert player.words.startswith(first_words(PATTERN))
     player.type((0, 2), "2")
-    assert player.words == hint(player.game.position, want="safe").on_screen
+    assert player.words.startswith(first_words(player.game.position))
     assert player.game.highlights().keys() == hint(player.game.position, "safe").outlines.keys()
     player.type((0, 0), "1")
     player.type((0, 4), "1")
@@ -132,7 +137,7 @@ def test_editing_goes_on_while_the_solver_is_busy(edit, monkeypatch):
     player.type((2, 2), "5")
     player.type((2, 2), "0")
     player.type((2, 0), "3")
-    assert player.game._control.ui.annotator.is_busy
+    assert player.game._control.annotator.is_busy
     may_finish.set()
     assert "outlined 3" in player.words
     assert player.game.highlights().keys() == {(2, 0)}
@@ -179,7 +184,7 @@ def test_other_grids_are_saved_as_text(edit, options):
     player = edit(Position(np.full((4, 5), -1), 3, **options))
     player.type((0, 0), "0")
     player.keys("i")
-    assert player.words == hint(player.game.position, want="safe").on_screen
+    assert player.words.startswith(first_words(player.game.position))
     player.keys("ctrl+s")
     assert "A .mine file cannot hold" in player.words
     assert Position.read("position.txt") == player.game.position
@@ -404,3 +409,21 @@ def test_bad_options(words, cause, capsys):
     with pytest.raises(SystemExit):
         main(words.split())
     assert cause in capsys.readouterr().err
+
+
+def test_a_game_sends_its_position_here_and_takes_over_again(home):
+    game = Minesweeper(seed=3)
+    player = Player(game)
+    player.click((3, 3))
+    before, position = player.pixels(), game.board.position
+    player.keys("m")
+    player.click("Analyse this position")
+    assert (player.pixels() != before).any()
+    player.keys("]")
+    assert kept(home) == [Position(position.numbers, position.mine_count + 1)]
+    player.click((0, 0), RIGHT)
+    assert kept(home)[0].flags[0, 0] and game.board.position == position
+    player.keys("q")
+    assert (game.fig.axes, player.stale_pixels()) == ([game.ax], 0)
+    player.keys("u")
+    assert game.board.status == "ready"

@@ -50,7 +50,7 @@ def test_a_puzzle_shows_its_answer_and_starts_again(puzzle):
     other, player = puzzle.show(ax=left), Player(puzzle.show(ax=right))
     task = player.words
     player.click("hint")
-    assert player.words == puzzle.on_screen
+    assert player.words.startswith(puzzle.on_screen)
     assert not other.highlights()
     player.keys("n", over=(0, 0))
     assert (player.words, player.game.position) == (task, puzzle.position)

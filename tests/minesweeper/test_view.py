@@ -10,7 +10,7 @@ from playing import LEFT, MIDDLE, RIGHT, Player
 
 from mplgames import Minesweeper
 from mplgames.core.records import summaries
-from mplgames.minesweeper import Board, probabilities
+from mplgames.minesweeper import Board, Position, probabilities, puzzles
 
 HANDS = sorted((ROOT.parent / "shared" / "hands").glob("*.json"))
 PICTURE = """
@@ -362,3 +362,72 @@ def test_a_screen_reader_hears_a_number_or_what_hides_it():
     game = Minesweeper(board=Board.from_text("* 2 .\nF . ."))
     heard = [game.describe(*cell) for cell in [(0, 0), (0, 1), (1, 0)]]
     assert heard == ["Covered", "2", "Flag"]
+
+
+def test_a_screen_reader_hears_words_in_a_puzzle_and_on_the_analysis_board():
+    editor = Position.from_text("F 1 .", 1).edit()
+    assert [editor.describe(0, col) for col in range(3)] == ["Flag", "1", "Covered"]
+    (puzzle,) = puzzles(1, seed=1)
+    game = puzzle.show()
+    game.show_answer()
+    assert game.describe(*puzzle.hint.cell).startswith("Proved safe")
+
+
+def test_a_retry_says_that_its_first_cell_can_be_a_mine():
+    player = Player(Minesweeper(seed=3))
+    assert "can be one" not in player.words
+    player.click((3, 3))
+    player.game.retry()
+    for _ in range(2):  # a flag opens nothing
+        assert "the first cell can be one" in player.words
+        player.click((0, 0), RIGHT)
+
+
+def test_asking_for_the_odds_in_a_pause_is_no_help_until_they_show(monkeypatch):
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: 3)
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    player.keys("p", "o", "o", "p")
+    assert player.game.history.aid is None
+    player.keys("p", "o", "p")
+    assert player.game.history.aid == "the odds"
+
+
+def test_a_loss_by_a_chord_speaks_of_the_chord_and_the_wrong_flag():
+    game = Minesweeper(board=Board.from_text("* 1 . .\n. . . *"))
+    game.flag(1, 1)
+    game.chord(0, 1)
+    assert "chord" in game.message().words and "a wrong flag" in game.message().words
+    assert game.highlights().keys() >= {(0, 1), (1, 1)}
+
+
+def test_a_chord_that_was_sure_to_lose_is_a_certain_mine():
+    game = Minesweeper(board=Board.from_text("1 1 .\n* . ."))
+    game.flag(0, 2)
+    game.chord(0, 1)
+    move = game.review(progress=False).moves[-1]
+    assert (move.kind, move.cost) == ("certain mine", 1)
+    assert move.reason == "This chord was sure to lose, because of a wrong flag."
+
+
+def test_the_closing_words_and_the_review_show_the_boards_own_figures():
+    class Generous(Board):
+        def record_figures(self, *args, **options):
+            return {"3BV": 7, "3BV/s": 1.25, "Efficiency %": 88}
+
+    game = Minesweeper(board=Generous.from_text("* ."))
+    game.reveal(0, 1)
+    assert game.message().words.endswith("3BV 7 · 1.25 3BV/s · 88% efficiency")
+    assert [*game.review(progress=False).summary.values()][-3:] == ["7", "1.25", "88%"]
+
+
+def test_a_review_pans_to_its_mistake():
+    game = Minesweeper(rows=80, cols=80, mines=900, seed=1)
+    player = Player(game)
+    game.reveal(40, 40)
+    row, col = np.argwhere(game.board.mines)[0]
+    game.reveal(row, col)
+    player.keys("c", "c")
+    rows, cols = player.scene.geometry.visible
+    assert "needless" in player.words
+    assert rows.start <= row < rows.stop < 40 and cols.start <= col < cols.stop

@@ -1,6 +1,6 @@
 """The analysis board: a figure in which a position is set up, with live odds and hints."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,8 @@ class Editor(PositionView[Draft]):
         The position's file, which Save offers to replace, or makes if there is none.
     keep : bool
         Whether to keep edits that are not saved in the data folder, and offer those kept before.
+    on_leave : callable, optional
+        With this, a Back button closes the board and then calls it.
     **options
         Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
 
@@ -66,6 +68,7 @@ class Editor(PositionView[Draft]):
         Binding("ctrl+o cmd+o", "Open a file", "choose_file"),
         Binding("ctrl+s cmd+s", "Save", "ask_to_save"),
         Binding("n f2 f5", "Clear the board", "new_game"),
+        Binding("q", "Back to the game", "leave"),
         *(binding for binding in ZOOM if binding.keys not in NUMBERS),
         *KEYS,
     )
@@ -80,13 +83,14 @@ class Editor(PositionView[Draft]):
         path: FilePath | None = None,
         *,
         keep: bool = False,
+        on_leave: Callable[[], None] | None = None,
         **options: Any,
     ) -> None:
         self._document = Document(None if path is None else Path(path).expanduser().absolute())
         self._documents: dict[str, Document] = {}  # by `History.id`, to go back with undo
         self._stored = {self.path: position}  # what each file holds, or the caller for None
-        self._keeps, self._offered = keep, backups() if keep else []
-        self._findings = Findings(odds=True, hint=False)
+        self._keeps, self._offered = keep, backups() if keep and not on_leave else []
+        self._findings, self._on_leave = Findings(odds=True, hint=False), on_leave
         if position is not None:
             options["board"] = Draft.of(position)
         super().__init__(**options)
@@ -146,6 +150,12 @@ class Editor(PositionView[Draft]):
             super().new_game(board, **changes)
             if _is_empty(self.position) and not was_empty:
                 self.say("Cleared. Undo brings the position back.")
+
+    def leave(self) -> None:
+        """Go back to the game that sent its position here, if one did."""
+        if self._on_leave:
+            self.close()
+            self._on_leave()
 
     # Odds and hints
 
@@ -285,8 +295,9 @@ class Editor(PositionView[Draft]):
         )
 
     def tools(self) -> tuple[Button, ...]:
-        """Return the brushes, hints and odds."""
+        """Return any way back, the brushes, hints and odds."""
         return (
+            *([Button("leave", icon="left")] if self._on_leave else []),
             Button("toggle_brush", (FLAG,), icon="flag", lit=self.brush == FLAG),
             Button("toggle_brush", (COVER,), icon="■", lit=self.brush == COVER),
             Button("toggle_hints", icon="hint", lit=self._findings.wants_hint),
@@ -317,7 +328,7 @@ class Editor(PositionView[Draft]):
         if self.explanation() or not (self.brush or _is_empty(self.position)):
             return super().message()
         wraps = " Opposite edges meet." if self.position.grid.wrap else ""
-        return Message(f"Click a cell to {_BRUSHES[self.brush]}.{wraps}")
+        return Message(f"{self.click_word} a cell to {_BRUSHES[self.brush]}.{wraps}")
 
 
 def _is_empty(position: Position) -> bool:

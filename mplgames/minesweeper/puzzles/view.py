@@ -117,7 +117,7 @@ class PuzzleView(PositionView[Question]):
         """Return the task, or the verdict."""
         if self.shown.verdict:
             return super().message()
-        return Message("Click a cell that is certain to be safe.")
+        return Message(f"{self.click_word} a cell that is certain to be safe.")
 
     def cue(self) -> Cue:
         """Return the sound of the verdict."""
