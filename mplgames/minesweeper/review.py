@@ -163,7 +163,7 @@ def _proved(move: ReviewedMove, verdict: str, hint: Hint) -> ReviewedMove:
         move,
         reason=f"{verdict} {hint.reason}",
         on_screen=f"{verdict} The cell outlined in {claim}.",
-        outlines=proved | move.outlines | proved,  # the move comes last, for a review to pan to
+        outlines={**proved, **move.outlines, **proved},  # the move last, for a review to pan to
         proof=hint,
     )
 

@@ -224,13 +224,14 @@ class MinesweeperView(ProofView[Board]):
             forms = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
             figures += [forms[name].format(value) for name, value in named.items()]
             return Explanation(f"Cleared! {outcome}\n{' · '.join(figures)}", {}, tone="good")
-        line = " · ".join(filter(None, [*figures, named and f"3BV {named['3BV']}", outcome]))
+        figures += [f"3BV {named['3BV']}"] if "3BV" in named else []
+        line = " · ".join(filter(None, [*figures, outcome]))
         if not (history.cursor and board.has_usual_moves):
             return Explanation(f"That was a mine.\n{line}", {})
         before = history.board_at(history.cursor - 1).position
         match self._last_move():
             case ("chord", row, col):
-                wrong_flags = np.argwhere(board.flags & ~board.mines).tolist()
+                wrong_flags = [(r, c) for r, c in np.argwhere(board.flags & ~board.mines).tolist()]
                 verdict = solver.review_chord(before, (row, col), wrong_flags)
             case _:
                 row, col = np.argwhere(board.mines & board.clicked)[0].tolist()

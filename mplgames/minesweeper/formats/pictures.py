@@ -49,7 +49,7 @@ class Layout(NamedTuple):
     def settings(self, given: dict[str, Any]) -> dict[str, Any]:
         """Return the `given` settings with this layout's grid, unless they contradict it."""
         grid = self.grid
-        settings = {"grid": self.kind, "wrap": bool(grid and grid.wrap)} | given
+        settings: dict[str, Any] = {"grid": self.kind, "wrap": bool(grid and grid.wrap), **given}
         if grid and grid != Grid(*grid.shape, settings["grid"], settings["wrap"]):
             raise ValueError(f"this ID is of a {grid.label or 'plain'} board: drop grid and wrap")
         return settings

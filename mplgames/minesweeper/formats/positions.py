@@ -48,14 +48,15 @@ def position_from_text(picture: str, mine_count: int | None, **options: Any) -> 
         )
     numbers = np.where(text.any_of(symbols, DIGITS), symbols.view(np.int8) - ord("0"), -1)
     kind = "hex" if stated.get("hex") else text.grid_kind(lines)
-    options = {"grid": kind, "wrap": bool(stated.get("torus"))} | options
+    options.setdefault("wrap", bool(stated.get("torus")))
+    if not isinstance(grid := options.pop("grid", kind), Grid):
+        grid = Grid(len(numbers), numbers.shape[1], grid, options["wrap"])
     if mine_count is None and header:
         mine_count = int(stated["mines"])
     elif mine_count is None:
-        grid = Grid(len(numbers), numbers.shape[1], kind, options["wrap"])
         mine_count = _count_known_mines(numbers, text.any_of(symbols, "*"), grid)
     flags = text.any_of(symbols, "F*")
-    return {"numbers": numbers, "mine_count": mine_count, "flags": flags, **options}
+    return {"numbers": numbers, "mine_count": mine_count, "flags": flags, "grid": grid, **options}
 
 
 def _count_known_mines(numbers: np.ndarray, known: Mask, grid: Grid) -> int:
