@@ -363,7 +363,8 @@ class Minesweeper(Game[Board], MinesweeperView):
         def come_back() -> None:
             ax.remove()
             self.ax.set_visible(True)
-            self.refresh()
+            self.fig.canvas.draw_idle()
 
         looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
         self.shown.position.edit(keep=True, on_leave=come_back, **looks)
+        self.fig.canvas.draw_idle()
