@@ -43,6 +43,11 @@ class Needs(NamedTuple):
         return FINGER if self.touch else TOOL
 
     @property
+    def footer(self) -> int:
+        """The height of the footer. A phone is narrow, so its messages take more lines."""
+        return FOOTER + (32 if self.touch else 0)
+
+    @property
     def least_cell(self) -> int:
         """The board starts whole if its cells can be this wide, and otherwise zoomed in."""
         least = self.cell_sizes[0]
@@ -58,7 +63,7 @@ class Needs(NamedTuple):
         """The room that the bars and labels take on each side of the board."""
         left, top, right, bottom = self.margins
         top += TOOLBAR - TOOL + self.tool + HEADER
-        bottom += FOOTER + KEYPAD_ROW * self.keypad_rows
+        bottom += self.footer + KEYPAD_ROW * self.keypad_rows
         return Box(MARGIN + left, top, MARGIN + right, bottom)
 
     @property
@@ -154,5 +159,5 @@ def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Need
 
     below, keys = view.bottom + margins.bottom, KEYPAD_ROW * needs.keypad_rows
     toolbar, status = band(header, -5 - needs.tool, needs.tool), band(header, 3, 44)
-    footer, keypad = band(below, 10 + keys, FOOTER - 14), band(below, 12, keys - 6)
+    footer, keypad = band(below, 10 + keys, needs.footer - 14), band(below, 12, keys - 6)
     return Frame(unit, toolbar, status, footer, keypad, needs.keypad_rows)

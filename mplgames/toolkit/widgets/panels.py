@@ -158,6 +158,7 @@ def _item(
     return DrawnWidgets.at(box, shapes, button)
 
 
+@lru_cache(maxsize=64)
 def _field(
     theme: Theme, unit: float, box: Box, field: Field, index: int, state: ButtonState | None
 ) -> DrawnWidgets:
