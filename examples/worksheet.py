@@ -32,7 +32,7 @@ with PdfPages("worksheet.pdf") as pdf:
         safe = ", ".join(f"({row}, {col})" for row, col in np.argwhere(puzzle.safe))
         lines = [f"Puzzle {number}. Safe: {safe}"]
         lines += [f"{n}. {step}" for n, step in enumerate(puzzle.hint.steps, 1)]
-        key = "\n".join(textwrap.fill(line, 100, subsequent_indent="    ") for line in lines)
-        ax.text(1.03, 0.92, key, transform=ax.transAxes, va="top", size=7)
+        key = "\n".join(textwrap.fill(line, 90, subsequent_indent="    ") for line in lines)
+        ax.text(1.03, 0.92, key, transform=ax.transAxes, va="top", size=8)
     pdf.savefig(fig)
     plt.close(fig)

@@ -1,5 +1,7 @@
 """What every Minesweeper figure shares: its looks, and stepping through a proof on the board."""
 
+from functools import partial
+from math import dist
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -65,14 +67,15 @@ class ProofView(GameView[B]):
         return "Tap" if self.ui.touch else "Click"
 
     def step_proof(self, by: int = 1) -> None:
-        """Go forward or back through the proof that is on show, and pan to its cells."""
+        """Go forward or back through the proof that is on show, and pan to its middle cell."""
         explanation, number = self._present_place()
         if explanation is None:
             return
         with self.updating():
             self._place = explanation, min(max(number + by, 0), len(explanation.steps))
-            for cell in (self.proof_step or explanation).outlines:
-                self.look_at(cell)
+            step = self.proof_step
+            if cells := [*step.outlines] if step else [*explanation.outlines][-1:]:
+                self.look_at(min(cells, key=partial(dist, np.mean(cells, axis=0))))
             # Said, and not left to `message`, so that the name of a button cannot cover it.
             self.say(*ProofView.message(self)[:2])
 

@@ -166,6 +166,13 @@ def test_a_title_is_no_row(title):
         assert str(Position.from_text(text, 2)) == ". . . . .\n1 1 2 1 1"
 
 
+def test_a_number_before_a_note_is_a_row_only_if_an_arrow_points_at_it():
+    assert Position.from_text("....\n1221 <- the numbers", 2).shape == (2, 4)
+    assert Position.from_text("2024 (spring)\n...\n121", 2).shape == (2, 3)
+    with pytest.raises(ValueError, match="both cells and words"):
+        Position.from_text("2024 (spring)\n....\n1221", 2)
+
+
 def test_dashes_that_may_be_a_row_or_an_underline_are_refused():
     with pytest.raises(ValueError, match="line 2 may be a row or the underline"):
         Position.from_text("Puzzle\n-----\n--1--\n11211", 2)

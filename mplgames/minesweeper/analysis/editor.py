@@ -89,7 +89,8 @@ class Editor(PositionView[Draft]):
         self._document = Document(None if path is None else Path(path).expanduser().absolute())
         self._documents: dict[str, Document] = {}  # by `History.id`, to go back with undo
         self._stored = {self.path: position}  # what each file holds, or the caller for None
-        self._keeps, self._offered = keep, backups() if keep and not on_leave else []
+        self._keeps = keep
+        self._offered = next(iter(backups()), None) if keep and not on_leave else None
         self._findings, self._on_leave = Findings(odds=True, hint=False), on_leave
         if position is not None:
             options["board"] = Draft.of(position)
@@ -216,7 +217,8 @@ class Editor(PositionView[Draft]):
     def discard(self) -> None:
         """Delete the kept position that is on offer."""
         if self._offered:
-            self._offered.pop(0).unlink(missing_ok=True)
+            self._offered.unlink(missing_ok=True)
+        self._offered = None
 
     def choose_file(self, page: int = 0) -> None:
         """List the positions in the folder of the last file, or else in the current one."""
@@ -275,7 +277,7 @@ class Editor(PositionView[Draft]):
         name, *arguments = history.steps[history.cursor - 1].move if history.cursor else ("",)
         self._findings.edited = (arguments[0], arguments[1]) if name == "put" else None
         if stepped or len(self._documents) > 1:
-            self._offered = []
+            self._offered = None
         self._back_up()
 
     def overlay(self) -> Panel | None:
@@ -307,7 +309,7 @@ class Editor(PositionView[Draft]):
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for a kept position, for a proof, or else for the mine count."""
         if self._offered:
-            accept = Button("open", (self._offered[0],), label="Open")
+            accept = Button("open", (self._offered,), label="Open")
             return accept, Button("discard", label="Discard")
         fewer, more = Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")
         buttons = super().controls() or (fewer, more)

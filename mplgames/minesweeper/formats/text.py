@@ -62,11 +62,12 @@ def content_lines(text: str, allowed: str) -> list[Line]:
     used = "".join(line.text[:200] for line in lines[start:stop]).upper()
     cells = set(allowed) - (set(_ALSO_MARKUP) - set(used) if re.search("[.?H#]", used) else set())
     width = len("".join(lines[stop - 1].text.split(maxsplit=MAX_SIDE)))
+    has_header = re.match(r"\d+\s*[x×]", lines[start].text, re.IGNORECASE)
 
     def is_row(line: Line) -> bool:
         return len(line.text) == width and set(line.text) <= cells
 
-    if start > 1 and is_row(lines[start - 1]) and "X" not in lines[start].text.upper():
+    if start > 1 and is_row(lines[start - 1]) and not has_header:
         start -= 1
         if abs(len(lines[start - 1].text) - width) <= 2:
             raise ValueError(
@@ -110,11 +111,12 @@ def _holds_cells(line: str, cells: set[str], width: int) -> bool:
 
 def _split_off_note(line: Line, allowed: str) -> Line:
     """Part a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
-    marker = re.search(r"\s(?:[<←(;]|//)" + ("" if "#" in allowed else r"|\s#"), line.text)
+    marker = re.search("[<←(;]|//" if "#" in allowed else "[<←(;#]|//", line.text)
     if not marker:
         return line
     row, note = line.text[: marker.start()].rstrip(), line.text[marker.start() :].strip()
-    if len(row) < 2 or row.upper().strip(allowed + " \t") or not _has_word(note):
+    may_be_title = len(row) < 2 or (row.isdigit() and marker[0] not in "<←")  # 2024 (spring)
+    if may_be_title or row.upper().strip(allowed + " \t") or not _has_word(note):
         return line
     return Line(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
 
