@@ -12,6 +12,7 @@ from ..toolkit import (
     Binding,
     Button,
     Cue,
+    Cut,
     Game,
     GameView,
     Look,
@@ -21,12 +22,14 @@ from ..toolkit import (
     Reviewer,
     Theme,
     cues,
+    ink_on,
+    mix,
     steering,
+    text,
 )
-from . import appearance
 from .board import Board
 from .motion import POP, SLIDE, Motion
-from .sliding import Tiles
+from .sliding import MAX_TILE, Tiles
 
 MERGE_CUE = Cue((392, 523), 0.04)
 SIZES = (3, 4, 5, 6)
@@ -41,7 +44,7 @@ class View2048(GameView[Board]):
         "Slide all the tiles one way. Two equal tiles that meet join into their sum, and a new "
         "tile appears after each move. Reach the target before the board is stuck."
     )
-    cut = appearance.CUT
+    cut = Cut(gap=0.1, rounding=0.09)
     cell_sizes = (35, 104)
     swipes = needs_keys = True
     timed = False
@@ -70,8 +73,14 @@ class View2048(GameView[Board]):
         return board.tiles[view]
 
     def look(self, code: int) -> Look:
-        """Return the look of a tile."""
-        return appearance.look(code, self.theme)
+        """Return the look of a tile, or of an empty cell."""
+        if code == 0:
+            return Look(mix(self.theme.tray, self.theme.covered, 0.36))
+        color = _tile_color(code, self.theme)
+        # Past eight digits a number would shrink to a smudge.
+        is_huge = code >= 10**8 and code.bit_count() == 1
+        words = f"2^{code.bit_length() - 1}" if is_huge else str(code)
+        return Look(color, (text(words, ink_on(color), 0.46, fit=0.82),), raised=True)
 
     def describe(self, row: int, col: int) -> str:
         """Return a tile's value, or "empty"."""
@@ -199,9 +208,7 @@ class Game2048(Game[Board], View2048):
     ) -> None:
         self._animated = boolean("animate", animate)
         if colors is not None:
-            options["theme"] = appearance.recolored(
-                Theme.named(options.get("theme", "light")), colors
-            )
+            options["theme"] = _recolored(Theme.named(options.get("theme", "light")), colors)
         super().__init__(size=size, **options)
 
     def move(self, direction: str) -> bool:
@@ -232,3 +239,17 @@ class Game2048(Game[Board], View2048):
     def choose_size(self, side: int) -> None:
         """Go to a game on a square board."""
         self.change_settings(size=side)
+
+
+def _recolored(theme: Theme, colors: Sequence[Any] | Mapping[int, Any]) -> Theme:
+    """Return a theme with other tile colours: all of them in order, or some by face value."""
+    if not isinstance(colors, Mapping):
+        return theme.replace(tiles=colors)
+    values = [2**power for power in range(1, MAX_TILE.bit_length())]
+    if strangers := [value for value in colors if value not in values]:
+        raise ValueError(f"colors must be keyed by tiles such as 2 and 4, not {strangers[0]!r}")
+    return theme.replace(tiles=[colors.get(value, _tile_color(value, theme)) for value in values])
+
+
+def _tile_color(value: int, theme: Theme) -> str:
+    return str(theme.tiles[(value.bit_length() - 2) % len(theme.tiles)])

@@ -22,6 +22,7 @@ from mplgames.toolkit import (
     Readout,
     Rules,
     move,
+    text,
 )
 from mplgames.toolkit.control.actions import Actions
 
@@ -42,7 +43,7 @@ class TallyGame(Game):
     rules = Tally
 
     def codes(self, board, view):
-        return np.full((3, 3), board.total)[view]
+        return [[board.total] * 3] * 3
 
     def look(self, code):
         return Look(self.theme.covered)
@@ -168,7 +169,13 @@ def test_typed_letters_come_before_bindings_only_if_they_are_used():
     [
         ("look", None, "is a `return` missing"),
         ("look", Look("red", "X"), "glyph"),
-        ("codes", [1, 2], "shape"),
+        ("look", "red", "'red': that is not a Look"),
+        ("look", Look("reddish"), "'reddish' is not a colour"),
+        ("look", Look("red", text("3", "k")), "glyph must be a tuple"),
+        ("look", Look("red", (text("3", 0.5),)), "0.5 is not a colour"),
+        ("codes", [1, 2], r"an array of shape \(2,\).* shape \(3, 3\)"),
+        ("codes", [[1], [1, 2]], "an integer for each cell"),
+        ("codes", None, "None"),
         ("message", None, "is a `return` missing"),
         ("message", "Hello", "'Hello': that is not a Message"),
         ("message", Message("Hello", "red"), "tone"),
@@ -191,6 +198,23 @@ def test_a_mistake_in_a_hook_says_which_hook_returned_what(hook, answer, words):
     mistaken.__qualname__ = f"Mine.{hook}"
     with pytest.raises((TypeError, ValueError), match=f"Mine.{hook}.* returned .*{words}"):
         Player(type("Mine", (TallyGame,), {hook: mistaken})())
+
+
+def test_a_number_given_as_text_names_the_hook():
+    class Mine(TallyGame):
+        def look(self, code):
+            return Look("red", (text(code, "black"),))
+
+    with pytest.raises(TypeError, match=r"Mine.look\(0\) failed: text\(\) needs a string"):
+        Player(Mine())
+
+
+def test_a_closed_game_still_saves_its_latest_board(tmp_path):
+    game = Game2048()
+    game.close()
+    game.new_game(size=3)
+    game.save(tmp_path / "game.json")
+    assert mplgames.load(tmp_path / "game.json").board.shape == game.shown.shape == (3, 3)
 
 
 def test_a_board_whose_class_was_defined_again_says_so():

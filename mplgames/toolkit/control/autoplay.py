@@ -25,14 +25,13 @@ class AgentMoves:
 
     Attributes
     ----------
-    name : str
     is_moving : bool
         Whether the move under way is this agent's.
     """
 
     def __init__(self, agent: Agent, history: History[Any], source: Source) -> None:
         self._player = Player(agent, history.board.seed)
-        self._history, self._source = history, source
+        self.board, self._play = history.board, partial(history.play, source=source)
         self._plan: Iterator[Move] = iter(())
         self._thought: Future[Any] | None = None
         self.name, self.is_moving = self._player.name, False
@@ -45,15 +44,13 @@ class AgentMoves:
         """Make one move, unless the agent needs more than `patience` seconds to choose."""
         if self._play_planned():
             return True
-        board = self._history.board
         if self._thought is None:
-            ask = partial(self._player.ask, self._player.look(board))
+            ask = partial(self._player.ask, self._player.look(self.board))
             self._thought = background.start(ask, in_background=patience is not None)
         if wait([self._thought], patience).not_done:
             return False
         thought, self._thought = self._thought, None
-        play = partial(self._history.play, source=self._source)
-        self._plan = play_answer(board, thought.result(), play)
+        self._plan = play_answer(self.board, thought.result(), self._play)
         return self._play_planned()
 
     def _play_planned(self) -> bool:
@@ -216,7 +213,7 @@ class Autoplay(Driver):
         return Message(f"Autoplay: {self._own.name}" + ("" if self.running else " (paused)"))
 
     def _advance(self, patience: float | None) -> bool:
-        board = self.history.board
+        board = self._own.board
         side = self._sides[-1] if board.to_move == 1 else self._own
         try:
             moved = not board.over and side.advance(patience)

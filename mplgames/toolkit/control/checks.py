@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from reprlib import repr as brief
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,93 +16,86 @@ from ..widgets.values import Message, Panel
 _T = TypeVar("_T")
 
 
-def call_for_one(kind: type[_T], hook: Callable[[], _T]) -> _T:
-    """Call a hook that must return one value of a kind."""
-    return _checked(hook(), kind, hook)
+def call_for_one(kind: Any, hook: Callable[[], _T]) -> _T:
+    """Call a hook that must return one value of a kind, which may be a union with None."""
+    if fault := _fault(value := hook(), kind):
+        raise _error(hook, value, fault)
+    return value
 
 
-def call_for_optional(kind: type[_T], hook: Callable[[], _T | None]) -> _T | None:
-    """Call a hook that must return one value of a kind, or None."""
-    return None if (value := hook()) is None else _checked(value, kind, hook)
-
-
-def call_for_many(kind: type[_T], hook: Callable[..., Iterable[_T]], *args: Any) -> tuple[_T, ...]:
+def call_for_many(kind: type, hook: Callable[..., Iterable[_T]], *args: Any) -> tuple[_T, ...]:
     """Call a hook that must return any number of values of a kind."""
     values = hook(*args)
     # A Button alone is a tuple too, so a forgotten comma would pass for several.
     if not isinstance(values, Iterable) or hasattr(values, "_fields") or isinstance(values, str):
         raise _error(hook, values, "it must return a tuple, with a comma even after one item")
-    return tuple(_checked(value, kind, hook) for value in values)
+    values = tuple(values)
+    for value in values:
+        if fault := _fault(value, kind):
+            raise _error(hook, value, fault)
+    return values
 
 
 def checked_codes(hook: Callable[[Any, View], Any], board: Any, view: View) -> np.ndarray:
-    """Return a copy of what a game's ``codes`` returns, or raise an error that names the fault."""
+    """Return a copy of a game's ``codes`` for a view. The hook may give the whole board's."""
     answer, shape = hook(board, view), tuple(each.stop - each.start for each in view)
     try:
         codes = np.array(answer)
     except ValueError:  # rows of unequal lengths
         codes = np.array(None)
-    if codes.shape != shape:
-        got = f"an array of shape {codes.shape}" if codes.ndim else brief(answer)
-        raise ValueError(
-            f"{_name(hook)} returned {got}. It must return an integer for each cell in view, "
-            f"in shape {shape}: index your array with [view]"
-        )
-    return codes
+    if codes.shape not in (shape, board.shape):
+        got = f"an array of shape {codes.shape}" if codes.ndim else f"{answer!r:.80}"
+        wanted = f"an integer for each cell of board[view], in shape {shape}"
+        raise ValueError(f"{_name(hook)}() returned {got}: it must return {wanted}")
+    return codes if codes.shape == shape else codes[view]
 
 
-def checked_look(hook: Callable[[int], Any], code: int) -> Look:
-    """Return what a game's ``look`` returns, or raise an error that names the fault."""
-    call = f"{_name(hook)}({code!r})"
+def checked_look(hook: Callable[[int], Look], code: int) -> Look:
+    """Return a game's ``look`` for a code, in a form that can be hashed."""
     try:
         look = hook(code)
-    except TypeError as error:
-        raise TypeError(f"{call} failed: {error}") from error
-    if not isinstance(look, Look):
-        hint = ": is a `return` missing?" if look is None else ""
-        raise TypeError(f"{call} returned {brief(look)}, not a Look(color, glyph){hint}")
-    color, glyph, raised = look
-    if not is_color_like(color):
-        raise ValueError(f"{call} returned a Look whose color, {brief(color)}, is not a colour")
-    if not isinstance(glyph, tuple | list) or not all(isinstance(each, Shape) for each in glyph):
-        got = "a single shape" if isinstance(glyph, Shape) else brief(glyph)
-        raise TypeError(
-            f"{call} returned a Look whose glyph is {got}. It must be a tuple of shapes, "
-            'such as (text("3", "black"),) with its comma'
-        )
-    for shape in glyph:
-        if not is_color_like(shape.color):
-            raise ValueError(f"{call} returned a shape in {brief(shape.color)}, which is no colour")
-    return Look(color if isinstance(color, str) else to_hex(color, True), tuple(glyph), raised)
+    except TypeError as error:  # such as text(3, ...)
+        raise TypeError(f"{_name(hook)}({code!r}) failed: {error}") from error
+    if fault := _fault(look, Look):
+        raise _error(hook, look, fault)
+    color = look.color if isinstance(look.color, str) else to_hex(look.color, True)
+    return Look(color, tuple(look.glyph), look.raised)
 
 
-def _checked(value: _T, kind: type, hook: Callable[..., Any]) -> _T:
+def _fault(value: object, kind: Any) -> str:
+    """Return what is wrong with a value, or "" if nothing is."""
     if not isinstance(value, kind):
-        raise _error(hook, value, f"that is not a {kind.__name__}")
-    for name in _text_fields(kind):
+        return f"that is not a {getattr(kind, '__args__', [kind])[0].__name__}"
+    for name in _text_fields(type(value)):  # type: ignore[arg-type]
         if not isinstance(getattr(value, name), str):
-            raise _error(hook, value, f"its {name} must be text, so use str()")
-    if isinstance(value, Message) and not isinstance(getattr(Theme, value.tone, None), str):
-        raise _error(hook, value, 'its tone must name a colour of the theme, such as "good"')
-    if isinstance(value, Panel) and not all(map(_is_pair_of_texts, value.rows)):
-        raise _error(hook, value, "its rows must be a tuple of pairs of texts")
-    return value
+            return f"its {name} must be text, so use str()"
+    match value:
+        case Message(tone=tone) if not isinstance(getattr(Theme, tone, None), str):
+            return 'its tone must name a colour of the theme, such as "good"'
+        case Panel(rows=rows) if not all(_all_are(str, row) and len(row) == 2 for row in rows):
+            return "its rows must be a tuple of pairs of texts"
+        case Look(glyph=glyph) if not _all_are(Shape, glyph):
+            return 'its glyph must be a tuple of shapes, such as (text("3", "red"),) with its comma'
+        case Look(color, glyph):
+            for each in (color, *(shape.color for shape in glyph)):
+                if not is_color_like(each):
+                    return f"{each!r} is not a colour"
+    return ""
 
 
 @cache
 def _text_fields(kind: type) -> list[str]:
-    fields = getattr(kind, "__annotations__", {}).items()
+    fields = kind.__annotations__.items() if hasattr(kind, "_fields") else ()
     return [name for name, each in fields if each is str and name != "color"]
 
 
-def _is_pair_of_texts(row: object) -> bool:
-    return isinstance(row, tuple) and len(row) == 2 and all(isinstance(t, str) for t in row)
+def _all_are(kind: type, values: object) -> bool:
+    return isinstance(values, tuple | list) and all(isinstance(each, kind) for each in values)
 
 
-def _error(hook: Callable[..., Any], value: object, reason: str) -> TypeError:
-    shown = f"{value!r:.80}" if hasattr(value, "_fields") else brief(value)
-    reason = "is a `return` missing?" if value is None else reason
-    return TypeError(f"{_name(hook)}() returned {shown}: {reason}")
+def _error(hook: Callable[..., Any], value: object, fault: str) -> TypeError:
+    fault = "is a `return` missing?" if value is None else fault
+    return TypeError(f"{_name(hook)}() returned {value!r:.60}: {fault}")
 
 
 def _name(hook: Callable[..., Any]) -> str:

@@ -1,6 +1,6 @@
 """Putting a game's scene together: its cells, the bars around them and any panel."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -28,7 +28,6 @@ _HOVERED, _PRESSED = 1, 2
 _ZOOM_BUTTONS = Button("zoom", (1 / 1.5,), "zoom_out"), Button("zoom", (1.5,), "zoom_in")
 #: A game that has no cursor has its whole board read out, if it has at most this many cells.
 MOST_CELLS_SPOKEN = 36
-_MAPPING: Any = Mapping  # mypy takes no abstract class as a type
 
 
 class Composer:
@@ -113,7 +112,7 @@ class Composer:
             marks = [each.place(geometry, tiling, control.look(each.code)) for each in moving[1]]
         elif not control.driver.hides_board:
             cells = self._cells(geometry.visible)
-        if cells and (lines := call_for_one(_MAPPING, game.borders)):
+        if cells and (lines := call_for_one(Mapping, game.borders)):
             marks += margins.borders(theme, geometry, lines)
         if cells and not moving:
             marks += self._outlines(geometry, tiling)
@@ -142,7 +141,7 @@ class Composer:
         )
 
     def _edge_labels(self) -> margins.EdgeLabels:
-        own = call_for_one(_MAPPING, self._game.edge_labels)
+        own = call_for_one(Mapping, self._game.edge_labels)
         return margins.EdgeLabels.of(own, self._game.shown.shape, self._control.options.labels)
 
     # The bars
@@ -182,12 +181,12 @@ class Composer:
     def _controls(self) -> tuple[Button, ...]:
         game, control = self._game, self._control
         controls = control.driver.controls(call_for_many(Button, game.controls))
-        # A phone has pinching, and needs the room for its message.
-        if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
-            controls += _ZOOM_BUTTONS
         is_finished = game.shown.over and game.history.cursor > 0
         if (control.replay or is_finished) and game.reviewer():
             controls += (Button("next_mistake", icon="review"),)
+        # A phone has pinching, and needs the room for its message.
+        if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
+            controls += _ZOOM_BUTTONS
         return controls
 
     def _prompt(self) -> Message | None:
@@ -222,7 +221,7 @@ class Composer:
             self._control.driver,
             self._control.viewpoint.cursor,
         )
-        outlines = dict(call_for_one(_MAPPING, self._game.highlights))
+        outlines = dict(call_for_one(Mapping, self._game.highlights))
         if (remark := driver.remark) and not remark.proof:
             outlines |= {cell: getattr(theme, tone) for cell, tone in remark.outlines.items()}
         marks = rings(outlines, geometry, tiling)
@@ -239,10 +238,9 @@ class Composer:
             return {}
         (row, col), button = target
         rows, cols = view
-        cells: tuple[Any, ...] = call_for_many(object, self._game.preview, row, col, button)
         return {
             (row, col): _PRESSED if button else _HOVERED
-            for row, col in cells
+            for row, col in call_for_many(Iterable, self._game.preview, row, col, button)
             if rows.start <= row < rows.stop and cols.start <= col < cols.stop
         }
 

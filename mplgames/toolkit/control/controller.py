@@ -26,7 +26,7 @@ from ..widgets.values import Button, Message, Panel
 from . import background
 from .annotator import Annotator
 from .autoplay import Autoplay, Opponent
-from .checks import call_for_optional, checked_look
+from .checks import call_for_one, checked_look
 from .driver import EARLY, Changing, Driver, Ticker
 from .options import FigureOptions
 from .replay import Replay
@@ -150,7 +150,7 @@ class Controller(Generic[B]):
             return self.opened
         if self.driver.hides_board:
             return PAUSED
-        return None if self._overlay_closed else call_for_optional(Panel, self.game.overlay)
+        return None if self._overlay_closed else call_for_one(Panel | None, self.game.overlay)
 
     def info(self) -> UiInfo:
         """Return what hooks may know of the interface."""
@@ -372,9 +372,9 @@ class Controller(Generic[B]):
         if self.driver.is_finished:
             self._put_in_charge(self._usual_driver)
         (before, cursor), history = self._on_show, self.driver.history
-        if history is not before or (
-            history.cursor != cursor and history is not self.session.history
-        ):
+        # The session tells of its own game's moves, but nothing tells of a replay's.
+        has_moved = history.cursor != cursor and history is not self.session.history
+        if has_moved or history is not before:
             self.show_change(stepped=history is before and history.cursor == cursor + 1)
         if not self.display().has_timers:
             self.driver.catch_up()
@@ -416,12 +416,12 @@ class Controller(Generic[B]):
                 self._put_in_charge(self._usual_driver)
                 self.driver.board_changed(stepped)
         self.show_change(stepped)
-        if stepped and self._sound and (cue := call_for_optional(Cue, self.game.cue)):
+        if stepped and self._sound and (cue := call_for_one(Cue | None, self.game.cue)):
             self._sound.play(cue)
 
     def _refresh_annotation(self) -> None:
         """Evaluate the game's own values, or else the user's, for the board on show."""
-        annotation = call_for_optional(Annotation, self.game.own_annotation) or self.annotation
+        annotation = call_for_one(Annotation | None, self.game.own_annotation) or self.annotation
         board, can_wait = self.driver.history.board, self.display().timers_run
         try:
             self.annotator.update(annotation, board, can_wait)

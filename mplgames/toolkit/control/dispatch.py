@@ -52,8 +52,8 @@ class Dispatcher:
                     self._actions.perform(action, args)
                 case Pan(dx, dy):
                     viewpoint.pan(dx, dy)
-                case Zoom(factor, x, y):
-                    viewpoint.zoom(factor, (x, y))
+                case Zoom(factor, about):
+                    viewpoint.zoom(factor, about)
         return bool(intents) or self._feedback() != before
 
     def mouse_left(self) -> bool:

@@ -22,10 +22,6 @@ class Driver:
 
     Attributes
     ----------
-    history : History
-        The game on show, at the move on show.
-    whole : History
-        The same game at its latest move, which is what retry, review and save act on.
     refused : tuple of str
         The actions that do not apply.
     has_own_pause : bool
@@ -42,9 +38,17 @@ class Driver:
 
     def __init__(self, session: Session[Any], changing: Changing) -> None:
         self._session, self._changing = session, changing
-        self.history: History[Any] = session.history
-        self.whole = self.history
         self._resumes = False  # whether the pause ends when the player comes back
+
+    @property
+    def history(self) -> History[Any]:
+        """The game on show, at the move on show."""
+        return self._session.history
+
+    @property
+    def whole(self) -> History[Any]:
+        """The game on show at its latest move, which is what retry, review and save act on."""
+        return self._session.history
 
     @property
     def accepts_moves(self) -> bool:
@@ -125,6 +129,8 @@ class Driver:
 class Ticker(Driver):
     """Calls `tick_game` every ``seconds()`` while a game in real time runs."""
 
+    hides_board = False  # the player must see where to go on
+
     def __init__(
         self,
         session: Session[Any],
@@ -135,11 +141,6 @@ class Ticker(Driver):
         super().__init__(session, changing)
         self._tick_game, self._seconds = tick_game, seconds
         self._due: float | None = None
-
-    @property
-    def hides_board(self) -> bool:
-        """False, since the player must see where to go on."""
-        return False
 
     def toggle(self) -> None:
         """Pause, or run."""

@@ -26,8 +26,6 @@ class Replay(Driver):
 
     Attributes
     ----------
-    history : History
-        A copy of the game's history, whose cursor is the move on show.
     length : int
         The number of moves.
     running : bool
@@ -37,14 +35,15 @@ class Replay(Driver):
     review : Review or None
     """
 
-    has_own_pause, shows_overlay = True, False
+    has_own_pause = True
+    accepts_moves = shows_overlay = False
 
     def __init__(self, session: Session[Any], changing: Changing, history: History[Any]) -> None:
         super().__init__(session, changing)
         self._hidden = None if history.id == session.history.id else session.history
         if self._hidden:
             self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
-        self.whole, self.history, self.length = history, history.copy(), history.cursor
+        self._whole, self._copy, self.length = history, history.copy(), history.cursor
         self.history.seek(0)
         self.history.clock = Clock()
         self.speed = 1.0
@@ -53,6 +52,16 @@ class Replay(Driver):
         self._reviewing: Future[Review] | None = None
         self._share_reviewed = self._share_shown = self._report_due = 0.0
         self._due = inf
+
+    @property
+    def history(self) -> History[Any]:
+        """A copy of the game's history, whose cursor is the move on show."""
+        return self._copy
+
+    @property
+    def whole(self) -> History[Any]:
+        """The game that is being replayed."""
+        return self._whole
 
     def seek(self, cursor: int) -> None:
         """Pause, and show the board after `cursor` moves."""
@@ -108,11 +117,6 @@ class Replay(Driver):
         if self.review and cursor < self.length and self.review.moves[cursor].kind:
             return self.review.moves[cursor]
         return None
-
-    @property
-    def accepts_moves(self) -> bool:
-        """False."""
-        return False
 
     def actions(self) -> Mapping[str, Callable[..., object]]:
         """Return what the arrows, Space, Esc and the slider do in a replay."""
@@ -178,9 +182,8 @@ class Replay(Driver):
             return Message(f"Reviewing: {self._share_shown:.0%}", "accent")
         if remark := self.remark:
             words = f"Move {remark.turn:,}. {remark.on_screen or remark.reason}"
-            return (
-                None if remark.proof else Message(words, "danger" if remark.is_mistake else "text")
-            )
+            tone = "danger" if remark.is_mistake else "text"
+            return None if remark.proof else Message(words, tone)
         if self.review and cursor == self.length:
             figures = (f"{name}: {value}" for name, value in self.review.summary.items())
             return Message(" · ".join(figures), "text")

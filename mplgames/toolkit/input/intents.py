@@ -55,8 +55,7 @@ class Zoom(NamedTuple):
     """Zoom by a factor about a pixel."""
 
     factor: float
-    x: float
-    y: float
+    about: tuple[int, int]
 
 
 Intent = Click | Drag | Act | Pan | Zoom

@@ -174,7 +174,7 @@ class Pointer:
         if not (mouse.wheel and hits.layout.zoomable):
             return []
         self.reset()
-        return [Zoom(1.15 if mouse.wheel > 0 else 1 / 1.15, mouse.x, mouse.y)]
+        return [Zoom(1.15 if mouse.wheel > 0 else 1 / 1.15, (mouse.x, mouse.y))]
 
     def _begin_motion(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
         """Turn a press into a drag, a pan or a swipe, once it has gone far enough."""
