@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import matplotlib.pyplot as plt
-import matplotlib.pyplot as plt
 import pytest
 from browser import ROOT, chromium, wait_until
 from PIL import Image

@@ -15,9 +15,6 @@ class Mouse(NamedTuple):
         The pixel, from the top left corner of the game.
     cell : (int, int) or None
         The cell there, if its patch accepts the pick.
-    button : {"left", "middle", "right", ""}
-    ctrl : bool
-        Whether Ctrl is held.
     double : bool
         Whether the system calls this press part of a double click.
     maybe_phantom : bool

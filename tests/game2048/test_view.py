@@ -4,9 +4,9 @@ import pytest
 from matplotlib.colors import to_hex
 from playing import Player
 
-from mplgames import Game2048, Theme
+from mplgames import Game2048
 from mplgames.core.records import summaries
-from mplgames.game2048 import DIRECTIONS, Board, appearance
+from mplgames.game2048 import DIRECTIONS, Board
 from mplgames.game2048.motion import journeys
 
 
@@ -114,7 +114,7 @@ def test_the_hint_values_each_legal_direction():
 
 @pytest.mark.parametrize("power", range(1, 55, 3))
 def test_a_tiles_number_fits(power):
-    (number,) = appearance.look(2**power, Theme()).glyph
+    (number,) = Game2048().look(2**power).glyph
     assert np.abs(number.path.vertices).max() < 0.45
 
 

@@ -33,24 +33,24 @@ class AgentMoves:
         self._player = Player(agent, history.board.seed)
         self.board, self._play = history.board, partial(history.play, source=source)
         self._plan: Iterator[Move] = iter(())
-        self._thought: Future[Any] | None = None
+        self._answer: Future[Any] | None = None
         self.name, self.is_moving = self._player.name, False
 
     def forget(self) -> None:
-        """Drop what was meant for the board as it used to be."""
-        self._plan, self._thought = iter(()), None
+        """Drop any planned moves, because the board has changed."""
+        self._plan, self._answer = iter(()), None
 
     def advance(self, patience: float | None) -> bool:
         """Make one move, unless the agent needs more than `patience` seconds to choose."""
         if self._play_planned():
             return True
-        if self._thought is None:
+        if self._answer is None:
             ask = partial(self._player.ask, self._player.look(self.board))
-            self._thought = background.start(ask, in_background=patience is not None)
-        if wait([self._thought], patience).not_done:
+            self._answer = background.start(ask, in_background=patience is not None)
+        if wait([self._answer], patience).not_done:
             return False
-        thought, self._thought = self._thought, None
-        self._plan = play_answer(self.board, thought.result(), self._play)
+        answer, self._answer = self._answer, None
+        self._plan = play_answer(self.board, answer.result(), self._play)
         return self._play_planned()
 
     def _play_planned(self) -> bool:
@@ -71,22 +71,18 @@ class Opponent(Driver):
 
     @property
     def accepts_moves(self) -> bool:
-        """False on the agent's turn."""
         return bool(self.history.board.to_move != 1 or self.history.board.over)
 
     def begin(self) -> None:
-        """Think afresh, unless in the middle of its own move."""
         self._due = perf_counter() + REPLY_DELAY
         if not self.moves.is_moving:
             self.moves.forget()
 
     def board_changed(self, stepped: bool) -> None:
-        """Think afresh."""
         super().board_changed(stepped)
         self.begin()
 
     def wake_in(self) -> float:
-        """Return the seconds until it answers."""
         return inf if self.accepts_moves else max(self._due - perf_counter(), 0)
 
     def tick(self) -> None:
@@ -96,13 +92,12 @@ class Opponent(Driver):
             self._due = perf_counter() + background.PATIENCE
 
     def catch_up(self) -> None:
-        """Answer now."""
         while not (self.accepts_moves or self.moves.is_moving):
             self.moves.advance(None)
 
 
 class Autoplay(Driver):
-    """An agent at the controls. `Game.autoplay` makes one.
+    """An agent that plays in place of the player. `Game.autoplay` makes one.
 
     Attributes
     ----------
@@ -162,20 +157,16 @@ class Autoplay(Driver):
 
     @property
     def accepts_moves(self) -> bool:
-        """False on an opponent's turn."""
         return self._opponent.accepts_moves
 
     def actions(self) -> Mapping[str, Callable[..., object]]:
-        """Return what the keys of autoplay and Esc do now."""
         return {"toggle_autoplay": self.toggle, "step_autoplay": self.step, "dismiss": self.stop}
 
     def toggle(self) -> None:
-        """Pause or resume."""
         with self._changing():
             self.running = not self.running
 
     def end(self) -> None:
-        """Stop for good."""
         self.running, self.is_finished = False, True
 
     def board_changed(self, stepped: bool) -> None:
@@ -186,11 +177,9 @@ class Autoplay(Driver):
         self._opponent.board_changed(stepped)
 
     def wake_in(self) -> float:
-        """Return the seconds until the next move."""
         return max(self._due - perf_counter(), 0) if self.running else self._opponent.wake_in()
 
     def catch_up(self) -> None:
-        """Let any opponent answer now."""
         if not self._own.is_moving:
             self._opponent.catch_up()
 
@@ -204,12 +193,10 @@ class Autoplay(Driver):
             self._due = began + self.interval if moved else perf_counter() + background.PATIENCE
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return the buttons to pause, step and stop."""
         toggle = Button("toggle_autoplay", icon="pause" if self.running else "play")
         return toggle, Button("step_autoplay", icon="step"), Button("dismiss", icon="close")
 
     def message(self) -> Message:
-        """Return the agent's name."""
         return Message(f"Autoplay: {self._own.name}" + ("" if self.running else " (paused)"))
 
     def _advance(self, patience: float | None) -> bool:

@@ -122,7 +122,7 @@ class Controller(Generic[B]):
         self._follow_driver()
 
     def shut_down(self) -> None:
-        """Let go of everything, because the figure is gone."""
+        """Stop the driver, the clock and the sound, because the figure is gone."""
         self.driver.end()
         self.driver, self.animation = Driver(self.session, self._changing), None
         self.session.close()
@@ -133,7 +133,6 @@ class Controller(Generic[B]):
 
     @property
     def replay(self) -> Replay | None:
-        """The driver, if it is a replay."""
         return self.driver if isinstance(self.driver, Replay) else None
 
     @property
@@ -173,7 +172,6 @@ class Controller(Generic[B]):
         )
 
     def set_options(self, options: FigureOptions) -> None:
-        """Change the theme, the labels or the sound."""
         if options.sound and self._sound is None:
             self._sound = Sound(self.warn, options.music)
         if self._sound:
@@ -195,7 +193,6 @@ class Controller(Generic[B]):
         self.notice, self._notice_until = message, perf_counter() + at_least
 
     def warn(self, words: str) -> None:
-        """Tell the player of trouble that does not stop play."""
         print(f"mplgames: {words}", file=sys.stderr)
         self.say(Message(words, "danger"), WARNING_SECONDS)
 
@@ -214,7 +211,7 @@ class Controller(Generic[B]):
             raise
 
     def show_change(self, stepped: bool) -> None:
-        """Drop what was about the board as it used to be, and tell the game."""
+        """Clear the message, animation and values of the previous position, and tell the game."""
         history, remark = self.driver.history, self.driver.remark
         self._on_show, self.animation, self._overlay_closed = (history, history.cursor), None, False
         if perf_counter() >= self._notice_until:
@@ -290,7 +287,6 @@ class Controller(Generic[B]):
     # Drivers and time
 
     def start_autoplay(self, agent: Agent, interval: float) -> Autoplay:
-        """Put an agent at the controls."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
         opponent = self._usual_driver if isinstance(self._usual_driver, Opponent) else None
@@ -309,11 +305,9 @@ class Controller(Generic[B]):
         return replay
 
     def set_away(self, away: bool) -> None:
-        """Take note of whether the player has left the page."""
         self._usual_driver.set_away(away)
 
     def keys_lost(self) -> None:
-        """Take note that the keys now go elsewhere."""
         self.viewpoint.hide_cursor()
         self.driver.keys_lost()
 
@@ -327,7 +321,6 @@ class Controller(Generic[B]):
         return 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
 
     def tick(self) -> None:
-        """Do what is due."""
         self.annotator.collect(0)
         if self._driver_wait() < EARLY:
             with self._changing():

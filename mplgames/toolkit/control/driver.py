@@ -29,7 +29,7 @@ class Driver:
     shows_overlay : bool
         Whether the game's own panel is shown.
     is_finished : bool
-        Whether it has given up charge of the figure.
+        Whether it has stopped for good, so that the game's usual driver takes over.
     """
 
     refused: tuple[str, ...] = ()
@@ -79,10 +79,10 @@ class Driver:
     # What the controller tells a driver
 
     def begin(self) -> None:
-        """Take charge."""
+        """Respond to becoming the figure's driver."""
 
     def end(self) -> None:
-        """Make way for another driver."""
+        """Respond to being replaced by another driver."""
 
     def board_changed(self, stepped: bool) -> None:
         """Respond to a move in the player's game if `stepped`, or else to an undo or a redo."""
@@ -143,11 +143,9 @@ class Ticker(Driver):
         self._due: float | None = None
 
     def toggle(self) -> None:
-        """Pause, or run."""
         self.history.paused = not (self.history.paused or self.history.board.over)
 
     def step(self) -> None:
-        """Pause, and tick once."""
         if self._can_tick:
             self._pause()
             self._tick_game()
@@ -196,11 +194,9 @@ class Ticker(Driver):
             raise
 
     def hold(self) -> None:
-        """Forget when the next tick was due."""
         self._due = None
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return the buttons to run or pause and to step, and then the game's own."""
         paused, over = self.history.paused, self.history.board.over
         run = Button("pause", icon="play" if paused else "pause", lit=paused, enabled=not over)
         return run, Button("step_once", icon="step", enabled=self._can_tick), *games_own

@@ -60,7 +60,6 @@ class Replay(Driver):
 
     @property
     def whole(self) -> History[Any]:
-        """The game that is being replayed."""
         return self._whole
 
     def seek(self, cursor: int) -> None:
@@ -119,7 +118,6 @@ class Replay(Driver):
         return None
 
     def actions(self) -> Mapping[str, Callable[..., object]]:
-        """Return what the arrows, Space, Esc and the slider do in a replay."""
         leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
         return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
 
@@ -139,7 +137,6 @@ class Replay(Driver):
         self.is_finished = True
 
     def wake_in(self) -> float:
-        """Return the seconds until the next move, or the next report on a review."""
         next_move = max(self._due - perf_counter(), 0) if self.running else inf
         if self._reviewing:
             return min(next_move, max(self._report_due - perf_counter(), 0))
@@ -155,8 +152,8 @@ class Replay(Driver):
             cursor += 1
             self.running = cursor < self.length
             if self.running:
-                thought = steps[cursor].time - steps[cursor - 1].time
-                self._due += min(max(thought, SHORTEST), LONGEST) / self.speed
+                waited = steps[cursor].time - steps[cursor - 1].time
+                self._due += min(max(waited, SHORTEST), LONGEST) / self.speed
         self._show(cursor)
 
     def toolbar(self) -> tuple[tuple[Button, ...], Slider]:

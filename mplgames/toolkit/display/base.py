@@ -71,7 +71,7 @@ class Display:
         self._frame_at = inf
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """Fit out the figure for a game. `on_close` is for a close that fires no event."""
+        """Prepare the figure for a game. `on_close` is for a close that fires no event."""
 
     def close(self) -> None:
         """Undo `open`."""
@@ -125,7 +125,7 @@ class Display:
         return max(self._frame_at - perf_counter(), 0)
 
     def tick(self) -> None:
-        """Do any chores, before the game does what is due."""
+        """Do the display's own work when the timer rings, before the game does its."""
 
     # Input
 

@@ -44,7 +44,7 @@ class WindowDisplay(Display):
         WindowDisplay._tk_garbage |= self._toolkit == "tk"
 
     def tick(self) -> None:
-        """Free a closed Tk window here, lest a background thread do so, which Tk forbids."""
+        """Free a closed Tk window here, because Tk forbids a background thread to do it."""
         if WindowDisplay._tk_garbage:
             WindowDisplay._tk_garbage = False
             gc.collect()
