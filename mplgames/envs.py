@@ -1,19 +1,22 @@
-"""Gymnasium environments. Importing this registers them.
+"""Gymnasium environments: `BoardEnv` for any game, and two that importing this registers.
 
 ``mplgames/Minesweeper-v0`` and ``mplgames/2048-v0`` play the real boards, and
 ``gymnasium.make_vec("mplgames/2048-v0", n)`` plays a `Batch`.
 """
 
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import game2048, minesweeper
+from .core.agents import Agent, Player, play_answer
 from .core.rules import Rules
 from .core.validation import one_of, whole_number
 from .game2048.batch import Batch
-from .game2048.sliding import DIRECTIONS, FOUR_ODDS, MAX_TILE
+from .game2048.settings import FOUR_ODDS, MAX_TILE
 
 try:
     import gymnasium
@@ -25,65 +28,125 @@ except ImportError as error:
 
 Array = NDArray[Any]
 Info = dict[str, Any]
-_B = TypeVar("_B", bound=Rules)
 
-_FRAME_INCHES, _FRAME_DPI = (6.4, 4.8), 100
+#: An episode is truncated after this many steps in a row that change nothing.
+MAX_IDLE_STEPS = 100
+_RESULTS = {"won": 1.0, "lost": -1.0}
 
 
-class BoardEnv(gymnasium.Env[Array, Any], Generic[_B]):
-    """What the two environments share: seeding, the order of a step, and rendering.
+class BoardEnv(gymnasium.Env[Array, Any]):
+    """An environment of any game that has `Rules.actions`. Action ``i`` is ``board.actions[i]``.
+
+    In a game for one that has a `Rules.score`, the reward is the change in it. Otherwise it is 1
+    for a win and -1 for a loss. Minesweeper spreads that 1 over its safe cells.
+
+    Parameters
+    ----------
+    board : Rules
+        The game and its settings. Each episode is a new game, unless the start was handed in.
+    observe : callable, optional
+        Turns what an agent is shown, `Rules.observation`, into an array of numbers. Minesweeper
+        and 2048 need none.
+    opponent : callable, optional
+        In a game for two, the agent that plays the other side. Without one the learner plays
+        both, and each reward is that of the side which moved.
+    player : {0, 1}
+        The learner's side against an `opponent`.
+    render_mode : {"human", "ansi", "rgb_array"}, optional
+        The first and the last need a `Game` class that shows the board.
 
     Attributes
     ----------
-    board : Board
+    board : Rules
         The game under way.
     """
 
     metadata = {"render_modes": ["human", "ansi", "rgb_array"], "render_fps": 8}  # noqa: RUF012
 
-    def __init__(self, rules: type[_B], render_mode: str | None, settings: Info) -> None:
-        if "seed" in settings:
-            raise ValueError("give the seed to reset(), not to the environment")
+    def __init__(
+        self,
+        board: Rules,
+        observe: Callable[[Any], ArrayLike] | None = None,
+        opponent: Agent | None = None,
+        *,
+        player: int = 0,
+        render_mode: str | None = None,
+    ) -> None:
+        if not isinstance(board, Rules) or callable(board.actions) or not len(board.actions):
+            raise ValueError(f"BoardEnv needs a board with a list of `actions`, not {board!r:.60}")
+        if opponent is not None and board.to_move is None:
+            raise ValueError(f"{board.name} is a game for one, so it takes no opponent")
         if render_mode is not None:
             self.render_mode = one_of("render_mode", render_mode, self.metadata["render_modes"])
-        self.board = rules(**settings)
-        self._actions = len(self.action_masks())
-        self.action_space = Discrete(self._actions)
+        self.board: Any = board.copy()
+        self._template, self._actions = board.copy(), list(board.actions)
+        self._numbers = {action: number for number, action in enumerate(self._actions)}
+        self._opponent, self._player = opponent, whole_number("player", player, 0, 1)
+        self._is_minesweeper = isinstance(board, minesweeper.Board)
+        self._is_scored = board.score is not None and board.to_move is None
+        to_array = observe or (attrgetter("numbers") if self._is_minesweeper else np.asarray)
+        self._to_array: Callable[[Any], ArrayLike] | None = to_array
         self._game: Any = None
+        self._idle_steps, self._is_over = 0, board.over
+        self.action_space = Discrete(len(self._actions))
+        if observe is None and type(board) is minesweeper.Board:
+            self.observation_space = Box(-1, 8, board.shape, np.int8)
+        elif observe is None and type(board) is game2048.Board and not board._is_given:
+            self.observation_space, self._to_array = _tile_space(board.shape), None
+        else:
+            self.observation_space = _space_like(np.asarray(to_array(board.observation())))
+        self._dtype = self.observation_space.dtype
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game. With a seed, it is the game of the board that has this seed."""
         super().reset(seed=seed)
-        self.board = self.board.fresh(_game_seed(seed, self.np_random))
+        self.board = self._template.for_seed(_game_seed(seed, self.np_random))
+        if self._opponent is not None:
+            self._rival = Player(self._opponent, self.board.seed)
+            self._let_opponent_play()
         if self._game is not None:
             self._game.new_game(self.board)
-        if self.render_mode == "human":
-            self.render()
-        return self._observe(), self._info()
+        self._idle_steps, self._is_over = 0, self.board.over
+        return self._report()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """Make a move. One that the mask rules out changes nothing and earns nothing."""
         number = np.asarray(action).tolist()  # agents answer with all kinds of scalar
-        if type(number) is not int or not 0 <= number < self._actions:
-            number = whole_number("action", number, 0, self._actions - 1)
-        reward = self._play(number)
-        if self.render_mode == "human":
-            self.render()
-        return self._observe(), reward, self.board.over, False, self._info()
-
-    def render(self) -> Any:
-        """Return the board as text or as RGB pixels, or show it in a window."""
-        if self.render_mode == "ansi":
-            return str(self.board)
-        if self.render_mode == "rgb_array":
-            return self._pixels()
-        if self.render_mode == "human":
-            self._show()
-        return None
+        if type(number) is not int or not 0 <= number < len(self._actions):
+            number = whole_number("action", number, 0, len(self._actions) - 1)
+        board, reward = self.board, 0.0
+        side = board.to_move
+        before = np.count_nonzero(board.clicked) if self._is_minesweeper else board.score
+        if not self._is_over and board._tries(self._actions[number]):
+            if self._opponent is not None:
+                self._let_opponent_play()
+            reward, self._idle_steps = self._reward(side, before), 0
+        else:
+            self._idle_steps += 1
+        observation, info = self._report()
+        over = self._is_over = board.over
+        return observation, reward, over, not over and self._idle_steps >= MAX_IDLE_STEPS, info
 
     def action_masks(self) -> NDArray[np.int8]:
         """Return 1 for each action that would change the board, and 0 for the rest."""
-        raise NotImplementedError
+        board = self.board
+        if type(board) is minesweeper.Board:  # the same, with no list of hundreds of cells
+            return (~board.clicked.ravel() & (not board.over)).astype(np.int8)
+        mask = bytearray(len(self._actions))
+        for action in board.legal_moves:
+            mask[self._numbers[action]] = 1
+        return np.frombuffer(mask, np.int8)
+
+    def render(self) -> Any:
+        """Return the board as text or as RGB pixels, or show it in a window."""
+        if self.render_mode in (None, "ansi"):
+            return self.render_mode and str(self.board)
+        self._game = self._game or self._open_figure()
+        canvas = self._game.fig.canvas
+        if self.render_mode == "human":
+            return canvas.start_event_loop(1 / self.metadata["render_fps"])
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())[..., :3].copy()
 
     def close(self) -> None:
         """Close the figure, if there is one."""
@@ -91,121 +154,63 @@ class BoardEnv(gymnasium.Env[Array, Any], Generic[_B]):
             self._game.close()
             self._game = None
 
-    def _pixels(self) -> NDArray[np.uint8]:
-        if self._game is None:
-            from matplotlib.backends.backend_agg import FigureCanvasAgg
-            from matplotlib.figure import Figure
+    def _let_opponent_play(self) -> None:
+        while not self.board.over and self.board.to_move != self._player:
+            list(play_answer(self.board, self._rival.ask(self._rival.look(self.board))))
 
-            figure = FigureCanvasAgg(Figure(_FRAME_INCHES, _FRAME_DPI)).figure
-            self._game = self._view(ax=figure.add_axes((0, 0, 1, 1)))
-        canvas = self._game.fig.canvas
-        canvas.draw()
-        return np.asarray(canvas.buffer_rgba())[..., :3].copy()
-
-    def _show(self) -> None:
-        if self._game is None:
-            self._game = self._view()
-            self._game.fig.show(warn=False)
-        self._game.fig.canvas.start_event_loop(1 / self.metadata["render_fps"])
-
-    def _play(self, action: int) -> float:
-        """Make the move, and return its reward."""
-        raise NotImplementedError
-
-    def _observe(self) -> Array:
-        raise NotImplementedError
-
-    def _info(self) -> Info:
-        raise NotImplementedError
-
-    def _view(self, **options: Any) -> Any:
-        """Return the game's figure, showing `board`."""
-        raise NotImplementedError
-
-
-class MinesweeperEnv(BoardEnv[minesweeper.Board]):
-    """Minesweeper, where action ``row * cols + col`` opens that cell.
-
-    The observation is `Position.numbers`. The reward is the share of the safe cells that a move
-    opens, so that a win adds up to 1, or -1 for a mine.
-
-    Parameters
-    ----------
-    render_mode : {"human", "ansi", "rgb_array"}, optional
-    **settings
-        Those of `mplgames.minesweeper.Board`, such as ``level="expert"``.
-    """
-
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(minesweeper.Board, render_mode, settings)
-        self.observation_space = Box(-1, 8, self.board.shape, np.int8)
-
-    def action_masks(self) -> NDArray[np.int8]:
-        """Return 1 for each covered cell, and only zeros once the game is over."""
-        return (~self.board.clicked.ravel() & (not self.board.over)).astype(np.int8)
-
-    def _play(self, action: int) -> float:
+    def _reward(self, side: int | None, before: Any) -> float:
         board = self.board
-        before = np.count_nonzero(board.clicked)
-        if not board.reveal(*divmod(action, board.grid.cols)):
-            return 0.0
-        if board.status == "lost":
-            return -1.0
-        safe_cells = board.grid.size - board.mine_count - board.settings["head_start"]
-        return float((np.count_nonzero(board.clicked) - before) / safe_cells)
+        if self._is_minesweeper and board.status != "lost":
+            safe_cells = board.grid.size - board.mine_count - board.settings["head_start"]
+            return float((np.count_nonzero(board.clicked) - before) / safe_cells)
+        if self._is_scored:
+            return float(board.score - before)
+        result = _RESULTS.get(board.status, 0.0)  # player 0's
+        return 0.0 - result if side == 1 else result
 
-    def _observe(self) -> Array:
-        return self.board.position.numbers.copy()
+    def _report(self) -> tuple[Array, Info]:
+        """Return the observation and the info, and show the board if a person is watching."""
+        board = self.board
+        if self.render_mode == "human":
+            self.render()
+        seen = board.observation()
+        if self._to_array is not None:  # "same_kind" refuses to drop a fraction
+            seen = np.asarray(self._to_array(seen)).astype(self._dtype, casting="same_kind")
+        if self._is_scored:
+            return seen, {"action_mask": self.action_masks(), "score": board.score}
+        has_won = board.status == ("lost" if self._player else "won")
+        return seen, {"action_mask": self.action_masks(), "is_success": has_won}
 
-    def _info(self) -> Info:
-        return {"action_mask": self.action_masks(), "is_success": self.board.status == "won"}
+    def _open_figure(self) -> Any:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
 
-    def _view(self, **options: Any) -> Any:
-        return minesweeper.Minesweeper(board=self.board, **options)
+        from .toolkit.registry import view_for
+
+        options: Info = {"animate": False} if isinstance(self.board, game2048.Board) else {}
+        if self.render_mode == "rgb_array":
+            options["ax"] = FigureCanvasAgg(Figure((6.4, 4.8), 100)).figure.add_axes((0, 0, 1, 1))
+        game = view_for(self.board)(board=self.board, **options)
+        if self.render_mode == "human":
+            game.fig.show(warn=False)
+        return game
 
 
-class Game2048Env(BoardEnv[game2048.Board]):
-    """2048, where the actions are 0 up, 1 right, 2 down and 3 left.
+def minesweeper_env(render_mode: str | None = None, **settings: Any) -> BoardEnv:
+    """Return ``mplgames/Minesweeper-v0``, given the settings of a Minesweeper board."""
+    return BoardEnv(minesweeper.Board(**_unseeded(settings)), render_mode=render_mode)
 
-    The observation is the tiles' face values, and the reward is the points scored. A game goes
-    on past its target, until no move is left.
 
-    Parameters
-    ----------
-    render_mode : {"human", "ansi", "rgb_array"}, optional
-    **settings
-        Those of `mplgames.game2048.Board`, such as ``size=5``.
-    """
-
-    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(game2048.Board, render_mode, settings)
-        self.observation_space = _tile_space(self.board.shape)
-
-    def action_masks(self) -> NDArray[np.int8]:
-        """Return 1 for each direction that would change the board."""
-        legal = self.board.legal_moves
-        return np.array([way in legal for way in DIRECTIONS], np.int8)
-
-    def _play(self, action: int) -> float:
-        before = self.board.score
-        self.board.move(DIRECTIONS[action])
-        return float(self.board.score - before)
-
-    def _observe(self) -> Array:
-        return self.board.observation()
-
-    def _info(self) -> Info:
-        return {"action_mask": self.action_masks(), "score": self.board.score}
-
-    def _view(self, **options: Any) -> Any:
-        return game2048.Game2048(board=self.board, animate=False, **options)
+def game2048_env(render_mode: str | None = None, **settings: Any) -> BoardEnv:
+    """Return ``mplgames/2048-v0``, given the settings of a 2048 board."""
+    return BoardEnv(game2048.Board(**_unseeded(settings)), render_mode=render_mode)
 
 
 class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
-    """Many 4x4 games on one `Batch`, with the spaces and rewards of `Game2048Env`.
+    """Many 4x4 games on one `Batch`, with the spaces and rewards of ``mplgames/2048-v0``.
 
     A finished game restarts on the next step, which ignores its action. A game that makes a
-    32768, the most that a `Batch` holds, is truncated.
+    32768, the most that a `Batch` holds, is truncated. So is one that stalls.
 
     Parameters
     ----------
@@ -225,10 +230,10 @@ class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
         self.batch = Batch(num_envs, four_odds=four_odds)
         self.num_envs = len(self.batch)
         self.single_observation_space = _tile_space((4, 4))
-        self.single_action_space = Discrete(len(DIRECTIONS))
+        self.single_action_space = Discrete(len(game2048.DIRECTIONS))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._done = np.zeros(self.num_envs, bool)
+        self.reset()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start every game afresh, from one seed."""
@@ -238,14 +243,17 @@ class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
         seed = _game_seed(seed, self.np_random)
         self.batch = Batch(self.num_envs, seed=seed, four_odds=self.batch.four_odds)
         self._done = np.zeros(self.num_envs, bool)
+        self._idle_steps = np.zeros(self.num_envs, np.int8)
         return self.batch.observation(), self._info()
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         """Make one move in each game."""
         points, done = self.batch.step(actions, restart=False)
         self.batch.restart(self._done)
-        self._done = done & ~self._done
-        truncated = self._done & self.batch.truncated
+        self._idle_steps = (self._idle_steps + 1) * ~(self.batch.moved | self._done)
+        stalled = self._idle_steps >= MAX_IDLE_STEPS
+        self._done = (done | stalled) & ~self._done
+        truncated = self._done & (self.batch.truncated | stalled)
         terminated = self._done & ~truncated
         return self.batch.observation(), points.astype(float), terminated, truncated, self._info()
 
@@ -253,6 +261,23 @@ class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
         info = {"action_mask": self.batch.legal.astype(np.int8, "C"), "score": self.batch.scores}
         # Gymnasium pairs each entry with a mask of the games that have it.
         return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+
+
+def _unseeded(settings: Info) -> Info:
+    if "seed" in settings:
+        raise ValueError("give the seed to reset(), not to the environment")
+    return settings
+
+
+def _space_like(seen: Array) -> Box:
+    """Return the space of all arrays with the shape and the kind of numbers of this one."""
+    if seen.dtype.kind not in "biuf":
+        raise ValueError("give BoardEnv an `observe` that turns the board into an array of numbers")
+    if seen.dtype == bool:
+        return Box(0, 1, seen.shape, np.int8)
+    limits = np.finfo(seen.dtype) if seen.dtype.kind == "f" else np.iinfo(seen.dtype)
+    highest = min(int(limits.max), 2**62)  # `sample` overflows nearer the limits
+    return Box(max(int(limits.min), -highest), highest, seen.shape, seen.dtype.type)
 
 
 def _game_seed(given: int | None, rng: np.random.Generator) -> int:
@@ -265,9 +290,9 @@ def _tile_space(shape: tuple[int, int]) -> Box:
     return Box(0, min(2 ** (shape[0] * shape[1] + 1), MAX_TILE), shape, np.int64)
 
 
-gymnasium.register("mplgames/Minesweeper-v0", "mplgames.envs:MinesweeperEnv")
+gymnasium.register("mplgames/Minesweeper-v0", "mplgames.envs:minesweeper_env")
 gymnasium.register(
     "mplgames/2048-v0",
-    "mplgames.envs:Game2048Env",
+    "mplgames.envs:game2048_env",
     vector_entry_point="mplgames.envs:Game2048VectorEnv",
 )

@@ -1,14 +1,20 @@
+from contextlib import closing
+from functools import partial
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 from mplgames import game2048, minesweeper
+from mplgames.core import agents
+from mplgames.toolkit import Rules, move
 
 gymnasium = pytest.importorskip("gymnasium")
 
 from gymnasium.utils.env_checker import check_env  # noqa: E402
 
 import mplgames.envs  # noqa: E402
+from mplgames.envs import BoardEnv  # noqa: E402
 
 MINESWEEPER, GAME_2048 = NAMES = "mplgames/Minesweeper-v0", "mplgames/2048-v0"
 LAST_MOVE = [[0, 8, 16, 32], [16, 32, 64, 128], [8, 16, 32, 64], [16, 32, 64, 128]]  # left loses
@@ -99,7 +105,7 @@ def test_bad_settings_are_refused():
     with pytest.raises(ValueError, match="reset"):
         gymnasium.make(GAME_2048, seed=1)
     with pytest.raises(ValueError, match="render_mode"):
-        mplgames.envs.Game2048Env(render_mode="film")
+        mplgames.envs.game2048_env(render_mode="film")
     with pytest.raises(ValueError, match="sync"):
         gymnasium.make_vec(GAME_2048, 2, size=5)
 
@@ -170,3 +176,123 @@ def test_a_vector_game_shows_its_last_board_and_restarts_on_the_next_step():
     tiles, rewards, terminated, truncated, info = envs.step([LEFT, LEFT])
     assert np.count_nonzero(tiles, axis=(1, 2)).tolist() == [2, 2]
     assert not np.any([rewards, terminated, truncated, info["score"]])
+
+
+class Race(Rules):
+    """Two players add 1 or 2 to a total. Whoever makes it 5 wins."""
+
+    shape = (1, 1)
+    actions = (("add", 1), ("add", 2))
+
+    def __init__(self, *, seed=None):
+        super().__init__(seed)
+        self.total, self.to_move = 0, 0
+
+    @property
+    def status(self):
+        return "playing" if self.total < 5 else ("lost", "won")[self.to_move]
+
+    @move
+    def add(self, amount):
+        if self.total + amount > 5:
+            raise ValueError("too many")
+        self.total, self.to_move = self.total + amount, 1 - self.to_move
+
+
+def total_of(board):
+    return [board.total]
+
+
+def adds_one(board):
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("options", "actions", "totals", "rewards"),
+    [
+        ({"opponent": adds_one}, [0, 1, 1], [2, 5, 5], [0, -1, 0]),
+        ({"opponent": adds_one}, [0, 0, 1, 0], [2, 4, 4, 5], [0, 0, 0, 1]),
+        ({"opponent": adds_one, "player": 1}, [1, 0], [4, 5], [0, 1]),
+        ({"opponent": adds_one, "player": 1}, [0, 0], [3, 5], [0, -1]),
+        ({}, [1, 0, 0, 0], [2, 3, 4, 5], [0, 0, 0, 1]),
+    ],
+)
+def test_a_game_for_two_rewards_the_side_that_learns(options, actions, totals, rewards):
+    env = BoardEnv(Race(), total_of, **options)
+    env.reset(seed=1)
+    steps = [env.step(action) for action in actions]
+    assert [(step[0][0], step[1], step[2]) for step in steps] == [
+        (total, reward, total == 5) for total, reward in zip(totals, rewards, strict=True)
+    ]
+    for total, *_, info in steps:
+        assert info["action_mask"].tolist() == [total[0] < 5, total[0] < 4]
+
+
+@pytest.mark.parametrize(
+    "observe", [total_of, lambda b: b.total, lambda b: [b.total / 5], lambda b: [b.total > 2]]
+)
+def test_any_kind_of_numbers_passes_gymnasiums_check(observe):
+    env = BoardEnv(Race(), observe, agents.random)
+    check_env(env, skip_render_check=True)
+    assert env.observation_space.sample() in env.observation_space
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: BoardEnv(Race), "needs a board"),
+        (lambda: BoardEnv(Rules()), "`actions`"),
+        (lambda: BoardEnv(Race()), "`observe`"),
+        (lambda: BoardEnv(game2048.Board(), opponent=agents.random), "game for one"),
+    ],
+)
+def test_what_an_environment_lacks_is_named(make, cause):
+    with pytest.raises(ValueError, match=cause):
+        make()
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [(MINESWEEPER, minesweeper.Board), (GAME_2048, game2048.Board)]
+)
+def test_a_subclass_plays_as_the_registered_environment_does(name, rules):
+    envs = gymnasium.make(name), BoardEnv(type("Same", (rules,), {})())
+    for seed in range(3):
+        np.testing.assert_equal(*(env.reset(seed=seed) for env in envs))
+        for action in np.random.default_rng(seed).integers(envs[0].action_space.n, size=40):
+            np.testing.assert_equal(*(env.step(action) for env in envs))
+
+
+def test_a_given_board_starts_every_episode_with_other_luck():
+    env = BoardEnv(game2048.Board.from_tiles([[2**30, 0, 0, 0]] + [[0] * 4] * 3))
+    futures = set()
+    for seed in range(9):
+        assert env.reset(seed=seed)[0].sum() == 2**30
+        assert (tiles := env.step(1)[0]) in env.observation_space
+        futures.add(tiles.tobytes())
+    assert len(futures) > 3
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_agent_that_ignores_the_mask_is_cut_short(name):
+    env = gymnasium.make(name)
+    for _ in range(2):
+        env.reset(seed=1)
+        ends = [env.step(0)[2:4] for _ in range(150)]
+        assert ends.index((False, True)) == env.unwrapped.board.turn + 99
+
+
+def test_a_vector_game_that_stalls_is_cut_short_and_restarts():
+    envs = gymnasium.make_vec(GAME_2048, 4)
+    envs.reset(seed=1)
+    truncated = np.array([envs.step(np.zeros(4, int))[3] for _ in range(290)])
+    assert truncated.sum(axis=0).tolist() == [2] * 4
+
+
+def test_environments_work_in_processes_that_have_imported_nothing():
+    envs = gymnasium.vector.AsyncVectorEnv(
+        [partial(gymnasium.make, f"mplgames.envs:{GAME_2048}")], context="spawn"
+    )
+    with closing(envs):
+        tiles, info = envs.reset(seed=1)
+        assert np.array_equal(tiles[0], game2048.Board(seed=1).tiles)
+        assert np.array_equal(envs.call("action_masks"), info["action_mask"])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .copying import IMMUTABLE, copied, reseed
 from .rng import StableRandom, fresh_seed, next_seed, unrelated_seed
 from .settings import Setting
-from .validation import IllegalMoveError, UnknownMoveError, whole_number
+from .validation import IllegalMoveError, UnknownMoveError, UnplayableError, whole_number
 from .values import describe
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
             self._move_outcomes = self._move_script = self._move_rng = None
         if result is False or result is numpy_false:
             return False
-        self.__dict__["turn"] += 1
+        self.turn += 1
         if self._observers:
             given = (signature.bind(*args, **kwargs).args if kwargs else args)[1:]
             plain = (value.item() if isinstance(value, np.generic) else value for value in given)
@@ -146,6 +146,7 @@ class Rules:
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
     _on_trial = False  # whether this is a copy on which `legal_moves` tries an action
+    _own_settings: Any  # passed from `__new__` to `__init__`
     _observers: tuple[Observer, ...] = ()
     _move_outcomes: list[Any] | None = None  # what chance has decided in the move under way
     _move_script: Iterator[Any] | None = None  # what it must decide, in a move played again
@@ -155,11 +156,11 @@ class Rules:
         for setting in self.setting_table:
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
-        for name, value in sorted(vars(self).pop("_own_settings", {}).items()):
+        for name, value in sorted((self._own_settings or {}).items()):
             settings.setdefault(name, value)
         self._seeded = known = seed is not None
         seed = whole_number("seed", seed, 0) if known else fresh_seed()
-        vars(self).update(seed=seed, known=known, settings=_copy_of(settings, {}))
+        self._set(seed=seed, known=known, settings=_copy_of(settings, {}), _own_settings=None)
 
     # What a game defines
 
@@ -269,7 +270,7 @@ class Rules:
         twin = object.__new__(type(self))
         copies = twin._take_state(self)
         if seed is not None:
-            vars(twin)["seed"] = whole_number("seed", seed, 0)
+            twin._set(seed=whole_number("seed", seed, 0))
             reseed(copies.values(), twin.seed)
         return twin
 
@@ -424,7 +425,7 @@ class Rules:
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
             if name not in listed and not (name in defaults and repr(value) == repr(defaults[name]))
         }
-        vars(board).update(NOT_STATE, turn=0, _own_settings=_copy_of(own, {}))
+        board._set(**NOT_STATE, turn=0, _own_settings=_copy_of(own, {}))
         return board
 
     @default_property
@@ -450,9 +451,10 @@ class Rules:
         self.__dict__ = state | {"_observers": self._observers}
         return copies
 
-    def _mark_as_given(self) -> None:
-        """Note that the start was handed in, so that the player may know it."""
-        vars(self).update(known=True, _is_given=True)
+    def _set(self, **attributes: Any) -> None:
+        """Assign to attributes, even the read-only ones."""
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
 
     def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
         name = move[0] if len(move) and isinstance(move[0], str) else ""
@@ -466,12 +468,15 @@ class Rules:
 
     def _tries(self, action: Any) -> bool:
         """Carry out an action, and return whether it was allowed and changed the board."""
+        turn = self.turn
         try:
-            return any(map(self._make, self.moves_for(action)))
-        except UnknownMoveError:  # a mistake in `actions`, which must not pass for an illegal move
+            for each in self.moves_for(action):
+                self._make(each)
+        except (UnknownMoveError, UnplayableError):  # the fault of `actions` or of the settings
             raise
         except ValueError:
-            return False
+            pass
+        return self.turn != turn
 
 
 Rules._reserved = frozenset({name for name in vars(Rules) if name[0] != "_"} - _ASSIGNABLE | _FINAL)
@@ -524,7 +529,8 @@ def _copy_of(
 
 
 def _assign(board: Rules, name: str, value: Any) -> None:
-    if name in board._reserved:
+    is_count = name == "turn" and board._move_outcomes is None and value == board.turn + 1
+    if name in board._reserved and not is_count:  # `move` counts the turn, once the move is made
         raise AttributeError(_clash(type(board), name))
     object.__setattr__(board, name, value)
 

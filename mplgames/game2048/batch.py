@@ -10,7 +10,7 @@ from ..core.rules import read_only
 from ..core.validation import IllegalMoveError, real_number, whole_number
 from . import bitboards
 from .bitboards import FACES, Boards, Points
-from .sliding import FOUR_ODDS, Tiles
+from .board import FOUR_ODDS, Tiles
 
 Mask = NDArray[np.bool_]
 
@@ -40,8 +40,8 @@ class Batch:
     TILE_LIMIT : int
         32768, the largest tile that a packed board can hold. The move that makes one ends
         that game, and is marked in `truncated`.
-    truncated : numpy.ndarray of bool, shape (n,)
-        The games that the last step ended at the tile limit.
+    moved, truncated : numpy.ndarray of bool, shape (n,)
+        The games that the last step changed, and those that it ended at the tile limit.
     final_scores : numpy.ndarray of int, shape (n,)
         The score of the last game that ended on each board, or 0 until one has.
 
@@ -63,7 +63,7 @@ class Batch:
         self._index = np.arange(games)
         self._scores = np.zeros(games, np.int64)
         self.final_scores = np.zeros(games, np.int64)
-        self.truncated = np.zeros(games, bool)
+        self.moved, self.truncated = np.zeros((2, games), bool)
         self._openings = np.zeros(0, np.uint64)
         self._look_ahead(self._deal(games))
 
@@ -130,7 +130,7 @@ class Batch:
             The games that are over.
         """
         chosen = self._checked(actions) * len(self) + self._index
-        moved = self._legal.take(chosen)
+        self.moved = moved = self._legal.take(chosen)
         points = (self._points.take(chosen) * moved).astype(np.int64)
         self._scores += points
         self._look_ahead(np.where(moved, self._add_tile(self._after.take(chosen)), self._boards))

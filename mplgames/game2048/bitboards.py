@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .sliding import Tiles, merge_line
+from .board import Tiles, merge_line
 
 Boards = NDArray[np.uint64]
 Points = NDArray[np.int32]

@@ -1,33 +1,51 @@
 """The rules of 2048: slide every line, merge equal neighbours, and add a tile.
 
-Read as far as `Board.status` to understand the game. The rest serves figures, agents and saves.
+Read as far as `Board.status` to understand the game. The rest serves figures, agents and saves,
+and makes slides fast.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..core import rules
 from ..core.rng import nth
-from ..core.validation import IllegalMoveError, cell_on, real_number, whole_number
-from .settings import SETTINGS, SIZE
-from .sliding import (
-    DIRECTIONS,
-    FOUR_ODDS,
-    MAX_TILE,
-    Merge,
-    Rows,
-    Tiles,
-    checked_direction,
-    checked_rows,
-    legal_directions,
-    merge_line,
-    slide_rows,
-    with_tile,
-)
+from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
+from .settings import FOUR_ODDS as FOUR_ODDS
+from .settings import MAX_SIDE, MIN_SIDE, SETTINGS, SIZE
+from .settings import MAX_TILE as MAX_TILE
+
+Line = tuple[int, ...]
+Rows = tuple[Line, ...]
+Tiles = NDArray[np.int64]
+Merge = Callable[[Line], tuple[Sequence[int], int]]
+
+DIRECTIONS = ("up", "right", "down", "left")
+
+
+def merge_line(line: Line) -> tuple[Line, int]:
+    """Slide a line towards its start, and return the new line and the points gained.
+
+    This is the one statement of the merge rule.
+
+    Examples
+    --------
+    >>> merge_line((2, 2, 4, 0))
+    ((4, 4, 0, 0), 4)
+    """
+    waiting = [tile for tile in line if tile]
+    merged, points = [], 0
+    while waiting:
+        tile = waiting.pop(0)
+        if waiting and waiting[0] == tile:
+            tile += waiting.pop(0)
+            points += tile
+        merged.append(tile)
+    return (*merged, *[0] * (len(line) - len(merged))), points
 
 
 class Board(rules.Rules):
@@ -95,7 +113,7 @@ class Board(rules.Rules):
 
         Returns False, and adds no tile, if nothing moved.
         """
-        if type(direction) is not str or direction not in DIRECTIONS:
+        if type(direction) is not str or direction not in _WAYS:
             direction = checked_direction(direction)
         rows, points = slide_rows(self._rows, direction, self.merge)
         if rows == self._rows:
@@ -115,7 +133,7 @@ class Board(rules.Rules):
         value = 4 if which < self._fours_below else 2
         cells = sum(rows, ())
         index = cells.index(0)
-        skip = (where * cells.count(0)) >> 32
+        skip = (where * cells.count(0)) >> 32  # how many empty cells to pass over
         while skip:
             index = cells.index(0, index + 1)
             skip -= 1
@@ -186,9 +204,9 @@ class Board(rules.Rules):
 
     def moves_for(self, answer: Any) -> list[rules.Move]:
         """Turn an agent's direction, or its place in `actions`, into a move."""
-        if rules.is_number(answer):
-            answer = rules.action_for(answer, self.actions)
-        return [("move", checked_direction(answer))]
+        if type(answer) is not str or answer not in DIRECTIONS:
+            answer = checked_direction(rules.action_for(answer, self.actions))
+        return [("move", answer)]
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return the score and the largest tile."""
@@ -202,7 +220,7 @@ class Board(rules.Rules):
         rows = checked_rows(tiles)
         board = cls((len(rows), len(rows[0])), **options)
         board._rows = rows
-        board._mark_as_given()
+        board._set(known=True, _is_given=True)
         return board
 
     _unchanging = frozenset({"_rows"})
@@ -255,3 +273,150 @@ class Board(rules.Rules):
         if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
             raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
         return row, col, value
+
+
+# The same rules as functions of the tiles, for agents
+
+
+def slide(tiles: ArrayLike, direction: str | int) -> tuple[Tiles, int]:
+    """Slide and merge, with no new tile.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+        Face values, 0 where empty. It is not changed, and may have a single row.
+    direction : {"up", "right", "down", "left"} or int
+        A number from 0 to 3 counts in that order.
+
+    Returns
+    -------
+    tiles : numpy.ndarray
+    points : int
+        The sum of the merged tiles.
+    """
+    way = checked_direction(rules.action_for(direction, DIRECTIONS))
+    rows, points = slide_rows(checked_rows(tiles, min_side=1), way)
+    return np.array(rows, np.int64), points
+
+
+def spawns(tiles: ArrayLike, four_odds: float = FOUR_ODDS) -> list[tuple[float, Tiles]]:
+    """Return ``(probability, tiles)`` for each way that a new tile can appear.
+
+    Parameters
+    ----------
+    tiles : array_like of int
+        The board after a slide.
+    four_odds : float
+        The chance that the new tile is a 4.
+    """
+    outcomes = spawn_rows(checked_rows(tiles), real_number("four_odds", four_odds, 0, 1))
+    return [(odds, np.array(rows, np.int64)) for odds, rows in outcomes]
+
+
+def spawn_rows(rows: Rows, four_odds: float) -> Iterator[tuple[float, Rows]]:
+    """Do what `spawns` does, on tuples."""
+    empty = [(r, c) for r, row in enumerate(rows) for c, tile in enumerate(row) if not tile]
+    for row, col in empty:
+        for value, odds in ((2, 1 - four_odds), (4, four_odds)):
+            if odds:
+                yield odds / len(empty), with_tile(rows, row, col, value)
+
+
+def with_tile(rows: Rows, row: int, col: int, value: int) -> Rows:
+    """Return `rows` with one cell set."""
+    lines, line = list(rows), list(rows[row])
+    line[col] = value
+    lines[row] = tuple(line)
+    return tuple(lines)
+
+
+def checked_direction(direction: object) -> str:
+    """Return one of `DIRECTIONS`, given in any letter case."""
+    try:
+        return one_of("direction", direction, DIRECTIONS)
+    except ValueError as error:
+        raise IllegalMoveError(str(error)) from None
+
+
+def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
+    """Return tiles as tuples if they form a board of zeros and powers of two."""
+    try:
+        array = np.asarray(tiles)
+    except ValueError:
+        raise ValueError("tiles must be a grid whose rows are all of one length") from None
+    if array.ndim != 2 or min(array.shape) < min_side or max(array.shape) > MAX_SIDE:
+        raise ValueError(
+            f"tiles must be a grid from {min_side}x{min_side} to 16x16, not of shape {array.shape}"
+        )
+    rows = array.tolist()
+    for row in rows:
+        for tile in row:
+            if type(tile) not in (int, float) or tile not in _TILES:
+                raise ValueError(f"a tile is 0 or a power of two from 2 to 2**50, not {tile!r:.40}")
+    return tuple(tuple(map(int, row)) for row in rows)
+
+
+_TILES = {0} | {2**power for power in range(1, MAX_TILE.bit_length())}
+
+
+# Fast slides, which remember what `merge_line` made of each line
+
+#: Whether each direction slides columns, and whether towards their end (1) or their start (0).
+_WAYS = {"up": (True, 0), "right": (False, 1), "down": (True, 1), "left": (False, 0)}
+
+
+def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
+    """Return a line slid towards its start (0) or its end (1), and the points gained."""
+    order = -1 if way else 1
+    merged, points = merge(line[::order])
+    if merge is not merge_line:  # a subclass may answer with a list, or with numpy's numbers
+        merged, points = tuple(map(int, merged)), np.asarray(points).item()
+    return tuple(merged[::order]), points
+
+
+def _remember(line: Line) -> Any:
+    """Note in `_SLIDES` a line slid both ways, then a bit for each way that changes it."""
+    if len(_SLIDES) >= 2**15:
+        _SLIDES.clear()
+    start, end = _slid(line, 0, merge_line), _slid(line, 1, merge_line)
+    _SLIDES[line] = slides = start, end, (start[0] != line) + 2 * (end[0] != line)
+    return slides
+
+
+#: The lines that have been seen lately. A dict answers twice as fast as `lru_cache`.
+_SLIDES: dict[Line, Any] = {}
+#: The legal directions, given those bits for all the columns and for all the rows.
+_LEGAL = [
+    [list(compress(DIRECTIONS, (cols & 1, rows & 2, cols & 2, rows & 1))) for rows in range(4)]
+    for cols in range(4)
+]
+
+
+def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
+    """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
+    vertical, way = _WAYS[direction]
+    lines, total = [], 0
+    for line in zip(*rows) if vertical else rows:  # noqa: B905
+        if merge is merge_line:
+            merged, points = (_SLIDES.get(line) or _remember(line))[way]
+        else:  # another rule may depend on more than the line, so it is asked each time
+            merged, points = _slid(line, way, merge)
+        lines.append(merged)
+        total += points
+    return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
+
+
+def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
+    """Return the directions that would change a board."""
+    if merge is not merge_line:
+        return [way for way in DIRECTIONS if slide_rows(rows, way, merge)[0] != rows]
+    across = down = 0
+    for line in rows:
+        across |= (_SLIDES.get(line) or _remember(line))[2]
+        if across == 3:
+            break
+    for line in zip(*rows):  # noqa: B905
+        down |= (_SLIDES.get(line) or _remember(line))[2]
+        if down == 3:
+            break
+    return _LEGAL[down][across].copy()

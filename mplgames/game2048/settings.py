@@ -6,7 +6,12 @@ from typing import Any
 
 from ..core.settings import Chance, Number, Setting
 from ..core.validation import whole_number
-from .sliding import FOUR_ODDS, MAX_SIDE, MAX_TILE, MIN_SIDE
+
+MIN_SIDE, MAX_SIDE = 2, 16
+#: The usual chance that a new tile is a 4.
+FOUR_ODDS = 0.1
+#: The largest tile that may be given. A whole board of them still merges within 64 bits.
+MAX_TILE = 2**50
 
 
 class Size(Setting):

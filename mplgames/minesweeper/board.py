@@ -371,6 +371,9 @@ class Board(Rules):
         """
         if is_number(answer):
             answer = action_for(answer, self.actions)
+        is_cell = type(answer) is tuple and len(answer) == 2 and type(answer[0]) is int
+        if is_cell and not self._flags[cell := cell_on(self.shape, *answer)]:  # the usual case
+            return [("reveal", *cell)]
         return answers.moves_for(answer, self._flags, self._questions)
 
     def evaluation_stats(self) -> dict[str, float]:
@@ -408,7 +411,7 @@ class Board(Rules):
             raise ValueError("head_start and no_guess cannot apply to a board that is given")
         board = cls(rows=len(mask), cols=mask.shape[1], mines=int(mask.sum()), **options)
         board._set_mines(mask.astype(bool))
-        board._mark_as_given()
+        board._set(known=True, _is_given=True)
         return board
 
     @classmethod

@@ -184,7 +184,18 @@ def test_a_copy_with_a_seed_has_the_same_state_and_other_luck():
 def test_assigning_to_a_name_of_ours_says_so(rules, name):
     board = type("Mine", (rules,), {})()
     with pytest.raises(AttributeError, match=f"`{name}` clashes with a name .* in Mine"):
-        setattr(board, name, 1)
+        setattr(board, name, 0)
+
+
+@pytest.mark.parametrize("change", [lambda turn: 1 - turn, lambda turn: turn + 1])
+def test_a_move_that_takes_turns_with_our_counter_is_told(change):
+    class Duel(Rules):
+        @move
+        def wait(self):
+            self.turn = change(self.turn)
+
+    with pytest.raises(AttributeError, match=r"`turn` clashes.*`to_move`"):
+        Duel().wait()
 
 
 @pytest.mark.parametrize(

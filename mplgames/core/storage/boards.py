@@ -19,7 +19,7 @@ from ..values import contents, decode, encode, to_line
 Document = dict[str, Any]
 
 #: Attributes of every board, which have fields of their own.
-_COMMON = {"seed", "known", "settings", "turn", "_seeded", "_is_given"}
+_COMMON = {"seed", "known", "settings", "turn", "_seeded", "_is_given", "_own_settings"}
 
 
 def board_document(board: Rules) -> Document:
@@ -82,8 +82,8 @@ def _build(rules: type[Rules], document: Document) -> Rules:
             raise ValueError(f"{brief(name)} is not extra state of a {board.name} board")
         if not _has(board, name, value := decode(data), board):  # others may refer to the old one
             vars(board)[name] = value
-    vars(board)["known"] = boolean("known", document["known"])
-    vars(board)["turn"] = whole_number("turn", document["turn"], 0, 2**53)
+    turn = whole_number("turn", document["turn"], 0, 2**53)
+    board._set(known=boolean("known", document["known"]), turn=turn)
     return board
 
 
