@@ -1,5 +1,7 @@
 """Connect Four, for two people or against a small alpha-beta search."""
 
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -87,6 +89,9 @@ class ConnectFourGame(Game):
         rim = circle(0, 0, 0.27, mix(color, "black", 0.15), 0.04)
         return Look(self.theme.covered, (circle(0, 0, 0.38, color), rim), raised=True)
 
+    def describe(self, row, col):
+        return ("empty", "red", "yellow")[self.shown.discs[row, col]]
+
     def click(self, row, col, button):
         self.play("drop", col)
 
@@ -104,4 +109,5 @@ class ConnectFourGame(Game):
 
 if __name__ == "__main__":
     game = ConnectFourGame(opponent=alpha_beta)  # with no opponent, two people play
-    plt.show()
+    with suppress(KeyboardInterrupt):
+        plt.show()

@@ -1,5 +1,7 @@
 """Lights Out: a whole game on the toolkit, with undo, clock, saves, records and themes."""
 
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -12,7 +14,6 @@ class Lights(Rules):
     def __init__(self, size=5, *, seed=None):
         super().__init__(seed, size=size)
         self.lit = np.zeros((size, size), bool)
-        self.actions = [("press", row, col) for row, col in np.ndindex(size, size)]
         rng = self.stable_rng()
         while not self.lit.any():  # scramble by pressing, so that there is always a solution
             for _ in range(2 * size):
@@ -25,6 +26,10 @@ class Lights(Rules):
     @property
     def status(self):
         return "playing" if self.lit.any() else "won"
+
+    @property
+    def actions(self):
+        return [("press", row, col) for row, col in np.ndindex(self.shape)]
 
     def flip(self, row, col):
         rows, cols = np.indices(self.shape)
@@ -50,10 +55,14 @@ class LightsOut(Game):
             return Look("gold", (circle(0, 0, 0.2, "lightyellow"),), raised=True)
         return Look(self.theme.covered, raised=True)
 
+    def describe(self, row, col):
+        return "lit" if self.shown.lit[row, col] else "dark"
+
     def click(self, row, col, button):
         self.play("press", row, col)
 
 
 if __name__ == "__main__":
     game = LightsOut(theme="dark")
-    plt.show()
+    with suppress(KeyboardInterrupt):
+        plt.show()

@@ -234,7 +234,7 @@ def test_a_game_for_two_rewards_the_side_that_learns(options, actions, totals, r
 def test_any_kind_of_numbers_passes_gymnasiums_check(observe):
     env = BoardEnv(Race(), observe, agents.random)
     check_env(env, skip_render_check=True)
-    assert env.observation_space.sample() in env.observation_space
+    assert np.asarray(env.observation_space.sample()) in env.observation_space
 
 
 @pytest.mark.parametrize(
@@ -267,7 +267,8 @@ def test_a_given_board_starts_every_episode_with_other_luck():
     futures = set()
     for seed in range(9):
         assert env.reset(seed=seed)[0].sum() == 2**30
-        assert (tiles := env.step(1)[0]) in env.observation_space
+        tiles = env.step(1)[0]
+        assert tiles in env.observation_space
         futures.add(tiles.tobytes())
     assert len(futures) > 3
 

@@ -25,7 +25,7 @@ class Pawn:
     row: int = 0
 
 
-class Holder(Rules):
+class Stepper(Rules):
     """Each `kind` of state comes with a way to step, and a way to count the steps."""
 
     shape = (1, 1)
@@ -64,7 +64,7 @@ class Holder(Rules):
     "kind", ["objects in a tuple", "a list's methods", "a view", "a read-only view", "a setting"]
 )
 def test_a_copy_shares_nothing_that_can_change(kind):
-    history = followed(board := Holder(kind))
+    history = followed(board := Stepper(kind))
     board.step()
     board.step()
     history.seek(1)
@@ -77,14 +77,14 @@ def test_a_copy_shares_nothing_that_can_change(kind):
 @pytest.mark.parametrize("make", [lambda: (n for n in range(3)), threading.Lock])
 @pytest.mark.parametrize("wrap", [lambda x: x, lambda x: (1, [x]), Pawn])
 def test_what_cannot_be_copied_is_named(make, wrap):
-    board = Holder("a view")
+    board = Stepper("a view")
     board.dealer = wrap(make())
     with pytest.raises(ValueError, match="cannot copy the board's `dealer`"):
         board.copy()
 
 
 def test_a_board_with_objects_of_its_own_saves_while_they_follow_from_its_settings():
-    board = Holder("objects in a tuple")
+    board = Stepper("objects in a tuple")
     assert board_from(board_document(board.copy())).count() == 0
     board.step()
     with pytest.raises(ValueError, match="cannot save the attribute `pawns`"):
@@ -92,7 +92,7 @@ def test_a_board_with_objects_of_its_own_saves_while_they_follow_from_its_settin
 
 
 def test_a_view_is_never_saved_apart_from_its_array():
-    board = Holder("a view")
+    board = Stepper("a view")
     loaded = board_from(board_document(board))
     loaded.step()
     assert loaded.count() == 1
@@ -100,7 +100,7 @@ def test_a_view_is_never_saved_apart_from_its_array():
         board_document(loaded)
 
 
-class Dice(Rules):
+class Roller(Rules):
     shape = (1, 1)
 
     def __init__(self, *, seed=None):
@@ -125,7 +125,7 @@ class Dice(Rules):
 
 @pytest.mark.parametrize("name", ["roll_twice", "deal"])
 def test_undo_and_redo_give_the_same_dice(name):
-    history = followed(board := Dice())
+    history = followed(board := Roller())
     board.play((name,))
     board.play((name,))
     rolls = list(board.rolls)
@@ -179,7 +179,7 @@ def test_a_copy_with_a_seed_has_the_same_state_and_other_luck():
     assert str(futures[0]) == str(futures[-1])
 
 
-@pytest.mark.parametrize("rules", [Dice, minesweeper.Board, game2048.Board])
+@pytest.mark.parametrize("rules", [Roller, minesweeper.Board, game2048.Board])
 @pytest.mark.parametrize("name", ["turn", "seed", "known", "settings", "chance", "over", "label"])
 def test_assigning_to_a_name_of_ours_says_so(rules, name):
     board = type("Mine", (rules,), {})()
@@ -313,7 +313,7 @@ def test_a_subclass_of_2048_may_score_fractions_and_lose_points():
 
 
 def test_rules_with_no_status_have_no_ending():
-    assert (Dice().status, Dice().has_ending, Nim().has_ending) == ("playing", False, True)
+    assert (Roller().status, Roller().has_ending, Nim().has_ending) == ("playing", False, True)
 
 
 def test_3bv_figures_leave_out_what_was_open_at_the_start():
