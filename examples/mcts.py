@@ -42,7 +42,7 @@ def play_out(board, rng, depth):
         board.play(legal[rng.integers(len(legal))])
 
 
-def search(board, *, rng=None, simulations=200, depth=40):
+def search(board, *, rng=None, simulations=500, depth=40):
     """Return the best action on any board that has `actions`."""
     rng, root = np.random.default_rng(rng), Node()
     lowest, highest = math.inf, -math.inf

@@ -61,7 +61,10 @@ def test_the_search_wins_and_blocks_at_connect_four(columns, best):
     board = example("connect_four")["ConnectFour"]()
     for col in columns:
         board.drop(col)
-    assert example("mcts")["search"](board, rng=np.random.default_rng(1), simulations=100) == ("drop", best)
+    assert example("mcts")["search"](board, rng=np.random.default_rng(1), simulations=400) == (
+        "drop",
+        best,
+    )
     assert board.turn == len(columns)
 
 
