@@ -138,17 +138,9 @@ def deduction(analysis: Analysis, indices: list[int]) -> Hint:
     claim += f", by {' and '.join(sources)}."
     if mines:
         claim += f" The {'mines are' if len(mines) > 1 else 'mine is'} outlined in red."
+    cell, difficulty = frontier.cell(proof.cell), proof.difficulty
     kind: Literal["mine", "safe"] = "mine" if mine else "safe"
-    return Hint(
-        frontier.position,
-        frontier.cell(proof.cell),
-        kind,
-        steps,
-        claim,
-        evidence,
-        mines,
-        proof.difficulty,
-    )
+    return Hint(frontier.position, cell, kind, steps, claim, evidence, mines, difficulty)
 
 
 def unproved(analysis: Analysis, index: int, words: Callable[[str], str]) -> Hint:

@@ -37,26 +37,21 @@ class Proof(NamedTuple):
 def easiest_proof(analysis: Analysis, goals: Facts) -> Proof:
     """Prove whichever of `goals` is easiest. All are among what `analysis` found certain."""
     everything = Frontier(analysis.frontier.position)
-    frontiers = [everything]
-    if len(everything.at) > _NEARBY_NUMBERS:
-        frontiers.insert(0, _around_a_goal(everything, analysis, goals))
-    for frontier in frontiers:
+    is_large = len(everything.at) > _NEARBY_NUMBERS
+    for frontier in [_around_a_goal(everything, analysis, goals)] * is_large + [everything]:
         known = Reasoner(frontier.clues())
         if proof := _plain_proof(known, goals):
             return proof
         by_trial = {cell: goals[cell] for cell in _decided_by_trial(analysis, goals)}
-        proof = _argument(known, analysis, by_trial)
-        if proof and len(proof.lines) <= SHORT:
-            return proof
-    if not by_trial:
-        covered = tuple(np.flatnonzero(everything.covered).tolist())
-        known.use_count(Clue(-1, covered, everything.position.mine_count))
-        proof = _argument(known, analysis, goals)
+        if frontier is everything and not by_trial:
+            covered = tuple(np.flatnonzero(everything.covered).tolist())
+            known.use_count(Clue(-1, covered, everything.position.mine_count))
+        proof = _argument(known, analysis, goals if known.board else by_trial)
         if proof and len(proof.lines) <= SHORT:
             return proof
     mine, cell = min((goals[cell], cell) for cell in by_trial or goals)
     known.accept(ways := ways_to_fill(known, cell, mine))
-    by_ways = _finish(known, [cell], SEVERAL_NUMBERS if by_trial else MINE_COUNT)
+    by_ways = _finish(known, [cell])
     is_better = len(ways.lines) > 1 and proof and len(by_ways.lines) < len(proof.lines)
     return proof if proof and not is_better else by_ways
 
@@ -105,7 +100,7 @@ def _plain_proof(reasoner: Reasoner, goals: Collection[int]) -> Proof | None:
     return _finish(reasoner, reached, TWO_NUMBERS) if (reached := reasoner.reach(goals)) else None
 
 
-def _finish(reasoner: Reasoner, reached: list[int], difficulty: int) -> Proof:
+def _finish(reasoner: Reasoner, reached: list[int], difficulty: int = SEVERAL_NUMBERS) -> Proof:
     """Return the proof of one of some decided cells: a safe one, if there is any."""
     cell = min(reached, key=reasoner.facts.__getitem__)
     lines, plain, others = reasoner.proof_of(cell).lines, list[Line](), list[Line]()
@@ -115,7 +110,7 @@ def _finish(reasoner: Reasoner, reached: list[int], difficulty: int) -> Proof:
     if len(plain) > 1 and len(lines) > 3:  # the mines that anyone can see take one step together
         found = {cell: True for line in plain for cell in line.found}
         plain = [Line("all mines", tuple(line.clues[0] for line in plain), found)]
-    return Proof(cell, plain + others, difficulty)
+    return Proof(cell, plain + others, MINE_COUNT if reasoner.board else difficulty)
 
 
 def _argument(known: Reasoner, analysis: Analysis, goals: Facts) -> Proof | None:
@@ -130,9 +125,7 @@ def _argument(known: Reasoner, analysis: Analysis, goals: Facts) -> Proof | None
                 continue
             reasoner.accept(inference)
         if reached := reasoner.reach(goals, _PATIENCE):
-            proofs.append(
-                _finish(reasoner, reached, MINE_COUNT if known.board else SEVERAL_NUMBERS)
-            )
+            proofs.append(_finish(reasoner, reached))
     return min(proofs, key=_length, default=None)
 
 

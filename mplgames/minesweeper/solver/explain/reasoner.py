@@ -171,7 +171,7 @@ class Reasoner:
             heappush(self._queue, (*rank, next(self._arrival), comparison))
 
     def _next(self, goals: Collection[int]) -> Inference | None:
-        counts = [found for mine in (True, False) if (found := self._count(mine))]
+        counts = list(filter(None, map(self._count, (True, False))))
         for inference in counts:
             if any(cell in goals for cell in inference.lines[-1].found):
                 return inference

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ..counting.odds import WORK_LIMIT, Analysis
 from ..counting.sweep import chance_from
 from ..errors import ContradictionError, TooTangledError
 from ..guess.what_if import WhatIf
-from .wording import listed, percent
+from .names import Names, both_forms, either, listed
+from .wording import percent
 
 
 @dataclass(frozen=True)
@@ -64,23 +65,23 @@ def review(position: Position, cell: Cell) -> Verdict:
     if not position.covered[cell]:
         raise ValueError(f"{cell} is open already: pass the position from before the click")
     analysis = Analysis(Frontier(position))
-    chance, safe = analysis.chances.reshape(position.shape)[cell], _nearest_safe(analysis, cell)
-    risk = f"the chance of a mine at {{cell}} was {percent(chance)}"
+    chance, name = analysis.chances.reshape(position.shape)[cell], either("the clicked cell", cell)
+    risk = f"the chance of a mine at {name} was {percent(chance)}"
     if chance == 1:
-        risk = "{cell} was certain to be a mine"
+        risk = f"{name} was certain to be a mine"
     elif analysis.tangled:
-        risk = "the odds of {cell} were too tangled to count"
+        risk = f"the odds of {name} were too tangled to count"
     if chance == 0:
-        words = "No guess: {cell} was provably safe."
-    elif safe:
-        words = f"Avoidable: {risk}, and {{safe}} was provably safe."
+        return Verdict(False, cell, *both_forms(f"No guess: {name} was provably safe.")[::-1])
+    if analysis.safe.any():
+        words = f"Avoidable: {risk}"
     elif chance == 1:
-        words = f"Avoidable: {risk}, though no cell was found to be safe."
+        words = f"Avoidable: {risk}, though no cell was found to be safe"
     elif analysis.tangled:
-        words = f"Perhaps a forced guess: no safe cell was found, but {risk}."
+        words = f"Perhaps a forced guess: no safe cell was found, but {risk}"
     else:
-        words = f"A forced guess: no cell was safe, and {risk}, {against_lowest(analysis, chance)}."
-    return _verdict(analysis, chance, safe, words, cell=(str(cell), "the clicked cell"))
+        words = f"A forced guess: no cell was safe, and {risk}, {against_lowest(analysis, chance)}"
+    return _verdict(analysis, cell, chance, words, {})
 
 
 def review_chord(position: Position, cell: Cell, wrong_flags: Iterable[Cell]) -> Verdict:
@@ -106,39 +107,29 @@ def review_chord(position: Position, cell: Cell, wrong_flags: Iterable[Cell]) ->
     if position.covered[cell] or not (wrong and opened):
         raise ValueError(f"a chord at {cell} needs a number, a wrong flag and a cell to open")
     analysis = Analysis(Frontier(position))
-    chance, safe = chance_of_any_mine(analysis, opened), _nearest_safe(analysis, wrong[0])
-    risk = f"Its chance of a mine was {'roughly ' if analysis.tangled else ''}{percent(chance)}"
-    words = "The chord on {number} trusted {flags}. "
-    words += risk if chance < 1 else "It was sure to lose"
-    words += ", and {safe} was provably safe." if safe else "."
-    digit, flags = position.numbers[cell], "a wrong flag" if len(wrong) == 1 else "wrong flags"
-    verdict = _verdict(
-        analysis,
-        chance,
-        safe,
-        words,
-        number=(f"the {digit} at {cell}", f"the outlined {digit}"),
-        flags=(f"{flags} at {listed(wrong)}", f"{flags} beside it"),
+    chance, flags = (
+        chance_of_any_mine(analysis, opened),
+        "wrong flags" if wrong[1:] else "a wrong flag",
     )
-    marked = {cell: "accent"} | dict.fromkeys(wrong, "danger")
-    return replace(verdict, outlines=marked | verdict.outlines)
+    number = Names(position).number(cell[0] * position.grid.cols + cell[1])
+    words = f"The chord on {number} trusted {flags} {either('beside it', f'at {listed(wrong)}')}. "
+    risk = f"Its chance of a mine was {'roughly ' if analysis.tangled else ''}{percent(chance)}"
+    words += risk if chance < 1 else "It was sure to lose"
+    outlines = {cell: "accent"} | dict.fromkeys(wrong, "danger")
+    return _verdict(analysis, wrong[0], chance, words, outlines)
 
 
 def _verdict(
-    analysis: Analysis, chance: float, safe: Cell | None, words: str, **names: tuple[str, str]
+    analysis: Analysis, cell: Cell, chance: float, words: str, outlines: dict[Cell, str]
 ) -> Verdict:
-    """Fill the gaps in `words` with `names`, each of which has a form for print and for screen."""
-    names["safe"] = str(safe), "the cell outlined in green"
-    reason, on_screen = (
-        words.format_map({gap: forms[form] for gap, forms in names.items()}) for form in (0, 1)
-    )
-    forced = False if safe or chance == 1 else None if analysis.tangled else True
-    return Verdict(forced, safe, reason, on_screen, {safe: "good"} if safe else {})
-
-
-def _nearest_safe(analysis: Analysis, cell: Cell) -> Cell | None:
-    safe = np.argwhere(analysis.safe.reshape(analysis.frontier.grid.shape))
-    return tuple(safe[np.hypot(*(safe - cell).T).argmin()].tolist()) if len(safe) else None
+    """Finish a verdict by pointing out the safe cell that is nearest to `cell`, if there is one."""
+    forced, nearest = False if chance == 1 else None if analysis.tangled else True, None
+    if len(safe := np.argwhere(analysis.safe.reshape(analysis.frontier.grid.shape))):
+        forced, nearest = False, tuple(safe[np.hypot(*(safe - cell).T).argmin()].tolist())
+        words += f", and {either('the cell outlined in green', nearest)} was provably safe"
+        outlines[nearest] = "good"
+    on_screen, reason = both_forms(words + ".")
+    return Verdict(forced, nearest, reason, on_screen, outlines)
 
 
 def against_lowest(analysis: Analysis, chance: float) -> str:

@@ -1,23 +1,15 @@
 """A sentence for each kind of step in a proof, as a good player would say it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from ....core.grid import Cell
-from ...position import COVERED, Position
+from ...position import COVERED
 from ..clues import Clue, Facts
+from .names import MANY, Names, either, listed
 from .reasoner import IMPOSSIBLE, Line
 from .sums import parts_of
 
 #: The well-known rows of numbers along a wall of covered cells, the longest first.
 PATTERNS = (1, 2, 2, 1), (1, 2, 1), (1, 2), (2, 1), (1, 1)
-# More cells than this are not all listed.
-_MANY = 8
-
-
-def listed(things: Collection[object], word: str = "and") -> str:
-    """Write things as "a, b and c"."""
-    *most, last = map(str, things)
-    return f"{', '.join(most)} {word} {last}" if most else last
 
 
 def percent(chance: float) -> str:
@@ -29,61 +21,8 @@ def percent(chance: float) -> str:
     return f"{100 * chance:.1f}".removesuffix(".0") + "%"
 
 
-def together(groups: Sequence[Clue]) -> Sequence[Clue]:
-    """Join groups of cells into one if they are too many to list."""
-    cells, mines = [c for group in groups for c in group.cells], sum(g.mines for g in groups)
-    return [Clue(-1, tuple(cells), mines)] if len(groups) > _MANY else groups
-
-
 def _count(count: int, thing: str) -> str:
     return f"1 {thing}" if count == 1 else f"{count or 'no'} {thing}s"
-
-
-class Names:
-    """Calls cells by their coordinates."""
-
-    def __init__(self, position: Position) -> None:
-        self.position = position
-
-    def cell(self, index: int) -> Cell:
-        """Return the ``(row, col)`` of an index."""
-        return divmod(index, self.position.grid.cols)
-
-    def cells(self, indices: Collection[int], word: str = "and") -> str:
-        """Name some covered cells."""
-        if len(indices) > _MANY:
-            return f"{self.cell(min(indices))} {word} {len(indices) - 1} more cells"
-        return self.each(indices, word)
-
-    def each(self, indices: Collection[int], word: str = "and") -> str:
-        """Name some covered cells one by one."""
-        return listed([self.cell(index) for index in sorted(indices)], word)
-
-    def where(self, mines: Collection[int]) -> str:
-        """Point out the mines that were just spoken of."""
-        return f", at {self.each(mines)}"
-
-    def again(self, groups: Sequence[Clue]) -> str:
-        """Refer to the groups of the sentence before."""
-        return "those cells"
-
-    def group(self, indices: Collection[int]) -> str:
-        """Name some covered cells as one of several groups."""
-        cells = ", ".join(str(self.cell(index)) for index in sorted(indices))
-        return f"[{cells}]" if len(indices) > 1 else cells
-
-    def number(self, index: int, among: Collection[int] = ()) -> str:
-        """Name an open number, apart from the others that the sentence speaks of."""
-        return f"the {self.position.numbers.flat[index]} at {self.cell(index)}"
-
-    def numbers(self, indices: Collection[int]) -> str:
-        """Name some open numbers together."""
-        names = [self.number(index) for index in sorted(indices)]
-        return (
-            listed(names)
-            if len(names) <= _MANY
-            else f"{names[0]} and {len(names) - 1} more numbers"
-        )
 
 
 class Sentences:
@@ -107,7 +46,7 @@ class Sentences:
             case "pair":
                 return self.opening + self._pair(*self.rests)
             case "fills":
-                return self._pair(*self.rests)
+                return self._fills(self.rests[1])
             case "at least" | "at most":
                 return self.opening + self._sum()
             case "count at least" | "count at most":
@@ -115,10 +54,8 @@ class Sentences:
             case "suppose":
                 return f"suppose that {self._claim()}"
             case "so":
-                right, wrong = (
-                    ("a mine", "safe") if all(self.found.values()) else ("safe", "a mine")
-                )
-                return f"so {self.names.cells(self.found)} cannot be {wrong}: it is {right}"
+                ending = "safe: it is a mine" if all(self.found.values()) else "a mine: it is safe"
+                return f"so {self.names.cells(self.found)} cannot be {ending}"
             case "first case":
                 return f"there are two cases: first, suppose that {self._claim()}"
             case "second case":
@@ -147,7 +84,7 @@ class Sentences:
 
     def _needs(self, rest: Clue) -> str:
         """Say how many mines a number still needs."""
-        has_some = rest.mines < self.position.numbers.flat[rest.at]
+        has_some = rest.mines < self.names.digits[rest.at]
         return _count(rest.mines, "more mine" if has_some else "mine")
 
     def _mines_of(self, clue: Clue) -> list[int]:
@@ -177,14 +114,22 @@ class Sentences:
             return f"{needs} only {self.names.cells(rest.cells)} left, which is too few"
         return f"{needs} no cell left"
 
+    def _shared(self) -> Clue:
+        """Return the cells that a pair shares, with the most mines that they can hold."""
+        more, fewer = self.rests
+        return fewer._replace(cells=tuple(cell for cell in fewer.cells if cell in more.cells))
+
+    def _there(self) -> str:
+        _, cells, mines = self._shared()
+        return self.names.cells(cells, "or" if mines == 1 and not self.broken else "and")
+
+    def _fills(self, fewer: Clue) -> str:
+        full = f"{self.names.number(fewer.at)} is full"
+        return f"with {self._needs(fewer)} in {self._there()}, {full}, so {self._claim()}"
+
     def _pair(self, more: Clue, fewer: Clue) -> str:
         names, pattern = self.names, self._pattern()
-        shared = [cell for cell in more.cells if cell in fewer.cells]
-        own = [cell for cell in more.cells if cell not in shared]
-        there = names.cells(shared, "or" if fewer.mines == 1 and not self.broken else "and")
-        if self.rule == "fills":
-            full = f"{names.number(fewer.at)} is full"
-            return f"with {self._needs(fewer)} in {there}, {full}, so {self._claim()}"
+        own, there = [cell for cell in more.cells if cell not in fewer.cells], self._there()
         first = names.number(more.at, self.numbers * bool(self.found) + pattern)
         words = f"{first} needs {self._needs(more)}"
         if self.found:
@@ -200,13 +145,13 @@ class Sentences:
             words += f" in {there}"
         if pattern:
             names.numbers(pattern)
-            digits = self.position.numbers.flat[pattern].tolist()
+            digits = names.digits[pattern].tolist()
             words = f"a {'-'.join(map(str, min(digits, digits[::-1])))} pattern: {words}"
         return words
 
     def _pattern(self) -> list[int]:
         """Return the numbers of the well-known pattern that a pair is part of, if there is one."""
-        grid, digits = self.position.grid, self.position.numbers.ravel()
+        grid, digits = self.position.grid, self.names.digits
         first, gap = min(self.numbers), max(self.numbers) - min(self.numbers)
         if self.opening or any(map(self._mines_of, self.clues)) or grid.kind != "square":
             return []
@@ -226,37 +171,39 @@ class Sentences:
         """Return the groups of cells whose mines the line counts."""
         if self.rule.endswith(("at least", "at most")):
             return parts_of(self.clues, self.facts, self.rule.endswith("at least"))
-        if self.rule == "pair" and not self.found:
-            more, fewer = self.rests
-            return [fewer._replace(cells=tuple(set(more.cells) & set(fewer.cells)))]
-        return self.groups
+        return [self._shared()] if self.rule == "pair" and not self.found else self.groups
+
+    def _named_parts(self) -> Sequence[Clue]:
+        """Return the `parts`, joined into one if they are too many to list."""
+        parts = self.parts()
+        cells, mines = [c for part in parts for c in part.cells], sum(part.mines for part in parts)
+        return [Clue(-1, tuple(cells), mines)] if len(parts) > MANY else parts
 
     def _amounts(self, before: str = "") -> str:
         """Say how many mines each of the `parts` holds."""
         amounts = [before] if before else []
-        for place, (_, cells, mines) in enumerate(together(self.parts())):
-            amount, name = mines if amounts else _count(mines, "mine"), self.names.group(cells)
-            amounts.append(f"{amount} in {name.removeprefix('group ') if place else name}")
+        for place, (_, cells, mines) in enumerate(self._named_parts()):
+            name = self.names.group(cells, "" if place else "group ")
+            amounts.append(f"{mines if amounts else _count(mines, 'mine')} in {name}")
         return listed(amounts)
 
     def _sum(self) -> str:
-        mines = [part.mines for part in self.parts()]
-        verb = "need" if len(mines) > 1 else "needs"
+        mines = [part.mines for part in self._named_parts()]
+        verb = "need" if len(self.clues) > 1 else "needs"
         if self.parts() != self.rests:
             verb = "need at least" if self.rule == "at least" else "allow at most"
         still = "still " if any(map(self._mines_of, self.clues)) else ""
         words = f"{self.names.numbers(self.numbers)} {still}{verb} {self._amounts()}"
-        return (
-            f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}"
-            if 1 < len(mines) <= _MANY
-            else words
-        )
+        return f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}" if mines[1:] else words
 
     def _mine_count(self) -> str:
-        parts, total = self.parts(), self.position.mine_count
+        parts, total = self._named_parts(), self.position.mine_count
         placed = {"so far" if self.opening else "found": sum(self.facts.values())}
-        if parts:
-            placed[f"in {self.names.again(parts)}"] = sum(part.mines for part in parts)
+        if letters := [self.names.letter(part.cells) for part in parts]:
+            where = (
+                "those groups" if letters[1:] else "group " * bool(parts[0].cells[1:]) + letters[0]
+            )
+            placed[f"in {either(where, 'those cells')}"] = sum(part.mines for part in parts)
         terms = [str(mines) for mines in placed.values() if mines]
         less = " and ".join(f"{mines} {where}" for where, mines in placed.items() if mines)
         words = f"the board has {_count(total, 'mine')}"
@@ -281,9 +228,5 @@ class Sentences:
         every = "every way" if ways > 1 else "that way"
         if any(cell in self.found for clue in self.clues for cell in clue.cells):
             return f"in {every}, {self._claim()}"
-        leaves = (
-            "a mine for each other cell"
-            if all(self.found.values())
-            else "no mine for the other cells"
-        )
-        return f"{every} leaves {leaves}, so {self._claim()}"
+        leaves = "a mine for each of" if all(self.found.values()) else "no mine for"
+        return f"{every} leaves {leaves} the other cells, so {self._claim()}"
