@@ -8,13 +8,15 @@ from ....core.grid import Cell, Mask
 from ...position import Position
 from ..counting.odds import Analysis
 from ..errors import ContradictionError
-from .endgame import MAX_LAYOUTS, Layout, list_layouts, perfect_guess
+from .endgame import Layout, list_layouts, perfect_guess
 from .fifty_fifty import sunk_risks
 from .lookahead import candidates, most_promising
 from .what_if import WhatIf
 
 #: The steps of counting that one guess may spend on looking ahead.
 WORK_LIMIT = 400_000
+#: With no more layouts than this, every line of play is searched.
+MAX_LAYOUTS = 1500
 
 
 def check_unfinished(position: Position) -> None:

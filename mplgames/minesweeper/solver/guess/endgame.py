@@ -13,8 +13,7 @@ from ..counting.sweep import Component
 from ..errors import TooTangledError
 from .what_if import WhatIf
 
-#: The most layouts to search, and the most steps to take. A step looks at one cell.
-MAX_LAYOUTS = 1500
+#: The most steps that a search may take. A step looks at one cell.
 WORK_LIMIT = 300_000
 
 #: The cells that hold mines.

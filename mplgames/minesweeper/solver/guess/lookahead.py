@@ -16,21 +16,25 @@ from ..counting.odds import Layouts
 from ..errors import TooTangledError
 from .what_if import WhatIf
 
-# The weights come from a least-squares fit. At each guess of 370,000 expert games, up to six
-# candidates were each played out to the end, and the wins were regressed on these features.
-
-#: With no safe cell: the lowest risk, and the second lowest, since a choice is worth something.
-NEXT_RISK, SECOND_RISK = -0.723, -0.283
-#: With one safe cell only: the lowest risk of the others, which may well be needed next.
-RISK_AFTER_ONE = -0.369
-#: With safe cells: a fixed part, and the chance that one has no new mine around it.
-SAFE_CELLS, CLEARING = -0.024, 0.06
-#: The `_doubt` that is added, and each new mine up to `_MOST_MINES`, which walls the player in.
-DOUBT, NEW_MINE = -0.0094, -0.0085
-#: For a guess whose unknown neighbours no number touches.
-FRESH_GROUND = 0.0124
-#: For the part of a guess's risk that is lost anyway, to a 50/50.
-SUNK_RISK = 0.667
+#: What each feature adds to a position's worth. ``benchmarks/fit_lookahead.py`` fits them.
+WEIGHTS = {
+    "survival": 1.0,
+    # With no safe cell: the lowest risk, and the second lowest, since a choice is worth something.
+    "next risk": -0.723,
+    "second risk": -0.283,
+    # With one safe cell only: the lowest risk of the others, which may well be needed next.
+    "risk after one": -0.369,
+    # With safe cells: a fixed part, and the chance that one has no new mine around it.
+    "safe cells": -0.024,
+    "clearing": 0.06,
+    # The doubt that is added, and each new mine up to `_MOST_MINES`, which walls the player in.
+    "doubt": -0.0094,
+    "new mines": -0.0085,
+    # For a guess whose unknown neighbours no number touches.
+    "fresh ground": 0.0124,
+    # For the part of a guess's risk that is lost anyway, to a 50/50.
+    "sunk risk": 0.667,
+}
 
 #: Only cells that are at least this safe, as a share of the safest, are looked at.
 MARGIN = 0.9
@@ -52,7 +56,7 @@ def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) ->
     safety = {cell: (1 - float(chances[cell])) / (1 - sunk.get(cell, 0.0)) for cell in cells}
     # Among equals, a cell with few unknown neighbours is the likeliest to settle them.
     cells = sorted(cells, key=lambda cell: (-round(safety[cell], 9), len(what_if.near(cell))))
-    judge = _Judge(what_if)
+    judge = Judge(what_if)
     best_cell, best_score, least_safety = cells[0], 0.0, 0.0
     with suppress(TooTangledError):  # out of work: the best so far will do
         for cell in cells:
@@ -63,9 +67,10 @@ def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) ->
                 continue
             least_safety = least_safety or safety[cell] * MARGIN
             # Begin by hoping for the best from every number, and put that right one by one.
-            score = (1 - chances[cell]) * _HIGH_WORTH + SUNK_RISK * sunk.get(cell, 0.0)
+            score = (1 - chances[cell]) * _HIGH_WORTH + WEIGHTS["sunk risk"] * sunk.get(cell, 0.0)
             for chance, odds in sorted(outcomes, key=lambda outcome: -outcome[0]):
-                score += chance * (judge.worth(cell, odds) - _HIGH_WORTH)
+                features = judge.features(cell, odds).items()
+                score += chance * (sum(WEIGHTS[name] * n for name, n in features) - _HIGH_WORTH)
                 if score < best_score:
                     break
             if score > best_score + 1e-9:  # rounding must not break a tie
@@ -73,32 +78,32 @@ def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) ->
     return best_cell
 
 
-class _Judge:
-    """Puts a worth on the positions that guesses lead to."""
+class Judge:
+    """Describes the positions that guesses lead to."""
 
     def __init__(self, what_if: WhatIf) -> None:
         self.what_if, self.dead = what_if, _plainly_dead(what_if)
         self._doubt_now = self._doubt(what_if.risk)
         self._mines_now = list(what_if.risk.values()).count(1)
 
-    def worth(self, guess: int, odds: Layouts) -> float:
-        """Return the worth of the position that has these odds, after a guess."""
+    def features(self, guess: int, odds: Layouts) -> dict[str, float]:
+        """Return the features of the position that has these odds, after a guess."""
         risk = {cell: chance for cells, chance in odds.groups() for cell in cells}
-        new_mines = list(risk.values()).count(1) - self._mines_now
-        worth = 1 + DOUBT * (self._doubt(risk) - self._doubt_now)
-        worth += NEW_MINE * min(new_mines, _MOST_MINES)
-        if self.what_if.risk.keys().isdisjoint(self.what_if.near(guess)):
-            worth += FRESH_GROUND
-
+        features = {
+            "survival": 1.0,
+            "doubt": self._doubt(risk) - self._doubt_now,
+            "new mines": min(list(risk.values()).count(1) - self._mines_now, _MOST_MINES),
+            "fresh ground": self.what_if.risk.keys().isdisjoint(self.what_if.near(guess)),
+        }
         useful = [chance for cell, chance in risk.items() if chance < 1 and cell not in self.dead]
         useful = sorted(useful + [odds.shares.interior] * min(odds.interior, 2))
         if not useful:  # nothing more to learn, so the rest is a bet on one layout
-            return worth - 1 + exp(-odds.shares.log_layouts)
+            return features | {"survival": exp(-odds.shares.log_layouts)}
         lowest, second = useful[0], useful[min(1, len(useful) - 1)]
         if lowest:
-            return worth + NEXT_RISK * lowest + SECOND_RISK * second
+            return features | {"next risk": lowest, "second risk": second}
         clearing = self._chance_of_clearing(guess, risk, odds.shares.interior)
-        return worth + RISK_AFTER_ONE * second + SAFE_CELLS + CLEARING * clearing
+        return features | {"risk after one": second, "safe cells": 1, "clearing": clearing}
 
     def _doubt(self, risk: dict[int, float]) -> float:
         """Sum how much more unsure some cells are than the interior. A 50% cell is unsure by 1."""
