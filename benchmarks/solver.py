@@ -110,6 +110,26 @@ def time_large(side):
     spread(f"no-guess, 5 boards of {side}x{side}", times)
 
 
+def time_proofs(games):
+    """Time the hints of expert games, and count the steps of those that are hard."""
+    times, made = [], {"expert hints": []}
+    for seed in range(games):
+        board = Board("expert", seed=seed)
+        while not board.over:
+            start, advice = process_time(), hint(board.position, "safe")
+            times.append(1000 * (process_time() - start))
+            if advice.difficulty in (3, 4):
+                made["expert hints"].append(advice)
+            play(board, agents.best(board.position))
+    spread(f"hint, {len(times)} positions of expert", times[1:])  # the first one imports
+    for difficulty in (3, 4):
+        found = puzzles(games, difficulty, seed=0)
+        made[f"puzzles of difficulty {difficulty}"] = [puzzle.hint for puzzle in found]
+    for name, hints in made.items():
+        short = mean(len(h.steps) <= 8 and "trial" not in h.steps[-1].rule for h in hints)
+        print(f"{short:.1%} of {len(hints)} hard {name} are proved in 8 steps or fewer")
+
+
 def time_expert(games):
     moves, reviews = [], []
     for seed in range(games):
@@ -141,6 +161,7 @@ def main():
     compare_no_guess(args.sgt_mines, Grid(16, 16), 150, 5)
     print(f"\n{'ms':<48}{'median':>9}{'worst':>9}")
     time_expert(args.games)
+    time_proofs(args.games)
     for side in args.sides:
         time_large(side)
 

@@ -109,7 +109,11 @@ def _finish(reasoner: Reasoner, reached: list[int], difficulty: int = SEVERAL_NU
         (plain if is_plain and IMPOSSIBLE not in line.found else others).append(line)
     if len(plain) > 1 and len(lines) > 3:  # the mines that anyone can see take one step together
         found = {cell: True for line in plain for cell in line.found}
-        plain = [Line("all mines", tuple(line.clues[0] for line in plain), found)]
+        clues = [line.clues[0] for line in plain]
+        widest = {
+            cell: clue for clue in sorted(clues, key=lambda c: c.mines) for cell in clue.cells
+        }
+        plain = [Line("all mines", tuple(sorted({widest[cell] for cell in found})), found)]
     return Proof(cell, plain + others, MINE_COUNT if reasoner.board else difficulty)
 
 

@@ -81,5 +81,5 @@ def _ways(known: Reasoner, clues: tuple[Clue, ...]) -> list[Line]:
         if len(mixed) > _MOST_GROUPS:
             return []
         found = {cell: bool(g.mines) for g in filled if g not in mixed for cell in g.cells}
-        lines.append(Line("way", (), found, mixed))
+        lines.append(Line("way", clues, found, mixed))
     return lines

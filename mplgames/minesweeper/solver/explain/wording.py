@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...position import COVERED
 from ..clues import Clue, Facts
-from .names import MANY, Names, either, listed
+from .names import MANY, Names, both_forms, either, listed
 from .reasoner import IMPOSSIBLE, Line
 from .sums import parts_of
 
@@ -63,7 +63,7 @@ class Sentences:
             case "either way":
                 return f"so in both cases {self._claim()}"
             case "way":
-                return f"{f'way {way}' if ways > 1 else 'that way'} has {self._way()}"
+                return f"{f'way {way}' if ways > 1 else 'that way'} gives {self._way()}"
             case "every way":
                 return self._every_way(ways)
         satisfy = f"to satisfy {self.names.numbers(self.numbers)}"
@@ -220,9 +220,10 @@ class Sentences:
 
     def _way(self) -> str:
         mines = [cell for cell in self.found if self.found[cell]]
-        if not mines:
-            return self._amounts() if self.groups else "no mines"
-        return self._amounts(f"{'mines' if mines[1:] else 'a mine'} at {self.names.cells(mines)}")
+        at = mines and f"{'mines' if mines[1:] else 'a mine'} at {self.names.cells(mines)}"
+        numbers = both_forms(self.names.numbers(self.numbers))[0].lower()
+        them = either(numbers, "them" if self.numbers[1:] else "it")
+        return f"{them} {self._amounts(at or '') if mines or self.groups else 'no more mines'}"
 
     def _every_way(self, ways: int) -> str:
         every = "every way" if ways > 1 else "that way"
