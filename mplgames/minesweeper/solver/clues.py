@@ -37,7 +37,7 @@ class Clue(NamedTuple):
         cells = tuple([cell for cell in self.cells if cell not in facts])
         if len(cells) == len(self.cells):
             return self
-        return Clue(self.at, cells, self.mines - sum(facts.get(cell, 0) for cell in self.cells))
+        return Clue(self.at, cells, self.mines - [*map(facts.get, self.cells)].count(True))
 
     def needs(self, mine: bool) -> int:
         """Return how many of its cells are mines, or else how many are safe."""

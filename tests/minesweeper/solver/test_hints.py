@@ -193,7 +193,7 @@ COUNT = puzzle_of("00001.. 00013.. 1101... .1124.. 122.23. 01.211.")
             [
                 "Suppose that A is a mine.",
                 "Then the outlined 1 already has its mine, at A, so B and C are safe.",
-                "Then the outlined 3 needs 3 mines and has only 3 cells left, so D and E are "
+                "Then the outlined 3 needs 3 mines and has only 3 cells left, so D, E and F are "
                 "mines.",
                 "But then the outlined 1 touches 2 mines, at D and E, which is too many.",
                 "So A cannot be a mine: it is safe.",
@@ -234,7 +234,7 @@ def test_patterns_are_named(picture, mines, name, turn):
 
 def test_what_is_supposed_is_kept_apart_from_what_is_known():
     *supposing, last = hint(SUPPOSITION, want="safe").steps
-    assert [len(step.supposed) for step in supposing] == [1, 3, 5, 5]
+    assert [len(step.supposed) for step in supposing] == [1, 3, 6, 6]
     assert not any(step.known for step in supposing)
     assert (last.known, last.supposed) == ({(4, 3): False}, {})
 

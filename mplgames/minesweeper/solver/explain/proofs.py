@@ -22,8 +22,8 @@ SHORT = 8
 # On a large board, a proof is first sought among this many numbers around one goal.
 _NEARBY_NUMBERS = 400
 # How many cells are tried for a supposition, and how many inferences may follow from each.
-_MOST_SUPPOSED, _PATIENCE = 16, 30
-_COUNTING_EFFORT = 200
+_MOST_SUPPOSED, _PATIENCE = 16, 20
+_COUNTING_EFFORT = 160
 
 
 class Proof(NamedTuple):

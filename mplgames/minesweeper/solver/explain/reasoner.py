@@ -142,7 +142,7 @@ class Reasoner:
         for inference in {id(inference): inference for inference in used}.values():
             *earlier, last = inference.lines
             found = {cell: mine for cell, mine in last.found.items() if cell in needed}
-            lines += [*earlier, last._replace(found=found)]
+            lines += [*earlier, last if last.rule == "all mines" else last._replace(found=found)]
             if last.rule == "pair" and (safe := {c: False for c in found if not found[c]}):
                 mines = {cell: True for cell in found if found[cell]}
                 lines[-1:] = last._replace(found=mines), Line("fills", last.clues, safe)
@@ -159,9 +159,8 @@ class Reasoner:
         self._offer(comparison)
 
     def _against(self, comparison: _Comparison) -> list[int]:
-        return [
-            cell for cell, mine in comparison.wants.items() if self.facts.get(cell, mine) != mine
-        ]
+        fact = self.facts.get
+        return [cell for cell, mine in comparison.wants.items() if fact(cell, mine) != mine]
 
     def _offer(self, comparison: _Comparison) -> None:
         if len(against := self._against(comparison)) >= comparison.spare:

@@ -3,7 +3,7 @@
 from ..clues import Clue, Facts
 
 # How many choices are kept while going through the numbers.
-_MOST_CHOICES = 32
+_MOST_CHOICES = 12
 
 
 def parts_of(clues: tuple[Clue, ...], facts: Facts, fewest: bool) -> list[Clue]:
@@ -41,6 +41,7 @@ def best_sum(clues: list[Clue], facts: Facts, mine: bool) -> tuple[Clue, ...]:
                 choices.append((score, taken | cells, (*chosen, clue)))
         choices.sort(key=lambda choice: choice[0], reverse=True)
         best = {}
-        for score, taken, chosen in choices[:_MOST_CHOICES]:
-            best.setdefault(taken.difference(done), (score, chosen))
+        for score, taken, chosen in choices:
+            if len(best) < _MOST_CHOICES:
+                best.setdefault(taken.difference(done), (score, chosen))
     return best[frozenset()][1]

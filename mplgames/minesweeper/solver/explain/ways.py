@@ -11,9 +11,9 @@ from ..errors import TooTangledError
 from .reasoner import Inference, Line, Reasoner
 
 #: The steps of counting to spend on finding which numbers are needed, and then on their ways.
-WORK_LIMIT = 30_000
+WORK_LIMIT = 20_000
 # The most ways to show, the most groups to name in one, and the most layouts to look through.
-_MOST_WAYS, _MOST_GROUPS, _MOST_LAYOUTS = 10, 8, 2000
+_MOST_WAYS, _MOST_GROUPS, _MOST_LAYOUTS = 10, 8, 1000
 
 
 def ways_to_fill(known: Reasoner, cell: int, mine: bool) -> Inference:

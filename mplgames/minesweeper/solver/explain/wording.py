@@ -104,15 +104,16 @@ class Sentences:
         numbers = self.names.numbers(self.numbers)
         if len(self.numbers) > 1:
             return f"{numbers} need a mine in every covered cell they touch, so {self._claim()}"
-        if clue.mines == len(clue.cells) and not self.broken:
-            cells = _count(clue.mines, "covered cell")
-            return f"{numbers} touches only {cells}, so {self._claim()}"
         needs = f"{numbers} needs {self._needs(rest)} and has"
-        if not self.broken:
-            return f"{needs} only {_count(len(rest.cells), 'cell')} left, so {self._claim()}"
-        if rest.cells:
-            return f"{needs} only {self.names.cells(rest.cells)} left, which is too few"
-        return f"{needs} no cell left"
+        if self.broken:
+            left = rest.cells and f"only {self.names.cells(rest.cells)} left, which is too few"
+            return f"{needs} {left or 'no cell left'}"
+        words = f"{needs} only {_count(len(rest.cells), 'cell')} left"
+        if clue.mines == len(clue.cells):
+            words = f"{numbers} touches only {_count(clue.mines, 'covered cell')}"
+        if len(self.found) < (clue.mines if clue.mines == len(clue.cells) else rest.mines):
+            return f"{words}, so each is a mine, including {self.names.cells(self.found)}"
+        return f"{words}, so {self._claim()}"
 
     def _shared(self) -> Clue:
         """Return the cells that a pair shares, with the most mines that they can hold."""
