@@ -123,7 +123,7 @@ class Position:
             and so is ``*``, a known mine.
             If every other row is pushed half a cell to the right, the cells are hexagons.
         mine_count : int, optional
-            How many mines the whole board has. It is needed unless the first line says.
+            How many mines the whole board has. It is needed unless the text settles it.
         **options
             ``grid``, ``wrap`` and ``first_click``.
         """
@@ -162,7 +162,8 @@ class Position:
         Parameters
         ----------
         **figure_options
-            Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+            Those of `Game`, such as ``ax``, ``theme`` and ``labels``. With ``keep=True``, edits
+            that are not saved are kept in the data folder, and offered at the next start.
         """
         from .analysis.editor import Editor
 
