@@ -202,11 +202,11 @@ COUNT = puzzle_of("00001.. 00013.. 1101... .1124.. 122.23. 01.211.")
         (
             COUNT,
             [
-                "The outlined numbers need a mine in every covered cell they touch, so the 5 cells "
+                "The outlined numbers need a mine in every covered cell they touch, so the 6 cells "
                 "marked A are mines.",
-                "The outlined numbers need 1 mine in group B and 3 in C: 1 + 3 = 4.",
-                "The board has 9 mines; with 5 found and 4 in those groups, that leaves "
-                "9 - 5 - 4 = 0, so D is safe.",
+                "The outlined numbers still need 1 mine in group B and 2 in C: 1 + 2 = 3.",
+                "The board has 9 mines; with 6 found and 3 in those groups, that leaves "
+                "9 - 6 - 3 = 0, so D is safe.",
             ],
         ),
     ],
