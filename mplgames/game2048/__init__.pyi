@@ -2,9 +2,9 @@ from . import agents as agents
 from .ai.network import Network as Network
 from .ai.training import train as train
 from .batch import Batch as Batch
+from .board import DIRECTIONS as DIRECTIONS
 from .board import Board as Board
-from .sliding import DIRECTIONS as DIRECTIONS
-from .sliding import merge_line as merge_line
-from .sliding import slide as slide
-from .sliding import spawns as spawns
+from .board import merge_line as merge_line
+from .board import slide as slide
+from .board import spawns as spawns
 from .view import Game2048 as Game2048

@@ -19,7 +19,7 @@ from .ai.expectimax import options, outlooks
 from .ai.network import Network
 from .ai.network_search import MAX_DEPTH, network_values
 from .ai.tidiness import quick_values
-from .sliding import FOUR_ODDS, Rows, Tiles, checked_rows, slide_rows
+from .board import FOUR_ODDS, Rows, Tiles, checked_rows, slide_rows
 
 __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]
 

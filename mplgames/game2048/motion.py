@@ -7,8 +7,7 @@ import numpy as np
 
 from ..core.grid import Cell
 from ..toolkit.draw.animation import Sprite
-from .board import Board
-from .sliding import checked_direction
+from .board import Board, checked_direction
 
 SLIDE, POP = 0.1, 0.1
 

@@ -11,8 +11,7 @@ from . import agents
 from .ai.expectimax import options
 from .ai.network_search import network_values
 from .ai.tidiness import RISK_MOVES, risk
-from .board import Board
-from .sliding import Rows, checked_direction, checked_rows
+from .board import Board, Rows, checked_direction, checked_rows
 
 #: A move that costs this much is a mistake, if it is among the `MAX_MISTAKES` that cost the most.
 MISTAKE, MAX_MISTAKES = 0.03, 20

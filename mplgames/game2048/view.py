@@ -27,9 +27,8 @@ from ..toolkit import (
     steering,
     text,
 )
-from .board import Board
+from .board import MAX_TILE, Board, Tiles
 from .motion import POP, SLIDE, Motion
-from .sliding import MAX_TILE, Tiles
 
 MERGE_CUE = Cue((392, 523), 0.04)
 SIZES = (3, 4, 5, 6)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..sliding import DIRECTIONS, FOUR_ODDS, Rows, Tiles, merge_line, slide_rows
+from ..board import DIRECTIONS, FOUR_ODDS, Rows, Tiles, merge_line, slide_rows
 
 Floats = NDArray[np.float64]
 #: Returns a number for each board of a stack. Higher is better.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .. import bitboards
 from ..bitboards import Boards
-from ..sliding import DIRECTIONS, FOUR_ODDS, Rows
+from ..board import DIRECTIONS, FOUR_ODDS, Rows
 from .network import Network
 
 MAX_DEPTH = 5

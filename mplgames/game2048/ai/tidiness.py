@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..sliding import DIRECTIONS, FOUR_ODDS, Rows, Tiles, slide_rows, spawn_rows
+from ..board import DIRECTIONS, FOUR_ODDS, Rows, Tiles, slide_rows, spawn_rows
 from .expectimax import Floats, as_keys, options, outlooks
 
 #: How many moves ahead `risk` looks.
