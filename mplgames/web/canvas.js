@@ -151,7 +151,7 @@ export class Figure {
     }
     this.unheard = 0;
     if (this.sendInput()) return;
-    if (header.answer === "now") this.send();
+    if (header.answer === "now") this.send({ holding: this.events.length > 0 });
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
   }
 

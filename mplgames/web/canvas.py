@@ -320,7 +320,7 @@ class WebCanvas(FigureCanvasAgg):
         for event in message["events"]:
             if event["type"] in ("pointerdown", "mousedown"):
                 self._change("uses_touch", event["type"] == "pointerdown")
-        if message["events"]:
+        if message["events"] or message.get("holding"):  # which says that more are to come
             self._translator.handle(message["events"])
             self.set_moving(self._translator.is_moving)
 

@@ -44,7 +44,6 @@ PATIENCE = 5.0
 MAX_BOXES = 32
 #: A picture is noisy if this share of its pixels is new and unlike those above and to the left.
 NOISY = 0.12
-JPEG_QUALITY = 75
 #: JupyterLite has none.
 HAS_THREADS = sys.platform != "emscripten"
 
@@ -84,10 +83,10 @@ def suits_jpeg(new: Pixels, old: Pixels) -> bool:
     return bool(is_noisy and new.view("<u4").min() >> 24 == 255)
 
 
-def encode_jpeg(pixels: Pixels) -> bytes:
+def encode_jpeg(pixels: Pixels, quality: int) -> bytes:
     """Return a picture as a JPEG file."""
     image = Image.frombuffer("RGBX", pixels.shape[::-1], pixels.tobytes(), "raw", "RGBX", 0, 1)
-    image.save(file := io.BytesIO(), "jpeg", quality=JPEG_QUALITY)
+    image.save(file := io.BytesIO(), "jpeg", quality=quality)
     return file.getvalue()
 
 
@@ -212,7 +211,7 @@ class FrameStream:
         if wants_answer:
             self._unanswered[self._number] = len(data), perf_counter()
             # Each message costs a kernel several more, so an answer that can wait rides on input.
-            if self._backlog() > 0.5 or "jpeg" in header:
+            if self._backlog() > 0.5 or self._sent_jpeg:
                 self._urgent = self._number
             header["answer"] = "now" if self._urgent == self._number else "later"
         self._send(header | {"number": self._number}, data)
@@ -233,12 +232,12 @@ class FrameStream:
         if self.pixels is None:
             return b""
         height, width = self.pixels.shape
-        level = 6 if self.is_slow else 2
+        level, quality = (6, 30) if self.is_slow else (2, 75)
         if self._sent is not None and boxes:
             if self.is_moving and suits_jpeg(self.pixels, self._sent):
                 header["jpeg"] = self._sent_jpeg = True
                 self._sent[:] = self.pixels
-                return encode_jpeg(self.pixels)
+                return encode_jpeg(self.pixels, quality)
             if self._sent_jpeg:
                 self._sent = None
         if self._sent is None:
