@@ -86,13 +86,11 @@ class WebCanvas(FigureCanvasAgg):
         Whether the pointer that was used last is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
         Has a signal, with no arguments, for a change in each of those four.
-    toolbar_visible : bool
-        Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed.
     closed : bool
     """
 
     toolbar: Toolbar | None
-    toolbar_visible = True
+    _toolbar_visible = True
 
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
         self.loop = loop
@@ -152,6 +150,16 @@ class WebCanvas(FigureCanvasAgg):
         if self._settings | settings != self._settings:
             self._settings = self._settings | settings
             self._tell(settings=self._settings)
+
+    @property
+    def toolbar_visible(self) -> bool:
+        """Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed."""
+        return self._toolbar_visible
+
+    @toolbar_visible.setter
+    def toolbar_visible(self, visible: bool) -> None:
+        with self.batch():
+            self._toolbar_visible = visible
 
     def announce(self, text: str) -> None:
         """Have a screen reader say something."""
@@ -331,8 +339,8 @@ class WebCanvas(FigureCanvasAgg):
             width, height = (max(state[side] or inf, 50) for side in ("width", "height"))
             self._has_clipboard = bool(state.get("clipboard"))
             if self._last_input is None:
-                self._change("uses_touch", bool(state["touch"]))
-            if self._change("viewport", Viewport(width, height, ratio, bool(state["touch"]))):
+                self._change("uses_touch", state["touch"])
+            if self._change("viewport", Viewport(width, height, ratio, state["touch"])):
                 self._draw_wanted = True
         elif self.watched:
             self._stream.tell(roll_call=True)  # another tab may still be showing it
@@ -363,7 +371,7 @@ class WebCanvas(FigureCanvasAgg):
     # The toolbar, the cursor and the wheel
 
     def _update_controls(self) -> None:
-        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
+        toolbar = self.toolbar.describe() if self.toolbar and self._toolbar_visible else None
         controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": self._wants_wheel()}
         if controls != self._controls:
             self._controls = controls

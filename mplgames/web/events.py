@@ -42,6 +42,7 @@ _FIELD_TYPES: dict[str, Any] = {
     **dict.fromkeys(["width", "height"], Real | None),
     **dict.fromkeys(["type", "key", "code", "name"], str),
     **dict.fromkeys(["events", "modifiers"], list | tuple),
+    **dict.fromkeys(["visible", "focused", "touch"], bool),
     "state": dict,
 }
 

@@ -41,6 +41,16 @@ class Toolbar(NavigationToolbar2):
         if button in ("home", "back", "forward", "pan", "zoom", "save_figure"):
             getattr(self, button)()
 
+    def pan(self, *args: Any) -> None:
+        """Turn the pan tool on or off."""
+        with self.canvas.batch():
+            super().pan()
+
+    def zoom(self, *args: Any) -> None:
+        """Turn the zoom tool on or off."""
+        with self.canvas.batch():
+            super().zoom()
+
     def set_message(self, s: str) -> None:
         """Show text beside the buttons."""
         with self.canvas.batch():

@@ -1,12 +1,14 @@
 """The web backend's canvas, together with a stand-in for the browser."""
 
 import asyncio
+import io
 import threading
 import zlib
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
+from PIL import Image
 
 from mplgames.web import WebCanvas
 
@@ -27,8 +29,9 @@ class Viewer(WebCanvas):
         self.headers, self.log, self.arrived = [], [], threading.Event()
         super().__init__(Figure(inches, dpi=100), asyncio.new_event_loop())
         self.send(state=STATE, lost=True)
-        for name in ["button_press", "button_release", "motion_notify", "scroll"]:
+        for name in ["button_press", "button_release", "motion_notify"]:
             self.mpl_connect(f"{name}_event", self.note)
+        self.scroll_id = self.mpl_connect("scroll_event", self.note)
 
     def note(self, event):
         self.log.append((event.name.split("_")[-2], event.step or event.button, event.x, event.y))
@@ -36,7 +39,9 @@ class Viewer(WebCanvas):
     def _transmit(self, header, data):
         if "size" in header:
             self.picture = np.zeros((*header["size"][::-1], 4), np.uint8)
-        if data:
+        if "jpeg" in header:
+            self.picture = np.array(Image.open(io.BytesIO(data)).convert("RGBA"))
+        elif data:
             pixels, at = self.picture.reshape(-1, 4), 0
             for gap, length, color in np.frombuffer(zlib.decompress(data), "<i4").reshape(3, -1).T:
                 at += gap + length
@@ -48,9 +53,12 @@ class Viewer(WebCanvas):
         painted = self.headers[-1]["number"] if self.headers else 0
         self.receive({"painted": painted, "events": events} | more)
 
-    def finger(self, kind, x, y=50, finger=0):
-        place = {"x": (x + 0.5) / 200, "y": (100 - y + 0.5) / 100}
+    def finger(self, kind, x, y=50, finger=0, time=0):
+        place = {"x": (x + 0.5) / 200, "y": (100 - y + 0.5) / 100, "time": time}
         self.send({"type": f"pointer{kind}", "finger": finger, "first": finger == 0} | place)
+
+    def latest(self, name):
+        return [header[name] for header in self.headers if name in header][-1]
 
     def turn(self, seconds=0.02):
         self.loop.run_until_complete(asyncio.sleep(seconds))

@@ -1,0 +1,135 @@
+"""The toolbar, the wheel and drags on ordinary figures, in Chromium."""
+
+import pytest
+from browser import PHONE, wait_until
+from PIL import Image
+
+BACKEND = "import matplotlib; matplotlib.use('module://mplgames.web')"
+FIGURE = """
+import time, numpy as np, matplotlib.pyplot as plt
+fig, ax = plt.subplots(figsize=(6, 4))
+ax.imshow(np.random.default_rng(1).random((400, 400)), extent=(0, 10, 0, 10), aspect="auto")
+view = lambda: [round(each) for each in ax.axis()]
+log = []
+"""
+
+
+@pytest.fixture
+def script(tmp_path):
+    path = tmp_path / "image.py"
+    path.write_text(f"{BACKEND}\n{FIGURE}\nplt.show()")
+    return str(path)
+
+
+def button(tab, name):
+    return tab.page.locator(f".mplgames button[name={name}]")
+
+
+def drag(tab, start, end):
+    start, end = tab.points("ax", [start, end])
+    tab.page.mouse.move(*start)
+    tab.page.mouse.down()
+    tab.page.mouse.move(*end, steps=6)
+
+
+def use_every_tool(tab):
+    tab.page.mouse.move(*tab.point("ax", (2.55, 7.55)))
+    tab.page.locator(".mplgames-message", has_text="(x, y) = (2.5").wait_for()
+    assert button(tab, "back").is_disabled()
+
+    button(tab, "zoom").click()
+    drag(tab, (2, 3), (6, 7))
+    left, top = tab.point("ax", (2, 7))
+    right, bottom = tab.point("ax", (6, 3))
+    box = {"x": left, "y": top, "width": right - left, "height": bottom - top}
+    wait_until(
+        lambda: tab.page.locator(".mplgames-band").bounding_box() == pytest.approx(box, abs=2)
+    )
+    assert tab.canvas().evaluate("canvas => canvas.style.cursor") == "crosshair"
+    tab.page.mouse.up()
+    tab.expect("view()", [2, 6, 3, 7])
+
+    tab.page.keyboard.press("h")
+    tab.page.keyboard.press("p")
+    tab.expect("view(), fig.canvas.toolbar.mode.name", [[0, 10, 0, 10], "PAN"])
+    drag(tab, (5, 5), (6, 5))
+    tab.expect("view()", [-1, 9, 0, 10])
+    tab.comes_right("fig")  # with the button still down
+    tab.page.mouse.up()
+    button(tab, "back").click()
+    tab.expect("view()", [0, 10, 0, 10])
+
+    with tab.page.expect_download() as download:
+        button(tab, "save_figure").click()
+    assert download.value.suggested_filename == "Figure_1.png"
+    with Image.open(download.value.path()) as image:
+        assert image.size == (600, 400)
+    tab.comes_right("fig")
+
+
+def test_the_toolbar_on_a_page_with_a_second_tab_that_talks_nonsense(page, script):
+    tab = page(script)
+    other, downloads = tab.context.new_page(), []
+    other.on("download", downloads.append)
+    other.goto(tab.address)
+    other.evaluate("""async () => {
+        const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+        await new Promise(done => socket.onopen = done);
+        for (const text of ["{", "[]", '{"painted": 1, "events": [], "state": {"ratio": NaN}}'])
+            socket.send(text);
+    }""")
+    tab.page.bring_to_front()
+    use_every_tool(tab)
+    assert downloads == []
+
+
+def test_the_toolbar_and_the_wheel_in_a_notebook(notebook):
+    book = notebook(BACKEND, FIGURE, "\n" * 80, scale=2)
+    book.run(1)
+    use_every_tool(book)
+
+    def top():
+        return book.canvas().bounding_box()["y"]
+
+    book.page.mouse.move(*book.point("ax", (5, 5)))
+    before = top()
+    book.page.mouse.wheel(0, 50)
+    wait_until(lambda: top() == before - 50)
+    book.canvas().blur()
+    book.ask("fig.canvas.mpl_connect('scroll_event', lambda event: log.append(event.step))")
+    book.ask("fig.canvas.announce('Ready')")  # which arrives after the news of the handler
+    book.page.locator("[aria-live]", has_text="Ready").wait_for(state="attached")
+    book.page.mouse.wheel(0, 50)
+    book.expect("log", [-1])
+    assert top() == before - 50
+
+
+def test_a_slow_handler_builds_no_backlog(page, script):
+    tab = page(script)
+    handler = "lambda event: log.append(event.x) or time.sleep(0.15)"
+    tab.ask(f"fig.canvas.mpl_connect('motion_notify_event', {handler})")
+    box = tab.box()
+    tab.page.mouse.move(box["x"] + 100, box["y"] + 200)
+    tab.page.mouse.down()
+    tab.canvas().evaluate("""async canvas => {
+        const {x, y} = canvas.getBoundingClientRect();
+        for (let step = 101; step <= 200; step++) {
+            const details = {clientX: x + step + 0.5, clientY: y + 200, buttons: 1};
+            canvas.dispatchEvent(new MouseEvent("mousemove", details));
+            await new Promise(done => setTimeout(done, 10));
+        }
+    }""")
+    tab.expect("log[-1:]", [200])
+    assert tab.ask("len(log)") < 50
+
+
+def test_fingers_pan_and_pinch(page, script):
+    tab = page(script, scale=2, **PHONE)
+    wait_until(lambda: tab.box()["width"] == 390)
+    starts, ends = (tab.points("ax", each) for each in ([(4, 5), (6, 5)], [(2.5, 5), (7.5, 5)]))
+    tab.swipe(starts, ends)
+    tab.expect("view()", [3, 7, 3, 7])
+    button(tab, "pan").tap()
+    tab.swipe([tab.point("ax", (6, 5))], [tab.point("ax", (4, 5))])
+    tab.expect("view()", [5, 9, 3, 7])
+    tab.comes_right("fig")
