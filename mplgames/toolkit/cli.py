@@ -114,7 +114,7 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
     with closing(view(board=session, **options)) as game:
         if resumed:
             session.history.paused = game.timed or bool(game.tick_seconds)
-            game.say("Here is your unfinished game. Press N for a new one.")
+            game.say("Here is your unfinished game. New game (N) starts another.")
         for warning in warnings:
             game.warn(warning)
         if kept:
