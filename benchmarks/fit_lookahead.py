@@ -5,9 +5,10 @@ differences between their results are regressed on the differences between their
 """
 
 import argparse
+from itertools import islice
 
 import numpy as np
-from playouts import guesses, new_game, wins
+from playouts import agent, guesses, new_game, play_out
 
 from mplgames.minesweeper.solver.guess import choose, lookahead
 from mplgames.minesweeper.solver.guess.fifty_fifty import sunk_risks
@@ -39,13 +40,12 @@ def rivals(analysis):
 
 def sums_of_one_game(seed):
     """Return a game's share of X'X and X'y, side by side."""
-    game, sums = new_game(seed), np.zeros((len(NAMES), len(NAMES) + 1))
-    for analysis, _ in guesses(game, choose.best_guess):
-        rows = []
-        for _, (cell, features) in zip(range(CELLS), rivals(analysis), strict=False):
-            # Whether the guess itself hits a mine is luck of known odds, which is taken out.
-            luck = analysis.chances[cell] - (game.mines >> cell & 1)
-            rows.append([*features, wins(game, cell, choose.best_guess) - luck / 2])
+    game, best, sums = new_game(seed), agent({}), np.zeros((len(NAMES), len(NAMES) + 1))
+    for analysis, _ in guesses(game, best):
+        rows = [
+            [*features, play_out(game, cell, analysis.chances[cell], best)]
+            for cell, features in islice(rivals(analysis), CELLS)
+        ]
         if len(rows) > 1:
             differences = rows - np.mean(rows, axis=0)
             sums += differences[:, :-1].T @ differences

@@ -8,30 +8,11 @@ the game's own mines, and on other layouts that fit the position. For example:
 
 import argparse
 import json
-from contextlib import ExitStack
 from random import Random
 from time import process_time
-from unittest.mock import patch
 
 import numpy as np
-from playouts import guesses, new_game, other_mines, wins
-
-from mplgames.minesweeper.solver.guess.choose import best_guess
-
-
-def agent(changes):
-    """Return `best_guess` with some constants changed. It remembers its answers."""
-    answers = {}
-
-    def choose(analysis):
-        if (key := analysis.frontier.position.numbers.tobytes()) not in answers:
-            with ExitStack() as stack:
-                for name, value in changes.items():
-                    stack.enter_context(patch(f"mplgames.minesweeper.solver.guess.{name}", value))
-                answers[key] = best_guess(analysis)
-        return answers[key]
-
-    return choose
+from playouts import agent, guesses, new_game, other_mines, play_out
 
 
 def gain_in_one_game(seed, changes, layouts):
@@ -40,7 +21,11 @@ def gain_in_one_game(seed, changes, layouts):
     for analysis, cell in guesses(game, old):
         if (other := new(analysis)) != cell:
             mines = [game.mines, *other_mines(analysis, layouts - 1, Random(f"other {seed}"))]
-            return np.mean([wins(game, other, new, m) - wins(game, cell, old, m) for m in mines])
+            with_new, with_old = (
+                [play_out(game, guess, analysis.chances[guess], choose, each) for each in mines]
+                for guess, choose in ((other, new), (cell, old))
+            )
+            return np.mean(with_new) - np.mean(with_old)
     return np.nan
 
 
@@ -50,7 +35,7 @@ def main():
     )
     parser.add_argument("changes", type=json.loads, help="new values by name, as JSON")
     parser.add_argument("--games", type=int, default=20_000)
-    parser.add_argument("--layouts", type=int, default=100, help="to play each difference on")
+    parser.add_argument("--layouts", type=int, default=10, help="to play each difference on")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     gains = []

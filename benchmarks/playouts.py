@@ -1,8 +1,10 @@
 """Quick games of classic expert Minesweeper, which stop only where a guess is needed."""
 
+from contextlib import ExitStack
 from copy import copy
 from math import comb
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 
@@ -10,9 +12,12 @@ from mplgames.minesweeper import Grid, Position
 from mplgames.minesweeper.solver.cell_sets import to_bits, to_mask
 from mplgames.minesweeper.solver.clues import Frontier
 from mplgames.minesweeper.solver.counting.odds import Analysis
+from mplgames.minesweeper.solver.guess.choose import best_guess
 from mplgames.minesweeper.solver.player import PeekingPlayer
 
 GRID, MINES = Grid(16, 30), 99
+#: Roughly how often a game is won once a guess has been survived.
+WORTH_OF_SURVIVING = 0.55
 
 
 def as_mask(bits):
@@ -46,17 +51,35 @@ def guesses(game, choose):
         game.decide(1 << cell)
 
 
-def wins(game, cell, choose, mines=None):
-    """Return whether a copy of a game, perhaps with other mines, is won by guessing `cell` next."""
+def play_out(game, cell, risk, choose, mines=None):
+    """Play a copy of a game, perhaps with other mines, from a guess at `cell` that has this `risk`.
+
+    Returns 1 for a win and 0 for a loss, less the luck of its guesses. That is 0 on average, so
+    taking it out changes no mean, but it removes much of the noise.
+    """
     game = copy(game)
-    game.mines = mines or game.mines
-    if game.mines >> cell & 1:
-        return False
-    game.changed = game.board
-    game.decide(1 << cell)
-    for _ in guesses(game, choose):
-        pass
-    return game.finished
+    game.mines, game.changed = mines or game.mines, game.board
+    luck = risk - (game.mines >> cell & 1)
+    if not game.mines >> cell & 1:
+        game.decide(1 << cell)
+        for analysis, later in guesses(game, choose):
+            luck += analysis.chances[later] - (game.mines >> later & 1)
+    return game.finished - WORTH_OF_SURVIVING * luck
+
+
+def agent(changes):
+    """Return `best_guess` with some constants changed. It remembers its answers."""
+    answers = {}
+
+    def choose(analysis):
+        if (key := analysis.frontier.position.numbers.tobytes()) not in answers:
+            with ExitStack() as stack:
+                for name, value in changes.items():
+                    stack.enter_context(patch(f"mplgames.minesweeper.solver.guess.{name}", value))
+                answers[key] = best_guess(analysis)
+        return answers[key]
+
+    return choose
 
 
 def other_mines(analysis, count, rng):
