@@ -1,6 +1,9 @@
 """``python -m mplgames``: list the games, show records, replay a save, or measure agents."""
 
 import argparse
+import os
+import signal
+import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -43,7 +46,7 @@ def _replay(args: argparse.Namespace) -> None:
     from .loading import load
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot or args.gif))
-    with closing(load(args.file, **cli.given(args, "theme", "labels"))) as game:
+    with closing(load(args.file, **cli.figure_options(args))) as game:
         if args.gif:
             game.save_gif(args.gif, **cli.given(args, "fps", "max_frames"))
         if args.snapshot:
@@ -52,5 +55,21 @@ def _replay(args: argparse.Namespace) -> None:
             cli.show_game(game.replay(), None)
 
 
+def _make_repeatable() -> None:
+    """Arrange this process so that a run of ``evaluate`` or ``grade`` repeats exactly."""
+    from .lab.running.chance import seed_the_system_too
+
+    if os.environ.get("PYTHONHASHSEED") != "0":  # which Python reads only as it starts
+        os.environ["PYTHONHASHSEED"] = "0"
+        command = [sys.executable, *sys.orig_argv[1:]]
+        if os.name == "posix":
+            os.execv(sys.executable, command)
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the new process to answer
+        sys.exit(subprocess.call(command))
+    seed_the_system_too()
+
+
 if __name__ == "__main__":
+    if sys.argv[1:2] in (["evaluate"], ["grade"]):
+        _make_repeatable()
     main()

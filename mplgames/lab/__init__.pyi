@@ -1,9 +1,9 @@
 from . import exercises as exercises
-from .comparison import Comparison as Comparison
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .grading.marks import Marks as Marks
 from .grading.run import grade as grade
-from .results import Forfeit as Forfeit
-from .results import GameResult as GameResult
-from .results import Results as Results
+from .results.comparison import Comparison as Comparison
+from .results.results import Forfeit as Forfeit
+from .results.results import GameResult as GameResult
+from .results.results import Results as Results

@@ -3,23 +3,20 @@
 import argparse
 import os
 import sys
-from importlib import import_module
+from contextlib import ExitStack
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from ..core.agents import Agent
+from ..core import agents as general_agents
 from ..core.options import add_settings, given_settings, option_name
-from ..core.rules import Rules
 from ..core.settings import Setting
 from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
-from .agent_files import AgentFile
-from .contestant import check_agent
-from .errors import BadAgentError, describe
 
 if TYPE_CHECKING:
-    from .comparison import Comparison
-    from .results import Results
+    from .results.comparison import Comparison
+    from .results.results import Results
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -42,12 +39,15 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     _add_game_options(evaluate)
     evaluate.set_defaults(run=_evaluate)
 
-    grade = commands.add_parser("grade", help="mark a folder of students' agents")
+    grade = commands.add_parser("grade", help="mark a class's agents, or check your own")
     add = grade.add_argument
-    add("folder", metavar="FOLDER", help="holds a .py file or a folder for each student")
+    add("folder", metavar="PATH", help="a class's zip or folder, or one script or notebook")
     add("--agent", default="play", metavar="NAME", help="or file.py:NAME (default: play)")
-    add("--csv", metavar="FILE", help="write a row for each submission")
-    add("--feedback", metavar="FOLDER", help="write a page for each submission")
+    add("--adapter", metavar="FILE.py:NAME", help="turns what students wrote into an agent")
+    add("--mark", metavar="FILE.py:NAME", help="turns a submission's results into its mark")
+    add("--shared", action="append", default=[], metavar="PATH", help="for all to import or open")
+    add("--csv", metavar="FILE", help="write a row for each student")
+    add("--feedback", metavar="FOLDER", help="write a page for each student")
     _add_game_options(grade)
     add = grade.add_argument_group("limits").add_argument
     add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
@@ -65,12 +65,10 @@ def _add_game_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="decides the games (default: 0)")
     add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
     add("--max-moves", type=int, default=100_000, metavar="N", help="stop a longer game")
-    add(
-        "--game",
-        type=str.lower,
-        choices=[game.name for game in GAMES],
-        help=f"by default {GAMES[0].name}, unless a setting or an agent belongs to another",
-    )
+    names = ", ".join(game.name for game in GAMES)
+    add("--game", help=f"{names}, or FILE.py:NAME of your own rules (default: the first that fits)")
+    add("--opponent", metavar="AGENT", help="the other player, in a game for two")
+    add("--openings", type=int, metavar="N", help="random first moves of such a game (default: 2)")
     taken: set[str] = set()
     for game in GAMES:
         own = [setting for setting in _table(game) if setting.name not in taken]
@@ -80,7 +78,7 @@ def _add_game_options(parser: argparse.ArgumentParser) -> None:
 
 def _scores(args: argparse.Namespace) -> None:
     from ..core.records import summaries
-    from . import scoreboard
+    from .results import scoreboard
 
     records = summaries()
     print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
@@ -91,52 +89,69 @@ def _scores(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
-    from .evaluation import compare
-    from .results import GameResult
-    from .spreadsheet import write_csv
+    from .evaluation import evaluate
+    from .named import Named
+    from .results.comparison import Comparison
+    from .results.results import GameResult
+    from .results.spreadsheet import write_csv
+    from .running.contestant import check_agent
 
-    game = _choose_game(args, args.agents)
-    board = _board(game, args)
-    agents = {text: _find_agent(text, game) for text in args.agents}
-    _check_outputs(args)
-    comparison = compare(agents, board, **_options(args, "move_timeout"))
-    first, *others = comparison.values()
-    shown = comparison if others else first
-    print(shown)
-    if args.csv:
-        rows = [
-            [name, number, *played]
-            for name, results in comparison.items()
-            for number, played in enumerate(results)
-        ]
+    played = {}
+    with ExitStack() as stack:
+        options, built_in = _options(args, stack, args.agents)
+        agents = {text: Named(text, *built_in) for text in args.agents}
+        for agent in agents.values():
+            check_agent(agent.value)
+        for text, agent in agents.items():
+            with agent.in_use():
+                played[text] = last = evaluate(agent.value, name=text, **options)
+            if last.interrupted:
+                break
+    if args.csv:  # before printing, which a closed pipe would cut short
+        rows = [[name, n, *game] for name in played for n, game in enumerate(played[name])]
         write_csv(args.csv, [["agent", "game", *GameResult._fields], *rows])
-    if args.plot:
-        _write_plot(shown, args.plot)
+    _show(Comparison(played) if len(played) > 1 else last, args.plot, last.interrupted)
 
 
 def _grade(args: argparse.Namespace) -> None:
     from .grading.run import grade
 
-    board = _board(_choose_game(args, []), args)
+    with ExitStack() as stack:
+        options = _options(args, stack, [])[0]
+        options |= cli.given(args, "game_timeout", "import_timeout", "memory_limit", "output_limit")
+        if args.feedback:
+            Path(args.feedback).mkdir(parents=True, exist_ok=True)
+        marks = grade(args.folder, agent=args.agent, shared=args.shared, **options)
+        if args.csv:
+            marks.to_csv(args.csv)
+        if args.feedback:
+            marks.write_feedback(args.feedback)
+    _show(marks, args.plot, marks.interrupted)
+
+
+def _options(
+    args: argparse.Namespace, stack: ExitStack, agents: list[str]
+) -> tuple[dict[str, Any], list[ModuleType]]:
+    """Return the arguments that both commands share, and the modules of the game's own agents."""
+    from .named import Named
+
+    def find(text: str) -> Any:
+        stack.enter_context((named := Named(text, *built_in)).in_use())
+        return named.value
+
     _check_outputs(args)
-    if args.feedback:
-        Path(args.feedback).mkdir(parents=True, exist_ok=True)
-    limits = "move_timeout", "game_timeout", "import_timeout", "memory_limit", "output_limit"
-    marks = grade(args.folder, board, agent=args.agent, **_options(args, *limits))
-    if args.csv:  # before printing, which a closed pipe would cut short
-        marks.to_csv(args.csv)
-    print(marks)
-    if args.feedback:
-        marks.write_feedback(args.feedback)
-    if args.plot and marks:
-        _write_plot(marks, args.plot)
-    if marks.interrupted:
-        raise KeyboardInterrupt
-
-
-def _options(args: argparse.Namespace, *limits: str) -> dict[str, Any]:
-    options = cli.given(args, "games", "seed", "max_moves", *limits)
-    return options | {"n_jobs": args.jobs, "progress": sys.stderr.isatty()}
+    built_in: list[ModuleType] = [general_agents]
+    if args.game and ":" in args.game:
+        rules = find(args.game)
+    else:
+        game = _choose_game(args, agents)
+        rules, built_in = game.module("board").Board, [game.module("agents")]
+    options = cli.given(args, "games", "seed", "max_moves", "openings", "move_timeout")
+    options |= {"board": _board(rules, args), "n_jobs": args.jobs, "progress": sys.stderr.isatty()}
+    for option in ("opponent", "adapter", "mark"):
+        if text := getattr(args, option, None):
+            options[option] = find(text)
+    return options, built_in
 
 
 def _table(game: BuiltInGame) -> tuple[Setting, ...]:
@@ -144,11 +159,11 @@ def _table(game: BuiltInGame) -> tuple[Setting, ...]:
     return table
 
 
-def _foreign_settings(game: BuiltInGame, args: argparse.Namespace) -> list[str]:
-    """Return a complaint about each setting that was given, but that `game` does not have."""
-    own = {setting.name for setting in _table(game)}
+def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> list[str]:
+    """Return a complaint about each setting that was given, but is not in a game's `table`."""
+    own = {setting.name for setting in table}
     return [
-        f"{option_name(setting)} is a setting of {other.name}, not of {game.name}"
+        f"{option_name(setting)} is a setting of {other.name}, not of this game"
         for other in GAMES
         for setting in _table(other)
         if setting.name not in own and getattr(args, setting.name) is not None
@@ -158,39 +173,25 @@ def _foreign_settings(game: BuiltInGame, args: argparse.Namespace) -> list[str]:
 def _choose_game(args: argparse.Namespace, agents: list[str]) -> BuiltInGame:
     """Return the game that was named, or else the first that best fits the rest."""
 
-    def misfit(game: BuiltInGame) -> tuple[bool, int, bool]:
-        is_mentioned = any(game.name in agent for agent in agents)
-        return game.name != args.game, len(_foreign_settings(game, args)), not is_mentioned
+    def misfit(game: BuiltInGame) -> tuple[int, bool]:
+        return len(_foreign_settings(_table(game), args)), all(game.name not in a for a in agents)
 
-    return min(GAMES, key=misfit)
+    if games := [game for game in GAMES if not args.game or game.name == args.game.lower()]:
+        return min(games, key=misfit)
+    names = ", ".join(game.name for game in GAMES)
+    raise ValueError(f"unknown game {args.game!r}: give {names}, or FILE.py:NAME of your own rules")
 
 
-def _board(game: BuiltInGame, args: argparse.Namespace) -> Rules:
-    if complaints := _foreign_settings(game, args):
+def _board(rules: Any, args: argparse.Namespace) -> Any:
+    """Return a board, given one, or a class or a function that makes one."""
+    table = getattr(rules, "setting_table", ()) if callable(rules) else ()
+    if complaints := _foreign_settings(table, args):
         raise ValueError(complaints[0])
-    board: Rules = game.module("board").Board(**given_settings(args, _table(game)))
-    return board
-
-
-def _find_agent(text: str, game: BuiltInGame) -> Agent | AgentFile:
-    source, _, name = text.rpartition(":")
+    settings = given_settings(args, [each for each in table if hasattr(args, each.name)])
     try:
-        if source.lower().endswith(".py"):
-            file = AgentFile(Path(source).expanduser().absolute(), name)
-            with file.opened() as found:
-                check_agent(found)
-            return file
-        if source and str(Path.cwd()) not in sys.path:
-            sys.path.insert(0, str(Path.cwd()))
-        module = import_module(source) if source else game.module("agents")
-    except BadAgentError:
-        raise
-    except (Exception, SystemExit) as error:  # whatever the student's file raises
-        raise ValueError(f"cannot import {source}: {describe(error)}") from None
-    agent: Agent | None = getattr(module, name, None)
-    if not callable(agent):
-        raise BadAgentError(f"{module.__name__} has no function {name!r}: give module:function")
-    return agent
+        return rules(**settings) if callable(rules) else rules
+    except TypeError as error:
+        raise ValueError(f"{args.game} makes no board: {error}") from None
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
@@ -201,10 +202,14 @@ def _check_outputs(args: argparse.Namespace) -> None:
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
 
 
-def _write_plot(shown: "Comparison | Results", path: str) -> None:
-    import matplotlib.pyplot as plt
+def _show(shown: "Comparison | Results", plot: str | None, interrupted: bool) -> None:
+    print(shown)
+    if plot and len(shown):
+        import matplotlib.pyplot as plt
 
-    plt.switch_backend("agg")
-    shown.plot()
-    plt.savefig(path)
-    plt.close()
+        plt.switch_backend("agg")
+        shown.plot()
+        plt.savefig(plot)
+        plt.close()
+    if interrupted:
+        raise KeyboardInterrupt

@@ -8,20 +8,20 @@ from ..core.agents import Agent, name_of
 from ..core.progress import progress_bar
 from ..core.rules import Rules
 from ..core.validation import boolean, real_number
-from .agent_files import AgentFile
-from .comparison import Comparison
-from .contestant import check_agent
-from .results import Results
-from .schedule import Schedule
-from .workers import Match, checked_jobs, play_on_workers
+from .results.comparison import Comparison
+from .results.results import Results
+from .running.contestant import check_agent
+from .running.schedule import Schedule
+from .running.workers import Match, play_match
 
 
 def evaluate(
-    agent: Agent | AgentFile,
+    agent: Agent,
     board: Rules | Iterable[Rules],
     games: int | None = None,
     *,
     opponent: Agent | None = None,
+    openings: int | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
     move_timeout: float | None = None,
@@ -38,8 +38,9 @@ def evaluate(
     ----------
     agent : callable
         Given what a player sees, it returns a move. If it has an ``rng`` keyword, it is also given
-        a `numpy.random.Generator` seeded for that game. A class gives a new instance for each
-        game, and an instance begins each game as it is now.
+        a `numpy.random.Generator` seeded for that game, and with a ``legal_moves`` keyword, the
+        board's. A class gives a new instance for each game, and
+        an instance begins each game as it is now.
     board : Rules or list of Rules
         A board of any game, which gives the settings. One that was made from a picture, a file or
         tiles also gives the start. A list gives exactly these games, each as it stands.
@@ -47,6 +48,9 @@ def evaluate(
         How many games to play. By default 100, or one on each board of a list.
     opponent : callable, optional
         The other agent, in a game for two. They take turns to begin.
+    openings : int, optional
+        How many random moves begin a game for two. Each opening is played from both sides. By
+        default 2, or none if the rules have no `actions` or the boards were handed in.
     seed : int
         Decides the games. A longer run with the same seed begins with the same ones.
     n_jobs : int, optional
@@ -67,23 +71,23 @@ def evaluate(
     >>> len(evaluate(agents.simple, Board("beginner"), games=20))
     20
     """
-    schedule = Schedule.checked(board, games, seed, max_moves, opponent)
+    schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     check_agent(agent)
     if opponent is not None:
         check_agent(opponent)
     if move_timeout is not None:
         move_timeout = real_number("move_timeout", move_timeout, 0.001, 1e6)
-    n_jobs, progress = checked_jobs(n_jobs), boolean("progress", progress)
+    progress = boolean("progress", progress)
     name = name_of(agent) if name is None else str(name)
     with progress_bar(
-        len(schedule.numbers), show=progress, desc=name, unit="game", delay=0.5, leave=False
+        schedule.games, show=progress, desc=name, unit="game", delay=0.5, leave=False
     ) as bar:
-        chunks = play_on_workers(Match(agent, opponent, move_timeout), schedule, n_jobs, bar.update)
+        chunks = play_match(Match(schedule, agent, opponent, move_timeout), n_jobs, bar.update)
     return Results(name, schedule, chunks)
 
 
 def compare(
-    agents: Iterable[Agent] | Mapping[str, Agent | AgentFile],
+    agents: Iterable[Agent] | Mapping[str, Agent],
     board: Rules | Iterable[Rules],
     games: int | None = None,
     **options: Any,

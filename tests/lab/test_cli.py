@@ -91,3 +91,10 @@ def test_files_of_one_name_each_get_their_own_neighbours(run, tmp_path, jobs):
             in output
         )
     assert not {"agent", "early", "kit", "kit.late"} & set(sys.modules)
+
+
+def test_ctrl_c_shows_the_finished_games_and_exits_with_130(run, tmp_path, capsys):
+    (tmp_path / "stopped.py").write_text("def play(position): raise KeyboardInterrupt")
+    with pytest.raises(SystemExit, match="130"):
+        run("simple stopped.py:play")
+    assert "stopped.py:play was interrupted" in capsys.readouterr().out

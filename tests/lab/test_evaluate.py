@@ -14,9 +14,10 @@ import pytest
 from scipy import stats
 
 from mplgames import compare, evaluate, game2048, minesweeper
+from mplgames.core import agents as core_agents
 from mplgames.core.rules import Rules, move
 from mplgames.game2048.agents import greedy
-from mplgames.lab.intervals import mean_interval, rate_interval
+from mplgames.lab.results.intervals import mean_interval, rate_interval
 from mplgames.minesweeper import agents
 
 MINES, TILES = minesweeper.Board(), game2048.Board(3, target=64)
@@ -286,15 +287,12 @@ def test_ctrl_c_keeps_every_finished_game(finished):
     assert f"agent was interrupted after {finished} games" in str(comparison)
 
 
-@posix
 def test_ctrl_c_with_workers(monkeypatch):
-    from mplgames.lab.workers import ChunkSizer
-
-    def learn_from(sizer, done):
-        if done.rows["number"][0] >= 5:
+    def update(bar, games):
+        if games > 1:
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(ChunkSizer, "learn_from", learn_from)
+    monkeypatch.setattr("tqdm.tqdm.update", update)
     old = signal.signal(signal.SIGINT, signal.default_int_handler)
     with contextlib.ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGINT, old)
@@ -431,3 +429,36 @@ def test_importing_is_not_counted_as_thinking(tmp_path, monkeypatch):
 
     first, second = evaluate(agent, MINES, 2).seconds
     assert first == 0 < second
+
+
+def test_one_game_played_again_on_a_given_board_is_one_piece_of_evidence():
+    results = evaluate(agents.safest, minesweeper.Board.from_text("..*"), 50)
+    assert (results.wins, results.distinct_games) == (50, 1)
+    assert results.win_rate_interval == rate_interval(1, 1)
+    assert results.score_interval == (-np.inf, np.inf)
+
+
+class Coin(Rules):
+    shape, score, actions = (1, 1), 0, (("call",),)
+    status = property(lambda self: "lost" if self.turn else "playing")
+
+    @move
+    def call(self):
+        self.score = self.stable_rng().choice([-1.5, 0.76])
+
+
+def test_the_same_moves_are_new_evidence_where_chance_decides():
+    assert evaluate(core_agents.random, Coin(), 30).distinct_games == 30
+
+
+def test_scores_may_be_fractions_and_negative():
+    results = evaluate(core_agents.random, Coin(), 30)
+    assert {game.score for game in results} == {-1.5, 0.76}
+    assert results.summary()["most points"] == "0.76"
+    assert results.summary()["mean points"].startswith(f"{results.scores.mean():.3f} +/- ")
+    assert sum(bar.get_height() for bar in results.plot().patches) == 30
+    assert results.history(3).board.score == results.scores[3]
+
+
+def test_an_agent_is_given_the_legal_moves_if_it_asks():
+    assert evaluate(core_agents.random, TILES, 3).forfeits == []

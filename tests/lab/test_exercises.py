@@ -8,6 +8,7 @@ from scipy.signal import convolve2d
 from mplgames import evaluate
 from mplgames.core.rules import Rules
 from mplgames.lab import exercises
+from mplgames.lab.exercises import check, check_merge
 from mplgames.minesweeper import probabilities
 
 
@@ -195,3 +196,45 @@ def test_an_endless_loop_is_stopped(monkeypatch, missing):
 
     monkeypatch.setattr("mplgames.lab.exercises.shrink.SECONDS", 0.05)
     assert "still running" in exercises.check_flood_fill(endless).message
+
+
+def test_assert_passed_holds_the_explanation():
+    assert check(sorted, sorted, [([2, 1],)]).assert_passed() is None
+    report = check_merge(lambda line: (line, 0))
+    with pytest.raises(AssertionError) as caught:
+        report.assert_passed()
+    assert str(caught.value) == str(report)
+    assert "expected" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "passes"),
+    [
+        (np.array([[1, 2]]), [(1, 2)], True),
+        (0.1 + 0.2, 0.3, True),
+        ({"a": np.array([np.nan])}, {"a": [np.nan]}, True),
+        (iter([1]), [1], True),
+        (None, None, True),
+        ({(0, 1)}, {(0, 1)}, True),
+        (np.array([1, 1]), 1, False),
+        (np.array([[1, 2]]), np.array([1, 2]), False),
+        (np.array([]), [0], False),
+        (10**18 + 1, 10**18, False),
+        (0.3001, 0.3, False),
+        ("1", 1, False),
+        (None, 0, False),
+        (["a", "b"], "ab", False),
+    ],
+)
+def test_a_teachers_own_exercise(answer, expected, passes):
+    assert check(lambda: answer, lambda: expected, [()]).passed == passes
+
+
+def test_an_own_exercise_reports_the_first_case_that_fails_as_it_was_given():
+    cases = [([1],), ([1, 3, 2],), ([5, 4],)]
+    report = check(lambda items: items.pop(), lambda items: items.sort() or items[-1], cases)
+    assert report.arguments == ([1, 3, 2],)
+    assert str(report).splitlines()[-1].split()[-2:] == ["3", "2"]
+    for bad in ([], [1, 2]):
+        with pytest.raises(ValueError, match="tuples of arguments"):
+            check(abs, abs, bad)

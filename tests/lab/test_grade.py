@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -21,12 +22,12 @@ GAMES = 6
 TILES = game2048.Board(2)
 SIMPLE = "from mplgames.minesweeper.agents import simple as play\n"
 GREEDY = "from mplgames.game2048.agents import greedy as play\n"
-#: Starts a process that is in no group of ours, and notes its id beside the submission.
+#: Starts a process that is in no group of ours, and notes its id in the file PID_FILE.
 CHILD = """
 import os, subprocess, sys
 def start_child():
     command = [sys.executable, "-c", "import time; time.sleep(60)"]
-    with open(__file__ + ".pids", "a") as file:
+    with open(os.environ["PID_FILE"], "a") as file:
         print(subprocess.Popen(command, start_new_session=True).pid, os.getpid(), file=file)
 """
 
@@ -46,7 +47,7 @@ WELL_BEHAVED = {
     "windows.PY": "\ufeff" + SIMPLE.replace("\n", "\r\n"),
     "random.py": SIMPLE,
     "00123.py": SIMPLE,
-    "=Zoë <b>$x_$.py": SIMPLE + "print('chatter ' * 1000)",
+    "=Zoë &amp; $x_$.py": SIMPLE + "print('chatter ' * 1000)",
     "ann/agent.py": "from helpers import play",
     "ann/helpers.py": SIMPLE,
     "bo/week 3/mine.py": "import helpers\nplay = helpers.other\nopen('data.txt').close()",
@@ -66,7 +67,7 @@ WELL_BEHAVED = {
     "searching.py": """
         import gc
         from mplgames.core.rules import Rules
-        from mplgames.lab.schedule import Schedule
+        from mplgames.lab.running.schedule import Schedule
         from mplgames.minesweeper import agents
         def play(position, rng):
             gc.unfreeze()
@@ -76,13 +77,14 @@ WELL_BEHAVED = {
     """,  # noqa: E501
     "parent.py": CHILD + SIMPLE + "start_child()",
 }
+SEGFAULT = "crashed: Segmentation fault" if os.name == "posix" else "access violation"
 #: These forfeit some games, and play the rest as `simple` does.
 NOW_AND_THEN = {
     "raises": (in_some_games("raise KeyError('<i>')"), "raised KeyError: '<i>' (in play, line 5)"),
     "exits": (in_some_games("sys.exit(0)"), "raised SystemExit: 0"),
     "interrupts": (in_some_games("raise KeyboardInterrupt"), "raised KeyboardInterrupt"),
     "vanishes": (CHILD + in_some_games("start_child(); os._exit(0)"), "exited with status 0"),
-    "segfault": (in_some_games("ctypes.string_at(0)"), "crashed: Segmentation fault"),
+    "segfault": (in_some_games("ctypes.string_at(0)"), SEGFAULT),
     "object": (in_some_games("return object()"), "illegal move <object"),
     "off_board": (in_some_games("return 9, 9"), "illegal move (9, 9): cell is off"),
 }
@@ -124,14 +126,16 @@ def outcomes(results):
 def folder(tmp_path_factory):
     files = WELL_BEHAVED | {name: source for name, (source, _) in NEVER_PLAY.items()}
     files |= {f"{name}.py": source for name, (source, _) in NOW_AND_THEN.items()}
-    files |= {"late.zip": "", "_shared.py": "", ".DS_Store": ""}
+    files |= {"notes.txt": "", "_shared.py": "", ".DS_Store": ""}
     return hand_in(tmp_path_factory.mktemp("class"), files)
 
 
 @pytest.fixture(scope="module")
 def marks(folder):
     before = set(psutil.Process().children(recursive=True))
-    marks = grade(folder, Board(), GAMES, seed=4, n_jobs=2, progress=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PID_FILE", str(folder / ".pids"))
+        marks = grade(folder, Board(), GAMES, seed=4, n_jobs=2, progress=False)
     assert set(psutil.Process().children(recursive=True)) <= before
     return marks
 
@@ -163,6 +167,7 @@ def test_a_submission_that_cannot_be_imported_forfeits_every_game(marks, file_na
     assert (results.win_rate, len(results.forfeits)) == (0, GAMES)
     assert results.reasons[0].startswith("cannot import")
     assert NEVER_PLAY[file_name][1] in results.reasons[0]
+    assert marks.rows[student(file_name)]["mark"] is None
 
 
 def test_nothing_is_left_behind(marks, folder):
@@ -173,10 +178,16 @@ def test_nothing_is_left_behind(marks, folder):
 def test_marks_print_plot_and_load(marks, simple):
     names = {*map(student, [*WELL_BEHAVED, *NEVER_PLAY]), *NOW_AND_THEN}
     assert set(marks) == names
-    *lines, note = str(marks).splitlines()
-    assert (len(lines), max(map(len, lines)) <= 110) == (len(names) + 1, True)
-    assert note.endswith(": late.zip")
-    assert "<b>" not in marks._repr_html_()
+    lines = str(marks).splitlines()
+    table = {line.split("   ")[0]: line.split()[1:3] for line in lines[1 : len(names) + 1]}
+    assert table["ann"] == [f"{100 * simple.win_rate:.2f}", f"{simple.win_rate:.1%}"]
+    assert table["syntax"] == ["none", "-"]
+    assert all(marks[name].forfeits[0].reason in str(marks) for name in NOW_AND_THEN)
+    assert lines[-2:] == [
+        "Shared with every submission: _shared.py",
+        "Skipped, as no submission: notes.txt",
+    ]
+    assert "Zoë &amp;amp;" in marks._repr_html_()
     ax = marks.plot(Figure().add_subplot())
     ax.figure.draw_without_rendering()
     assert len(ax.patches) == len(names)
@@ -192,8 +203,11 @@ def test_names_stay_text_in_a_spreadsheet(marks, simple, tmp_path):
     marks.to_csv(tmp_path / "marks.csv")
     with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
         rows = {row["submission"]: row for row in csv.DictReader(file)}
-    assert {"'=Zoë <b>$x_$", "'00123", "ann"} <= set(rows)
-    assert float(rows["ann"]["win_rate"]) == simple.win_rate
+    assert {"'=Zoë &amp; $x_$", "'00123", "ann"} <= set(rows)
+    assert list(rows["ann"])[:5] == ["submission", "student_id", "late", "file", "mark"]
+    assert float(rows["ann"]["win_rate"]) == round(simple.win_rate, 4)
+    assert (rows["ann"]["file"], rows["syntax"]["mark"]) == ("agent.py", "")
+    assert float(rows["ann"]["mark"]) == round(100 * simple.win_rate, 2)
 
 
 def test_feedback_has_the_traceback_and_the_position(marks, folder, tmp_path):
@@ -202,7 +216,7 @@ def test_feedback_has_the_traceback_and_the_position(marks, folder, tmp_path):
     assert set(pages) == set(marks)
     assert "raise KeyError(&#x27;&lt;i&gt;&#x27;)" in pages["raises"]
     assert "data:image/png" in pages["raises"]
-    assert "line 5 in play" in pages["segfault"]
+    assert re.search("line 5,? in play", pages["segfault"])
     assert "def play(:" in pages["syntax"]
     assert not any(str(folder) in page or "<i>" in page for page in pages.values())
 
@@ -256,8 +270,8 @@ def test_the_rest_go_on_when_a_submission_stops_its_process_group(tmp_path):
 
 
 def test_hosts_need_neither_fork_nor_alarms(tmp_path, monkeypatch):
-    monkeypatch.setattr("mplgames.lab.processes.launcher.START_METHOD", "spawn")
-    loops = "import signal; del signal.setitimer\ndef play(tiles):\n while True: pass"
+    monkeypatch.setattr("mplgames.lab.running.pool.START_METHOD", "spawn")
+    loops = "import signal; vars(signal).pop('setitimer', 0)\ndef play(tiles):\n while True: pass"
     hand_in(tmp_path, {"good.py": GREEDY, "loops.py": loops})
     marks = grade(tmp_path, TILES, 2, move_timeout=0.3, progress=False)
     assert outcomes(marks["good"]) == outcomes(evaluate(game2048.agents.greedy, TILES, 2))
@@ -283,11 +297,11 @@ def test_a_game_for_two_from_a_notebook_can_be_graded(tmp_path):
 def test_stopping_the_command_keeps_finished_rows_and_leaves_no_process(stop, tmp_path):
     stuck = CHILD + "start_child()\nwhile True: pass"
     folder = hand_in(tmp_path / "class", {"a.py": GREEDY, "b.py": stuck, "c.py": GREEDY})
-    words = f"-m mplgames grade {folder} --size 2 --games 3 --jobs 1 --csv {tmp_path}/marks.csv"
+    words = f"-m mplgames grade {folder} --size 3 --games 3 --jobs 1 --csv {tmp_path}/marks.csv"
     with subprocess.Popen(
         [sys.executable, *words.split()],
         cwd=ROOT,
-        env=os.environ | {"TMPDIR": str(tmp_path)},
+        env=os.environ | {"TMPDIR": str(tmp_path), "PID_FILE": str(folder / ".pids")},
         stdout=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -314,7 +328,7 @@ def test_the_command_writes_its_files(tmp_path, monkeypatch, capsys):
     options = "--game 2048 --games 2 --agent choose --csv a.csv --plot a.png --feedback pages"
     main(["grade", "class", *options.split()])
     mean = evaluate(game2048.agents.greedy, game2048.Board(), 2).mean_score
-    assert capsys.readouterr().out.splitlines()[1].split()[:2] == ["ann", f"{mean:,.1f}"]
+    assert capsys.readouterr().out.splitlines()[1].split()[:2] == ["ann", f"{mean:,.2f}"]
     assert all(Path(name).exists() for name in ("a.csv", "a.png", "pages/ann.html"))
 
 

@@ -1,5 +1,6 @@
 import pytest
 from matplotlib.figure import Figure
+from scipy import stats
 
 from mplgames import compare, evaluate
 from mplgames.core.rules import Rules, move
@@ -79,3 +80,53 @@ def test_agents_are_compared_against_one_opponent():
 def test_a_game_for_two_needs_an_opponent():
     with pytest.raises(ValueError, match="give an opponent"):
         evaluate(outbid, Bidding())
+
+
+class Line(Rules):
+    """Four digits are named in turn. Player 0 wins if their sum is even."""
+
+    shape, to_move, digits = (1, 4), 0, ()
+    actions = tuple(("name_digit", digit) for digit in range(10))
+
+    @property
+    def status(self):
+        return "playing" if len(self.digits) < 4 else "lost" if sum(self.digits) % 2 else "won"
+
+    @move
+    def name_digit(self, digit):
+        self.digits, self.to_move = (*self.digits, digit), 1 - self.to_move
+
+
+def digits(results):
+    return [results.history(game).board.digits for game in range(len(results))]
+
+
+def test_each_opening_is_played_from_both_sides():
+    results = evaluate(lambda board: 1, Line(), 40, opponent=lambda board: 2)
+    games = digits(results)
+    assert [game[:2] for game in games[::2]] == [game[:2] for game in games[1::2]]
+    assert [game[2:] for game in games] == [(1, 2), (2, 1)] * 20
+    assert (results.wins, results.moves.tolist()) == (20, [1] * 40)
+    assert 30 <= results.distinct_games == len(set(games))
+
+
+def test_an_opening_never_ends_the_game_and_boards_in_a_list_have_none():
+    players = {"agent": lambda board: 1, "opponent": lambda board: 1, "games": 2}
+    assert evaluate(board=Line(), openings=9, **players).moves.tolist() == [0, 1]
+    assert digits(evaluate(board=[Line(), Line()], **players)) == [(1, 1, 1, 1)] * 2
+    with pytest.raises(ValueError, match="`actions`"):
+        evaluate(board=Bidding(), openings=2, **players)
+
+
+def test_a_repeated_game_is_no_new_evidence():
+    comparison = compare({"high": always(3), "low": always(1)}, Bidding(), 40, opponent=always(2))
+    results = comparison["high"]
+    assert (results.win_rate, results.distinct_games) == (1, 2)
+    expected = stats.binomtest(2, 2).proportion_ci(method="wilson")
+    assert results.win_rate_interval == pytest.approx(tuple(expected))
+    assert "38 of its 40 games repeated another" in str(comparison)
+
+
+def test_a_win_by_forfeit_says_so():
+    results = evaluate(always(1), Bidding(), 2, opponent=lambda board: 1 / 0)
+    assert results[1].opponent_forfeit.startswith("raised ZeroDivisionError")

@@ -1,6 +1,7 @@
 """The exercises: what each function is given, and what it must return."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from functools import partial
 from itertools import product
 from numbers import Real
@@ -14,10 +15,30 @@ from ...core.grid import Mask
 from ...core.validation import IllegalMoveError, cell_on
 from ...game2048 import merge_line
 from ...minesweeper import Board, Grid, Position, probabilities
-from ..errors import one_line
+from ..running.errors import one_line
 from . import mistakes
 from .report import Report, picture
 from .shrink import Case, CaseRunner, WrongAnswerError
+
+
+def check(
+    function: Callable[..., Any], reference: Callable[..., Any], cases: Iterable[tuple[Any, ...]]
+) -> Report:
+    """Check an exercise of your own: that `function` answers each case as `reference` does.
+
+    Lists, tuples and arrays are equal if their items are, and floats if they agree to nine digits.
+
+    Parameters
+    ----------
+    function, reference : callable
+        The student's function, and one that is right. Each gets its own copy of the arguments.
+    cases : iterable of tuple
+        The arguments of each call. The first that fails is reported, so begin with the simplest.
+    """
+    cases = list(cases)
+    if not cases or not all(isinstance(case, tuple) for case in cases):
+        raise ValueError(f"cases must be tuples of arguments, as in [(1,), (2,)]: {brief(cases)}")
+    return CaseRunner(function).check(_own_case(reference, case) for case in cases)
 
 
 def check_neighbour_counts(function: Callable[..., Any]) -> Report:
@@ -58,6 +79,39 @@ def check_merge(function: Callable[..., Any]) -> Report:
     lines.sort(key=lambda line: (len(line), np.count_nonzero(line), sum(line)))
     lines += [(1024, 1024, 2048, 2048), (2,) * 6, (65536, 0, 65536, 2, 0, 0, 2, 2)]
     return CaseRunner(function).check(map(_merge_case, lines))
+
+
+def _own_case(reference: Callable[..., Any], arguments: tuple[Any, ...]) -> Case:
+    expected = reference(*deepcopy(arguments))
+    if isinstance(expected, Iterator):
+        expected = list(expected)
+
+    def judge(answer: Any) -> None:
+        if not _same(answer, expected):
+            raise WrongAnswerError("the answer is wrong", _shown(answer))
+
+    def panels() -> dict[str, str]:
+        return {"arguments": "\n".join(map(_shown, arguments)), "expected": _shown(expected)}
+
+    return Case(arguments, panels, judge, may_be_none=expected is None)
+
+
+def _same(*pair: Any) -> bool:
+    first, second = (
+        np.asarray(each).tolist() if hasattr(each, "__array__") else each for each in pair
+    )
+    match first, second:
+        case [*_], [*_]:
+            return len(first) == len(second) and all(map(_same, first, second))
+        case {}, {}:
+            return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+        case (float(), Real()) | (Real(), float()):
+            return bool(np.isclose(float(first), float(second), 1e-9, 1e-12, equal_nan=True))
+    return bool(first == second)
+
+
+def _shown(value: Any) -> str:
+    return repr(value)[:2000]
 
 
 def _count_cases(mines: Mask) -> Iterator[Case]:

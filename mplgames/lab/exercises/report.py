@@ -31,6 +31,14 @@ class Report:
     def __bool__(self) -> bool:
         return self.passed
 
+    def assert_passed(self) -> None:
+        """Raise an AssertionError that holds the explanation, unless the function passed.
+
+        This is the line for a test cell in nbgrader or otter.
+        """
+        if not self.passed:
+            raise AssertionError(repr(self))
+
     def __repr__(self) -> str:
         columns = [[title, *picture.splitlines()] for title, picture in self.panels.items()]
         widths = [max(map(len, column)) for column in columns]
@@ -41,10 +49,7 @@ class Report:
 
 def picture(cells: ArrayLike) -> str:
     """Return a grid of values as text, with its columns lined up."""
-    rows = [[f"{x:g}" if isinstance(x, float) else str(x) for x in row] for row in _rows(cells)]
+    values = np.atleast_2d(np.asarray(cells)).tolist()
+    rows = [[f"{x:g}" if isinstance(x, float) else str(x) for x in row] for row in values]
     width = max((len(text) for row in rows for text in row), default=0)
     return "\n".join(" ".join(text.rjust(width) for text in row) for row in rows)
-
-
-def _rows(cells: ArrayLike) -> Any:
-    return np.atleast_2d(np.asarray(cells)).tolist()

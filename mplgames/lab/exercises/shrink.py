@@ -10,8 +10,8 @@ import numpy as np
 
 from ...core.grid import Mask
 from ...minesweeper.mine_placement import choose
-from ..errors import describe
-from ..timeout import OutOfTime, TimeLimit
+from ..running.errors import describe
+from ..running.timeout import OutOfTime, TimeLimit
 from .report import Report
 
 #: How long a function may take on one small case before it is thought to be stuck.
@@ -35,6 +35,7 @@ class Case:
     arguments: tuple[Any, ...]
     panels: Callable[[], dict[str, str]]
     judge: Callable[[Any], None]
+    may_be_none: bool = False
 
 
 class CaseRunner:
@@ -78,7 +79,7 @@ class CaseRunner:
         actual, mistake = {}, ""
         try:
             answer = limit.call(self._answer, copy.deepcopy(case.arguments))
-            if answer is None or answer is ...:
+            if (answer is None and not case.may_be_none) or answer is ...:
                 raise WrongAnswerError("it returned nothing", mistake="Does it end in a return?")
             case.judge(answer)
         except WrongAnswerError as wrong:

@@ -2,13 +2,14 @@
 
 import base64
 import io
+from contextlib import suppress
 from html import escape
 
 from matplotlib.figure import Figure
 
 from ...core.rules import Rules
 from ...core.tables import Table
-from ..results import Results
+from ..results.results import Results
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -30,17 +31,19 @@ img {{ max-width: 100% }}
 """
 
 
-def feedback_page(results: Results, details: str) -> str:
+def feedback_page(results: Results, heading: list[tuple[str, str]], details: str) -> str:
     """Return a page that needs no other file. It gives away neither the seed nor the mines."""
-    parts = [Table([(results.label, ""), *results.summary().items()], results.notes()).as_html()]
+    rows = [(results.label, ""), *heading, *results.summary().items()]
+    parts = [Table(rows, results.notes()).as_html()]
     if forfeits := results.forfeits:
         first = forfeits[0]
         parts += ["<h2>What first went wrong</h2>", f"<p>{escape(first.reason)}</p>"]
         if details:
             parts.append(f"<pre>{escape(details)}</pre>")
         if not first.reason.startswith("cannot import"):
-            parts.append(f"<p>It was game {first.game}, in this position:</p>")
-            parts.append(_picture(results.history(first.game).board))
+            with suppress(ValueError):  # rules that cannot be replayed
+                picture = _picture(results.history(first.game).board)
+                parts += [f"<p>It was game {first.game}, in this position:</p>", picture]
     else:
         parts.append("<p>Your agent played every game to its end.</p>")
     return _PAGE.format(name=escape(results.name), body="\n".join(parts))

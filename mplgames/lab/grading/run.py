@@ -1,34 +1,38 @@
-"""`grade`: every submission in a folder, on the same games."""
+"""`grade`: every submission in a download, on the same games."""
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from joblib import effective_n_jobs
-
 from ...core.agents import Agent
 from ...core.progress import progress_bar
 from ...core.rules import Rules
+from ...core.storage.files import FilePath
 from ...core.validation import boolean, real_number
-from ..contestant import check_agent
-from ..errors import BadAgentError, ForfeitError, one_line
-from ..processes.messages import Limits
-from ..processes.pool import Job, Opponent, play_jobs
-from ..results import Results
-from ..schedule import Schedule
-from ..workers import checked_jobs
-from .marks import Marks
-from .submissions import find_agent, find_submissions
+from ..running.contestant import Adapter, check_agent
+from ..running.host import Limits
+from ..running.parcel import Parcel, own_modules
+from ..running.pool import play_jobs
+from ..running.referee import Job, Terms
+from ..running.schedule import Schedule
+from ..running.workers import worker_count
+from .choice import is_code
+from .intake import read_download
+from .marks import Marker, Marks, default_mark
 
 
 def grade(
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     board: Rules | Iterable[Rules],
     games: int | None = None,
     *,
     agent: str = "play",
+    adapter: Adapter | None = None,
+    mark: Marker | None = None,
+    shared: FilePath | Iterable[FilePath] = (),
     opponent: Agent | None = None,
+    openings: int | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
     move_timeout: float | None = 5,
@@ -39,7 +43,7 @@ def grade(
     max_moves: int = 100_000,
     progress: bool = True,
 ) -> Marks:
-    """Have every submission in a folder play the same games, each in its own process.
+    """Have every student's agent play the same games, each in its own process, and mark them.
 
     Whatever a submission does, it gets a row and the rest go on. Ctrl+C returns the rows that are
     finished. This is no sandbox: submissions run with your rights.
@@ -47,12 +51,20 @@ def grade(
     Parameters
     ----------
     folder : path
-        It holds a ``.py`` file or a folder for each student.
-    board, games, opponent, seed, max_moves, progress
+        A download from Canvas or Moodle; a zip or a folder with a script, notebook, zip or folder
+        for each student; or one student's file.
+    board, games, opponent, openings, seed, max_moves, progress
         As for `evaluate`.
     agent : str
         The name of the function or class that each student wrote. With ``"file.py:name"``, it is
-        looked for in that file of a student's folder.
+        looked for in that file.
+    adapter : callable, optional
+        Given that function or class before each game, it returns the agent.
+    mark : callable, optional
+        Given a submission's `Results`, it returns the mark. By default that is the mean score in a
+        game for one with points, or else the percentage won, with a draw as half.
+    shared : path or list of paths
+        Files or folders of yours that every submission can import and open.
     n_jobs : int
         How many submissions play at once, or -1 for one on each core.
     move_timeout, game_timeout, import_timeout : float or None
@@ -62,45 +74,45 @@ def grade(
     output_limit : float or None
         The megabytes that it may print in one game.
     """
-    schedule = Schedule.checked(board, games, seed, max_moves, opponent)
+    schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
     if not name.isidentifier():
         raise ValueError(f"agent must be the name of a function or a class, not {agent!r:.60}")
-    if file_name and not file_name.lower().endswith(".py"):
+    if file_name and not is_code(file_name):
         file_name += ".py"
     if opponent is not None:
         check_agent(opponent)
-    limits = _checked_limits(
-        move_timeout=move_timeout,
-        game_timeout=game_timeout,
-        import_timeout=import_timeout,
-        memory_limit=memory_limit,
-        output_limit=output_limit,
+    for option, function in {"adapter": adapter, "mark": mark}.items():
+        if function is not None and not callable(function):
+            raise ValueError(f"{option} must be a function, not {function!r:.60}")
+    limits = Limits(move_timeout, game_timeout, import_timeout, memory_limit, output_limit)
+    limits = Limits(*map(_checked_limit, limits._fields, limits))
+    workers, progress = worker_count(n_jobs), boolean("progress", progress)
+    given = [shared] if isinstance(shared, str | os.PathLike) else list(shared)
+    paths = [Path(each).expanduser().resolve() for each in [folder, *given]]
+    download = read_download(
+        paths[0], (file_name, name), paths[1:] + _game_files(schedule.template)
     )
-    workers, progress = effective_n_jobs(checked_jobs(n_jobs)), boolean("progress", progress)
-    paths, skipped = find_submissions(Path(folder).expanduser().absolute())
 
-    jobs = []
-    for path in paths.values():
-        try:
-            jobs.append(Job(find_agent(path, file_name, name), schedule, gives_up=True))
-        except (BadAgentError, OSError) as error:
-            jobs.append(Job(ForfeitError(one_line(f"cannot import: {error}")), schedule))
     # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
-    other = None if opponent is None else Opponent(opponent, Limits())
-    total = len(jobs) * len(schedule.numbers)
+    terms = Terms(Parcel(schedule), limits, _parcel(opponent), Limits(), _parcel(adapter))
+    jobs = [Job(student, range(schedule.games)) for student in download.students]
+    total = len(jobs) * schedule.games
     with progress_bar(total, show=progress, unit="game", delay=0.5, leave=False) as bar:
-        outcomes = play_jobs(jobs, other, limits, workers, bar.update)
-
-    results, details, names = {}, {}, list(paths)
-    for place, outcome in outcomes.items():
-        results[names[place]] = Results(names[place], schedule, [outcome.chunk])
-        details[names[place]] = outcome.details.replace(f"{paths[names[place]].parent}{os.sep}", "")
-    return Marks(results, details, skipped, unfinished=len(paths) - len(results))
+        outcomes = play_jobs(jobs, terms, schedule.template, workers, bar.update)
+    return Marks(download, outcomes, schedule, mark or default_mark)
 
 
-def _checked_limits(**limits: Any) -> Limits:
-    for name, value in limits.items():
-        if value is not None:
-            limits[name] = real_number(name, value, 0.001, 1e6)
-    return Limits(**limits)
+def _checked_limit(name: str, value: Any) -> float | None:
+    return None if value is None else real_number(name, value, 0.001, 1e6)
+
+
+def _parcel(value: Any) -> Parcel | None:
+    return None if value is None else Parcel(value)
+
+
+def _game_files(board: Rules) -> list[Path]:
+    """Return the teacher's files that define the game, which students may import as well."""
+    modules = own_modules()
+    names = {rules.__module__ for rules in type(board).__mro__} & modules.keys()
+    return sorted(Path(str(modules[name].__file__)) for name in names if "." not in name)

@@ -23,15 +23,15 @@ def histogram(
     title: str,
     legend_title: str | None = None,
 ) -> Axes:
-    """Draw groups of whole numbers, stacked. Groups are `ENDINGS`, or else in rising order."""
+    """Draw groups of numbers, stacked. Groups are `ENDINGS`, or else in rising order."""
     ax = _axes(ax, height=3.6)
     shades = mpl.colormaps["viridis"](np.linspace(0, 0.9, len(groups)))
     colours = [ENDINGS.get(name, shade) for name, shade in zip(groups, shades, strict=True)]
-    # Bins a whole number of points wide, counted down from the top score.
     values = np.concatenate(list(groups.values()))
-    low, high = int(values.min()), int(values.max())
-    width = (high - low) // BINS + 1
-    edges = np.arange(high + 0.5, low - width, -width)[::-1].tolist()
+    edges = np.histogram_bin_edges(values, BINS).tolist()
+    if values.dtype.kind == "i":  # bins a whole number wide, counted down from the top score
+        width = np.ptp(values) // BINS + 1
+        edges = np.arange(values.max() + 0.5, values.min() - width, -width)[::-1].tolist()
     ax.hist(list(groups.values()), edges, stacked=True, color=colours, label=list(groups))
     ax.legend(title=legend_title)
     ax.set(xlabel=xlabel, ylabel="games")

@@ -17,7 +17,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def rate_interval(successes: int, trials: int) -> Interval:
+def rate_interval(successes: float, trials: int) -> Interval:
     """Return Wilson's interval for a rate, which stays sensible at 0% and 100%."""
     if not trials:
         return Interval(0.0, 1.0)
@@ -35,12 +35,12 @@ def mean(values: ArrayLike) -> float:
     return float(array.mean()) if array.size else nan
 
 
-def mean_interval(values: ArrayLike) -> Interval:
-    """Return Student's interval for a mean."""
+def mean_interval(values: ArrayLike, independent: int | None = None) -> Interval:
+    """Return Student's interval for a mean, where only so many values may be `independent`."""
     from scipy.special import stdtrit
 
     array = np.asarray(values, float)
-    if array.size < 2:
+    if (count := independent or array.size) < 2:
         return Interval(-inf, inf)
-    reach = float(stdtrit(array.size - 1, 0.975) * array.std(ddof=1) / sqrt(array.size))
+    reach = float(stdtrit(count - 1, 0.975) * array.std() / sqrt(count - 1))
     return Interval(mean(array) - reach, mean(array) + reach)

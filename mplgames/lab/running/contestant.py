@@ -2,22 +2,23 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from reprlib import repr as brief
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, Self
 
-from ..core.agents import Agent, agent_seed, is_class, name_of, start_agent
-from ..core.rng import GLOBAL_STREAM, raw
-from .agent_files import AgentFile
-from .chance import AgentChance
+from ...core.agents import Agent, agent_seed, is_class, name_of, start_agent, takes_legal_moves
+from ...core.rng import GLOBAL_STREAM, raw
+from .chance import GlobalChance
 from .errors import BadAgentError, ForfeitError, describe, own_traceback
 from .timeout import OutOfTime, TimeLimit
 
+#: A teacher's function that turns what a student wrote into an agent.
+Adapter = Callable[[Any], Agent]
+
 
 class AgentSeeds(NamedTuple):
-    """The seeds of an agent's ``rng``, and of its other generators, for one game."""
+    """The seeds of an agent's ``rng``, and of the global generators, for one game."""
 
     rng: list[int]
     others: int
@@ -36,60 +37,55 @@ class Contestant(Protocol):
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
 
-    def ask(self, seen: Any) -> Any:
+    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
 
 
 class LocalAgent:
-    """A `Contestant` in this process. `local_agent` makes one."""
+    """A `Contestant` in this process. Any adapter is applied anew for each game."""
 
     #: Ctrl+C ends the run. Whatever else an agent raises costs it only that game.
     passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
 
-    def __init__(self, agent: Agent, chance: AgentChance, limit: TimeLimit) -> None:
-        self._agent, self._chance, self._limit = agent, chance, limit
-        self._ask: Callable[[Any], Any] | None = None
+    def __init__(
+        self, agent: Agent, chance: GlobalChance, limit: TimeLimit, adapter: Adapter | None = None
+    ) -> None:
+        self._agent, self._chance, self._limit, self._adapter = agent, chance, limit, adapter
         self.seconds = 0.0
 
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
-        self._seeds, self._ask, self.seconds = seeds, None, 0.0
+        self._seeds, self.seconds = seeds, 0.0
+        self._ask: Callable[..., Any] | None = None
 
-    def ask(self, seen: Any) -> Any:
+    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
+        if self._ask is None:
+            self._chance.begin(self._seeds.others, self)
+            self._ask = self._call(self._start)
+            self._takes_legal_moves = takes_legal_moves(self._ask)
+        keywords = {"legal_moves": legal_moves()} if self._takes_legal_moves else {}
+        self._chance.resume(self)
+        modules, start = len(sys.modules), perf_counter()
         try:
-            if self._ask is None:
-                self._ask = self._start()
-            modules, start = len(sys.modules), perf_counter()
-            try:
-                return self._limit.call(self._ask, seen)
-            finally:
-                if len(sys.modules) == modules:  # or whoever plays first would pay for imports
-                    self.seconds += perf_counter() - start
+            return self._call(self._ask, seen, **keywords)
+        finally:
+            if len(sys.modules) == modules:  # or whoever plays first would pay for imports
+                self.seconds += perf_counter() - start
+
+    def _start(self) -> Callable[..., Any]:
+        agent = self._agent if self._adapter is None else self._adapter(self._agent)
+        return start_agent(agent, self._seeds.rng)
+
+    def _call(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+        try:
+            return self._limit.call(function, *args, **keywords)
         except self.passes_on:
             raise
         except OutOfTime as error:
             raise ForfeitError(timeout_reason(self._limit.seconds), own_traceback(error)) from None
         except BaseException as error:
             raise ForfeitError(f"raised {describe(error)}", own_traceback(error)) from None
-
-    def _start(self) -> Callable[[Any], Any]:
-        self._chance.seed(self._seeds.others)
-        if not is_class(self._agent):
-            return start_agent(self._agent, self._seeds.rng)
-        ask: Callable[[Any], Any] = self._limit.call(start_agent, self._agent, self._seeds.rng)
-        self._chance.seed_instance(getattr(ask, "func", ask), self._seeds.others)
-        return ask
-
-
-@contextmanager
-def local_agent(source: Agent | AgentFile, limit: TimeLimit) -> Iterator[LocalAgent]:
-    """Give an agent to play some games, and then undo what they did to this process."""
-    with ExitStack() as stack:
-        agent = stack.enter_context(source.opened()) if isinstance(source, AgentFile) else source
-        chance = AgentChance(agent)
-        stack.enter_context(chance.borrowed())
-        yield LocalAgent(agent, chance, limit)
 
 
 def timeout_reason(seconds: float | None) -> str:
@@ -99,8 +95,6 @@ def timeout_reason(seconds: float | None) -> str:
 
 def check_agent(agent: Any) -> None:
     """Raise a BadAgentError if `agent` could not even be asked for a move."""
-    if isinstance(agent, AgentFile):
-        return
     if not callable(agent):
         raise BadAgentError(f"an agent is a function or a class, not {brief(agent)}")
     name = name_of(agent)
@@ -119,8 +113,8 @@ def check_agent(agent: Any) -> None:
 
 def _check_arguments(function: Agent, count: int, problem: str) -> None:
     signature = inspect.signature(function)
-    keywords = {"rng": None} if count and "rng" in signature.parameters else {}
+    keywords = {"rng", "legal_moves"} & signature.parameters.keys() if count else ()
     try:
-        signature.bind(*[None] * count, **keywords)
+        signature.bind(*[None] * count, **dict.fromkeys(keywords))
     except TypeError as error:
         raise BadAgentError(f"{problem}: {error}") from None

@@ -5,7 +5,7 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-_LIBRARIES = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[1]}{os.sep}", "<frozen")
+_LIBRARIES = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
 _LONGEST_TRACEBACK = 4000
 
 
@@ -54,7 +54,7 @@ def own_traceback(error: BaseException) -> str:
     return "".join(line[:1000] for line in report.format(chain=False))[-_LONGEST_TRACEBACK:]
 
 
-def without_library_lines(output: str) -> str:
+def without_libraries(output: str) -> str:
     """Return what a process printed, less the lines of a crash report that concern libraries."""
     lines = [
         line

@@ -4,8 +4,8 @@ import ctypes
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from time import perf_counter
 from types import FrameType
 from typing import Any, Self
@@ -55,18 +55,19 @@ class TimeLimit:
             done = threading.Event()
             arguments = (threading.get_ident(), self.seconds, done)
             watcher = threading.Thread(target=self._watch, args=arguments, daemon=True)
-            watcher.start()
-            self._undo.callback(watcher.join)
-            self._undo.callback(done.set)
+            with suppress(RuntimeError):  # JupyterLite has no threads, so a call runs to its end
+                watcher.start()
+                self._undo.callback(watcher.join)
+                self._undo.callback(done.set)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._undo.close()
 
-    def call(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Return ``function(*args)``, or raise `OutOfTime`."""
+    def call(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+        """Return ``function(*args, **keywords)``, or raise `OutOfTime`."""
         if self.seconds is None:
-            return function(*args)
+            return function(*args, **keywords)
         modules = self._modules = len(sys.modules)
         self._interruptions, tracer = 0, sys.gettrace()
         start = self._start = perf_counter()
@@ -74,7 +75,7 @@ class TimeLimit:
             self._calling = True
             if self._has_alarm:
                 signal.setitimer(signal.ITIMER_REAL, self.seconds, max(self.seconds, 0.01))
-            answer = function(*args)
+            answer = function(*args, **keywords)
         finally:
             self._calling = False
             if self._has_alarm:
@@ -105,16 +106,12 @@ class TimeLimit:
         """Return what to raise in a call whose time is up, or None if it is excused."""
         if not self._calling:
             return None
-        if is_importing(_frames_of_call(frame)) or len(sys.modules) != self._modules:
+        is_importing = any(f.f_code.co_name == "_find_and_load" for f in _frames_of_call(frame))
+        if is_importing or len(sys.modules) != self._modules:
             self._modules, self._start = len(sys.modules), perf_counter()
             return None
         self._interruptions += 1
         return OutOfTime if self._interruptions == 1 else _StillOutOfTime
-
-
-def is_importing(frames: Iterable[FrameType]) -> bool:
-    """Return whether any of these frames is importing a module."""
-    return any(frame.f_code.co_name == "_find_and_load" for frame in frames)
 
 
 def _frames_of_call(frame: FrameType | None) -> list[FrameType]:

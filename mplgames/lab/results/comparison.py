@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..core.tables import Table
-from ..core.validation import one_of
+from ...core.tables import Table
+from ...core.validation import one_of
 from .intervals import mean, mean_interval
-from .results import Results
+from .results import Results, figure
 
 if TYPE_CHECKING:
     import pandas
@@ -59,7 +59,8 @@ class Comparison(Mapping[str, Results]):
         first, second = self[name], self[other]
         _, here, there = np.intersect1d(first.numbers, second.numbers, return_indices=True)
         leads = getattr(first, measure)[here].astype(float) - getattr(second, measure)[there]
-        low, high = mean_interval(leads)
+        pairs = np.stack([first.originals[here], second.originals[there]], axis=1)
+        low, high = mean_interval(leads, len(np.unique(pairs, axis=0)))
         if measure == "won":
             low, high = max(low, -1.0), min(high, 1.0)
         return Difference(mean(leads), low, high)
@@ -110,8 +111,6 @@ class Comparison(Mapping[str, Results]):
         difference = self.difference(leader, second)
         if difference.mean == 0:
             return f"{leader} and {second} are level"
-        lead, low, high = (
-            format(x, ".1%" if self.measure == "won" else ",.1f") for x in difference
-        )
+        lead, low, high = (f"{x:.1%}" if self.measure == "won" else figure(x) for x in difference)
         doubt = "" if difference.low > 0 else ", which may be luck"
         return f"{leader} leads {second} by {lead} (95% interval {low} to {high}){doubt}"

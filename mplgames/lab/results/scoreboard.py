@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.records import Summary
-from ..core.tables import Table
+from ...core.records import Summary, format_score
+from ...core.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,21 +15,12 @@ if TYPE_CHECKING:
 
 #: Only the most played sets of settings are plotted, so that each plot stays readable.
 MOST_PLOTS = 6
-_HEADINGS = (
-    "Game",
-    "Settings",
-    "Played",
-    "Won",
-    "Streak",
-    "Best streak",
-    "Best time",
-    "Best score",
-)
+_HEADINGS = "Game,Settings,Played,Won,Streak,Best streak,Best time,Best score"
 
 
 def table(records: Sequence[Summary]) -> str:
     """Return a line for each game and set of settings."""
-    return Table([_HEADINGS, *map(_row, records)], left=(0, 1)).as_text()
+    return Table([_HEADINGS.split(","), *map(_row, records)], left=(0, 1)).as_text()
 
 
 def plot(records: Sequence[Summary]) -> "Figure":
@@ -54,7 +45,7 @@ def _row(summary: Summary) -> tuple[str, ...]:
         f"{summary.streak:,}",
         f"{summary.best_streak:,}",
         "-" if summary.best_time is None else f"{summary.best_time:.2f} s",
-        "-" if summary.best_score is None else f"{summary.best_score:,}",
+        "-" if summary.best_score is None else format_score(summary.best_score),
     )
 
 
@@ -66,7 +57,8 @@ def _plot_one(ax: "Axes", summary: Summary) -> None:
     ax.plot(numbers, values, "o", markersize=4, alpha=0.6, label="game" if scored else "win")
     ax.step(numbers, record, where="post", label="record")
     ax.set_title(f"{summary.game}: {summary.label}", parse_math=False, usetex=False)
-    ax.set(xlabel="games played", ylabel="score" if scored else "seconds", ylim=(0, None))
+    ax.set(xlabel="games played", ylabel="score" if scored else "seconds")
+    ax.set_ylim(bottom=None if (values < 0).any() else 0)
     ax.set_xlim(0, len(values) + 1)
     ax.locator_params(axis="x", integer=True)
     ax.legend()

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from ..core.storage.files import FilePath, write_atomically
+from ...core.storage.files import FilePath, write_atomically
 
 #: What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\d\s.,:/%eE+-]*\d[\s%]*$")

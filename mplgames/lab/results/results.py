@@ -4,18 +4,21 @@ import operator
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import isfinite, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.history import History, Step
-from ..core.rules import ENDINGS, read_only
-from ..core.tables import Table
+from ...core.history import History, Step
+from ...core.rules import ENDINGS, read_only
+from ...core.storage.summary import format_score
+from ...core.tables import Table
+from ..running.chance import GlobalChance
+from ..running.runner import ROW, Chunk, moves_in
+from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
-from .runner import ROW, Chunk, moves_in
-from .schedule import Schedule
 
 if TYPE_CHECKING:
     import pandas
@@ -26,16 +29,21 @@ TILES_SHOWN, REASONS_SHOWN = 6, 3
 
 
 class GameResult(NamedTuple):
-    """One game of an evaluation. `top_tile` is 0 if it has no tiles, `forfeit` empty if none."""
+    """One game of an evaluation.
+
+    `top_tile` is 0 in a game without tiles. `forfeit` and `opponent_forfeit` say why that player
+    forfeited, and are otherwise empty.
+    """
 
     seed: int
     won: bool
-    score: int
+    score: float
     top_tile: int
     moves: int
     seconds: float
     forfeit: str
     drawn: bool
+    opponent_forfeit: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +84,8 @@ class Results:
     numbers, seeds, won, drawn, scores, top_tiles, moves, seconds : numpy.ndarray
         For each game: its number, its board's seed, whether it was won or drawn, its score,
         its largest tile, the agent's answers, and the time that they took.
-    reasons : list of str
-        For each game, why the agent forfeited it, or an empty string.
+    reasons, opponent_reasons : list of str
+        For each game, why the agent or its opponent forfeited it, or an empty string.
     interrupted : bool
         Whether Ctrl+C left fewer games than were asked for.
     """
@@ -89,12 +97,15 @@ class Results:
         chunks.sort(key=lambda chunk: chunk.rows["number"][0])
         self._logs = [chunk.log for chunk in chunks]
         self._starts = np.cumsum([0, *(len(chunk.rows) for chunk in chunks)])
-        self._rows = read_only(np.concatenate([np.empty(0, ROW), *(each.rows for each in chunks)]))
+        rows = np.concatenate([np.empty(0, ROW), *(chunk.rows for chunk in chunks)])
+        if (rows["score"] == rows["score"].round()).all() and (abs(rows["score"]) < 2**63).all():
+            rows = rows.astype([(key, "i8" if key == "score" else kind) for key, kind in ROW.descr])
+        self._rows = read_only(rows)
         self.reasons = [reason for chunk in chunks for reason in chunk.reasons]
-        self._opponent_reasons = {}
+        self.opponent_reasons = [""] * len(rows)
         for game in np.flatnonzero(self._rows["opponent_forfeited"]).tolist():
-            self._opponent_reasons[game], self.reasons[game] = self.reasons[game], ""
-        self.interrupted = len(self) < len(schedule.numbers)
+            self.opponent_reasons[game], self.reasons[game] = self.reasons[game], ""
+        self.interrupted = len(self) < schedule.games
 
     numbers = _Column("number")
     seeds = _Column("seed")
@@ -110,8 +121,9 @@ class Results:
 
     def __getitem__(self, game: int) -> GameResult:
         row = self._rows[operator.index(game)]
-        values = {name: row[name].item() for name in GameResult._fields if name != "forfeit"}
-        return GameResult(**values, forfeit=self.reasons[game])
+        values = {name: row[name].item() for name in GameResult._fields if "forfeit" not in name}
+        reason, opponent_reason = self.reasons[game], self.opponent_reasons[game]
+        return GameResult(**values, forfeit=reason, opponent_forfeit=opponent_reason)
 
     def __iter__(self) -> Iterator[GameResult]:
         return (self[game] for game in range(len(self)))
@@ -137,6 +149,21 @@ class Results:
         """How many games were lost, or forfeited before they were won."""
         return len(self) - self.wins - self.draws
 
+    @cached_property
+    def originals(self) -> NDArray[np.intp]:
+        """For each game, the first that was just like it. Usually that is the game itself.
+
+        If the same moves ever led to different endings, chance had a hand, and none is a repeat.
+        """
+        _, first, kind = np.unique(self._rows["course"], return_index=True, return_inverse=True)
+        endings = self._rows["ending"]
+        return first[kind] if (endings[first[kind]] == endings).all() else np.arange(len(self))
+
+    @property
+    def distinct_games(self) -> int:
+        """How many games were no repeat of another. The intervals count only these as evidence."""
+        return len(np.unique(self.originals))
+
     @property
     def win_rate(self) -> float:
         """The share of games won, from 0 to 1."""
@@ -145,7 +172,9 @@ class Results:
     @property
     def win_rate_interval(self) -> Interval:
         """The 95% confidence interval of `win_rate`."""
-        return rate_interval(self.wins, len(self))
+        return rate_interval(
+            self.wins * self.distinct_games / max(len(self), 1), self.distinct_games
+        )
 
     @property
     def score_name(self) -> str:
@@ -160,7 +189,7 @@ class Results:
     @property
     def score_interval(self) -> Interval:
         """The 95% confidence interval of `mean_score`."""
-        return mean_interval(self.scores)
+        return mean_interval(self.scores, self.distinct_games)
 
     @property
     def tile_rates(self) -> dict[int, float]:
@@ -186,6 +215,7 @@ class Results:
         import pandas
 
         frame = pandas.DataFrame(self._rows).assign(forfeit=self.reasons)
+        frame["opponent_forfeit"] = self.opponent_reasons
         return frame[list(GameResult._fields)].rename_axis("game")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -194,7 +224,9 @@ class Results:
 
         if not len(self):
             raise ValueError("no game finished, so there is nothing to plot")
-        outcome = f"mean {self.mean_score:,.0f}" if self.tile_rates else f"won {self.win_rate:.1%}"
+        outcome = f"won {self.win_rate:.1%}"
+        if self.board.score is not None and self.board.to_move is None:
+            outcome = f"mean {figure(self.mean_score)}"
         title = f"{self.name} on {self.label}: {outcome} in {len(self):,} games"
         if self.tile_rates:
             tiles = {str(tile): self.scores[self.top_tiles == tile] for tile in self.tile_rates}
@@ -216,15 +248,19 @@ class Results:
         game %= len(self)
         which = int(np.searchsorted(self._starts, game, side="right")) - 1
         moves = moves_in(self._logs[which], game - int(self._starts[which]))
-        history = History(board := self._schedule.board(int(self.numbers[game])))
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))
 
-        board.observe(note)
-        same = all(board.play(move) for move in moves)
-        board.unobserve(note)
-        if not same or int(board.evaluation_stats()["score"]) != self.scores[game]:
+        with GlobalChance() as chance:
+            again = GameInPlay(self._schedule, int(self.numbers[game]), chance)
+            history = History(board := again.board)
+            if self._schedule.has_own_rules:  # whose moves might draw otherwise in a seek
+                history._spacing = 1
+            board.observe(note)
+            same = all(map(again.play, moves))
+            board.unobserve(note)
+        if not same or float(board.evaluation_stats()["score"]) != self.scores[game]:
             raise ValueError(f"{board.name} cannot be replayed: its seed does not decide its games")
         history.aid, history.clicks = "an agent", len(moves)
         history.ended = board.status in ENDINGS
@@ -232,7 +268,7 @@ class Results:
 
     def replay(self, game: int, **options: Any) -> Any:
         """Show one game in a figure with a slider, and return it. `options` go to the figure."""
-        from ..loading import show
+        from ...loading import show
 
         return show(self.history(game), **options).replay()
 
@@ -244,11 +280,11 @@ class Results:
             counts = {"wins": self.wins, "draws": self.draws, "losses": self.losses}
             cells |= {heading: f"{count:,}" for heading, count in counts.items()}
         if self._has_scores:
-            score = f"{self.mean_score:,.1f}"
+            score = figure(self.mean_score)
             if isfinite(reach := self.score_interval.high - self.mean_score):
-                score += f" +/- {reach:,.1f}"
+                score += f" +/- {figure(reach, self.mean_score)}"
             cells[f"mean {self.score_name}"] = score
-            cells[f"most {self.score_name}"] = f"{self.scores.max(initial=0):,}"
+            cells[f"most {self.score_name}"] = format_score(max(self.scores.tolist(), default=0))
         for tile in list(self.tile_rates)[-TILES_SHOWN:]:
             cells[f"reached {tile}"] = f"{self.reach_rate(tile):.1%}"
         cells["time per move"] = f"{self.time_per_move * 1000:,.3f} ms"
@@ -256,15 +292,15 @@ class Results:
         return {"games": f"{len(self):,}"} | (cells if len(self) else dict.fromkeys(cells, "-"))
 
     def notes(self) -> list[str]:
-        """Return a line for each of the commonest reasons for a forfeit, and for Ctrl+C."""
-        notes = _forfeit_notes(self.name, dict(enumerate(self.reasons))) + self.opponent_notes()
+        """Return a line for each of the commonest reasons for a forfeit, and for each caveat."""
+        notes = _forfeit_notes(self.name, self.reasons)
+        notes += _forfeit_notes(f"the opponent of {self.name}", self.opponent_reasons)
+        if (count := self.distinct_games) < len(self):
+            repeats = f"{len(self) - count:,} of its {len(self):,} games repeated another"
+            notes.append(f"{self.name}: {repeats}, so the intervals rest on {count:,}")
         if self.interrupted:
             notes.append(f"{self.name} was interrupted after {len(self):,} games")
         return notes
-
-    def opponent_notes(self) -> list[str]:
-        """Return those of the `notes` that tell of the opponent's forfeits."""
-        return _forfeit_notes(f"the opponent of {self.name}", self._opponent_reasons)
 
     @property
     def _has_scores(self) -> bool:
@@ -274,9 +310,13 @@ class Results:
         return Table([(self.label, self.name), *self.summary().items()], self.notes())
 
 
-def _forfeit_notes(name: str, reasons: dict[int, str]) -> list[str]:
-    notes = []
-    for reason, count in Counter(filter(None, reasons.values())).most_common(REASONS_SHOWN):
-        first = next(game for game in reasons if reasons[game] == reason)
-        notes.append(f"{name} forfeited {count:,}, first game {first}: {reason}")
-    return notes
+def figure(value: float, beside: float | None = None) -> str:
+    """Return a mean with one decimal, or with three if it, or the mean `beside` it, is small."""
+    return f"{value:,.{1 if abs(value if beside is None else beside) >= 10 else 3}f}"
+
+
+def _forfeit_notes(name: str, reasons: list[str]) -> list[str]:
+    return [
+        f"{name} forfeited {count:,}, first game {reasons.index(reason)}: {reason}"
+        for reason, count in Counter(filter(None, reasons)).most_common(REASONS_SHOWN)
+    ]

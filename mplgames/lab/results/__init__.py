@@ -1,0 +1,1 @@
+"""What came of the games: figures, tables, plots and CSV files."""

@@ -1,0 +1,90 @@
+"""Seeding the global generators, so that runs repeat and games are independent."""
+
+import random
+import sys
+from typing import Any, Self
+
+import numpy as np
+
+#: Takes the place of the system's randomness, in a process that called `seed_the_system_too`.
+_system: random.Random | None = None
+
+
+class GlobalChance:
+    """Gives each player its own stream of `random`, `numpy.random` and, if it is loaded, torch.
+
+    As a context, it puts back afterwards the state that it found.
+    """
+
+    def __init__(self) -> None:
+        self._player: object = None
+        self._waiting: dict[object, Any] = {}
+
+    def __enter__(self) -> Self:
+        self._found = _get_state()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _set_state(self._found)
+
+    def begin(self, seed: int, player: object = None) -> None:
+        """Begin a player's stream from a 32-bit seed, or else one that will not be resumed."""
+        self._pass_to(player)
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        if _system is not None:
+            _system.seed(seed + 2**32)
+        if player is not None:  # it is slow, and rules have no use for it
+            seed_torch(seed)
+
+    def resume(self, player: object) -> None:
+        """Go on with a player's stream from where it was left."""
+        if player is not self._player:
+            self._pass_to(player)
+            _set_state(self._waiting[player])
+
+    def _pass_to(self, player: object) -> None:
+        if self._player is not None and self._player is not player:
+            self._waiting[self._player] = _get_state()
+        self._player = player
+
+
+def seed_torch(seed: int) -> None:
+    """Seed torch, if it is loaded."""
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+
+
+def seed_the_system_too() -> None:
+    """Make generators and boards that are given no seed repeat as well.
+
+    It cannot be undone, so it is only for a process that this package started.
+    """
+    global _system
+    if _system is None:
+        system = _system = random.Random(0)
+        seed = random.Random.seed
+
+        def seed_from_system(self: random.Random, a: Any = None, version: int = 2) -> None:
+            seed(self, system.getrandbits(128) if a is None else a, version)
+
+        random.Random.seed = seed_from_system  # type: ignore[method-assign]
+        random._urandom = system.randbytes  # type: ignore[attr-defined]  # numpy's source, too
+
+
+def is_seeding_the_system() -> bool:
+    """Return whether this process called `seed_the_system_too`."""
+    return _system is not None
+
+
+def _get_state() -> tuple[Any, Any, Any]:
+    torch = sys.modules.get("torch")
+    return random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
+
+
+def _set_state(state: tuple[Any, Any, Any]) -> None:
+    python, (kind, key, *rest), torch = state
+    random.setstate(python)
+    np.random.set_state((kind, key.tolist(), *rest))  # noqa: NPY002  # a list is read much faster
+    if torch is not None:
+        sys.modules["torch"].set_rng_state(torch)

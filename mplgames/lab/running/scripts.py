@@ -1,0 +1,115 @@
+"""Loading an agent from a script or a notebook, without running its demos."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from importlib.machinery import FileFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from .chance import seed_torch
+from .errors import BadAgentError, describe
+from .statements import DEMO_NAMES, needed, read_statements
+from .timeout import OutOfTime, TimeLimit
+
+#: How long a statement may run if the agent can do without it.
+SPARE_SECONDS = 5.0
+#: The package that a submission's folder is, for ``from .logic import ...``.
+_PACKAGE = "_submission"
+
+
+class AgentFile(NamedTuple):
+    """The agent called `name` in the file at `path`.
+
+    The file lies in or below `root`, the student's own folder, and runs in the folder `top`.
+    """
+
+    path: Path
+    name: str
+    root: Path
+    top: Path
+
+    def folders(self) -> list[str]:
+        """Return where its imports are looked for, from its own folder's top down to the file."""
+        above = [each for each in reversed(self.path.parents) if each.is_relative_to(self.root)]
+        return [str(folder) for folder in dict.fromkeys([self.top, *above])]
+
+    def load(self, notes: list[str]) -> Any:
+        """Run the file and return the agent. Statements that fail harmlessly go in `notes`."""
+        sys.modules[_PACKAGE] = package = ModuleType(_PACKAGE)
+        package.__path__ = [str(self.root)]
+        stem = re.split(r"\W", self.path.name)[0]
+        # Under its own name if that is free, so that a neighbour can import it back.
+        is_free = stem.isidentifier() and not {stem} & {*sys.modules, *sys.stdlib_module_names}
+        module = ModuleType(stem if is_free else "_submitted_agent")
+        module.__package__ = ".".join([_PACKAGE, *self.path.parent.relative_to(self.root).parts])
+        module.__file__ = str(self.path)
+        sys.modules[module.__name__] = module
+        self._run(module, self.path, [self.name], notes)
+        if self.name not in vars(module):
+            cause = f", after {notes[0]}" if notes else ""
+            raise BadAgentError(f"{self.path.name} has no function or class {self.name!r}{cause}")
+        return vars(module)[self.name]
+
+    def load_alone(self, libraries: list[str], notes: list[str]) -> Any:
+        """Give this process over to the file, so that it sees only its own folder, and `load`."""
+        agent_file = self
+        words = {
+            path: set(re.findall(r"\w+", path.read_text("utf-8", "replace")))
+            for path in {self.path, *self.root.rglob("*.py")}
+            if path.is_file()
+        }
+
+        class Loader(SourceFileLoader):
+            """Leaves out a neighbour's demos too. It keeps every name that another file has."""
+
+            def exec_module(self, module: ModuleType) -> None:
+                others = (each for path, each in words.items() if path != Path(self.path))
+                agent_file._run(module, Path(self.path), {agent_file.name}.union(*others), notes)
+
+        def find_in(folder: str) -> FileFinder:
+            if not Path(folder).is_relative_to(self.root):
+                raise ImportError
+            return FileFinder(folder, (Loader, [".py"]))
+
+        os.chdir(self.top)
+        sys.argv, sys.path[:] = [str(self.path)], [*self.folders(), *libraries]
+        sys.path_hooks.insert(0, find_in)
+        for path in words.keys() - {self.path}:  # it may have a name that we happen to have loaded
+            if str(path.parent) in self.folders():
+                sys.modules.pop(path.stem, None)
+        return self.load(notes)
+
+    def _run(self, module: ModuleType, path: Path, names: Iterable[str], notes: list[str]) -> None:
+        """Run a file's statements, apart from the demos that `names` do not depend on."""
+        statements, is_notebook = read_statements(path)
+        own = {each.stem for folder in self.folders() for each in Path(folder).iterdir()}
+        still_needed, demos = needed(statements, names, own | {""}), set(DEMO_NAMES)
+        vars(module).setdefault("display", print)
+        for statement in statements:
+            is_needed = statement in still_needed
+            still_needed.discard(statement)
+            if statement.imports_for_demo() or (statement.reads & demos and not is_needed):
+                demos |= statement.sets
+                if not is_needed:
+                    continue
+            else:
+                demos -= statement.sets
+            # As in Python, an error stops a script, unless the agent is complete by then.
+            is_spare = not is_needed and (is_notebook or not still_needed)
+            had_torch = "torch" in sys.modules
+            try:
+                if isinstance(statement.code, SyntaxError):
+                    raise statement.code
+                with TimeLimit(SPARE_SECONDS if is_spare else None) as limit:
+                    limit.call(exec, statement.code, vars(module))
+            except (Exception, SystemExit, OutOfTime) as error:
+                if not is_spare:
+                    raise
+                what = "a timeout" if isinstance(error, OutOfTime) else describe(error)
+                notes.append(f"{what} in {statement.place} of {path.name}")
+                demos |= statement.sets
+            if not had_torch:
+                seed_torch(0)
