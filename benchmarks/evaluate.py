@@ -1,22 +1,22 @@
-"""`evaluate` and `grade`: cores, batching, the cost of a process each, and memory.
+"""`evaluate` and `grade`: cores, the cost of a process each, and memory.
 
 Needs idle cores.
 """
 
 import argparse
+import json
 import pickle
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 import psutil
-from joblib import Parallel, delayed
 
 from mplgames import evaluate, game2048, grade, minesweeper
-from mplgames.lab.schedule import Schedule
-from mplgames.lab.workers import Match
 
+LESSON = Path(__file__).parents[1] / "notebooks" / "5-minesweeper-agent.ipynb"
 CASES = {
     "Minesweeper expert, safest": (minesweeper.agents.safest, minesweeper.Board("expert"), 250),
     "Minesweeper beginner, random": (minesweeper.agents.random, minesweeper.Board(), 4000),
@@ -58,17 +58,16 @@ def on_two_cores(agent, board, games):
     evaluate(agent, board, games, n_jobs=2, progress=False)
 
 
-def batched_by_joblib(agent, board, games):
-    schedule, match = Schedule.checked(board, games, 0, 100_000, None), Match(agent, None, None)
-    tasks = (delayed(match.play)(schedule.part(range(game, game + 1))) for game in range(games))
-    Parallel(2, batch_size="auto")(tasks)
-
-
-def grade_copies(agent, board, students, games=100):
+def grade_copies(agent, board, students, games=100, notebooks=False):
     with tempfile.TemporaryDirectory() as folder:
         for number in range(students):
             source = f"from {agent.__module__} import {agent.__name__} as play"
-            Path(folder, f"student{number}.py").write_text(source)
+            if notebooks and number % 2:
+                cells = json.loads(LESSON.read_bytes())["cells"]
+                cells.append({"cell_type": "code", "source": source})
+                Path(folder, f"student{number}.ipynb").write_text(json.dumps({"cells": cells}))
+            else:
+                Path(folder, f"student{number}.py").write_text(source)
         return grade(folder, board, games, progress=False)
 
 
@@ -81,12 +80,22 @@ def megabytes():
     return psutil.Process().memory_info().rss / 1e6
 
 
+def megabytes_in_referees():
+    return sum(each.memory_info().rss for each in psutil.Process().children()) / 1e6
+
+
 def memory(games=100_000, students=200):
     agent, board = minesweeper.agents.random, minesweeper.Board()
     str(grade_copies(agent, board, 2))
     before = megabytes()
-    marks = grade_copies(agent, board, students)
-    print(f"{len(marks)} submissions: memory went from {before:.0f} MB to {megabytes():.0f} MB")
+    with ThreadPoolExecutor() as threads:
+        run, totals = threads.submit(grade_copies, agent, board, students, notebooks=True), []
+        while not wait([run], 0.5).done:
+            totals.append(megabytes_in_referees())
+    assert all(row["mark"] is not None for row in run.result().rows.values())
+    print(f"{students} submissions: memory went from {before:.0f} MB to {megabytes():.0f} MB")
+    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(totals, 4))
+    print(f"Its referees held {quarters} MB in each quarter of {len(totals) / 2:.0f} s")
     before = megabytes()
     results = evaluate(agent, board, games, n_jobs=2, progress=False)
     print(f"{games:,} games: memory went from {before:.0f} MB to {megabytes():.0f} MB")
@@ -95,15 +104,13 @@ def memory(games=100_000, students=200):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", nargs="?", choices=("cores", "batching", "grade", "memory"))
+    parser.add_argument("what", nargs="?", choices=("cores", "grade", "memory"))
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
     if args.what == "memory":
         memory()
     elif args.what == "grade":
         side_by_side(("grade", "evaluate"), CLASSES, grade_copies, evaluate_copies, args.repeats)
-    elif args.what == "batching":
-        side_by_side(("joblib's", "ours"), CASES, batched_by_joblib, on_two_cores, args.repeats)
     else:
         side_by_side(("1 core", "2 cores"), CASES, on_one_core, on_two_cores, args.repeats)
 

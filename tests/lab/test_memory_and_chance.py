@@ -132,7 +132,7 @@ class Race(Rules):
 CHANCY = """
 import random, numpy
 def play(board):
-    return board.actions[(random.randrange(4) + int(numpy.random.normal() > 0)) % len(board.actions)]
+    return board.actions[(random.randrange(4) + int(numpy.random.randn() > 0)) % len(board.actions)]
 """
 
 

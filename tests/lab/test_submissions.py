@@ -47,7 +47,7 @@ GREEDY_IN_THE_END = {
     "source/src/more.py": PLAY,
     "shadow/agent.py": "from queue import play",
     "shadow/queue.py": PLAY,
-    "shares.py": "from _tools import best\nfrom given import other as play\nopen('given.py').close()",
+    "shares.py": "import _tools\nfrom given import other as play\nopen('given.py').close()",
     "slow_import/agent.py": PLAY.replace("return", "import slow; return"),
     "slow_import/slow.py": "import time; time.sleep(2.2)",
     "cells.ipynb": notebook(

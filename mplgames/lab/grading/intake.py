@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ..running.errors import BadAgentError, describe, one_line
+from ..running.errors import BadAgentError, one_line, summarise
 from ..running.scripts import AgentFile
 from .choice import USUAL_FILES, choose_file, gives, is_code, plain_name
 
@@ -74,7 +74,7 @@ class Student:
         except BadAgentError:
             raise
         except Exception as error:  # a damaged zip raises errors of many kinds
-            problem = describe(error).replace(f"{folder}{os.sep}", "")
+            problem = summarise(error).replace(f"{folder}{os.sep}", "")
             raise BadAgentError(f"its files cannot be read: {problem}") from None
         return AgentFile(path, self.agent[1], folder, top)
 

@@ -32,19 +32,23 @@ def one_line(text: str, longest: int = 200) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in words)
 
 
-def describe(error: BaseException) -> str:
-    """Return an error in one line, with the last place in the student's code that it passed."""
+def summarise(error: BaseException) -> str:
+    """Return an error's kind and message in one line."""
     try:
         message = str(error)
     except Exception:
         message = "(its __str__ is broken)"
-    text = one_line(f"{type(error).__name__}: {message}").removesuffix(":")
+    return one_line(f"{type(error).__name__}: {message}").removesuffix(":")
+
+
+def describe(error: BaseException) -> str:
+    """Return an error in one line, with the last place in the student's code that it passed."""
     places = [
         f" (in {frame.f_code.co_name}, line {line})"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not is_library(frame.f_code.co_filename)
     ]
-    return text + places[-1] if places else text
+    return summarise(error) + "".join(places[-1:])
 
 
 def own_traceback(error: BaseException) -> str:

@@ -21,7 +21,7 @@ from uuid import uuid4
 import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 import numpy as np
 
-from .errors import describe, is_library
+from .errors import is_library, summarise
 
 _GLOBAL_GENERATORS = (random.seed.__self__, np.random.rand.__self__)  # type: ignore[attr-defined]
 _NOT_SENT = ("__builtins__", "__spec__", "__loader__")
@@ -57,7 +57,7 @@ class Parcel:
                 pickler.generators = [each for each in pickler.generators if id(each) not in copied]
             pickler.dump(pickler.generators[:])
         except Exception as error:
-            raise UnsendableError(describe(error)) from error
+            raise UnsendableError(summarise(error)) from error
         finally:
             for name in added:
                 cloudpickle.unregister_pickle_by_value(modules[name])
@@ -72,7 +72,7 @@ class Parcel:
             while isinstance(generators := unpickler.load(), ModuleType):
                 pass
         except Exception as error:
-            raise UnsendableError(describe(error)) from error
+            raise UnsendableError(summarise(error)) from error
         return (
             value,
             {name: each for name, each in _arriving.items() if _WHOLE in vars(each)},

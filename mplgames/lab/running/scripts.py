@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from .chance import seed_torch
-from .errors import BadAgentError, describe
+from .errors import BadAgentError, summarise
 from .statements import DEMO_NAMES, needed, read_statements
 from .timeout import OutOfTime, TimeLimit
 
@@ -108,7 +108,7 @@ class AgentFile(NamedTuple):
             except (Exception, SystemExit, OutOfTime) as error:
                 if not is_spare:
                     raise
-                what = "a timeout" if isinstance(error, OutOfTime) else describe(error)
+                what = "a timeout" if isinstance(error, OutOfTime) else summarise(error)
                 notes.append(f"{what} in {statement.place} of {path.name}")
                 demos |= statement.sets
             if not had_torch:
