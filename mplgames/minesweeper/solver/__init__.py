@@ -7,7 +7,8 @@ A good order to read it in:
 `counting.sweep`       counting the layouts of numbers that hang together
 `counting.mine_total`  sharing the board's mines between those and the interior
 `counting.odds`        the three together: `probabilities` and `certain`
-`explain`              `hint` and `review`: the easiest proof of a cell, in words
+`explain.reasoner`     deciding cells as a player does, and keeping the reasons
+`explain.proofs`       the shortest proof of a cell, which `hint` puts into words
 `guess.what_if`        the odds after a supposed move
 `guess.choose`         which risk to take, by `endgame`, `fifty_fifty` and `lookahead`
 `no_guess`             boards that need no guess, built on `cell_sets` and `player`

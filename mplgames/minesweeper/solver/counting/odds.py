@@ -21,7 +21,7 @@ WORK_PER_GROUP = 30
 HUGE_FRONTIER = 500
 
 
-class Layouts(NamedTuple):
+class BoardOdds(NamedTuple):
     """The layouts of a whole board: those of its components and of its interior, taken together."""
 
     components: list[Component]
@@ -32,7 +32,7 @@ class Layouts(NamedTuple):
     shares: Shares
 
     @classmethod
-    def of(cls, components: list[Component], interior: int, mines: int) -> "Layouts | None":
+    def of(cls, components: list[Component], interior: int, mines: int) -> "BoardOdds | None":
         """Spread `mines` over components and `interior` other cells. None if they do not fit."""
         layouts = [component.layouts for component in components]
         shares = share_mines(layouts, interior, mines) if all(layouts) else None
@@ -64,7 +64,7 @@ class Analysis:
         The clues that were counted.
     tangled : list of Clue
         The clues that were not, for the work limit.
-    odds : Layouts or None
+    odds : BoardOdds or None
         None if any clues are tangled.
     """
 
@@ -102,11 +102,11 @@ class Analysis:
             self.components.append(component)
             spare += own - component.steps
 
-    def _weigh_components(self) -> Layouts:
+    def _weigh_components(self) -> BoardOdds:
         counted = sum(len(each.cells) for each in self.components)
         others = int(np.count_nonzero(self.frontier.unknown)) - counted
         # Tangled cells count as interior here. That only adds layouts, so proofs still hold.
-        odds = Layouts.of(self.components, others, self.frontier.mines_left)
+        odds = BoardOdds.of(self.components, others, self.frontier.mines_left)
         if odds is None:
             raise ContradictionError(self._misfit(others))
         return odds

@@ -23,6 +23,8 @@ SHORT = 8
 _NEARBY_NUMBERS = 400
 # How many cells are tried for a supposition, and how many inferences may follow from each.
 _MOST_SUPPOSED, _PATIENCE = 16, 20
+# With the mine count, each inference adds up the open clues again. This is how many cells are
+# tried, times how many such clues there are.
 _COUNTING_EFFORT = 160
 
 
@@ -143,7 +145,6 @@ def _cells_to_suppose(known: Reasoner, goals: Facts) -> list[int]:
     def unalike(cells: list[int]) -> list[int]:
         return list({tuple(known.places.get(cell, ())): cell for cell in cells}.values())
 
-    # Each inference adds up the open clues again, so with more of those, fewer cells are tried.
     most = min(_MOST_SUPPOSED, _COUNTING_EFFORT // (len(known.open_clues) + 1))
     cells = unalike(sorted(goals, key=lambda cell: (goals[cell], cell)))[: most // 2]
     clues = known.open_clues or chain(*known.rings(cells))

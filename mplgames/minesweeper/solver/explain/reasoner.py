@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, permutations
 from typing import NamedTuple
 
 from ..clues import Clue, Facts, by_cell
@@ -83,9 +83,7 @@ class Reasoner:
     def use_pairs(self) -> None:
         """From now on, compare numbers that share an undecided cell."""
         shared = (places for cell, places in self.places.items() if cell not in self.facts)
-        for more, fewer in sorted(
-            {(a, b) for both in shared for a in both for b in both if a != b}
-        ):
+        for more, fewer in sorted({pair for places in shared for pair in permutations(places, 2)}):
             self._watch(_Comparison.of("pair", self.clues[more], self.clues[fewer]))
 
     def use_count(self, board: Clue) -> None:
@@ -142,6 +140,7 @@ class Reasoner:
         for inference in {id(inference): inference for inference in used}.values():
             *earlier, last = inference.lines
             found = {cell: mine for cell, mine in last.found.items() if cell in needed}
+            # "It needs all three, so two are mines" would puzzle a reader, so keep that whole.
             lines += [*earlier, last if last.rule == "all mines" else last._replace(found=found)]
             if last.rule == "pair" and (safe := {c: False for c in found if not found[c]}):
                 mines = {cell: True for cell in found if found[cell]}
@@ -149,9 +148,8 @@ class Reasoner:
         return Inference(tuple(lines), [cell for cell in needed if cell in given])
 
     def _numbers_behind(self, clues: Iterable[Clue], premises: Iterable[int]) -> frozenset[int]:
-        return frozenset(clue.at for clue in clues).union(
-            *map(self._evidence.__getitem__, premises)
-        )
+        earlier = [self._evidence[cell] for cell in premises]
+        return frozenset(clue.at for clue in clues).union(*earlier)
 
     def _watch(self, comparison: _Comparison) -> None:
         for cell, mine in comparison.wants.items():

@@ -9,7 +9,7 @@ import numpy as np
 from ....core.grid import Cell
 from ....core.validation import cell_on
 from ...position import COVERED, Position
-from ..clues import Frontier
+from ..clues import Frontier, check_numbers
 from ..counting.odds import WORK_LIMIT, Analysis
 from ..counting.sweep import chance_from
 from ..errors import ContradictionError, TooTangledError
@@ -72,7 +72,8 @@ def review(position: Position, cell: Cell) -> Verdict:
     elif analysis.tangled:
         risk = f"the odds of {name} were too tangled to count"
     if chance == 0:
-        return Verdict(False, cell, *both_forms(f"No guess: {name} was provably safe.")[::-1])
+        on_screen, reason = both_forms(f"No guess: {name} was provably safe.")
+        return Verdict(False, cell, reason, on_screen)
     if analysis.safe.any():
         words = f"Avoidable: {risk}"
     elif chance == 1:
@@ -107,10 +108,8 @@ def review_chord(position: Position, cell: Cell, wrong_flags: Iterable[Cell]) ->
     if position.covered[cell] or not (wrong and opened):
         raise ValueError(f"a chord at {cell} needs a number, a wrong flag and a cell to open")
     analysis = Analysis(Frontier(position))
-    chance, flags = (
-        chance_of_any_mine(analysis, opened),
-        "wrong flags" if wrong[1:] else "a wrong flag",
-    )
+    chance = chance_of_any_mine(analysis, opened)
+    flags = "wrong flags" if wrong[1:] else "a wrong flag"
     number = Names(position).number(cell[0] * position.grid.cols + cell[1])
     words = f"The chord on {number} trusted {flags} {either('beside it', f'at {listed(wrong)}')}. "
     risk = f"Its chance of a mine was {'roughly ' if analysis.tangled else ''}{percent(chance)}"
@@ -164,9 +163,11 @@ def contradiction_at(position: Position, cell: Cell) -> ContradictionError | Non
     ContradictionError or None
         Its message says which numbers would fit. None if the fault lies elsewhere.
     """
+    check_numbers(position)
+    cell = cell_on(position.shape, *cell)
     numbers, digit, fitting = position.numbers.copy(), position.numbers[cell], []
     touching = sum(position.covered[other] for other in position.grid.neighbours(*cell))
-    for other in range(COVERED, touching + 1):
+    for other in range(COVERED, touching + 1):  # first with no number there at all
         numbers[cell] = other
         with suppress(ContradictionError):
             Analysis(Frontier(Position(numbers, position.mine_count, grid=position.grid)))

@@ -5,7 +5,7 @@ from itertools import chain, product
 from math import prod
 
 from ..clues import Clue
-from ..counting.odds import Layouts
+from ..counting.odds import BoardOdds
 from ..counting.sweep import Component, split
 from ..errors import TooTangledError
 from .reasoner import Inference, Line, Reasoner
@@ -14,6 +14,7 @@ from .reasoner import Inference, Line, Reasoner
 WORK_LIMIT = 20_000
 # The most ways to show, the most groups to name in one, and the most layouts to look through.
 _MOST_WAYS, _MOST_GROUPS, _MOST_LAYOUTS = 10, 8, 1000
+_STEPS_PER_GROUP = 20  # for setting a count up
 
 
 def ways_to_fill(known: Reasoner, cell: int, mine: bool) -> Inference:
@@ -41,13 +42,14 @@ def _clues_needed(known: Reasoner, opposite: Clue) -> tuple[Clue, ...]:
     def are_enough(clues: list[Clue]) -> bool:
         nonlocal steps_left
         parts = _count([opposite, *(clue.given(known.facts) for clue in clues)], steps_left)
-        steps_left -= (
-            sum(part.steps + 20 * len(part.groups) for part in parts) if parts else steps_left
-        )
-        if parts and board:
+        if parts is None:
+            steps_left = 0
+            return False
+        steps_left -= sum(part.steps + _STEPS_PER_GROUP * len(part.groups) for part in parts)
+        if board:
             others = len(board.cells) - sum(len(part.cells) for part in parts)
-            return Layouts.of(parts, others, board.mines) is None
-        return not all(part.layouts for part in parts or [])
+            return BoardOdds.of(parts, others, board.mines) is None
+        return not all(part.layouts for part in parts)
 
     # Past the work limit more clues are kept, which only makes the proof longer than need be.
     clues = known.open_clues.copy()

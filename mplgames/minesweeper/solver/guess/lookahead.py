@@ -12,7 +12,7 @@ from math import exp, prod
 
 import numpy as np
 
-from ..counting.odds import Layouts
+from ..counting.odds import BoardOdds
 from ..errors import TooTangledError
 from .what_if import WhatIf
 
@@ -56,20 +56,20 @@ def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) ->
     safety = {cell: (1 - float(chances[cell])) / (1 - sunk.get(cell, 0.0)) for cell in cells}
     # Among equals, a cell with few unknown neighbours is the likeliest to settle them.
     cells = sorted(cells, key=lambda cell: (-round(safety[cell], 9), len(what_if.near(cell))))
-    judge = Judge(what_if)
+    ahead = Lookahead(what_if)
     best_cell, best_score, least_safety = cells[0], 0.0, 0.0
     with suppress(TooTangledError):  # out of work: the best so far will do
         for cell in cells:
             if safety[cell] < least_safety or safety[cell] * _HIGH_WORTH <= best_score:
                 break
-            if cell in judge.dead or len(outcomes := what_if.opening(cell)) == 1:
-                judge.dead.add(cell)
+            if cell in ahead.dead or len(outcomes := what_if.opening(cell)) == 1:
+                ahead.dead.add(cell)
                 continue
             least_safety = least_safety or safety[cell] * MARGIN
             # Begin by hoping for the best from every number, and put that right one by one.
             score = (1 - chances[cell]) * _HIGH_WORTH + WEIGHTS["sunk risk"] * sunk.get(cell, 0.0)
             for chance, odds in sorted(outcomes, key=lambda outcome: -outcome[0]):
-                features = judge.features(cell, odds).items()
+                features = ahead.features(cell, odds).items()
                 score += chance * (sum(WEIGHTS[name] * n for name, n in features) - _HIGH_WORTH)
                 if score < best_score:
                     break
@@ -78,7 +78,7 @@ def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) ->
     return best_cell
 
 
-class Judge:
+class Lookahead:
     """Describes the positions that guesses lead to."""
 
     def __init__(self, what_if: WhatIf) -> None:
@@ -86,7 +86,7 @@ class Judge:
         self._doubt_now = self._doubt(what_if.risk)
         self._mines_now = list(what_if.risk.values()).count(1)
 
-    def features(self, guess: int, odds: Layouts) -> dict[str, float]:
+    def features(self, guess: int, odds: BoardOdds) -> dict[str, float]:
         """Return the features of the position that has these odds, after a guess."""
         risk = {cell: chance for cells, chance in odds.groups() for cell in cells}
         features = {

@@ -5,7 +5,7 @@ from math import exp
 import numpy as np
 
 from ..clues import Clue, Facts
-from ..counting.odds import Analysis, Layouts
+from ..counting.odds import Analysis, BoardOdds
 from ..counting.sweep import Component, split
 
 # Weighing even the smallest component takes as long as this many steps of counting.
@@ -19,7 +19,7 @@ class WhatIf:
     ----------
     analysis : Analysis
         Of a position in which no cell is proved safe.
-    odds : Layouts
+    odds : BoardOdds
         Its exact odds.
     limit : int
         The steps that all questions together may take. Then they raise `TooTangledError`.
@@ -32,7 +32,7 @@ class WhatIf:
         The other unknown cells, flat.
     """
 
-    def __init__(self, analysis: Analysis, odds: Layouts, limit: int) -> None:
+    def __init__(self, analysis: Analysis, odds: BoardOdds, limit: int) -> None:
         self.analysis, self.odds, self._steps_left = analysis, odds, limit
         self._home = {cell: part for part in odds.components for cell in part.cells}
         self._unknown = analysis.frontier.unknown
@@ -64,11 +64,11 @@ class WhatIf:
         """Return the chance that all of `facts` are true."""
         return sum(chance for chance, _ in self.outcomes(facts, []))
 
-    def opening(self, cell: int) -> list[tuple[float, Layouts]]:
+    def opening(self, cell: int) -> list[tuple[float, BoardOdds]]:
         """Return the chance of each number that a cell may show, with the odds that follow."""
         return self.outcomes({cell: False}, self.near(cell))
 
-    def outcomes(self, facts: Facts, asked: list[int]) -> list[tuple[float, Layouts]]:
+    def outcomes(self, facts: Facts, asked: list[int]) -> list[tuple[float, BoardOdds]]:
         """Suppose `facts`, and return a chance and odds for each count of mines in `asked`."""
         cells = [*facts, *asked]
         touched = dict.fromkeys(self._home[cell] for cell in cells if cell in self._home)
@@ -84,6 +84,6 @@ class WhatIf:
         outcomes = []
         for part in merged.answers().values():
             self._steps_left -= merged.steps + self._overhead
-            if odds := Layouts.of([part, *others], interior, mines):
+            if odds := BoardOdds.of([part, *others], interior, mines):
                 outcomes.append((exp(odds.shares.log_layouts - self.odds.shares.log_layouts), odds))
         return outcomes
