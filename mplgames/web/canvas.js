@@ -299,7 +299,7 @@ export class View {
       boxes = [[0, 0, image.width, image.height]];
     }
     if (resized || header.settings || header.layout) {
-      canvas.style.width = `${image.width / layout.ratio}px`;
+      this.toolbar.root.style.maxWidth = canvas.style.width = `${image.width / layout.ratio}px`;
       canvas.ariaLabel = settings.title ?? "";
       if (!figure.isPage) this.root.style.width = `${settings.width ?? layout.width}px`;
     }
@@ -397,7 +397,7 @@ export class View {
     if (isPage && event.key === "Tab" && !controls.toolbar) claim(event); // or it leaves the page
     if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
     if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
-    if (taken || isCharacter || (key === "escape" && !keys)) {
+    if (taken || isCharacter || (key === "escape" && (isPage || !keys))) {
       this.down.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
     }

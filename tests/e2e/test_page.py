@@ -16,6 +16,13 @@ def cell(tab, row, col):
     return tab.cell(row, col, "game()")
 
 
+def button(tab, action):
+    buttons = "game()._control.viewpoint.hits.widgets.buttons"
+    box = f"next(box for box, each in {buttons} if each.action == {action!r})"
+    left, top, right, bottom = tab.ask(box)
+    return tab.box()["x"] + (left + right) / 2, tab.box()["y"] + (top + bottom) / 2
+
+
 def test_the_page_of_a_game(page):
     tab = page(*MINESWEEPER, "--level=expert", "--seed=1")
     assert tab.page.title() == "Minesweeper"
@@ -99,6 +106,62 @@ def test_a_finger_that_slides_over_a_small_board_opens_nothing(page):
     tab.swipe([cell(tab, 6, 3)], [cell(tab, 1, 3)])
     tab.page.touchscreen.tap(*cell(tab, 4, 4))
     tab.expect(MOVES, [["reveal", 4, 4]])
+
+
+def test_the_game_keeps_the_keys(page):
+    tab = page(*GAME2048, "--seed=1", "--size=6")
+    keys = tab.page.keyboard
+    keys.press("Escape")
+    keys.press("ArrowLeft")
+    tab.page.mouse.click(3, 3)
+    keys.press("ArrowUp")
+    keys.press(",")
+    tab.expect("game()._control.panel is not None", True)
+    tab.comes_right("game().fig")
+    for key in ["Tab", "Tab", "Escape", "ArrowRight"]:
+        keys.press(key)
+    tab.expect(MOVES, [["move", "left"], ["move", "up"], ["move", "right"]])
+    assert tab.ask("game().fig.canvas.focused")
+    assert not tab.page.get_by_role("toolbar").is_visible()
+
+
+def test_copy_id_reaches_the_browsers_clipboard(page):
+    tab = page(*MINESWEEPER, "--seed=1", permissions=["clipboard-read"])
+    tab.ask("game().reveal(3, 3) and None")
+    tab.page.keyboard.press("m")
+    tab.expect("game()._control.panel is not None", True)
+    tab.comes_right("game().fig")
+    tab.page.mouse.click(*button(tab, "copy_id"))
+    board_id = tab.ask("game().board_id()")
+    wait_until(lambda: tab.page.evaluate("navigator.clipboard.readText()") == board_id)
+
+
+def test_ctrl_s_saves_the_analysis_board(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tab = page(*MINESWEEPER, "--edit")
+    tab.comes_right("game().fig")
+    before = set(tmp_path.iterdir())
+    tab.page.keyboard.press("Control+s")
+    wait_until(lambda: set(tmp_path.iterdir()) - before)
+
+
+def test_a_stylus_plays(page):
+    tab = page(*MINESWEEPER, "--level=expert", "--seed=1")
+
+    def pen(kind, x, y):
+        event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}
+        tab.devtools.send("Input.dispatchMouseEvent", event | {"pointerType": "pen"})
+
+    # A tablet sends no mouse events for a stylus.
+    tab.page.evaluate("""for (const type of ["mousedown", "mouseup"])
+        addEventListener(type, event => event.stopPropagation(), true)""")
+    place = cell(tab, 8, 15)
+    pen("mousePressed", *place)
+    pen("mouseReleased", *place)
+    tab.expect(MOVES, [["reveal", 8, 15]])
+    covered = tab.ask("np.argwhere(~game().board.clicked)[0].tolist()")
+    pen("mousePressed", *cell(tab, *covered))
+    tab.expect(f"{MOVES}[1:], game().fig.canvas.uses_touch", [[["flag", *covered]], True])
 
 
 def act_out(tab, events):

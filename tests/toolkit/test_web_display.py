@@ -30,10 +30,6 @@ def start(monkeypatch):
         game.fig.canvas.loop.close()
 
 
-def latest(canvas, name):
-    return [header[name] for header in canvas.headers if name in header][-1]
-
-
 def press(canvas, key):
     canvas.send({"type": "keydown", "key": key, "code": ""})
 
@@ -77,12 +73,36 @@ def test_random_fingers_raise_nothing_and_leave_no_wrong_pixel(start, capsys, ki
     assert capsys.readouterr().err == ""
 
 
+def test_a_drag_reaches_every_cell_though_its_moves_are_merged(start, monkeypatch):
+    class Painting(Minesweeper):
+        def drag(self, row, col, button):
+            painted.append((row, col))
+
+    def mouse(kind, row, col):
+        x, y = (game.ax.transData - game.fig.transFigure).transform(game.squares[row, col].xy)
+        details = {"button": 0, "buttons": 1, "clicks": 1, "time": 0}
+        return {"type": f"mouse{kind}", "x": x, "y": 1 - y} | details
+
+    monkeypatch.setattr("mplgames.web.events.QUICK_HANDLERS", 0)
+    game, canvas = start(Painting)
+    painted, corner = [], [(0, 0), (0, 1), (0, 2), (0, 3), (1, 3), (2, 3), (3, 3), (3, 2)]
+    canvas.send(mouse("down", 0, 0), *(mouse("move", *each) for each in corner))
+    assert (painted, len(canvas.log)) == (corner, 3)
+
+
+def test_a_game_that_does_not_zoom_leaves_the_wheel_to_the_page(start):
+    _, canvas = start(Game2048)
+    canvas.mpl_disconnect(canvas.scroll_id)
+    canvas.send()
+    assert not canvas.latest("controls")["wheel"] and not canvas.latest("settings")["wheel"]
+
+
 def test_escape_is_the_games_only_while_it_would_close_something(start):
     _, canvas = start(Game2048)
     press(canvas, "m")
-    assert "escape" in latest(canvas, "settings")["keys"]
+    assert "escape" in canvas.latest("settings")["keys"]
     press(canvas, "escape")
-    assert "escape" not in latest(canvas, "settings")["keys"]
+    assert "escape" not in canvas.latest("settings")["keys"]
 
 
 def test_a_screen_reader_hears_what_is_new(start):
@@ -90,16 +110,16 @@ def test_a_screen_reader_hears_what_is_new(start):
     game.reveal(3, 3)
     press(canvas, "right")
     row, col = game.ui.cursor
-    assert latest(canvas, "announce") == f"{game.describe(row, col)}, row {row}, column {col}."
+    assert canvas.latest("announce") == f"{game.describe(row, col)}, row {row}, column {col}."
     game.say("Well done")
-    assert latest(canvas, "announce") == "Well done"
+    assert canvas.latest("announce") == "Well done"
 
 
 def test_a_screen_reader_hears_all_of_a_small_board_that_has_no_cursor(start):
     game, canvas = start(Game2048, 2)
     game.move("left")
     (a, b), (c, d) = ([tile or "empty" for tile in row] for row in game.board.tiles.tolist())
-    assert latest(canvas, "announce").endswith(f"{a}, {b}. {c}, {d}.")
+    assert canvas.latest("announce").endswith(f"{a}, {b}. {c}, {d}.")
 
 
 def test_the_players_own_pause_outlasts_an_absence(start):
@@ -115,7 +135,7 @@ def test_a_game_takes_its_size_back_when_there_is_room_again(start):
     _, canvas = start(Minesweeper, "expert")
     full = canvas.picture.shape
     canvas.send(state=STATE | {"width": 500})
-    assert (canvas.picture.shape[1], latest(canvas, "settings")["width"]) == (500, full[1])
+    assert (canvas.picture.shape[1], canvas.latest("settings")["width"]) == (500, full[1])
     canvas.send(state=STATE)
     assert canvas.picture.shape == full
 
@@ -142,4 +162,4 @@ def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
     monkeypatch.setattr(solver, "probabilities", lambda seen: go_on.wait(20) and usual(seen))
     press(canvas, "o")
     go_on.set()
-    assert latest(canvas, "announce") == "Working out the odds…"
+    assert canvas.latest("announce") == "Working out the odds…"
