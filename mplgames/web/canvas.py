@@ -21,7 +21,7 @@ from matplotlib.cbook import CallbackRegistry
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 
-from .events import EventTranslator, Pinch, is_well_formed
+from .events import EventTranslator, Pinch, has_scroll_handler, is_well_formed
 from .frames import FrameStream
 from .toolbar import Toolbar
 
@@ -254,12 +254,7 @@ class WebCanvas(FigureCanvasAgg):
         with self.batch():
             return super().mpl_connect(s, func)
 
-    def mpl_disconnect(self, cid: int) -> None:
-        """Disconnect a handler."""
-        with self.batch():
-            super().mpl_disconnect(cid)
-
-    # What a carrier uses, and fills in
+    # What a widget and a page use, and fill in
 
     def receive(self, message: Any) -> bool:
         """Act on a message from the browser, and return False if it was ignored."""
@@ -372,23 +367,14 @@ class WebCanvas(FigureCanvasAgg):
 
     def _update_controls(self) -> None:
         toolbar = self.toolbar.describe() if self.toolbar and self._toolbar_visible else None
-        controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": self._wants_wheel()}
+        controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": has_scroll_handler(self)}
         if controls != self._controls:
             self._controls = controls
             self._stream.tell(controls=controls)
 
-    def _wants_wheel(self) -> bool:
-        """Return whether the figure has a handler for the wheel, besides those of libraries."""
-        # Every figure has matplotlib's own, and a game says with `configure` when it zooms.
-        handlers = [
-            each() for each in self.callbacks.callbacks.get("scroll_event", {}).copy().values()
-        ]
-        modules = [getattr(each, "func", each).__module__ or "" for each in handlers if each]
-        return any(name.split(".")[0] not in ("matplotlib", "mplgames") for name in modules)
-
     def _pinch(self, pinch: Pinch) -> bool:
         """Give a pinch to the toolbar if a tool is on, or if nothing else has a use for it."""
-        is_wanted = self._settings["wheel"] or self._wants_wheel()
+        is_wanted = self._settings["wheel"] or has_scroll_handler(self)
         if self.toolbar is None or (is_wanted and not self.toolbar.mode):
             return False
         self.toolbar.pinch(pinch)
@@ -465,15 +451,13 @@ class WebManager(FigureManagerBase):
 
     canvas: WebCanvas
     _toolbar2_class = Toolbar
-    _title = ""
 
     def get_window_title(self) -> str:
         """Return the figure's name."""
-        return self._title
+        return str(self.canvas._settings["title"])
 
     def set_window_title(self, title: str) -> None:
         """Name the figure."""
-        self._title = title
         self.canvas.configure(title=title)
 
     def resize(self, w: int, h: int) -> None:

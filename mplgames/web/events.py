@@ -4,8 +4,7 @@ Each arrives as a dict, which becomes the ``guiEvent``. Its ``x`` and ``y`` are 
 canvas, from the top left corner, and its ``time`` is in seconds.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from math import dist, floor, inf, log
 from numbers import Real
@@ -55,7 +54,9 @@ def is_well_formed(message: Any) -> bool:
             isinstance(part, dict)
             and part.keys() >= set(required)
             and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
-            and all(abs(each) < 2**32 for each in part.values() if isinstance(each, Real))
+            and all(
+                abs(cast(int, each)) < 2**32 for each in part.values() if isinstance(each, Real)
+            )
         )
 
     return (
@@ -63,6 +64,16 @@ def is_well_formed(message: Any) -> bool:
         and has_right_types(message.get("state", {}))
         and all(has_right_types(event, "type") for event in message["events"])
     )
+
+
+def has_scroll_handler(canvas: FigureCanvasBase) -> bool:
+    """Return whether a user's code listens to the wheel."""
+    # Every figure has matplotlib's own handlers, and a game takes the wheel only while it can zoom.
+    handlers = [
+        each() for each in canvas.callbacks.callbacks.get("scroll_event", {}).copy().values()
+    ]
+    modules = [getattr(getattr(each, "func", each), "__module__", "") for each in handlers if each]
+    return any(str(name).split(".")[0] not in ("matplotlib", "mplgames") for name in modules)
 
 
 class Pinch(NamedTuple):
@@ -151,16 +162,14 @@ class EventTranslator:
             self._skipped.append(self._at)
             return
         self._event["skipped"], self._skipped = self._skipped, []
-        with self._timing_handlers():
-            self._mouse("motion_notify_event", buttons=buttons)
-
-    @contextmanager
-    def _timing_handlers(self) -> Iterator[None]:
-        """Space out moves so that slow handlers take at most half of the time."""
         began = perf_counter()
-        yield
-        took = perf_counter() - began
-        self._next_move_at = self._event.get("time", 0) + 2 * took * (took > QUICK_HANDLERS)
+        self._mouse("motion_notify_event", buttons=buttons)
+        self._space_out_moves(perf_counter() - began)
+
+    def _space_out_moves(self, took: float) -> None:
+        """Let slow handlers take at most half of the time that the pointer does."""
+        pause = 2 * took if took > QUICK_HANDLERS else -inf
+        self._next_move_at = self._event.get("time", 0) + pause
 
     def _finger_down(self, finger: int, first: bool) -> None:
         if self._fingers:
@@ -183,16 +192,17 @@ class EventTranslator:
         if self._gesture == "drag":
             self._move([MouseButton.LEFT])
         elif self._gesture == "pinch" and not self._may_skip:
-            with self._timing_handlers():
-                self._pinch()
+            self._pinch()
 
     def _pinch(self) -> None:
+        began = perf_counter()
         self._at, spread = self._measure_pinch()
         if not self._on_pinch(Pinch(self._origin, self._at, spread / self._first_spread)):
             steps = int(log(spread / self._wheel_spread, PINCH_STEP))
             self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):
                 self._mouse("scroll_event", step=1 if steps > 0 else -1)
+        self._space_out_moves(perf_counter() - began)
 
     def _finger_up(self, finger: int, cancelled: bool) -> None:
         if not cancelled:

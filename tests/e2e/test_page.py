@@ -16,9 +16,9 @@ def cell(tab, row, col):
     return tab.cell(row, col, "game()")
 
 
-def button(tab, action):
+def button(tab, label):
     buttons = "game()._control.viewpoint.hits.widgets.buttons"
-    box = f"next(box for box, each in {buttons} if each.action == {action!r})"
+    box = f"next(box for box, each in {buttons} if each.label == {label!r})"
     left, top, right, bottom = tab.ask(box)
     return tab.box()["x"] + (left + right) / 2, tab.box()["y"] + (top + bottom) / 2
 
@@ -130,8 +130,9 @@ def test_copy_id_reaches_the_browsers_clipboard(page):
     tab.ask("game().reveal(3, 3) and None")
     tab.page.keyboard.press("m")
     tab.expect("game()._control.panel is not None", True)
-    tab.comes_right("game().fig")
-    tab.page.mouse.click(*button(tab, "copy_id"))
+    tab.page.mouse.click(*button(tab, "Share or save"))
+    tab.expect("game()._control.panel.title", "Share or save")
+    tab.page.mouse.click(*button(tab, "Copy ID"))
     board_id = tab.ask("game().board_id()")
     wait_until(lambda: tab.page.evaluate("navigator.clipboard.readText()") == board_id)
 

@@ -125,6 +125,7 @@ def test_only_a_handler_of_the_users_takes_the_wheel(canvas, ax, handler):
     connection = canvas.mpl_connect("scroll_event", handler)
     assert canvas.latest("controls")["wheel"]
     canvas.mpl_disconnect(connection)
+    canvas.send()
     assert not canvas.latest("controls")["wheel"]
 
 

@@ -61,7 +61,7 @@ class PageDisplay(Display):
     def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
         """Return the moves that the canvas merged into a motion event, and then the event."""
         points = (event.guiEvent or {}).get("skipped", ())
-        details: Any = {"buttons": event.buttons, "modifiers": event.modifiers}
+        details: Any = {"modifiers": event.modifiers}
         return [*(MouseEvent(event.name, self.canvas, x, y, **details) for x, y in points), event]
 
     def read_key(self, event: KeyEvent) -> Key | None:
