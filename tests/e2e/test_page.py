@@ -18,8 +18,8 @@ def cell(tab, row, col):
 
 def button(tab, label):
     buttons = "game()._control.viewpoint.hits.widgets.buttons"
-    box = f"next(box for box, each in {buttons} if each.label == {label!r})"
-    left, top, right, bottom = tab.ask(box)
+    boxes = f"[box for box, each in {buttons} if each.label == {label!r}]"
+    [(left, top, right, bottom)] = wait_until(lambda: tab.ask(boxes))
     return tab.box()["x"] + (left + right) / 2, tab.box()["y"] + (top + bottom) / 2
 
 
@@ -129,9 +129,7 @@ def test_copy_id_reaches_the_browsers_clipboard(page):
     tab = page(*MINESWEEPER, "--seed=1", permissions=["clipboard-read"])
     tab.ask("game().reveal(3, 3) and None")
     tab.page.keyboard.press("m")
-    tab.expect("game()._control.panel is not None", True)
     tab.page.mouse.click(*button(tab, "Share or save"))
-    tab.expect("game()._control.panel.title", "Share or save")
     tab.page.mouse.click(*button(tab, "Copy ID"))
     board_id = tab.ask("game().board_id()")
     wait_until(lambda: tab.page.evaluate("navigator.clipboard.readText()") == board_id)
