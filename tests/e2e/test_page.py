@@ -126,7 +126,7 @@ def test_the_game_keeps_the_keys(page):
 
 
 def test_copy_id_reaches_the_browsers_clipboard(page):
-    tab = page(*MINESWEEPER, "--seed=1", permissions=["clipboard-read"])
+    tab = page(*MINESWEEPER, "--seed=1", permissions=["clipboard-read", "clipboard-write"])
     tab.ask("game().reveal(3, 3) and None")
     tab.page.keyboard.press("m")
     tab.page.mouse.click(*button(tab, "Share or save"))
