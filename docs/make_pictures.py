@@ -53,12 +53,12 @@ def play_a_little(game):
             game.move(agents.best(game.board.tiles))
     elif not game.board.turn:
         game.new_game(seed=1)
-        for _ in range(3 if game.board.to_move is not None else 14):
-            if legal := game.board.legal_moves:
-                move = legal[rng.integers(len(legal))]
-                trial = game.board.copy()
+        board = game.board
+        for _ in range(3 if board.to_move is not None else np.prod(board.shape) // 4):
+            move, trial = board.actions[rng.integers(len(board.actions))], board.copy()
+            with contextlib.suppress(ValueError):
                 if trial.play(move) and not trial.over:
-                    game.board.play(move)
+                    board.play(move)
 
 
 def use_by_hand(fig):

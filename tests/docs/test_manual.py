@@ -45,6 +45,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_source_has_what_the_readme_says_it_does():
+    stops = re.findall(r"^\d\. \[.*?\]\((.*?)\)(.*)", PAGES[0].read_text("utf-8"), re.M)
+    names = {name: path for path, words in stops for name in re.findall("`(.*?)`", words)}
+    assert {"RegularPolygon", "convolve2d", "key_press_event", "clicked"} <= names.keys()
+    assert [n for n, path in names.items() if n not in (ROOT / path).read_text("utf-8")] == []
+
+
 def test_the_gallery_shows_every_example():
     gallery = (ROOT / "docs" / "gallery.md").read_text("utf-8")
     examples = sorted(path.stem for path in (ROOT / "examples").glob("*.py"))
