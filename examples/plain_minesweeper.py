@@ -100,8 +100,11 @@ def play(ax, shape=(8, 8), mine_count=10):
             board.mines[:] = board.flags[:] = board.clicked[:] = False
             show(board, view)
 
-    ax.figure.canvas.mpl_connect("pick_event", on_pick)
-    ax.figure.canvas.mpl_connect("button_press_event", on_press)
+    canvas = ax.figure.canvas
+    if canvas.manager:  # turn off matplotlib's own keys: L makes an axis logarithmic, Q closes
+        canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
+    canvas.mpl_connect("pick_event", on_pick)
+    canvas.mpl_connect("button_press_event", on_press)
     show(board, view)
     return board
 

@@ -21,11 +21,6 @@ KEPT_FORMATS = ("image/png", "text/html", "text/plain")
 
 def rebuild(path):
     notebook = nbformat.read(path, 4)
-    sources = [cell.source for cell in notebook.cells]
-    for cell in notebook.cells:  # the backend's short name exists only where it is installed
-        cell.source = cell.source.replace(
-            "%matplotlib mplgames", "%matplotlib module://mplgames.web"
-        )
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {
             "PYTHONPATH": str(HERE.parent),
@@ -36,8 +31,7 @@ def rebuild(path):
             notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
         )
         client.execute(cwd=scratch, env=environment)
-    for cell, source in zip(notebook.cells, sources, strict=True):
-        cell.source = source
+    for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [tidied(output) for output in cell.outputs if not is_progress(output)]
     notebook.metadata.language_info = {"name": "python"}

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from matplotlib.backend_bases import MouseEvent
+from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.colors import to_hex
 
 import mplgames
@@ -31,7 +31,7 @@ def code_cells(path):
 
 def code(path):
     lines = (line for cell in code_cells(path) for line in [*cell["source"], "\n"])
-    return "".join(line for line in lines if not line.startswith("%matplotlib"))
+    return "".join(line for line in lines if not line.startswith("matplotlib.use("))
 
 
 def run(path):
@@ -109,6 +109,27 @@ def test_the_solutions_on_events_take_a_double_click(double_click):
     assert names["sides_ax"].get_title() == "7 sides"
     assert names["button_ax"].get_title() == "2 clicks"
     assert to_hex(names["square"].get_facecolor()) == to_hex("C0")
+
+
+@pytest.mark.parametrize("path", [*COURSE.glob("*-plain-*.ipynb"), *ROOT.glob("examples/plain_*")])
+@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
+def test_the_plain_games_ignore_matplotlibs_keys(path):
+    names = run(path) if path.suffix == ".ipynb" else runpy.run_path(path, run_name="__main__")
+    ax, canvas = names["ax"], names["fig"].canvas
+    for key in "lkq":
+        event = KeyEvent("key_press_event", canvas, key, *ax.transData.transform((1, 1)))
+        canvas.callbacks.process(event.name, event)
+    assert (ax.get_xscale(), ax.get_yscale()) == ("linear", "linear")
+    assert names["plt"].fignum_exists(canvas.manager.num)
+
+
+@pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=name)
+def test_it_has_no_magics_and_one_top_heading(path):
+    assert "\n%" not in "\n" + code(path)
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    prose = [line for cell in cells if cell["cell_type"] == "markdown" for line in cell["source"]]
+    levels = [line.split()[0] for line in prose if line.startswith("#")]
+    assert levels == ["#"] + ["##"] * (len(levels) - 1)
 
 
 def test_rebuilding_in_a_kernel_stores_pictures_and_keeps_the_code(tmp_path):
