@@ -1,19 +1,27 @@
 """A matplotlib backend for browsers, which sends only the pixels that change.
 
-Choose it with ``%matplotlib mplgames`` or ``matplotlib.use("mplgames")``. In a notebook a figure
-is then a widget. Anywhere else it is a page, served to this computer alone.
+Choose it with ``matplotlib.use("module://mplgames.web")``. In a notebook a figure is then a
+widget. Anywhere else it is a page, served to this computer alone.
 """
 
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.figure import Figure
 
-from .canvas import Room, WebCanvas
+from .canvas import Viewport, WebCanvas
 from .kernel import in_notebook
 
-__all__ = ["FigureCanvas", "Room", "WebCanvas", "in_notebook"]
+__all__ = ["FigureCanvas", "Viewport", "WebCanvas", "in_notebook"]
 
 
 class _Manager(FigureManagerBase):
+    @classmethod
+    def pyplot_show(cls, *, block: bool | None = None) -> None:
+        super().pyplot_show(block=block)
+        if in_notebook() and block is not False:  # plt.pause says False, and goes on drawing
+            from .widget import start_new_figures
+
+            start_new_figures()
+
     @classmethod
     def start_main_loop(cls) -> None:
         if not in_notebook():

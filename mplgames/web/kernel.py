@@ -35,9 +35,17 @@ def has_widgets() -> bool:
     return find_spec("anywidget") is not None
 
 
+def is_under_ioff() -> bool:
+    """Return whether the user has turned interactive mode off, which makes new figures wait."""
+    # It is off to begin with, too, until the kernel sets up matplotlib_inline.
+    inline = sys.modules.get("matplotlib_inline.backend_inline")
+    was_on = inline is not None and hasattr(inline.configure_inline_support, "current_backend")
+    return was_on and not sys.modules["matplotlib"].is_interactive()
+
+
 def request() -> dict[str, Any]:
     """Return the message that the kernel is acting on: a cell to run, or a widget's event."""
-    return dict(getattr(shell(), "parent_header", None) or {})
+    return dict(getattr(getattr(shell(), "kernel", None), "get_parent", dict)() or {})
 
 
 def request_id() -> str | None:
@@ -51,6 +59,11 @@ def is_unattended() -> bool:
     # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
     is_voila = os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
     return request().get("content", {}).get("allow_stdin") is False and not is_voila
+
+
+def reports_clears() -> bool:
+    """Return whether `output_place` changes at ``clear_output``: not in Colab or JupyterLite."""
+    return getattr(sys.modules.get("ipykernel"), "version_info", ()) >= (6, 29)
 
 
 def output_place() -> tuple[object, ...]:

@@ -9,32 +9,39 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from itertools import count
 from math import inf
+from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, NoReturn, cast
 from uuid import uuid4
 
 import anywidget
 import ipywidgets
-import matplotlib
+import numpy as np
 import traitlets
-from ipywidgets.widgets.widget import _instances as all_widgets
-from matplotlib._pylab_helpers import Gcf
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
+from numpy.typing import NDArray
 
-from . import kernel, outputs
-from .canvas import Room, WebCanvas, WebManager, script
-from .outputs import Output
+from . import kernel, notebook_pyplot
+from .canvas import Viewport, WebCanvas, WebManager, script
+from .outputs import Output, encode_png
 
 #: A cell that is still drawing on a new figure after this many seconds shows it before it ends.
 SHOW_AFTER = 0.15
-#: The notebook's picture is renewed after this many seconds with no input, or with no change. While
-#: changes keep coming with no input, as from a clock, it is renewed only now and then.
-PICTURE_AFTER, PICTURE_AT_LEAST_EVERY = 2.0, 30.0
+#: The notebook's picture is renewed once a changed figure has rested for this many seconds.
+REST = 1.0
+#: A figure that never rests gets a picture this often, or less often if that takes long.
+PICTURE_EVERY = 3.0
+#: A canvas keeps the pictures of only its latest few outputs up to date.
+MAX_OUTPUTS = 4
 #: How many characters of what callbacks print stay under the figure.
 PRINTED_LIMIT = 4000
 
-_canvases: "weakref.WeakSet[WidgetCanvas]" = weakref.WeakSet()
+#: Every open widget by its ID. ipywidgets 7, which Colab has, keeps them in the class.
+_widgets: dict[str, Any] = vars(ipywidgets.widgets.widget).get(
+    "_instances", vars(ipywidgets.Widget)["widgets"]
+)
 #: The canvases that the notebook shows or is about to. Nothing else here keeps a canvas alive.
 _on_show: "set[WidgetCanvas]" = set()
 _numbers = count(1001)
@@ -51,6 +58,21 @@ def new_figure(title: str, **options: Any) -> Figure:
     return figure
 
 
+def start_new_figures(*cell: object) -> None:
+    """Have pyplot draw on a new figure from now on, and leave alone those that are on show."""
+    for canvas in list(_on_show):
+        if canvas._displayed:
+            notebook_pyplot.unlist(canvas)
+
+
+def _widget_script() -> str:
+    """Return the browser's scripts as one module, since a widget cannot import a file."""
+    own = Path(__file__).with_name("widget.js").read_text("utf-8")
+    shared = script().split("/** What anywidget calls")[0].replace("GONE_AFTER_MS", "GONE_MS")
+    shared = shared.replace("function hasImage", "function hadImage")
+    return shared + own.replace('import { Figure, View } from "./canvas.js";', "")
+
+
 class WidgetManager(WebManager):
     """Shows a figure in the notebook: when asked, or else at the end of the cell that made it."""
 
@@ -58,8 +80,7 @@ class WidgetManager(WebManager):
 
     def __init__(self, canvas: "WidgetCanvas", num: int | str) -> None:
         super().__init__(canvas, num)
-        # A kernel turns interactive mode on only when its own backend is first used.
-        if matplotlib.is_interactive() or "matplotlib_inline" not in sys.modules:
+        if not kernel.is_under_ioff():
             canvas.display_soon()
 
     def show(self) -> None:
@@ -72,30 +93,47 @@ class WidgetManager(WebManager):
 
 
 class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
-    """A canvas that is also a widget, and so can go in an ipywidgets box."""
+    """A canvas that is also a widget, and so can go in an ipywidgets box.
+
+    Attributes
+    ----------
+    holds_game : bool
+        Whether the notebook's picture must be drawn apart, as ``savefig`` would draw it, because
+        the screen may show tiles in mid-slide or "Click to play".
+    only_clock_moved : bool
+        A game sets this in a callback whose frame is no reason for a new picture.
+    is_taking_picture : bool
+    """
 
     manager_class = WidgetManager
-    _esm = script()
+    holds_game = only_clock_moved = is_taking_picture = False
+    _esm = _widget_script()
     _label = traitlets.Unicode().tag(sync=True)  # by which the script knows the figure's pictures
-    _last_room: ClassVar[Room] = Room()
+    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, and the width
+    _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:
         self._label = f"mplgames {uuid4().hex}"
         self._outputs: list[Output] = []
-        self._displayed = self._gone = self._picture_is_old = self._picture_planned = False
+        self._displayed = self._gone = self._touched = self._script_stores_picture = False
         self._automatic: Output | None = None
-        self._display_at = self._picture_at = self._picture_by = inf
+        self._display_at = self._rests_at = self._picture_due = inf
+        self._picture_every = PICTURE_EVERY
         self._printed = ""
         self._made_by = kernel.request_id()
         super().__init__(figure, _running_loop())
         # A running cell cannot hear from the browser, so start with what the last canvas heard.
-        self.room = self._last_room._replace(width=inf)
+        self.viewport = self._last_viewport._replace(width=inf)
         self._own_layout = self.layout
         self.on_msg(_receive)
         self._let_go_of_registries()
-        vars(self.figure)["_ipython_display_"] = partial(_display_figure, self.figure)
-        _canvases.add(self)
-        _install_hooks()
+        vars(self.figure).update(
+            _ipython_display_=partial(_display_figure, self.figure),
+            ginput=_refuse_to_wait,
+            waitforbuttonpress=_refuse_to_wait,
+        )
+        notebook_pyplot.opened(self)
+        _follow_cells()
 
     def __repr__(self) -> str:
         return f"<{self._settings['title'] or 'Figure'}>"
@@ -109,9 +147,12 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
             sys.modules["marimo"].output.append(self)
             self._start_showing()
             return
-        place = (*kernel.output_place(), _capturing_output())
-        if not any(output.place == place for output in self._outputs):
-            self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
+        place = (*kernel.output_place(), id(_capturing_output()))
+        for output in [each for each in self._outputs if each.place == place]:
+            if kernel.reports_clears():
+                return
+            self._remove_output(output)  # it may have been cleared, or may not
+        self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
 
     _ipython_display_ = display
 
@@ -130,8 +171,11 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
             return
         _on_show.add(self)
         self._display_at = perf_counter() + SHOW_AFTER
-        if _capturing_output():  # as under @interact, which stops capturing before the cell ends
+        if output := _capturing_output():  # as under @interact, which ends before the cell does
             self.display_once()
+            output.observe(_output_reused, "msg_id")
+        else:  # JupyterLite does not tell of the end of a cell that has %pip or await in it
+            self.loop.call_soon_threadsafe(self._show_if_waiting)
 
     def keep_picture(self) -> None:
         """Add an output that holds the figure's picture, for a canvas that is inside a box.
@@ -150,6 +194,8 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
 
     def start_event_loop(self, timeout: float = 0) -> None:
         """Show the figure and wait. No events arrive, because the kernel is busy with this cell."""
+        if timeout <= 0:
+            _refuse_to_wait()
         if self._display_at < inf:
             self.display_once()
         super().start_event_loop(timeout)
@@ -158,25 +204,23 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         """Close the figure, which leaves its last picture in the notebook."""
         if self.closed:
             return
-        if self in _canvases:  # if not, it is being freed, and no output shows it
-            for output in self._outputs:
-                self._picture_is_old |= output.has_widget
-                output.has_widget = False
-            self._renew_picture()
+        if self in notebook_pyplot.open_canvases:  # if not, it is being freed, and is not on show
+            if self._outputs:
+                self._renew_picture()
+            self._drop_widgets()
         _on_show.discard(self)
+        notebook_pyplot.closed(self)
         WebCanvas.close(self)
         anywidget.AnyWidget.close(self)
         self._own_layout.close()
 
-    def cell_ended(self) -> None:
+    def _cell_ended(self) -> None:
         """Do what was left for the end of a cell, or of another widget's callback."""
         if kernel.request_id() == self._made_by:  # other messages may be handled while it runs
-            if self._display_at < inf:
-                self.display_once()
-            elif self._automatic and self._is_in_box():  # shown early, before it was put there
-                self._outputs.remove(self._automatic)
-                outputs.publish(self._automatic, {"text/plain": ""}, 0, update=True)
+            if self._automatic and self._is_in_box():  # shown early, before it was put there
+                self._remove_output(self._automatic)
             self._automatic = None
+            self._show_if_waiting()
         if self._displayed and not self._gone:
             if self.figure.stale and not self._draw_wanted:
                 self.draw_idle()
@@ -184,116 +228,147 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
                 self._renew_picture()
                 self._stream.flush(force=True)
 
-    def _start_showing(self) -> None:
+    def _show_if_waiting(self) -> None:
+        if self._display_at < inf and kernel.request_id() == self._made_by:
+            self.display_once()
+
+    def _note_shown(self) -> None:
         self._displayed, self._gone = True, False
         if not self.closed:
             _on_show.add(self)
+
+    def _start_showing(self) -> None:
+        self._note_shown()
         with self.batch():
             self._stream.tell(settings=self._settings, roll_call=True)
             if self._stream.pixels is None or self._draw_wanted or self.figure.stale:
                 self.draw()
 
     def _is_in_box(self) -> bool:
-        boxes = (each for each in list(all_widgets.values()) if isinstance(each, ipywidgets.Box))
+        boxes = (each for each in list(_widgets.values()) if isinstance(each, ipywidgets.Box))
         return any(child is self for box in boxes for child in box.children)
 
     # The picture
 
     def _add_output(self, output: Output) -> None:
         self._start_showing()
-        self._picture_is_old &= bool(self._outputs)
-        self._outputs = [*self._outputs, output][-outputs.MAX_OUTPUTS :]
-        self._publish([output], update=False)
+        self._renew_picture(output.role)
+        self._outputs = [*self._outputs, output][-MAX_OUTPUTS:]
+        self._publish(output, update=False)
 
-    def _publish(self, these: list[Output], update: bool) -> None:
-        pixels = self._stream.pixels
-        if pixels is None:
-            return
-        view = {"version_major": 2, "version_minor": 0, "model_id": self._model_id}
-        bundle = {"text/plain": repr(self), outputs.WIDGET_VIEW: view}
-        for role in {output.role for output in these}:
-            picture = {"image/png": outputs.encode_png(pixels, f"{self._label} {role}")}
-            width = round(pixels.shape[1] / self._layout["ratio"])
-            for output in these:
-                if output.role == role:
-                    outputs.publish(output, bundle | picture, width, update)
+    def _remove_output(self, output: Output) -> None:
+        self._outputs = [each for each in self._outputs if each is not output]
+        output.publish({"text/plain": ""}, {})
 
-    def _renew_picture(self, widgets_too: bool = True) -> None:
-        """Update the outputs. One that still has the widget is then built anew, and loses focus."""
-        if self._outputs and (self._draw_wanted or self.figure.stale):
+    def _drop_widgets(self) -> None:
+        for output in self._outputs:
+            if output.has_widget:
+                output.has_widget = False
+                self._publish(output)
+
+    def _publish(self, output: Output, update: bool = True) -> None:
+        widget = self._repr_mimebundle_() if output.has_widget else None
+        data, metadata = widget or ({"text/plain": repr(self)}, {})
+        # With no height, a picture keeps its shape where a narrow page squeezes it.
+        metadata |= {"image/png": {"width": self._picture["width"]}}
+        output.publish(data | {"image/png": self._picture[output.role]}, metadata, update)
+
+    def _renew_picture(self, new_role: str | None = None) -> None:
+        """Bring the picture up to date. An output that has the widget is then built anew."""
+        if self._draw_wanted or self.figure.stale:
             self.draw()
-        these = [each for each in self._outputs if widgets_too or not each.has_widget]
-        if self._picture_is_old and these:
-            self._picture_is_old = len(these) < len(self._outputs)
-            self._publish(these, update=True)
-        self._picture_at = self._picture_by = inf
+        roles = {each.role for each in self._outputs} | ({new_role} if new_role else set())
+        is_old = self._touched or self._picture_due < inf or roles - self._picture.keys()
+        if not is_old or self._stream.pixels is None:
+            return
+        began, rgba = perf_counter(), self._take_picture()
+        self._touched, self._picture_due = False, inf
+        files = {role: encode_png(rgba, f"{self._label} {role}") for role in roles or {"live"}}
+        self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
+        width = round(rgba.shape[1] / self._layout["ratio"])
+        old, self._picture = self._picture, files | {"width": width}
+        for output in self._outputs:
+            is_stored = self._script_stores_picture and not output.has_widget
+            if files[output.role] != old.get(output.role) and not is_stored:
+                self._publish(output)
 
-    def _plan_picture(self) -> None:
-        wait = min(self._picture_at, self._picture_by) - perf_counter()
-        if wait <= 0:
-            self._renew_picture(widgets_too=False)
-        elif wait < inf and not self._picture_planned:
-            self._picture_planned = True
-            self.call_later(wait, self._picture_due)
+    def _take_picture(self) -> NDArray[np.uint8]:
+        if not self.holds_game:
+            return cast(Any, self._stream.pixels)[..., np.newaxis].view(np.uint8)  # type: ignore[no-any-return]
+        renderer = RendererAgg(*self.get_width_height(physical=True), self.figure.dpi)
+        # The screen's buffer is left alone, so nothing that blits need hear of this draw.
+        with self._callback(), self.callbacks.blocked(signal="draw_event"):
+            self.is_taking_picture = True
+            try:
+                self.figure.draw(renderer)
+            finally:
+                self.is_taking_picture = False
+        return np.asarray(renderer.buffer_rgba())
 
-    def _picture_due(self) -> None:
-        self._picture_planned = False
-        self._plan_picture()
+    def is_saving(self) -> bool:
+        """Return whether the figure is being drawn for a file or for the notebook's picture."""
+        return self.is_taking_picture or super().is_saving()
+
+    def draw_idle(self) -> None:
+        """Draw the figure when the browser is ready for it, or else for the next picture."""
+        self._touched |= not (self._drawing or self.is_saving())
+        super().draw_idle()
 
     def _paint(self, bbox: BboxBase) -> None:
+        self._touched = True
         super()._paint(bbox)
-        self._picture_is_old = True
-        if self._outputs and self.in_callback:
-            self._picture_at = perf_counter() + PICTURE_AFTER
-            self._picture_by = min(self._picture_by, perf_counter() + PICTURE_AT_LEAST_EVERY)
-            if not self._picture_planned:
-                self._picture_planned = True
-                self.call_later(PICTURE_AFTER, self._picture_due)
+
+    def _flush(self) -> None:
+        if not self._displayed or self._gone:
+            return
+        super()._flush()
+        if self._touched and not self.only_clock_moved:
+            self._rests_at = perf_counter() + REST
+            if self._picture_due == inf:
+                self._picture_due = perf_counter() + self._picture_every
+                self.call_later(REST, self._renew_at_rest)
+        self._touched = self.only_clock_moved = False
+
+    def _renew_at_rest(self) -> None:
+        if self._picture_due == inf:
+            return
+        is_dragging = vars(self).get("_button")  # matplotlib's note of the button that is down
+        wait = REST if is_dragging else min(self._rests_at, self._picture_due) - perf_counter()
+        if wait > 0:
+            self.call_later(wait, self._renew_at_rest)
+        else:
+            self._renew_picture()
 
     # The browser
 
-    def receive(self, message: dict[str, Any]) -> None:
-        """Act on a message from the browser."""
-        had_focus = self.focused
-        super().receive(message)
-        kinds = {event["type"] for event in message["events"]}
-        if self.closed:
-            return
-        if had_focus and not self.focused:
+    def _hear_from_notebook(self, news: dict[str, Any]) -> None:
+        """Act on what the script says of the notebook around the figure."""
+        if news.get("renew"):
             self._renew_picture()
-        elif kinds & {"mouseleave", "shortcut"}:  # the player may be about to save
-            self._renew_picture(widgets_too=False)
-        elif kinds:
-            self._picture_by = perf_counter() + PICTURE_AFTER
+            self.send({"renewed": True})
+        elif not news.get("gone"):
+            self._script_stores_picture = bool(news.get("stores"))
+            if news.get("covers"):
+                self._drop_widgets()
+        elif not self.watched:  # if it is, then by another tab
+            self._gone = True
+            _on_show.discard(self)
+            notebook_pyplot.unlist(self)
 
     def _take_state(self, state: dict[str, Any]) -> None:
         super()._take_state(state)
-        WidgetCanvas._last_room = self.room
-        self._displayed, self._gone = True, state["gone"]
-        if self._gone:
-            _on_show.discard(self)
-            for number in [n for n, manager in Gcf.figs.items() if manager is self.manager]:
-                del Gcf.figs[number]
-            return
-        _on_show.add(self)
-        if state["covers"] and any(output.has_widget for output in self._outputs):
-            for output in self._outputs:
-                output.has_widget = False
-            self._picture_is_old = True
-            self._renew_picture()
+        WidgetCanvas._last_viewport = self.viewport
+        if self.watched:
+            self._note_shown()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         self.send(header, [data])
-
-    def _flush(self) -> None:
-        if self._displayed and not self._gone:
-            super()._flush()
 
     @contextmanager
     def _redirect_output(self) -> Iterator[None]:
         out, err = (cast(Any, _Printer(each, self._print)) for each in (sys.stdout, sys.stderr))
         try:
-            with redirect_stdout(out), redirect_stderr(err):
+            with redirect_stdout(out), redirect_stderr(err), notebook_pyplot.as_current(self):
                 yield
         finally:
             out.show = err.show = None  # a logging handler, say, may have kept one
@@ -305,7 +380,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
     def _let_go_of_registries(self) -> None:
         """Make weak the two references by which ipywidgets keeps every widget for ever."""
         handler = weakref.WeakMethod(self._handle_msg)
-        all_widgets[self.model_id] = weakref.proxy(self)
+        _widgets[self.model_id] = weakref.proxy(self)
         self.comm.on_msg(lambda message: (handle := handler()) and handle(message))
 
 
@@ -327,12 +402,15 @@ class _Printer:
         return getattr(self._stream, name)
 
 
-def _capturing_output() -> str | None:
-    """Return the ID of the Output widget whose ``with`` block is running, if there is one."""
-    for key, widget in list(all_widgets.items()):
-        if isinstance(widget, ipywidgets.Output) and widget.msg_id:
-            return str(key)
-    return None
+def _capturing_output() -> Any:
+    """Return the Output widget whose ``with`` block is running, or None."""
+    outputs = (each for each in list(_widgets.values()) if isinstance(each, ipywidgets.Output))
+    return next((output for output in outputs if output.msg_id), None)
+
+
+def _output_reused(change: Any) -> None:
+    if change.new:  # each call of an @interact function starts a new figure, as each cell does
+        start_new_figures()
 
 
 def _running_loop() -> asyncio.AbstractEventLoop:
@@ -342,7 +420,16 @@ def _running_loop() -> asyncio.AbstractEventLoop:
         return asyncio.new_event_loop()
 
 
-def _receive(canvas: WidgetCanvas, message: dict[str, Any], buffers: object) -> None:
+def _receive(canvas: WidgetCanvas, message: Any, buffers: object) -> None:
+    if canvas.closed or not isinstance(message, dict):
+        return
+    if isinstance(news := message.get("notebook"), dict):
+        with canvas._callback():
+            canvas._hear_from_notebook(news)
+        return
+    if message.get("lost") and (canvas._gone or not canvas._displayed):
+        with canvas._callback():  # a browser has a place for the figure, and wants its pixels
+            canvas._start_showing()
     canvas.receive(message)
 
 
@@ -350,29 +437,21 @@ def _display_figure(figure: Figure) -> None:
     cast(WidgetCanvas, figure.canvas).display()
 
 
+def _refuse_to_wait(*args: object, **options: object) -> NoReturn:
+    raise RuntimeError(
+        "a notebook cannot wait for clicks or keys, because they arrive only after the cell has "
+        'ended. Collect them with fig.canvas.mpl_connect("button_press_event", callback), and use '
+        "them in a later cell."
+    )
+
+
 def _end_cell() -> None:
     for canvas in sorted(_on_show, key=lambda each: each._display_at):
-        canvas.cell_ended()
+        canvas._cell_ended()
 
 
 @cache
-def _install_hooks() -> None:
-    """Learn when cells end, and let ``plt.close`` find the figures that pyplot does not list."""
+def _follow_cells() -> None:
     if shell := kernel.shell():
+        shell.events.register("pre_run_cell", start_new_figures)
         shell.events.register("post_execute", _end_cell)
-    destroy_fig, destroy_all = Gcf.destroy_fig, Gcf.destroy_all
-
-    def close_one(figure: Figure) -> None:
-        destroy_fig(figure)
-        if isinstance(figure.canvas, WidgetCanvas):
-            figure.canvas.close()
-
-    def close_all() -> None:
-        destroy_all()
-        # The inline backend and marimo call plt.close("all") after each cell, to tidy their own.
-        caller = sys._getframe(2).f_globals.get("__name__", "")
-        if not caller.startswith(("matplotlib_inline", "marimo")):
-            for canvas in list(_canvases):
-                canvas.close()
-
-    cast(Any, Gcf).destroy_fig, cast(Any, Gcf).destroy_all = close_one, close_all

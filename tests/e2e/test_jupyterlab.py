@@ -5,7 +5,17 @@ import sys
 
 import numpy as np
 import pytest
-from browser import CANVAS, PANEL, PHONE, SlowLink, decode, wait_until, write_notebook
+from browser import (
+    CANVAS,
+    PANEL,
+    PHONE,
+    SlowLink,
+    decode,
+    holds_the_game,
+    pictures,
+    wait_until,
+    write_notebook,
+)
 
 from mplgames.game2048 import Board
 
@@ -33,12 +43,6 @@ CELLS = {
     "game = Minesweeper()\nplt.plot([1, 2]);": (1, 1),
     "plt.subplot().plot([1, 2]);": (0, 1),
 }
-
-
-def pictures(outputs):
-    return [
-        decode(each["data"]["image/png"]) for each in outputs if "image/png" in each.get("data", {})
-    ]
 
 
 def random_keys(count):
@@ -165,7 +169,7 @@ def test_a_saved_notebook_holds_each_game_as_it_was_left(lab, notebook):
     wait_until(lambda: np.array_equal(pictures(book.outputs(2)), [book.shown()]))
     assert book.ask("game.board.turn") == 3
     cells = book.save().cells
-    assert np.array_equal(pictures(cells[1].outputs), [book.drawn("boxed.fig")])
+    assert holds_the_game(book, cells[1].outputs, "boxed.fig")
     assert [set(each.data) for each in cells[2].outputs] == [{"image/png", "text/plain"}]
     assert [each.data for each in cells[3].outputs] == [{"text/plain": ""}]
 

@@ -150,6 +150,16 @@ class Lab(Server):
         return self
 
 
+class Classic(Server):
+    """The classic Notebook 6, which keeps a widget in its output as Colab and VS Code do."""
+
+    def __init__(self, folder, browser):
+        super().__init__(folder)
+        self.browser, self.count = browser, 0
+        options = "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={self.port}"
+        self.start("notebook", *options)
+
+
 class SlowLink(ExitStack):
     """A proxy to a port on the loopback address, which can delay bytes and counts them.
 
@@ -379,6 +389,9 @@ class Page(Tab):
 class Notebook(Tab):
     """A notebook open in its own tab: in JupyterLab or, if `classic`, in Notebook 7."""
 
+    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+    is_ready = f"{kernel}?.connectionStatus == 'connected'"
+
     def __init__(self, lab, source, scale=1, port=None, classic=False, **device):
         super().__init__(lab.browser, lab.folder, scale, **device)
         lab.count += 1
@@ -392,22 +405,23 @@ class Notebook(Tab):
 
     def open(self):
         """Load the page, or load it again."""
+        self.page.goto(self.address)
+        self.connect()
+        self.page.evaluate("window.jupyterapp?.shell.collapseLeft()")
+        self.page.wait_for_timeout(500)
+
+    def connect(self):
+        """Wait for the notebook's kernel, and make `ask` go to it."""
         from jupyter_client import BlockingKernelClient
 
-        self.page.goto(self.address)
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        self.page.wait_for_function(
-            f"() => {kernel}?.connectionStatus == 'connected'", timeout=120_000
-        )
+        self.page.wait_for_function(f"() => {self.is_ready}", timeout=120_000)
         if self.client:
             self.client.stop_channels()
         self.client = BlockingKernelClient()
-        name = f"kernel-{self.page.evaluate(kernel + '.id')}.json"
+        name = f"kernel-{self.page.evaluate(self.kernel + '.id')}.json"
         self.client.load_connection_file(str(self.folder / "runtime" / name))
         self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         self.ask("None")
-        self.page.evaluate("jupyterapp.shell.collapseLeft()")
-        self.page.wait_for_timeout(500)
 
     def close(self):
         if not self.page.is_closed():
@@ -427,7 +441,8 @@ class Notebook(Tab):
         self.page.evaluate("async () => { await ran }")
         self.settle(quiet)
         outputs = self.outputs(index)
-        assert not [each["evalue"] for each in outputs if each["output_type"] == "error"]
+        errors = ["\n".join(each["traceback"]) for each in outputs if "traceback" in each]
+        assert not errors, errors[0]
         return outputs
 
     def outputs(self, index):
@@ -443,6 +458,16 @@ class Notebook(Tab):
         self.page.evaluate(f"{PANEL}.context.save()")
         return nbformat.read(self.path, 4)
 
+    def save_by_keys(self):
+        """Press Ctrl+S, and return what the file then holds."""
+        import nbformat
+
+        before = self.path.stat().st_mtime_ns
+        self.page.keyboard.press("Control+s")
+        wait_until(lambda: self.path.stat().st_mtime_ns != before, note="Ctrl+S")
+        wait_until(lambda: self.path.read_bytes().endswith(b"\n}\n"))
+        return nbformat.read(self.path, 4)
+
     def ask(self, expression, after=""):
         """Run the statements `after` in the kernel, and return an expression's JSON value."""
         query = {"answer": f"__import__('json').dumps(({expression}))"}
@@ -452,3 +477,54 @@ class Notebook(Tab):
         reply = reply["user_expressions"]["answer"] if reply["status"] == "ok" else reply
         assert reply["status"] == "ok", f"{reply['ename']}: {reply['evalue']}"
         return json.loads(ast.literal_eval(reply["data"]["text/plain"]))
+
+
+class ClassicNotebook(Notebook):
+    """A notebook open in Notebook 6."""
+
+    kernel = "window.Jupyter?.notebook?.kernel"
+    is_ready = f"{kernel}?.is_connected() && {kernel}.widget_manager"
+
+    def __init__(self, server, source, **device):
+        super().__init__(server, source, classic=True, **device)
+        self.page.on("dialog", lambda dialog: dialog.accept())
+
+    def close(self):
+        self.client.stop_channels()
+        self.page.evaluate("new Promise(done => Jupyter.notebook.session.delete(done, done))")
+        self.context.close()
+
+    def start(self, index):
+        self.page.evaluate(
+            """index => {
+                const cell = Jupyter.notebook.get_cell(index);
+                window.ran = new Promise(end => cell.events.one("finished_execute.CodeCell", end));
+                cell.execute();
+            }""",
+            index,
+        )
+
+    def outputs(self, index):
+        return self.page.evaluate(f"Jupyter.notebook.get_cell({index}).output_area.toJSON()")
+
+    def area(self, index):
+        return self.page.locator(".code_cell").nth(index).locator(".output")
+
+    def save(self):
+        import nbformat
+
+        self.page.evaluate("Jupyter.notebook.save_notebook().then(() => null)")
+        return nbformat.read(self.path, 4)
+
+
+def pictures(outputs):
+    """Return the pixels of each picture in a cell's outputs."""
+    files = [each.get("data", {}).get("image/png") for each in outputs]
+    return [decode(file) for file in files if file]
+
+
+def holds_the_game(book, outputs, fig="game.fig"):
+    """Return whether outputs have one picture, which is what ``savefig`` makes of the figure."""
+    file = book.folder / "savefig.png"
+    book.ask(f"{fig}.savefig({str(file)!r}, dpi={fig}.dpi)")
+    return np.array_equal(pictures(outputs), [np.asarray(Image.open(file))])

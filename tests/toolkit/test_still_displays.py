@@ -17,7 +17,7 @@ INLINE = "module://matplotlib_inline.backend_inline"
         ("module://backend_interagg", None, False, 'matplotlib.use("TkAgg")'),
         (INLINE, "spyder_kernels.console.shell", False, "%matplotlib qt"),
         (INLINE, "ipykernel.zmqshell", False, "%pip install anywidget"),
-        (INLINE, "ipykernel.zmqshell", True, "%matplotlib mplgames"),
+        (INLINE, "ipykernel.zmqshell", True, 'matplotlib.use("module://mplgames.web")'),
     ],
 )
 def test_the_advice_suits_the_place(monkeypatch, capsys, backend, shell, is_guest, advice):

@@ -88,7 +88,7 @@ def _how_to_play(own_figure: bool) -> str | None:
         return "run %matplotlib qt first"
     if own_figure or not kernel.has_widgets():
         return "run %pip install anywidget, and then restart the kernel"
-    return "run %matplotlib mplgames first"
+    return 'run matplotlib.use("module://mplgames.web") first'
 
 
 def _show_widget(fig: Figure) -> None:

@@ -1,0 +1,239 @@
+// A figure in a notebook. Each of its outputs holds a still picture, and a canvas covers that
+// picture for as long as Python is there to draw on it. outputs.py says why.
+import { Figure, View } from "./canvas.js";
+
+const GONE_AFTER_MS = 3000;
+const SAVE_WAIT_MS = 1500;
+
+class NotebookFigure {
+  /** @type {Map<HTMLElement, View | null>} each picture, and its cover */ covers = new Map();
+  /** @type {WeakSet<Element>} the pictures that have been on the page */ seen = new WeakSet();
+  /** @type {View | null} the view that has the keys, or lost them by being rebuilt */ typedIn =
+    null;
+  connected = true;
+  changed = false; // since the last save
+  lastState = "";
+  goneTimer = 0;
+  onRenewed = () => {};
+
+  /** @param {any} model anywidget's  @param {AbortSignal} signal */
+  constructor(model, signal) {
+    this.model = model;
+    this.figure = new Figure((message) => this.connected && model.send(message), false);
+    this.figure.watchWindow(signal);
+    model.on("msg:custom", this.receive.bind(this));
+    model.on("change:_picture", () => this.update());
+
+    // ipywidgets tells a model of a restart. Only JupyterLab's kernel tells of a closed tab.
+    const disconnect = () => ((this.connected = false), this.update());
+    model.on("comm_live_update", disconnect);
+    model.widget_manager?.kernel?.disposed?.connect(disconnect);
+
+    const page = new MutationObserver((records) => {
+      const nodes = records.flatMap((record) => [...record.addedNodes, ...record.removedNodes]);
+      if (this.connected && nodes.some(hasImage)) this.update();
+    });
+    page.observe(document.body, { childList: true, subtree: true });
+    signal.addEventListener("abort", () => (page.disconnect(), disconnect()));
+    addEventListener("keydown", (event) => this.keyDown(event), { capture: true, signal });
+    addEventListener("pointerdown", () => this.orphan && (this.typedIn = null), { signal });
+    this.update();
+  }
+
+  /** The view whose output was rebuilt while it had the keys, until the next one takes over. */
+  get orphan() {
+    return this.typedIn?.root.isConnected ? null : this.typedIn;
+  }
+
+  /** @param {any} header  @param {DataView[]} buffers */
+  async receive(header, [data]) {
+    if (header.renewed) return this.onRenewed();
+    const wasLive = this.connected && this.figure.image;
+    this.connected = this.changed = true;
+    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    this.figure.receive(header, bytes.slice());
+    await this.figure.queue;
+    if (header.roll_call) this.lastState = "";
+    if (header.roll_call || !wasLive) this.update();
+  }
+
+  /** Find the figure's pictures, cover them if it is live, and uncover them if it is not. */
+  update() {
+    const [label, picture] = [this.model.get("_label"), this.model.get("_picture")];
+    const live = this.connected && this.figure.image;
+    for (const image of this.connected ? document.querySelectorAll(".jp-RenderedImage img") : []) {
+      const still = /** @type {HTMLElement} */ (image.parentElement);
+      const [owner, role] = labelOf(image.getAttribute("src"));
+      if (owner === label && !this.covers.has(still)) this.covers.set(still, null);
+      if (owner === label) still.dataset.role = role;
+    }
+    for (const [still, view] of this.covers) {
+      if (still.isConnected) this.seen.add(still);
+      // JupyterLab takes cells off the page as they scroll away. VS Code never ends a view.
+      const cleared =
+        this.seen.has(still) && !still.isConnected && !still.closest(".jp-OutputArea");
+      const covered = live && !cleared;
+      if (!covered) view?.remove();
+      this.covers.set(still, covered ? (view ?? this.cover(still)) : null);
+      still.style.display = covered ? "none" : "";
+      if (still instanceof HTMLImageElement && !covered && picture.width) {
+        still.src = `data:image/png;base64,${picture.live ?? picture.spare}`;
+        still.width = picture.width;
+      }
+      // A picture that JupyterLab shows is left for good, as the next connection may cover it.
+      if (cleared || !(this.connected || still instanceof HTMLImageElement))
+        this.covers.delete(still);
+    }
+    if (!this.connected) return;
+    if (this.covers.size && !this.figure.image) this.askForPixels();
+    if (!live) return;
+    for (const still of this.covers.keys()) if (!this.figure.views.size) still.style.display = "";
+    if (this.orphan) [...this.figure.views].at(-1)?.canvas.focus({ preventScroll: true });
+    this.report();
+  }
+
+  /** Ask for a whole frame, unless one is on its way. Only a live kernel answers. */
+  async askForPixels() {
+    await this.figure.queue;
+    if (!this.figure.image && !this.figure.lost) this.figure.startOver();
+  }
+
+  /** @param {HTMLElement} still */
+  cover(still) {
+    if (still.dataset.role === "spare") return null;
+    const view = new View(this.figure);
+    if (still.dataset.role) view.root.classList.add("jp-OutputArea-output");
+    still.after(view.root);
+    view.canvas.addEventListener("focus", () => (this.typedIn = view));
+    view.canvas.addEventListener("blur", () =>
+      setTimeout(() => this.typedIn === view && view.root.isConnected && (this.typedIn = null)),
+    );
+    // A player who leaves may be on the way to the Save button.
+    for (const type of ["blur", "pointerleave"])
+      view.canvas.addEventListener(type, () => this.askForPicture());
+    return view;
+  }
+
+  /**
+   * Put the picture in the notebook's outputs, and return whether Python can leave that to us.
+   * Its own updates no longer find an output once the page is reloaded or the cell is moved.
+   */
+  storePicture() {
+    const [label, picture] = [this.model.get("_label"), this.model.get("_picture")];
+    const { context, notebook } = this.model.widget_manager ?? {};
+    const newer = (/** @type {any} */ { data }) => {
+      const [owner, role] = labelOf(data?.["image/png"]);
+      return owner === label ? picture[role] : null;
+    };
+    let found = false;
+    for (const { outputs } of context?.model.cells ?? []) {
+      for (let i = 0; i < (outputs?.length ?? 0); i++) {
+        const [output, png] = [outputs.get(i), newer(outputs.get(i))];
+        found ||= Boolean(png);
+        if (!png || png === output.data["image/png"].trim()) continue;
+        const data = { "image/png": png, "text/plain": output.data["text/plain"] };
+        const metadata = { "image/png": { width: picture.width } };
+        outputs.set(i, { output_type: "display_data", data, metadata });
+      }
+    }
+    for (const cell of notebook?.get_cells?.() ?? []) {
+      for (const output of cell.output_area?.outputs ?? []) {
+        if (newer(output)) output.data["image/png"] = newer(output); // the classic Notebook
+      }
+    }
+    return found;
+  }
+
+  /** Tell Python how the notebook holds the figure, if that has changed. */
+  report(hasWaited = false) {
+    const [stills, stores] = [[...this.covers.keys()], this.storePicture()];
+    const inLab = stills.some((each) => each.closest(".jp-NotebookPanel .jp-OutputArea-child"));
+    const notebook = {
+      stores,
+      covers: stills.length ? inLab : stores,
+      gone: !stills.length && !stores,
+    };
+    clearTimeout(this.goneTimer);
+    if (notebook.gone && !hasWaited) {
+      this.goneTimer = setTimeout(() => this.connected && this.report(true), GONE_AFTER_MS);
+    } else if (JSON.stringify(notebook) !== this.lastState) {
+      this.lastState = JSON.stringify(notebook);
+      this.figure.post({ notebook });
+    }
+  }
+
+  askForPicture() {
+    if (!this.changed) return;
+    const events = this.figure.events.splice(0); // input that was waiting its turn comes first
+    if (events.length) this.figure.send({ events });
+    this.figure.post({ notebook: { renew: true } });
+  }
+
+  /** @param {KeyboardEvent & {pictures?: Promise<void>[]}} event */
+  keyDown(event) {
+    if (event.target === document.body) this.orphan?.keyDown(event);
+    const saves = (event.ctrlKey || event.metaKey) && event.code === "KeyS" && event.isTrusted;
+    if (!(saves && this.connected && this.changed)) return;
+    // Hold the keys back until every figure has a new picture, and then press them again.
+    this.askForPicture();
+    this.changed = false;
+    const pictures = (event.pictures ??= []);
+    pictures.push(new Promise((done) => setTimeout((this.onRenewed = done), SAVE_WAIT_MS)));
+    if (pictures.length > 1) return;
+    if (window === top) {
+      event.preventDefault(); // but not in a frame, whose host may ignore keys that we press
+      event.stopPropagation();
+    }
+    setTimeout(async () => {
+      await Promise.all(pictures);
+      const classic = this.model.widget_manager?.notebook; // which is deaf inside a widget
+      if (classic?.save_checkpoint) classic.save_checkpoint();
+      else document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", event));
+    });
+  }
+
+  /** Show the figure in a widget's element. @param {HTMLElement} el */
+  render(el) {
+    const still = el.appendChild(new Image());
+    Object.assign(el.style, { minWidth: "0", maxWidth: "100%" });
+    still.style.maxWidth = "100%";
+    const watcher = new ResizeObserver(() => {
+      if (still.isConnected && !this.covers.has(still)) this.covers.set(still, null);
+      this.update();
+    });
+    watcher.observe(el);
+    this.covers.set(still, null);
+    this.update();
+    return () => {
+      watcher.disconnect();
+      this.seen.add(still);
+      still.remove();
+      this.update();
+    };
+  }
+}
+
+/** Return the figure and the role that a PNG file in base 64 is labelled with. @param {any} png */
+function labelOf(png) {
+  const start = String(png).match(/iVBORw0K[\w+/]{152}/)?.[0] ?? "";
+  const [, owner, role] = atob(start).match(/(mplgames \w{32}) (live|spare)/) ?? [];
+  return [owner, role];
+}
+
+/** @param {Node} node */
+function hasImage(node) {
+  return node instanceof Element && (node.matches("img") || node.querySelector("img") !== null);
+}
+
+/** What anywidget calls, once for each figure. */
+export default function () {
+  /** @type {NotebookFigure} */ let figure;
+  return {
+    initialize(/** @type {{model: object}} */ { model }) {
+      const stop = new AbortController();
+      figure = new NotebookFigure(model, stop.signal);
+      return () => stop.abort();
+    },
+    render: (/** @type {{el: HTMLElement}} */ { el }) => figure.render(el),
+  };
+}
