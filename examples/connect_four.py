@@ -41,6 +41,10 @@ class ConnectFour(Rules):
             return "won" if totals.max() == 4 else "lost"
         return "drawn" if self.discs.all() else "playing"
 
+    @property
+    def legal_moves(self):  # optional, and quicker than trying each action on a copy
+        return [] if self.over else [("drop", col) for col in range(COLS) if not self.discs[0, col]]
+
     def landing_row(self, col):
         """Return the row that a disc falls to, or -1 if the column is full."""
         return np.count_nonzero(self.discs[:, col] == 0) - 1

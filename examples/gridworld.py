@@ -1,6 +1,6 @@
 """A slippery gridworld, solved twice: by value iteration on the left, by Q-learning on the right.
 
-Click either board and walk with the arrows, or press A to watch the best walk.
+Click either board and walk with the arrows, or press G to watch the best walk.
 """
 
 from contextlib import suppress
@@ -114,7 +114,7 @@ if __name__ == "__main__":
     solvers = {"Value iteration": value_iteration, "Q-learning": q_learning}
     for ax, (name, solve) in zip(axes, solvers.items(), strict=True):
         game, values = GridWorldGame(ax=ax), solve(GridWorld()).max(axis=2)
-        game.annotate(np.where(values == 0, np.nan, values), "Greens", 0, 1, ".2f")
+        game.annotate(np.where(values == 0, np.nan, values), "YlGnBu", 0.3, 1, ".2f")
         ax.set_title(name)
     with suppress(KeyboardInterrupt):
         plt.show()

@@ -11,7 +11,24 @@ import numpy as np
 from .rng import unrelated_seed
 
 #: The types whose values are shared: those that cannot change, and code.
-IMMUTABLE = frozenset({NoneType, bool, int, float, str, type, ModuleType})
+_IMMUTABLE = frozenset({NoneType, bool, int, float, str, type, ModuleType})
+
+
+def copied_attributes(
+    values: dict[str, Any], copies: dict[int, Any], shared: frozenset[str] = frozenset()
+) -> dict[str, Any]:
+    """Copy a board's attributes or settings, or raise a ValueError that names the one at fault."""
+    result = values.copy()
+    for name, value in values.items():
+        if type(value) not in _IMMUTABLE and name not in shared:
+            try:
+                result[name] = copied(value, copies)
+            except Exception as error:  # each type refuses in its own way
+                raise ValueError(
+                    f"cannot copy the board's `{name}`, as undo and agents need to: {error}. "
+                    "Keep only data on a board, such as numbers, lists and arrays"
+                ) from error
+    return result
 
 
 def copied(value: Any, copies: dict[int, Any]) -> Any:
@@ -21,7 +38,7 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
     It would also part a view from its array. These are copied here.
     """
     kind = type(value)
-    if kind in IMMUTABLE or (kind is tuple and IMMUTABLE.issuperset(map(type, value))):
+    if kind in _IMMUTABLE or (kind is tuple and _IMMUTABLE.issuperset(map(type, value))):
         return value
     if id(value) in copies:
         return copies[id(value)]
@@ -42,7 +59,7 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
             setattr(twin, name, copied(getattr(value, name), copies))
         for cell, original in zip(cells, value.__closure__ or (), strict=True):
             cell.cell_contents = copied(original.cell_contents, copies)
-    elif kind is BuiltinMethodType and type(value.__self__) not in IMMUTABLE:
+    elif kind is BuiltinMethodType and type(value.__self__) not in _IMMUTABLE:
         return getattr(copied(value.__self__, copies), value.__name__)
     else:
         return copy.deepcopy(value, copies)

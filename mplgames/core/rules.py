@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, T
 import numpy as np
 from numpy.typing import NDArray
 
-from .copying import IMMUTABLE, copied, reseed
+from .copying import copied, copied_attributes, reseed
 from .rng import StableRandom, fresh_seed, next_seed, unrelated_seed
 from .settings import Setting
 from .validation import IllegalMoveError, UnknownMoveError, UnplayableError, whole_number
@@ -160,7 +160,8 @@ class Rules:
             settings.setdefault(name, value)
         self._seeded = known = seed is not None
         seed = whole_number("seed", seed, 0) if known else fresh_seed()
-        self._set(seed=seed, known=known, settings=_copy_of(settings, {}), _own_settings=None)
+        settings = copied_attributes(settings, {})  # so that a move cannot change them by mistake
+        self._set(seed=seed, known=known, settings=settings, _own_settings=None)
 
     # What a game defines
 
@@ -185,7 +186,7 @@ class Rules:
     @default_property
     def legal_moves(self) -> list[Any]:
         """The `actions` that would change the board now. By default, each is tried on a copy."""
-        if self._on_trial:  # `status` or a move asks in its turn, which must not go on for ever
+        if self._on_trial:  # `status` or a move asks too, and trying again would never end
             return list(self.actions)
         start = self.copy()
         start._on_trial = True
@@ -285,7 +286,7 @@ class Rules:
         """
         if seed is None and self.known and self._seeded:
             seed = next_seed(self.seed)
-        return type(self)(**_copy_of(self.settings, {}) | changes, seed=seed)
+        return type(self)(**copied_attributes(self.settings, {}) | changes, seed=seed)
 
     def for_seed(self, seed: int) -> Self:
         """Return a game to evaluate: a new one, or this one if its start was handed in."""
@@ -350,7 +351,8 @@ class Rules:
     def get_state(self) -> dict[str, Any]:
         """Return the state as JSON values. By default: public arrays, numbers and strings.
 
-        A save also holds the attributes that this leaves out, if they are of the usual types.
+        A save holds every attribute that is plain data. Override this and `set_state` to keep
+        objects of your own too.
         """
         return {
             key: np.asarray(value).tolist()
@@ -425,7 +427,7 @@ class Rules:
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
             if name not in listed and not (name in defaults and repr(value) == repr(defaults[name]))
         }
-        board._set(**NOT_STATE, turn=0, _own_settings=_copy_of(own, {}))
+        board._set(**NOT_STATE, turn=0, _own_settings=copied_attributes(own, {}))
         return board
 
     @default_property
@@ -447,7 +449,7 @@ class Rules:
     def _take_state(self, other: Self) -> dict[int, Any]:
         """Copy the attributes of `other`, and return each object made, by its original's id."""
         copies = {id(other): self}  # what refers to `other` will refer to this board
-        state = _copy_of(vars(other) | NOT_STATE, copies, self._unchanging)
+        state = copied_attributes(vars(other) | NOT_STATE, copies, self._unchanging)
         self.__dict__ = state | {"_observers": self._observers}
         return copies
 
@@ -509,23 +511,6 @@ def _parameters(rules: type) -> tuple[list[str], dict[str, Any]]:
     every = [parameter for spec in specs for parameter in list(spec.parameters.values())[1:]]
     names = [each.name for each in every if each.kind is each.POSITIONAL_OR_KEYWORD]
     return list(dict.fromkeys(names)), {each.name: each.default for each in reversed(every)}
-
-
-def _copy_of(
-    values: dict[str, Any], copies: dict[int, Any], shared: frozenset[str] = frozenset()
-) -> dict[str, Any]:
-    """Copy a board's attributes or settings, or raise a ValueError that names the one at fault."""
-    result = values.copy()
-    for name, value in values.items():
-        if type(value) not in IMMUTABLE and name not in shared:
-            try:
-                result[name] = copied(value, copies)
-            except Exception as error:  # each type refuses in its own way
-                raise ValueError(
-                    f"cannot copy the board's `{name}`, as undo and agents need to: {error}. "
-                    "Keep only data on a board, such as numbers, lists and arrays"
-                ) from error
-    return result
 
 
 def _assign(board: Rules, name: str, value: Any) -> None:

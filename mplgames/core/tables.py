@@ -36,15 +36,12 @@ class Table(NamedTuple):
         """Return the table for a notebook."""
         body = ""
         for number, row in enumerate(self.rows):
-            cells = (
-                self._cell(text, place, 0 in (number, place)) for place, text in enumerate(row)
-            )
-            body += f"<tr>{''.join(cells)}</tr>"
+            body += "<tr>"
+            for place, text in enumerate(row):
+                tag = "th" if 0 in (number, place) else "td"
+                style = ' style="text-align: left"' if place in self.left else ""
+                body += f"<{tag}{style}>{escape(text)}</{tag}>"
+            body += "</tr>"
         notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
         # The classes keep MathJax away from any dollar signs in names and messages.
         return f'<div class="tex2jax_ignore mathjax_ignore"><table>{body}</table>{notes}</div>'
-
-    def _cell(self, text: str, place: int, is_heading: bool) -> str:
-        tag = "th" if is_heading else "td"
-        style = ' style="text-align: left"' if place in self.left else ""
-        return f"<{tag}{style}>{escape(text)}</{tag}>"
