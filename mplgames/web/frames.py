@@ -36,7 +36,8 @@ ON_FAST_LINK, ON_SLOW_LINK = (32, 800_000), (6, 12_000)
 #: A link is slow if its last two round trips both took more than this many seconds, beyond the
 #: time that a frame takes at this many bytes a second.
 SLOW, FAST_BYTES_PER_SECOND = 0.08, 5_000_000
-#: A running cell keeps answers from being heard, so its frames go at this pace instead.
+#: A running cell keeps answers from being heard, so its frames go at this pace instead, or at as
+#: many bytes a second as the link is known to carry.
 FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
 #: A browser that has not answered after this many seconds is taken to have gone.
 PATIENCE = 5.0
@@ -110,6 +111,8 @@ class FrameStream:
         Whether another picture is about to follow, so that this one need not be exact.
     """
 
+    _known_rate = 0.0  # in bytes a second, and shared, since all figures use one link
+
     def __init__(
         self,
         send: Callable[[dict[str, Any], bytes], None],
@@ -173,6 +176,8 @@ class FrameStream:
                 size, sent_at = self._unanswered[number]
                 trip = perf_counter() - sent_at - waited
                 self._round_trips.append(trip - size / FAST_BYTES_PER_SECOND)
+                if size > ON_SLOW_LINK[1]:
+                    FrameStream._known_rate = size / max(trip, 0.005)
             self._unanswered = {n: frame for n, frame in self._unanswered.items() if n > number}
 
     def flush(self, force: bool = False) -> None:
@@ -215,7 +220,7 @@ class FrameStream:
                 self._urgent = self._number
             header["answer"] = "now" if self._urgent == self._number else "later"
         self._send(header | {"number": self._number}, data)
-        pause = max(1 / FRAMES_PER_SECOND, len(data) / BYTES_PER_SECOND)
+        pause = max(1 / FRAMES_PER_SECOND, len(data) / max(BYTES_PER_SECOND, self._known_rate))
         self._next_unheard_at = perf_counter() + pause
         if wants_answer:
             self._watch()
