@@ -1,5 +1,6 @@
 """How Minesweeper's cells look: a code for each cell, and a look for each code."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -29,7 +30,7 @@ CUT = Cut(gap=0.045, rounding=0.11)
 # An open cell's code is its number. The last five are what a proof says of a covered cell.
 COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
 SAFE, PROVED_MINE, SAFE_UNDER_FLAG, SUPPOSED_SAFE, SUPPOSED_MINE = range(-7, -12, -1)
-#: A cell with a letter on it has this added to its code, once for A, twice for B, and so on.
+#: A lettered cell's code gains this times `ord` of the letter, in lower case if it is a group's.
 LETTER = -16
 NAMES = {
     COVERED: "Covered",
@@ -46,7 +47,9 @@ NAMES = {
 }
 #: A strip of pictures shows the whole of a board up to this size, and else only the proof's part.
 _UNCROPPED = 9
-_SUPPOSED = "#dccbff"
+#: These tell apart groups of cells that lie side by side.
+_GROUP_TINTS = "#ffe48a", "#9fdcf5", "#ffc896", "#c9ced6"
+_SUPPOSED = "#e0bcff"
 
 
 def board_codes(board: Board, view: View) -> Codes:
@@ -71,7 +74,7 @@ def position_codes(position: Position) -> Codes:
 
 def with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
     """Return the codes of the cells in view, with the marks and letters of a step of a proof."""
-    codes = codes.astype(np.int32)
+    codes, sizes = codes.astype(np.int32), Counter(step.labels.values())
     for cell in {*step.known, *step.supposed, *step.labels}:
         row, col = cell[0] - view[0].start, cell[1] - view[1].start
         if not (0 <= row < len(codes) and 0 <= col < codes.shape[1]):
@@ -81,8 +84,8 @@ def with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
         elif cell in step.known:
             safe = SAFE_UNDER_FLAG if codes[row, col] == FLAG else SAFE
             codes[row, col] = PROVED_MINE if step.known[cell] else safe
-        if cell in step.labels:
-            codes[row, col] += LETTER * (ord(step.labels[cell]) - ord("@"))
+        if letter := step.labels.get(cell):
+            codes[row, col] += LETTER * ord(letter.lower() if sizes[letter] > 1 else letter)
     return codes
 
 
@@ -96,7 +99,7 @@ def name(code: int) -> str:
     """Return what a screen reader calls a code."""
     if code < LETTER:
         letter, code = divmod(code, LETTER)
-        return f"{NAMES[code]}, marked {chr(ord('@') + letter)}"
+        return f"{NAMES[code]}, marked {chr(letter).upper()}"
     return NAMES.get(code, str(code))
 
 
@@ -106,9 +109,10 @@ def look(code: int, theme: Theme) -> Look:
         return Look(theme.opened, (text(str(code), theme.digits[(code - 1) % 8], 0.68, fit=0.85),))
     if code < LETTER:
         number, code = divmod(code, LETTER)
-        below, letter = look(code, theme), chr(ord("@") + number)
+        below, letter = look(code, theme), chr(number).upper()
         if not below.glyph:
-            return below._replace(glyph=(text(letter, ink_on(below.color), 0.6),))
+            tint = _GROUP_TINTS[number % 4] if chr(number).islower() else below.color
+            return Look(tint, (text(letter, ink_on(tint), 0.6),), raised=True)
         corner = text(letter, ink_on(below.color), 0.46, -0.18, -0.15)
         return below._replace(glyph=(*transformed(below.glyph, 0.62, 0.16, 0.16), corner))
     safe, mined = (mix(color, "white", 0.72) for color in (theme.good, theme.danger))

@@ -77,7 +77,8 @@ class ProofView(GameView[B]):
             if cells := [*step.outlines] if step else [*explanation.outlines][-1:]:
                 self.look_at(min(cells, key=partial(dist, np.mean(cells, axis=0))))
             # Said, and not left to `message`, so that the name of a button cannot cover it.
-            self.say(*ProofView.message(self)[:2])
+            if explanation.steps:
+                self.say(*ProofView.message(self)[:2])
 
     def changed(self, stepped: bool) -> None:
         """Go back to the start of any proof."""

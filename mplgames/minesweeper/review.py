@@ -124,8 +124,8 @@ class _Judge:
         analysis, index = self._analyse(), self._index(cell)
         move = replace(move, kind=WRONG_FLAG, is_mistake=True)
         if analysis.safe[index]:
-            return _proved(move, "This flag is wrong.", deduction(analysis, [index]))
-        reason = f"This flag was a wrong guess. {_risk(analysis, analysis.chances[index])}."
+            return _proved(move, "This move flags a safe cell.", deduction(analysis, [index]))
+        reason = f"This move's flag was a wrong guess. {_risk(analysis, analysis.chances[index])}."
         return replace(move, reason=reason, outlines={cell: "text"})
 
     def _opening(self, move: ReviewedMove, cells: list[Cell]) -> ReviewedMove:
@@ -135,8 +135,9 @@ class _Judge:
         analysis = self._analyse()
         risk = chance_of_any_mine(analysis, indices)
         at_risk = {cell: "text" for cell in cells if not self.safe[self._index(cell)]}
-        move = replace(move, cost=risk, outlines=at_risk)
         is_chord = move.move[0] == "chord"
+        number = {move.move[1:]: "accent"} if is_chord else {}
+        move = replace(move, cost=risk, outlines=at_risk | number)
         this, cause = ("This chord", ", because of a wrong flag") if is_chord else ("This", "")
         if risk == 1:
             reason = f"{this} was sure to lose{cause}."

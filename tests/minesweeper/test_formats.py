@@ -124,7 +124,7 @@ def test_a_paste_that_could_pass_for_another_board_is_refused(tmp_path, text, ca
 
 
 @pytest.mark.parametrize(
-    "note", ["<- corner mine", "(corner)", "# a mine", "// see this", "← hier"]
+    "note", ["<- corner mine", "(corner)", "# a mine", "// ok", "<- 50/50", "(safe?)", "← hier"]
 )
 @pytest.mark.parametrize("row", range(3))
 def test_a_row_may_have_a_note(row, note):
@@ -154,6 +154,8 @@ def test_a_line_that_holds_cells_is_never_dropped(line):
         "### Puzzle 3 ###",
         "--- Puzzle ---",
         "**Puzzle**",
+        "the end",
+        "<- 50/50",
         "Made on 2024-01-15. Good luck...",
     ],
 )
@@ -171,6 +173,17 @@ def test_a_number_before_a_note_is_a_row_only_if_an_arrow_points_at_it():
     assert Position.from_text("2024 (spring)\n...\n121", 2).shape == (2, 3)
     with pytest.raises(ValueError, match="both cells and words"):
         Position.from_text("2024 (spring)\n....\n1221", 2)
+
+
+def test_words_between_rows_are_refused_with_the_lines_that_passed_for_rows():
+    with pytest.raises(ValueError, match="line 3 has 'T', but lines 1 to 4 are read as rows"):
+        Position.from_text("?????\n11211\nThanks!\n2027-01-02", 2)
+
+
+@pytest.mark.parametrize("row", ["HHGHH", "HFGH1", "..oo.", "1l211"])
+def test_a_row_with_a_typing_error_is_no_note(row):
+    with pytest.raises(ValueError, match="a cell is one of"):
+        Position.from_text(f"11211\n{row}", 2)
 
 
 def test_dashes_that_may_be_a_row_or_an_underline_are_refused():

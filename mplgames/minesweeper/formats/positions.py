@@ -66,7 +66,7 @@ def _count_known_mines(numbers: np.ndarray, known: Mask, grid: Grid) -> int:
     if known.any() and is_settled.all():
         return int(known.sum())
     raise ValueError(
-        "the number of mines is missing: give mine_count, or begin with a line of "
+        "the number of mines is missing: give mine_count or --mines, or begin with a line of "
         f"columns, rows and mines, such as {grid.cols}x{grid.rows}x{max(grid.size // 6, 1)}"
     )
 

@@ -15,6 +15,7 @@ MAX_LINES = 200_000
 
 #: The line above or below a block of code in Markdown.
 _FENCE = re.compile(r"(?:```|~~~)[`~]*\s*\w*")
+_NOTE = re.compile("[<←(;]|//")
 _UNDERLINE = re.compile(r"([-_=~])\1{2,}")
 #: A word that is not just cells, with its punctuation, or digits joined as in 1-2-1 or a date.
 _NOT_CELLS = re.compile(r"[*_]{,2}\w*[^\W\d_FHX]\w*[.?!*]*|\d+(?:-\d+)+", re.IGNORECASE)
@@ -53,7 +54,7 @@ def content_lines(text: str, allowed: str) -> list[Line]:
     every = (line for line in every_line(text) if line.text and not _FENCE.fullmatch(line.text))
     lines = [_split_off_note(line, allowed) for line in every]
     data = [
-        i for i, line in enumerate(lines) if not (_has_word(line.text) or _is_underline(lines, i))
+        i for i, line in enumerate(lines) if not (_is_prose(line.text) or _is_underline(lines, i))
     ]
     if not data:
         return []
@@ -85,17 +86,20 @@ def content_lines(text: str, allowed: str) -> list[Line]:
     return lines[start:stop]
 
 
-def _has_word(line: str) -> bool:
-    """Whether a line has a word that no format spells. A row with a typing error must not pass."""
-    words = re.findall(r"[^\W\d_]{3,}", line[:200].lower())
-    is_id = re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", line[:200].lower())
-    return not is_id and any(len(set(word) - set("abcdefhx")) >= 2 for word in words)
+def _is_prose(line: str) -> bool:
+    """Whether a line begins as a note does, or has a word that is no row with a typing error."""
+    start = line[:200].lower()
+    if re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", start):  # an ID
+        return False
+    words = (set(word) - set("fhx") for word in re.findall(r"[^\W\d_]{3,}", start))
+    is_hex = set("abcde").issuperset
+    return bool(_NOTE.match(start)) or any(len(word) > 1 and not is_hex(word) for word in words)
 
 
 def _is_underline(lines: list[Line], index: int) -> bool:
     beside = lines[max(index - 1, 0) : index + 2]
     return bool(_UNDERLINE.fullmatch(lines[index].text)) and any(
-        _has_word(line.text) for line in beside
+        _is_prose(line.text) for line in beside
     )
 
 
@@ -111,12 +115,12 @@ def _holds_cells(line: str, cells: set[str], width: int) -> bool:
 
 def _split_off_note(line: Line, allowed: str) -> Line:
     """Part a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
-    marker = re.search("[<←(;]|//" if "#" in allowed else "[<←(;#]|//", line.text)
+    marker = re.search(_NOTE if "#" in allowed else f"{_NOTE.pattern}|#", line.text)
     if not marker:
         return line
     row, note = line.text[: marker.start()].rstrip(), line.text[marker.start() :].strip()
     may_be_title = len(row) < 2 or (row.isdigit() and marker[0] not in "<←")  # 2024 (spring)
-    if may_be_title or row.upper().strip(allowed + " \t") or not _has_word(note):
+    if may_be_title or row.upper().strip(allowed + " \t"):
         return line
     return Line(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
 
@@ -132,7 +136,10 @@ def read_symbols(lines: list[Line], allowed: str) -> Symbols:
         if max(len(row), len(lines)) > MAX_SIDE:
             raise ValueError(f"the board is too large: the limit is {MAX_SIDE}x{MAX_SIDE}")
         if found := stray.search(row):
-            raise ValueError(f"line {number} has {found[0]!r}, but a cell is one of {allowed}")
+            cause = f"a cell is one of {allowed}"
+            if _is_prose(text):
+                cause = f"lines {lines[0].number} to {lines[-1].number} are read as rows"
+            raise ValueError(f"line {number} has {found[0]!r}, but {cause}")
         if rows and len(row) != len(rows[0]):
             raise ValueError(
                 f"line {number} has {len(row)} cells, but line {lines[0].number} has "

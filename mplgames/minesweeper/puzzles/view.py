@@ -80,16 +80,17 @@ class PuzzleView(PositionView[Question]):
     def cell_codes(self, board: Question, view: View) -> appearance.Codes:
         """Return the position's codes, with what is known of the chosen cell."""
         codes = appearance.position_codes(board.position)
-        if board.verdict and (board.verdict.kind == "guess" or not self.proof_step):
+        if board.verdict and not self.proof_step:
             codes[board.verdict.cell] = _CODES[board.verdict.kind]
         return codes[view]
 
     def explanation(self) -> Explanation | None:
         """Return the verdict on the last try, or the answer."""
         verdict = self.shown.verdict
-        if verdict and verdict.kind == "guess":
-            return Explanation(verdict.on_screen, verdict.outlines)
-        return Explanation.of(verdict) if verdict else None
+        if verdict is None:
+            return None
+        steps = () if verdict.kind == "guess" else verdict.steps
+        return Explanation(verdict.on_screen, verdict.outlines, steps)
 
     def heading(self) -> str:
         """Return the word for what this is."""
@@ -100,8 +101,8 @@ class PuzzleView(PositionView[Question]):
         return (Button("new_game", label="Start again"),)
 
     def tools(self) -> tuple[Button, ...]:
-        """Return the button that shows an answer."""
-        return (Button("show_answer", icon="hint"),)
+        """Return the button that shows an answer, which lights up after a miss."""
+        return (Button("show_answer", icon="hint", lit=self._result() == "lost"),)
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the difficulty."""
