@@ -95,7 +95,7 @@ class BoardEnv(gymnasium.Env[Array, Any]):
             self.observation_space, self._to_array = _tile_space(board.shape), None
         else:
             self.observation_space = _space_like(np.asarray(to_array(board.observation())))
-        self._dtype = self.observation_space.dtype
+        self._dtype = np.dtype(self.observation_space.dtype)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game. With a seed, it is the game of the board that has this seed."""
@@ -174,8 +174,11 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         if self.render_mode == "human":
             self.render()
         seen = board.observation()
-        if self._to_array is not None:  # "same_kind" refuses to drop a fraction
-            seen = np.asarray(self._to_array(seen)).astype(self._dtype, casting="same_kind")
+        if self._to_array is not None:
+            seen = np.asarray(self._to_array(seen))
+            if seen.dtype.kind == "f" and self._dtype.kind != "f":
+                raise ValueError("observe gave whole numbers, then fractions: use dtype=float")
+            seen = seen.astype(self._dtype)
         if self._is_scored:
             return seen, {"action_mask": self.action_masks(), "score": board.score}
         has_won = board.status == ("lost" if self._player else "won")

@@ -237,6 +237,13 @@ def test_any_kind_of_numbers_passes_gymnasiums_check(observe):
     assert np.asarray(env.observation_space.sample()) in env.observation_space
 
 
+def test_no_fraction_is_dropped_from_an_observation():
+    env = BoardEnv(Race(), lambda board: [board.total and board.total / 2])
+    env.reset()
+    with pytest.raises(ValueError, match="dtype=float"):
+        env.step(0)
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

@@ -98,6 +98,13 @@ class Board(Rules):
         whole_number("head_start", head_start, 0, self.grid.size - self.mine_count - 1)
         if no_guess and head_start:
             raise ValueError("no_guess boards are built around the first click: drop head_start")
+        self._clear()
+        if head_start:
+            self._give_head_start(head_start)
+
+    # The arrays, which only moves may change
+
+    def _clear(self) -> None:
         self._mines = read_only(np.zeros(self.shape, bool))  # laid at the first reveal
         self._clicked = np.zeros(self.shape, bool)
         self._flags = np.zeros(self.shape, bool)
@@ -106,10 +113,6 @@ class Board(Rules):
         self._status, self.start, self._usual_numbers = "ready", None, True
         # Running totals, so that a move on a huge board never has to sum an array.
         self._flag_count = self._safe_left = 0
-        if head_start:
-            self._give_head_start(head_start)
-
-    # The arrays, which only moves may change
 
     @property
     def mines(self) -> Mask:
@@ -473,7 +476,7 @@ class Board(Rules):
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """Put a new board in the state that `get_state` gave, or raise ValueError."""
+        """Take on a state that `get_state` gave, or raise ValueError."""
         clicked, flags, questions = (
             from_hex(state[key], self.grid) for key in ("clicked", "flags", "questions")
         )
@@ -481,8 +484,9 @@ class Board(Rules):
         start = None if state["start"] is None else cell_on(self.shape, *state["start"])
         if ((clicked & flags) | (clicked & questions) | (flags & questions)).any():
             raise ValueError("a cell can be only one of open, flagged and questioned")
-        if mines is None and (clicked.any() or self._status != "ready"):
+        if mines is None and clicked.any():
             raise ValueError("cells are open, but no mines are laid")
+        self._clear()
         self._clicked, self._flags, self._questions = clicked, flags, questions
         self._flag_count, self.start = int(flags.sum()), start
         if mines is not None:
