@@ -65,7 +65,9 @@ def random_event(player, timers, rng, keys):
         game.annotate(values[rng.integers(2)])
 
     def click_a_button():
-        boxes = [box for box, _ in game._control.viewpoint.hits.widgets.buttons][-14:]
+        if not (hits := game._control.viewpoint.hits):  # it is hidden behind the analysis board
+            return
+        boxes = [box for box, _ in hits.widgets.buttons][-14:]
         box = boxes[rng.integers(len(boxes))]
         player.click(np.array([box.left + 2, game.fig.bbox.y1 - box.top - 2]))
 

@@ -54,6 +54,7 @@ class Actions:
     # The cursor
 
     def steer(self, direction: str) -> None:
+        """Show the cursor, or move it."""
         self._control.viewpoint.steer(direction)
 
     def click_cursor(self, button: str) -> None:
@@ -93,10 +94,12 @@ class Actions:
     # Starting a driver, which then gives these actions its own meaning
 
     def toggle_autoplay(self) -> None:
+        """Start autoplay."""
         if not self._control.session.board.over:
             self.perform("autoplay")
 
     def step_autoplay(self) -> None:
+        """Let the agent make one move."""
         self.perform("autoplay")
         self.step_once()
 
@@ -105,6 +108,7 @@ class Actions:
         self._control.driver.step()
 
     def toggle_replay(self) -> None:
+        """Start a replay."""
         if self._game.history.cursor:
             self._control.start_replay().toggle()
 
@@ -121,6 +125,7 @@ class Actions:
             replay.next_mistake(review, in_background=control.display().has_timers)
 
     def open_kept_game(self, game_id: str) -> None:
+        """Replay a game from the records."""
         try:
             self._control.start_replay(kept_game(game_id)).toggle()
         except ValueError as error:
@@ -143,6 +148,7 @@ class Actions:
         control.set_options(control.options._replace(theme=following))
 
     def copy_id(self) -> None:
+        """Put the board's ID on the clipboard, and print it."""
         if board_id := self._game.board_id():
             print(board_id, flush=True)
             is_copied = self._control.display().copy_text(board_id)
@@ -162,14 +168,17 @@ class Actions:
             self._control.say(Message(f"Saved as {path.name}\nin {path.parent}", "good"))
 
     def open_settings(self) -> None:
+        """Open the settings panel."""
         control = self._control
         control.open_panel(SettingsForm(control.session.board, **control.options.switches()))
 
     def select_setting(self, index: int) -> None:
+        """Respond to a tap on a value in the settings panel."""
         if isinstance(form := self._control.opened, SettingsForm):
             form.tap(index)
 
     def step_setting(self, index: int, direction: int) -> None:
+        """Step a field of the settings panel."""
         if isinstance(form := self._control.opened, SettingsForm):
             form.step(index, direction)
 

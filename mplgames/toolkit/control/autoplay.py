@@ -71,18 +71,22 @@ class Opponent(Driver):
 
     @property
     def accepts_moves(self) -> bool:
+        """False on the agent's turn."""
         return bool(self.history.board.to_move != 1 or self.history.board.over)
 
     def begin(self) -> None:
+        """Restart the delay, and drop any planned moves unless it is making one of them."""
         self._due = perf_counter() + REPLY_DELAY
         if not self.moves.is_moving:
             self.moves.forget()
 
     def board_changed(self, stepped: bool) -> None:
+        """Choose a reply to the new position."""
         super().board_changed(stepped)
         self.begin()
 
     def wake_in(self) -> float:
+        """Return the seconds until it answers."""
         return inf if self.accepts_moves else max(self._due - perf_counter(), 0)
 
     def tick(self) -> None:
@@ -92,6 +96,7 @@ class Opponent(Driver):
             self._due = perf_counter() + background.PATIENCE
 
     def catch_up(self) -> None:
+        """Answer now."""
         while not (self.accepts_moves or self.moves.is_moving):
             self.moves.advance(None)
 
@@ -157,16 +162,20 @@ class Autoplay(Driver):
 
     @property
     def accepts_moves(self) -> bool:
+        """False on an opponent's turn."""
         return self._opponent.accepts_moves
 
     def actions(self) -> Mapping[str, Callable[..., object]]:
+        """Return what the keys of autoplay and Esc do now."""
         return {"toggle_autoplay": self.toggle, "step_autoplay": self.step, "dismiss": self.stop}
 
     def toggle(self) -> None:
+        """Pause or resume."""
         with self._changing():
             self.running = not self.running
 
     def end(self) -> None:
+        """Stop for good."""
         self.running, self.is_finished = False, True
 
     def board_changed(self, stepped: bool) -> None:
@@ -177,9 +186,11 @@ class Autoplay(Driver):
         self._opponent.board_changed(stepped)
 
     def wake_in(self) -> float:
+        """Return the seconds until the next move."""
         return max(self._due - perf_counter(), 0) if self.running else self._opponent.wake_in()
 
     def catch_up(self) -> None:
+        """Let any opponent answer now."""
         if not self._own.is_moving:
             self._opponent.catch_up()
 
@@ -193,10 +204,12 @@ class Autoplay(Driver):
             self._due = began + self.interval if moved else perf_counter() + background.PATIENCE
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons to pause, step and stop."""
         toggle = Button("toggle_autoplay", icon="pause" if self.running else "play")
         return toggle, Button("step_autoplay", icon="step"), Button("dismiss", icon="close")
 
     def message(self) -> Message:
+        """Return the agent's name."""
         return Message(f"Autoplay: {self._own.name}" + ("" if self.running else " (paused)"))
 
     def _advance(self, patience: float | None) -> bool:

@@ -51,6 +51,7 @@ class Composer:
         return scene
 
     def color_of(self, row: int, col: int) -> str:
+        """Return the present colour of a cell."""
         view = slice(row, row + 1), slice(col, col + 1)
         return self._cells(view).look_at(row, col).color
 
@@ -60,6 +61,7 @@ class Composer:
         return hits is not None and hits.widgets.button_at(x, y) is not None
 
     def needs(self) -> Needs:
+        """Return what the game asks of its layout."""
         return self._needs(self._edge_labels(), self._tools(), len(self._readouts()))
 
     def message(self, live: bool) -> Message:

@@ -133,6 +133,7 @@ class Controller(Generic[B]):
 
     @property
     def replay(self) -> Replay | None:
+        """The driver, if it is a replay."""
         return self.driver if isinstance(self.driver, Replay) else None
 
     @property
@@ -172,6 +173,7 @@ class Controller(Generic[B]):
         )
 
     def set_options(self, options: FigureOptions) -> None:
+        """Change the theme, the labels or the sound."""
         if options.sound and self._sound is None:
             self._sound = Sound(self.warn, options.music)
         if self._sound:
@@ -193,6 +195,7 @@ class Controller(Generic[B]):
         self.notice, self._notice_until = message, perf_counter() + at_least
 
     def warn(self, words: str) -> None:
+        """Tell the player of trouble that does not stop play."""
         print(f"mplgames: {words}", file=sys.stderr)
         self.say(Message(words, "danger"), WARNING_SECONDS)
 
@@ -287,6 +290,7 @@ class Controller(Generic[B]):
     # Drivers and time
 
     def start_autoplay(self, agent: Agent, interval: float) -> Autoplay:
+        """Let an agent play in place of the player."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
         opponent = self._usual_driver if isinstance(self._usual_driver, Opponent) else None
@@ -305,9 +309,11 @@ class Controller(Generic[B]):
         return replay
 
     def set_away(self, away: bool) -> None:
+        """Take note of whether the player has left the page."""
         self._usual_driver.set_away(away)
 
     def keys_lost(self) -> None:
+        """Take note that the keys now go elsewhere."""
         self.viewpoint.hide_cursor()
         self.driver.keys_lost()
 
@@ -321,6 +327,7 @@ class Controller(Generic[B]):
         return 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
 
     def tick(self) -> None:
+        """Do what is due."""
         self.annotator.collect(0)
         if self._driver_wait() < EARLY:
             with self._changing():

@@ -143,9 +143,11 @@ class Ticker(Driver):
         self._due: float | None = None
 
     def toggle(self) -> None:
+        """Pause, or run."""
         self.history.paused = not (self.history.paused or self.history.board.over)
 
     def step(self) -> None:
+        """Pause, and tick once."""
         if self._can_tick:
             self._pause()
             self._tick_game()
@@ -194,9 +196,11 @@ class Ticker(Driver):
             raise
 
     def hold(self) -> None:
+        """Forget when the next tick was due."""
         self._due = None
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons to run or pause and to step, and then the game's own."""
         paused, over = self.history.paused, self.history.board.over
         run = Button("pause", icon="play" if paused else "pause", lit=paused, enabled=not over)
         return run, Button("step_once", icon="step", enabled=self._can_tick), *games_own

@@ -60,6 +60,7 @@ class Replay(Driver):
 
     @property
     def whole(self) -> History[Any]:
+        """The game that is being replayed."""
         return self._whole
 
     def seek(self, cursor: int) -> None:
@@ -118,6 +119,7 @@ class Replay(Driver):
         return None
 
     def actions(self) -> Mapping[str, Callable[..., object]]:
+        """Return what the arrows, Space, Esc and the slider do in a replay."""
         leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
         return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
 
@@ -137,6 +139,7 @@ class Replay(Driver):
         self.is_finished = True
 
     def wake_in(self) -> float:
+        """Return the seconds until the next move, or the next report on a review."""
         next_move = max(self._due - perf_counter(), 0) if self.running else inf
         if self._reviewing:
             return min(next_move, max(self._report_due - perf_counter(), 0))

@@ -38,6 +38,7 @@ class SettingsForm:
         self.selected, self.error = 0, ""
 
     def select(self, index: int) -> None:
+        """Choose the field that keys change."""
         self.selected, self._has_typed = index % len(self._settings), False
 
     def tap(self, index: int) -> None:
@@ -83,6 +84,7 @@ class SettingsForm:
         self.error = words[:1].upper() + words[1:]
 
     def panel(self) -> Panel:
+        """Return the panel that shows the fields."""
         buttons = (
             Button("apply_settings", label="Apply", lit=True),
             Button("dismiss", label="Cancel"),

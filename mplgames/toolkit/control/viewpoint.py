@@ -30,6 +30,7 @@ class Viewpoint:
         return self.hits is not None and self.hits.layout.zoomable
 
     def follow_scene(self, hits: HitMap) -> None:
+        """Take note of where a new scene has put things."""
         self.hits = hits
 
     def point_at(self, cell: Cell, show: bool) -> None:
@@ -39,6 +40,7 @@ class Viewpoint:
             self.cursor = cell
 
     def hide_cursor(self) -> None:
+        """Hide the cursor until the next arrow key."""
         self.cursor = None
 
     def steer(self, direction: str) -> None:
@@ -55,6 +57,7 @@ class Viewpoint:
             self.camera = self.camera.following(self.hits.layout.geometry, cell)
 
     def pan(self, dx: float, dy: float) -> None:
+        """Drag the board by some pixels."""
         if self.hits:
             self.camera = self.camera.panned(self.hits.layout.geometry, dx, dy)
 

@@ -95,6 +95,7 @@ class Pointer:
 
     @property
     def is_dragging(self) -> bool:
+        """Whether a stroke across the cells is under way."""
         return bool(self._gesture and self._gesture.dragged)
 
     @property
@@ -107,6 +108,7 @@ class Pointer:
         self._gesture = self._hovered_button = self.hovered = None
 
     def press(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle a press."""
         gesture = self._gesture
         other = {"left": {"right"}, "right": {"left"}}.get(mouse.button)
         if gesture and gesture.held == other and not (gesture.widget or gesture.maybe_phantom):
@@ -136,6 +138,7 @@ class Pointer:
         return []
 
     def move(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle motion."""
         gesture = self._gesture
         if gesture is None or gesture.maybe_phantom:
             widget = hits.widgets.button_at(mouse.x, mouse.y)
@@ -151,6 +154,7 @@ class Pointer:
         return [] if gesture.handled else self._begin_motion(gesture, hits)
 
     def release(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle a release."""
         gesture = self._gesture
         if gesture is None:
             return []
@@ -166,6 +170,7 @@ class Pointer:
         return intents
 
     def scroll(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        """Handle the wheel."""
         if not (mouse.wheel and hits.layout.zoomable):
             return []
         self.reset()
