@@ -104,8 +104,8 @@ def serve(connection: Any, order: Order, clock: Any) -> None:
 
 def _set_apart(output: Path) -> None:
     """Leave the referee's process group, and send all output to a file, that of C code too."""
-    if hasattr(os, "setsid"):
-        os.setsid()
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
     if sys.platform == "linux":  # never outlive the supervisor
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     file = os.open(output, os.O_WRONLY | os.O_APPEND)

@@ -124,7 +124,7 @@ class _Referee:
             stdout=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
             # Out of the terminal's reach, so that Ctrl+C goes to the caller alone.
-            start_new_session=True,
+            process_group=0 if os.name == "posix" else None,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         return process
