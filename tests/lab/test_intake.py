@@ -66,7 +66,7 @@ def test_canvas(download, tmp_path):
         "anon": ("a1B2c", True, "agent (2).py"),
         "leeann (11)": ("11", False, "agent-1.py"),
         "leeann (12)": ("12", False, "my_2_3_bot.ipynb"),
-        "ruizbo": ("13", True, "project/project/agent.py"),
+        "ruizbo": ("13", True, "project/agent.py"),
     }
     assert (tmp_path / "3" / "logic.py").read_text() == PLAY
 

@@ -40,6 +40,8 @@ GREEDY_IN_THE_END = {
     "tuned_by_argument.py": TRAINED
     + TUNE
     + "def fit(w): w[0] = evaluate(greedy, small, 1)\nfit(W)",
+    "tuned_by_alias.py": TRAINED + TUNE + "w = W\nw[0] = evaluate(greedy, small, 1)",
+    "demo_calls_it.py": TRAINED + "W[0] = 1\nwhile True: print(play(input()))",
     "relative/agent.py": "from .logic import play",
     "relative/logic.py": PLAY,
     "source/src/agent.py": "from src.logic import play",
@@ -59,6 +61,11 @@ GREEDY_IN_THE_END = {
         "%%time\nW[0] = 1",
         DEMO + "display(results)",
     ),
+    "runs/work.ipynb": notebook("%run logic.py", "def play(tiles): return greedy(tiles)"),
+    "runs/logic.py": GREEDY,
+    "writes.ipynb": notebook(
+        "%%writefile bot.py\n" + GREEDY, "%%writefile -a bot.py\nplay = greedy"
+    ),
     "exported.py": "# In[1]:\nget_ipython().run_line_magic('matplotlib', 'widget')\n"
     + TRAINED
     + "get_ipython().run_cell_magic('time', '', 'W[0] = 1\\n')\ndisplay(W)\n"
@@ -71,6 +78,7 @@ NO_MARK = {
     "lacks.py": ("import not_installed\n" + PLAY, "No module named 'not_installed'"),
     "untrained.py": (TRAINED + "W.update(a=open('weights'))", "FileNotFoundError"),
     "mistyped.ipynb": (notebook(PLAY, "def play(tiles)\n return 0"), "SyntaxError"),
+    "runs_nothing.ipynb": (notebook("%run logic.py", PLAY), "logic.py"),
     "damaged.ipynb": ("{", "JSONDecodeError"),
 }
 

@@ -56,7 +56,8 @@ class CaseRunner:
                 if (failure := self._try(case, limit)) is not None:
                     return failure
                 self._passes += 1
-        return Report(True, f"Correct: {self._name} passed all {self._passes:,} cases.")
+        passed = f"all {self._passes:,} cases" if self._passes != 1 else "its one case"
+        return Report(True, f"Correct: {self._name} passed {passed}.")
 
     def check_boards(self, cases_of: Callable[[Mask], Iterable[Case]]) -> Report:
         """Check the cases of many layouts of mines, and make a failing one as small as can be."""

@@ -3,10 +3,11 @@
 import os
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from ..running.errors import BadAgentError
-from ..running.statements import read_statements
+from ..running.statements import code_cells, read_statements
 
 USUAL_FILES = ("agent.py", "main.py")
 #: What a browser, Canvas or Notepad adds to a name: "agent (2).py", "agent-1.py", "agent.py.txt".
@@ -26,6 +27,20 @@ def is_code(name: str) -> bool:
 def gives(text: str, name: str) -> bool:
     """Return whether some code, which need not be valid, seems to define or import `name`."""
     return bool(re.search(rf"\b(def|class|import|as) +{name}\b|\b{name} *=", text))
+
+
+def write_cell_files(notebook: Path) -> list[Path]:
+    """Write beside a notebook the files that its ``%%writefile`` cells make, if it lacks them."""
+    texts: dict[Path, str] = {}
+    with suppress(ValueError, LookupError, TypeError):  # a damaged one is reported when it is run
+        for _, cell in code_cells(notebook):
+            if magic := re.match(r"\s*%%writefile +(-a +)?(\w[\w.-]*) *\r?\n", cell):
+                path = notebook.with_name(magic[2])
+                texts[path] = (texts.get(path, "") if magic[1] else "") + cell[magic.end() :] + "\n"
+    missing = [path for path in texts if not path.exists()]
+    for path in missing:
+        path.write_text(texts[path], "utf-8")
+    return missing
 
 
 def choose_file(files: list[Path], file_name: str, name: str) -> tuple[Path, list[Path]]:

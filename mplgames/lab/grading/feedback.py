@@ -4,6 +4,7 @@ import base64
 import io
 from contextlib import suppress
 from html import escape
+from pprint import pformat
 
 from matplotlib.figure import Figure
 
@@ -54,7 +55,8 @@ def _picture(board: Rules) -> str:
     try:
         board.plot(ax=figure.add_axes((0, 0, 1, 1)))
     except ValueError:  # rules that no figure shows, or a board too large for one
-        return f"<pre>{escape(str(board)[:10_000])}</pre>"
+        text = pformat(board.get_state()) if str(board) == object.__repr__(board) else str(board)
+        return f"<pre>{escape(text[:10_000])}</pre>"
     figure.savefig(image := io.BytesIO(), format="png", bbox_inches="tight")
     data = base64.b64encode(image.getvalue()).decode()
     return f'<img alt="The board" src="data:image/png;base64,{data}">'

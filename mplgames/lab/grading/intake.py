@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..running.errors import BadAgentError, one_line, summarise
 from ..running.scripts import AgentFile
-from .choice import USUAL_FILES, choose_file, gives, is_code, plain_name
+from .choice import USUAL_FILES, choose_file, gives, is_code, plain_name, write_cell_files
 
 #: The limits on what one student hands in, once it is unpacked.
 MOST_MEGABYTES, MOST_FILES, MOST_FOLDERS_DEEP, MOST_ZIPS_DEEP = 500, 5000, 20, 3
@@ -60,6 +60,8 @@ class Student:
         """Copy the student's and the shared files into a new folder, and return the agent."""
         try:
             files = self._copy(self.entries, folder, [], 0)
+            for notebook in [each for each in files if each.suffix.lower() == ".ipynb"]:
+                files += write_cell_files(notebook)
             code = [path for path in files if is_code(path.name)]
             path, others = choose_file(code, *self.agent)
             self.file = path.relative_to(folder).as_posix()
@@ -106,6 +108,8 @@ class Student:
                 if depth == MOST_ZIPS_DEEP:
                     raise BadAgentError(f"it is over the limit of {MOST_ZIPS_DEEP} zips deep")
                 place = path.with_name(path.stem.replace(".", "_"))
+                if {each.parts[0] for each in inner} == {place.name} and not place.exists():
+                    place = place.parent  # it holds one folder, of its own name
                 files += self._copy(inner, place, sizes, depth + 1)
         return files
 

@@ -99,7 +99,9 @@ class Results:
         self._starts = np.cumsum([0, *(len(chunk.rows) for chunk in chunks)])
         rows = np.concatenate([np.empty(0, ROW), *(chunk.rows for chunk in chunks)])
         if (rows["score"] == rows["score"].round()).all() and (abs(rows["score"]) < 2**63).all():
-            rows = rows.astype([(key, "i8" if key == "score" else kind) for key, kind in ROW.descr])
+            rows = rows.astype(
+                [("score", "i8") if each[0] == "score" else each for each in ROW.descr]
+            )
         self._rows = read_only(rows)
         self.reasons = [reason for chunk in chunks for reason in chunk.reasons]
         self.opponent_reasons = [""] * len(rows)

@@ -1,36 +1,28 @@
-"""The process that holds one agent, and how it and the referee talk.
-
-Its messages are JSON, because reading a pickle would run a student's code beside the boards.
-"""
+"""The process that holds one agent, and answers the referee's questions."""
 
 import ctypes
 import faulthandler
-import io
-import json
 import os
-import pickle
 import signal
 import sys
-from collections.abc import Set
 from contextlib import ExitStack, suppress
-from functools import lru_cache
 from math import inf
 from pathlib import Path
 from reprlib import repr as brief
-from types import FunctionType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .chance import GlobalChance, seed_the_system_too
-from .contestant import AgentSeeds, LocalAgent, check_agent
-from .errors import BadAgentError, ForfeitError, describe, is_library, own_traceback
+from .channel import Channel
+from .contestant import LocalAgent, check_agent
+from .errors import BadAgentError, ForfeitError, describe, own_traceback
 from .parcel import Parcel
-from .scripts import AgentFile as AgentFile
+from .scripts import AgentFile
 from .timeout import TimeLimit
 
-#: The longest message that the referee reads, in bytes.
-LONGEST_MESSAGE = 64 * 10**6
+#: The places in a `clock`, which the three processes share: when the host must have replied,
+#: the seconds that it may add because it is importing, and its thinking time in this game.
+DEADLINE, IMPORT_ALLOWANCE, THINKING = range(3)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -65,41 +57,39 @@ class Order(NamedTuple):
 def serve(connection: Any, order: Order, clock: Any) -> None:
     """Load the agent, say whether that worked, and answer until the referee hangs up."""
 
-    def send(*message: Any) -> None:
-        connection.send_bytes(_ENCODER.encode(message).encode())
-
     def legal_moves() -> Any:
-        send("legal_moves")
-        return pickle.loads(connection.recv_bytes())[1]
+        channel.answer("legal_moves")
+        return channel.question()[1]
 
     def allow_for_import(*arguments: Any) -> None:
-        clock[1] = order.limits.import_timeout or inf
+        clock[IMPORT_ALLOWANCE] = order.limits.import_timeout or inf
 
     _set_apart(order.output)
+    channel = Channel(connection)
     if hasattr(os, "register_at_fork"):  # or the agent's own child could hide this one's death
-        os.register_at_fork(after_in_child=connection.close)
+        os.register_at_fork(after_in_child=channel.close)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
             player, notes = _load(order, stack)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
-            send("forfeit", 0.0, reason, own_traceback(error.__cause__ or error))
+            channel.answer("forfeit", (reason, own_traceback(error)))
             return
         sys.meta_path.insert(0, SimpleNamespace(find_spec=allow_for_import))
-        send("answer", 0.0, notes)
+        channel.answer("answer", notes)
         while True:
-            seeds, seen = pickle.loads(connection.recv_bytes())
+            seeds, seen = channel.question()
             if seeds is not None:
                 player.begin(seeds)
             try:
-                answer = player.ask(seen, legal_moves)
+                kind, value = "answer", player.ask(seen, legal_moves)
             except ForfeitError as forfeit:
-                send("forfeit", player.seconds, str(forfeit), forfeit.details)
-                continue
+                kind, value = "forfeit", (str(forfeit), forfeit.details)
+            clock[THINKING] = player.seconds
             try:
-                send("answer", player.seconds, answer)
+                channel.answer(kind, value)
             except Exception as error:
-                send("forfeit", player.seconds, f"illegal move {brief(answer)}: {error}", "")
+                channel.answer("forfeit", (f"illegal move {brief(value)}: {error}", ""))
 
 
 def _set_apart(output: Path) -> None:
@@ -121,7 +111,7 @@ def _set_apart(output: Path) -> None:
 def _load(order: Order, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
     seed_the_system_too()
     chance, notes = GlobalChance(), list[str]()
-    adapter = order.adapter and order.adapter.unpack()[0]
+    adapter = order.adapter.unpack()[0] if order.adapter else None
     chance.begin(0, "import")  # a file may draw random weights as it is imported
     if isinstance(order.agent, AgentFile):
         os.environ["MPLGAMES_HOME"] = str(order.output.with_name("records"))
@@ -134,56 +124,3 @@ def _load(order: Order, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
     player = LocalAgent(agent, chance, limit, adapter)
     player.passes_on = ()  # no Ctrl+C reaches this process
     return player, notes
-
-
-def receive(connection: Any) -> Any:
-    """Wait for a host's message."""
-    return json.loads(connection.recv_bytes(LONGEST_MESSAGE).decode())
-
-
-def _plain(value: Any) -> object:
-    if hasattr(value, "tolist"):  # an array, one of its numbers, or a tensor
-        return value.tolist()
-    if isinstance(value, Set):
-        return sorted(value, key=repr)
-    raise TypeError("an answer is made of numbers, strings, and lists, sets or arrays of them")
-
-
-_ENCODER = json.JSONEncoder(default=_plain)
-
-
-def question(seeds: AgentSeeds | None, seen: Any) -> bytes:
-    """Return the message that shows a host what a player sees, with the seeds of a new game."""
-    _QuestionPickler(file := io.BytesIO(), 5).dump((seeds, seen))
-    return file.getvalue()
-
-
-class _QuestionPickler(pickle.Pickler):
-    """Sends a user's classes and functions too, which the host cannot import."""
-
-    def reducer_override(self, item: Any) -> Any:
-        if type(item) is np.ndarray and item.dtype.kind in "biuf":  # 3 times as fast as its own way
-            return _array, (item.tobytes(), item.dtype.str, item.shape, item.flags.writeable)
-        if isinstance(item, type | FunctionType) and (parcel := _parcel_of(item)):
-            return _found_or_unpacked, (item.__module__, item.__qualname__, parcel)
-        return NotImplemented
-
-
-def _array(data: bytes, dtype: str, shape: tuple[int, ...], writeable: bool) -> Any:
-    return np.ndarray(shape, dtype, bytearray(data) if writeable else data)
-
-
-@lru_cache(maxsize=256)
-def _parcel_of(item: Any) -> bytes:
-    """Return a pickled parcel of a class or a function, or nothing if it is a library's."""
-    module = sys.modules.get(item.__module__)
-    is_named = "<" not in item.__qualname__ and item.__module__ != "__main__"
-    if module and is_named and is_library(getattr(module, "__file__", "<frozen>")):
-        return b""
-    return pickle.dumps(Parcel(item))
-
-
-@lru_cache(maxsize=256)
-def _found_or_unpacked(module: str, name: str, parcel: bytes) -> Any:
-    """Return the agent's own class of this name if it has imported one, as it would at home."""
-    return getattr(sys.modules.get(module), name, None) or pickle.loads(parcel).unpack()[0]

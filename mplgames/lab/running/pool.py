@@ -90,8 +90,8 @@ class _Referee:
             if not self.is_dismissed:
                 process.stdin.write(pickle.dumps((job, self._terms)))
                 process.stdin.flush()
-                while (message := pickle.load(process.stdout)) is None:  # one more game
-                    advance(1)
+                while isinstance(message := pickle.load(process.stdout), int):  # so many more games
+                    advance(message)
                 reply = message
         if isinstance(reply, Outcome):
             return reply

@@ -17,11 +17,13 @@ from time import monotonic
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from .chance import GlobalChance, seed_the_system_too
+from .channel import Channel
 from .contestant import AgentSeeds, timeout_reason
 from .errors import BadAgentError, ForfeitError, describe, is_library, one_line, without_libraries
-from .host import AgentFile, Limits, Order, question, receive
+from .host import DEADLINE, IMPORT_ALLOWANCE, THINKING, Limits, Order
 from .parcel import Parcel
-from .runner import Chunk, GameRunner, PlayedGame, as_tuples, pack
+from .runner import Chunk, GameRunner, PlayedGame, pack
+from .scripts import AgentFile
 from .supervisor import LATE, Supervisor, SupervisorLostError
 
 #: A host stops a late move itself, and says where it was. After this much longer it is killed.
@@ -88,7 +90,7 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
     supervisors = [Supervisor(method, orders, replies) for _ in range(players)]
     seed_the_system_too()
     libraries = [each for each in sys.path if is_library(each) or each in installed]
-    libraries = [each for each in libraries if each != os.getcwd()]
+    libraries = [each for each in libraries if Path(each).resolve() != Path.cwd()]
     jobs: queue.SimpleQueue[tuple[Job, Terms]] = queue.SimpleQueue()
 
     def leave() -> NoReturn:
@@ -106,7 +108,7 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
         finally:
             leave()
 
-    def reply(message: object = None) -> None:
+    def reply(message: object) -> None:
         pickle.dump(message, replies)
         replies.flush()
 
@@ -128,7 +130,7 @@ def _play(
     supervisors: list[Supervisor],
     folder: Path,
     libraries: list[str],
-    announce_game: Callable[[], None],
+    report_games: Callable[[int], None],
 ) -> Outcome:
     details: list[str] = []
 
@@ -139,7 +141,7 @@ def _play(
         return stack.enter_context(closing(RemoteAgent(order, supervisors[side])))
 
     def games(agent: RemoteAgent, runner: GameRunner) -> Iterator[PlayedGame]:
-        over_limit = 0
+        over_limit, reported, next_report = 0, 0, 0.0
         for count, number in enumerate(job.numbers, 1):
             game = runner.play(number)
             if game.reason and not game.opponent_forfeited:
@@ -148,7 +150,9 @@ def _play(
             if isinstance(source, AgentFile) and over_limit == count == HOPELESS_GAMES:
                 reason = f"not played: it broke a limit in each of its first {count} games"
                 agent.standing_forfeit = ForfeitError(reason)
-            announce_game()
+            if monotonic() > next_report or count == len(job.numbers):
+                report_games(count - reported)
+                reported, next_report = count, monotonic() + 0.2
             yield game
 
     source: Any = ForfeitError(job.fault) if job.fault else job.agent
@@ -176,7 +180,7 @@ class RemoteAgent:
 
     def __init__(self, order: Order, supervisor: Supervisor) -> None:
         self._order, self._limits, self._supervisor = order, order.limits, supervisor
-        self._connection: Any = None
+        self._channel: Channel | None = None
         self._seeds: AgentSeeds | None = None
         self.seconds = 0.0
         self.notes: list[str] = []
@@ -184,10 +188,10 @@ class RemoteAgent:
 
     def load(self) -> bool:
         """Start the host if need be, and return whether the agent can be asked."""
-        if self._connection is None and self.standing_forfeit is None:
-            self._connection = self._supervisor.start_host(self._order)
+        if self._channel is None and self.standing_forfeit is None:
+            self._channel = Channel(self._supervisor.start_host(self._order))
             try:
-                self.notes = self._exchange(b"", self._limits.import_timeout, grace=0)
+                self.notes = list(self._exchange(None, self._limits.import_timeout, grace=0)[1])
             except ForfeitError as error:
                 self.standing_forfeit = ForfeitError(f"cannot import: {error}", error.details)
         return self.standing_forfeit is None
@@ -195,8 +199,10 @@ class RemoteAgent:
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
         self.load()
-        self._seeds, self.seconds = seeds, 0.0
-        os.truncate(self._order.output, 0)
+        self._seeds = seeds
+        self.seconds = self._supervisor.clock[THINKING] = 0.0
+        if os.path.getsize(self._order.output):
+            os.truncate(self._order.output, 0)
 
     def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
@@ -205,48 +211,44 @@ class RemoteAgent:
         seeds, self._seeds = self._seeds, None
         limits, before = self._limits, self.seconds
         wait = limits.move_timeout or limits.game_timeout
-        answer = self._exchange(question(seeds, seen), wait, GRACE_SECONDS, legal_moves)
+        kind, answer = self._exchange((seeds, seen), wait, GRACE_SECONDS)
+        if kind == "legal_moves":
+            kind, answer = self._exchange((None, legal_moves()), wait, GRACE_SECONDS)
         if self.seconds > (limits.game_timeout or inf):
             self._forfeit(f"timeout: the game took over {limits.game_timeout:g} s")
         # Only a slow answer can have printed much, and looking costs as much as a quick one.
         if self.seconds - before > 0.001 and (reason := self._order.too_much_output()):
             self.close()
             self._forfeit(reason)
-        return as_tuples(answer)
+        return answer
 
     def close(self) -> str:
         """Stop the agent's process. Return why it ended, if it already had."""
-        connection, self._connection = self._connection, None
-        if connection is None:
+        channel, self._channel = self._channel, None
+        if channel is None:
             return ""
-        with connection:
+        with closing(channel):
             return self._supervisor.stop_host()
 
-    def _exchange(
-        self, data: bytes, limit: float | None, grace: float, legal_moves: Callable[[], Any] = list
-    ) -> Any:
-        """Send a question, and return what the host answers within the limit."""
-        start = monotonic()
-        self._supervisor.set_deadline(start + (limit or inf) + grace)
+    def _exchange(self, question: Any, limit: float | None, grace: float) -> Any:
+        """Send any question, and return the kind and value of what the host replies in time."""
+        assert self._channel is not None
+        clock, start = self._supervisor.clock, monotonic()
+        clock[DEADLINE], clock[IMPORT_ALLOWANCE] = start + (limit or inf) + grace, 0
+        if question:
+            self._channel.ask(*question)
         try:
-            if data:
-                self._connection.send_bytes(data)
-            reply = receive(self._connection)
-        except (EOFError, OSError, ValueError, RecursionError):
-            reply = None
-        self._supervisor.set_deadline(inf)
-        match reply:
-            case ["answer", float(seconds), answer]:
-                self.seconds = seconds
-                return answer
-            case ["legal_moves"]:
-                return self._exchange(question(None, legal_moves()), limit, grace)
-            case ["forfeit", float(seconds), str(reason), str(details)]:
-                self.seconds = seconds
-                self._forfeit(reason, details)
-        self.seconds += monotonic() - start
-        reason = self.close()
-        self._forfeit(timeout_reason(limit) if reason == LATE else reason)
+            kind, value = self._channel.reply()
+        except (EOFError, OSError, ValueError, TypeError, RecursionError):
+            self.seconds += monotonic() - start
+            reason = self.close()
+            self._forfeit(timeout_reason(limit) if reason == LATE else reason)
+        finally:
+            clock[DEADLINE] = inf
+        self.seconds = clock[THINKING]
+        if kind == "forfeit":
+            self._forfeit(*map(str, value))
+        return kind, value
 
     def _forfeit(self, reason: str, details: str = "") -> NoReturn:
         with self._order.output.open("rb") as file:

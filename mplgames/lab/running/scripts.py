@@ -4,7 +4,12 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    FileFinder,
+    SourceFileLoader,
+)
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -18,6 +23,13 @@ from .timeout import OutOfTime, TimeLimit
 SPARE_SECONDS = 5.0
 #: The package that a submission's folder is, for ``from .logic import ...``.
 _PACKAGE = "_submission"
+
+
+class _Shell:
+    """Stands in for IPython's, and does nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *arguments: None
 
 
 class AgentFile(NamedTuple):
@@ -72,7 +84,7 @@ class AgentFile(NamedTuple):
         def find_in(folder: str) -> FileFinder:
             if not Path(folder).is_relative_to(self.root):
                 raise ImportError
-            return FileFinder(folder, (Loader, [".py"]))
+            return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (Loader, [".py"]))
 
         os.chdir(self.top)
         sys.argv, sys.path[:] = [str(self.path)], [*self.folders(), *libraries]
@@ -86,8 +98,9 @@ class AgentFile(NamedTuple):
         """Run a file's statements, apart from the demos that `names` do not depend on."""
         statements, is_notebook = read_statements(path)
         own = {each.stem for folder in self.folders() for each in Path(folder).iterdir()}
-        still_needed, demos = needed(statements, names, own | {""}), set(DEMO_NAMES)
-        vars(module).setdefault("display", print)
+        still_needed, demos = needed(statements, names, self.name, own | {""}), set(DEMO_NAMES)
+        if is_notebook:
+            vars(module).update(display=print, get_ipython=_Shell)
         for statement in statements:
             is_needed = statement in still_needed
             still_needed.discard(statement)

@@ -18,10 +18,10 @@ from typing import Any
 
 import psutil
 
-from .host import Order, serve
+from .host import DEADLINE, IMPORT_ALLOWANCE, Order, serve
 
 #: The seconds between looks at a host's time, memory and output.
-WATCH_SECONDS = 0.05
+WATCH_SECONDS = 0.1
 #: Why a host was stopped, if it missed its deadline.
 LATE = "late"
 _PR_SET_CHILD_SUBREAPER = 36
@@ -38,9 +38,8 @@ class Supervisor:
         context: Any = multiprocessing.get_context(method)
         self._control, other_end = context.Pipe()
         _close_in_forks(self._control, *private)
-        # The host's deadline, and the seconds that it may add because it is importing a module.
-        self._clock = context.RawArray("d", [inf, 0])
-        self._process = context.Process(target=_supervise, args=(other_end, self._clock, context))
+        self.clock = context.RawArray("d", [inf, 0, 0])
+        self._process = context.Process(target=_supervise, args=(other_end, self.clock, context))
         self._process.start()
         other_end.close()
         self._address = self._control.recv()
@@ -52,10 +51,6 @@ class Supervisor:
             return Client(self._address, authkey=multiprocessing.current_process().authkey)
         except (EOFError, OSError):
             raise SupervisorLostError from None
-
-    def set_deadline(self, time: float) -> None:
-        """Have the host stopped if this is not called again by then, on the monotonic clock."""
-        self._clock[:] = time, 0
 
     def stop_host(self) -> str:
         """Stop the host and all that it started. Return why it ended, if it already had."""
@@ -102,7 +97,7 @@ def _watch(host: Any, order: Order, control: Any, clock: Any) -> str:
     """Wait until a host ends, breaks a limit or is no longer wanted. Return any limit broken."""
     memory = order.limits.memory_limit
     while not wait([control, host.sentinel], WATCH_SECONDS) and host.is_alive():
-        if monotonic() > sum(clock):
+        if monotonic() > clock[DEADLINE] + clock[IMPORT_ALLOWANCE]:
             return LATE
         # The quick sum is too high, as it counts shared pages for each process that has them.
         if memory is not None and _megabytes(quick=True) > memory and _megabytes() > memory:
