@@ -98,7 +98,8 @@ class SudokuGame(Game):
         return Message(start) if self.history.cursor == 0 else super().message()
 
     def tools(self):
-        return (Button("retry", label="Start over", enabled=self.history.cursor > 0),)
+        start_over = Button("retry", label="Start over", enabled=self.history.cursor > 0)
+        return start_over, *super().tools()
 
 
 if __name__ == "__main__":

@@ -243,8 +243,10 @@ class GameHooks(Generic[B]):
         return usual
 
     def tools(self) -> tuple[Button, ...]:
-        """Return the game's own buttons on the toolbar."""
-        return ()
+        """Return the game's own buttons on the toolbar. By default, one that pauses any clock."""
+        paused, running = self.history.paused, self.history.clock.running
+        pause = Button("pause", icon="pause", lit=paused, enabled=paused or running)
+        return (pause,) if self.timed and not self.tick_seconds else ()
 
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons under the board."""

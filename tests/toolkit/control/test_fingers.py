@@ -72,3 +72,11 @@ def test_sudoku_is_played_by_touch(touch):
         player.leave()
         assert game.board.digits[cell] == digit
     assert player.stale_pixels() == 0
+
+
+@pytest.mark.parametrize("name", ["sudoku", "nonogram"])
+def test_a_timed_game_has_a_button_to_pause(name):
+    game = runpy.run_path(ROOT / "examples" / f"{name}.py")[f"{name.title()}Game"](seed=1)
+    game.play(*game.board.legal_moves[0])
+    Player(game).click("pause")
+    assert game.ui.paused
