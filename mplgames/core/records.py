@@ -218,11 +218,11 @@ class Recorder:
                     self._write(sync=entry is None or entry.kept)
 
     def _record_later_moves(self, board: Rules) -> None:
-        """Bring a record up to date, if play went on after its result, as it does in 2048."""
-        if self._has_new_moves and (result := self._result()):
-            self._record(board, result)
+        """Bring a record up to date, if play went on after its result or its best score."""
+        if self._has_new_moves and (entry := self._read()[1]):
+            self._record(board, entry.result)
 
-    def _record(self, board: Rules, result: str) -> None:
+    def _record(self, board: Rules, result: str | None) -> None:
         """Store the game as it stands on `board`, with its figures and its moves."""
         history, entry = self._history.copy(), self._entry(board)
         seconds = history.clock.elapsed

@@ -37,6 +37,7 @@ class Session(Generic[B]):
         self.listeners: list[Callable[[Event], None]] = []
         self.find_stored: Callable[[B], History[B] | None] = lambda board: None
         self._later: list[History[B]] = []
+        self._settings_just_changed = False  # then undo takes back that, and not a move
         # The game with moves that was left last, for each set of settings.
         self._left: dict[str, History[B]] = {}
         history.listen(self._announce)
@@ -80,11 +81,13 @@ class Session(Generic[B]):
         if key == settings_key(self.board.settings):
             if self.board.over:
                 self.restart(board)
-        elif (left := self._left.get(key)) and left.under_way:
+            return
+        if (left := self._left.get(key)) and left.under_way:
             self.open(left)
         else:
             stored = None if board.known else self.find_stored(board)
             self.open(stored or History.of(board))
+        self._settings_just_changed = True
 
     def open(self, history: History[B]) -> None:
         """Go on to another game. `undo` brings the present one back."""
@@ -103,7 +106,7 @@ class Session(Generic[B]):
 
         Given a `player`, go back to that player's last turn.
         """
-        if self.history.cursor:
+        if self.history.cursor and not self._settings_just_changed:
             self.history.note_aid("undo")
             self._seek_turn(range(self.history.cursor - 1, -1, -1), player)
         elif self.earlier:
@@ -151,6 +154,8 @@ class Session(Generic[B]):
     def _announce(self, *events: Event) -> None:
         if Event.MOVE in events:
             self._later.clear()
+        if {Event.MOVE, Event.SEEK, Event.SWITCH}.intersection(events):
+            self._settings_just_changed = False
         # Listener by listener: records and journals hear all of a move before a later
         # listener, such as a user's callback, can fail or restart the game.
         for listener in list(self.listeners):

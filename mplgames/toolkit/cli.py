@@ -118,7 +118,10 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
         for warning in warnings:
             game.warn(warning)
         if kept:
-            Journal(session, game.warn)
+            journal = Journal(session, game.warn)
+            each_second = game.fig.canvas.new_timer(1000, [(journal.write_clock, (), {})])
+            if game.timed:
+                each_second.start()
         if kept and remembers:
             _keep_remembering(game, session)
         if agent:

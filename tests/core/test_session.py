@@ -140,3 +140,16 @@ def test_joined_moves_are_one_undo_and_one_redo_and_stay_so_in_a_save(tmp_path):
     for each in (session, Session(read_save(tmp_path / "game.json"))):
         steps = [each.undo] * 3 + [each.redo] * 3
         assert [step() and each.board.flags.sum() for step in steps] == [4, 1, 0, 1, 4, 6]
+
+
+def test_undo_takes_back_a_change_of_level_that_led_to_an_unfinished_game():
+    session = Session(History(minesweeper.Board("expert")))
+    games = []
+    for level in ("intermediate", "expert"):
+        session.history.play(("reveal", 3, 3))
+        games.append(session.history)
+        session.change_settings(session.board.fresh(level=level))
+    assert (session.undo(), session.history) == (True, games[1])
+    assert [(game.cursor, game.aid) for game in games] == [(1, None)] * 2
+    assert (session.redo(), session.history) == (True, games[0])
+    assert (session.undo(), session.history.cursor) == (True, 0)

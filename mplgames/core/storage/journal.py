@@ -99,6 +99,11 @@ class Journal:
         session.listeners.append(self._hear)
         session.find_stored = self._find_stored
 
+    def write_clock(self) -> None:
+        """Note a running clock, so that a killed game keeps the time since its last move."""
+        if self._history.clock.running:
+            self._write(self._history, Event.SEEK)
+
     def _hold(self, games: SlotGames) -> None:
         self._held.append(games)
         self._slot_of.update(dict.fromkeys(games.files, games))

@@ -61,6 +61,14 @@ def test_a_game_comes_back_with_its_clock_and_undo_history(now):
     assert again.redo()
 
 
+def test_a_killed_game_keeps_the_time_since_its_last_move(now):
+    session = played(3)
+    now[0] += 9
+    session.journal.write_clock()
+    die(session)
+    assert resume(tiles()).history.clock.elapsed == 9
+
+
 def test_an_unaided_game_stays_unaided_and_a_hint_is_not_forgotten():
     die(played(5))
     session = kept(resume(tiles()))

@@ -452,7 +452,7 @@ def test_a_row_and_its_replay_are_always_of_one_moment(tmp_path_factory, monkeyp
         has_row = any(entry.id == session.history.id for entry in recorder.summary().games)
         assert not (has_row and recorder.outcome.startswith("Not"))
     session.close()
-    assert all(entry.kept for each in summaries() for entry in each.games if entry.result)
+    assert all(entry.kept for each in summaries() for entry in each.games)
 
 
 class Corridor(Rules):
