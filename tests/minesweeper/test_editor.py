@@ -330,6 +330,17 @@ def test_a_kept_position_is_offered_at_the_next_start(edit, home):
     assert "kept" not in player.words
 
 
+def test_a_kept_position_remembers_its_file(edit):
+    PATTERN.write("week 12.mine")
+    first = edit(path="week 12.mine", keep=True)
+    first.keys("]")
+    player = edit(START, keep=True)
+    player.click("Open")
+    player.keys("ctrl+s")
+    player.click("Replace")
+    assert Position.read("week 12.mine") == first.game.position
+
+
 def test_a_data_folder_that_cannot_be_written_stops_no_edit(edit, home, capsys):
     home.write_text("a file, not a folder")
     player = edit(keep=True)

@@ -203,13 +203,12 @@ class Editor(PositionView[Draft]):
         name, self._panel = files.shortened(path.name), None
         try:
             draft = Draft.of(files.read(path))
+            self._document = Document.of_backup(path) if path in backups() else Document(path)
         except (OSError, ValueError) as error:
             self.say(f"{name} was not opened: {_cause(error, path)}", "danger")
             return
-        if path in backups():
-            self._document = Document(backup=path)
-        else:
-            self._document, self._stored[path] = Document(path), draft.position
+        if not self._document.backup:
+            self._stored[path] = draft.position
         super().new_game(draft)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")

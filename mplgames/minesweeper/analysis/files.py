@@ -1,5 +1,6 @@
 """The analysis board's files and backups, and the panels that ask which file."""
 
+import json
 import os
 from dataclasses import dataclass
 from itertools import count
@@ -33,12 +34,20 @@ class Document:
     path: Path | None = None
     backup: Path | None = None
 
+    @classmethod
+    def of_backup(cls, backup: Path) -> "Document":
+        """Return the document that a backup was kept for. Its first line names any file."""
+        name = decode(read_bytes(backup, MAX_MEGABYTES)).partition("\n")[0].partition("> from ")[2]
+        return cls(Path(json.loads(name)) if name else None, backup)
+
     def back_up(self, position: Position) -> None:
         """Write the backup, over any earlier one."""
         if self.backup is None:
             self.backup = unused_name(home() / "positions" / "unsaved.txt", position)
         self.backup.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.backup, f"{position!r}\n".encode(), sync=False)
+        origin = f" from {json.dumps(str(self.path))}" if self.path else ""
+        text = f"{position!r}\n".replace(">", f">{origin}", 1)
+        write_atomically(self.backup, text.encode(), sync=False)
 
     def drop_backup(self) -> None:
         """Delete the backup, if there is one."""
