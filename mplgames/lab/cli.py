@@ -5,7 +5,6 @@ import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from ..core import agents as general_agents
@@ -15,6 +14,7 @@ from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
 
 if TYPE_CHECKING:
+    from .named import Named
     from .results.comparison import Comparison
     from .results.results import Results
 
@@ -90,7 +90,6 @@ def _scores(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
     from .evaluation import evaluate
-    from .named import Named
     from .results.comparison import Comparison
     from .results.results import GameResult
     from .results.spreadsheet import write_csv
@@ -98,8 +97,7 @@ def _evaluate(args: argparse.Namespace) -> None:
 
     played = {}
     with ExitStack() as stack:
-        options, built_in = _options(args, stack, args.agents)
-        agents = {text: Named(text, *built_in) for text in args.agents}
+        options, agents = _options(args, stack, args.agents)
         for agent in agents.values():
             check_agent(agent.value)
         for text, agent in agents.items():
@@ -131,27 +129,26 @@ def _grade(args: argparse.Namespace) -> None:
 
 def _options(
     args: argparse.Namespace, stack: ExitStack, agents: list[str]
-) -> tuple[dict[str, Any], list[ModuleType]]:
-    """Return the arguments that both commands share, and the modules of the game's own agents."""
+) -> tuple[dict[str, Any], dict[str, "Named"]]:
+    """Return the arguments that both commands share, and the agents. `stack` keeps them usable."""
     from .named import Named
 
-    def find(text: str) -> Any:
-        stack.enter_context((named := Named(text, *built_in)).in_use())
-        return named.value
-
     _check_outputs(args)
-    built_in: list[ModuleType] = [general_agents]
     if args.game and ":" in args.game:
-        rules = find(args.game)
+        own = Named(args.game, general_agents)
+        stack.enter_context(own.in_use())  # at once, as the other files may import it
+        rules, built_in = own.value, general_agents
     else:
         game = _choose_game(args, agents)
-        rules, built_in = game.module("board").Board, [game.module("agents")]
+        rules, built_in = game.module("board").Board, game.module("agents")
     options = cli.given(args, "games", "seed", "max_moves", "openings", "move_timeout")
     options |= {"board": _board(rules, args), "n_jobs": args.jobs, "progress": sys.stderr.isatty()}
-    for option in ("opponent", "adapter", "mark"):
-        if text := getattr(args, option, None):
-            options[option] = find(text)
-    return options, built_in
+    players = {text: Named(text, built_in) for text in agents}
+    texts = {option: getattr(args, option, None) for option in ("opponent", "adapter", "mark")}
+    for option, named in [(key, Named(text, built_in)) for key, text in texts.items() if text]:
+        stack.enter_context(named.in_use())
+        options[option] = named.value
+    return options, players
 
 
 def _table(game: BuiltInGame) -> tuple[Setting, ...]:

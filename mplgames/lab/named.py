@@ -14,13 +14,13 @@ from .running.scripts import AgentFile
 
 
 class Named:
-    """What `text` names, as `value`. A bare name is looked for in the modules `built_in`.
+    """What `text` names, as `value`. A bare name is looked for in the module `built_in`.
 
     Two files may each have a ``helpers.py``, so the modules that this one imports are loaded only
     inside `in_use`. Chance that is drawn on import is seeded.
     """
 
-    def __init__(self, text: str, *built_in: ModuleType) -> None:
+    def __init__(self, text: str, built_in: ModuleType) -> None:
         source, _, name = text.rpartition(":")
         path = Path(source).expanduser().absolute()
         is_file = path.suffix.lower() in (".py", ".ipynb")
@@ -32,21 +32,17 @@ class Named:
                 chance.begin(0, self)
                 if is_file:
                     self.value: Any = AgentFile(path, name, path.parent, path.parent).load(notes)
-                    built_in = ()
-                elif source:
-                    built_in = (import_module(source),)
+                elif hasattr(module := import_module(source) if source else built_in, name):
+                    self.value = getattr(module, name)
+                else:
+                    problem = f"{module.__name__} has no function {name!r}"
+                    raise BadAgentError(f"{problem}: give module:function or file.py:function")
         except BadAgentError:
             raise
         except (Exception, SystemExit) as error:  # whatever the file raises
             raise ValueError(f"cannot import {source}: {describe(error)}") from None
         for note in notes:
             print(f"Passed over {note}", file=sys.stderr)
-        if not is_file:
-            if not (found := [getattr(each, name) for each in built_in if hasattr(each, name)]):
-                raise ValueError(
-                    f"{source or 'the game'} has no function {name!r}: give module:function"
-                )
-            self.value = found[0]
 
     def in_use(self) -> AbstractContextManager[None]:
         """Return a context in which its modules, and its neighbours, can be imported."""

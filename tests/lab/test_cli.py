@@ -1,5 +1,6 @@
 import csv
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -98,3 +99,19 @@ def test_ctrl_c_shows_the_finished_games_and_exits_with_130(run, tmp_path, capsy
     with pytest.raises(SystemExit, match="130"):
         run("simple stopped.py:play")
     assert "stopped.py:play was interrupted" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_agent_and_its_opponent_each_have_their_own_helpers(run, tmp_path, jobs):
+    for student, col in (("ann", 0), ("bo", 9)):
+        (tmp_path / student).mkdir()
+        (tmp_path / student / "helpers.py").write_text(f"COL = {col}")
+        agent = "import helpers\ndef play(board): return 'drop', helpers.COL"
+        (tmp_path / student / "agent.py").write_text(agent)
+    game = Path(__file__).parents[2] / "examples" / "connect_four.py"
+    (tmp_path / "four.py").write_bytes(game.read_bytes())
+    players = "ann/agent.py:play --opponent bo/agent.py:play"
+    output = run(f"{players} --game four.py:ConnectFour --jobs {jobs} --csv games.csv")
+    assert "the opponent of ann/agent.py:play forfeited 5" in output
+    for row in csv.DictReader((tmp_path / "games.csv").read_text().splitlines()):
+        assert (row["won"], row["opponent_forfeit"][:12]) == ("True", "illegal move")

@@ -109,6 +109,7 @@ def test_whatever_has_no_row_is_named(download):
         ({"bot.py": "def play(:", "notes.py": ""}, "bot.py"),
         ({"hw.ipynb": NOTEBOOK, ".ipynb_checkpoints/a.ipynb": NOTEBOOK, "a.py": ""}, "hw.ipynb"),
         ({"bot.py": PLAY, "env/pyvenv.cfg": "", "env/lib/agent.py": PLAY}, "bot.py"),
+        ({"bot.py": PLAY, ".history/bot_1.py": PLAY}, "bot.py"),
         ({"bot.py": PLAY, "model.zip": zipped({"weights": ""})}, "bot.py"),
         ({"baseline.py": PLAY, "src/agent.py": PLAY}, "both baseline.py and src/agent.py could"),
         ({"agent.py": PLAY, "agent (2).py": PLAY}, "could be meant"),
@@ -123,8 +124,13 @@ def test_the_rule_for_the_file(files, expected, download, tmp_path):
 
 
 def test_a_zipped_folder_is_a_class_and_a_zipped_project_is_one_student(tmp_path):
-    for files, names in [(["ann.py", "bo.py"], ["ann", "bo"]), (["agent.py", "bo.py"], ["work"])]:
-        (tmp_path / "work.zip").write_bytes(zipped({f"top/{name}": PLAY for name in files}))
+    for files, names in [
+        (["top/ann.py", "top/bo.py"], ["ann", "bo"]),
+        (["top/agent.py", "top/bo.py"], ["top"]),
+        (["agent.py", "bo.py"], ["work"]),
+        (["agent.py", "bo_1_2_a.py"], ["agent", "bo"]),
+    ]:
+        (tmp_path / "work.zip").write_bytes(zipped(dict.fromkeys(files, PLAY)))
         found = read_download(tmp_path / "work.zip", ("", "play"), [])
         assert [student.name for student in found.students] == names
 

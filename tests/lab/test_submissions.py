@@ -3,9 +3,11 @@
 import csv
 import json
 import multiprocessing
+import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mplgames import evaluate, game2048, grade, minesweeper
@@ -199,3 +201,28 @@ def test_the_command_takes_a_game_an_opponent_an_adapter_and_a_mark(tmp_path, mo
     assert (ann["wins"], ann["opponent_forfeits"]) == ("4", "2")
     assert (bo["mark"], bo["draws"], "ZeroDivisionError" in bo["notes"]) == ("", "2", True)
     assert not {"bidding", "teacher"} & set(sys.modules)
+
+
+CS50 = """
+class MinesweeperAI:
+    def __init__(self, height=8, width=8):
+        self.cells = [(row, col) for row in range(height) for col in range(width)]
+    def add_knowledge(self, cell, count):
+        assert type(count) is int
+        self.cells.remove(cell)
+    def make_safe_move(self):
+        return None
+    def make_random_move(self):
+        return self.cells[0]
+"""
+
+
+def test_the_manuals_adapter_for_cs50(tmp_path):
+    recipe = re.search("def cs50.*?return play", (ROOT / "docs/grading.md").read_text(), re.DOTALL)
+    exec(recipe[0], names := {})
+    runner = "import pygame\nfrom minesweeper import MinesweeperAI"
+    hand_in(tmp_path, {"ann/minesweeper.py": CS50, "ann/runner.py": runner})
+    board = minesweeper.Board("beginner")
+    marks = grade(tmp_path, board, 8, agent="MinesweeperAI", adapter=names["cs50"], progress=False)
+    expected = evaluate(lambda position: np.argwhere(position.covered)[0], board, 8)
+    assert (marks["ann"].scores.tolist(), marks["ann"].forfeits) == (expected.scores.tolist(), [])

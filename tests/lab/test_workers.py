@@ -110,7 +110,8 @@ def test_one_job_and_the_exercises_need_no_psutil_and_no_threads(tmp_path):
         "import signal, sys, threading\nsys.modules['psutil'] = None\n"
         "def refuse(thread): raise RuntimeError('no threads')\n"
         "threading.Thread.start = refuse\nvars(signal).pop('setitimer', 0)\n"
-        "from mplgames import evaluate, game2048\nfrom mplgames.lab.exercises import check_merge\n"
+        "from mplgames import evaluate, game2048, grade\n"
+        "from mplgames.lab.exercises import check_merge\n"
         "assert evaluate(game2048.agents.greedy, game2048.Board(2), 3, n_jobs=1).mean_score\n"
         "check_merge(game2048.merge_line).assert_passed()"
     )

@@ -27,7 +27,9 @@ _LAYOUTS = (
     rf"(?P<name>.*?)_(?P<late>LATE_)?(?P<id>\d+)_{_CANVAS_FILE}",
 )
 #: What systems and tools leave behind, which is dropped without a word.
-_LITTER = re.compile(r"__MACOSX|__pycache__|\.ipynb_checkpoints|\.git|\.DS_Store|Thumbs\.db|\._.*")
+_LITTER = re.compile(
+    r"__MACOSX|__pycache__|site-packages|\.ipynb_checkpoints|\.git|\.DS_Store|Thumbs\.db|\._.*"
+)
 _DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".zip", "")
 
 
@@ -62,7 +64,10 @@ class Student:
             files = self._copy(self.entries, folder, [], 0)
             for notebook in [each for each in files if each.suffix.lower() == ".ipynb"]:
                 files += write_cell_files(notebook)
-            code = [path for path in files if is_code(path.name)]
+            visible = (
+                each for each in files if "/." not in each.relative_to(folder.parent).as_posix()
+            )
+            code = [path for path in visible if is_code(path.name)]
             path, others = choose_file(code, *self.agent)
             self.file = path.relative_to(folder).as_posix()
             self.passed_over += [each.relative_to(folder).as_posix() for each in others]
@@ -139,7 +144,7 @@ def read_download(path: Path, agent: tuple[str, str], shared: Iterable[Path]) ->
     skipped = []
     for top, group in tops.items():
         is_folder = len(group[0].parts) > 1
-        found = next(filter(None, (re.fullmatch(layout, top) for layout in _LAYOUTS)), None)
+        found = _match_layout(top)
         name, student_id = re.sub(r"(\.py)?\.[^.]*$", "", top) if not is_folder else top, ""
         if found:
             name, student_id = found["name"], found["id"]
@@ -167,18 +172,22 @@ def read_download(path: Path, agent: tuple[str, str], shared: Iterable[Path]) ->
 
 def _top_entries(path: Path, file_name: str) -> list[Entry]:
     """Return a download's entries, each of whose paths begins with a student's file or folder."""
-    whole = [Entry((path.name,), path)]
+    as_one = [Entry((path.name,), path)]
     if path.is_dir() or not _is_zip(path.name):
-        return list_entries(path) if path.is_dir() else whole
+        return list_entries(path) if path.is_dir() else as_one
     entries = list_entries(path)
-    while (  # a folder that was zipped whole
-        len(tops := {entry.parts[0] for entry in entries}) == 1
-        and all(len(entry.parts) > 1 for entry in entries)
-        and not re.fullmatch(_LAYOUTS[1], tops.pop())
-    ):
-        entries = [_moved(each, each.parts[1:]) for each in entries if each.parts[1]]
-    is_one_project = any(plain_name(e.parts[0]) in (*USUAL_FILES, file_name) for e in entries)
-    return whole if is_one_project else entries
+    while not any(map(_match_layout, tops := {entry.parts[0] for entry in entries})):
+        if {*map(plain_name, tops)} & {*USUAL_FILES, file_name or "agent.py"}:
+            return as_one
+        if len(tops) != 1 or any(len(entry.parts) == 1 for entry in entries):
+            break
+        # A folder that was zipped whole.
+        as_one, entries = entries, [_moved(e, e.parts[1:]) for e in entries if e.parts[1]]
+    return entries
+
+
+def _match_layout(name: str) -> re.Match[str] | None:
+    return next(filter(None, (re.fullmatch(layout, name) for layout in _LAYOUTS)), None)
 
 
 def _shared_entries(path: Path) -> list[Entry]:

@@ -14,12 +14,13 @@ from ..results.comparison import Comparison
 from ..results.results import Results
 from ..results.spreadsheet import write_csv
 from ..running.errors import describe, one_line
-from ..running.referee import Outcome
 from ..running.schedule import Schedule
 from .intake import Download, Student
 
 if TYPE_CHECKING:
     import pandas
+
+    from ..running.referee import Outcome
 
 #: A teacher's function from a submission's results to its mark.
 Marker = Callable[[Results], Any]
@@ -51,7 +52,7 @@ class Marks(Comparison):
     """
 
     def __init__(
-        self, download: Download, outcomes: list[Outcome], schedule: Schedule, mark: Marker
+        self, download: Download, outcomes: "list[Outcome]", schedule: Schedule, mark: Marker
     ) -> None:
         super().__init__({})
         self.shared, self.skipped = download.shared, download.skipped
@@ -116,7 +117,7 @@ class Marks(Comparison):
         return Table(table, notes, left=(0, len(table[0]) - 1))
 
 
-def _row(student: Student, results: Results, outcome: Outcome, marker: Marker) -> dict[str, Any]:
+def _row(student: Student, results: Results, outcome: "Outcome", marker: Marker) -> dict[str, Any]:
     mark, notes = None, []
     if passed_over := student.passed_over + outcome.notes:
         more = f"; and {len(passed_over) - 5:,} more" if passed_over[5:] else ""

@@ -13,8 +13,6 @@ from ...core.validation import boolean, real_number
 from ..running.contestant import Adapter, check_agent
 from ..running.host import Limits
 from ..running.parcel import Parcel, own_modules
-from ..running.pool import play_jobs
-from ..running.referee import Job, Terms
 from ..running.schedule import Schedule
 from ..running.workers import worker_count
 from .choice import is_code
@@ -74,6 +72,9 @@ def grade(
     output_limit : float or None
         The megabytes that it may print in one game.
     """
+    from ..running.pool import play_jobs  # not at the top, as JupyterLite has no processes
+    from ..running.referee import Job, Terms
+
     schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
     if not name.isidentifier():

@@ -127,8 +127,10 @@ def importing_from(folders: Iterable[str], modules: dict[str, ModuleType]) -> It
     try:
         yield
     finally:
-        if sys.modules.keys() - before.keys() - modules.keys():
-            modules |= {name: each for name, each in own_modules().items() if name not in before}
+        if sys.modules != before | modules:
+            modules |= {
+                name: it for name, it in own_modules().items() if before.get(name) is not it
+            }
         for name in modules:
             sys.modules.pop(name, None)
         sys.modules.update({name: before[name] for name in modules if name in before})
