@@ -11,7 +11,6 @@ from ...core.rules import Rules
 from ...core.storage.files import FilePath
 from ...core.validation import boolean, real_number
 from ..running.contestant import Adapter, check_agent
-from ..running.host import Limits
 from ..running.parcel import Parcel, own_modules
 from ..running.schedule import Schedule
 from ..running.workers import worker_count
@@ -72,7 +71,8 @@ def grade(
     output_limit : float or None
         The megabytes that it may print in one game.
     """
-    from ..running.pool import play_jobs  # not at the top, as JupyterLite has no processes
+    from ..running.host import Limits  # not at the top, as JupyterLite has no processes
+    from ..running.pool import play_jobs
     from ..running.referee import Job, Terms
 
     schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)

@@ -11,6 +11,7 @@ import pickle
 import sys
 from collections.abc import Set
 from functools import lru_cache
+from multiprocessing.reduction import recv_handle, send_handle
 from types import FunctionType
 from typing import Any
 
@@ -28,11 +29,9 @@ class Channel:
     """One end of a `multiprocessing` connection."""
 
     def __init__(self, connection: Any) -> None:
-        self.close = connection.close
-        self._send, self._receive = connection.send_bytes, connection.recv_bytes
-        if os.name == "posix":  # its own methods take as long as a quick agent's move
-            self._file = open(connection.fileno(), "rb", closefd=False)  # noqa: SIM115
-            self._send, self._receive = self._write, self._read
+        self._connection = _Pipes(connection) if sys.platform == "linux" else connection
+        self.close = self._connection.close
+        self._send, self._receive = self._connection.send_bytes, self._connection.recv_bytes
 
     def ask(self, seeds: Any, seen: Any) -> None:
         """Send what a player sees, and the seeds if a game begins."""
@@ -60,16 +59,31 @@ class Channel:
         data = self._receive(LONGEST_REPLY)
         return (_remembered_value if len(data) < 40 else _value)(data)
 
-    def _write(self, data: bytes) -> None:
+
+class _Pipes:
+    """Swaps a connection for two plain pipes, which saves as much time as a quick move takes."""
+
+    def __init__(self, connection: Any) -> None:
+        ours, theirs = os.pipe()
+        with connection:
+            send_handle(connection, theirs, 0)
+            os.close(theirs)
+            self._incoming, self._outgoing = open(ours, "rb"), recv_handle(connection)  # noqa: SIM115
+
+    def send_bytes(self, data: bytes) -> None:
         data = len(data).to_bytes(4) + data
         while data:
-            data = data[os.write(self._file.fileno(), data) :]
+            data = data[os.write(self._outgoing, data) :]
 
-    def _read(self, longest: int = 2**32) -> bytes:
-        size = int.from_bytes(self._file.read(4))
+    def recv_bytes(self, longest: int = 2**32) -> bytes:
+        size = int.from_bytes(self._incoming.read(4))
         if not 0 < size <= longest:
             raise EOFError
-        return self._file.read(size)
+        return self._incoming.read(size)
+
+    def close(self) -> None:
+        self._incoming.close()
+        os.close(self._outgoing)
 
 
 def _plain(value: Any) -> object:

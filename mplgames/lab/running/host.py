@@ -66,8 +66,6 @@ def serve(connection: Any, order: Order, clock: Any) -> None:
 
     _set_apart(order.output)
     channel = Channel(connection)
-    if hasattr(os, "register_at_fork"):  # or the agent's own child could hide this one's death
-        os.register_at_fork(after_in_child=channel.close)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
             player, notes = _load(order, stack)

@@ -189,7 +189,7 @@ class RemoteAgent:
     def load(self) -> bool:
         """Start the host if need be, and return whether the agent can be asked."""
         if self._channel is None and self.standing_forfeit is None:
-            self._channel = Channel(self._supervisor.start_host(self._order))
+            self._channel = self._supervisor.start_host(self._order)
             try:
                 self.notes = list(self._exchange(None, self._limits.import_timeout, grace=0)[1])
             except ForfeitError as error:

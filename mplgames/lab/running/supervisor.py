@@ -18,6 +18,7 @@ from typing import Any
 
 import psutil
 
+from .channel import Channel
 from .host import DEADLINE, IMPORT_ALLOWANCE, Order, serve
 
 #: The seconds between looks at a host's time, memory and output.
@@ -44,11 +45,11 @@ class Supervisor:
         other_end.close()
         self._address = self._control.recv()
 
-    def start_host(self, order: Order) -> Any:
-        """Start a host, and return the connection to it."""
+    def start_host(self, order: Order) -> Channel:
+        """Start a host, and return the channel to it."""
         try:
             self._control.send(order)
-            return Client(self._address, authkey=multiprocessing.current_process().authkey)
+            return Channel(Client(self._address, authkey=multiprocessing.current_process().authkey))
         except (EOFError, OSError):
             raise SupervisorLostError from None
 
