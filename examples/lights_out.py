@@ -13,23 +13,16 @@ class Lights(Rules):
 
     def __init__(self, size=5, *, seed=None):
         super().__init__(seed, size=size)
-        self.lit = np.zeros((size, size), bool)
+        self.shape, self.lit = (size, size), np.zeros((size, size), bool)
+        self.actions = [("press", row, col) for row, col in np.ndindex(self.shape)]
         rng = self.stable_rng()
         while not self.lit.any():  # scramble by pressing, so that there is always a solution
             for _ in range(2 * size):
                 self.flip(rng.integers(size), rng.integers(size))
 
     @property
-    def shape(self):
-        return self.lit.shape
-
-    @property
     def status(self):
         return "playing" if self.lit.any() else "won"
-
-    @property
-    def actions(self):
-        return [("press", row, col) for row, col in np.ndindex(self.shape)]
 
     def flip(self, row, col):
         rows, cols = np.indices(self.shape)
@@ -51,9 +44,8 @@ class LightsOut(Game):
         return board.lit[view]
 
     def look(self, lit):
-        if lit:
-            return Look("gold", (circle(0, 0, 0.2, "lightyellow"),), raised=True)
-        return Look(self.theme.covered, raised=True)
+        glow = (circle(0, 0, 0.2, "lightyellow"),) if lit else ()
+        return Look("gold" if lit else self.theme.covered, glow, raised=True)
 
     def describe(self, row, col):
         return "lit" if self.shown.lit[row, col] else "dark"
