@@ -8,8 +8,7 @@ import pytest
 from playing import Player
 
 from mplgames import Minesweeper, minesweeper
-from mplgames.toolkit import Game, Look, Rules, circle, move, text
-from mplgames.toolkit.control.checks import checked_codes, checked_look
+from mplgames.toolkit import Game, Look, Rules, circle, move
 from mplgames.toolkit.draw import raster
 from mplgames.toolkit.draw.cells import Cells
 from mplgames.toolkit.draw.scene import Scene
@@ -136,37 +135,3 @@ def test_values_reach_vector_files():
         game.fig.savefig(file := io.StringIO(), format="svg")
         counts.append(file.getvalue().count("<use"))
     assert counts[1] == counts[0] + 16
-
-
-@pytest.mark.parametrize(
-    ("answer", "words"),
-    [
-        (lambda: None, r"returned None, not a Look.*`return` missing"),
-        (lambda: "red", "returned 'red', not a Look"),
-        (lambda: Look("reddish"), "'reddish', is not a colour"),
-        (lambda: Look("red", text("3", "k")), "glyph is a single shape"),
-        (lambda: Look("red", "3"), "glyph is '3'"),
-        (lambda: Look("red", (text(3, "k"),)), r"text\(\) needs a string, not 3"),
-        (lambda: Look("red", (text("3", 0.5),)), "a shape in 0.5"),
-    ],
-)
-def test_a_wrong_look_names_its_hook(answer, words):
-    class Mine:
-        def look(self, code):
-            return answer()
-
-    with pytest.raises((TypeError, ValueError), match=r"^Mine\.look\(3\) .*" + words):
-        checked_look(Mine().look, 3)
-
-
-@pytest.mark.parametrize(
-    ("answer", "words"),
-    [(None, "None"), (np.zeros((9, 9)), r"an array of shape \(9, 9\)"), ([[1], [1, 2]], r"\[\[1")],
-)
-def test_wrong_codes_name_their_hook(answer, words):
-    class Mine:
-        def codes(self, board, view):
-            return answer
-
-    with pytest.raises(ValueError, match=rf"^Mine\.codes returned {words}.*shape \(2, 3\)"):
-        checked_codes(Mine().codes, None, np.s_[1:3, 0:3])
