@@ -19,7 +19,6 @@ const ANSWER_AFTER_MS = 1500;
 const REPLY_LOST_AFTER_MS = 5000;
 const USUAL_ROUND_TRIP_MS = 50; // TCP often holds a frame back for 40
 const MAX_UNHEARD = 4;
-const GONE_AFTER_MS = 3000;
 const MOTIONS = ["mousemove", "pointermove", "wheel"];
 const RELOAD_KEYS = /^(ctrl\+|shift\+)?f5$/;
 const SAVE_KEYS = /^(ctrl|cmd)\+s$/;
@@ -32,7 +31,7 @@ const STYLE = `
   user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent; }
 .mplgames canvas:focus-visible { outline: 2px solid #4c8dff80; outline-offset: -2px; }
 .mplgames pre { max-height: 15em; margin: 4px 0; overflow: auto; white-space: pre-wrap; }
-.mplgames pre:empty, .mplgames-covered { display: none !important; }
+.mplgames pre:empty { display: none; }
 .mplgames [aria-live] { position: absolute; top: 0; width: 1px; height: 1px; overflow: hidden;
   clip-path: inset(50%); }
 .mplgames [role=alert] { position: absolute; inset: 0; display: grid; place-content: center;
@@ -41,13 +40,11 @@ const STYLE = `
 /** One figure: its pixels, its views, and the line to Python. */
 export class Figure {
   /** @type {Set<View>} */ views = new Set();
-  /** @type {Set<Element>} */ covered = new Set();
   /** @type {Settings} */ settings = {};
   /** @type {Controls} */ controls = {};
   /** @type {ImageData | null} */ image = null;
   /** @type {Input[]} */ events = [];
   layout = { width: 0, ratio: 1 };
-  label = "";
   printed = "";
   painted = 0;
   arrivedAt = 0;
@@ -61,7 +58,6 @@ export class Figure {
   motionTimer = 0;
   focused = false;
   lastState = "";
-  lastViewAt = 0;
   answerTimer = 0;
   stateTimer = 0;
   queue = Promise.resolve();
@@ -140,7 +136,7 @@ export class Figure {
     for (const view of this.views) view.show(header, jpeg);
     jpeg?.close();
     if (header.to === null || this.isOwn(header.to)) deliver(header);
-    if (header.roll_call) [this.lastState, this.lastViewAt] = ["", performance.now()];
+    if (header.roll_call) this.lastState = "";
     if (header.roll_call || header.settings || header.layout) this.report();
     const [heard, took] = header.heard ?? [-1, 0];
     if (this.isOwn(heard)) {
@@ -167,32 +163,28 @@ export class Figure {
   }
 
   /** Tell Python how the figure is shown, once things have settled, if that has changed. */
-  report(delay = 0) {
+  report() {
     clearTimeout(this.stateTimer);
     this.stateTimer = setTimeout(() => {
       const shown = [...this.views].filter((view) => view.root.isConnected);
-      const roomiest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
-      const squeezed = roomiest > 0 && roomiest < (this.settings.width ?? this.layout.width) - 1;
-      const gone = !this.views.size && performance.now() - this.lastViewAt > GONE_AFTER_MS;
+      const widest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
+      const squeezed = widest > 0 && widest < (this.settings.width ?? this.layout.width) - 1;
       const hasKeys = shown.some((view) => view.canvas.matches(":focus"));
       this.focused = this.isPage ? document.hasFocus() : hasKeys;
       const toolbarHeight = shown[0]?.toolbar.root.offsetHeight ?? 0;
       const state = {
         visible: shown.length > 0 && !document.hidden,
         focused: this.focused,
-        gone,
-        covers: shown.some((view) => view.root.closest(".jp-NotebookPanel .jp-OutputArea-child")),
-        width: this.isPage ? document.body.clientWidth : squeezed ? roomiest : null,
+        width: this.isPage ? document.body.clientWidth : squeezed ? widest : null,
         height: this.isPage ? document.body.clientHeight - toolbarHeight : null,
         ratio: devicePixelRatio,
         touch: matchMedia("(pointer: coarse)").matches,
         clipboard: "clipboard" in navigator,
       };
-      if (!this.views.size && !gone) this.report(GONE_AFTER_MS);
       if (JSON.stringify(state) === this.lastState) return;
       this.lastState = JSON.stringify(state);
       this.send({ state });
-    }, delay);
+    });
   }
 
   /** Report each change of the window, of its zoom or of its screen. @param {AbortSignal} signal */
@@ -204,33 +196,6 @@ export class Figure {
     watchRatio();
     addEventListener("resize", () => this.report(), { signal });
     document.addEventListener("visibilitychange", () => this.report(), { signal });
-  }
-
-  /** Lay a view over each of JupyterLab's pictures of this figure. outputs.py says why. */
-  coverPictures() {
-    for (const view of this.views) {
-      if (view.covers && !view.root.closest(".jp-OutputArea")) view.remove();
-    }
-    for (const image of document.querySelectorAll(".jp-RenderedImage:not(.mplgames-covered) img")) {
-      const output = image.parentElement;
-      const label = atob(
-        image.getAttribute("src")?.match(/^data:image\/png;base64,(.{160})/)?.[1] ?? "",
-      );
-      if (!output || !label.includes(`${this.label} `)) continue;
-      output.classList.add("mplgames-covered");
-      this.covered.add(output);
-      if (label.includes(`${this.label} spare`)) continue;
-      const view = new View(this, true);
-      view.root.classList.add("jp-OutputArea-output");
-      output.after(view.root);
-      if (this.focused) view.canvas.focus({ preventScroll: true });
-    }
-  }
-
-  /** Give the page its pictures back. */
-  close() {
-    for (const view of this.views) view.remove();
-    for (const output of this.covered) output.classList.remove("mplgames-covered");
   }
 }
 
@@ -249,10 +214,9 @@ export class View {
   pressTimer = 0;
   scrolled = 0;
 
-  /** @param {Figure} figure  @param {boolean} covers whether it stands in for a picture */
-  constructor(figure, covers = false) {
+  /** @param {Figure} figure */
+  constructor(figure) {
     this.figure = figure;
-    this.covers = covers;
     const style = document.createElement("style");
     style.textContent = STYLE + TOOLBAR_STYLE;
     this.root.className = "mplgames";
@@ -274,7 +238,6 @@ export class View {
     this.sizes.disconnect();
     this.root.remove();
     this.figure.views.delete(this);
-    this.figure.lastViewAt = performance.now();
     this.figure.report();
   }
 
@@ -393,11 +356,12 @@ export class View {
     const wanted = keys
       ? keys.includes(isCharacter ? key.toLowerCase() : key)
       : SAVE_KEYS.test(key) || !NOT_TAKEN_BY_DEFAULT.test(key);
-    const taken = wanted && !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
+    const allowed = !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
+    const taken = wanted && allowed;
     if (isPage && event.key === "Tab" && !controls.toolbar) claim(event); // or it leaves the page
     if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
     if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
-    if (taken || isCharacter || (key === "escape" && (isPage || !keys))) {
+    if (taken || isCharacter || (allowed && !keys) || (isPage && key === "escape")) {
       this.down.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
     }
@@ -405,8 +369,6 @@ export class View {
       this.canvas.blur();
       /** @type {HTMLElement | null} */ (this.root.closest("[tabindex]"))?.focus();
     }
-    if (["control", "cmd"].includes(key) && !event.repeat)
-      this.figure.forward({ type: "shortcut" });
   }
 
   /** @param {string} code */
@@ -421,7 +383,7 @@ function isHover(event) {
   return event?.type === "mousemove" && !event.buttons;
 }
 
-/** Return whether it is a finger, or a stylus that touches with no button held. @param {PointerEvent} event */
+/** A stylus is a finger while it touches with no button held. @param {PointerEvent} event */
 function isFinger({ type, pointerType, button, buttons }) {
   const touches = type === "pointermove" ? buttons === 1 : button <= 0;
   return pointerType === "touch" || (pointerType === "pen" && touches);
@@ -433,11 +395,6 @@ function deliver({ copy, download }) {
   if (!download) return;
   const href = `data:application/octet-stream;base64,${download[1]}`;
   Object.assign(document.createElement("a"), { download: download[0], href }).click();
-}
-
-/** @param {Node} node */
-function hasImage(node) {
-  return node instanceof Element && (node.matches("img") || node.querySelector("img") !== null);
 }
 
 /** Keep an event from the browser and the notebook. @param {Event} event */
@@ -482,82 +439,4 @@ async function inflate(data, count) {
   for (let at = 0, part; (part = (await reader.read()).value); at += part.length)
     bytes.set(part, at);
   return new Int32Array(bytes.buffer);
-}
-
-/** Show the figure that this page's address names. */
-export function openPage() {
-  const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-  const post = (/** @type {object} */ message) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
-  };
-  const figure = new Figure(post, true);
-  const view = new View(figure);
-  view.canvas.style.outline = "none"; // it has the keys whatever is focused
-  document.body.append(view.root);
-  socket.binaryType = "arraybuffer";
-  socket.onopen = () => {
-    view.canvas.focus();
-    figure.watchWindow(view.stop.signal);
-    figure.lastState = "";
-    figure.startOver();
-    figure.report();
-  };
-  socket.onmessage = ({ data }) => {
-    const bytes = new Uint8Array(/** @type {ArrayBuffer} */ (data));
-    const end = bytes.indexOf(10);
-    figure.receive(
-      JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))),
-      bytes.slice(end + 1),
-    );
-    figure.queue.then(() => {
-      if (document.title !== figure.settings.title) document.title = figure.settings.title ?? "";
-      const [red, green, blue] = figure.image?.data ?? [];
-      document.body.style.background = `rgb(${red} ${green} ${blue})`;
-      document.body.style.color = red + green + blue < 384 ? "white" : "black";
-    });
-  };
-  socket.onclose = () => {
-    const textContent = "The program has stopped. Start it again, and open its new address.";
-    view.stop.abort();
-    view.root.style.position = "static";
-    view.root.append(Object.assign(document.createElement("div"), { role: "alert", textContent }));
-  };
-}
-
-/** What anywidget calls, once for each figure. */
-export default function () {
-  /** @type {Figure} */ let figure;
-  return {
-    /** @param {{model: {send: Function, on: Function, get: Function}}} context */
-    initialize({ model }) {
-      const stop = new AbortController();
-      const changes = new MutationObserver((records) => {
-        const nodes = records.flatMap((record) => [...record.addedNodes, ...record.removedNodes]);
-        if (nodes.some(hasImage)) figure.coverPictures();
-      });
-      figure = new Figure((message) => stop.signal.aborted || model.send(message), false);
-      figure.label = model.get("_label");
-      figure.watchWindow(stop.signal);
-      model.on("msg:custom", (/** @type {Header} */ header, /** @type {DataView[]} */ [data]) => {
-        figure.receive(
-          header,
-          new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice(),
-        );
-      });
-      changes.observe(document.body, { childList: true, subtree: true });
-      figure.coverPictures();
-      return () => {
-        stop.abort();
-        changes.disconnect();
-        figure.close();
-      };
-    },
-    /** @param {{el: HTMLElement}} context */
-    render({ el }) {
-      const view = new View(figure);
-      Object.assign(el.style, { minWidth: "0", maxWidth: "100%" });
-      el.append(view.root);
-      return () => view.remove();
-    },
-  };
 }

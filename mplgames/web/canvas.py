@@ -44,9 +44,9 @@ _one_callback_at_a_time = threading.RLock()
 
 
 @cache
-def script() -> str:
-    """Return the browser's half of the canvas, as one module."""
-    files = (Path(__file__).with_name(name) for name in ("toolbar.js", "canvas.js"))
+def script(*extra: str) -> str:
+    """Return the canvas's scripts and some extra ones as one module, since a widget takes one."""
+    files = (Path(__file__).with_name(name) for name in ("toolbar.js", "canvas.js", *extra))
     return re.sub(r"(?m)^import .*", "", "".join(file.read_text("utf-8") for file in files))
 
 
@@ -67,9 +67,6 @@ class Viewport(NamedTuple):
     height: float = inf
     ratio: float = 1
     touch: bool = False
-
-
-Room = Viewport
 
 
 class WebCanvas(FigureCanvasAgg):
@@ -108,6 +105,7 @@ class WebCanvas(FigureCanvasAgg):
         self._last_input: int | None = None  # its serial number, by which its tab knows a reply
         self._settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
         self._layout: dict[str, float] = {}
+        self._size: tuple[int, int] | None = None
         self._waiting_timers: list[Callable[[], None]] = []
         self._callback_thread: int | None = None
         self._batches = 0
@@ -117,15 +115,6 @@ class WebCanvas(FigureCanvasAgg):
         super().__init__(figure)
         self.callbacks.exception_handler = self._report
 
-    @property
-    def room(self) -> Viewport:
-        """The viewport."""
-        return self.viewport
-
-    @room.setter
-    def room(self, viewport: Viewport) -> None:
-        self.viewport = viewport
-
     # What a figure's code may use
 
     def configure(self, **settings: Any) -> None:
@@ -134,10 +123,10 @@ class WebCanvas(FigureCanvasAgg):
         Parameters
         ----------
         keys : list of str or None
-            The keys to take from the browser and the notebook, by matplotlib's names. The default,
-            None, takes all but shortcuts, function keys and Esc. F5 is never taken, and in a
-            notebook nor are Tab, Shift+Enter and the keys that save. Plain characters arrive even
-            if they are not taken. A key's place, such as "KeyW", is its ``guiEvent["code"]``.
+            The keys to take from the browser and the notebook, by matplotlib's names. With the
+            default, None, every key arrives, and all but shortcuts, function keys and Esc are
+            taken. F5 is left alone, and in a notebook so are Tab, Shift+Enter and the keys that
+            save. Plain characters always arrive. ``guiEvent["code"]`` is a key's place, as "KeyW".
         wheel : bool
             Whether to take the wheel from the page even with no ``scroll_event`` handler.
         width : float or None
@@ -207,9 +196,9 @@ class WebCanvas(FigureCanvasAgg):
             return
         began = perf_counter()
         with self.batch():
+            self._fit()
             self._drawing = True
             try:
-                self._fit()
                 FigureCanvasAgg.draw(self)
             finally:
                 self._draw_wanted = self._drawing = False
@@ -339,8 +328,8 @@ class WebCanvas(FigureCanvasAgg):
                 self._draw_wanted = True
         elif self.watched:
             self._stream.tell(roll_call=True)  # another tab may still be showing it
-        self._change("focused", state["focused"])
         self._set_watched(state["visible"])
+        self._change("focused", state["focused"])
 
     def _flush(self) -> None:
         self._stream.flush()
@@ -441,8 +430,8 @@ class WebCanvas(FigureCanvasAgg):
         if layout != self._layout:
             self._layout = layout
             self._stream.tell(layout=layout)
-        pixels = self._stream.pixels
-        if pixels is not None and pixels.shape[::-1] != self.get_width_height(physical=True):
+        before, self._size = self._size, self.get_width_height(physical=True)
+        if before not in (None, self._size):  # only once, since a handler may draw
             self.callbacks.process("resize_event", ResizeEvent("resize_event", self))
 
 

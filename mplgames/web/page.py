@@ -22,8 +22,7 @@ _PAGE = """<!doctype html>
 <link rel="icon" href="data:,">
 <title></title>
 <body style="margin: 0; height: 100dvh; display: grid; place-content: center; overflow: hidden">
-<script type="module" nonce="{nonce}">{script}
-openPage();</script>
+<script type="module" nonce="{nonce}">{script}</script>
 """
 
 
@@ -154,7 +153,7 @@ class _Page(RequestHandler):
         policy = f"script-src 'nonce-{nonce}'; frame-ancestors 'none'"
         self.set_header("Content-Security-Policy", policy)
         self.set_header("Cache-Control", "no-store")
-        self.write(_PAGE.format(nonce=nonce, script=script()))
+        self.write(_PAGE.format(nonce=nonce, script=script("page.js")))
 
 
 class _Socket(WebSocketHandler):

@@ -53,7 +53,7 @@ def test_a_page_at_any_zoom(page, script):
     mouse.up()
     for key in ["a", "Shift+A", "ArrowLeft", "Control+c", "F2", "Escape", "b"]:
         tab.page.keyboard.press(key)
-    keys = ["a", "shift", "A", "left", "control", "escape", "b"]
+    keys = ["a", "shift", "A", "left", "control", "ctrl+c", "f2", "escape", "b"]
     tab.expect("log, fig.canvas.focused", [[["press", 1, 5, 5], ["release", False], *keys], True])
 
     tab.ask("fig.canvas.announce('<i>Hello</i>')")

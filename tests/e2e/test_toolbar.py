@@ -68,7 +68,7 @@ def use_every_tool(tab):
 
 
 def test_the_toolbar_on_a_page_with_a_second_tab_that_talks_nonsense(page, script):
-    tab = page(script)
+    tab = page(script, scale=2)
     other, downloads = tab.context.new_page(), []
     other.on("download", downloads.append)
     other.goto(tab.address)
@@ -84,7 +84,7 @@ def test_the_toolbar_on_a_page_with_a_second_tab_that_talks_nonsense(page, scrip
 
 
 def test_the_toolbar_and_the_wheel_in_a_notebook(notebook):
-    book = notebook(BACKEND, FIGURE, "\n" * 80, scale=2)
+    book = notebook(BACKEND, FIGURE, "\n" * 80)
     book.run(1)
     use_every_tool(book)
 
@@ -121,6 +121,14 @@ def test_a_slow_handler_builds_no_backlog(page, script):
     }""")
     tab.expect("log[-1:]", [200])
     assert tab.ask("len(log)") < 50
+
+
+def test_ginput_on_a_page(page, tmp_path):
+    path = tmp_path / "ask.py"
+    path.write_text(f"{BACKEND}\n{FIGURE}\nlog += fig.ginput(1, timeout=60)\nplt.show()")
+    tab = page(str(path))
+    tab.page.mouse.click(*tab.point("ax", (2, 7)))
+    tab.expect("np.round(log).tolist()", [[2, 7]])
 
 
 def test_fingers_pan_and_pinch(page, script):

@@ -115,6 +115,13 @@ def test_a_screen_reader_hears_what_is_new(start):
     assert canvas.latest("announce") == "Well done"
 
 
+def test_a_screen_reader_hears_the_message_when_the_page_opens(start):
+    game, canvas = start(Minesweeper, state={"visible": False, "focused": False})
+    game.say("Welcome back")
+    canvas.send(state=STATE | {"focused": True})
+    assert "Welcome back" in canvas.latest("announce")
+
+
 def test_a_screen_reader_hears_all_of_a_small_board_that_has_no_cursor(start):
     game, canvas = start(Game2048, 2)
     game.move("left")

@@ -7,7 +7,7 @@ from math import inf, nan
 
 import numpy as np
 import pytest
-from matplotlib.widgets import RectangleSelector
+from matplotlib.widgets import RectangleSelector, TextBox
 from PIL import Image
 from viewer import STATE, Viewer
 
@@ -79,6 +79,14 @@ def test_a_download_is_the_saved_figure_for_the_tab_that_asked(canvas):
     assert (name, canvas.latest("to")) == ("Figure_1.png", 77)
     assert Image.open(io.BytesIO(b64decode(content))).size == (200, 100)
     assert canvas.is_right()
+
+
+def test_a_resize_handler_may_draw(canvas, ax, capsys):
+    box, sizes = TextBox(ax, "name"), []  # which draws whenever the figure is resized
+    canvas.mpl_connect("resize_event", lambda event: sizes.append(event.width))
+    canvas.send(state=STATE | {"ratio": 2})
+    assert (box.text, len(sizes), capsys.readouterr().err) == ("", 1, "")
+    assert canvas.picture.shape[:2] == (200, 400)
 
 
 def spread_fingers(canvas):
