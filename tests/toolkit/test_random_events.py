@@ -97,7 +97,7 @@ def blocks_in_use():
     """Count allocations, leaving out those of caches that have a limit."""
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("mplgames") else ():
-            if hasattr(value, "cache_info") and value.cache_info().maxsize:
+            if hasattr(type(value), "cache_info") and value.cache_info().maxsize:
                 value.cache_clear()
     gc.collect()
     return sys.getallocatedblocks()

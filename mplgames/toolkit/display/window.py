@@ -31,11 +31,11 @@ class WindowDisplay(Display):
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow the keyboard's focus, for which matplotlib has no event."""
-        if self._toolkit == "tk":
-            bind = cast(Any, self.canvas).get_tk_widget().bind
+        if hasattr(self.canvas, "get_tk_widget"):
+            bind = self.canvas.get_tk_widget().bind
             bind("<FocusIn>", lambda event: self._set_focus(True), add="+")
             bind("<FocusOut>", lambda event: self._set_focus(False), add="+")
-        elif self._toolkit == "qt":
+        elif hasattr(self.canvas, "focusWidget"):
             _qt().QtWidgets.QApplication.instance().focusChanged.connect(self._qt_focus_changed)
 
     def close(self) -> None:
