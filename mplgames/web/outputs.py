@@ -8,16 +8,31 @@ picture by a label in the PNG file. Other notebooks, such as Colab, keep the wid
 
 import base64
 import io
+from asyncio import AbstractEventLoop
 from dataclasses import dataclass, field
-from typing import Any
+from math import inf
+from time import perf_counter
+from typing import Any, cast
 from uuid import uuid4
 
+import anywidget
 import numpy as np
-from numpy.typing import NDArray
+import traitlets
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.transforms import BboxBase
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from . import kernel
+from .canvas import WebCanvas
+
+#: The picture is renewed once a changed figure has rested for this many seconds.
+REST = 1.0
+#: A figure that never rests gets a picture this often, or less often if that takes long.
+PICTURE_EVERY = 3.0
+#: A canvas keeps the pictures of only its latest few outputs up to date.
+MAX_OUTPUTS = 4
 
 
 @dataclass
@@ -36,11 +51,122 @@ class Output:
         kernel.shell().display_pub.publish(data, metadata, transient=transient, update=update)
 
 
-def encode_png(rgba: NDArray[np.uint8], label: str) -> str:
+class OutputCanvas(WebCanvas, anywidget.AnyWidget):
+    """A widget whose outputs keep a picture of the figure as it last came to rest.
+
+    Attributes
+    ----------
+    holds_game : bool
+        Whether the picture must be drawn apart, as ``savefig`` would draw it, because the screen
+        may show tiles in mid-slide or "Click to play". `is_taking_picture` is True meanwhile.
+    only_clock_moved : bool
+        A game sets this in a callback whose frame is no reason for a new picture.
+    """
+
+    holds_game = only_clock_moved = is_taking_picture = False
+    _label = traitlets.Unicode().tag(sync=True)  # by which the script knows the figure's pictures
+    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, and the width
+
+    def __init__(self, figure: Figure | None, loop: AbstractEventLoop) -> None:
+        self._label = f"mplgames {uuid4().hex}"
+        self._outputs: list[Output] = []
+        self._changed = self._script_stores_picture = False
+        self._rests_at = self._picture_due = inf
+        self._picture_every = PICTURE_EVERY
+        super().__init__(figure, loop)
+
+    def is_saving(self) -> bool:
+        """Return whether the figure is being drawn for a file or for the notebook's picture."""
+        return self.is_taking_picture or super().is_saving()
+
+    def draw_idle(self) -> None:
+        """Draw the figure when the browser is ready for it, or else for the next picture."""
+        self._changed |= not (self._drawing or self.is_saving())
+        super().draw_idle()
+
+    def _paint(self, bbox: BboxBase) -> None:
+        self._changed = True
+        super()._paint(bbox)
+
+    def _flush(self) -> None:
+        super()._flush()
+        if self._changed and not self.only_clock_moved:
+            self._rests_at = perf_counter() + REST
+            if self._picture_due == inf:
+                self._picture_due = perf_counter() + self._picture_every
+                self.call_later(REST, self._renew_at_rest)
+        self._changed = self.only_clock_moved = False
+
+    def _renew_at_rest(self) -> None:
+        is_dragging = vars(self).get("_button")  # matplotlib's note of the button that is down
+        wait = REST if is_dragging else min(self._rests_at, self._picture_due) - perf_counter()
+        if wait <= 0:
+            self._renew_picture()
+        elif self._picture_due < inf:
+            self.call_later(wait, self._renew_at_rest)
+
+    def _renew_picture(self, *new_roles: str) -> None:
+        """Bring the picture up to date. An output that has the widget is then built anew."""
+        if self._draw_wanted or self.figure.stale:
+            self.draw()
+        roles = {*new_roles, *(output.role for output in self._outputs)}
+        is_old = self._changed or self._picture_due < inf or roles - self._picture.keys()
+        if not is_old or self._stream.pixels is None:
+            return
+        began, image = perf_counter(), self._take_picture()
+        self._changed, self._picture_due = False, inf
+        files = {role: _encode_png(image, f"{self._label} {role}") for role in roles or {"live"}}
+        self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
+        width = round(image.width / self._layout["ratio"])
+        old, self._picture = self._picture, files | {"width": width}
+        for output in self._outputs:
+            is_stored = self._script_stores_picture and not output.has_widget
+            if files[output.role] != old.get(output.role) and not is_stored:
+                self._publish(output)
+
+    def _take_picture(self) -> Image.Image:
+        if not self.holds_game:
+            return Image.fromarray(cast(Any, self._stream.pixels)[..., np.newaxis].view(np.uint8))
+        renderer = RendererAgg(*self.get_width_height(physical=True), self.figure.dpi)
+        # The screen's buffer is left alone, so nothing that blits need hear of this draw.
+        with self._callback(), self.callbacks.blocked(signal="draw_event"):
+            self.is_taking_picture = True
+            try:
+                self.figure.draw(renderer)
+            finally:
+                self.is_taking_picture = False
+        return Image.fromarray(np.asarray(renderer.buffer_rgba()))
+
+    def _add_output(self, output: Output) -> None:
+        self._renew_picture(output.role)
+        self._outputs = [*self._outputs, output][-MAX_OUTPUTS:]
+        self._publish(output, update=False)
+
+    def _remove_output(self, output: Output) -> None:
+        self._outputs = [each for each in self._outputs if each is not output]
+        output.publish({"text/plain": ""}, {})
+
+    def _leave_pictures(self) -> None:
+        """Make each output the latest picture alone."""
+        for output in self._outputs:
+            had_widget, output.has_widget = output.has_widget, False
+            self._renew_picture()
+            if had_widget:
+                self._publish(output)
+
+    def _publish(self, output: Output, update: bool = True) -> None:
+        widget = self._repr_mimebundle_() if output.has_widget else None
+        data, metadata = widget or ({"text/plain": repr(self)}, {})
+        # With no height, a picture keeps its shape where a narrow page squeezes it.
+        metadata |= {"image/png": {"width": self._picture["width"]}}
+        output.publish(data | {"image/png": self._picture[output.role]}, metadata, update)
+
+
+def _encode_png(image: Image.Image, label: str) -> str:
     """Return a picture as a PNG file in base 64, with a label near its start."""
-    image, notes, file = Image.fromarray(rgba), PngInfo(), io.BytesIO()
+    notes, file = PngInfo(), io.BytesIO()
     notes.add_text("Comment", label)
-    if rgba[..., 3].min() == 255:
+    if image.getchannel("A").getextrema()[0] == 255:
         image = image.convert("RGB")
     image.save(file, "png", pnginfo=notes, compress_level=3)
     return base64.b64encode(file.getvalue()).decode()

@@ -7,9 +7,7 @@ const SAVE_WAIT_MS = 1500;
 
 class NotebookFigure {
   /** @type {Map<HTMLElement, View | null>} each picture, and its cover */ covers = new Map();
-  /** @type {WeakSet<Element>} the pictures that have been on the page */ seen = new WeakSet();
-  /** @type {View | null} the view that has the keys, or lost them by being rebuilt */ typedIn =
-    null;
+  /** @type {View | null} the view that has the keys */ typedIn = null;
   connected = true;
   changed = false; // since the last save
   lastState = "";
@@ -59,36 +57,27 @@ class NotebookFigure {
 
   /** Find the figure's pictures, cover them if it is live, and uncover them if it is not. */
   update() {
-    const [label, picture] = [this.model.get("_label"), this.model.get("_picture")];
-    const live = this.connected && this.figure.image;
-    for (const image of this.connected ? document.querySelectorAll(".jp-RenderedImage img") : []) {
+    const { figure, covers, connected } = this;
+    const live = connected && figure.image;
+    for (const image of connected ? document.querySelectorAll(".jp-RenderedImage img") : []) {
       const still = /** @type {HTMLElement} */ (image.parentElement);
       const [owner, role] = labelOf(image.getAttribute("src"));
-      if (owner === label && !this.covers.has(still)) this.covers.set(still, null);
-      if (owner === label) still.dataset.role = role;
+      if (owner !== this.model.get("_label") || covers.has(still)) continue;
+      still.dataset.role = role;
+      covers.set(still, null);
     }
-    for (const [still, view] of this.covers) {
-      if (still.isConnected) this.seen.add(still);
+    for (const [still, view] of covers) {
       // JupyterLab takes cells off the page as they scroll away. VS Code never ends a view.
-      const cleared =
-        this.seen.has(still) && !still.isConnected && !still.closest(".jp-OutputArea");
-      const covered = live && !cleared;
-      if (!covered) view?.remove();
-      this.covers.set(still, covered ? (view ?? this.cover(still)) : null);
-      still.style.display = covered ? "none" : "";
-      if (still instanceof HTMLImageElement && !covered && picture.width) {
-        still.src = `data:image/png;base64,${picture.live ?? picture.spare}`;
-        still.width = picture.width;
-      }
-      // A picture that JupyterLab shows is left for good, as the next connection may cover it.
-      if (cleared || !(this.connected || still instanceof HTMLImageElement))
-        this.covers.delete(still);
+      const isShown = still.isConnected || still.closest(".jp-OutputArea");
+      if (live && isShown) covers.set(still, view ?? this.cover(still));
+      else this.uncover(still);
+      // Once disconnected we leave JupyterLab's pictures for good, to the next connection.
+      if (!isShown || (!connected && still.dataset.role)) covers.delete(still);
     }
-    if (!this.connected) return;
-    if (this.covers.size && !this.figure.image) this.askForPixels();
+    if (connected && covers.size && !figure.image) this.askForPixels();
     if (!live) return;
-    for (const still of this.covers.keys()) if (!this.figure.views.size) still.style.display = "";
-    if (this.orphan) [...this.figure.views].at(-1)?.canvas.focus({ preventScroll: true });
+    for (const still of covers.keys()) still.style.display = figure.views.size ? "none" : "";
+    if (this.orphan) [...figure.views].at(-1)?.canvas.focus({ preventScroll: true });
     this.report();
   }
 
@@ -112,6 +101,16 @@ class NotebookFigure {
     for (const type of ["blur", "pointerleave"])
       view.canvas.addEventListener(type, () => this.askForPicture());
     return view;
+  }
+
+  /** @param {HTMLElement} still */
+  uncover(still) {
+    this.covers.get(still)?.remove();
+    this.covers.set(still, null);
+    still.style.display = "";
+    const { live, spare, width } = this.model.get("_picture");
+    if (still instanceof HTMLImageElement && width)
+      Object.assign(still, { width, src: `data:image/png;base64,${live ?? spare}` });
   }
 
   /**
@@ -148,13 +147,10 @@ class NotebookFigure {
   report(hasWaited = false) {
     const [stills, stores] = [[...this.covers.keys()], this.storePicture()];
     const inLab = stills.some((each) => each.closest(".jp-NotebookPanel .jp-OutputArea-child"));
-    const notebook = {
-      stores,
-      covers: stills.length ? inLab : stores,
-      gone: !stills.length && !stores,
-    };
+    const gone = !stills.length && !stores;
+    const notebook = { stores, gone, covers: stills.length ? inLab : stores };
     clearTimeout(this.goneTimer);
-    if (notebook.gone && !hasWaited) {
+    if (gone && !hasWaited) {
       this.goneTimer = setTimeout(() => this.connected && this.report(true), GONE_AFTER_MS);
     } else if (JSON.stringify(notebook) !== this.lastState) {
       this.lastState = JSON.stringify(notebook);
@@ -172,7 +168,8 @@ class NotebookFigure {
   /** @param {KeyboardEvent & {pictures?: Promise<void>[]}} event */
   keyDown(event) {
     if (event.target === document.body) this.orphan?.keyDown(event);
-    const saves = (event.ctrlKey || event.metaKey) && event.code === "KeyS" && event.isTrusted;
+    // 83 is S on every layout.
+    const saves = (event.ctrlKey || event.metaKey) && event.keyCode === 83 && event.isTrusted;
     if (!(saves && this.connected && this.changed)) return;
     // Hold the keys back until every figure has a new picture, and then press them again.
     this.askForPicture();
@@ -195,21 +192,15 @@ class NotebookFigure {
   /** Show the figure in a widget's element. @param {HTMLElement} el */
   render(el) {
     const still = el.appendChild(new Image());
-    Object.assign(el.style, { minWidth: "0", maxWidth: "100%" });
     still.style.maxWidth = "100%";
+    // With some height, `el` changes its size as it comes onto the page and as it leaves.
+    Object.assign(el.style, { minWidth: "0", maxWidth: "100%", minHeight: "1px" });
     const watcher = new ResizeObserver(() => {
-      if (still.isConnected && !this.covers.has(still)) this.covers.set(still, null);
+      if (!this.covers.has(still)) this.covers.set(still, null);
       this.update();
     });
     watcher.observe(el);
-    this.covers.set(still, null);
-    this.update();
-    return () => {
-      watcher.disconnect();
-      this.seen.add(still);
-      still.remove();
-      this.update();
-    };
+    return () => (watcher.disconnect(), still.remove(), this.update());
   }
 }
 

@@ -12,29 +12,17 @@ from math import inf
 from pathlib import Path
 from time import perf_counter
 from typing import Any, ClassVar, NoReturn, cast
-from uuid import uuid4
 
 import anywidget
 import ipywidgets
-import numpy as np
-import traitlets
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.transforms import BboxBase
-from numpy.typing import NDArray
 
 from . import kernel, notebook_pyplot
-from .canvas import Viewport, WebCanvas, WebManager, script
-from .outputs import Output, encode_png
+from .canvas import Viewport, WebManager, script
+from .outputs import Output, OutputCanvas
 
 #: A cell that is still drawing on a new figure after this many seconds shows it before it ends.
 SHOW_AFTER = 0.15
-#: The notebook's picture is renewed once a changed figure has rested for this many seconds.
-REST = 1.0
-#: A figure that never rests gets a picture this often, or less often if that takes long.
-PICTURE_EVERY = 3.0
-#: A canvas keeps the pictures of only its latest few outputs up to date.
-MAX_OUTPUTS = 4
 #: How many characters of what callbacks print stay under the figure.
 PRINTED_LIMIT = 4000
 
@@ -92,33 +80,17 @@ class WidgetManager(WebManager):
         self.canvas.display()
 
 
-class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
-    """A canvas that is also a widget, and so can go in an ipywidgets box.
-
-    Attributes
-    ----------
-    holds_game : bool
-        Whether the notebook's picture must be drawn apart, as ``savefig`` would draw it, because
-        the screen may show tiles in mid-slide or "Click to play".
-    only_clock_moved : bool
-        A game sets this in a callback whose frame is no reason for a new picture.
-    is_taking_picture : bool
-    """
+class WidgetCanvas(OutputCanvas):
+    """A canvas that is also a widget, and so can go in an ipywidgets box."""
 
     manager_class = WidgetManager
-    holds_game = only_clock_moved = is_taking_picture = False
     _esm = _widget_script()
-    _label = traitlets.Unicode().tag(sync=True)  # by which the script knows the figure's pictures
-    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, and the width
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:
-        self._label = f"mplgames {uuid4().hex}"
-        self._outputs: list[Output] = []
-        self._displayed = self._gone = self._touched = self._script_stores_picture = False
+        self._displayed = self._gone = False
         self._automatic: Output | None = None
-        self._display_at = self._rests_at = self._picture_due = inf
-        self._picture_every = PICTURE_EVERY
+        self._display_at = inf
         self._printed = ""
         self._made_by = kernel.request_id()
         super().__init__(figure, _running_loop())
@@ -152,6 +124,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
             if kernel.reports_clears():
                 return
             self._remove_output(output)  # it may have been cleared, or may not
+        self._start_showing()
         self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
 
     _ipython_display_ = display
@@ -183,6 +156,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         A saved notebook cannot keep the box. The picture is hidden while the figure is live.
         """
         self._display_at = inf
+        self._start_showing()
         self._add_output(Output((), has_widget=False, role="spare"))
 
     def flush_events(self) -> None:
@@ -205,12 +179,10 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         if self.closed:
             return
         if self in notebook_pyplot.open_canvases:  # if not, it is being freed, and is not on show
-            if self._outputs:
-                self._renew_picture()
-            self._drop_widgets()
+            self._leave_pictures()
         _on_show.discard(self)
         notebook_pyplot.closed(self)
-        WebCanvas.close(self)
+        super().close()
         anywidget.AnyWidget.close(self)
         self._own_layout.close()
 
@@ -248,97 +220,6 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         boxes = (each for each in list(_widgets.values()) if isinstance(each, ipywidgets.Box))
         return any(child is self for box in boxes for child in box.children)
 
-    # The picture
-
-    def _add_output(self, output: Output) -> None:
-        self._start_showing()
-        self._renew_picture(output.role)
-        self._outputs = [*self._outputs, output][-MAX_OUTPUTS:]
-        self._publish(output, update=False)
-
-    def _remove_output(self, output: Output) -> None:
-        self._outputs = [each for each in self._outputs if each is not output]
-        output.publish({"text/plain": ""}, {})
-
-    def _drop_widgets(self) -> None:
-        for output in self._outputs:
-            if output.has_widget:
-                output.has_widget = False
-                self._publish(output)
-
-    def _publish(self, output: Output, update: bool = True) -> None:
-        widget = self._repr_mimebundle_() if output.has_widget else None
-        data, metadata = widget or ({"text/plain": repr(self)}, {})
-        # With no height, a picture keeps its shape where a narrow page squeezes it.
-        metadata |= {"image/png": {"width": self._picture["width"]}}
-        output.publish(data | {"image/png": self._picture[output.role]}, metadata, update)
-
-    def _renew_picture(self, new_role: str | None = None) -> None:
-        """Bring the picture up to date. An output that has the widget is then built anew."""
-        if self._draw_wanted or self.figure.stale:
-            self.draw()
-        roles = {each.role for each in self._outputs} | ({new_role} if new_role else set())
-        is_old = self._touched or self._picture_due < inf or roles - self._picture.keys()
-        if not is_old or self._stream.pixels is None:
-            return
-        began, rgba = perf_counter(), self._take_picture()
-        self._touched, self._picture_due = False, inf
-        files = {role: encode_png(rgba, f"{self._label} {role}") for role in roles or {"live"}}
-        self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
-        width = round(rgba.shape[1] / self._layout["ratio"])
-        old, self._picture = self._picture, files | {"width": width}
-        for output in self._outputs:
-            is_stored = self._script_stores_picture and not output.has_widget
-            if files[output.role] != old.get(output.role) and not is_stored:
-                self._publish(output)
-
-    def _take_picture(self) -> NDArray[np.uint8]:
-        if not self.holds_game:
-            return cast(Any, self._stream.pixels)[..., np.newaxis].view(np.uint8)  # type: ignore[no-any-return]
-        renderer = RendererAgg(*self.get_width_height(physical=True), self.figure.dpi)
-        # The screen's buffer is left alone, so nothing that blits need hear of this draw.
-        with self._callback(), self.callbacks.blocked(signal="draw_event"):
-            self.is_taking_picture = True
-            try:
-                self.figure.draw(renderer)
-            finally:
-                self.is_taking_picture = False
-        return np.asarray(renderer.buffer_rgba())
-
-    def is_saving(self) -> bool:
-        """Return whether the figure is being drawn for a file or for the notebook's picture."""
-        return self.is_taking_picture or super().is_saving()
-
-    def draw_idle(self) -> None:
-        """Draw the figure when the browser is ready for it, or else for the next picture."""
-        self._touched |= not (self._drawing or self.is_saving())
-        super().draw_idle()
-
-    def _paint(self, bbox: BboxBase) -> None:
-        self._touched = True
-        super()._paint(bbox)
-
-    def _flush(self) -> None:
-        if not self._displayed or self._gone:
-            return
-        super()._flush()
-        if self._touched and not self.only_clock_moved:
-            self._rests_at = perf_counter() + REST
-            if self._picture_due == inf:
-                self._picture_due = perf_counter() + self._picture_every
-                self.call_later(REST, self._renew_at_rest)
-        self._touched = self.only_clock_moved = False
-
-    def _renew_at_rest(self) -> None:
-        if self._picture_due == inf:
-            return
-        is_dragging = vars(self).get("_button")  # matplotlib's note of the button that is down
-        wait = REST if is_dragging else min(self._rests_at, self._picture_due) - perf_counter()
-        if wait > 0:
-            self.call_later(wait, self._renew_at_rest)
-        else:
-            self._renew_picture()
-
     # The browser
 
     def _hear_from_notebook(self, news: dict[str, Any]) -> None:
@@ -349,7 +230,7 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         elif not news.get("gone"):
             self._script_stores_picture = bool(news.get("stores"))
             if news.get("covers"):
-                self._drop_widgets()
+                self._leave_pictures()
         elif not self.watched:  # if it is, then by another tab
             self._gone = True
             _on_show.discard(self)
@@ -360,6 +241,10 @@ class WidgetCanvas(WebCanvas, anywidget.AnyWidget):
         WidgetCanvas._last_viewport = self.viewport
         if self.watched:
             self._note_shown()
+
+    def _flush(self) -> None:
+        if self._displayed and not self._gone:
+            super()._flush()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         self.send(header, [data])
