@@ -56,7 +56,7 @@ class NotebookFigure {
   }
 
   /** Find the figure's pictures, cover them if it is live, and uncover them if it is not. */
-  update() {
+  update(hasWaited = false) {
     const { figure, covers, connected } = this;
     const live = connected && figure.image;
     for (const image of connected ? document.querySelectorAll(".jp-RenderedImage img") : []) {
@@ -67,18 +67,17 @@ class NotebookFigure {
       covers.set(still, null);
     }
     for (const [still, view] of covers) {
-      // JupyterLab takes cells off the page as they scroll away. VS Code never ends a view.
-      const isShown = still.isConnected || still.closest(".jp-OutputArea");
-      if (live && isShown) covers.set(still, view ?? this.cover(still));
+      if (live && isShown(still)) covers.set(still, view ?? this.cover(still));
       else this.uncover(still);
-      // Once disconnected we leave JupyterLab's pictures for good, to the next connection.
-      if (!isShown || (!connected && still.dataset.role)) covers.delete(still);
+      // Forget one that was cleared, or that the notebook's next connection may cover.
+      const isLabs = Boolean(still.dataset.role);
+      if (isShown(still) ? isLabs && !connected : isLabs || view) covers.delete(still);
     }
     if (connected && covers.size && !figure.image) this.askForPixels();
     if (!live) return;
     for (const still of covers.keys()) still.style.display = figure.views.size ? "none" : "";
     if (this.orphan) [...figure.views].at(-1)?.canvas.focus({ preventScroll: true });
-    this.report();
+    this.report(hasWaited);
   }
 
   /** Ask for a whole frame, unless one is on its way. Only a live kernel answers. */
@@ -143,15 +142,15 @@ class NotebookFigure {
     return found;
   }
 
-  /** Tell Python how the notebook holds the figure, if that has changed. */
-  report(hasWaited = false) {
-    const [stills, stores] = [[...this.covers.keys()], this.storePicture()];
+  /** Tell Python of a change in how the notebook holds the figure. @param {boolean} hasWaited */
+  report(hasWaited) {
+    const [stills, stores] = [[...this.covers.keys()].filter(isShown), this.storePicture()];
     const inLab = stills.some((each) => each.closest(".jp-NotebookPanel .jp-OutputArea-child"));
     const gone = !stills.length && !stores;
     const notebook = { stores, gone, covers: stills.length ? inLab : stores };
     clearTimeout(this.goneTimer);
     if (gone && !hasWaited) {
-      this.goneTimer = setTimeout(() => this.connected && this.report(true), GONE_AFTER_MS);
+      this.goneTimer = setTimeout(() => this.update(true), GONE_AFTER_MS);
     } else if (JSON.stringify(notebook) !== this.lastState) {
       this.lastState = JSON.stringify(notebook);
       this.figure.post({ notebook });
@@ -200,6 +199,8 @@ class NotebookFigure {
       this.update();
     });
     watcher.observe(el);
+    this.covers.set(still, null);
+    this.update();
     return () => (watcher.disconnect(), still.remove(), this.update());
   }
 }
@@ -209,6 +210,11 @@ function labelOf(png) {
   const start = String(png).match(/iVBORw0K[\w+/]{152}/)?.[0] ?? "";
   const [, owner, role] = atob(start).match(/(mplgames \w{32}) (live|spare)/) ?? [];
   return [owner, role];
+}
+
+/** JupyterLab takes a cell off the page as it scrolls away. @param {Element} still */
+function isShown(still) {
+  return still.isConnected || still.closest(".jp-OutputArea") !== null;
 }
 
 /** @param {Node} node */
