@@ -148,9 +148,12 @@ class NotebookFigure {
     const inLab = stills.some((each) => each.closest(".jp-NotebookPanel .jp-OutputArea-child"));
     const gone = !stills.length && !stores;
     const notebook = { stores, gone, covers: stills.length ? inLab : stores };
-    clearTimeout(this.goneTimer);
+    if (!gone || hasWaited) {
+      clearTimeout(this.goneTimer);
+      this.goneTimer = 0;
+    }
     if (gone && !hasWaited) {
-      this.goneTimer = setTimeout(() => this.update(true), GONE_AFTER_MS);
+      this.goneTimer ||= setTimeout(() => this.update(true), GONE_AFTER_MS);
     } else if (JSON.stringify(notebook) !== this.lastState) {
       this.lastState = JSON.stringify(notebook);
       this.figure.post({ notebook });
