@@ -491,7 +491,6 @@ class ClassicNotebook(Notebook):
 
     def close(self):
         self.client.stop_channels()
-        self.page.evaluate("new Promise(done => Jupyter.notebook.session.delete(done, done))")
         self.context.close()
 
     def start(self, index):
