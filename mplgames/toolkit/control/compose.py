@@ -85,10 +85,11 @@ class Composer:
         game, cursor = self._game, self._control.viewpoint.cursor
         sentences, (rows, cols) = [self.message(live=False).words], game.shown.shape
         if panel := self._control.panel():
-            lines = [" ".join(row) for row in panel.rows]
-            lines += [f"{button.label} {key}" for button, key in panel.menu]
-            lines += [f"{field.title} {field.value}" for field in panel.fields if field.selected]
-            sentences += [". ".join([panel.title, *lines]) + ".", panel.error]
+            # A row with one column may be part of a sentence that was wrapped.
+            parts = [f"{left} {right}." if right else left for left, right in panel.rows if left]
+            parts += [f"{button.label} {key}".strip() + "." for button, key in panel.menu]
+            parts += [f"{field.title} {field.value}." for field in panel.fields if field.selected]
+            sentences += [" ".join([f"{panel.title}.", *parts]), panel.error]
         elif cursor:
             words, place = game.describe(*cursor), "row {}, column {}.".format(*cursor)
             sentences.append(f"{words}, {place}" if words else place)

@@ -152,3 +152,9 @@ def test_the_help_gives_the_goal_and_then_the_keys():
     assert "chord" in " ".join(left for left, _ in player.panel.rows)
     player.keys("enter")
     assert ("X", "Flag mode") in player.panel.rows
+
+
+def test_a_screen_reader_hears_the_goal_unwrapped():
+    game = Minesweeper()
+    Player(game).keys("?")
+    assert " ".join(game.goal.split()) in " ".join(game._connection.composer.spoken())
