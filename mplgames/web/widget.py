@@ -9,7 +9,6 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from itertools import count
 from math import inf
-from pathlib import Path
 from time import perf_counter
 from typing import Any, ClassVar, NoReturn, cast
 
@@ -53,14 +52,6 @@ def start_new_figures(*cell: object) -> None:
             notebook_pyplot.unlist(canvas)
 
 
-def _widget_script() -> str:
-    """Return the browser's scripts as one module, since a widget cannot import a file."""
-    own = Path(__file__).with_name("widget.js").read_text("utf-8")
-    shared = script().split("/** What anywidget calls")[0].replace("GONE_AFTER_MS", "GONE_MS")
-    shared = shared.replace("function hasImage", "function hadImage")
-    return shared + own.replace('import { Figure, View } from "./canvas.js";', "")
-
-
 class WidgetManager(WebManager):
     """Shows a figure in the notebook: when asked, or else at the end of the cell that made it."""
 
@@ -84,7 +75,7 @@ class WidgetCanvas(OutputCanvas):
     """A canvas that is also a widget, and so can go in an ipywidgets box."""
 
     manager_class = WidgetManager
-    _esm = _widget_script()
+    _esm = script("widget.js")
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:

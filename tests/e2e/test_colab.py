@@ -88,7 +88,7 @@ def test_grade_runs_in_the_kernel(classic):
         "from pathlib import Path\n"
         "from mplgames import grade\n"
         "from mplgames.game2048 import Board\n"
-        "Path('ada.py').write_text('from mplgames.game2048.agents import greedy as agent')\n"
+        "Path('ada.py').write_text('from mplgames.game2048.agents import greedy as play')\n"
         "table = grade('ada.py', Board(3), games=2).to_pandas()"
     )
     assert book.ask("table[['games', 'forfeits']].values.tolist()") == [[2, 0]]
