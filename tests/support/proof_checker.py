@@ -90,7 +90,7 @@ def check_ways(position, intro, ways, conclusion, known):
 def check_words(position, step):
     """The words and the picture speak of the same cells, and every sum is right."""
     words = re.sub(r"^(This flag is wrong|Right|Wrong)\. ", "", step.words)
-    assert words.count(".") == 1 and words[0].isupper() and "(" not in words
+    assert words.count(".") == 1 and words[0].isupper() and not re.search(r"\(\d", words)
     letters = set(re.findall(r"\b[A-Z]\b", re.sub(r"^A (?=\d)", "", words)))
     if "those groups" in words:
         letters |= {step.labels[cell] for group in step.groups for cell in group}
@@ -165,6 +165,9 @@ def check_proof(position, hint):
                     numbers = [at for at in numbers if cell in around(position, at)][:1]
                 assert not fits(position, numbers, facts | {cell: not mine}, "count" in rule)
             broken = not step.found
+            if rule in ("all mines", "pair") and not broken:  # no mine that it finds is left out
+                shared = around(position, step.numbers[1]) if rule == "pair" else ()
+                assert {*around(position, step.numbers[0])} <= {*facts, *step.found, *shared}
             assert step.numbers or "count" in rule
             assert not broken or not fits(position, step.numbers, facts)
         assert (broken and rule != "so") == step.words.startswith("But")

@@ -204,9 +204,10 @@ COUNT = puzzle_of("00001.. 00013.. 1101... .1124.. 122.23. 01.211.")
             [
                 "The outlined numbers need a mine in every covered cell they touch, so the 6 cells "
                 "marked A are mines.",
-                "The outlined numbers still need 1 mine in group B and 2 in C: 1 + 2 = 3.",
+                "The outlined 1 still needs 1 mine in group B, and the outlined 3 still needs "
+                "2 mines in group C: 1 + 2 = 3.",
                 "The board has 9 mines; with 6 found and 3 in those groups, that leaves "
-                "9 - 6 - 3 = 0, so D is safe.",
+                "9 - 6 - 3 = 0 for the other cells, so D is safe.",
             ],
         ),
     ],
@@ -230,6 +231,12 @@ def test_wording(position, words):
 def test_patterns_are_named(picture, mines, name, turn):
     position = Position(turn(seen(picture, mines).numbers), mines)
     assert hint(position).reason.startswith(f"A {name} pattern: ")
+
+
+def test_a_step_says_when_it_reaches_across_an_edge():
+    position = seen("1 0 1 1\n0 0 0 0\n1 0 1 1\n1 0 1 .", 1, wrap=True)
+    advice = hints.deduction(Analysis(Frontier(position)), [15])
+    assert advice.steps[0].words.endswith("so A is a mine (opposite edges meet).")
 
 
 def test_what_is_supposed_is_kept_apart_from_what_is_known():
@@ -391,6 +398,7 @@ def test_a_lost_chord_is_blamed_on_its_wrong_flag():
     verdict = review_chord(position, (1, 1), [(0, 2)])
     assert "sure to lose" in verdict.on_screen and "(" not in verdict.on_screen
     assert (verdict.forced, verdict.safe_cell) == (False, (0, 2))
+    assert "the flagged cell (0, 2) was provably safe" in verdict.reason
     with pytest.raises(ValueError, match="wrong flag"):
         review_chord(position, (1, 1), [])
 

@@ -65,7 +65,7 @@ def test_odds_equal_ms_toollib_on_expert():
         (". . . .\n1 3 1 .", 3, r"\(1, \d\)"),
         (". . . . .\n. 1 5 . .\n. . . . .", 4, r"numbers around \(1, \d\)"),
         (". 1 . . 1 .", 1, "is 1, but the numbers need at least 2"),
-        (". 1 . .", 3, "is 3, but the covered cells can hold at most 2"),
+        (". 1 . .", 3, "is 3, but the numbers leave room for at most 2"),
     ],
 )
 def test_a_contradiction_says_where(picture, mines, message):

@@ -119,7 +119,7 @@ class Analysis:
         if total < fewest:
             return f"the mine count is {total}, but the numbers need at least {fewest}"
         if total > most:
-            return f"the mine count is {total}, but the covered cells can hold at most {most}"
+            return f"the mine count is {total}, but the numbers leave room for at most {most}"
         return f"the mine count is {total}, but no layout that fits the numbers has that many"
 
     @cached_property

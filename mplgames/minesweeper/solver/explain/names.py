@@ -6,9 +6,11 @@ outlines it, so the words and the picture always agree.
 
 import re
 from collections.abc import Collection
+from math import dist
 
 from ....core.grid import Cell
 from ...position import Position
+from ..clues import Clue
 
 #: More things than this are not listed one by one.
 MANY = 8
@@ -28,10 +30,10 @@ def both_forms(words: str) -> tuple[str, str]:
     return by_picture[0].upper() + by_picture[1:], in_print[0].upper() + in_print[1:]
 
 
-def listed(things: Collection[object], word: str = "and") -> str:
+def listed(things: Collection[object], word: str = "and", comma: str = ",") -> str:
     """Write things as "a, b and c"."""
     *most, last = map(str, things)
-    return f"{', '.join(most)} {word} {last}" if most else last
+    return f"{f'{comma} '.join(most)} {word} {last}" if most else last
 
 
 class Names:
@@ -56,11 +58,11 @@ class Names:
         return either(letters, _some_of([self.cell(i) for i in sorted(indices)], word, "cells"))
 
     def group(self, indices: Collection[int], noun: str = "group ") -> str:
-        """Name some covered cells by one letter."""
+        """Say where some covered cells are, by one letter."""
         if len(indices) == 1:
-            return self.cells(indices)
+            return f"at {self.cells(indices)}"
         cells = _some_of([self.cell(index) for index in sorted(indices)], "and", "cells")
-        return either(noun + self.letter(indices), f"[{cells}]")
+        return either(f"in {noun}{self.letter(indices)}", f"among {cells}")
 
     def where(self, mines: Collection[int]) -> str:
         """Point out the mines that were just spoken of, by letter if they have their own."""
@@ -86,6 +88,15 @@ class Names:
         self.outlined += indices
         in_print = _some_of([self._in_print(index) for index in indices], "and", "numbers")
         return either("the outlined numbers", in_print)
+
+    def reaches_across(self, clues: Collection[Clue]) -> bool:
+        """Return whether a named number touches a cell across an edge of the board."""
+        pairs = (
+            (clue.at, cell) for clue in clues if clue.at in self.outlined for cell in clue.cells
+        )
+        return self.position.grid.wrap and any(
+            dist(self.cell(number), self.cell(cell)) >= 2 for number, cell in pairs
+        )
 
     def letter(self, indices: Collection[int]) -> str:
         """Label some covered cells with their letter, and return it."""

@@ -140,8 +140,7 @@ class Reasoner:
         for inference in {id(inference): inference for inference in used}.values():
             *earlier, last = inference.lines
             found = {cell: mine for cell, mine in last.found.items() if cell in needed}
-            # "It needs all three, so two are mines" would puzzle a reader, so keep that whole.
-            lines += [*earlier, last if last.rule == "all mines" else last._replace(found=found)]
+            lines += [*earlier, last._replace(found=found)]
             if last.rule == "pair" and (safe := {c: False for c in found if not found[c]}):
                 mines = {cell: True for cell in found if found[cell]}
                 lines[-1:] = last._replace(found=mines), Line("fills", last.clues, safe)

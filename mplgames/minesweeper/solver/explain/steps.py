@@ -56,6 +56,15 @@ class ProofStep:
         return self.in_print
 
 
+def _with_every_mine(line: Line, facts: Facts) -> Line:
+    """Add the mines that a line finds but the proof does not need, so that its count adds up."""
+    if line.rule not in ("all mines", "pair") or not line.found or IMPOSSIBLE in line.found:
+        return line
+    shared = line.clues[1].cells if line.rule == "pair" else ()
+    cells = (cell for clue in line.clues for cell in clue.given(facts).cells if cell not in shared)
+    return line._replace(found=dict.fromkeys(cells, True))
+
+
 def steps_of(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
     """Put the lines of a proof into words and pictures."""
     known: Facts = {}
@@ -65,8 +74,11 @@ def steps_of(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
         if line.rule in ("second case", "way", "so", "either way", "every way"):
             supposed = {}
         names.outlined, names.labels, cell = [], {}, names.cell
+        line = _with_every_mine(line, known | supposed)
         sentences = Sentences(names, line, known | supposed, bool(supposed))
         words = sentences.words(rules[: place + 1].count("way"), rules.count("way"))
+        if names.reaches_across(line.clues):
+            words += " (opposite edges meet)"
         found = {index: mine for index, mine in line.found.items() if index != IMPOSSIBLE}
         is_supposed = supposed or line.rule in ("suppose", "first case", "second case", "way")
         (supposed if is_supposed else known).update(found)

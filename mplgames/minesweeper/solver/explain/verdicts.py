@@ -125,7 +125,10 @@ def _verdict(
     forced, nearest = False if chance == 1 else None if analysis.tangled else True, None
     if len(safe := np.argwhere(analysis.safe.reshape(analysis.frontier.grid.shape))):
         forced, nearest = False, tuple(safe[np.hypot(*(safe - cell).T).argmin()].tolist())
-        words += f", and {either('the cell outlined in green', nearest)} was provably safe"
+        name = either("the cell outlined in green", nearest)
+        if nearest in outlines:  # a chord's wrong flag
+            name = f"the flagged cell {either('outlined in green', nearest)}"
+        words += f", and {name} was provably safe"
         outlines[nearest] = "good"
     on_screen, reason = both_forms(words + ".")
     return Verdict(forced, nearest, reason, on_screen, outlines)

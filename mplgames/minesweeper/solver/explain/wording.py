@@ -111,8 +111,6 @@ class Sentences:
         words = f"{needs} only {_count(len(rest.cells), 'cell')} left"
         if clue.mines == len(clue.cells):
             words = f"{numbers} touches only {_count(clue.mines, 'covered cell')}"
-        if len(self.found) < (clue.mines if clue.mines == len(clue.cells) else rest.mines):
-            return f"{words}, so each is a mine, including {self.names.cells(self.found)}"
         return f"{words}, so {self._claim()}"
 
     def _shared(self) -> Clue:
@@ -122,11 +120,13 @@ class Sentences:
 
     def _there(self) -> str:
         _, cells, mines = self._shared()
-        return self.names.cells(cells, "or" if mines == 1 and not self.broken else "and")
+        if mines == 1 and not self.broken:
+            return f"in {self.names.cells(cells, 'or')}"
+        return f"{'among' if cells[1:] else 'at'} {self.names.cells(cells)}"
 
     def _fills(self, fewer: Clue) -> str:
         full = f"{self.names.number(fewer.at)} is full"
-        return f"with {self._needs(fewer)} in {self._there()}, {full}, so {self._claim()}"
+        return f"with {self._needs(fewer)} {self._there()}, {full}, so {self._claim()}"
 
     def _pair(self, more: Clue, fewer: Clue) -> str:
         names, pattern = self.names, self._pattern()
@@ -137,13 +137,14 @@ class Sentences:
             limit = f"{names.number(fewer.at, self.numbers + pattern)} allows only {fewer.mines}"
             if self.broken:
                 least = _count(more.mines - len(own), "mine")
-                return f"{first} needs {'at least ' * bool(own)}{least} in {there}, where {limit}"
-            words += f" but {limit} in {there}, so {self._claim()}"
+                return f"{first} needs {'at least ' * bool(own)}{least} {there}, where {limit}"
+            words += f" but {limit} {there}, so {self._claim()}"
         elif own:
-            words += f" and {names.cells(own)} can hold only {len(own)}, "
-            words += f"so it needs at least {fewer.mines} in {there}"
+            are = "are" if own[1:] else "is"
+            words += f" and {names.cells(own)} {are} only {_count(len(own), 'cell')}, "
+            words += f"so it needs at least {fewer.mines} {there}"
         else:
-            words += f" in {there}"
+            words += f" {there}"
         if pattern:
             names.numbers(pattern)
             digits = names.digits[pattern].tolist()
@@ -185,16 +186,27 @@ class Sentences:
         amounts = [before] if before else []
         for place, (_, cells, mines) in enumerate(self._named_parts()):
             name = self.names.group(cells, "" if place else "group ")
-            amounts.append(f"{mines if amounts else _count(mines, 'mine')} in {name}")
-        return listed(amounts)
+            amounts.append(f"{mines if amounts else _count(mines, 'mine')} {name}")
+        return listed(amounts, comma=either(",", ";"))
 
     def _sum(self) -> str:
-        mines = [part.mines for part in self._named_parts()]
-        verb = "need" if len(self.clues) > 1 else "needs"
-        if self.parts() != self.rests:
-            verb = "need at least" if self.rule == "at least" else "allow at most"
-        still = "still " if any(map(self._mines_of, self.clues)) else ""
-        words = f"{self.names.numbers(self.numbers)} {still}{verb} {self._amounts()}"
+        parts, names = self._named_parts(), self.names
+        need, bound = "need", ""
+        if self.parts() != self.rests:  # the numbers overlap, and each cell goes to the first
+            need, bound = (
+                ("need", " at least") if self.rule == "at least" else ("allow", " at most")
+            )
+        if any(map(self._mines_of, self.clues)):
+            need = f"still {need}"
+        if len(self.numbers) <= 2:
+            words = ", and ".join(
+                f"{names.number(at, self.numbers)} {need}s{bound} {_count(mines, 'mine')} "
+                + names.group(cells)
+                for at, cells, mines in parts
+            )
+        else:
+            words = f"{names.numbers(self.numbers)} {need}{bound} {self._amounts()}"
+        mines = [part.mines for part in parts]
         return f"{words}: {' + '.join(map(str, mines))} = {sum(mines)}" if mines[1:] else words
 
     def _mine_count(self) -> str:
@@ -217,6 +229,8 @@ class Sentences:
             counted = len(self.facts) + sum(len(part.cells) for part in parts)
             others = int(self.position.covered.sum()) - counted
             words += f" for {_count(others, 'remaining cell')}"
+        elif terms:
+            words += " for the other cells"
         return f"but {words}, which is too many" if self.broken else f"{words}, so {self._claim()}"
 
     def _way(self) -> str:
