@@ -21,7 +21,7 @@ from matplotlib.cbook import CallbackRegistry
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 
-from .events import EventTranslator, Pinch, has_scroll_handler, is_well_formed
+from .events import EventTranslator, Point, has_scroll_handler, is_well_formed
 from .frames import FrameStream
 from .toolbar import Toolbar
 
@@ -82,24 +82,24 @@ class WebCanvas(FigureCanvasAgg):
     uses_touch : bool
         Whether the pointer that was used last is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
-        Has a signal, with no arguments, for a change in each of those four.
+        Signals "change", with no arguments, when one of those four has changed.
+    toolbar_visible : bool
+        Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed.
     closed : bool
     """
 
     toolbar: Toolbar | None
-    _toolbar_visible = True
+    toolbar_visible = True
 
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
         self.loop = loop
         self.watched = self.focused = self.uses_touch = self.closed = False
         self.viewport = Viewport()
-        signals = ["watched", "focused", "viewport", "uses_touch"]
-        self.changes = CallbackRegistry(self._report, signals=signals)
-        self._stream = FrameStream(self._transmit, self.loop, self._nobody_answers)
+        self.changes = CallbackRegistry(self._report, signals=["change"])
+        self._stream = FrameStream(self._transmit, self._describe, loop, self._nobody_answers)
         self._translator = EventTranslator(self, self._pinch)
         self._rest_timer = Timer(self, round(1000 * AT_REST_AFTER), [(self.set_moving, (), {})])
         self._rest_timer.single_shot = True
-        self._controls: dict[str, Any] = {}
         self._cursor = ""
         self._has_clipboard = False
         self._last_input: int | None = None  # its serial number, by which its tab knows a reply
@@ -137,18 +137,8 @@ class WebCanvas(FigureCanvasAgg):
         if unknown := settings.keys() - self._settings.keys():
             raise TypeError(f"there is no setting called {unknown.pop()!r}")
         if self._settings | settings != self._settings:
-            self._settings = self._settings | settings
-            self._tell(settings=self._settings)
-
-    @property
-    def toolbar_visible(self) -> bool:
-        """Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed."""
-        return self._toolbar_visible
-
-    @toolbar_visible.setter
-    def toolbar_visible(self, visible: bool) -> None:
-        with self.batch():
-            self._toolbar_visible = visible
+            with self.batch():
+                self._settings = self._settings | settings
 
     def announce(self, text: str) -> None:
         """Have a screen reader say something."""
@@ -184,7 +174,6 @@ class WebCanvas(FigureCanvasAgg):
         finally:
             self._batches -= 1
             if not self._batches and not self.closed:
-                self._update_controls()
                 self._flush()
 
     # What matplotlib asks of a canvas
@@ -235,13 +224,7 @@ class WebCanvas(FigureCanvasAgg):
 
     def set_cursor(self, cursor: Cursors) -> None:
         """Choose the mouse's cursor over the figure."""
-        with self.batch():
-            self._cursor = _CSS_CURSORS.get(cursor, "")
-
-    def mpl_connect(self, s: Any, func: Callable[[Any], Any]) -> int:
-        """Connect a handler. One for ``scroll_event`` takes the wheel from the page."""
-        with self.batch():
-            return super().mpl_connect(s, func)
+        self._cursor = _CSS_CURSORS.get(cursor, "")
 
     # What a widget and a page use, and fill in
 
@@ -305,7 +288,6 @@ class WebCanvas(FigureCanvasAgg):
         self._last_input = message.get("serial", self._last_input)
         if message.get("lost"):
             self._stream.start_over()
-            self._stream.tell(settings=self._settings, layout=self._layout, controls=self._controls)
             self._draw_wanted |= self._stream.pixels is None
         if "state" in message:
             self._take_state(message["state"])
@@ -352,21 +334,17 @@ class WebCanvas(FigureCanvasAgg):
         with self._callback():
             self._set_watched(False)
 
-    # The toolbar, the cursor and the wheel
-
-    def _update_controls(self) -> None:
-        toolbar = self.toolbar.describe() if self.toolbar and self._toolbar_visible else None
+    def _describe(self) -> dict[str, Any]:
+        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
         controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": has_scroll_handler(self)}
-        if controls != self._controls:
-            self._controls = controls
-            self._stream.tell(controls=controls)
+        return {"settings": self._settings, "layout": self._layout, "controls": controls}
 
-    def _pinch(self, pinch: Pinch) -> bool:
+    def _pinch(self, start: Point, middle: Point, scale: float) -> bool:
         """Give a pinch to the toolbar if a tool is on, or if nothing else has a use for it."""
         is_wanted = self._settings["wheel"] or has_scroll_handler(self)
         if self.toolbar is None or (is_wanted and not self.toolbar.mode):
             return False
-        self.toolbar.pinch(pinch)
+        self.toolbar.pinch(start, middle, scale)
         return True
 
     # The rest
@@ -410,7 +388,7 @@ class WebCanvas(FigureCanvasAgg):
         changed: bool = getattr(self, name) != value
         if changed:
             setattr(self, name, value)
-            self.changes.process(name)
+            self.changes.process("change")
         return changed
 
     def _set_watched(self, watched: bool) -> None:
@@ -426,10 +404,7 @@ class WebCanvas(FigureCanvasAgg):
         shrink = min((viewport.width + 0.5) / width, (viewport.height + 0.5) / height, 1)
         # Any smaller, and FreeType would refuse to draw the text.
         cast(Any, self)._set_device_pixel_ratio(max(viewport.ratio * shrink, 0.1))
-        layout = {"width": round(width), "ratio": viewport.ratio}
-        if layout != self._layout:
-            self._layout = layout
-            self._stream.tell(layout=layout)
+        self._layout = {"width": round(width), "ratio": viewport.ratio}
         before, self._size = self._size, self.get_width_height(physical=True)
         if before not in (None, self._size):  # only once, since a handler may draw
             self.callbacks.process("resize_event", ResizeEvent("resize_event", self))

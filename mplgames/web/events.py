@@ -9,7 +9,7 @@ from itertools import zip_longest
 from math import dist, floor, inf, log
 from numbers import Real
 from time import perf_counter
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from matplotlib.backend_bases import (
     Event,
@@ -46,49 +46,33 @@ _FIELD_TYPES: dict[str, Any] = {
 }
 
 
-def is_well_formed(message: Any) -> bool:
-    """Return whether a message has the parts and the types that the script would give it."""
-
-    def has_right_types(part: Any, *required: str) -> bool:
-        return (
-            isinstance(part, dict)
-            and part.keys() >= set(required)
-            and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
-            and all(
-                abs(cast(int, each)) < 2**32 for each in part.values() if isinstance(each, Real)
-            )
-        )
-
+def is_well_formed(part: Any, required: Sequence[str] = ("painted", "events")) -> bool:
+    """Return whether a message, or a part of one, has the fields and types that it should."""
     return (
-        has_right_types(message, "painted", "events")
-        and has_right_types(message.get("state", {}))
-        and all(has_right_types(event, "type") for event in message["events"])
+        isinstance(part, dict)
+        and part.keys() >= set(required)
+        and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
+        and all(abs(part[name]) < 2**32 for name in part if isinstance(part[name], Real))
+        and ("state" not in part or is_well_formed(part["state"], ["visible", "focused"]))
+        and all(is_well_formed(event, ["type"]) for event in part.get("events", ()))
     )
 
 
 def has_scroll_handler(canvas: FigureCanvasBase) -> bool:
     """Return whether a user's code listens to the wheel."""
     # Every figure has matplotlib's own handlers, and a game takes the wheel only while it can zoom.
-    handlers = [
-        each() for each in canvas.callbacks.callbacks.get("scroll_event", {}).copy().values()
-    ]
+    references = list(canvas.callbacks.callbacks.get("scroll_event", {}).values())
+    handlers = [reference() for reference in references]
     modules = [getattr(getattr(each, "func", each), "__module__", "") for each in handlers if each]
     return any(str(name).split(".")[0] not in ("matplotlib", "mplgames") for name in modules)
-
-
-class Pinch(NamedTuple):
-    """Two fingers: where their middle began and is, and how much their distance has grown."""
-
-    start: Point
-    middle: Point
-    scale: float
 
 
 class EventTranslator:
     """Fires a canvas's events.
 
     A tap is a left click, a long press a right click, and a swipe a drag with the left button. A
-    pinch turns the wheel at its middle, unless `on_pinch` returns True. A stylus is a finger.
+    pinch goes to `on_pinch`, as `Toolbar.pinch` takes it, and turns the wheel at its middle if
+    that returns False. A stylus is a finger.
 
     While handlers are too slow for the pointer, its moves are merged. The motion event that stands
     for several has the points of the others in ``guiEvent["skipped"]``.
@@ -99,7 +83,9 @@ class EventTranslator:
         Whether the latest event was part of a drag or a pinch, or a turn of the wheel.
     """
 
-    def __init__(self, canvas: FigureCanvasBase, on_pinch: Callable[[Pinch], bool]) -> None:
+    def __init__(
+        self, canvas: FigureCanvasBase, on_pinch: Callable[[Point, Point, float], bool]
+    ) -> None:
         self._canvas, self._on_pinch = canvas, on_pinch
         self.is_moving = False
         self._event: BrowserEvent = {}
@@ -197,7 +183,7 @@ class EventTranslator:
     def _pinch(self) -> None:
         began = perf_counter()
         self._at, spread = self._measure_pinch()
-        if not self._on_pinch(Pinch(self._origin, self._at, spread / self._first_spread)):
+        if not self._on_pinch(self._origin, self._at, spread / self._first_spread):
             steps = int(log(spread / self._wheel_spread, PINCH_STEP))
             self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):

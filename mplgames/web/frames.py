@@ -98,6 +98,8 @@ class FrameStream:
     ----------
     send : callable
         Takes a frame's header and buffer to the browser. It may be called from any thread.
+    describe : callable
+        Returns what else the browser must know. An item goes in a header whenever it has changed.
     loop : asyncio.AbstractEventLoop
         The event loop on which answers arrive.
     on_silence : callable
@@ -116,16 +118,18 @@ class FrameStream:
     def __init__(
         self,
         send: Callable[[dict[str, Any], bytes], None],
+        describe: Callable[[], dict[str, Any]],
         loop: "AbstractEventLoop",
         on_silence: Callable[[], None],
     ) -> None:
-        self._send, self._loop, self._on_silence = send, loop, on_silence
+        self._send, self._describe, self._loop, self._on_silence = send, describe, loop, on_silence
         self._lock = threading.RLock()
         self.pixels: Pixels | None = None
         self._sent: Pixels | None = None  # what the browser has, once all frames have arrived
         self.is_moving = self._sent_jpeg = False
         self._boxes: list[Box] = []
         self._news: dict[str, Any] = {}
+        self._told: dict[str, Any] = {}
         self._number = 0
         self._unanswered: dict[int, tuple[int, float]] = {}  # each frame's size and time, by number
         self._urgent = 0  # the last frame that asked for an answer at once
@@ -166,7 +170,7 @@ class FrameStream:
     def start_over(self) -> None:
         """Make the next frame a whole one, for a browser that is new or has missed a frame."""
         with self._lock:
-            self._sent = None
+            self._sent, self._told = None, {}
             self._unanswered.clear()
 
     def answered(self, number: int, waited: float) -> None:
@@ -183,6 +187,8 @@ class FrameStream:
     def flush(self, force: bool = False) -> None:
         """Send what has changed, now if the browser has room or `force` is set, or else later."""
         with self._lock:
+            told, self._told = self._told, self._describe()
+            self._news |= {key: each for key, each in self._told.items() if each != told.get(key)}
             if self._sent_jpeg and not (self.is_moving or self._unanswered):
                 self._sent = None
             if not (self._boxes or self._news or (self._sent is None and self.pixels is not None)):

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import Event, LocationEvent, NavigationToolbar2
 
-from .events import Pinch
+from .events import Point
 
 
 class Toolbar(NavigationToolbar2):
@@ -41,20 +41,9 @@ class Toolbar(NavigationToolbar2):
         if button in ("home", "back", "forward", "pan", "zoom", "save_figure"):
             getattr(self, button)()
 
-    def pan(self, *args: Any) -> None:
-        """Turn the pan tool on or off."""
-        with self.canvas.batch():
-            super().pan()
-
-    def zoom(self, *args: Any) -> None:
-        """Turn the zoom tool on or off."""
-        with self.canvas.batch():
-            super().zoom()
-
     def set_message(self, s: str) -> None:
         """Show text beside the buttons."""
-        with self.canvas.batch():
-            self._message = s.replace("\n", " ")
+        self._message = s.replace("\n", " ")
 
     def draw_rubberband(self, event: Event, x0: float, y0: float, x1: float, y1: float) -> None:
         """Outline the box to zoom to. The browser draws it, so it costs no frame."""
@@ -74,17 +63,20 @@ class Toolbar(NavigationToolbar2):
         self.canvas.draw_idle()  # savefig has drawn over the buffer, which blitting relies on
         return self.UNKNOWN_SAVED_STATUS
 
-    def pinch(self, pinch: Pinch) -> None:
-        """Pan and zoom the Axes under two fingers, so that its data stays under them."""
+    def pinch(self, start: Point, middle: Point, scale: float) -> None:
+        """Pan and zoom the Axes under two fingers, so that its data stays under them.
+
+        Their middle has moved from `start` to `middle`, and their distance has grown by `scale`.
+        """
         if not self._pinched:
-            self._begin_pinch(LocationEvent("pinch", self.canvas, *pinch.start))
+            self._begin_pinch(LocationEvent("pinch", self.canvas, *start))
         for ax, to_pixels, limits in self._pinched:
             if ax.name == "3d":  # it has no point under the fingers, so zoom on its middle
                 middles = np.mean(limits, axis=1, keepdims=True)
-                x, y, z = middles + (limits - middles) / pinch.scale
+                x, y, z = middles + (limits - middles) / scale
                 ax.set(xlim=x, ylim=y, zlim=z)
             else:
-                corners = pinch.start + (ax.bbox.get_points() - pinch.middle) / pinch.scale
+                corners = start + (ax.bbox.get_points() - middle) / scale
                 x, y = to_pixels.inverted().transform(corners).T
                 ax.set(xlim=x, ylim=y)
             self.canvas.draw_idle()

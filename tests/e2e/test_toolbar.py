@@ -96,12 +96,15 @@ def test_the_toolbar_and_the_wheel_in_a_notebook(notebook):
     book.page.mouse.wheel(0, 50)
     wait_until(lambda: top() == before - 50)
     book.canvas().blur()
-    book.ask("fig.canvas.mpl_connect('scroll_event', lambda event: log.append(event.step))")
+    book.ask("0", after="fig.canvas.mpl_connect('scroll_event', lambda e: log.append(e.step))")
     book.ask("fig.canvas.announce('Ready')")  # which arrives after the news of the handler
     book.page.locator("[aria-live]", has_text="Ready").wait_for(state="attached")
     book.page.mouse.wheel(0, 50)
     book.expect("log", [-1])
     assert top() == before - 50
+
+    book.ask("0", after="fig.canvas.toolbar_visible = False")
+    button(book, "home").wait_for(state="hidden")
 
 
 def test_a_slow_handler_builds_no_backlog(page, script):

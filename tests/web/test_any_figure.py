@@ -59,10 +59,12 @@ def test_zoom_shows_a_rubber_band_and_history_returns(canvas, ax):
     assert canvas.is_right()
 
 
-def test_a_tool_that_code_turns_on_shows_at_once(canvas):
+def test_a_tool_that_code_turns_on_shows(canvas):
     canvas.toolbar.pan()
+    canvas.send()
     assert canvas.latest("controls")["toolbar"]["tool"] == "pan"
     canvas.toolbar_visible = False
+    canvas.send()
     assert canvas.latest("controls")["toolbar"] is None
 
 
@@ -129,8 +131,10 @@ def test_a_pinch_zooms_a_3d_plot_on_its_middle(canvas, ax):
 def test_only_a_handler_of_the_users_takes_the_wheel(canvas, ax, handler):
     canvas.mpl_disconnect(canvas.scroll_id)
     selector = RectangleSelector(ax)
+    canvas.send()
     assert (selector.active, canvas.latest("controls")["wheel"]) == (True, False)
     connection = canvas.mpl_connect("scroll_event", handler)
+    canvas.send()
     assert canvas.latest("controls")["wheel"]
     canvas.mpl_disconnect(connection)
     canvas.send()

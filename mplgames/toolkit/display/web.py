@@ -30,13 +30,11 @@ class PageDisplay(Display):
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow how the browser shows the figure."""
         self._own_figure = own_figure
-        signals = "watched", "focused", "viewport", "uses_touch"
-        self._connections = [self.canvas.changes.connect(each, self._changed) for each in signals]
+        self._connection = self.canvas.changes.connect("change", self._changed)
 
     def close(self) -> None:
         """Give the keys and the wheel back."""
-        for connection in self._connections:
-            self.canvas.changes.disconnect(connection)
+        self.canvas.changes.disconnect(self._connection)
         self.canvas.configure(keys=None, wheel=False)
 
     def ask_for_width(self, width: float | None) -> None:
@@ -61,8 +59,8 @@ class PageDisplay(Display):
     def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
         """Return the moves that the canvas merged into a motion event, and then the event."""
         points = (event.guiEvent or {}).get("skipped", ())
-        details: Any = {"modifiers": event.modifiers}
-        return [*(MouseEvent(event.name, self.canvas, x, y, **details) for x, y in points), event]
+        moves = [MouseEvent(event.name, self.canvas, x, y) for x, y in points]
+        return [*moves, event]
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
