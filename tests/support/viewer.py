@@ -28,10 +28,10 @@ class Viewer(WebCanvas):
     def __init__(self, inches=(2, 1)):
         self.headers, self.log, self.arrived = [], [], threading.Event()
         super().__init__(Figure(inches, dpi=100), asyncio.new_event_loop())
-        self.send(state=STATE, lost=True)
         for name in ["button_press", "button_release", "motion_notify"]:
             self.mpl_connect(f"{name}_event", self.note)
         self.scroll_id = self.mpl_connect("scroll_event", self.note)
+        self.send(state=STATE, lost=True)
 
     def note(self, event):
         self.log.append((event.name.split("_")[-2], event.step or event.button, event.x, event.y))
