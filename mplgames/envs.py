@@ -4,7 +4,9 @@
 ``gymnasium.make_vec("mplgames/2048-v0", n)`` plays a `Batch`.
 """
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
@@ -13,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import game2048, minesweeper
 from .core.agents import Agent, Player, play_answer
+from .core.rng import unrelated_seed
 from .core.rules import Rules
 from .core.validation import one_of, whole_number
 from .game2048.batch import Batch
@@ -72,8 +75,10 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         player: int = 0,
         render_mode: str | None = None,
     ) -> None:
-        if not isinstance(board, Rules) or callable(board.actions) or not len(board.actions):
-            raise ValueError(f"BoardEnv needs a board with a list of `actions`, not {board!r:.60}")
+        if not isinstance(board, Rules):
+            raise ValueError(f"BoardEnv needs a board, such as MyRules(), not {board!r:.60}")
+        if not hasattr(board.actions, "__len__") or not len(board.actions):
+            raise ValueError(f"BoardEnv needs {board.name} to have a list of `actions`")
         if opponent is not None and board.to_move is None:
             raise ValueError(f"{board.name} is a game for one, so it takes no opponent")
         if render_mode is not None:
@@ -86,6 +91,8 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         self._is_scored = board.score is not None and board.to_move is None
         to_array = observe or (attrgetter("numbers") if self._is_minesweeper else np.asarray)
         self._to_array: Callable[[Any], ArrayLike] | None = to_array
+        self._is_built_in = type(board) in (minesweeper.Board, game2048.Board)
+        self._generators = random.Random().getstate(), np.random.MT19937()
         self._game: Any = None
         self._idle_steps, self._is_over = 0, board.over
         self.action_space = Discrete(len(self._actions))
@@ -100,32 +107,23 @@ class BoardEnv(gymnasium.Env[Array, Any]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game. With a seed, it is the game of the board that has this seed."""
         super().reset(seed=seed)
-        self.board = self._template.for_seed(_game_seed(seed, self.np_random))
-        if self._opponent is not None:
-            self._rival = Player(self._opponent, self.board.seed)
-            self._let_opponent_play()
-        if self._game is not None:
-            self._game.new_game(self.board)
-        self._idle_steps, self._is_over = 0, self.board.over
-        return self._report()
+        seed = _game_seed(seed, self.np_random)
+        if self._is_built_in:
+            return self._begin(seed)
+        other = unrelated_seed(seed)
+        self._generators = random.Random(other).getstate(), np.random.MT19937(other)
+        with self._own_generators():
+            return self._begin(seed)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """Make a move. One that the mask rules out changes nothing and earns nothing."""
         number = np.asarray(action).tolist()  # agents answer with all kinds of scalar
         if type(number) is not int or not 0 <= number < len(self._actions):
             number = whole_number("action", number, 0, len(self._actions) - 1)
-        board, reward = self.board, 0.0
-        side = board.to_move
-        before = np.count_nonzero(board.clicked) if self._is_minesweeper else board.score
-        if not self._is_over and board._tries(self._actions[number]):
-            if self._opponent is not None:
-                self._let_opponent_play()
-            reward, self._idle_steps = self._reward(side, before), 0
-        else:
-            self._idle_steps += 1
-        observation, info = self._report()
-        over = self._is_over = board.over
-        return observation, reward, over, not over and self._idle_steps >= MAX_IDLE_STEPS, info
+        if self._is_built_in:
+            return self._play(number)
+        with self._own_generators():
+            return self._play(number)
 
     def action_masks(self) -> NDArray[np.int8]:
         """Return 1 for each action that would change the board, and 0 for the rest."""
@@ -154,6 +152,43 @@ class BoardEnv(gymnasium.Env[Array, Any]):
             self._game.close()
             self._game = None
 
+    @contextmanager
+    def _own_generators(self) -> Iterator[None]:
+        """Give rules that use `random` or `numpy.random` this game's streams, not the learner's."""
+        theirs = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
+        random.setstate(self._generators[0])
+        np.random.set_bit_generator(self._generators[1])  # type: ignore[attr-defined]
+        try:
+            yield
+        finally:
+            self._generators = random.getstate(), self._generators[1]
+            random.setstate(theirs[0])
+            np.random.set_bit_generator(theirs[1])  # type: ignore[attr-defined]
+
+    def _begin(self, seed: int) -> tuple[Array, Info]:
+        self.board = self._template.for_seed(seed)
+        if self._opponent is not None:
+            self._rival = Player(self._opponent, seed)
+            self._let_opponent_play()
+        if self._game is not None:
+            self._game.new_game(self.board)
+        self._idle_steps, self._is_over = 0, self.board.over
+        return self._report()
+
+    def _play(self, number: int) -> tuple[Array, float, bool, bool, Info]:
+        board, reward = self.board, 0.0
+        side = board.to_move
+        before = np.count_nonzero(board.clicked) if self._is_minesweeper else board.score
+        if not self._is_over and board._tries(self._actions[number]):
+            if self._opponent is not None:
+                self._let_opponent_play()
+            reward, self._idle_steps = self._reward(side, before), 0
+        else:
+            self._idle_steps += 1
+        observation, info = self._report()
+        over = self._is_over = board.over
+        return observation, reward, over, not over and self._idle_steps >= MAX_IDLE_STEPS, info
+
     def _let_opponent_play(self) -> None:
         while not self.board.over and self.board.to_move != self._player:
             list(play_answer(self.board, self._rival.ask(self._rival.look(self.board))))
@@ -178,6 +213,8 @@ class BoardEnv(gymnasium.Env[Array, Any]):
             seen = np.asarray(self._to_array(seen))
             if seen.dtype.kind == "f" and self._dtype.kind != "f":
                 raise ValueError("observe gave whole numbers, then fractions: use dtype=float")
+            if seen.shape != self.observation_space.shape:
+                raise ValueError(f"observe must always give one shape, but now gave {seen.shape}")
             seen = seen.astype(self._dtype)
         if self._is_scored:
             return seen, {"action_mask": self.action_masks(), "score": board.score}

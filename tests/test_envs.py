@@ -1,3 +1,4 @@
+import random
 from contextlib import closing
 from functools import partial
 
@@ -304,3 +305,22 @@ def test_environments_work_in_processes_that_have_imported_nothing():
         tiles, info = envs.reset(seed=1)
         assert np.array_equal(tiles[0], game2048.Board(seed=1).tiles)
         assert np.array_equal(envs.call("action_masks"), info["action_mask"])
+
+
+def test_a_seed_decides_rules_that_use_the_global_generators_and_leaves_those_alone():
+    class Wander(Rules):
+        actions, place = (("step",),), 0.0
+
+        @move
+        def step(self):
+            self.place = self.chance(random.random) + self.chance(np.random.rand)
+
+    def walk(seed):
+        env.reset(seed=seed)
+        return [float(env.step(0)[0]) for _ in range(3)]
+
+    env = BoardEnv(Wander(), lambda board: board.place)
+    before = random.getstate(), np.random.get_bit_generator().state
+    assert walk(1) == walk(1)
+    assert len({*walk(1), *walk(2)}) == 6
+    np.testing.assert_equal((random.getstate(), np.random.get_bit_generator().state), before)

@@ -43,8 +43,10 @@ def random(
         if not isinstance(observation, Rules):
             raise ValueError("give `random` a board, or legal_moves=board.legal_moves")
         legal_moves = observation.legal_moves
+    if callable(legal_moves):
+        raise TypeError("put @property above `def legal_moves`")
     if not legal_moves:
-        raise ValueError("there is no legal move: the game is over, or its rules lack `actions`")
+        raise ValueError("there is no legal move: the rules list no `actions`, or refuse them all")
     return legal_moves[int(np.random.default_rng(rng).integers(len(legal_moves)))]
 
 

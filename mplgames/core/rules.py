@@ -38,6 +38,7 @@ Observer = Callable[[Move, tuple[Any, ...]], None]
 
 #: The statuses that are a result.
 ENDINGS = ("won", "lost", "drawn")
+_STATUSES = ("playing", "ready", *ENDINGS)
 
 #: The latest `Rules` class of each name. A save names its game, which is looked up only here.
 REGISTRY: dict[str, type["Rules"]] = {}
@@ -48,7 +49,8 @@ _ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves"}
 _FINAL = {"turn", "seed", "known", "settings", "chance", "stable_rng"}
 _FINAL |= {"play", "observe", "unobserve", "restore"}
 #: What a board holds besides its state, and the values that it has between moves.
-NOT_STATE = {"_observers": (), "_move_outcomes": None, "_move_script": None, "_move_rng": None}
+NOT_STATE: dict[str, Any] = {"_observers": (), "_has_drawn": False}
+NOT_STATE |= dict.fromkeys(("_move_outcomes", "_move_script", "_move_rng"))
 
 _R = TypeVar("_R", bound="Rules")
 _P = ParamSpec("_P")
@@ -146,6 +148,7 @@ class Rules:
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
     _on_trial = False  # whether this is a copy on which `legal_moves` tries an action
+    _has_drawn = False  # whether chance has been used since this board was made or copied
     _own_settings: Any  # passed from `__new__` to `__init__`
     _observers: tuple[Observer, ...] = ()
     _move_outcomes: list[Any] | None = None  # what chance has decided in the move under way
@@ -156,7 +159,10 @@ class Rules:
         for setting in self.setting_table:
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
-        for name, value in sorted((self._own_settings or {}).items()):
+        own = self._own_settings or {}
+        given_seed = own.pop("seed", None)
+        seed = given_seed if seed is None else seed
+        for name, value in sorted(own.items()):
             settings.setdefault(name, value)
         self._seeded = known = seed is not None
         seed = whole_number("seed", seed, 0) if known else fresh_seed()
@@ -186,16 +192,29 @@ class Rules:
     @default_property
     def legal_moves(self) -> list[Any]:
         """The `actions` that would change the board now. By default, each is tried on a copy."""
+        if not hasattr(self.actions, "__len__"):
+            raise TypeError(f"{self.name}.actions must be a list, or a @property that returns one")
         if self._on_trial:  # `status` or a move asks too, and trying again would never end
             return list(self.actions)
         start = self.copy()
         start._on_trial = True
-        return [] if start.over else [each for each in self.actions if start.copy()._tries(each)]
+        legal = []
+        for action in [] if start.over else self.actions:
+            if (trial := start.copy())._tries(action):
+                legal.append(action)
+            elif trial._has_drawn:  # whether it is legal would give away the luck to come
+                raise ValueError(
+                    f"{brief(action)} drew on chance and was then refused. Bad luck is still a "
+                    "move: return False only before drawing"
+                )
+        return legal
 
     @property
     def over(self) -> bool:
         """Whether no further move is possible."""
-        return self.status in ENDINGS
+        if (status := self.status) not in _STATUSES:
+            raise ValueError(f"status must be one of {_STATUSES}, not {brief(status)}")
+        return status in ENDINGS
 
     @property
     def has_ending(self) -> bool:
@@ -225,23 +244,28 @@ class Rules:
 
         It follows from the seed and the turn alone, so a move that is played again draws the same.
         """
+        self._has_drawn = True
         if self._move_rng is None:
             stage = 0 if self._move_outcomes is None else self.turn + 1
             self._move_rng = StableRandom(self.seed, stage)
         return self._move_rng
 
-    def chance(self, draw: Callable[..., _T], *args: Any) -> _T:
-        """Return ``draw(*args)``, a plain value, and keep it with the move under way.
+    def chance(self, draw: Callable[..., _T], *args: Any, **keywords: Any) -> _T:
+        """Return ``draw(*args, **keywords)``, a plain value, and keep it with the move under way.
 
-        When the move is played again the kept value is returned instead. It may then come from a
-        file, so check it before use.
+        When the move is played again, `draw` is still called, for whatever else it changes, but
+        the kept value is returned. That may come from a file, so check it before use.
         """
-        kept = [] if self._move_outcomes is None else self._move_outcomes
-        count = len(kept)
-        outcome = draw(*args) if self._move_script is None else next(self._move_script, None)
+        if not callable(draw):
+            raise TypeError("give chance a function to call, as in chance(random.randint, 1, 6)")
+        self._has_drawn = True
+        outcome: _T | None = draw(*args, **keywords)
+        if self._move_script is not None:
+            outcome = next(self._move_script, None)
         if outcome is None:
             raise IllegalMoveError("the move lacks what chance decided in it")
-        kept[count:] = [outcome]  # any `chance` inside `draw` will not be asked again
+        if self._move_outcomes is not None:
+            self._move_outcomes.append(outcome)
         return cast(_T, copied(outcome, {}))
 
     def observe(self, observer: Observer) -> None:
@@ -311,7 +335,9 @@ class Rules:
 
     def moves_for(self, answer: Any) -> list[Move]:
         """Return the moves that an agent's answer stands for. By default, it is one move."""
-        return [tuple(action_for(answer, self.actions) if is_number(answer) else answer)]
+        if is_number(answer) and is_number(answer := action_for(answer, self.actions)):
+            raise UnknownMoveError(f'{self.name} needs `actions` that are moves, like ("drop", 3)')
+        return [tuple(answer)]
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
@@ -418,10 +444,10 @@ class Rules:
         REGISTRY[cls.name] = cls
 
     def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        """Note a subclass's own arguments, which are settings whether or not it passes them on."""
+        """Note a subclass's own arguments, which count whether or not it passes them on."""
         board = super().__new__(cls)
         names, defaults = _parameters(cast(type, cls))
-        listed = {"seed", *(setting.name for setting in cls.setting_table)}
+        listed = {setting.name for setting in cls.setting_table}
         own = {
             name: value
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
@@ -517,6 +543,8 @@ def _assign(board: Rules, name: str, value: Any) -> None:
     is_count = name == "turn" and board._move_outcomes is None and value == board.turn + 1
     if name in board._reserved and not is_count:  # `move` counts the turn, once the move is made
         raise AttributeError(_clash(type(board), name))
+    if name == "to_move" and value not in (0, 1, None):
+        raise ValueError(f"to_move must be 0 or 1, not {brief(value)}")
     object.__setattr__(board, name, value)
 
 

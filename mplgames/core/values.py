@@ -133,7 +133,10 @@ def _numpy_generator(state: Any) -> np.random.Generator:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    raise ValueError(f"a save holds only numbers, strings and lists of them, not {brief(value)}")
+    raise ValueError(
+        f"a save holds only numbers, strings and lists of them, not {brief(value)}: "
+        "use an index or a name for it, in a move's arguments and in what `chance` draws"
+    )
 
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)

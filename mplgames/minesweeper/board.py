@@ -154,8 +154,7 @@ class Board(Rules):
             return False
         if self._status == "ready":
             # `chance` keeps the layout with this move, as text, for undo and saves.
-            laid = self.chance(lambda: to_hex(np.asarray(self.lay_mines(*cell), bool)))
-            self._set_mines(from_hex(laid, self.grid))
+            self._set_mines(from_hex(self.chance(self._draw_layout, cell), self.grid))
         self.start = self.start or cell
         self._open([cell])
         return True
@@ -253,6 +252,11 @@ class Board(Rules):
             if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
                 self._clicked[row, col], self._questions[row, col] = True, False
                 self._safe_left -= 1
+
+    def _draw_layout(self, cell: Cell) -> str:
+        if self._move_script is not None and not self._overrides("lay_mines"):
+            return ""  # the kept layout will be used, and one that needs no guess is slow to find
+        return to_hex(np.asarray(self.lay_mines(*cell), bool))
 
     def _set_mines(self, mines: Mask) -> None:
         if (laid := np.count_nonzero(mines)) != self.mine_count:
@@ -399,6 +403,8 @@ class Board(Rules):
         """
         board = start.copy()
         if board.status == "ready" and self._status != "ready":
+            if self.start and self._overrides("lay_mines"):
+                board.lay_mines(*self.start)  # for whatever else it sets up
             board._set_mines(self._mines)
             if self.needs_no_guess and self.start:
                 board.reveal(*self.start)

@@ -325,3 +325,69 @@ def test_3bv_figures_leave_out_what_was_open_at_the_start():
     board.reveal(0, 4)
     board.reveal(0, 6)
     assert board.record_figures(2.0, 4, start) == {"3BV": 3, "3BV/s": 1.5, "Efficiency %": 75}
+
+
+class Counting(game2048.Board):
+    count = 0
+
+    def spawn(self, rows):
+        self.count += 1
+        return (*super().spawn(rows)[:2], 2 if self.count % 3 else 8)
+
+
+class Treasure(minesweeper.Board):
+    count = 0
+
+    def lay_mines(self, row, col):
+        self.count += 1
+        return super().lay_mines(row, col)
+
+
+class OwnGenerator(Rules):
+    shape, actions = (1, 1), (("roll",),)
+
+    def __init__(self, *, seed=None):
+        super().__init__()  # it forgets to pass the seed on
+        self.rng, self.count = np.random.default_rng(self.seed), 0
+
+    @move
+    def roll(self):
+        self.count += self.chance(self.rng.integers, 1, high=1000)
+
+
+@pytest.mark.parametrize("rules", [Counting, Treasure, OwnGenerator])
+def test_undo_and_redo_keep_whatever_else_a_draw_changes(rules):
+    history, straight = followed(rules(seed=1)), rules(seed=1)
+    for _ in range(4):
+        for board in (history.board, straight):
+            board.play(board.actions[0] if rules is Treasure else board.legal_moves[0])
+        history.seek(0)
+        history.seek(len(history.steps))
+        assert history.board.count == straight.count > 0
+
+
+def test_legal_moves_never_depend_on_the_luck_to_come():
+    class Archer(Rules):
+        actions = (("shoot",),)
+
+        @move
+        def shoot(self):
+            return self.stable_rng().random() > 1
+
+    with pytest.raises(ValueError, match="only before drawing"):
+        _ = Archer().legal_moves
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"status": "win"}, "status must be one of"),
+        ({"actions": lambda self: []}, "@property"),
+        ({"legal_moves": lambda self: []}, "@property"),
+        ({"actions": [0, 1]}, "actions` that are moves"),
+        ({"take": move(lambda self, count: False)}, "refuse them all"),
+    ],
+)
+def test_the_usual_mistakes_are_named(members, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        agents.random(type("Mine", (Nim,), {"status": "playing"} | members)())
