@@ -57,25 +57,25 @@ def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
     With `sync` that holds through a power cut too, at the price of a wait for the disk.
     """
     target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(data)
             file.flush()
             if sync:
                 os.fsync(file.fileno())
         with suppress(OSError):  # there is no old file, or the disk has no permissions
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:  # name the file that was asked for, not the draft
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:  # name the file that was asked for, not the temporary one
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        if temporary.exists():
+            temporary.unlink()
 
 
 def warn_of_disk(session: object, warn: Warn, error: Exception) -> None:
-    """Say that the data folder fails, once a session, whether records or journal meet it first."""
+    """Warn that the data folder cannot be used, at most once for each session."""
     if session not in _warned:
         _warned.add(session)
         reason = getattr(error, "strerror", None) or error

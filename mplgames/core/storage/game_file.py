@@ -2,7 +2,7 @@
 
 It begins with a save, on one line. Each later line is a change,
 ``[step, cursor, clock, clicks, ended, aid]``, whose step is null unless it is a move. A move that
-is joined to the one before has a last item, ``true``. Lines that are objects are passed over.
+is joined to the one before has a last item, ``true``. Later lines that are objects are skipped.
 """
 
 import json
@@ -26,21 +26,15 @@ _PROGRESS = ("cursor", "clock", "clicks", "ended", "aid")
 
 
 class GameFile:
-    """A game, and the file that follows it.
-
-    Attributes
-    ----------
-    history : History
-    path : Path
-    """
+    """The `history` of a game, and the file at `path` that is kept up to date with it."""
 
     def __init__(self, history: History[Any], path: Path) -> None:
         self.history, self.path = history, path
-        self._note_place()
+        self._mark_written()
 
     @classmethod
     def read(cls, path: Path, warn: Warn) -> Self | None:
-        """Read as much of a file as is sound. A damaged original is set aside, and `warn` told.
+        """Read a file up to any damage. A damaged original is set aside, and `warn` is told.
 
         Raises OSError or `saves.NewerFormatError` for a file that must be left as it is.
         """
@@ -50,7 +44,7 @@ class GameFile:
             raise OSError(str(error)) from None
         try:
             with saves.checking_shape():
-                history, is_whole = _read_game(data)
+                history, is_intact = _read_game(data)
         except saves.NewerFormatError:
             raise
         except ValueError as error:
@@ -59,7 +53,7 @@ class GameFile:
             warn(f"An unfinished game cannot be read ({error}), and is set aside as {aside}")
             return None
         file = cls(history, path)
-        if not is_whole:
+        if not is_intact:
             aside = _set_aside(data)
             file.write()
             warn(
@@ -71,9 +65,9 @@ class GameFile:
     def write(self) -> None:
         """Write the whole game."""
         history = self.history
-        worth = {"id": history.id, "aid": history.aid, "opponent": history.opponent}
-        write_atomically(self.path, to_line(saves.to_document(history) | worth), sync=False)
-        self._note_place()
+        for_records = {"id": history.id, "aid": history.aid, "opponent": history.opponent}
+        write_atomically(self.path, to_line(saves.to_document(history) | for_records), sync=False)
+        self._mark_written()
 
     def append(self) -> None:
         """Add what has changed since the file was last written."""
@@ -82,14 +76,14 @@ class GameFile:
         if moved:
             is_next = history.cursor == len(steps) == self._cursor + 1
             if not is_next or _step(steps, self._cursor) is not self._step_at_cursor:
-                self.write()  # a listener has answered a change with one of its own
+                self.write()  # there were several changes, as when a listener makes a move too
                 return
         with self.path.open("r+b") as file:  # "ab" would revive a deleted file
             file.seek(0, os.SEEK_END)
             file.write(_change_line(history, moved))
-        self._note_place()
+        self._mark_written()
 
-    def _note_place(self) -> None:
+    def _mark_written(self) -> None:
         steps, self._cursor = self.history.steps, self.history.cursor
         self._last_step, self._step_at_cursor = _step(steps, len(steps)), _step(steps, self._cursor)
 
@@ -106,26 +100,26 @@ def _change_line(history: History[Any], moved: bool) -> bytes:
 
 
 def _read_game(data: bytes) -> tuple[History[Any], bool]:
-    """Return the game as far as it is sound, and whether that is all."""
+    """Return the game up to any damage, and whether the file was undamaged."""
     lines = _parse_lines(data)
     if not lines:
         raise ValueError("its first line is broken")
-    # `aid` still bars this game from records, but the next must not follow from an old seed.
+    # The next game must not follow from an old seed. `aid` still keeps this one out of records.
     document = lines[0] | {"known": False}
     history = saves.start_history(document)
-    is_sound = 1 + _apply_lines(document, lines[1:]) == data.count(b"\n")
+    is_intact = 1 + _apply_lines(document, lines[1:]) == data.count(b"\n")
     try:
         saves.replay(history, document["steps"])
     except ValueError:
-        is_sound = False
+        is_intact = False
         history.seek(history.cursor)  # the illegal move may have been half made
         document["cursor"] = min(document["cursor"], history.cursor)
     saves.set_progress(history, document)
     history.id, history.aid = str(document["id"]), document["aid"] and str(document["aid"])
     history.opponent = document.get("opponent")
-    if not is_sound:  # what was lost may have included help, and the clock has gone back
+    if not is_intact:  # what was lost may have included help, and the clock has gone back
         history.aid = history.aid or "a damaged file"
-    return history, is_sound and data.endswith(b"\n")
+    return history, is_intact and data.endswith(b"\n")
 
 
 def _parse_lines(data: bytes) -> list[Any]:
@@ -142,7 +136,7 @@ def _apply_lines(document: Document, lines: list[Any]) -> int:
     steps, joined = document["steps"], document.setdefault("joined", [])
     for number, line in enumerate(lines):
         match line:
-            case {"at": _} | {"crc": _}:  # a board or a checksum, which the moves make needless
+            case {"at": _} | {"crc": _}:  # a snapshot or a checksum, from an earlier release
                 continue
             case [None, int(at), _, _, _, _] if 0 <= at <= len(steps):
                 pass

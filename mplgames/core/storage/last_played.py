@@ -1,6 +1,6 @@
 """The settings and the look that each game was last played with.
 
-They are only a convenience, so a file that cannot be read or written is passed over in silence.
+They are only a convenience, so a file that cannot be read or written is ignored.
 """
 
 import hashlib
@@ -34,7 +34,7 @@ def remember(board: Rules, options: Mapping[str, object]) -> None:
 
 
 def recall(rules: type[Rules]) -> LastPlayed:
-    """Return what `remember` stored for these rules. A part that is missing or unsound is empty."""
+    """Return what `remember` stored for these rules. A part that cannot be read is empty."""
     settings, options = {}, {}
     with suppress(OSError, ValueError, *SHAPE_ERRORS):
         stored = json.loads(read_bytes(_path(rules), megabytes=1))

@@ -18,20 +18,18 @@ from urllib.parse import quote
 from .summary import Entry
 
 VERSION = 1
-#: How long to wait for another process that is using the file.
-PATIENCE = 5.0
+#: How many seconds to wait for another process that is using the file.
+TIMEOUT = 5.0
 #: The room for the moves of finished games, compressed.
 KEPT_MEGABYTES = 20
 
+# The oldest files have only `games`, and gain the other tables when they are next written.
 _CREATE = (
-    """CREATE TABLE games (
+    f"PRAGMA user_version = {VERSION}",
+    """CREATE TABLE IF NOT EXISTS games (
         id TEXT PRIMARY KEY, game TEXT NOT NULL, settings TEXT NOT NULL, label TEXT NOT NULL,
         timestamp REAL NOT NULL, result TEXT, seconds REAL, score INTEGER)""",
-    "CREATE INDEX by_settings ON games (game, settings)",
-    f"PRAGMA user_version = {VERSION}",
-)
-# A file that lacks these tables is sound, and gains them when it is next written.
-_ADD_DETAILS = (
+    "CREATE INDEX IF NOT EXISTS by_settings ON games (game, settings)",
     """CREATE TABLE IF NOT EXISTS details (
         id TEXT PRIMARY KEY, figures TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0)""",
     "CREATE TABLE IF NOT EXISTS saves (id TEXT PRIMARY KEY, data BLOB NOT NULL)",
@@ -49,22 +47,19 @@ _FIRST_TO_DELETE = """SELECT id, size FROM games JOIN details USING (id) JOIN (
         SELECT game, settings, min(seconds) AS best_time, max(score) AS best_score
         FROM games GROUP BY game, settings) USING (game, settings)
     WHERE size > 0 ORDER BY coalesce(seconds = best_time OR score = best_score, 0), timestamp"""
-#: Failures that say nothing against the file's contents.
-_NOT_DAMAGE = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_NOLFS,
-    sqlite3.SQLITE_PERM,
-    sqlite3.SQLITE_PROTOCOL,
-    sqlite3.SQLITE_READONLY,
-}
+#: The errors that a file's contents cause, unlike a lock or a full disk.
+_DAMAGE = (
+    sqlite3.SQLITE_CONSTRAINT,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_MISMATCH,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_TOOBIG,
+)
 
 
 class DamagedError(Exception):
-    """The file is not a sound database of records. All other failures are OSErrors."""
+    """The file is not a valid database of records. All other failures are OSErrors."""
 
 
 def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
@@ -73,9 +68,9 @@ def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
         return []
     where = "WHERE game = ? AND settings = ?" if only else ""
     with _transaction(path, writing=False) as connection:
-        if _is_new(connection):
+        if not (tables := _tables(connection)):
             return []
-        if _has_details(connection):
+        if "saves" in tables:
             source = "games.*, figures, size FROM games LEFT JOIN details USING (id)"
         else:
             source = "*, NULL, NULL FROM games"
@@ -89,7 +84,7 @@ def read_save(path: Path, game_id: str) -> bytes | None:
     if not path.exists():
         return None
     with _transaction(path, writing=False) as connection:
-        if _is_new(connection) or not _has_details(connection):
+        if "saves" not in _tables(connection):
             return None
         query = "SELECT CAST(data AS BLOB) FROM saves WHERE id = ?"
         row = connection.execute(query, (game_id,)).fetchone()
@@ -103,8 +98,9 @@ def write(path: Path, games: list[tuple[Entry, bytes]], sync: bool = True) -> No
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with _transaction(path, writing=True, sync=sync) as connection:
-        for statement in (*_CREATE, *_ADD_DETAILS) if _is_new(connection) else _ADD_DETAILS:
-            connection.execute(statement)
+        if "saves" not in _tables(connection):
+            for statement in _CREATE:
+                connection.execute(statement)
         for entry, moves in games:
             connection.execute(_UPSERT, entry[:-2])
             details = entry.id, json.dumps(entry.figures), len(moves)
@@ -120,7 +116,7 @@ def set_aside(path: Path) -> Path | None:
     from filelock import FileLock
 
     # Look again under a lock, or two processes could set aside each other's new file.
-    with FileLock(path.with_suffix(".lock"), timeout=PATIENCE):
+    with FileLock(path.with_suffix(".lock"), timeout=TIMEOUT):
         if not _is_damaged(path):
             return None
         name = f"{path.stem}-damaged-{date.today()}-{secrets.token_hex(4)}{path.suffix}"
@@ -138,10 +134,6 @@ def _make_room(connection: sqlite3.Connection) -> None:
         connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
         connection.execute("UPDATE details SET size = 0 WHERE id = ?", (game_id,))
         used -= size
-
-
-def _has_details(connection: sqlite3.Connection) -> bool:
-    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'saves'").fetchone())
 
 
 @lru_cache(maxsize=1 << 16)  # the same rows are read again after every game
@@ -166,13 +158,15 @@ def _is_damaged(path: Path) -> bool:
         return True
 
 
-def _is_new(connection: sqlite3.Connection) -> bool:
+def _tables(connection: sqlite3.Connection) -> set[str]:
+    """Return the names of the file's tables and indexes, if it is ours. A new file has none."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
         raise OSError("the records are from a newer version of mplgames")
-    if version < VERSION and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+    names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    if version < VERSION and names:
         raise DamagedError("it is some other database")
-    return bool(version < VERSION)
+    return names
 
 
 @contextmanager
@@ -182,13 +176,12 @@ def _transaction(path: Path, writing: bool, sync: bool = True) -> Iterator[sqlit
     # With its slashes quoted, a network path cannot pass for a host, which SQLite refuses.
     address = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     try:
-        connection = sqlite3.connect(address, timeout=PATIENCE, uri=True)
+        connection = sqlite3.connect(address, timeout=TIMEOUT, uri=True)
         with closing(connection), connection:
             if not sync:
                 connection.execute("PRAGMA synchronous = OFF")
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        if (getattr(error, "sqlite_errorcode", 0) & 0xFF) in _NOT_DAMAGE:
-            raise OSError(str(error)) from None
-        raise DamagedError(str(error)) from None
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        raise (DamagedError if code in _DAMAGE else OSError)(str(error)) from None

@@ -25,7 +25,7 @@ SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ArithmeticError, Recursi
 
 
 class NewerFormatError(ValueError):
-    """The file is from a later release, and may be perfectly sound."""
+    """The file is from a later release, and need not be damaged."""
 
 
 def write_save(history: History[Any], path: FilePath) -> None:
@@ -136,7 +136,7 @@ def replay(history: History[Any], steps: list[Any]) -> None:
 
 
 def set_progress(history: History[Any], document: Document) -> None:
-    """Give a game that has had its steps the cursor, clock and counts of a document."""
+    """Copy a document's cursor, clock and counts to a game whose steps have been replayed."""
     cursor = whole_number("cursor", document["cursor"], 0, len(history.steps))
     if cursor != history.cursor:
         history.seek(cursor)

@@ -1,21 +1,24 @@
-"""Where unfinished games are kept, who may touch them, and when they are thrown away.
+"""Where unfinished games are kept, which window may use them, and when they are deleted.
 
 A *slot* is a folder that holds one window's games of one set of settings, in numbered files.
 The highest number is the game being played, and the others are those that restarts replaced.
-A slot's lock belongs to the operating system, which lets go of it when the process dies.
+The operating system releases a slot's lock when its process dies.
 """
 
 import hashlib
+import os
 import re
 import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from ..history import History
 from ..rules import Rules
 from ..values import settings_key
-from .files import home
+from .files import Warn, home
+from .game_file import GameFile
 
 #: A slot is kept while it is among the most recent or the largest with its settings. So neither
 #: a run of short games nor any play at other settings can push out a long game.
@@ -24,49 +27,97 @@ KEPT_RECENT, KEPT_LARGE = 20, 10
 _NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}")
 
 
-class ResumeSlot:
-    """A locked slot. Making one raises OSError if another window has it."""
+class Slot:
+    """A locked slot and its games. Making one raises OSError if another window has it."""
 
     def __init__(self, folder: Path) -> None:
         from filelock import FileLock  # slow to import, and most starts need no lock
 
         self.folder = folder
         self.kind = folder.name.partition("-")[0]
+        self.games: dict[History[Any], GameFile] = {}
         self._lock = FileLock(folder.with_suffix(".lock"), timeout=0, thread_local=False)
         self._lock.acquire()
 
     @classmethod
     def new(cls, kind: str) -> Self:
-        """Make an empty slot, and room for it."""
-        _root().mkdir(parents=True, exist_ok=True)
-        _throw_out_old_slots(kind)
-        slot = cls(_root() / f"{kind}-{secrets.token_hex(8)}")
+        """Make an empty slot, and delete the old ones of its kind."""
+        root = home() / "unfinished"
+        root.mkdir(parents=True, exist_ok=True)
+        folders = _folders(kind)
+        for folder in set(folders[:-KEPT_RECENT]) - set(sorted(folders, key=_size)[-KEPT_LARGE:]):
+            with suppress(OSError):  # an open window has it
+                cls(folder).delete()
+        slot = cls(root / f"{kind}-{secrets.token_hex(8)}")
         slot.folder.mkdir()
         return slot
 
-    def files(self) -> list[Path]:
-        """Return the games' files, with the one being played last."""
+    @classmethod
+    def find_unfinished(cls, kind: str, warn: Warn) -> Self | None:
+        """Lock and read the latest slot of this kind that has an unfinished game."""
+        for folder in filter(os.path.isdir, reversed(_folders(kind))):
+            # A slot that is in use, unreadable or from a newer version is left as it is.
+            with suppress(OSError, ValueError):
+                slot = cls(folder)
+                slot._read(warn)
+                if not slot.is_finished:
+                    return slot
+                slot.delete()
+        return None
+
+    @property
+    def latest(self) -> History[Any] | None:
+        """The game to resume."""
+        return next(reversed(self.games), None)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether there is no game here to resume."""
+        return not self.latest or self.latest.board.over
+
+    def make_latest(self, history: History[Any], keep: list[History[Any]]) -> None:
+        """Put `history` last, writing it if it has no file. Delete the others, except to `keep`."""
+        number = max((int(path.stem) for path in self._paths()), default=0) + 1
+        path = self.folder / f"{number}.jsonl"
+        if file := self.games.get(history):
+            file.path = file.path.rename(path)
+            del self.games[history]
+        else:
+            file = GameFile(history, path)
+            file.write()
+        unwanted = [game for game in self.games if game not in keep]
+        self.games[history] = file
+        for game in unwanted:
+            self.games.pop(game).path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """Leave the slot for another window to take, or delete it if it is finished."""
+        if self.is_finished:
+            self.delete()
+        self._lock.release()
+
+    def delete(self) -> None:
+        """Delete the slot. Its name is never used again, so its lock file can go too."""
+        with suppress(OSError):
+            for path in self._paths():  # oldest first: a crash must not bring back a replaced game
+                path.unlink()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._lock.release()
+        with suppress(OSError):
+            self.folder.with_suffix(".lock").unlink()
+
+    def _paths(self) -> list[Path]:
         numbered = (path for path in self.folder.glob("*.jsonl") if path.stem.isdecimal())
         return sorted(numbered, key=lambda path: int(path.stem))
 
-    def next_file(self) -> Path:
-        """Return the name that makes a game the one being played."""
-        number = max((int(path.stem) for path in self.files()), default=0) + 1
-        return self.folder / f"{number}.jsonl"
-
-    def release(self) -> None:
-        """Leave the slot for another window to take."""
-        self._lock.release()
-
-    def discard(self) -> None:
-        """Delete the slot. Its name is never used again, so its lock file can go too."""
-        with suppress(OSError):
-            for path in self.files():  # oldest first: a crash must not bring back a replaced game
-                path.unlink()
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.release()
-        with suppress(OSError):
-            self.folder.with_suffix(".lock").unlink()
+    def _read(self, warn: Warn) -> None:
+        try:
+            for path in self._paths():
+                if (file := GameFile.read(path, warn)) and file.history.steps:
+                    self.games[file.history] = file
+        except (OSError, ValueError):
+            self._lock.release()
+            raise
 
 
 def kind_of(board: Rules) -> str:
@@ -75,27 +126,15 @@ def kind_of(board: Rules) -> str:
     return hashlib.sha256(words.encode()).hexdigest()[:16]
 
 
-def folders_of(kind: str) -> list[Path]:
-    """Return the folders of the slots of one kind, the most recently played first."""
+def _folders(kind: str) -> list[Path]:
+    """Return the folders of the slots of one kind, the most recently played last."""
     try:
-        folders = [path for path in _root().glob(f"{kind}-*") if _NAME.fullmatch(path.name)]
+        paths = list((home() / "unfinished").glob(f"{kind}-*"))
     except OSError:
         return []
-    return sorted(folders, key=_last_played, reverse=True)
-
-
-def _root() -> Path:
-    return home() / "unfinished"
-
-
-def _throw_out_old_slots(kind: str) -> None:
     # By stem, to find the lock of a process that died before it made its folder.
-    paths = _root().glob(f"{kind}-*")
     folders = {path.with_suffix("") for path in paths if _NAME.fullmatch(path.stem)}
-    older = set(sorted(folders, key=_last_played)[:-KEPT_RECENT])
-    for folder in older - set(sorted(folders, key=_size)[-KEPT_LARGE:]):
-        with suppress(OSError):  # an open window has it
-            ResumeSlot(folder).discard()
+    return sorted(folders, key=_last_played)
 
 
 def _last_played(folder: Path) -> int:

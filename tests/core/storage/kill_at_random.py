@@ -57,6 +57,6 @@ def main(kills):
             assert session.history.id == last[0]
             assert session.history.board_at(int(last[1])).score == int(last[2])
             assert session.history.cursor >= int(last[1])
-            session.games.slot.release()
+            session.slot.close()
             resumed += 1
     print(resumed, len(finished))

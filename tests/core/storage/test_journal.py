@@ -28,8 +28,8 @@ def played(count, seed=1, **settings):
 
 def die(session):
     """Do what the operating system does for a killed process, and no more."""
-    for games in session.journal._held:
-        games.slot.release()
+    for slot in session.journal._held:
+        slot._lock.release()
 
 
 def files(home):
