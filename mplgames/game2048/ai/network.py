@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
 from ...core.validation import cell_on, one_of, whole_number
 from .. import bitboards
 from ..bitboards import Boards
-from .network_file import MAX_MEGABYTES, Archive, read_weights, rounded_arrays
+from .network_file import FLOATS, INTEGERS, MAX_MEGABYTES, read_array, read_weights, rounded_arrays
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +100,7 @@ class Network:
         return self.weights.reshape(len(self.tuples), *[self._ranks] * len(self.tuples[0]))
 
     def features(self, boards: Boards) -> Features:
-        """Return where in `weights` n packed boards look, with shape ``(8 * tuples, n)``."""
+        """Return the indices in `weights` that n packed boards select, as ``(8 * tuples, n)``."""
         ranks = np.minimum(bitboards.ranks(boards), self._ranks - 1).astype(np.int32)
         # The ranks on a tuple's cells are the digits of its place in its table.
         places = ranks[self._cells[:, -1]]
@@ -148,16 +149,23 @@ class Network:
     def load(cls, path: FilePath) -> Self:
         """Read a network that `save` wrote. Nothing in the file is run."""
         with naming(path):
-            archive = Archive(read_bytes(path, MAX_MEGABYTES))
-            tuples = archive.whole_numbers("tuples", MAX_TUPLES, MAX_CELLS, 2).tolist()
-            largest_tile = MAX_LARGEST_TILE
-            if "largest_tile" in archive:
-                largest_tile = archive.whole_numbers("largest_tile").item()
-            network = cls(tuples, largest_tile)
-            network.curve = archive.floats("curve", _MAX_CURVE_POINTS, 2)
-            if network.curve.shape[1] != 2 or not np.isfinite(network.curve).all():
-                raise ValueError("its curve must be pairs of finite numbers")
-            read_weights(archive, network._siblings())
+            data = read_bytes(path, MAX_MEGABYTES)
+            try:
+                return cls._from_archive(ZipFile(io.BytesIO(data)))
+            except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
+                raise ValueError(f"this is not a saved network: {error}") from None
+
+    @classmethod
+    def _from_archive(cls, archive: ZipFile) -> Self:
+        tuples = read_array(archive, "tuples", INTEGERS, MAX_TUPLES, MAX_CELLS, 2).tolist()
+        largest_tile = MAX_LARGEST_TILE
+        if "largest_tile.npy" in archive.namelist():
+            largest_tile = read_array(archive, "largest_tile", INTEGERS).item()
+        network = cls(tuples, largest_tile)
+        network.curve = read_array(archive, "curve", FLOATS, _MAX_CURVE_POINTS, 2)
+        if network.curve.shape[1] != 2 or not np.isfinite(network.curve).all():
+            raise ValueError("its curve must be pairs of finite numbers")
+        read_weights(archive, network._siblings())
         return network
 
     def _siblings(self) -> Values:

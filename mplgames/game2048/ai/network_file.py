@@ -3,17 +3,14 @@
 A file holds `tuples`, `curve` and, unless it is 32768, `largest_tile`. The weights are either
 the one array `weights`, or rounded to multiples of `STEP` and kept in three arrays:
 
-- `usual`: for each set of siblings, the middle one of their weights.
+- `usual`: for each set of siblings, the median of their weights.
 - `differs`: one bit for each weight, set if it is not the usual one.
 - `offsets`: for each set bit, how far the weight is from the usual one.
 
 Siblings are the weights of a table that differ only in the tile on the tuple's last cell.
 """
 
-import io
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
@@ -23,58 +20,33 @@ from numpy.typing import NDArray
 MAX_MEGABYTES = 540  # a little over the weights of the largest network
 #: What a rounded weight is a multiple of.
 STEP = 32
-_WHOLE_NUMBERS, _FLOATS = "iu", "f"
+#: The kinds of numpy type that an array may have.
+INTEGERS, FLOATS = "iu", "f"
 
 
-class Archive:
-    """The arrays of an ``.npz`` file, read one at a time. Nothing in the file is run."""
-
-    def __init__(self, data: bytes) -> None:
-        with _damage_reported():
-            self._zip = ZipFile(io.BytesIO(data))
-
-    def __contains__(self, name: str) -> bool:
-        return f"{name}.npy" in self._zip.namelist()
-
-    def whole_numbers(self, name: str, *limits: int) -> np.ndarray:
-        """Return an array of integers whose sides are no longer than `limits`."""
-        return self._read(name, _WHOLE_NUMBERS, limits)
-
-    def floats(self, name: str, *limits: int) -> np.ndarray:
-        """Return an array of floats whose sides are no longer than `limits`."""
-        return self._read(name, _FLOATS, limits)
-
-    def _read(self, name: str, kinds: str, limits: tuple[int, ...]) -> np.ndarray:
-        with _damage_reported():
-            entry = self._zip.getinfo(f"{name}.npy")
-            # Other compressions, and other versions of the header, unpack without a limit.
-            if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise ValueError(f"{name} is not compressed as numpy does it")
-            with self._zip.open(entry) as file:
-                if npy.read_magic(file) != (1, 0):
-                    raise ValueError(f"{name} is not a plain array")
-                shape, _, dtype = npy.read_array_header_1_0(file)
-                if dtype.kind not in kinds:
-                    raise ValueError(f"{name} cannot be of type {dtype.name}")
-                if len(shape) != len(limits) or not all(
-                    0 <= side <= limit for side, limit in zip(shape, limits, strict=True)
-                ):
-                    raise ValueError(f"{name} has the shape {shape}, and the limit is {limits}")
-                if math.prod(shape) * dtype.itemsize > MAX_MEGABYTES * 10**6:
-                    raise ValueError(f"{name} unpacks to more than {MAX_MEGABYTES} MB")
-                file.seek(0)
-                array: np.ndarray = npy.read_array(file, allow_pickle=False)
-                if file.read(1):  # reading to the end also checks the checksum
-                    raise ValueError(f"{name} is longer than its shape")
-                return array
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
-        raise ValueError(f"this is not a saved network: {error}") from None
+def read_array(archive: ZipFile, name: str, kinds: str, *limits: int) -> np.ndarray:
+    """Return an array of one of these `kinds`, whose sides are no longer than `limits`."""
+    entry = archive.getinfo(f"{name}.npy")
+    # Other compressions, and other versions of the header, unpack without a limit.
+    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(f"{name} is not compressed as numpy does it")
+    with archive.open(entry) as file:
+        if npy.read_magic(file) != (1, 0):
+            raise ValueError(f"{name} is not a plain array")
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        if dtype.kind not in kinds:
+            raise ValueError(f"{name} cannot be of type {dtype.name}")
+        if len(shape) != len(limits) or not all(
+            0 <= side <= limit for side, limit in zip(shape, limits, strict=True)
+        ):
+            raise ValueError(f"{name} has the shape {shape}, and the limit is {limits}")
+        if math.prod(shape) * dtype.itemsize > MAX_MEGABYTES * 10**6:
+            raise ValueError(f"{name} unpacks to more than {MAX_MEGABYTES} MB")
+        file.seek(0)
+        array: np.ndarray = npy.read_array(file, allow_pickle=False)
+        if file.read(1):  # reading to the end also checks the checksum
+            raise ValueError(f"{name} is longer than its shape")
+        return array
 
 
 def rounded_arrays(siblings: NDArray[np.float32]) -> dict[str, np.ndarray]:
@@ -89,22 +61,22 @@ def rounded_arrays(siblings: NDArray[np.float32]) -> dict[str, np.ndarray]:
     return {"usual": usual.ravel(), "differs": np.packbits(differs), "offsets": offsets[differs]}
 
 
-def read_weights(archive: Archive, siblings: NDArray[np.float32]) -> None:
+def read_weights(archive: ZipFile, siblings: NDArray[np.float32]) -> None:
     """Fill an array of shape ``(tables, siblings, sets)`` with the weights in a file."""
     weights = siblings.reshape(-1)
-    if "weights" in archive:
+    if "weights.npy" in archive.namelist():
         with np.errstate(over="ignore"):  # what does not fit becomes infinite, and is refused
-            weights[:] = _of_length(archive.floats("weights", weights.size), weights.size)
+            weights[:] = _read_exactly(archive, "weights", FLOATS, weights.size)
         if not np.isfinite(weights).all():
             raise ValueError("its weights must be finite")
         return
     sets, mask_bytes = siblings[:, 0].size, math.ceil(weights.size / 8)
-    usual = _of_length(archive.whole_numbers("usual", sets), sets)
+    usual = _read_exactly(archive, "usual", INTEGERS, sets)
     siblings[:] = usual.reshape(len(siblings), 1, -1).astype(np.float32) * STEP
-    mask = _of_length(archive.whole_numbers("differs", mask_bytes), mask_bytes)
+    mask = _read_exactly(archive, "differs", INTEGERS, mask_bytes)
     differs = np.unpackbits(mask.astype(np.uint8), count=weights.size).view(bool)
     count = int(np.count_nonzero(differs))
-    offsets = _of_length(archive.whole_numbers("offsets", count), count)
+    offsets = _read_exactly(archive, "offsets", INTEGERS, count)
     # One table at a time, because the places take twice the memory of the weights.
     for table, marked in zip(siblings, differs.reshape(len(siblings), -1), strict=True):
         places = np.flatnonzero(marked)
@@ -112,7 +84,7 @@ def read_weights(archive: Archive, siblings: NDArray[np.float32]) -> None:
         offsets = offsets[len(places) :]
 
 
-def _of_length(array: np.ndarray, length: int) -> np.ndarray:
-    if len(array) != length:
+def _read_exactly(archive: ZipFile, name: str, kinds: str, length: int) -> np.ndarray:
+    if len(array := read_array(archive, name, kinds, length)) != length:
         raise ValueError("its arrays do not fit its tuples")
     return array

@@ -31,8 +31,8 @@ def network_values(
     position needs. A position that the network cannot judge gets None.
     """
     found: list[dict[str, float] | None] = [None] * len(positions)
-    fitted = {index: _fitted(rows, network.largest_tile) for index, rows in enumerate(positions)}
-    judged = {index: tiles for index, tiles in fitted.items() if tiles is not None}
+    scaled = (_scaled_down(rows, network.largest_tile) for rows in positions)
+    judged = {index: tiles for index, tiles in enumerate(scaled) if tiles is not None}
     if judged:
         boards = bitboards.pack(list(judged.values()))
         values = _move_values(network, boards, depth)
@@ -42,7 +42,7 @@ def network_values(
     return found
 
 
-def _fitted(rows: Rows, largest_tile: int) -> list[int] | None:
+def _scaled_down(rows: Rows, largest_tile: int) -> list[int] | None:
     """Return a board's tiles as a network should see them, or None if it cannot.
 
     While tiles are larger than it knows, those above the largest missing value are halved. That
@@ -71,7 +71,7 @@ def _depths(boards: Boards) -> NDArray[np.int64]:
     different = np.count_nonzero(np.diff(ranks, axis=0, prepend=0), axis=0)
     crowding = different - np.count_nonzero(ranks == 0, axis=0)
     is_late = bitboards.FACES[ranks[-1]] >= 4096
-    return np.where(is_late, 5, 3) + (crowding >= 6) + (crowding >= 9)
+    return np.asarray(np.where(is_late, 5, 3) + (crowding >= 6) + (crowding >= 9))
 
 
 def _move_values(network: Network, boards: Boards, depth: int | None) -> NDArray[np.float64]:
@@ -89,7 +89,7 @@ def _search(
 ) -> NDArray[np.float64]:
     """Return the points to come on boards that have just slid, looking `depths` moves ahead.
 
-    Each call takes the boards that have farthest to look one move on, and passes on the rest.
+    Each call expands the boards with the greatest depth by one move, and recurses on them all.
     """
     if not depths.any():
         return _estimate(network, boards)
@@ -120,7 +120,7 @@ def _search(
 
 
 def _estimate(network: Network, boards: Boards) -> NDArray[np.float64]:
-    """Return the network's own view of the points to come."""
+    """Return the network's estimate of the points to come, with no search."""
     distinct, which = np.unique(boards, return_inverse=True)
     future = np.empty(len(distinct))
     for first in range(0, len(distinct), _BLOCK):

@@ -1,6 +1,7 @@
 """Teach a network 2048 by letting it play: temporal-difference learning on afterstates."""
 
 from collections.abc import Callable, Iterator
+from math import ceil
 from reprlib import repr as brief
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from .network import MAX_LARGEST_TILE, Features, Network, Tuples, Values
 #: Games played side by side. More would share numpy's overhead better, but learn less per move.
 GAMES = 512
 # With a focus, only the first 128 games start from the opening. The others copy a position from
-# one of the first so many games. Where they may copy each other, they gather near the end.
+# one of the first `_GAMES_TO_COPY`. If they may copy each other, they gather near the end.
 _OPENING_GAMES = 128
 _GAMES_TO_COPY = {"all": 0, "late": _OPENING_GAMES, "end": GAMES}
 _CANDIDATES = 8
@@ -67,14 +68,14 @@ def train(
     -----
     Ctrl+C ends the training early, and returns what has been learnt.
     """
-    steps = -(-whole_number("moves", moves, 1) // GAMES)
+    steps = ceil(whole_number("moves", moves, 1) / GAMES)
     if keep is not None:
         keep = whole_number("keep", keep, 1)
     to_copy = _GAMES_TO_COPY[one_of("focus", focus, _GAMES_TO_COPY)]
     network = _new_network(tuples, largest_tile, start)
     learner = _Learner(network)
     play = _self_play(learner, Batch(GAMES, seed=seed), to_copy)
-    steps_per_point = -(-steps // _CURVE_POINTS)
+    steps_per_point = ceil(steps / _CURVE_POINTS)
     scores: list[int] = []
     with progress_bar(steps * GAMES, show=progress, unit=" moves", unit_scale=True) as bar:
         try:
