@@ -8,7 +8,6 @@ is joined to the one before has a last item, ``true``. Later lines that are obje
 import json
 import os
 import secrets
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
@@ -101,13 +100,13 @@ def _change_line(history: History[Any], moved: bool) -> bytes:
 
 def _read_game(data: bytes) -> tuple[History[Any], bool]:
     """Return the game up to any damage, and whether the file was undamaged."""
-    lines = _parse_lines(data)
-    if not lines:
+    *lines, unfinished_line = data.split(b"\n")
+    if not lines or (save := _parse(lines[0])) is None:
         raise ValueError("its first line is broken")
     # The next game must not follow from an old seed. `aid` still keeps this one out of records.
-    document = lines[0] | {"known": False}
+    document = save | {"known": False}
     history = saves.start_history(document)
-    is_intact = 1 + _apply_lines(document, lines[1:]) == data.count(b"\n")
+    is_intact = all(_apply_change(document, _parse(line)) for line in lines[1:])
     try:
         saves.replay(history, document["steps"])
     except ValueError:
@@ -119,37 +118,34 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
     history.opponent = document.get("opponent")
     if not is_intact:  # what was lost may have included help, and the clock has gone back
         history.aid = history.aid or "a damaged file"
-    return history, is_intact and data.endswith(b"\n")
+    return history, is_intact and not unfinished_line
 
 
-def _parse_lines(data: bytes) -> list[Any]:
-    """Return the values of the whole lines before the first broken one."""
-    values = []
-    with suppress(ValueError):
-        for line in data.split(b"\n")[:-1]:
-            values.append(json.loads(line.decode()))
-    return values
+def _parse(line: bytes) -> Any:
+    try:
+        return json.loads(line.decode())
+    except ValueError:
+        return None
 
 
-def _apply_lines(document: Document, lines: list[Any]) -> int:
-    """Bring a save up to date until a line makes no sense, and return how many lines were used."""
+def _apply_change(document: Document, change: Any) -> bool:
+    """Update a save with one of the later lines, and return whether that line made sense."""
     steps, joined = document["steps"], document.setdefault("joined", [])
-    for number, line in enumerate(lines):
-        match line:
-            case {"at": _} | {"crc": _}:  # a snapshot or a checksum, from an earlier release
-                continue
-            case [None, int(at), _, _, _, _] if 0 <= at <= len(steps):
-                pass
-            case [step, int(at), _, _, _, _, *joins] if at == document["cursor"] + 1:
-                steps[at - 1 :] = [step]
-                while joined and joined[-1] >= at - 1:
-                    joined.pop()
-                if joins:
-                    joined.append(at - 1)
-            case _:
-                return number
-        document.update(zip(_PROGRESS, line[1:], strict=False))
-    return len(lines)
+    match change:
+        case {"at": _} | {"crc": _}:  # a snapshot or a checksum, from an earlier release
+            return True
+        case [None, int(at), _, _, _, _] if 0 <= at <= len(steps):
+            pass
+        case [step, int(at), _, _, _, _, *joins] if at == document["cursor"] + 1:
+            steps[at - 1 :] = [step]
+            while joined and joined[-1] >= at - 1:
+                joined.pop()
+            if joins:
+                joined.append(at - 1)
+        case _:
+            return False
+    document.update(zip(_PROGRESS, change[1:], strict=False))
+    return True
 
 
 def _set_aside(data: bytes) -> Path:

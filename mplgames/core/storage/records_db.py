@@ -117,14 +117,14 @@ def set_aside(path: Path) -> Path | None:
 
     # Look again under a lock, or two processes could set aside each other's new file.
     with FileLock(path.with_suffix(".lock"), timeout=TIMEOUT):
-        if not _is_damaged(path):
+        if not (path.exists() and _is_damaged(path)):
             return None
         name = f"{path.stem}-damaged-{date.today()}-{secrets.token_hex(4)}{path.suffix}"
         return path.rename(path.with_name(name))
 
 
 def _make_room(connection: sqlite3.Connection) -> None:
-    """Drop the moves of old games, if they take too much room. Their records stay."""
+    """Above `KEPT_MEGABYTES`, delete the moves of the oldest games. Their results stay."""
     (used,) = connection.execute("SELECT total(size) FROM details").fetchone()
     if used <= KEPT_MEGABYTES * 10**6:
         return
@@ -148,8 +148,6 @@ def _entry(row: tuple[Any, ...]) -> Entry:
 
 
 def _is_damaged(path: Path) -> bool:
-    if not path.exists():
-        return False
     try:
         read(path)
         with _transaction(path, writing=False) as connection:
