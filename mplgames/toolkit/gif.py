@@ -38,7 +38,7 @@ class GifWriter(AbstractMovieWriter):
         self._pictures: list[Image.Image] = []
 
     def sample_colors(self) -> None:
-        """Let the figure, as it is now, have a say in the palette. Do so before any frame."""
+        """Include the figure's present colours in the palette. Call this before any frame."""
         self._samples.append(self._pixels()[::3, ::3].copy())
 
     def grab_frame(self, **savefig_kwargs: Any) -> None:

@@ -34,7 +34,7 @@ class Annotation:
     Attributes
     ----------
     name : str
-        What records call this help.
+        How records name it, as in "Not a record: it used the odds."
     is_slow : bool
         Whether a figure should go on taking input while `evaluate` runs on a thread.
     """
@@ -107,7 +107,7 @@ def _shade_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def _shades(rgb: bytes) -> tuple[tuple[str, ...], Callable[[int, Look], Look]]:
-    """Return each code's colour, and a layer's `look`. Annotations share these, and so tiles."""
+    """Return each code's colour, and a layer's `look`. Sharing these lets tiles be reused."""
     colors = ("none", *(f"#{each}" for each in rgb.hex(" ", 3).split()))  # 0 is for no value
 
     @lru_cache(maxsize=4096)

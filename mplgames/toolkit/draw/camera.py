@@ -12,15 +12,15 @@ COMFORTABLE = 16
 LARGEST_ZOOM = 64
 
 
-def fitting_size(shape: Cell, hexagonal: bool, room: Box) -> int:
-    """Return the width of a cell at which a whole board fills its room."""
+def fitting_size(shape: Cell, hexagonal: bool, area: Box) -> int:
+    """Return the width of a cell at which a whole board fills an area."""
     across, down = extent(shape, hexagonal)
-    return floor(min(room.width / across, room.height / down))
+    return floor(min(area.width / across, area.height / down))
 
 
-def is_zoomable(shape: Cell, hexagonal: bool, room: Box, scale: float) -> bool:
+def is_zoomable(shape: Cell, hexagonal: bool, area: Box, scale: float) -> bool:
     """Return whether a board is too big for comfortable cells."""
-    return fitting_size(shape, hexagonal, room) < floor(COMFORTABLE * scale)
+    return fitting_size(shape, hexagonal, area) < floor(COMFORTABLE * scale)
 
 
 class Camera(NamedTuple):
@@ -31,16 +31,16 @@ class Camera(NamedTuple):
     #: The point in the middle of the view, as shares of the board's width and height.
     centre: tuple[float, float] = (0.5, 0.5)
 
-    def geometry(self, shape: Cell, hexagonal: bool, room: Box, scale: float) -> CellGeometry:
-        """Lay out a board in `room`, where `scale` pixels stand for one at 100 dpi."""
-        size = fitting_size(shape, hexagonal, room)
-        if self.zoom and is_zoomable(shape, hexagonal, room, scale):
+    def geometry(self, shape: Cell, hexagonal: bool, area: Box, scale: float) -> CellGeometry:
+        """Lay out a board in `area`, where `scale` pixels stand for one at 100 dpi."""
+        size = fitting_size(shape, hexagonal, area)
+        if self.zoom and is_zoomable(shape, hexagonal, area, scale):
             size = max(size, round(self.zoom * scale))
         size = max(size - size % 2 if hexagonal else size, 1)  # odd rows shift by half a cell
-        whole = CellGeometry(shape, hexagonal, size, 0, 0, room).whole
-        left = _offset(room.left, room.width, whole.width, self.centre[0])
-        top = _offset(room.top, room.height, whole.height, self.centre[1])
-        view = Box(left, top, left + whole.width, top + whole.height) & room
+        whole = CellGeometry(shape, hexagonal, size, 0, 0, area).whole
+        left = _offset(area.left, area.width, whole.width, self.centre[0])
+        top = _offset(area.top, area.height, whole.height, self.centre[1])
+        view = Box(left, top, left + whole.width, top + whole.height) & area
         return CellGeometry(shape, hexagonal, size, left, top, view)
 
     def panned(self, geometry: CellGeometry, dx: float, dy: float) -> "Camera":
@@ -70,8 +70,8 @@ class Camera(NamedTuple):
         return self.panned(geometry, dx, dy) if geometry.cropped else self
 
 
-def _offset(start: int, room: int, length: int, centre: float) -> int:
-    """Place a length in a room: centred if it fits, or else leaving no gap at either end."""
-    if length <= room:
-        return start + (room - length) // 2
-    return start + min(max(round(room / 2 - centre * length), room - length), 0)
+def _offset(start: int, space: int, length: int, centre: float) -> int:
+    """Return where a board's side begins: centred if it fits, or else with no gap at either end."""
+    if length <= space:
+        return start + (space - length) // 2
+    return start + min(max(round(space / 2 - centre * length), space - length), 0)

@@ -37,7 +37,7 @@ class CellLayer(NamedTuple):
 
     @property
     def style(self) -> object:
-        """All that turns its codes and values into pixels."""
+        """The functions that turn its codes and values into pixels."""
         return self.look, self.labels and self.labels.write
 
     def within(self, view: View) -> "CellLayer":
@@ -67,9 +67,9 @@ class Cells(NamedTuple):
         return Cells(part, self.codes[index], self.look, layers)
 
     def grouped(self, *more: np.ndarray) -> tuple[list[tuple[Any, ...]], np.ndarray]:
-        """Group cells by their stack: their code, that of each layer, and `more` about them.
+        """Group the cells that look alike. A cell's *stack* is its code, each layer's, and `more`.
 
-        Return the distinct stacks in order, and for each cell, row by row, the number of its own.
+        Return the distinct stacks in order, and for each cell, row by row, the index of its stack.
         """
         arrays = [self.codes, *(layer.codes for layer in self.layers.values()), *more]
         if self.codes.size > FEW_CELLS and all(each.dtype.kind in "biu" for each in arrays):

@@ -1,4 +1,4 @@
-"""Painting scenes with any renderer, and repainting boxes that equal a full redraw."""
+"""Painting scenes with any renderer, and repainting parts exactly as a full redraw would."""
 
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from .scene import Scene
 from .shapes import Box, PlacedPicture, place
 from .tiles import tile
 
-#: How many finished pieces of the bars are kept, and the most pixels that one may have.
+#: How many painted widgets are cached, and the most pixels that one may have.
 KEPT_PIECES, LARGEST_PIECE = 64, 20_000
 
 
@@ -66,9 +66,10 @@ class Painter(Pen):
         cells = scene.cells.within(geometry.span(box))
         if self._is_agg and scene.cells_are_opaque:
             corner = geometry.corner(cells.view[0].start, cells.view[1].start)
-            self._paste(
-                cell_pixels(cells, scene.tiling, scene.tray, restyled), *corner, box & screen
-            )
+            pixels = cell_pixels(cells, scene.tiling, scene.tray, restyled)
+            buffer, edges = self.buffer()
+            if not (box := box & screen & edges).empty:  # an Axes may overhang its figure
+                buffer[box.slices(*edges[:2])] = pixels[box.slices(*corner)]
         else:
             for look, down, across in cells.by_look():
                 if restyled:
@@ -87,12 +88,6 @@ class Painter(Pen):
         if geometry.cropped:
             self.clip(screen)
 
-    def _paste(self, pixels: np.ndarray, x: int, y: int, box: Box) -> None:
-        """Copy a box of an image, whose corner lies at ``(x, y)``, into Agg's buffer."""
-        buffer, edges = self.buffer()
-        if not (box := box & edges).empty:  # an Axes may overhang its figure
-            buffer[box.slices(*edges[:2])] = pixels[box.slices(x, y)]
-
 
 class Repainter:
     """Paints on a spare buffer and copies boxes to the canvas's own, which leaves no seams."""
@@ -109,7 +104,7 @@ class Repainter:
 
     @property
     def has_picture(self) -> bool:
-        """Whether there is anything to repair: a layout pass clears the buffer."""
+        """Whether the canvas still holds a picture to repaint. A layout pass clears it."""
         alpha = self._pixels[self._part(self._window)].view(np.uint8)[:1, 3:4]
         return not self._window.empty and bool(alpha.any())
 
@@ -125,7 +120,7 @@ class Repainter:
         return [self._painter.bbox(box) for box in boxes]
 
     def _piece(self, scene: Scene, box: Box, patches: Patches) -> np.ndarray:
-        """Return the pixels of a box. A widget, such as the face, flips between a few states."""
+        """Return the pixels of a box. Widgets are cached, as they have only a few states."""
         pictures = tuple(placed for placed in scene.over if placed.box.touches(box))
         key, is_widget = (box, pictures), not box.touches(scene.geometry.view)
         if is_widget and key in self._pieces:

@@ -102,7 +102,7 @@ def _color(name: str, value: ColorType) -> str:
 
 @lru_cache(maxsize=1024)
 def mix(color: str, other: str, share: float) -> str:
-    """Return `color` with a `share` of `other` stirred in."""
+    """Return `color` blended with a `share` of `other`, from 0 to 1."""
     return to_hex(tuple(np.multiply(to_rgb(color), 1 - share) + np.multiply(to_rgb(other), share)))
 
 

@@ -32,12 +32,12 @@ class Outline(NamedTuple):
     """A ring that highlights a cell."""
 
     color: str
-    dashed: bool = False  #: Whether the ring is broken, as for something that is only supposed.
+    dashed: bool = False  #: Whether the ring is dashed, as for something that is only supposed.
     glyph: Drawing = ()  #: What is drawn inside it, over the cell.
 
 
 class Cut(NamedTuple):
-    """The shape to which a game's tiles are cut.
+    """The shape of a game's tiles.
 
     Attributes
     ----------
