@@ -23,7 +23,7 @@ def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
     Raises
     ------
     ValueError
-        If the file is not a sound save, or is of a game whose classes are not defined.
+        If the file is not a valid save, or is of a game whose classes are not defined.
     """
     return show(read_game(path), **options)
 

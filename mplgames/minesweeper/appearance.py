@@ -30,7 +30,7 @@ CUT = Cut(gap=0.045, rounding=0.11)
 # An open cell's code is its number. The last five are what a proof says of a covered cell.
 COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
 SAFE, PROVED_MINE, SAFE_UNDER_FLAG, SUPPOSED_SAFE, SUPPOSED_MINE = range(-7, -12, -1)
-#: A lettered cell's code gains this times `ord` of the letter, in lower case if it is a group's.
+#: A cell with a letter adds ``LETTER * ord(letter)`` to its code. A group's letter is lower case.
 LETTER = -16
 NAMES = {
     COVERED: "Covered",
@@ -90,7 +90,7 @@ def with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
 
 
 def step_outlines(step: "ProofStep", theme: Theme) -> dict[Cell, str | Outline]:
-    """Return the rings of a step of a proof. That of a cell which is only supposed is broken."""
+    """Return the outlines of a step of a proof. A cell that is only supposed has a dashed one."""
     colors = {cell: getattr(theme, tone) for cell, tone in step.outlines.items()}
     return colors | {cell: Outline(colors[cell], True) for cell in colors if cell in step.supposed}
 

@@ -32,7 +32,7 @@ def read_game(path: FilePath) -> History[Any]:
 
 
 def _parse_replay(path: FilePath) -> dict[str, Any]:
-    """Return what `replay_script` prints. It runs apart, because a bad file makes it abort."""
+    """Return what `replay_script` prints. It has its own process, as a bad file crashes it."""
     data, suffix = read_bytes(path, MAX_MEGABYTES), Path(path).suffix.lower()
     if not importlib.util.find_spec("ms_toollib"):
         raise ValueError('replays of other programs need an extra: pip install "mplgames[replays]"')

@@ -57,7 +57,7 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
 
 
 def figures_in_words(figures: dict[str, float]) -> dict[str, str]:
-    """Word what `Board.record_figures` gives, as "3BV", "3BV/s" and "efficiency"."""
+    """Format "3BV", "3BV/s" and "efficiency" from what `Board.record_figures` returns."""
     total = "{3BV cleared} of {3BV}" if "3BV cleared" in figures else "{3BV}"
     forms = [
         ("3BV", "3BV", total),

@@ -24,9 +24,9 @@ from ..toolkit import (
     Reviewer,
 )
 from . import appearance, glyphs
+from .base_view import PROOF_KEYS, Explanation, ProofView
 from .board import Board
 from .odds_layer import Odds
-from .proof_view import PROOF_KEYS, Explanation, ProofView
 from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
@@ -73,7 +73,7 @@ class MinesweeperView(ProofView[Board]):
 
     flag_mode = False
     _odds: Odds | None = None
-    _explanation: Explanation | None = None  # a hint, or the closing words
+    _explanation: Explanation | None = None  # a hint, or the message at the end
 
     # Input
 
@@ -90,7 +90,7 @@ class MinesweeperView(ProofView[Board]):
         else:
             try:
                 self.play("reveal", row, col)
-            except UnplayableError as error:  # no board with these settings needs no guess
+            except UnplayableError as error:  # no board without guesses was found
                 self.say(str(error), "danger")
 
     def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
@@ -118,12 +118,12 @@ class MinesweeperView(ProofView[Board]):
         return appearance.board_codes(board, view)
 
     def changed(self, stepped: bool) -> None:
-        """Drop any hint, and work out the closing words, once for each position."""
+        """Drop any hint and, if the game is over, work out its message."""
         super().changed(stepped)
-        self._explanation = self._closing_words() if self.shown.over else None
+        self._explanation = self._end_message() if self.shown.over else None
 
     def explanation(self) -> Explanation | None:
-        """Return the hint, the review's remark on the next move, or the closing words."""
+        """Return the hint, the review's remark on the next move, or the message at the end."""
         ui = self.ui
         if (remark := ui.remark) and remark.proof and not self._explanation:
             words = f"Move {remark.turn:,}. {remark.on_screen}"
@@ -131,7 +131,7 @@ class MinesweeperView(ProofView[Board]):
         return None if ui.paused else self._explanation
 
     def own_annotation(self) -> Odds | None:
-        """Return the odds, if they are wanted and would be true."""
+        """Return the odds, if they are switched on and hold for these rules."""
         return self._odds if self.shown.has_usual_odds and not self.shown.over else None
 
     def heading(self) -> str:
@@ -162,7 +162,7 @@ class MinesweeperView(ProofView[Board]):
         return Readout("MINES", str(self.shown.mines_left)), Readout("TIME", str(int(self.elapsed)))
 
     def face(self) -> Drawing:
-        """Return a face that holds its breath while a cell is pressed."""
+        """Return the face, which looks surprised while a cell is pressed."""
         ui, board = self.ui, self.shown
         if ui.pressed and not (board.over or ui.replaying):
             (row, col), button = ui.pressed
@@ -171,7 +171,7 @@ class MinesweeperView(ProofView[Board]):
         return glyphs.face(board.status)
 
     def message(self) -> Message:
-        """Return the closing words, or how to begin."""
+        """Return the message at the end, or how to begin."""
         board = self.shown
         if self.explanation() or self._odds or (self.history.cursor and board.started):
             return super().message()
@@ -207,11 +207,7 @@ class MinesweeperView(ProofView[Board]):
         """Return the board's ID, once it has mines."""
         return None if self.shown.status == "ready" else self.shown.id
 
-    def _last_move(self) -> tuple[Any, ...]:
-        history = self.history
-        return history.steps[history.cursor - 1].move if history.cursor else ("",)
-
-    def _closing_words(self) -> Explanation:
+    def _end_message(self) -> Explanation:
         from . import solver
         from .review import figures_in_words
 
@@ -352,7 +348,7 @@ class Minesweeper(Game[Board], MinesweeperView):
         self.change_settings(level=level, head_start=head_start)
 
     def analyse(self) -> None:
-        """Put the position on an analysis board, which stands in for the game until it is left."""
+        """Show the position on an analysis board, in place of the game until Back is pressed."""
         if not self.shown.has_usual_numbers:
             self.say("With these rules, the position cannot be analysed.")
             return

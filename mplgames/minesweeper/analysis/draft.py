@@ -7,8 +7,8 @@ import numpy as np
 from ...core.grid import Grid
 from ...core.rules import move
 from ...core.validation import cell_on, whole_number
+from ..base_view import PositionRules
 from ..position import COVERED, Position
-from ..position_view import PositionRules
 from ..settings import SETTINGS, dimensions
 from ..solver.clues import check_numbers
 
@@ -64,12 +64,12 @@ class Draft(PositionRules):
             raise ValueError(f'a cell is "0" to "8", "{FLAG}" or "{COVER}", not {symbol!r:.20}')
         numbers, flags = self.position.numbers.copy(), self.position.flags.copy()
         numbers[cell], flags[cell] = int(symbol) if symbol in NUMBERS else COVERED, symbol == FLAG
-        return self._become(numbers, flags, self.position.mine_count)
+        return self._update(numbers, flags, self.position.mine_count)
 
     @move
     def set_mine_count(self, mines: int) -> bool:
         """Say how many mines the whole board has."""
-        if not self._become(self.position.numbers, self.position.flags, mines):
+        if not self._update(self.position.numbers, self.position.flags, mines):
             return False
         self.settings["mines"] = self.position.mine_count  # for the settings panel
         return True
@@ -82,11 +82,11 @@ class Draft(PositionRules):
             rows, cols = np.minimum(self.shape, draft.shape)
             numbers[:rows, :cols] = self.position.numbers[:rows, :cols]
             flags[:rows, :cols] = self.position.flags[:rows, :cols]
-            draft._become(numbers, flags, draft.position.mine_count)
+            draft._update(numbers, flags, draft.position.mine_count)
         return draft
 
-    def _become(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
-        """Take on new cells and a mine count, and return whether anything differs."""
+    def _update(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
+        """Set the cells and the mine count, and return whether anything changed."""
         old = self.position
         new = Position(numbers, mines, flags, grid=old.grid, first_click=old.first_click)
         if new == old:

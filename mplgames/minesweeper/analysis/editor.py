@@ -9,9 +9,8 @@ import numpy as np
 from ...core.grid import Cell
 from ...core.storage.files import FilePath, warn_of_disk
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
+from ..base_view import POSITION_KEYS, Explanation, PositionView
 from ..position import Position
-from ..position_view import KEYS, PositionView
-from ..proof_view import Explanation
 from . import files
 from .draft import COVER, FLAG, NUMBERS, Draft
 from .files import Document, backups
@@ -70,7 +69,7 @@ class Editor(PositionView[Draft]):
         Binding("n f2 f5", "Clear the board", "new_game"),
         Binding("q", "Back to the game", "leave"),
         *(binding for binding in ZOOM if binding.keys not in NUMBERS),
-        *KEYS,
+        *POSITION_KEYS,
     )
 
     brush: str | None = None
@@ -162,11 +161,11 @@ class Editor(PositionView[Draft]):
 
     def toggle_odds(self) -> None:
         """Show or hide the odds."""
-        self._find(not self._findings.wants_odds, self._findings.wants_hint)
+        self._show_findings(not self._findings.wants_odds, self._findings.wants_hint)
 
     def toggle_hints(self) -> None:
         """Show a cell to open and its proof after every edit, or stop that."""
-        self._find(self._findings.wants_odds, not self._findings.wants_hint)
+        self._show_findings(self._findings.wants_odds, not self._findings.wants_hint)
 
     def annotate(self, values: Any, *args: Any, **options: Any) -> None:
         """Show your own values, as `Game.annotate` does, in place of what the solver finds."""
@@ -177,7 +176,7 @@ class Editor(PositionView[Draft]):
         """Return the solver's findings."""
         return None if self._has_users_values else self._findings
 
-    def _find(self, odds: bool, hint: bool) -> None:
+    def _show_findings(self, odds: bool, hint: bool) -> None:
         self._findings, self._has_users_values = Findings(odds, hint), False
         self.refresh()
 
@@ -214,7 +213,7 @@ class Editor(PositionView[Draft]):
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")
 
     def discard(self) -> None:
-        """Delete the kept position that is on offer."""
+        """Delete the backup that was offered at the start."""
         if self._offered:
             self._offered.unlink(missing_ok=True)
         self._offered = None
@@ -224,7 +223,7 @@ class Editor(PositionView[Draft]):
         folder = self._file().parent
         try:
             kept = [each for each in backups() if self._keeps and each not in self.backups]
-            self._ask(files.open_panel(folder, kept, page))
+            self._show_panel(files.open_panel(folder, kept, page))
         except OSError as error:
             self.say(f"The folder cannot be read: {_cause(error, folder)}", "danger")
 
@@ -232,7 +231,7 @@ class Editor(PositionView[Draft]):
         """Save to a new file, after asking if there is one that could be replaced instead."""
         new = files.unused_name(self._file(), self.position)
         if self.path and self.path.is_file() and files.can_hold(self.path, self.position):
-            self._ask(files.save_panel(self.path, new))
+            self._show_panel(files.save_panel(self.path, new))
         else:
             self.save_and_say(new)
 
@@ -250,7 +249,7 @@ class Editor(PositionView[Draft]):
         self.say(words, "good")
 
     def _back_up(self) -> None:
-        """Keep the position if it is not saved. Clear, which may be a slip, deletes no backup."""
+        """Back up unsaved edits, or delete the backup. Clear may be an accident, so keeps it."""
         try:
             if self._keeps and self.has_unsaved_edits:
                 self._document.back_up(self.position)
@@ -262,18 +261,18 @@ class Editor(PositionView[Draft]):
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()
 
-    def _ask(self, panel: Panel) -> None:
-        self.refresh()  # or a panel that was closed would stay so
+    def _show_panel(self, panel: Panel) -> None:
+        self.refresh()  # otherwise a panel that the player has closed would not open again
         self._panel = panel
 
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Close any panel, follow the position to its file, and keep it if it is not saved."""
+        """Close any panel, note which file the position is from, and back up unsaved edits."""
         super().changed(stepped)
-        history, self._panel = self.history, None
-        self._document = self._documents.setdefault(history.id, self._document)
-        name, *arguments = history.steps[history.cursor - 1].move if history.cursor else ("",)
+        self._panel = None
+        self._document = self._documents.setdefault(self.history.id, self._document)
+        name, *arguments = self._last_move()
         self._findings.edited = (arguments[0], arguments[1]) if name == "put" else None
         if stepped or len(self._documents) > 1:
             self._offered = None
@@ -284,11 +283,11 @@ class Editor(PositionView[Draft]):
         return self._panel
 
     def heading(self) -> str:
-        """Return the word for what this is."""
+        """Return the label of the menu button."""
         return "Analysis"
 
     def choices(self) -> tuple[Button, ...]:
-        """Return the rows for the whole position."""
+        """Return the menu's rows for Clear, Open and Save."""
         return (
             Button("new_game", label="Clear the board"),
             Button("choose_file", label="Open"),
@@ -296,7 +295,7 @@ class Editor(PositionView[Draft]):
         )
 
     def tools(self) -> tuple[Button, ...]:
-        """Return any way back, the brushes, hints and odds."""
+        """Return Back if there is a game to go back to, the brushes, hints and odds."""
         return (
             *([Button("leave", icon="left")] if self._on_leave else []),
             Button("toggle_brush", (FLAG,), icon="flag", lit=self.brush == FLAG),

@@ -23,20 +23,20 @@ _CANCEL = Button("dismiss", label="Cancel")
 
 
 def backups() -> list[Path]:
-    """Return the positions that were kept, the latest first."""
+    """Return the backups of unsaved positions, the latest first."""
     return sorted((home() / "positions").glob("unsaved*"), key=lambda path: -path.lstat().st_mtime)
 
 
 @dataclass(eq=False)
 class Document:
-    """What is edited from one Open to the next: its own file, and its backup in the data folder."""
+    """The file of the position that is being edited, and its backup in the data folder."""
 
     path: Path | None = None
     backup: Path | None = None
 
     @classmethod
     def of_backup(cls, backup: Path) -> "Document":
-        """Return the document that a backup was kept for. Its first line names any file."""
+        """Return the document that a backup was kept for. Its first line has the path."""
         name = decode(read_bytes(backup, MAX_MEGABYTES)).partition("\n")[0].partition("> from ")[2]
         return cls(Path(json.loads(name)) if name else None, backup)
 

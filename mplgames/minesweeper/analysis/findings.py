@@ -4,23 +4,19 @@ import numpy as np
 
 from ...core.grid import Cell
 from .. import solver
+from ..base_view import Explanation
 from ..odds_layer import Odds
 from ..position import Position
-from ..proof_view import Explanation
 
 
 class Findings(Odds):
     """The odds, and with them an explanation: where the position is impossible, or else a hint.
 
-    Attributes
-    ----------
-    wants_odds, wants_hint : bool
-        Contradictions are looked for anyway.
-    edited : (int, int) or None
-        The cell that was set last, which is the first to be blamed for a contradiction.
+    It looks for contradictions even if it neither `wants_odds` nor `wants_hint`.
     """
 
     name = "the position"
+    #: The cell that was set last, which is the first to be blamed for a contradiction.
     edited: Cell | None = None
 
     def __init__(self, odds: bool, hint: bool) -> None:

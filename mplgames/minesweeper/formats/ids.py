@@ -76,7 +76,7 @@ def _read_bitmap(digits: str, grid: Grid, masked: bool) -> Mask:
     return np.unpackbits(packed, count=grid.size).astype(bool).reshape(grid.shape)
 
 
-# Masking keeps the mines from a glance, and is no secret. Each half scrambles the other.
+# Masking only stops the mines being read at a glance. Each half scrambles the other.
 
 
 def _mask(data: bytes, bits: int) -> bytes:

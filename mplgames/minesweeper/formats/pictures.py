@@ -25,26 +25,13 @@ SIZE_LINE = re.compile(r"(\d{1,12})[\s,x×]+(\d{1,12})(?:[\s,x×/]+(\d{1,12}))?"
 
 
 class Layout(NamedTuple):
-    """What a text or a file says of a board.
-
-    Attributes
-    ----------
-    mines : numpy.ndarray of bool
-    symbols : numpy.ndarray of uint8, optional
-        A picture's characters, which show the open cells and the flags.
-    kind : {"square", "hex"}
-        What the cells look like.
-    grid : Grid, optional
-        The grid, where the format states it.
-    start : (int, int), optional
-        The cell to open first.
-    """
+    """What a text or a file says of a board."""
 
     mines: Mask
-    symbols: Symbols | None = None
-    kind: str = "square"
-    grid: Grid | None = None
-    start: Cell | None = None
+    symbols: Symbols | None = None  #: A picture's characters, which show open cells and flags.
+    kind: str = "square"  #: Or "hex", if that is what the cells look like.
+    grid: Grid | None = None  #: Where the format states it.
+    start: Cell | None = None  #: The cell to open first.
 
     def settings(self, given: dict[str, Any]) -> dict[str, Any]:
         """Return the `given` settings with this layout's grid, unless they contradict it."""
@@ -93,7 +80,7 @@ def layout_from_text(picture: str) -> Layout:
 
 
 def refuse_spaces_for_blanks(picture: str, lines: list[Line]) -> None:
-    """Refuse a picture whose spaces could all be open cells. Without them it is another board."""
+    """Refuse a picture whose spaces could all be open blanks, which would be left out."""
     if not lines or any("0" in line.text for line in lines):
         return
     width = max(len(line.raw) for line in lines)

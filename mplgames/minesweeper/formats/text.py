@@ -27,12 +27,12 @@ Symbols = NDArray[np.uint8]
 
 
 class Line(NamedTuple):
-    """A line's place in its file, from 1, its text without and with spaces, and a row's note."""
+    """A line of a file."""
 
-    number: int
-    text: str
+    number: int  #: From 1.
+    text: str  #: Without the spaces at its ends.
     raw: str
-    note: str = ""
+    note: str = ""  #: Any words after a row of cells.
 
 
 def every_line(text: str) -> list[Line]:
@@ -87,7 +87,7 @@ def content_lines(text: str, allowed: str) -> list[Line]:
 
 
 def _is_prose(line: str) -> bool:
-    """Whether a line begins as a note does, or has a word that is no row with a typing error."""
+    """Whether a line starts like a note, or has a word that cannot be a mistyped row."""
     start = line[:200].lower()
     if re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", start):  # an ID
         return False
@@ -114,7 +114,7 @@ def _holds_cells(line: str, cells: set[str], width: int) -> bool:
 
 
 def _split_off_note(line: Line, allowed: str) -> Line:
-    """Part a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
+    """Separate a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
     marker = re.search(_NOTE if "#" in allowed else f"{_NOTE.pattern}|#", line.text)
     if not marker:
         return line

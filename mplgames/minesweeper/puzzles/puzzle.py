@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 #: The board of every puzzle.
 GRID, MINES = Grid(6, 7), 9
-#: What the easiest answer takes, at each difficulty.
+#: What the easiest answer needs, at each difficulty.
 DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}
 MAX_COUNT = 10_000
 # With fewer covered cells than this for each safe one, a blind click is right too often.
@@ -138,7 +138,7 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
 
 
 def _play(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
-    """Play a new board by the rules below a difficulty, and yield each place where they stop."""
+    """Play a new board with only the easier deductions, and yield where they get stuck."""
     start = divmod(stream.random_raw() % GRID.size, GRID.cols)
     mines = scatter(GRID, MINES, stream.random_raw(), start, opening=True)
     player, counts = PeekingPlayer(GRID, mines, start), GRID.count(mines)

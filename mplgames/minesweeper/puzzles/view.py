@@ -10,8 +10,7 @@ from ...core.rules import move
 from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
 from .. import appearance, glyphs
-from ..position_view import KEYS, PositionRules, PositionView
-from ..proof_view import Explanation
+from ..base_view import POSITION_KEYS, Explanation, PositionRules, PositionView
 from ..solver import Hint
 from .puzzle import DIFFICULTIES, Puzzle, puzzles
 
@@ -61,7 +60,7 @@ class PuzzleView(PositionView[Question]):
     )
     cell_sizes = (20, 54)
     mouse_help = (("Click", "Choose a cell, and see why"),)
-    bindings = (*_ANSWERING, Binding("n f2 f5", "Start again", "new_game"), *KEYS)
+    bindings = (*_ANSWERING, Binding("n f2 f5", "Start again", "new_game"), *POSITION_KEYS)
 
     def click(self, row: int, col: int, button: str) -> None:
         """Take a covered cell as the answer."""
@@ -93,11 +92,11 @@ class PuzzleView(PositionView[Question]):
         return Explanation(verdict.on_screen, verdict.outlines, steps)
 
     def heading(self) -> str:
-        """Return the word for what this is."""
+        """Return the label of the menu button."""
         return "Puzzle"
 
     def choices(self) -> tuple[Button, ...]:
-        """Return the row that takes back every try."""
+        """Return the menu's row for starting again."""
         return (Button("new_game", label="Start again"),)
 
     def tools(self) -> tuple[Button, ...]:
@@ -149,7 +148,7 @@ class Trainer(PuzzleView):
         *_ANSWERING,
         Binding("n f2 f5", "Next puzzle", "new_game"),
         *(Binding(str(n), "Difficulty", "choose_difficulty", (n,)) for n in DIFFICULTIES),
-        *KEYS,
+        *POSITION_KEYS,
     )
 
     def __init__(self, difficulty: int = 2, seed: int | None = None, **options: Any) -> None:
@@ -189,7 +188,7 @@ class Trainer(PuzzleView):
             self.tally.append(self._result() == "won")
 
     def heading(self) -> str:
-        """Return what the difficulty takes."""
+        """Return the name of the difficulty."""
         return DIFFICULTIES[self.shown.puzzle.difficulty]
 
     def choices(self) -> tuple[Button, ...]:
@@ -207,8 +206,10 @@ class Trainer(PuzzleView):
     def tools(self) -> tuple[Button, ...]:
         """Return the buttons for the next puzzle and for an answer."""
         # Off until there is a verdict, so that a double click does not skip a puzzle.
-        is_due = self.shown.verdict is not None
-        return Button("new_game", label="Next", lit=is_due, enabled=is_due), *super().tools()
+        is_answered = self.shown.verdict is not None
+        return Button(
+            "new_game", label="Next", lit=is_answered, enabled=is_answered
+        ), *super().tools()
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the tally."""
