@@ -33,6 +33,11 @@ FIGURES = {
         "slider.on_changed(lambda at: [line.set_ydata(np.sin(t + at)) for line in lines])",
         (0.5, 0.97),
     ),
+    "slow-code": (  # with a handler that takes 150 ms
+        "fig.canvas.mpl_connect('motion_notify_event', lambda event: time.sleep(0.15))\n"
+        "fig.add_subplot().plot(t, np.sin(t))" + PAN,
+        (0.5, 0.5),
+    ),
     "animation": (
         "[line] = fig.add_subplot().plot(t, np.sin(t))\n"
         "step = lambda i: line.set_ydata(np.sin(t + i / 10))\n"
@@ -41,7 +46,7 @@ FIGURES = {
     ),
 }
 SETUP = """
-import numpy as np, matplotlib.pyplot as plt
+import time, numpy as np, matplotlib.pyplot as plt
 from matplotlib.animation import FuncAnimation
 from matplotlib.widgets import Slider
 t = np.linspace(-6, 6, 200)
@@ -147,6 +152,8 @@ def drag(book, start, seconds, quiet):
     mouse.down()
     book.page.evaluate(CIRCLE, [x, y, seconds])
     book.settle(quiet)
+    book.ask("None")  # which waits behind any backlog of moves
+    book.settle(400)
     result = book.page.evaluate(RESULT)
     mouse.up()
     return result

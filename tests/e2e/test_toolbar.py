@@ -15,10 +15,14 @@ log = []
 
 
 @pytest.fixture
-def script(tmp_path):
-    path = tmp_path / "image.py"
-    path.write_text(f"{BACKEND}\n{FIGURE}\nplt.show()")
-    return str(path)
+def serve(page, tmp_path):
+    """Return a function that opens the figure as a page, with some more code before `show`."""
+
+    def serve(more="", **device):
+        (tmp_path / "image.py").write_text("\n".join([BACKEND, FIGURE, more, "plt.show()"]))
+        return page(str(tmp_path / "image.py"), **device)
+
+    return serve
 
 
 def button(tab, name):
@@ -67,8 +71,8 @@ def use_every_tool(tab):
     tab.comes_right("fig")
 
 
-def test_the_toolbar_on_a_page_with_a_second_tab_that_talks_nonsense(page, script):
-    tab = page(script, scale=2)
+def test_the_toolbar_on_a_page_with_a_second_tab_that_talks_nonsense(serve):
+    tab = serve(scale=2)
     other, downloads = tab.context.new_page(), []
     other.on("download", downloads.append)
     other.goto(tab.address)
@@ -107,8 +111,8 @@ def test_the_toolbar_and_the_wheel_in_a_notebook(notebook):
     button(book, "home").wait_for(state="hidden")
 
 
-def test_a_slow_handler_builds_no_backlog(page, script):
-    tab = page(script)
+def test_a_slow_handler_builds_no_backlog(serve):
+    tab = serve()
     handler = "lambda event: log.append(event.x) or time.sleep(0.15)"
     tab.ask(f"fig.canvas.mpl_connect('motion_notify_event', {handler})")
     box = tab.box()
@@ -126,16 +130,14 @@ def test_a_slow_handler_builds_no_backlog(page, script):
     assert tab.ask("len(log)") < 50
 
 
-def test_ginput_on_a_page(page, tmp_path):
-    path = tmp_path / "ask.py"
-    path.write_text(f"{BACKEND}\n{FIGURE}\nlog += fig.ginput(1, timeout=60)\nplt.show()")
-    tab = page(str(path))
+def test_ginput_on_a_page(serve):
+    tab = serve("log += fig.ginput(1, timeout=60)")
     tab.page.mouse.click(*tab.point("ax", (2, 7)))
     tab.expect("np.round(log).tolist()", [[2, 7]])
 
 
-def test_fingers_pan_and_pinch(page, script):
-    tab = page(script, scale=2, **PHONE)
+def test_fingers_pan_and_pinch(serve):
+    tab = serve(scale=2, **PHONE)
     wait_until(lambda: tab.box()["width"] == 390)
     starts, ends = (tab.points("ax", each) for each in ([(4, 5), (6, 5)], [(2.5, 5), (7.5, 5)]))
     tab.swipe(starts, ends)
