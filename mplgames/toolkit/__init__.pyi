@@ -15,7 +15,6 @@ from .draw.tiles import Cut as Cut
 from .draw.tiles import Look as Look
 from .game import Game as Game
 from .hooks import GameHooks as GameHooks
-from .hooks import Reviewer as Reviewer
 from .input.bindings import AGENT as AGENT
 from .input.bindings import COMMON as COMMON
 from .input.bindings import CURSOR as CURSOR
@@ -25,6 +24,7 @@ from .input.bindings import Binding as Binding
 from .input.bindings import steering as steering
 from .review import Review as Review
 from .review import ReviewedMove as ReviewedMove
+from .review import Reviewer as Reviewer
 from .rules import Chance as Chance
 from .rules import Choice as Choice
 from .rules import IllegalMoveError as IllegalMoveError

@@ -11,7 +11,7 @@ from ..core.rules import Rules
 from ..core.session import Session
 from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
-from .control.options import FIGURE_OPTIONS, SWITCHES, remembered_options
+from .control.options import FIGURE_OPTIONS, SWITCHES
 from .display.command_line import PAGE
 from .display.command_line import choose_backend as choose_backend
 from .display.command_line import present as present
@@ -133,19 +133,24 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
 
 def _as_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
     """Return a board with the last settings, unless any were given, and the last appearance."""
-    settings, options = recall(type(board))
+    from .draw.theme import THEMES
+
+    settings, stored = recall(type(board))
     table = board.setting_table
     # A script with options of its own may have taken its settings from those.
     if settings and table and all(getattr(args, each.name, "") is None for each in table):
         board = type(board)(**settings)
-    return board, remembered_options(options)
+    options = {each.name: stored.get(each.name) is True for each in SWITCHES}
+    return board, options | ({"theme": stored["theme"]} if stored.get("theme") in THEMES else {})
 
 
 def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
     """Write the settings and the options now and at each change, since a kill gives no notice."""
+    from .draw.theme import THEMES
 
     def write(game: "Game[Any]") -> None:
-        remember(game.board, game._control.options.to_remember())
+        name = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
+        remember(game.board, {"theme": name, **game._control.options.switches()})
 
     write(game)
     game.on("options", write)

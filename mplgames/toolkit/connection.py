@@ -13,14 +13,14 @@ from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
 from ..core.history import Event
+from .control.actions import Dispatcher
 from .control.compose import Composer
 from .control.controller import Controller
-from .control.dispatch import Dispatcher
 from .display.base import Display, draws_for_screen
 from .display.choose import display_for, new_game_figure
-from .events import DisplayInfo, Mouse
+from .events import DisplayInfo
+from .figure.artist import BoardArtist
 from .figure.key_focus import KeyRouter, Listener
-from .figure.live import LiveBoardArtist
 from .figure.timer import OneShotTimer
 from .widgets.layout import Needs, natural_size, size_within
 from .widgets.values import Message
@@ -32,15 +32,7 @@ PRELOAD_AFTER = 0.03
 class FigureConnection:
     """Connects a game to a figure, and repaints once after each thing that happens.
 
-    Parameters
-    ----------
-    ax : matplotlib.axes.Axes or None
-        By default, a new figure of the size that `needs` asks for, with this `title`.
-
-    Attributes
-    ----------
-    own_figure : bool
-        Whether the figure was made for this game.
+    With no `ax` it makes a figure of its own, of the size that `needs` asks for.
     """
 
     def __init__(self, ax: Axes | None, needs: Needs, title: str) -> None:
@@ -53,10 +45,10 @@ class FigureConnection:
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
         self._lock = threading.RLock()
-        self._depth = 0
-        self._in_event = self._keys_arrive = False
-        self._had_focus = True
-        self._timer = OneShotTimer(self.fig, self._ring)
+        self._depth, self._needs_repaint, self._in_event = 0, False, False
+        self._info: DisplayInfo | None = None
+        self._had_focus = self._display.has_focus
+        self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
 
     def open(self, control: Controller[Any]) -> None:
         """Take over the Axes, from any game that had it, and start listening."""
@@ -65,13 +57,12 @@ class FigureConnection:
         if self.own_figure:
             self.fig.set_facecolor(control.options.theme.background)
         self._fit_figure()
-        self.artist = LiveBoardArtist(self.ax, self.composer, self._leave_axes)
+        self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
         control.session.listeners.insert(0, self._hear)  # before a user's callback restyles cells
         self._router = KeyRouter.of(self.fig)
-        self._listener = Listener(self.ax, self._key, self._keys_lost)
+        self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
         self._fills_figure = self.own_figure or self._router.home_is_hidden
         self._router.join(self._listener, self.own_figure)
-        self._keys_arrive = self._fills_figure and not self._display.needs_click_for_keys
         handlers: dict[str, Callable[[Any], bool]] = {
             "button_press_event": self._press,
             "button_release_event": self._release,
@@ -111,33 +102,28 @@ class FigureConnection:
         return self._display
 
     def display_info(self) -> DisplayInfo:
-        """Return what the figure can do now."""
-        display = self.display
-        timers_run = display.timers_run(self._in_event)
-        has_keys = self._keys_arrive and display.has_focus and self._router.focus is self._listener
-        return DisplayInfo(
-            has_timers=display.has_timers,
-            timers_run=timers_run,
-            can_animate=timers_run and not display.has_slow_link,
-            shows_hover=display.shows_hover,
-            lacks_keys=display.takes_input and not has_keys and not display.uses_touch,
-            uses_touch=display.uses_touch,
-            touch_screen=display.viewport.touch,
-            is_taking_picture=getattr(display.canvas, "is_taking_picture", False),
-            copy_text=display.copy_text,
-        )
+        """Return what the figure can do now. Hooks ask often, so an update reuses the answer."""
+        if self._info:
+            return self._info
+        has_keys = self.is_open and self._router.focus is self._listener
+        info = self.display.info(self._in_event, has_keys)
+        self._info = info if self._depth else None
+        return info
 
     @contextmanager
     def updating(self, repaint: bool = True) -> Iterator[None]:
         """Repaint once, at the end of the outermost such block, even after an error."""
         with self._lock:
             self._depth += 1
+            self._needs_repaint |= repaint
             try:
                 yield
             finally:
-                self._depth -= 1
-                if self._depth == 0 and repaint:
-                    self._repaint()
+                try:
+                    if self._depth == 1 and self._needs_repaint:
+                        self._repaint()
+                finally:
+                    self._depth, self._info = self._depth - 1, None
 
     # Events
 
@@ -147,7 +133,7 @@ class FigureConnection:
 
     def _display_changed(self) -> None:
         with self.updating():
-            had_focus, self._had_focus = self._had_focus, self.display.has_focus
+            had_focus, self._had_focus, self._info = self._had_focus, self.display.has_focus, None
             self._control.set_away(self.display.is_abandoned)
             self._fit_figure()
             if had_focus and not self._had_focus:
@@ -159,58 +145,39 @@ class FigureConnection:
 
     def _key(self, event: KeyEvent) -> bool:
         """Act on a ``key_press_event``, and return whether the game has a use for it."""
-        used = False
-
-        def act(event: KeyEvent) -> bool:
-            nonlocal used
-            self._keys_arrive = True
-            key = self.display.read_key(event)
-            used = key is None or self._dispatcher.key(key)
-            return True
-
-        self._handle(act, event)
-        return used
-
-    def _keys_lost(self) -> None:
         with self.updating():
-            self._control.keys_lost()
+            self.display.guess_focus(True)
+            key = self.display.read_key(event)
+            return key is None or self._dispatcher.key(key)
 
-    def _handle(self, handler: Callable[[Any], bool], event: Any) -> None:
-        """Call a handler, which returns whether there may be something to repaint."""
+    def _handle(self, handler: Callable[[Any], bool], event: Any) -> bool:
+        """Call an event's handler. Return whether it had an effect, which is repainted."""
         if not self.artist.attached:
             self._leave_axes()
-            return
-        changed = True
+            return False
         with self.updating(repaint=False):
             outer, self._in_event = self._in_event, True
             try:
                 changed = handler(event)
+                self._needs_repaint |= changed
+                return changed
             except Exception as error:
                 self._control.say(Message(f"{type(error).__name__}: {error}"[:300], "danger"))
+                self._needs_repaint = True
                 raise
             finally:
                 self._in_event = outer
-                if changed and self._depth == 1:
-                    self._repaint()
 
     def _send_mouse(self, kind: str, event: MouseEvent) -> bool:
-        display = self.display
-        mouse = Mouse(
-            *self.artist.locate(event),
-            cell=self.artist.picked_cell(event),
-            button=display.button_name(event) if kind in ("press", "release") else "",
-            ctrl="ctrl" in event.modifiers,
-            double=bool(event.dblclick),
-            maybe_phantom=bool(event.dblclick) and display.has_phantom_presses,
-            wheel=event.step,
-        )
-        return self._dispatcher.mouse(kind, mouse)
+        pixel, cell = self.artist.locate(event), self.artist.picked_cell(event)
+        return self._dispatcher.mouse(kind, self.display.read_mouse(event, pixel, cell))
 
     def _press(self, event: MouseEvent) -> bool:
         is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
         if not (is_ours and self.display.button_name(event)):
-            return self._dispatcher.mouse_left()
-        self._keys_arrive = True
+            self._control.pointer.reset()
+            return True
+        self.display.guess_focus(True)
         self._send_mouse("press", event)
         self.display.note_press(self._control.pointer.is_pressing)
         return True
@@ -228,12 +195,9 @@ class FigureConnection:
         return event.inaxes is self.ax and self._send_mouse("scroll", event)
 
     def _leave(self, event: Any) -> bool:
-        # A browser does not say when a click elsewhere takes the keys away, so assume that it may.
-        in_doubt = self._keys_arrive and self.display.needs_click_for_keys
-        if in_doubt:
-            self._keys_arrive = False
-            self._control.keys_lost()
-        return self._dispatcher.mouse_left() or in_doubt
+        self.display.guess_focus(False)
+        self._control.pointer.reset()
+        return True
 
     def _figure_drawn(self, event: Any) -> None:
         if not self.artist.attached:
@@ -261,6 +225,7 @@ class FigureConnection:
             self.fig.set_size_inches(_inches(size))
 
     def _repaint(self) -> None:
+        self._needs_repaint = False
         if not (self.is_open and self.artist.attached and self.ax.get_visible()):
             if hasattr(self, "artist"):
                 self.artist.stale = True
@@ -279,23 +244,15 @@ class FigureConnection:
 
     def _set_timer(self) -> None:
         if self.is_open and self.artist.seen and self.display.has_timers and self.ax.get_visible():
-            control = self._control
-            waits = [self.display.wake_in(), control.wake_in(), control.next_second_in()]
-            self._timer.set(min([*waits, PRELOAD_AFTER] if self._slow_imports else waits))
-
-    def _ring(self) -> None:
-        try:
-            self._handle(self._tick, None)
-        except Exception as error:  # report it as matplotlib does for any other callback
-            cast(Any, self.fig.canvas.callbacks).exception_handler(error)
+            preload_in = PRELOAD_AFTER if self._slow_imports else inf
+            self._timer.set(min(self.display.wake_in(), self._control.wake_in(), preload_in))
 
     def _tick(self, event: None) -> bool:
         self.display.tick()
         modules, self._slow_imports = self._slow_imports, ()
         self.display.preload(modules)
-        if self._control.wake_in() == inf and not self._control.animation:
+        if not self._control.tick():
             self.display.note_clock_tick()
-        self._control.tick()
         return True
 
     # The end

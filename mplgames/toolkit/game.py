@@ -21,7 +21,8 @@ from ..core.validation import one_of, real_number
 from .connection import FigureConnection
 from .control.actions import check_action
 from .control.autoplay import Autoplay
-from .control.controller import EVENTS, Controller, check_board
+from .control.checks import check_board
+from .control.controller import EVENTS, Controller
 from .control.options import FigureOptions
 from .control.replay import Replay
 from .draw.annotation import Annotation
@@ -290,7 +291,7 @@ class Game(GameView[B]):
 
 def _check_name(owner: str, name: str, value: object, error: type[Exception]) -> None:
     """Raise an error if giving a name this value would break something of `Game`'s own."""
-    ours = inspect.getattr_static(Game, name, None)
+    ours = getattr(Game, name, None)
     if inspect.isfunction(ours) and not (callable(value) or hasattr(value, "__get__")):
         what = "a method"
     elif isinstance(ours, property) or name in ("_control", "_connection"):

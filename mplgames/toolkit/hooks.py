@@ -1,8 +1,8 @@
 """What a game supplies to the toolkit: its appearance, its controls and its part of the bars."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
-from typing import ClassVar, Generic, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic, NamedTuple, cast
 
 from numpy.typing import ArrayLike
 
@@ -13,16 +13,13 @@ from ..core.records import Recorder, format_score
 from ..core.rules import Rules
 from . import cues
 from .draw.annotation import Annotation
-from .draw.shapes import Drawing, transformed
+from .draw.shapes import Drawing
 from .draw.theme import Theme
 from .draw.tiles import Cut, Look, Outline
 from .input.bindings import COMMON, CURSOR, ZOOM, Binding
-from .review import Review, ReviewedMove
+from .review import ReviewedMove, Reviewer
 from .widgets.icons import icon
 from .widgets.values import Button, Message, Panel, Readout
-
-#: Given a game and a function to call with the share done, returns the game's review.
-Reviewer = Callable[..., Review]
 
 
 class UiInfo(NamedTuple):
@@ -123,6 +120,7 @@ class GameHooks(Generic[B]):
     tick_seconds: float | None = None
     player_names = ("Player 1", "Player 2")
     slow_imports: tuple[str, ...] = ()
+    _control: Any  # the `Controller` that calls these hooks
 
     @cached_property
     def timed(self) -> bool:
@@ -134,27 +132,31 @@ class GameHooks(Generic[B]):
         """Whether results go into the records. By default they do, if the game has an ending."""
         return self.shown.has_ending
 
-    # What hooks can read. `GameView` supplies the first four.
+    # What hooks can read
 
     @property
     def theme(self) -> Theme:
-        """The colours in use."""
-        raise NotImplementedError
+        """The colours in use. Set it to a `Theme` or a name to change them."""
+        return cast(Theme, self._control.options.theme)
+
+    @theme.setter
+    def theme(self, theme: str | Theme) -> None:
+        self._control.set_options(theme=Theme.named(theme))
 
     @property
     def history(self) -> History[B]:
         """The game on show, which during a replay is the replay's."""
-        raise NotImplementedError
+        return cast("History[B]", self._control.driver.history)
 
     @property
     def ui(self) -> UiInfo:
         """What the player is doing."""
-        raise NotImplementedError
+        return cast(UiInfo, self._control.info())
 
     @property
     def recorder(self) -> Recorder:
         """The records for the present settings."""
-        raise NotImplementedError
+        return cast(Recorder, self._control.recorder)
 
     @property
     def shown(self) -> B:
@@ -262,7 +264,7 @@ class GameHooks(Generic[B]):
 
     def face(self) -> Drawing:
         """Return the glyph on the button that starts a new game."""
-        return _restart_glyph(self.theme.text)
+        return icon("restart", self.theme.text, 0.75)
 
     def message(self) -> Message:
         """Return the words under the board."""
@@ -315,8 +317,3 @@ class GameHooks(Generic[B]):
         if opponent:
             return f"{mover} is thinking…" if board.to_move else "Your move.", "muted"
         return f"{mover} to move.", "muted"
-
-
-@lru_cache(maxsize=8)
-def _restart_glyph(color: str) -> Drawing:
-    return transformed(icon("restart", color), 0.75)

@@ -1,6 +1,6 @@
 """A verdict on each move of a game, as a table and as a plot."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -107,3 +107,7 @@ class Review:
         if not rows:
             return Table([["No move is worth a remark."]], notes)
         return Table([("move", "verdict", self.cost_name, "reason"), *rows], notes, left=(1, 3))
+
+
+#: Given a game and a function to call with the share done, returns the game's review.
+Reviewer = Callable[..., Review]

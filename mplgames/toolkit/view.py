@@ -3,13 +3,11 @@
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ..core.history import B, History
-from ..core.records import Recorder
+from ..core.history import B
 from ..core.validation import one_of
 from .control.controller import Controller
 from .draw.animation import Animation, Frames
-from .draw.theme import Theme
-from .hooks import GameHooks, UiInfo
+from .hooks import GameHooks
 from .widgets.values import Message
 
 
@@ -26,31 +24,6 @@ class GameView(GameHooks[B]):
     def board(self) -> B:
         """The rules and state of the present game. Moves made on it show in the figure."""
         return self._control.session.board
-
-    @property
-    def history(self) -> History[B]:
-        """The game on show, which during a replay is the replay's."""
-        return self._control.driver.history
-
-    @property
-    def recorder(self) -> Recorder:
-        """The records for the present settings."""
-        return self._control.recorder
-
-    @property
-    def ui(self) -> UiInfo:
-        """What the player is doing."""
-        return self._control.info()
-
-    @property
-    def theme(self) -> Theme:
-        """The colours in use. Set it to a `Theme` or a name to change them."""
-        return self._control.options.theme
-
-    @theme.setter
-    def theme(self, theme: str | Theme) -> None:
-        with self.updating():
-            self._control.set_options(self._control.options._replace(theme=Theme.named(theme)))
 
     def updating(self) -> AbstractContextManager[None]:
         """Return a context at whose end the figure is repainted, once however much has changed."""

@@ -171,6 +171,7 @@ def test_typed_letters_come_before_bindings_only_if_they_are_used():
         ("look", Look("red", "X"), "glyph"),
         ("look", "red", "'red': that is not a Look"),
         ("look", Look("reddish"), "'reddish' is not a colour"),
+        ("look", Look((255, 0, 0), (text("3", "k"),)), "a Look: .255, 0, 0. is not .* 0 to 1$"),
         ("look", Look("red", text("3", "k")), "glyph must be a tuple"),
         ("look", Look("red", (text("3", 0.5),)), "0.5 is not a colour"),
         ("codes", [1, 2], r"an array of shape \(2,\).* shape \(3, 3\)"),
@@ -198,6 +199,21 @@ def test_a_mistake_in_a_hook_says_which_hook_returned_what(hook, answer, words):
     mistaken.__qualname__ = f"Mine.{hook}"
     with pytest.raises((TypeError, ValueError), match=f"Mine.{hook}.* returned .*{words}"):
         Player(type("Mine", (TallyGame,), {hook: mistaken})())
+
+
+@pytest.mark.parametrize(("name", "value"), [("shape", 3), ("score", np.zeros(2))])
+def test_a_board_that_cannot_be_shown_names_its_attribute(name, value):
+    rules = type("Odd", (Tally,), {name: value})
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        type("OddGame", (TallyGame,), {"rules": rules})()
+
+
+def test_a_tick_that_would_never_be_called_gets_a_warning(capsys):
+    forgetful = type("Forgetful", (TallyGame,), {"tick": lambda self: None})
+    assert "set `tick_seconds`" in Player(forgetful()).words
+    assert "Forgetful.tick" in capsys.readouterr().err
+    type("Mended", (forgetful,), {"tick_seconds": 1})()
+    assert capsys.readouterr().err == ""
 
 
 def test_a_number_given_as_text_names_the_hook():

@@ -1,4 +1,4 @@
-"""What keys and buttons do in every game."""
+"""From input to its effect: where the mouse and the keys go, and what every game's actions do."""
 
 from datetime import datetime
 from functools import partial
@@ -8,16 +8,17 @@ from typing import Any
 from ...core.records import kept_game
 from ...core.storage.saves import write_save
 from ..draw.theme import THEMES
-from ..input.intents import Click, Typed
+from ..events import Key, Mouse
+from ..input.bindings import by_key
+from ..input.intents import Act, Click, Drag, Pan, Typed, Zoom
 from ..widgets.values import Message
 from . import menus
-from .controller import Controller, check_board
-from .settings_form import SettingsForm
+from .checks import check_board
+from .controller import Controller
+from .settings_form import FIELD_STEPS, SettingsForm
 
 #: With a panel open these only close it, since they would otherwise play blind.
 _ONLY_CLOSE = ("steer", "confirm", "click_cursor", "dismiss")
-#: These leave the panel open, or deal with it themselves.
-_ON_PANELS = ("open_panel", "select_setting", "step_setting", "apply_settings", "type_text")
 
 
 def check_action(game_class: type, action: str) -> None:
@@ -26,16 +27,83 @@ def check_action(game_class: type, action: str) -> None:
         raise ValueError(f"{game_class.__name__} has no method {action!r} for a key or a button")
 
 
+class Dispatcher:
+    """Takes a figure's input, and has the controller or the game act on it."""
+
+    def __init__(self, control: Controller[Any]) -> None:
+        self._control = control
+        self._actions, self._bindings = Actions(control), by_key(control.game.bindings)
+
+    def keys(self) -> set[str]:
+        """Return the keys that have a use now. Esc has one only if it would close something."""
+        control, keys = self._control, set(self._bindings)
+        if control.form:
+            keys.update(FIELD_STEPS)
+        if control.takes_typing or control.form:
+            keys |= {"backspace", "delete", "space"}
+        if control.panel():
+            keys.add("enter")
+        elif "dismiss" not in control.driver.actions():
+            keys.discard("escape")
+        return keys
+
+    def mouse(self, kind: str, mouse: Mouse) -> bool:
+        """Handle a "press", "move", "release" or "scroll". Return whether the scene may differ."""
+        control, viewpoint, before = self._control, self._control.viewpoint, self._feedback()
+        if viewpoint.hits is None:
+            return False
+        if kind == "press" and not control.takes_typing:
+            viewpoint.hide_cursor()
+        if mouse.cell and not control.game.swipes:
+            viewpoint.point_at(mouse.cell, show=control.takes_typing)
+        intents = getattr(control.pointer, kind)(mouse, viewpoint.hits)
+        for intent in intents:
+            match intent:
+                case Click() | Drag():
+                    control.act_on_cell(intent)
+                case Act(action, args):
+                    self._actions.perform(action, args)
+                case Pan(dx, dy):
+                    viewpoint.pan(dx, dy)
+                case Zoom(factor, about):
+                    viewpoint.zoom(factor, about)
+        return bool(intents) or self._feedback() != before
+
+    def key(self, key: Key) -> bool:
+        """Act on a key, and return whether the game has a use for it."""
+        if form := self._control.form:
+            if key.name in ("enter", "escape"):  # whatever the game's bindings are
+                self._actions.perform("confirm" if key.name == "enter" else "dismiss")
+                return True
+            if form.edit(key):
+                return True
+        if key.text is not None and self._actions.type_text(key.text):
+            return True
+        if binding := self._bindings.get(key.name):
+            self._actions.perform(binding.action, binding.args)
+        return binding is not None
+
+    def _feedback(self) -> tuple[object, ...]:
+        """Return all that the mouse changes without acting."""
+        pointer, cursor = self._control.pointer, self._control.viewpoint.cursor
+        hovered = pointer.hovered if self._control.display().shows_hover else None
+        return pointer.pressed, pointer.button_state, pointer.is_dragging, hovered, cursor
+
+
 class Actions:
     """Performs actions. Its other methods are those that every game has, besides its own."""
 
     def __init__(self, control: Controller[Any]) -> None:
         self._control, self._game = control, control.game
+        self._first_theme = control.options.theme
 
     def perform(self, action: str, args: tuple[Any, ...] = ()) -> None:
         """Do what a key or a button stands for: the driver's meaning, the game's, or the usual."""
         control, game = self._control, self._game
-        if control.opened and action not in _ON_PANELS:
+        if control.form and (forms_own := control.form.actions().get(action)):
+            forms_own(*args)
+            return
+        if control.opened and action not in ("open_panel", "apply_settings"):
             if action == "confirm" and self._press_first_button():
                 return
             control.open_panel(None)
@@ -65,11 +133,8 @@ class Actions:
             self.steer("up")
 
     def type_text(self, text: str) -> bool:
-        """Type into the settings or at the cursor, and return whether the text was used."""
+        """Type at the cursor, and return whether the text was used."""
         control, cursor = self._control, self._control.viewpoint.cursor
-        if isinstance(control.opened, SettingsForm):
-            control.opened.type(text)
-            return True
         if cursor and control.takes_typing and control.driver.accepts_moves and not control.panel():
             return control.act_on_cell(Typed(cursor, text))
         return False
@@ -114,10 +179,10 @@ class Actions:
 
     def next_mistake(self) -> None:
         """Review a finished game or a replay, or go on to its next mistake."""
-        control, history, reviewer = self._control, self._game.history, self._game.reviewer()
+        control, reviewer = self._control, self._game.reviewer()
         if reviewer is None:
             control.say(Message("A game with these rules has no review."))
-        elif not (control.replay or (history.cursor and history.board.over)):
+        elif not control.driver.can_review:
             control.say(Message("Finish the game, or open its replay, to review it."))
         else:
             replay = control.replay or control.start_replay()
@@ -134,18 +199,17 @@ class Actions:
     # Panels
 
     def open_panel(self, name: str, *args: Any) -> None:
-        """Open one of `menus.PANELS`. The key that opened a panel closes it again."""
+        """Open the panel that a function of `menus` makes. The same key closes it again."""
         if name == "records" and not self._game.keeps_records:
             return
-        panel = menus.PANELS[name](self._control, *args)
+        panel = getattr(menus, name)(self._control, *args)
         self._control.open_panel(None if panel == self._control.opened and not args else panel)
 
     def next_theme(self) -> None:
         """Go on to the next theme. The game's first one stays among them."""
-        control, theme = self._control, self._game.theme
-        themes = list(dict.fromkeys([*THEMES.values(), control.first_theme, theme]))
-        following = themes[(themes.index(theme) + 1) % len(themes)]
-        control.set_options(control.options._replace(theme=following))
+        theme = self._game.theme
+        themes = list(dict.fromkeys([*THEMES.values(), self._first_theme, theme]))
+        self._control.set_options(theme=themes[(themes.index(theme) + 1) % len(themes)])
 
     def copy_id(self) -> None:
         """Put the board's ID on the clipboard, and print it."""
@@ -172,26 +236,14 @@ class Actions:
         control = self._control
         control.open_panel(SettingsForm(control.session.board, **control.options.switches()))
 
-    def select_setting(self, index: int) -> None:
-        """Respond to a tap on a value in the settings panel."""
-        if isinstance(form := self._control.opened, SettingsForm):
-            form.tap(index)
-
-    def step_setting(self, index: int, direction: int) -> None:
-        """Step a field of the settings panel."""
-        if isinstance(form := self._control.opened, SettingsForm):
-            form.step(index, direction)
-
     def apply_settings(self) -> None:
         """Take on what the settings panel says, or leave it open with the reason why not."""
-        control = self._control
-        if not isinstance(form := control.opened, SettingsForm):
+        control, switches = self._control, self._control.options.switches()
+        if not (form := control.form):
             return
         try:
             changes = form.changes()
-            switched = {
-                key: changes.pop(key) for key in control.options.switches() & changes.keys()
-            }
+            switched = {name: changes.pop(name) for name in switches.keys() & changes.keys()}
             board = control.session.board.fresh(**changes)
             check_board(self._game, board)
         except ValueError as error:
@@ -201,4 +253,4 @@ class Actions:
         if changes:
             control.restart(board, resume=True)
         if switched:
-            control.set_options(control.options._replace(**switched))
+            control.set_options(**switched)

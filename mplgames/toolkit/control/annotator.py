@@ -8,31 +8,19 @@ import numpy as np
 
 from ...core.rules import Rules
 from ..draw.annotation import Annotated, Annotation
-from . import background
+from .driver import PATIENCE, start_work
 
 _Values = tuple[np.ndarray, str]
 
 
 class Annotator:
-    """Evaluates an annotation once for each position. A slow one skips those that it misses.
-
-    Attributes
-    ----------
-    annotation : Annotation or None
-    shown : Annotated or None
-        The layer and legend for the present position, once they are ready.
-    """
+    """Evaluates an annotation once for each position. A slow one skips those that it misses."""
 
     def __init__(self) -> None:
         self.annotation: Annotation | None = None
-        self.shown: Annotated | None = None
+        self.shown: Annotated | None = None  #: The layer and legend, once they are ready.
         self._running: Future[_Values] | None = None
         self._waiting: Callable[[], _Values] | None = None
-
-    @property
-    def name(self) -> str:
-        """What the values are called, as help."""
-        return self.annotation.name if self.annotation else ""
 
     @property
     def is_busy(self) -> bool:
@@ -44,7 +32,7 @@ class Annotator:
         self.annotation, self.shown, self._waiting = annotation, None, None
         if annotation:
             self._waiting = partial(annotation.checked_values, board.observation(), board.shape)
-            self.collect(background.PATIENCE if annotation.is_slow and can_wait else None)
+            self.collect(PATIENCE if annotation.is_slow and can_wait else None)
 
     def collect(self, patience: float | None) -> None:
         """Take in the values if they are ready within `patience` seconds, or however long if None.
@@ -56,7 +44,7 @@ class Annotator:
             return
         if self._waiting:
             work, self._waiting = self._waiting, None
-            self._running = background.start(work, in_background=patience is not None)
+            self._running = start_work(work, in_background=patience is not None)
         if self.annotation and self._running and wait([self._running], patience).done:
             annotation, self.annotation = self.annotation, None
             self.shown = annotation.show(*self._running.result())

@@ -13,28 +13,22 @@ from ...core.rules import Move
 from ...core.session import Session
 from ...core.validation import real_number
 from ..widgets.values import Button, Message
-from . import background
-from .driver import Changing, Driver
+from .driver import PATIENCE, Changing, Driver, start_work
 
 #: An opponent waits this many seconds, so that the player sees the two moves apart.
 REPLY_DELAY = 0.2
 
 
-class AgentMoves:
-    """One agent's moves in one game, made one at a time.
-
-    Attributes
-    ----------
-    is_moving : bool
-        Whether the move under way is this agent's.
-    """
+class _AgentMoves:
+    """One agent's moves in one game, made one at a time."""
 
     def __init__(self, agent: Agent, history: History[Any], source: Source) -> None:
         self._player = Player(agent, history.board.seed)
         self.board, self._play = history.board, partial(history.play, source=source)
         self._plan: Iterator[Move] = iter(())
         self._answer: Future[Any] | None = None
-        self.name, self.is_moving = self._player.name, False
+        self.name = self._player.name
+        self.is_moving = False  # whether the move under way is this agent's
 
     def forget(self) -> None:
         """Drop any planned moves, because the board has changed."""
@@ -46,7 +40,7 @@ class AgentMoves:
             return True
         if self._answer is None:
             ask = partial(self._player.ask, self._player.look(self.board))
-            self._answer = background.start(ask, in_background=patience is not None)
+            self._answer = start_work(ask, in_background=patience is not None)
         if wait([self._answer], patience).not_done:
             return False
         answer, self._answer = self._answer, None
@@ -66,7 +60,7 @@ class Opponent(Driver):
 
     def __init__(self, session: Session[Any], changing: Changing, agent: Agent) -> None:
         super().__init__(session, changing)
-        self.moves = AgentMoves(agent, self.history, Source.OPPONENT)
+        self.moves = _AgentMoves(agent, self.history, Source.OPPONENT)
         self._due = perf_counter() + REPLY_DELAY
 
     @property
@@ -74,26 +68,22 @@ class Opponent(Driver):
         """False on the agent's turn."""
         return bool(self.history.board.to_move != 1 or self.history.board.over)
 
-    def begin(self) -> None:
+    def board_changed(self, stepped: bool) -> None:
         """Restart the delay, and drop any planned moves unless it is making one of them."""
+        super().board_changed(stepped)
         self._due = perf_counter() + REPLY_DELAY
         if not self.moves.is_moving:
             self.moves.forget()
 
-    def board_changed(self, stepped: bool) -> None:
-        """Choose a reply to the new position."""
-        super().board_changed(stepped)
-        self.begin()
-
     def wake_in(self) -> float:
         """Return the seconds until it answers."""
-        return inf if self.accepts_moves else max(self._due - perf_counter(), 0)
+        return inf if self.accepts_moves else super().wake_in()
 
     def tick(self) -> None:
         """Answer, if the agent has decided."""
         self._due = inf  # an agent that fails is not asked again until the board changes
-        if not self.moves.advance(background.PATIENCE):
-            self._due = perf_counter() + background.PATIENCE
+        if not self.moves.advance(PATIENCE):
+            self._due = perf_counter() + PATIENCE
 
     def catch_up(self) -> None:
         """Answer now."""
@@ -112,20 +102,14 @@ class Autoplay(Driver):
         The seconds between moves.
     """
 
-    has_own_pause = True
+    has_own_pause = autoplaying = True
 
-    def __init__(
-        self,
-        session: Session[Any],
-        changing: Changing,
-        agent: Agent,
-        interval: float,
-        opponent: Opponent | None,
-    ) -> None:
-        super().__init__(session, changing)
-        self._opponent = opponent or Driver(session, changing)
-        self._own = AgentMoves(agent, self.history, Source.AGENT)
-        self._sides = [self._own, opponent.moves] if opponent else [self._own]
+    def __init__(self, usual: Driver, agent: Agent, interval: float) -> None:
+        super().__init__(usual._session, usual._changing)
+        self._own = _AgentMoves(agent, self.history, Source.AGENT)
+        self._sides, self._opponent = [self._own], Driver(self._session, self._changing)
+        if isinstance(usual, Opponent):
+            self._sides, self._opponent = [self._own, usual.moves], usual
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True
         self._due = perf_counter()
@@ -187,7 +171,7 @@ class Autoplay(Driver):
 
     def wake_in(self) -> float:
         """Return the seconds until the next move."""
-        return max(self._due - perf_counter(), 0) if self.running else self._opponent.wake_in()
+        return super().wake_in() if self.running else self._opponent.wake_in()
 
     def catch_up(self) -> None:
         """Let any opponent answer now."""
@@ -200,8 +184,8 @@ class Autoplay(Driver):
             self._opponent.tick()
         else:
             began = perf_counter()
-            moved = self._advance(background.PATIENCE)
-            self._due = began + self.interval if moved else perf_counter() + background.PATIENCE
+            moved = self._advance(PATIENCE)
+            self._due = began + self.interval if moved else perf_counter() + PATIENCE
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the buttons to pause, step and stop."""

@@ -1,19 +1,47 @@
-"""Calling a game's hooks, with errors that say which hook returned what."""
+"""Checking what a game's author wrote, with errors that say which hook returned what."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from inspect import getattr_static
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.colors import is_color_like, to_hex
 
 from ..draw.cells import View
+from ..draw.geometry import MAX_SIDE
 from ..draw.shapes import Shape
 from ..draw.theme import Theme
 from ..draw.tiles import Look
+from ..hooks import GameHooks
 from ..widgets.values import Message, Panel
 
 _T = TypeVar("_T")
+
+
+def overrides(game: GameHooks[Any], hook: str) -> bool:
+    """Return whether a game has a hook of its own in place of the default."""
+    return getattr_static(game, hook) is not vars(GameHooks)[hook]
+
+
+def check_board(game: GameHooks[Any], board: object) -> None:
+    """Raise ValueError unless a game's figure can show a board."""
+    if not isinstance(board, game.rules):
+        name, view = game.rules.__name__, type(game).__name__
+        if any(each.__qualname__ == game.rules.__qualname__ for each in type(board).__mro__):
+            raise ValueError(
+                f"the class {name} has been defined again, so this board and {view} have different "
+                f"versions of it: run the code that defines {view} and makes the board again"
+            )
+        raise ValueError(f"board must be a {game.title} board, not {board!r:.60}")
+    if np.shape(board.shape) != (2,):
+        raise ValueError(f"{board.name}.shape must be (rows, cols), not {board.shape!r:.60}")
+    if not isinstance(board.score, Real | None):
+        raise ValueError(f"{board.name}.score must be one number, not {board.score!r:.60}")
+    if max(board.shape) > MAX_SIDE:
+        size = "{}x{}".format(*board.shape)
+        raise ValueError(f"a figure shows at most {MAX_SIDE}x{MAX_SIDE} cells, not {size}")
 
 
 def call_for_one(kind: Any, hook: Callable[[], _T]) -> _T:
@@ -79,7 +107,7 @@ def _fault(value: object, kind: Any) -> str:
         case Look(color, glyph):
             for each in (color, *(shape.color for shape in glyph)):
                 if not is_color_like(each):
-                    return f"{each!r} is not a colour"
+                    return f"{each!r} is not a colour: give a name, or three numbers from 0 to 1"
     return ""
 
 
@@ -95,7 +123,9 @@ def _all_are(kind: type, values: object) -> bool:
 
 def _error(hook: Callable[..., Any], value: object, fault: str) -> TypeError:
     fault = "is a `return` missing?" if value is None else fault
-    return TypeError(f"{_name(hook)}() returned {value!r:.60}: {fault}")
+    # A Look is a tuple too, and the repr of its shapes would drown the advice.
+    what = f"a {type(value).__name__}" if isinstance(value, tuple) else f"{value!r:.60}"
+    return TypeError(f"{_name(hook)}() returned {what}: {fault}")
 
 
 def _name(hook: Callable[..., Any]) -> str:

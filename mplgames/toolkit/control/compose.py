@@ -6,23 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ...core.grid import Cell
 from ..draw.cells import CellLayer, Cells, View
 from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
 from ..draw.shapes import Box, PlacedPicture, Shape
 from ..draw.theme import Theme, mix
 from ..draw.tiles import Look, TileGeometry
+from ..input.bindings import key_for
 from ..input.intents import HitMap
 from ..widgets import bars, margins
 from ..widgets.buttons import DrawnWidgets
 from ..widgets.layout import Frame, Needs, lay_out
-from ..widgets.panels import draw_panel
-from ..widgets.values import Button, Message, Readout
-from . import menus
+from ..widgets.panels import draw_panel, in_words
+from ..widgets.values import Button, Message, Readout, keypad
 from .checks import call_for_many, call_for_one, checked_codes
 from .controller import Controller
-from .settings_form import keypad
 
 _HOVERED, _PRESSED = 1, 2
 _ZOOM_BUTTONS = Button("zoom", (1 / 1.5,), "zoom_out"), Button("zoom", (1.5,), "zoom_in")
@@ -43,7 +41,7 @@ class Composer:
             control.annotator.collect(None)
         was_zoomable, (scene, hits) = viewpoint.is_zoomable, self._compose(screen, scale, live)
         if live:
-            viewpoint.follow_scene(hits)
+            viewpoint.hits = hits
             if viewpoint.is_zoomable != was_zoomable:  # hooks have read the old value
                 return self.scene(screen, scale, live)
             if not scene.animated:
@@ -62,7 +60,8 @@ class Composer:
 
     def needs(self) -> Needs:
         """Return what the game asks of its layout."""
-        return self._needs(self._edge_labels(), self._tools(), len(self._readouts()))
+        readouts = call_for_many(Readout, self._game.readouts)
+        return self._needs(self._edge_labels(), self._tools(), len(readouts))
 
     def message(self, live: bool) -> Message:
         """Return the words under the board: the most pressing of all that have something to say."""
@@ -71,8 +70,8 @@ class Composer:
             return control.notice
         message = control.driver.message() or (live and self._prompt())
         message = message or call_for_one(Message, self._game.message)
-        if annotator.is_busy and not message.words:
-            return Message(f"Working out {annotator.name}…")
+        if annotator.annotation and annotator.is_busy and not message.words:
+            return Message(f"Working out {annotator.annotation.name}…")
         # A legend leaves room for one short line.
         if (annotated := annotator.shown) and len(message.words) < 50:
             is_free = annotated.legend and not message.legend and "\n" not in message.words
@@ -85,11 +84,7 @@ class Composer:
         game, cursor = self._game, self._control.viewpoint.cursor
         sentences, (rows, cols) = [self.message(live=False).words], game.shown.shape
         if panel := self._control.panel():
-            # A row with one column may be part of a sentence that was wrapped.
-            parts = [f"{left} {right}." if right else left for left, right in panel.rows if left]
-            parts += [f"{button.label} {key}".strip() + "." for button, key in panel.menu]
-            parts += [f"{field.title} {field.value}." for field in panel.fields if field.selected]
-            sentences += [" ".join([f"{panel.title}.", *parts]), panel.error]
+            sentences += [in_words(panel), panel.error]
         elif cursor:
             words, place = game.describe(*cursor), "row {}, column {}.".format(*cursor)
             sentences.append(f"{words}, {place}" if words else place)
@@ -100,7 +95,8 @@ class Composer:
 
     def _compose(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
         game, control, theme = self._game, self._control, self._game.theme
-        labels, tools, readouts = self._edge_labels(), self._tools(), self._readouts()
+        labels, tools = self._edge_labels(), self._tools()
+        readouts = call_for_many(Readout, game.readouts)
         needs = self._needs(labels, tools, len(readouts))
         layout = lay_out(needs, control.viewpoint.camera, screen, scale)
         geometry, frame = layout.geometry, layout.frame
@@ -127,10 +123,8 @@ class Composer:
             widgets = DrawnWidgets.of(widgets, bars.invitation(theme, frame.unit, geometry.view))
 
         under = margins.surround(theme, geometry, tiling, frame.unit, labels)
-        over = (*marks, *widgets.pictures)
-        scene = Scene(
-            theme.background, under, geometry, tiling, cells, over, bool(moving), tray=theme.tray
-        )
+        over, animated = (*marks, *widgets.pictures), bool(moving)
+        scene = Scene(theme.background, under, geometry, tiling, cells, over, animated, theme.tray)
         return scene, HitMap(layout, widgets)
 
     def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
@@ -161,29 +155,23 @@ class Composer:
             bars.footer(theme, frame, self.message(live), self._controls(), state),
         )
 
-    def _readouts(self) -> tuple[Readout, ...]:
-        return call_for_many(Readout, self._game.readouts)
-
     def _tools(self) -> tuple[Button, ...]:
         return (
             *call_for_many(Button, self._game.tools),
             Button("undo", icon="undo", enabled=self._control.session.can_undo),
             Button("redo", icon="redo", enabled=self._control.session.can_redo),
-            Button("open_panel", ("help",), "help"),
+            Button("open_panel", ("how_to_play",), "help"),
         )
 
     def _keypad(self) -> tuple[Button, ...]:
-        if self._control.takes_typing and self._game.keypad:
-            display = self._control.display()
-            if display.touch_screen or display.uses_touch:
-                return keypad("type_text", self._game.keypad)
-        return ()
+        display, characters = self._control.display(), self._game.keypad
+        is_wanted = self._control.takes_typing and (display.touch_screen or display.uses_touch)
+        return keypad(characters) if characters and is_wanted else ()
 
     def _controls(self) -> tuple[Button, ...]:
         game, control = self._game, self._control
         controls = control.driver.controls(call_for_many(Button, game.controls))
-        is_finished = game.shown.over and game.history.cursor > 0
-        if (control.replay or is_finished) and game.reviewer():
+        if control.driver.can_review and game.reviewer():
             controls += (Button("next_mistake", icon="review"),)
         # A phone has pinching, and needs the room for its message.
         if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
@@ -194,7 +182,7 @@ class Composer:
         """Return what the button under the mouse does, or how to get the keys."""
         game, control = self._game, self._control
         if (state := control.pointer.button_state) and not control.panel():
-            key, label = menus.key_for(game, state.button)
+            key, label = key_for(game.bindings, state.button)
             if label:
                 return Message(f"{label} ({key})")
         if game.needs_keys and control.display().lacks_keys:
@@ -209,41 +197,32 @@ class Composer:
         codes, layers = checked_codes(game.codes, game.shown, view), {}
         if annotated := control.annotator.shown:
             layers["values"] = annotated.layer.within(view)
-        if under_mouse := self._under_mouse(view):
-            effects = np.zeros(codes.shape, np.int8)
-            for (row, col), effect in under_mouse.items():
-                effects[row - view[0].start, col - view[1].start] = effect
-            layers["mouse"] = CellLayer(effects, _mouse_look(game.theme))
+        if mouse := self._mouse_layer(view, codes.shape):
+            layers["mouse"] = mouse
         return Cells(view, codes, control.look, layers)
 
     def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[PlacedPicture]:
-        theme, driver, cursor = (
-            self._game.theme,
-            self._control.driver,
-            self._control.viewpoint.cursor,
-        )
+        theme, driver = self._game.theme, self._control.driver
         outlines = dict(call_for_one(Mapping, self._game.highlights))
         if (remark := driver.remark) and not remark.proof:
             outlines |= {cell: getattr(theme, tone) for cell, tone in remark.outlines.items()}
         marks = rings(outlines, geometry, tiling)
-        if cursor and driver.accepts_moves:
+        if (cursor := self._control.viewpoint.cursor) and driver.accepts_moves:
             marks += rings({cursor: theme.text}, geometry, tiling, inner=cursor in outlines)
         return marks
 
-    def _under_mouse(self, view: View) -> dict[Cell, int]:
-        """Return the cells in view that the game shows as pressed or hovered."""
+    def _mouse_layer(self, view: View, shape: tuple[int, ...]) -> CellLayer | None:
+        """Return a layer with the cells in view that the game shows as pressed or hovered."""
         control, pointer = self._control, self._control.pointer
         hovered = pointer.hovered and control.display().shows_hover and (pointer.hovered, None)
         target = pointer.pressed or hovered
         if not (target and control.driver.accepts_moves) or self._game.shown.over:
-            return {}
-        (row, col), button = target
-        rows, cols = view
-        return {
-            (row, col): _PRESSED if button else _HOVERED
-            for row, col in call_for_many(Iterable, self._game.preview, row, col, button)
-            if rows.start <= row < rows.stop and cols.start <= col < cols.stop
-        }
+            return None
+        (cell, button), (rows, cols), effects = target, view, np.zeros(shape, np.int8)
+        for row, col in call_for_many(Iterable, self._game.preview, *cell, button):
+            if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
+                effects[row - rows.start, col - cols.start] = _PRESSED if button else _HOVERED
+        return CellLayer(effects, _mouse_look(self._game.theme)) if effects.any() else None
 
 
 @lru_cache(maxsize=8)

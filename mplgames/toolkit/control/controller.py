@@ -16,18 +16,16 @@ from ...core.session import Session
 from ..cues import Cue
 from ..draw.animation import Animation
 from ..draw.annotation import Annotation
-from ..draw.geometry import MAX_SIDE
 from ..events import DisplayInfo
 from ..hooks import GameHooks, UiInfo
 from ..input.intents import Click, Drag, Typed
 from ..input.pointer import Pointer
 from ..sound import Sound
 from ..widgets.values import Button, Message, Panel
-from . import background
 from .annotator import Annotator
 from .autoplay import Autoplay, Opponent
-from .checks import call_for_one, checked_look
-from .driver import EARLY, Changing, Driver, Ticker
+from .checks import call_for_one, check_board, checked_look, overrides
+from .driver import EARLY, PATIENCE, Changing, Driver, Ticker
 from .options import FigureOptions
 from .replay import Replay
 from .settings_form import SettingsForm
@@ -40,43 +38,11 @@ WARNING_SECONDS = 5
 PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
 
 
-def check_board(game: GameHooks[Any], board: object) -> None:
-    """Raise ValueError unless a game's figure can show a board."""
-    if not isinstance(board, game.rules):
-        name, view = game.rules.__name__, type(game).__name__
-        if any(each.__qualname__ == game.rules.__qualname__ for each in type(board).__mro__):
-            raise ValueError(
-                f"the class {name} has been defined again, so this board and {view} have different "
-                f"versions of it: run the code that defines {view} and makes the board again"
-            )
-        raise ValueError(f"board must be a {game.title} board, not {board!r:.60}")
-    if max(board.shape) > MAX_SIDE:
-        size = "{}x{}".format(*board.shape)
-        raise ValueError(f"a figure shows at most {MAX_SIDE}x{MAX_SIDE} cells, not {size}")
-
-
 class Controller(Generic[B]):
     """The state of one game's interface. Others read its attributes, and only it writes them.
 
-    Parameters
-    ----------
-    updating : callable
-        Returns a context at whose end the figure is repainted.
-    display : callable
-        Returns what the figure can do now.
-
-    Attributes
-    ----------
-    look : callable
-        The game's `GameHooks.look`, cached for the present theme.
-    opened : Panel or SettingsForm or None
-        The panel that the player has opened.
-    notice : Message or None
-        What the game was last told to say.
-    annotation : Annotation or None
-        The user's values, which the `annotator` shows unless the game has its own.
-    callbacks : dict
-        The user's functions for each of the `EVENTS`.
+    `updating` returns a context at whose end the figure is repainted, and `display` returns what
+    the figure can do now.
     """
 
     def __init__(
@@ -91,26 +57,27 @@ class Controller(Generic[B]):
         if opponent is not None and (session.board.to_move is None or game.tick_seconds):
             raise ValueError(f"{game.title} takes no opponent: it has no turns for two players")
         self.game, self.session, self.updating, self.display = game, session, updating, display
-        self.takes_typing = type(game).typed is not GameHooks.typed
-        self.pointer = Pointer(game.swipes, drags=type(game).drag is not GameHooks.drag)
+        self.takes_typing = overrides(game, "typed")
+        self.pointer = Pointer(game.swipes, drags=overrides(game, "drag"))
         self.viewpoint, self.annotator = Viewpoint(session.board.shape), Annotator()
         self.callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
-        self.opened: Panel | SettingsForm | None = None
-        self.notice: Message | None = None
+        self.opened: Panel | SettingsForm | None = None  #: The panel that the player opened.
+        self.replay: Replay | None = None  #: The replay on show, for `Game.replayer`.
+        self.notice: Message | None = None  #: What the game was last told to say.
         self.animation: Animation | None = None
-        self.annotation: Annotation | None = None
+        self.annotation: Annotation | None = None  #: The user's. A game's own takes its place.
         self._notice_until, self._overlay_closed = 0.0, False
         self._sound: Sound | None = None
         # Of the hook that is running: what called it, and how many moves it has tried.
         self._intent: Click | Drag | Typed | None = None
-        self._source, self._moves_tried = Source.HAND, 0
+        self._moves_tried = 0
         self._stroke_end: int | None = None  # the history's cursor after a drag's latest move
         self._opponent = opponent
         self._opponent_name = None if opponent is None else name_of(opponent)
         self.driver = self._usual_driver = self._new_usual_driver()
         self._on_show = session.history, session.history.cursor
-        self.first_theme = options.theme
-        self.set_options(options)
+        self.options = options
+        self.set_options()
 
     def start(self) -> None:
         """Begin to follow the session. Until now, no hook has been called."""
@@ -120,21 +87,23 @@ class Controller(Generic[B]):
         self.show_change(stepped=False)
         self.session.listeners.append(self._hear)
         self._follow_driver()
+        if overrides(self.game, "tick") and not overrides(self.game, "tick_seconds"):
+            self.warn(f"{type(self.game).__name__}.tick is never called: set `tick_seconds` too.")
 
     def shut_down(self) -> None:
         """Stop the driver, the clock and the sound, because the figure is gone."""
-        self.driver.end()
-        self.driver, self.animation = Driver(self.session, self._changing), None
+        self._stand_by()
         self.session.close()
+        self.session.listeners.append(self._stand_by)  # code may still restart the game and save it
         if self._sound:
             self._sound.close()
 
     # What is on show
 
     @property
-    def replay(self) -> Replay | None:
-        """The driver, if it is a replay."""
-        return self.driver if isinstance(self.driver, Replay) else None
+    def form(self) -> SettingsForm | None:
+        """The settings panel, if it is open."""
+        return self.opened if isinstance(self.opened, SettingsForm) else None
 
     @property
     def waits_for_keys(self) -> bool:
@@ -161,8 +130,8 @@ class Controller(Generic[B]):
             double_click=isinstance(intent, Click) and intent.double,
             drag_start=intent.start if isinstance(intent, Drag) else None,
             paused=driver.history.paused,
-            replaying=isinstance(driver, Replay),
-            autoplaying=isinstance(driver, Autoplay),
+            replaying=driver.replaying,
+            autoplaying=driver.autoplaying,
             labels=self.options.labels,
             sound=self.options.sound,
             zoomable=self.viewpoint.is_zoomable,
@@ -172,15 +141,18 @@ class Controller(Generic[B]):
             remark=driver.remark,
         )
 
-    def set_options(self, options: FigureOptions) -> None:
+    def set_options(self, **changes: Any) -> None:
         """Change the theme, the labels or the sound."""
-        if options.sound and self._sound is None:
-            self._sound = Sound(self.warn, options.music)
-        if self._sound:
-            self._sound.muted = not options.sound
-        self.options, self.look = options, lru_cache(1024)(partial(checked_look, self.game.look))
-        for callback in list(self.callbacks["options"]):
-            callback(self.game)
+        options = self.options._replace(**changes)
+        with self.updating():
+            if options.sound and self._sound is None:
+                self._sound = Sound(self.warn, options.music)
+            if self._sound:
+                self._sound.muted = not options.sound
+            self.options = options
+            self.look = lru_cache(1024)(partial(checked_look, self.game.look))
+            for callback in list(self.callbacks["options"]):
+                callback(self.game)
 
     def open_panel(self, panel: Panel | SettingsForm | None) -> None:
         """Lay a panel over the game, or close the open one with None."""
@@ -253,15 +225,16 @@ class Controller(Generic[B]):
         self._moves_tried += 1
         if not self.driver.accepts_moves or self.panel():
             return False
-        history, is_drag = self.session.history, isinstance(self._intent, Drag)
+        history, source = self.session.history, self.driver.source
+        is_drag = isinstance(self._intent, Drag)
         # Only a game in real time gets here in a pause. Steering it plays on, and editing does not.
-        if self._source is Source.HAND and not self._intent and history.board.has_ending:
+        if source is Source.HAND and not self._intent and history.board.has_ending:
             history.paused = False
         if history.paused:
             self.note_help("moves in a pause")
-        if self.annotator.annotation:
-            self.note_help(self.annotator.name)
-        moved = history.play(move, self._source, is_drag and self._stroke_end == history.cursor)
+        if values := self.annotator.annotation:
+            self.note_help(values.name)
+        moved = history.play(move, source, is_drag and self._stroke_end == history.cursor)
         if moved and is_drag:
             self._stroke_end = history.cursor
         return moved
@@ -293,8 +266,7 @@ class Controller(Generic[B]):
         """Let an agent play in place of the player."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
-        opponent = self._usual_driver if isinstance(self._usual_driver, Opponent) else None
-        autoplay = Autoplay(self.session, self._changing, agent, interval, opponent)
+        autoplay = Autoplay(self._usual_driver, agent, interval)
         with self._changing():
             self._put_in_charge(autoplay)
         return autoplay
@@ -306,6 +278,7 @@ class Controller(Generic[B]):
         replay = Replay(self.session, self._changing, history or self.driver.whole)
         with self._changing():
             self._put_in_charge(replay)
+            self.replay = replay
         return replay
 
     def set_away(self, away: bool) -> None:
@@ -314,49 +287,49 @@ class Controller(Generic[B]):
 
     def keys_lost(self) -> None:
         """Take note that the keys now go elsewhere."""
-        self.viewpoint.hide_cursor()
-        self.driver.keys_lost()
+        with self.updating():
+            self.viewpoint.hide_cursor()
+            self.driver.keys_lost()
 
     def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do."""
-        return min(self._driver_wait(), background.PATIENCE if self.annotator.is_busy else inf)
-
-    def next_second_in(self) -> float:
-        """Return the seconds until the clock on show changes."""
+        """Return the seconds until `tick` has something to do, or the clock on show changes."""
         clock = self.driver.history.clock
-        return 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
+        next_second = 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
+        next_values = PATIENCE if self.annotator.is_busy else inf
+        return min(self._driver_wait(), next_second, next_values)
 
-    def tick(self) -> None:
-        """Do what is due."""
+    def tick(self) -> bool:
+        """Do what is due, and return whether more than the clock may have changed."""
+        wait, was_busy = self._driver_wait(), self.annotator.is_busy
         self.annotator.collect(0)
-        if self._driver_wait() < EARLY:
+        if wait < EARLY:
             with self._changing():
                 self.driver.tick()
+        return wait < inf or was_busy or self.animation is not None
 
     def _driver_wait(self) -> float:
-        wait = self.driver.wake_in()
-        if wait < inf and self._is_driver_held():
+        """Return the driver's wait. It is held while the player must answer, click or draw."""
+        if (wait := self.driver.wake_in()) == inf or self.driver.has_own_pause:
+            return inf if self.opened else wait
+        if self.panel() or self.waits_for_keys or self.pointer.is_dragging:
             self.driver.hold()
             return inf
         return wait
 
-    def _is_driver_held(self) -> bool:
-        """Return whether the player must answer, click or finish a stroke before play goes on."""
-        if self.driver.has_own_pause:
-            return self.opened is not None
-        return bool(self.panel() or self.waits_for_keys or self.pointer.is_dragging)
-
     def _new_usual_driver(self) -> Driver:
         """Return the driver that the game has while neither autoplay nor a replay is on."""
-        game = self.game
-        if game.tick_seconds:
-            return Ticker(self.session, self._changing, self._tick_game, lambda: game.tick_seconds)
+        if self.game.tick_seconds:
+            return Ticker(self.session, self._changing, self.game)
         if self._opponent is not None:
             return Opponent(self.session, self._changing, self._opponent)
         return Driver(self.session, self._changing)
 
+    def _stand_by(self, event: Event | None = None) -> None:
+        self._usual_driver, self.animation = Driver(self.session, self._changing), None
+        self._put_in_charge(self._usual_driver)
+
     def _put_in_charge(self, driver: Driver) -> None:
-        before, self.driver = self.driver, driver
+        before, self.driver, self.replay = self.driver, driver, None
         before.end()
         driver.begin()
 
@@ -378,13 +351,6 @@ class Controller(Generic[B]):
             self.show_change(stepped=history is before and history.cursor == cursor + 1)
         if not self.display().has_timers:
             self.driver.catch_up()
-
-    def _tick_game(self) -> None:
-        self._source = Source.CLOCK
-        try:
-            self.game.tick()
-        finally:
-            self._source = Source.HAND
 
     # Following the session
 
@@ -431,6 +397,6 @@ class Controller(Generic[B]):
         self._count_values_as_help()
 
     def _count_values_as_help(self) -> None:
-        is_seen = self.annotator.annotation and not self.driver.hides_board
-        if is_seen and self.session.history.under_way:
-            self.note_help(self.annotator.name)
+        values = self.annotator.annotation
+        if values and self.session.history.under_way and not self.driver.hides_board:
+            self.note_help(values.name)

@@ -1,54 +1,44 @@
 """Drivers. One is in charge at a time: it says which game is on show, and moves it by itself."""
 
+import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from math import inf
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
-from ...core.history import History
+from ...core.history import Source
 from ...core.session import Session
+from ..hooks import GameHooks
 from ..review import ReviewedMove
 from ..widgets.values import Button, Message, Slider
 
 #: A timer may ring this many seconds early.
 EARLY = 0.003
+#: A figure waits this many seconds for an answer. After that it goes on, and looks again as often.
+PATIENCE = 0.03
 #: Returns a context at whose end the controller catches up with what a driver has done.
 Changing = Callable[[], AbstractContextManager[None]]
+_T = TypeVar("_T")
 
 
 class Driver:
-    """The driver of a game that waits for the player's moves, and the base of all others.
+    """The driver of a game that waits for the player's moves, and the base of all others."""
 
-    Attributes
-    ----------
-    refused : tuple of str
-        The actions that do not apply.
-    has_own_pause : bool
-        Whether it goes on regardless of the game's pause and the game's panel.
-    shows_overlay : bool
-        Whether the game's own panel is shown.
-    is_finished : bool
-        Whether it has stopped for good, so that the game's usual driver takes over.
-    """
-
-    refused: tuple[str, ...] = ()
-    has_own_pause = is_finished = False
-    shows_overlay = True
+    refused: tuple[str, ...] = ()  #: The actions that do not apply.
+    has_own_pause = False  #: Whether it goes on regardless of the game's pause and panel.
+    shows_overlay = True  #: Whether the game's own panel is shown.
+    is_finished = False  #: Whether it has stopped for good, so that the usual driver takes over.
+    source = Source.HAND  #: Who a move counts as made by, if a hook plays one now.
+    replaying = autoplaying = False  # for `UiInfo`
 
     def __init__(self, session: Session[Any], changing: Changing) -> None:
         self._session, self._changing = session, changing
+        self.history = session.history  #: The game on show, at the move on show.
+        self.whole = session.history  #: That game at its latest move, to retry, review or save.
         self._resumes = False  # whether the pause ends when the player comes back
-
-    @property
-    def history(self) -> History[Any]:
-        """The game on show, at the move on show."""
-        return self._session.history
-
-    @property
-    def whole(self) -> History[Any]:
-        """The game on show at its latest move, which is what retry, review and save act on."""
-        return self._session.history
+        self._due = inf  # when `tick` should be called, by `perf_counter`
 
     @property
     def accepts_moves(self) -> bool:
@@ -59,6 +49,11 @@ class Driver:
     def hides_board(self) -> bool:
         """Whether the cells are hidden, so that a pause gives no time to think."""
         return self.history.paused
+
+    @property
+    def can_review(self) -> bool:
+        """Whether to offer a review of the game on show."""
+        return self.history.board.over and self.history.cursor > 0
 
     @property
     def remark(self) -> ReviewedMove | None:
@@ -100,7 +95,7 @@ class Driver:
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` should be called."""
-        return inf
+        return max(self._due - perf_counter(), 0)
 
     def tick(self) -> None:
         """Do what has become due."""
@@ -127,20 +122,13 @@ class Driver:
 
 
 class Ticker(Driver):
-    """Calls `tick_game` every ``seconds()`` while a game in real time runs."""
+    """Calls a real-time game's `tick` every `tick_seconds`, while it runs."""
 
     hides_board = False  # the player must see where to go on
 
-    def __init__(
-        self,
-        session: Session[Any],
-        changing: Changing,
-        tick_game: Callable[[], None],
-        seconds: Callable[[], float | None],
-    ) -> None:
+    def __init__(self, session: Session[Any], changing: Changing, game: GameHooks[Any]) -> None:
         super().__init__(session, changing)
-        self._tick_game, self._seconds = tick_game, seconds
-        self._due: float | None = None
+        self._game = game
 
     def toggle(self) -> None:
         """Pause, or run."""
@@ -176,28 +164,23 @@ class Ticker(Driver):
 
     def wake_in(self) -> float:
         """Return the seconds until the next tick. After any stop, that is a whole period."""
-        is_running = self._can_tick and not self.history.paused
+        is_running, seconds = self._can_tick and not self.history.paused, self._game.tick_seconds
         # Of several views of one board, only the latest ticks.
-        if not (is_running and self._session.is_latest_view and (seconds := self._seconds())):
+        if not (is_running and seconds and self._session.is_latest_view):
             self.hold()
-            return inf
-        if self._due is None:
+        elif self._due == inf:
             self._due = perf_counter() + seconds
-        return max(self._due - perf_counter(), 0)
+        return super().wake_in()
 
     def tick(self) -> None:
         """Tick. A stalled figure does not race to make up for lost time."""
-        seconds = self._seconds() or 0
-        self._due = max((self._due or 0) + seconds, perf_counter() + seconds / 2)
-        try:
-            self._tick_game()
-        except Exception:
-            self._pause()  # or it would fail again at every tick
-            raise
+        seconds = self._game.tick_seconds or 0
+        self._due = max(self._due + seconds, perf_counter() + seconds / 2)
+        self._tick_game()
 
     def hold(self) -> None:
         """Forget when the next tick was due."""
-        self._due = None
+        self._due = inf
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the buttons to run or pause and to step, and then the game's own."""
@@ -214,5 +197,32 @@ class Ticker(Driver):
     def _can_tick(self) -> bool:
         return not (self.history.board.over or self.history.board.status == "ready")
 
+    def _tick_game(self) -> None:
+        self.source = Source.CLOCK
+        try:
+            self._game.tick()
+        except Exception:
+            self._pause()  # or it would fail again at every tick
+            raise
+        finally:
+            self.source = Source.HAND
+
     def _pause(self) -> None:
         self.history.paused |= self._can_tick
+
+
+def start_work(work: Callable[[], _T], in_background: bool) -> Future[_T]:
+    """Begin slow work, such as an agent's, `in_background` if it must not hold up the figure."""
+    future: Future[_T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:  # or an agent that exits would be awaited for ever
+            future.set_exception(error)
+
+    if in_background:  # a daemon, so that an endless loop cannot keep Python from exiting
+        threading.Thread(target=run, daemon=True).start()
+    else:
+        run()
+    return future

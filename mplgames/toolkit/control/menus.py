@@ -1,14 +1,14 @@
 """What the panels that every game has say: the menu, the help, the records and sharing."""
 
 import textwrap
+from operator import attrgetter
 from typing import Any
 
 from ...core.records import Entry, format_score
 from ..draw.text import wrap
-from ..hooks import GameHooks
-from ..input.bindings import key_label, table
+from ..input.bindings import key_for, table
 from ..widgets.values import Button, Panel
-from .checks import call_for_many
+from .checks import call_for_many, overrides
 from .controller import Controller
 
 #: How many games a page of the records lists, and how many its chart shows.
@@ -18,18 +18,10 @@ _PARAGRAPH_WIDTH = 26  # in units of the font size
 _BY_FINGER = {"click": "Tap", "right click": "Long press", "drag": "Drag", "wheel": "Pinch"}
 
 
-def key_for(game: GameHooks[Any], button: Button) -> tuple[str, str]:
-    """Return the key that does what a button does and its label, or two empty strings."""
-    for binding in game.bindings:
-        if (binding.action, binding.args) == (button.action, button.args):
-            return key_label(binding.keys.split()[0]), binding.label
-    return "", ""
-
-
 def menu(control: Controller[Any]) -> Panel:
     """Return the game's own choices among those of every game."""
     game, driver = control.game, control.driver
-    has_moves = driver.whole.cursor > 0
+    has_moves, is_over = driver.whole.cursor > 0, driver.whole.board.over
     choices = [
         Button("new_game", label="New game"),
         Button("retry", label="Retry this board", enabled=has_moves),
@@ -37,9 +29,7 @@ def menu(control: Controller[Any]) -> Panel:
         Button("open_settings", label="Settings"),
     ]
     if game.agents():
-        choices.append(
-            Button("toggle_autoplay", label="Autoplay", enabled=not driver.whole.board.over)
-        )
+        choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not is_over))
     choices.append(Button("toggle_replay", label="Replay", enabled=has_moves))
     if game.keeps_records:
         choices.append(Button("open_panel", ("records",), label="Records"))
@@ -49,7 +39,7 @@ def menu(control: Controller[Any]) -> Panel:
     ]
     rows = []
     for row in call_for_many(Button, game.menu, tuple(choices)):
-        key = "" if game.ui.touch else key_for(game, row)[0]
+        key = "" if game.ui.touch else key_for(game.bindings, row)[0]
         rows.append((row._replace(enabled=row.enabled and row.action not in driver.refused), key))
     return Panel(game.title, menu=tuple(rows))
 
@@ -60,7 +50,7 @@ def how_to_play(control: Controller[Any]) -> Panel:
     mouse = [*game.mouse_help]
     if game.ui.zoomable:
         mouse.append(("Wheel", "Zoom"))
-        mouse.append(("Middle drag" if type(game).drag is not GameHooks.drag else "Drag", "Pan"))
+        mouse.append(("Middle drag" if overrides(game, "drag") else "Drag", "Pan"))
     if game.ui.touch:
         mouse = [(words, effect) for each, effect in mouse if (words := _by_finger(each))]
     if not game.goal:
@@ -114,11 +104,12 @@ def records(control: Controller[Any], order: str = "best", page: int = 0) -> Pan
         return Panel("Records", (*rows, ("No finished games yet.", "")))
 
     by_score = summary.best_score is not None
-    ranked = [e for e in summary.games if (e.score if by_score else e.seconds) is not None]
-    chart = tuple(float((e.score if by_score else e.seconds) or 0) for e in ranked)
+    figure = attrgetter("score" if by_score else "seconds")
+    ranked = [entry for entry in summary.games if figure(entry) is not None]
+    chart = tuple(float(figure(entry)) for entry in ranked)
     if len(chart) > 1:
         rows.append(("Scores, game by game" if by_score else "Winning times, game by game", ""))
-    ranked.sort(key=lambda entry: -(entry.score or 0) if by_score else entry.seconds or 0)
+    ranked.sort(key=figure, reverse=by_score)
     listed = ranked if order == "best" and ranked else summary.games[::-1]
     shown = listed[page * GAMES_LISTED :][:GAMES_LISTED]
     has_more = len(listed) > (page + 1) * GAMES_LISTED
@@ -146,12 +137,3 @@ def _game_row(entry: Entry) -> tuple[Button, str]:
         words.append(f"{name} {round(value, 2):,g}")
     button = Button("open_kept_game", (entry.id,), label=" · ".join(words), enabled=entry.kept)
     return button, f"{entry.date:%Y-%m-%d}"
-
-
-PANELS: dict[str, Any] = {
-    "menu": menu,
-    "help": how_to_play,
-    "keys": keys,
-    "share": share,
-    "records": records,
-}

@@ -4,7 +4,6 @@
 follow from this file. It imports no matplotlib, so that ``--help`` is quick.
 """
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...core.settings import Setting, Switch
@@ -46,18 +45,3 @@ class FigureOptions(NamedTuple):
     def switches(self) -> dict[str, bool]:
         """Return the state of each of the `SWITCHES`."""
         return {switch.name: getattr(self, switch.name) for switch in SWITCHES}
-
-    def to_remember(self) -> dict[str, Any]:
-        """Return the plain values that the next run should start with."""
-        from ..draw.theme import THEMES
-
-        name = next((name for name, theme in THEMES.items() if theme is self.theme), "light")
-        return {"theme": name, **self.switches()}
-
-
-def remembered_options(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the valid keywords among those that `FigureOptions.to_remember` once gave."""
-    from ..draw.theme import THEMES
-
-    options: dict[str, Any] = {each.name: stored.get(each.name) is True for each in SWITCHES}
-    return options | ({"theme": stored["theme"]} if stored.get("theme") in THEMES else {})

@@ -12,8 +12,7 @@ from ...core.session import Session
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
-from . import background
-from .driver import EARLY, Changing, Driver
+from .driver import EARLY, PATIENCE, Changing, Driver, start_work
 
 #: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
 SHORTEST, LONGEST = 0.12, 1.0
@@ -26,6 +25,8 @@ class Replay(Driver):
 
     Attributes
     ----------
+    history : History
+        A copy of the game's history, whose cursor is the move on show.
     length : int
         The number of moves.
     running : bool
@@ -35,7 +36,7 @@ class Replay(Driver):
     review : Review or None
     """
 
-    has_own_pause = True
+    has_own_pause = replaying = can_review = True
     accepts_moves = shows_overlay = False
 
     def __init__(self, session: Session[Any], changing: Changing, history: History[Any]) -> None:
@@ -43,7 +44,7 @@ class Replay(Driver):
         self._hidden = None if history.id == session.history.id else session.history
         if self._hidden:
             self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
-        self._whole, self._copy, self.length = history, history.copy(), history.cursor
+        self.whole, self.history, self.length = history, history.copy(), history.cursor
         self.history.seek(0)
         self.history.clock = Clock()
         self.speed = 1.0
@@ -51,17 +52,6 @@ class Replay(Driver):
         self.review: Review | None = None
         self._reviewing: Future[Review] | None = None
         self._share_reviewed = self._share_shown = self._report_due = 0.0
-        self._due = inf
-
-    @property
-    def history(self) -> History[Any]:
-        """A copy of the game's history, whose cursor is the move on show."""
-        return self._copy
-
-    @property
-    def whole(self) -> History[Any]:
-        """The game that is being replayed."""
-        return self._whole
 
     def seek(self, cursor: int) -> None:
         """Pause, and show the board after `cursor` moves."""
@@ -107,8 +97,8 @@ class Replay(Driver):
         elif not self._reviewing:
             self.seek(self.length)
             work = partial(review, self._note_progress)
-            self._reviewing = background.start(work, in_background)
-            self._take_review(background.PATIENCE)
+            self._reviewing = start_work(work, in_background)
+            self._take_review(PATIENCE)
 
     @property
     def remark(self) -> ReviewedMove | None:
@@ -140,10 +130,8 @@ class Replay(Driver):
 
     def wake_in(self) -> float:
         """Return the seconds until the next move, or the next report on a review."""
-        next_move = max(self._due - perf_counter(), 0) if self.running else inf
-        if self._reviewing:
-            return min(next_move, max(self._report_due - perf_counter(), 0))
-        return next_move
+        next_report = max(self._report_due - perf_counter(), 0) if self._reviewing else inf
+        return min(super().wake_in() if self.running else inf, next_report)
 
     def tick(self) -> None:
         """Show the move that is due, skipping any that there was no time to show."""

@@ -8,30 +8,18 @@ _STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class Viewpoint:
-    """The camera and the keyboard's cursor, on boards of one shape.
-
-    Attributes
-    ----------
-    cursor : (int, int) or None
-        The cursor's cell, while it shows.
-    hits : HitMap or None
-        Where the cells and buttons are on the screen, once there has been a scene.
-    """
+    """The camera and the keyboard's cursor, on boards of one shape."""
 
     def __init__(self, shape: Cell) -> None:
         self.shape, self.camera = shape, Camera()
-        self.hits: HitMap | None = None
-        self.cursor: Cell | None = None
+        self.hits: HitMap | None = None  #: Where the latest scene has put things.
+        self.cursor: Cell | None = None  #: The cursor's cell, while it shows.
         self._last_cell = shape[0] // 2, shape[1] // 2  # where a hidden cursor will appear
 
     @property
     def is_zoomable(self) -> bool:
         """Whether the board is too big for comfortable cells."""
         return self.hits is not None and self.hits.layout.zoomable
-
-    def follow_scene(self, hits: HitMap) -> None:
-        """Take note of where a new scene has put things."""
-        self.hits = hits
 
     def point_at(self, cell: Cell, show: bool) -> None:
         """Put the cursor on a cell. A hidden one stays hidden, unless told to `show`."""

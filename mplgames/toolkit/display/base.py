@@ -12,10 +12,11 @@ from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, Mo
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
 
+from ...core.grid import Cell
 from ...web import kernel
 from ...web.canvas import Viewport
 from ..draw.animation import FRAME
-from ..events import Key
+from ..events import DisplayInfo, Key, Mouse
 from .keyboard import read_key
 
 _BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
@@ -34,41 +35,43 @@ def draws_for_screen(canvas: FigureCanvasBase) -> bool:
 
 
 class Display:
-    """One canvas, as one game uses it.
+    """One canvas, as one game uses it. It calls `on_change` when its state has changed."""
 
-    Attributes
-    ----------
-    takes_input : bool
-        Whether a person can play on it.
-    has_timers : bool
-        Whether its timers ever fire.
-    shows_hover : bool
-        Whether frames are cheap enough to follow the mouse from cell to cell.
-    has_phantom_presses : bool
-        Whether a double click may be followed by a third press that is never released.
-    needs_click_for_keys : bool
-        Whether keys arrive only after a click, and may go elsewhere without notice.
-    has_focus : bool
-        False if keys are known to go elsewhere.
-    is_abandoned : bool
-        Whether the player has gone away, so that the clock should stop.
-    uses_touch : bool
-        Whether the player last used a finger or a stylus.
-    viewport : Viewport
-        The space that there is for a figure.
-    on_change : callable
-        Called when one of the last four has changed.
-    """
+    takes_input = False  #: Whether a person can play on it.
+    has_timers = False  #: Whether its timers ever fire.
+    shows_hover = False  #: Whether frames are cheap enough to follow the mouse from cell to cell.
+    #: Whether a double click may be followed by a third press that is never released.
+    has_phantom_presses = True
+    #: Whether keys arrive only after a click, and may go elsewhere without notice.
+    needs_click_for_keys = False
 
-    takes_input = has_timers = shows_hover = needs_click_for_keys = is_abandoned = False
-    has_phantom_presses = has_focus = True
-    uses_touch = False
-    viewport = Viewport()
+    # Its state
+    is_abandoned = False  #: Whether the player has gone away, so that the clock should stop.
+    uses_touch = False  #: Whether the player last used a finger or a stylus.
+    viewport = Viewport()  #: The space that there is for a figure.
 
     def __init__(self, canvas: FigureCanvasBase) -> None:
         self.canvas = canvas
+        self.has_focus = not self.needs_click_for_keys  #: Whether keys are thought to arrive.
         self.on_change: Callable[[], None] = lambda: None
         self._frame_at = inf
+
+    def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
+        """Return what it can do now, for a game that `has_keys` if its figure has."""
+        timers_run = self.timers_run(in_event)
+        return DisplayInfo(
+            has_timers=self.has_timers,
+            timers_run=timers_run,
+            can_animate=timers_run and not self.has_slow_link,
+            shows_hover=self.shows_hover,
+            lacks_keys=self.takes_input
+            and not (has_keys and self.has_focus)
+            and not self.uses_touch,
+            uses_touch=self.uses_touch,
+            touch_screen=self.viewport.touch,
+            is_taking_picture=getattr(self.canvas, "is_taking_picture", False),
+            copy_text=self.copy_text,
+        )
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Prepare the figure for a game. `on_close` is for a close that fires no event."""
@@ -129,6 +132,17 @@ class Display:
 
     # Input
 
+    def set_focus(self, has_focus: bool) -> None:
+        """Take note of whether keys reach the canvas."""
+        if has_focus != self.has_focus:
+            self.has_focus = has_focus
+            self.on_change()
+
+    def guess_focus(self, has_focus: bool) -> None:
+        """Go by a key, a click or the mouse leaving, if the canvas does not report its focus."""
+        if self.needs_click_for_keys:
+            self.set_focus(has_focus)
+
     def button_name(self, event: MouseEvent) -> str:
         """Return "left", "middle" or "right", or "" for any other button."""
         return _BUTTONS.get(event.button, "")  # type: ignore[arg-type]
@@ -136,6 +150,13 @@ class Display:
     def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
         """Return the moves that were merged into a motion event, and then the event."""
         return [event]
+
+    def read_mouse(self, event: MouseEvent, pixel: tuple[int, int], cell: Cell | None) -> Mouse:
+        """Return what the mouse did at a pixel of the game, over a cell or none."""
+        button = self.button_name(event) if event.name.startswith("button") else ""
+        ctrl, double = "ctrl" in event.modifiers, bool(event.dblclick)
+        maybe_phantom = double and self.has_phantom_presses
+        return Mouse(*pixel, cell, button, ctrl, double, maybe_phantom, event.step)
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Return the key that was pressed, or None if it is not the game's to take."""

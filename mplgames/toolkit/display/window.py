@@ -33,8 +33,8 @@ class WindowDisplay(Display):
         """Follow the keyboard's focus, for which matplotlib has no event."""
         if hasattr(self.canvas, "get_tk_widget"):
             bind = self.canvas.get_tk_widget().bind
-            bind("<FocusIn>", lambda event: self._set_focus(True), add="+")
-            bind("<FocusOut>", lambda event: self._set_focus(False), add="+")
+            bind("<FocusIn>", lambda event: self.set_focus(True), add="+")
+            bind("<FocusOut>", lambda event: self.set_focus(False), add="+")
         elif hasattr(self.canvas, "focusWidget"):
             _qt().QtWidgets.QApplication.instance().focusChanged.connect(self._qt_focus_changed)
 
@@ -99,12 +99,7 @@ class WindowDisplay(Display):
         return self.canvas.required_interactive_framework
 
     def _qt_focus_changed(self, old: object, new: object) -> None:
-        self._set_focus(new is self.canvas)
-
-    def _set_focus(self, has_focus: bool) -> None:
-        if has_focus != self.has_focus:
-            self.has_focus = has_focus
-            self.on_change()
+        self.set_focus(new is self.canvas)
 
 
 def _qt() -> Any:

@@ -1,1 +1,1 @@
-"""The artist, its patches, and its connection to a figure."""
+"""The artist, its patches, and a figure's keys and timers."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import ceil, inf
 from time import perf_counter
+from typing import Any, cast
 
 from matplotlib.backend_bases import TimerBase
 from matplotlib.figure import Figure
@@ -15,15 +16,10 @@ class OneShotTimer:
     retime one from inside its callback.
     """
 
-    def __init__(self, fig: Figure, ring: Callable[[], None]) -> None:
+    def __init__(self, fig: Figure, ring: Callable[[], object]) -> None:
         self._fig, self._ring = fig, ring
         self._due = inf
         self._timer: TimerBase | None = None
-
-    @property
-    def pending(self) -> bool:
-        """Whether it is set."""
-        return self._due < inf
 
     def set(self, delay: float) -> None:
         """Ring within `delay` seconds. An infinite delay asks for nothing."""
@@ -38,11 +34,14 @@ class OneShotTimer:
 
     def cancel(self) -> None:
         """Do not ring."""
-        if self._timer is not None and self.pending:
+        if self._timer is not None and self._due < inf:
             self._timer.stop()
         self._due = inf
 
     def _fire(self) -> None:
         self.cancel()
         self._fired = self._timer  # Qt must not free a timer inside its own callback
-        self._ring()
+        try:
+            self._ring()
+        except Exception as error:  # report it as matplotlib does for any other callback
+            cast(Any, self._fig.canvas.callbacks).exception_handler(error)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import accumulate, zip_longest
 from typing import Any, NamedTuple
 
+from ..widgets.values import Button
+
 
 class Binding(NamedTuple):
     """Keys that call the game's method named `action` with `args`.
@@ -45,13 +47,13 @@ COMMON = (
     Binding("n f2 f5", "New game", "new_game"),
     Binding("u z ctrl+z cmd+z", "Undo", "undo"),
     Binding("r y ctrl+y ctrl+Z cmd+Z", "Redo", "redo"),
-    Binding("p", "Pause", "pause"),
+    Binding("p", "Play or pause", "pause"),
     Binding("v", "Replay", "toggle_replay"),
     Binding("b", "Records", "open_panel", ("records",)),
     Binding("t", "Next theme", "next_theme"),
     Binding(",", "Settings", "open_settings"),
     Binding("m", "Menu", "open_panel", ("menu",)),
-    Binding("? f1", "How to play", "open_panel", ("help",)),
+    Binding("? f1", "How to play", "open_panel", ("how_to_play",)),
     Binding("escape", "Close a panel", "dismiss"),
 )
 
@@ -67,6 +69,14 @@ def by_key(bindings: Iterable[Binding]) -> dict[str, Binding]:
         for key in binding.keys.split():
             found.setdefault(key, binding)
     return found
+
+
+def key_for(bindings: Iterable[Binding], button: Button) -> tuple[str, str]:
+    """Return the key that does what a button does and its label, or two empty strings."""
+    for binding in bindings:
+        if (binding.action, binding.args) == (button.action, button.args):
+            return key_label(binding.keys.split()[0]), binding.label
+    return "", ""
 
 
 def key_label(key: str) -> str:

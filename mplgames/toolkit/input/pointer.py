@@ -211,9 +211,12 @@ class Pointer:
         return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered]
 
     def _scrub(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
-        if gesture.widget is None or gesture.widget[1] != SLIDER or gesture.handled:
+        widget = (
+            gesture.widget if gesture.widget in hits.widgets.buttons else None
+        )  # it may be gone
+        if widget is None or widget[1] != SLIDER or gesture.handled:
             return []
-        track = gesture.widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
+        track = widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
         return [Act(SLIDER.action, ((gesture.latest.x - track.left) / max(track.width, 1),))]
 
     def _click(self, gesture: Gesture, mouse: Mouse, hits: HitMap) -> list[Intent]:
@@ -221,10 +224,12 @@ class Pointer:
         this = LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell, hits.widgets)
         if gesture.widget:
             box, button = gesture.widget
-            if not (box.holds(mouse.x, mouse.y) and button.enabled) or button == SLIDER:
+            act = Act(button.action, button.args)
+            is_on_it = box.holds(mouse.x, mouse.y) and _action_at(hits.widgets, mouse) == act
+            if not (is_on_it and button.enabled) or button == SLIDER:
                 return []
             self._last = this
-            return [Act(button.action, button.args)]
+            return [act]
         if mouse.cell is None:
             return []
         if gesture.button == "left":

@@ -5,17 +5,7 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
-from ..draw.shapes import (
-    Box,
-    Drawing,
-    Picture,
-    PlacedPicture,
-    Shape,
-    bevelled,
-    place,
-    rectangle,
-    transformed,
-)
+from ..draw.shapes import Box, Drawing, Picture, PlacedPicture, Shape, bevelled, place, rectangle
 from ..draw.text import measure, text
 from ..draw.theme import Theme, bevel_edges, ink_on, mix
 from .icons import icon
@@ -113,7 +103,7 @@ def _draw_button(
     middle, size = box.height / 2, 19 * unit
     if button.icon:
         x = middle if button.label else box.width / 2
-        shapes += transformed(icon(button.icon, ink), size, x, middle)
+        shapes += icon(button.icon, ink, size, x, middle)
     if button.label:
         left, align = (box.height - 2 * unit, 0) if button.icon else (box.width / 2, 0.5)
         room = box.width - (left if button.icon else 6 * unit) - 6 * unit

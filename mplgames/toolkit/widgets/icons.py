@@ -1,8 +1,10 @@
 """The glyphs on buttons, drawn from lines and arcs so that they need no font."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from ..draw.shapes import Drawing, Point, arc, circle, lines, polygon, rectangle
+from ..draw.shapes import Drawing, Point, arc, circle, lines, polygon, rectangle, transformed
 from ..draw.text import text
 
 _PEN = 0.095
@@ -41,8 +43,13 @@ _STROKES: dict[str, list[np.ndarray] | list[list[Point]]] = {
 }
 
 
-def icon(name: str, color: str) -> Drawing:
-    """Return the icon of this name. Any other name is drawn as text, such as "?" or "%"."""
+@lru_cache(maxsize=64)
+def icon(name: str, color: str, size: float = 1, x: float = 0, y: float = 0) -> Drawing:
+    """Return the icon of this name, centred on a point. Any other name is drawn as text."""
+    return transformed(_shapes(name, color), size, x, y)
+
+
+def _shapes(name: str, color: str) -> Drawing:
     if name in _STROKES:
         return (lines(_STROKES[name], color, _PEN),)
     match name:

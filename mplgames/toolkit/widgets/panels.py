@@ -4,17 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..draw.shapes import (
-    Box,
-    Picture,
-    PlacedPicture,
-    Shape,
-    circle,
-    lines,
-    place,
-    rectangle,
-    transformed,
-)
+from ..draw.shapes import Box, Picture, PlacedPicture, Shape, circle, lines, place, rectangle
 from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, faded, mix
 from .buttons import ButtonState, DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
@@ -87,6 +77,15 @@ def draw_panel(
     return DrawnWidgets.of(*parts)
 
 
+def in_words(panel: Panel) -> str:
+    """Return what a panel says, for a screen reader."""
+    # A row with one column may be part of a sentence that was wrapped.
+    parts = [f"{left} {right}." if right else left for left, right in panel.rows if left]
+    parts += [f"{button.label} {key}".strip() + "." for button, key in panel.menu]
+    parts += [f"{field.title} {field.value}." for field in panel.fields if field.selected]
+    return " ".join([f"{panel.title}.", *parts])
+
+
 def _centred(length: float, start: int, stop: int, screen: int, margin: float) -> int:
     """Return where a length begins: midway from `start` to `stop`, but kept on the screen."""
     return round(max(min((start + stop - length) / 2, screen - margin - length), margin))
@@ -150,7 +149,7 @@ def _item(
     if button.enabled and down is not None:
         shapes += button_face(theme, unit, box, theme.panel, down)
     if button.lit:
-        shapes += transformed(icon("tick", theme.accent), 16 * unit, 16 * unit, y)
+        shapes += icon("tick", theme.accent, 16 * unit, 16 * unit, y)
     shapes += [
         text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False),
         text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False),

@@ -25,6 +25,12 @@ class Button(NamedTuple):
     enabled: bool = True
 
 
+def keypad(characters: str) -> tuple[Button, ...]:
+    """Return a button for each character and one that erases, for typing with a finger."""
+    keys = (Button("type_text", (each,), label=each) for each in characters)
+    return *keys, Button("type_text", ("",), "erase")
+
+
 class Readout(NamedTuple):
     """A counter in the status bar, with a `note` beside it such as the points just gained."""
 

@@ -158,3 +158,15 @@ def test_a_screen_reader_hears_the_goal_unwrapped():
     game = Minesweeper()
     Player(game).keys("?")
     assert " ".join(game.goal.split()) in " ".join(game._connection.composer.spoken())
+
+
+@pytest.mark.parametrize(("key", "button"), [("v", "scrub"), (",", "step_setting")])
+def test_a_button_that_goes_while_it_is_held_does_nothing(key, button):
+    player = Player(Game2048(seed=1))
+    player.keys("left", "up", key)
+    where = player.xy(button)
+    player.press(where)
+    player.keys("escape")
+    player.move(where + 1)
+    player.release(where + 1)
+    assert (player.game.replayer, player.panel, player.game.board.turn) == (None, None, 2)
