@@ -1,7 +1,10 @@
 """Seeding the global generators, so that runs repeat and games are independent."""
 
+# ruff: noqa: NPY002
+
 import random
 import sys
+from collections import defaultdict
 from typing import Any, Self
 
 import numpy as np
@@ -19,34 +22,40 @@ class GlobalChance:
     def __init__(self) -> None:
         self._player: object = None
         self._waiting: dict[object, Any] = {}
+        # numpy's state takes longer to copy than a quick move, so its bit generator is swapped.
+        self._bits: dict[object, Any] = defaultdict(lambda: np.random.MT19937(0))
 
     def __enter__(self) -> Self:
-        self._found = _get_state()
+        self._found = _get_state(), np.random.get_bit_generator(), np.random.get_state(False)
         return self
 
     def __exit__(self, *error: object) -> None:
-        _set_state(self._found)
+        _set_state(*self._found[0])
+        np.random.set_bit_generator(self._found[1])
+        np.random.set_state(self._found[2])
 
     def begin(self, seed: int, player: object = None) -> None:
         """Begin a player's stream from a 32-bit seed, or else one that will not be resumed."""
         self._pass_to(player)
         random.seed(seed)
-        np.random.seed(seed)  # noqa: NPY002
+        np.random.seed(seed)
         if _system is not None:
             _system.seed(seed + 2**32)
         if player is not None:  # it is slow, and rules have no use for it
             seed_torch(seed)
 
     def resume(self, player: object) -> None:
-        """Go on with a player's stream from where it was left."""
-        if player is not self._player:
-            self._pass_to(player)
-            _set_state(self._waiting[player])
+        """Go on with a player's stream. This always drops the spare of a pair of numpy's normals."""
+        has_waited = player is not self._player
+        self._pass_to(player)
+        if has_waited:
+            _set_state(*self._waiting[player])
 
     def _pass_to(self, player: object) -> None:
         if self._player is not None and self._player is not player:
             self._waiting[self._player] = _get_state()
         self._player = player
+        np.random.set_bit_generator(self._bits[player])
 
 
 def seed_torch(seed: int) -> None:
@@ -77,14 +86,12 @@ def is_seeding_the_system() -> bool:
     return _system is not None
 
 
-def _get_state() -> tuple[Any, Any, Any]:
+def _get_state() -> tuple[Any, Any]:
     torch = sys.modules.get("torch")
-    return random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
+    return random.getstate(), torch and torch.get_rng_state()
 
 
-def _set_state(state: tuple[Any, Any, Any]) -> None:
-    python, (kind, key, *rest), torch = state
+def _set_state(python: Any, torch: Any) -> None:
     random.setstate(python)
-    np.random.set_state((kind, key.tolist(), *rest))  # noqa: NPY002  # a list is read much faster
     if torch is not None:
         sys.modules["torch"].set_rng_state(torch)

@@ -18,15 +18,19 @@ Adapter = Callable[[Any], Agent]
 
 
 class AgentSeeds(NamedTuple):
-    """The seeds of an agent's ``rng``, and of the global generators, for one game."""
+    """The seeds of an agent's ``rng``, and of the global generators, for one game.
+
+    With `shared`, the rules or an opponent may use those between its answers.
+    """
 
     rng: list[int]
     others: int
+    shared: bool
 
     @classmethod
-    def of_game(cls, seed: int) -> Self:
+    def of_game(cls, seed: int, shared: bool) -> Self:
         """Return the seeds that follow from a game's."""
-        return cls(agent_seed(seed), int(raw(seed, 1, GLOBAL_STREAM)[0]) >> 32)
+        return cls(agent_seed(seed), int(raw(seed, 1, GLOBAL_STREAM)[0]) >> 32, shared)
 
 
 class Contestant(Protocol):
@@ -65,7 +69,8 @@ class LocalAgent:
             self._ask = self._call(self._start)
             self._takes_legal_moves = takes_legal_moves(self._ask)
         keywords = {"legal_moves": legal_moves()} if self._takes_legal_moves else {}
-        self._chance.resume(self)
+        if self._seeds.shared:  # in a host too, so that it draws the same numbers
+            self._chance.resume(self)
         modules, start = len(sys.modules), perf_counter()
         try:
             return self._call(self._ask, seen, **keywords)

@@ -111,10 +111,11 @@ class GameRunner:
         board, seed = game.board, self.schedule.game_seed(number)
         start = board.get_state()
         side = board.to_move
-        self.agent.begin(AgentSeeds.of_game(seed))
+        shared = self.schedule.has_own_rules or self.opponent is not None
+        self.agent.begin(AgentSeeds.of_game(seed, shared))
         if self.opponent is not None:
             side = ((side or 0) + number) % 2
-            self.opponent.begin(AgentSeeds.of_game(next_seed(seed)))
+            self.opponent.begin(AgentSeeds.of_game(next_seed(seed), shared))
             game.play_opening()
 
         seen: dict[int | None, Any] = {}
