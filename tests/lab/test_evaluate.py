@@ -449,6 +449,20 @@ class Coin(Rules):
 
 def test_the_same_moves_are_new_evidence_where_chance_decides():
     assert evaluate(core_agents.random, Coin(), 30).distinct_games == 30
+    assert evaluate(core_agents.random, [Coin(seed=1), Coin(seed=2)] * 9).distinct_games == 2
+
+
+@pytest.mark.parametrize(("slip", "distinct"), [(0, 1), (0.05, 100)])
+def test_games_that_coincide_by_chance_are_separate_trials(slip, distinct):
+    class Corridor(Rules):
+        shape, place = (1, 3), 0
+        status = property(lambda self: "won" if self.place == 3 else "playing")
+
+        @move
+        def step(self):
+            self.place += self.stable_rng().random() >= slip
+
+    assert evaluate(lambda board: ("step",), Corridor(), 100).distinct_games == distinct
 
 
 def test_scores_may_be_fractions_and_negative():

@@ -3,7 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.history import History, Step
-from ...core.rules import ENDINGS, read_only
+from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table
 from ..running.chance import GlobalChance
-from ..running.runner import ROW, Chunk, moves_in
+from ..running.runner import ROW, Chunk, ending_of, moves_in
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 #: How many of the largest tiles, and of the commonest reasons for forfeits, a table shows.
 TILES_SHOWN, REASONS_SHOWN = 6, 3
+#: How many games, each with how many other seeds, show whether chance has a hand.
+_GAMES_TRIED, _SEEDS_TRIED = 20, 10
 
 
 class GameResult(NamedTuple):
@@ -155,11 +157,35 @@ class Results:
     def originals(self) -> NDArray[np.intp]:
         """For each game, the first that was just like it. Usually that is the game itself.
 
-        If the same moves ever led to different endings, chance had a hand, and none is a repeat.
+        Where chance has a hand, games with different seeds are separate trials, however alike.
         """
-        _, first, kind = np.unique(self._rows["course"], return_index=True, return_inverse=True)
-        endings = self._rows["ending"]
-        return first[kind] if (endings[first[kind]] == endings).all() else np.arange(len(self))
+        rows = self._rows
+        first = np.unique(rows["course"], return_index=True)[1]
+        fields = ["course", "ending"]
+        if len(first) < len(self) and any(map(self._depends_on_chance, first[:_GAMES_TRIED])):
+            fields.append("seed")
+        keys = np.stack([rows[name].astype(np.uint64) for name in fields], axis=1)
+        _, first, kind = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        return first[kind.ravel()]
+
+    def _depends_on_chance(self, game: int) -> bool:
+        """Whether a game's moves would have ended otherwise with one of a few other seeds."""
+        with GlobalChance() as chance:
+            for seed in range(self._schedule.seed + 1, self._schedule.seed + 1 + _SEEDS_TRIED):
+                other = replace(self._schedule, seed=seed)
+                again = GameInPlay(other, int(self.numbers[game]), chance)
+                again.board = again.board.copy(seed=other.game_seed(0))
+                try:
+                    same = all(map(again.play, self._moves_of(game)))
+                except (ValueError, TypeError, LookupError):  # a move that is illegal there
+                    same = False
+                if not same or ending_of(again.board) != self._rows["ending"][game]:
+                    return True
+        return False
+
+    def _moves_of(self, game: int) -> list[Move]:
+        which = int(np.searchsorted(self._starts, game, side="right")) - 1
+        return moves_in(self._logs[which], game - int(self._starts[which]))
 
     @property
     def distinct_games(self) -> int:
@@ -248,8 +274,7 @@ class Results:
         if not isinstance(game, int | np.integer) or not -len(self) <= game < len(self):
             raise ValueError(f"there is no game {game!r:.40}: choose from 0 to {len(self) - 1}")
         game %= len(self)
-        which = int(np.searchsorted(self._starts, game, side="right")) - 1
-        moves = moves_in(self._logs[which], game - int(self._starts[which]))
+        moves = self._moves_of(game)
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any, Self
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 #: Takes the place of the system's randomness, in a process that called `seed_the_system_too`.
 _system: random.Random | None = None
@@ -26,12 +27,12 @@ class GlobalChance:
         self._bits: dict[object, Any] = defaultdict(lambda: np.random.MT19937(0))
 
     def __enter__(self) -> Self:
-        self._found = _get_state(), np.random.get_bit_generator(), np.random.get_state(False)
+        self._found = _get_state(), get_bit_generator(), np.random.get_state(False)
         return self
 
     def __exit__(self, *error: object) -> None:
         _set_state(*self._found[0])
-        np.random.set_bit_generator(self._found[1])
+        set_bit_generator(self._found[1])
         np.random.set_state(self._found[2])
 
     def begin(self, seed: int, player: object = None) -> None:
@@ -45,7 +46,7 @@ class GlobalChance:
             seed_torch(seed)
 
     def resume(self, player: object) -> None:
-        """Go on with a player's stream. This always drops the spare of a pair of numpy's normals."""
+        """Go on with a player's stream. This always drops the spare of numpy's pair of normals."""
         has_waited = player is not self._player
         self._pass_to(player)
         if has_waited:
@@ -55,7 +56,7 @@ class GlobalChance:
         if self._player is not None and self._player is not player:
             self._waiting[self._player] = _get_state()
         self._player = player
-        np.random.set_bit_generator(self._bits[player])
+        set_bit_generator(self._bits[player])
 
 
 def seed_torch(seed: int) -> None:

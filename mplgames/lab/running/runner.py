@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...core.agents import NoProgressError, look
 from ...core.rng import next_seed
-from ...core.rules import ENDINGS, Move
+from ...core.rules import ENDINGS, Move, Rules
 from ...core.validation import UnplayableError
 from ...core.values import to_line
 from .chance import GlobalChance
@@ -151,7 +151,7 @@ class GameRunner:
             answers[side],
             self.agent.seconds,
             _digest(start, side, line if game.moves else number),
-            _digest(board.get_state(), board.status, stats),
+            ending_of(board),
         )
         return PlayedGame(row, reason, opponent_forfeited, details, line)
 
@@ -165,6 +165,11 @@ def _carry_out(answer: Any, game: GameInPlay) -> None:
         raise ForfeitError(one_line(str(error))) from None
     except (ValueError, TypeError, LookupError) as error:
         raise ForfeitError(one_line(f"illegal move {brief(answer)}: {error}")) from None
+
+
+def ending_of(board: Rules) -> int:
+    """Return a digest of how a game ended."""
+    return _digest(board.get_state(), board.status, board.evaluation_stats())
 
 
 def _digest(*values: Any) -> int:

@@ -38,7 +38,8 @@ class Schedule:
         is_list = isinstance(board, Iterable) and not isinstance(board, Rules)
         boards = list(board) if is_list else [board]
         if not boards or not all(isinstance(each, Rules) for each in boards):
-            expected = "a Board, such as Board('expert'), or a list of them"
+            example = f"{board.__name__}()" if isinstance(board, type) else "Board('expert')"
+            expected = f"a Board, such as {example}, or a list of them"
             raise ValueError(f"board must be {expected}, not {brief(board)}")
         with GlobalChance():
             first = boards[0].copy() if is_list else boards[0].for_seed(seed)
