@@ -146,8 +146,9 @@ def drag(book, start, seconds, quiet):
     """Drag in a small circle. Return the frames a second, and the milliseconds to rest."""
     box, mouse = book.box(), book.page.mouse
     x, y = box["x"] + start[0] * box["width"], box["y"] + start[1] * box["height"]
-    mouse.move(x, y)
-    book.settle(300)
+    for away in (20, 10, 0):  # as a hand would, which lets a canvas learn how slow its link is
+        mouse.move(x + away, y)
+        book.settle(150)
     book.page.evaluate(FORGET)
     mouse.down()
     book.page.evaluate(CIRCLE, [x, y, seconds])
@@ -182,6 +183,7 @@ def measure(lab, link, peer, ratio, args):
             book.box()
             quiet = 700
             if link:
+                book.page.wait_for_timeout(4000)  # until the notebook has its first picture
                 link.delay, link.rate = 0.1, 2e6 / 8
                 quiet = 9000 * ratio if name == "image" else 2000
             if start:

@@ -39,7 +39,7 @@ SLOW, FAST_BYTES_PER_SECOND = 0.08, 5_000_000
 #: A running cell keeps answers from being heard, so its frames go at this pace instead, or at as
 #: many bytes a second as the link is known to carry.
 FRAMES_PER_SECOND, BYTES_PER_SECOND = 30, 200_000
-#: A browser that has not answered after this many seconds is taken to have gone.
+#: A browser that has not answered this many seconds after a frame was due is taken to have gone.
 PATIENCE = 5.0
 #: More changed boxes than this are joined into one.
 MAX_BOXES = 32
@@ -249,7 +249,7 @@ class FrameStream:
                 header["jpeg"] = self._sent_jpeg = True
                 self._sent[:] = self.pixels
                 return encode_jpeg(self.pixels, quality)
-            if self._sent_jpeg:
+            if self._sent_jpeg and not (self.is_moving and np.array_equal(self.pixels, self._sent)):
                 self._sent = None
         if self._sent is None:
             runs = find_runs(self.pixels, None, (0, 0, width, height))
@@ -271,8 +271,9 @@ class FrameStream:
         """Check later that the latest frame has been answered."""
         if not self._watching:
             self._watching = True
-            check = self._check, self._number, perf_counter() + PATIENCE
-            self._loop.call_soon_threadsafe(self._loop.call_later, PATIENCE, *check)
+            wait = PATIENCE + sum(size for size, _ in self._unanswered.values()) / BYTES_PER_SECOND
+            check = self._check, self._number, perf_counter() + wait
+            self._loop.call_soon_threadsafe(self._loop.call_later, wait, *check)
 
     def _check(self, number: int, due: float) -> None:
         with self._lock:

@@ -169,6 +169,9 @@ def test_a_noisy_image_moves_as_jpeg_and_ends_exact(canvas, ax, ending):
     canvas.send(mouse("down", 50, 50), mouse("move", 55, 53))
     assert (canvas.headers[-1].get("jpeg"), canvas.is_right()) == (True, False)
     assert np.abs(canvas.picture - np.asarray(canvas.buffer_rgba(), float)).mean() < 30
+    before = len(canvas.headers)
+    canvas.send(mouse("move", 55, 53))  # which changes nothing, and does not end the drag
+    assert len(canvas.headers) == before
     if ending == "release":
         canvas.send(mouse("up", 55, 53))
     else:
