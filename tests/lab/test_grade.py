@@ -190,7 +190,9 @@ def test_marks_print_plot_and_load(marks, simple):
     assert "Zoë &amp;amp;" in marks._repr_html_()
     ax = marks.plot(Figure().add_subplot())
     ax.figure.draw_without_rendering()
-    assert len(ax.patches) == len(names)
+    marked = [name for name, row in marks.rows.items() if row["mark"] is not None]
+    assert [label.get_text() for label in ax.get_yticklabels()] == marked
+    assert len(ax.patches) == len(marked) < len(names)
     pytest.importorskip("pandas")
     rows = marks.to_pandas().set_index("submission")
     assert set(rows.index) == names

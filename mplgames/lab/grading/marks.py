@@ -94,6 +94,9 @@ class Marks(Comparison):
             stem = re.sub(r'[<>:"|?*]', "_", name) if os.name == "nt" else name
             write_atomically(folder / f"{stem}.html", page.encode(errors="replace"), sync=False)
 
+    def _played(self) -> list[Results]:
+        return [each for each in super()._played() if each.name not in self._never_ran]
+
     def _table(self) -> Table:
         notes = []
         for name, row in self.rows.items():

@@ -76,7 +76,7 @@ class Comparison(Mapping[str, Results]):
         """Draw each agent's `measure` with its confidence interval, and return the Axes."""
         from . import plots
 
-        if not (played := [results for results in self.values() if len(results)]):
+        if not (played := self._played()):
             raise ValueError("no game finished, so there is nothing to plot")
         title = f"{played[0].label}: {len(played[0]):,} games, with 95% intervals"
         if self.measure == "won":
@@ -84,6 +84,9 @@ class Comparison(Mapping[str, Results]):
             return plots.bars(ax, rates, "win rate", title, percent=True)
         scores = {each.name: (each.mean_score, each.score_interval) for each in played}
         return plots.bars(ax, scores, f"mean {played[0].score_name}", title)
+
+    def _played(self) -> list[Results]:
+        return [results for results in self.values() if len(results)]
 
     def _table(self) -> Table:
         played = [name for name in self if len(self[name]) > 1]
