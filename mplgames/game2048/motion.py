@@ -12,7 +12,7 @@ from .board import Board, checked_direction
 SLIDE, POP = 0.1, 0.1
 
 
-def journeys(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
+def tile_paths(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
     """Yield where each tile starts and ends when `board` slides.
 
     This reads the answer off `Board.merge`, so it follows a student's own rule too: in order,
@@ -38,9 +38,9 @@ class Motion:
 
     def __init__(self, before: Board, direction: str, after: Board) -> None:
         self._before, self._after = before.tiles, after.tiles
-        self._journeys = list(journeys(before, checked_direction(direction)))
+        self._paths = list(tile_paths(before, checked_direction(direction)))
         self._arrivals = np.zeros(after.shape, int)
-        for _, end in self._journeys:
+        for _, end in self._paths:
             self._arrivals[end] += 1
 
     def __call__(self, seconds: float) -> tuple[np.ndarray, list[Sprite]]:
@@ -50,7 +50,7 @@ class Motion:
     def _sliding(self, progress: float) -> tuple[np.ndarray, list[Sprite]]:
         eased = progress * progress * (3 - 2 * progress)
         resting, sprites = self._before.copy(), []
-        for (row, col), (end_row, end_col) in self._journeys:
+        for (row, col), (end_row, end_col) in self._paths:
             if (row, col) != (end_row, end_col):
                 place = row + (end_row - row) * eased, col + (end_col - col) * eased
                 sprites.append(Sprite(int(resting[row, col]), *place))

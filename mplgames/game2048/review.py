@@ -49,10 +49,7 @@ class _Comparison(NamedTuple):
 def describe_values(tiles: ArrayLike) -> tuple[str, str]:
     """Return the move that `agents.best` makes, and a line on how much worse the others are.
 
-    Parameters
-    ----------
-    tiles : array_like of int
-        A position with a legal move, under the usual rules.
+    The position must have a legal move, under the usual rules.
     """
     rows = checked_rows(tiles)
     [by_points] = _compare_points([rows])

@@ -58,7 +58,7 @@ class FigureConnection:
             self.fig.set_facecolor(control.options.theme.background)
         self._fit_figure()
         self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
-        control.session.listeners.insert(0, self._hear)  # before a user's callback restyles cells
+        control.session.listeners.insert(0, self._reset_patches)  # before callbacks restyle them
         self._router = KeyRouter.of(self.fig)
         self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
         self._fills_figure = self.own_figure or self._router.home_is_hidden
@@ -139,7 +139,7 @@ class FigureConnection:
             if had_focus and not self._had_focus:
                 self._control.keys_lost()
 
-    def _hear(self, event: Event) -> None:
+    def _reset_patches(self, event: Event) -> None:
         if event is Event.SWITCH:
             self.artist.patches.reset()
 
@@ -169,7 +169,8 @@ class FigureConnection:
                 self._in_event = outer
 
     def _send_mouse(self, kind: str, event: MouseEvent) -> bool:
-        pixel, cell = self.artist.locate(event), self.artist.picked_cell(event)
+        pixel = self.artist.locate(event)
+        cell = self.artist.picked_cell(event, pixel)
         return self._dispatcher.mouse(kind, self.display.read_mouse(event, pixel, cell))
 
     def _press(self, event: MouseEvent) -> bool:

@@ -10,9 +10,9 @@ VIEWS: dict[type[Rules], Any] = {}
 
 
 def register_view(view: Any, parents: list[Any]) -> None:
-    """Make a `Game` class the one that shows its rules, unless those already have a rightful one.
+    """Make a `Game` class the one that shows its rules, unless another has a better claim.
 
-    That is one of its `parents`, or the class in the module that the rules name as their view's.
+    That is one of its `parents` with the same rules, or the class in the rules' ``view_module``.
     """
     rules = getattr(view, "rules", None)
     if rules is None or any(getattr(parent, "rules", None) is rules for parent in parents):

@@ -100,7 +100,7 @@ class Still:
         room = Box(left, top, screen.right - right, screen.bottom - bottom)
         geometry = Camera().geometry(self.shape, self._hexagonal, room, scale)
         tiling = TileGeometry.of(geometry, self._cut)
-        under = margins.surround(theme, geometry, tiling, scale, self._labels)
+        under = margins.tray_and_labels(theme, geometry, tiling, scale, self._labels)
         y = geometry.view.bottom + (MARGIN + margins.margins_for(self._labels).bottom) * scale
         across, down = (width - 2 * MARGIN) * scale, self._caption_height(width) * scale
         words = paragraph(self._caption, theme.muted, FONT * scale, across, down + 1)

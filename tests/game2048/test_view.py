@@ -7,7 +7,7 @@ from playing import Player
 from mplgames import Game2048
 from mplgames.core.records import summaries
 from mplgames.game2048 import DIRECTIONS, Board
-from mplgames.game2048.motion import journeys
+from mplgames.game2048.motion import tile_paths
 
 
 def moves(game):
@@ -64,7 +64,7 @@ def test_a_burst_of_keys_is_played_in_order(timers, animate):
 
 def test_journeys_follow_the_merge_rule():
     board = Board.from_tiles([[2, 2, 2, 0], [4, 0, 2, 2]])
-    assert dict(journeys(board, "right")) == {
+    assert dict(tile_paths(board, "right")) == {
         **{(0, 2): (0, 3), (0, 1): (0, 3), (0, 0): (0, 2)},
         **{(1, 3): (1, 3), (1, 2): (1, 3), (1, 0): (1, 2)},
     }

@@ -94,7 +94,9 @@ def _fault(value: object, kind: Any) -> str:
     """Return what is wrong with a value, or "" if nothing is."""
     if not isinstance(value, kind):
         return f"that is not a {getattr(kind, '__args__', [kind])[0].__name__}"
-    for name in _text_fields(type(value)):  # type: ignore[arg-type]
+    if not isinstance(value, tuple):
+        return ""
+    for name in _text_fields(type(value)):
         if not isinstance(getattr(value, name), str):
             return f"its {name} must be text, so use str()"
     match value:

@@ -16,9 +16,9 @@ from ..input.bindings import key_for
 from ..input.intents import HitMap
 from ..widgets import bars, margins
 from ..widgets.buttons import DrawnWidgets
-from ..widgets.layout import Frame, Needs, lay_out
+from ..widgets.layout import BarBoxes, Needs, lay_out
 from ..widgets.panels import draw_panel, in_words
-from ..widgets.values import Button, Message, Readout, keypad
+from ..widgets.values import Button, Message, Readout, keypad_buttons
 from .checks import call_for_many, call_for_one, checked_codes
 from .controller import Controller
 
@@ -50,8 +50,7 @@ class Composer:
 
     def color_of(self, row: int, col: int) -> str:
         """Return the present colour of a cell."""
-        view = slice(row, row + 1), slice(col, col + 1)
-        return self._cells(view).look_at(row, col).color
+        return self._cells(np.s_[row : row + 1, col : col + 1]).look_at(row, col).color
 
     def is_covered(self, x: int, y: int) -> bool:
         """Return whether a panel or a button lies over a pixel."""
@@ -120,9 +119,9 @@ class Composer:
             card = draw_panel(theme, frame.unit, area, panel, control.pointer.button_state, screen)
             widgets = DrawnWidgets.of(widgets, card)
         elif live and control.waits_for_keys:
-            widgets = DrawnWidgets.of(widgets, bars.invitation(theme, frame.unit, geometry.view))
+            widgets = DrawnWidgets.of(widgets, bars.click_to_play(theme, frame.unit, geometry.view))
 
-        under = margins.surround(theme, geometry, tiling, frame.unit, labels)
+        under = margins.tray_and_labels(theme, geometry, tiling, frame.unit, labels)
         over, animated = (*marks, *widgets.pictures), bool(moving)
         scene = Scene(theme.background, under, geometry, tiling, cells, over, animated, theme.tray)
         return scene, HitMap(layout, widgets)
@@ -142,7 +141,7 @@ class Composer:
     # The bars
 
     def _bars(
-        self, frame: Frame, tools: tuple[Button, ...], readouts: tuple[Readout, ...], live: bool
+        self, frame: BarBoxes, tools: tuple[Button, ...], readouts: tuple[Readout, ...], live: bool
     ) -> DrawnWidgets:
         game, control, theme = self._game, self._control, self._game.theme
         state = None if control.opened else control.pointer.button_state
@@ -166,7 +165,7 @@ class Composer:
     def _keypad(self) -> tuple[Button, ...]:
         display, characters = self._control.display(), self._game.keypad
         is_wanted = self._control.takes_typing and (display.touch_screen or display.uses_touch)
-        return keypad(characters) if characters and is_wanted else ()
+        return keypad_buttons(characters) if characters and is_wanted else ()
 
     def _controls(self) -> tuple[Button, ...]:
         game, control = self._game, self._control

@@ -1,4 +1,4 @@
-"""The owner of what is on show besides the board. It follows the session and the driver."""
+"""The state of a game's interface, such as its panel, its message and its driver."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -63,7 +63,7 @@ class Controller(Generic[B]):
         self.callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
         self.opened: Panel | SettingsForm | None = None  #: The panel that the player opened.
         self.replay: Replay | None = None  #: The replay on show, for `Game.replayer`.
-        self.notice: Message | None = None  #: What the game was last told to say.
+        self.notice: Message | None = None  #: The latest message from `say` or `warn`.
         self.animation: Animation | None = None
         self.annotation: Annotation | None = None  #: The user's. A game's own takes its place.
         self._notice_until, self._overlay_closed = 0.0, False
@@ -85,16 +85,16 @@ class Controller(Generic[B]):
         self.recorder = Recorder(self.session, self.warn, listen=keeps_records, opponent=opponent)
         self.driver.begin()
         self.show_change(stepped=False)
-        self.session.listeners.append(self._hear)
+        self.session.listeners.append(self._on_session_event)
         self._follow_driver()
         if overrides(self.game, "tick") and not overrides(self.game, "tick_seconds"):
             self.warn(f"{type(self.game).__name__}.tick is never called: set `tick_seconds` too.")
 
     def shut_down(self) -> None:
         """Stop the driver, the clock and the sound, because the figure is gone."""
-        self._stand_by()
+        self._use_idle_driver()
         self.session.close()
-        self.session.listeners.append(self._stand_by)  # code may still restart the game and save it
+        self.session.listeners.append(self._use_idle_driver)  # code may still restart and save
         if self._sound:
             self._sound.close()
 
@@ -324,7 +324,7 @@ class Controller(Generic[B]):
             return Opponent(self.session, self._changing, self._opponent)
         return Driver(self.session, self._changing)
 
-    def _stand_by(self, event: Event | None = None) -> None:
+    def _use_idle_driver(self, event: Event | None = None) -> None:
         self._usual_driver, self.animation = Driver(self.session, self._changing), None
         self._put_in_charge(self._usual_driver)
 
@@ -354,7 +354,7 @@ class Controller(Generic[B]):
 
     # Following the session
 
-    def _hear(self, event: Event) -> None:
+    def _on_session_event(self, event: Event) -> None:
         if event in (Event.AID, Event.CLOSE):
             return
         is_change = event in (Event.MOVE, Event.SEEK, Event.SWITCH)

@@ -18,7 +18,7 @@ from ..widgets.values import Button, Message, Slider
 EARLY = 0.003
 #: A figure waits this many seconds for an answer. After that it goes on, and looks again as often.
 PATIENCE = 0.03
-#: Returns a context at whose end the controller catches up with what a driver has done.
+#: Returns a context at whose end the controller shows what a driver has done.
 Changing = Callable[[], AbstractContextManager[None]]
 _T = TypeVar("_T")
 
@@ -30,7 +30,7 @@ class Driver:
     has_own_pause = False  #: Whether it goes on regardless of the game's pause and panel.
     shows_overlay = True  #: Whether the game's own panel is shown.
     is_finished = False  #: Whether it has stopped for good, so that the usual driver takes over.
-    source = Source.HAND  #: Who a move counts as made by, if a hook plays one now.
+    source = Source.HAND  #: Who is recorded as making a move that a hook plays now.
     replaying = autoplaying = False  # for `UiInfo`
 
     def __init__(self, session: Session[Any], changing: Changing) -> None:
@@ -69,7 +69,7 @@ class Driver:
         self.history.paused = self.history.clock.running
 
     def step(self) -> object:
-        """Pause, and do one thing that this driver would do by itself."""
+        """Pause, and make one tick or one of the agent's moves, if this driver has any."""
 
     # What the controller tells a driver
 
@@ -84,7 +84,7 @@ class Driver:
         self.history.paused = False
 
     def keys_lost(self) -> None:
-        """Respond to the keys going elsewhere."""
+        """Respond to the loss of the keyboard's focus."""
 
     def set_away(self, away: bool) -> None:
         """Stop the clock while the player is away from the page."""
@@ -104,7 +104,7 @@ class Driver:
         """Take note that `tick` is being put off, as under a panel."""
 
     def catch_up(self) -> None:
-        """Do at once what cannot be left for a timer, because there is none."""
+        """Do now what would otherwise wait for a timer, in a figure that has none."""
 
     # The bars
 

@@ -1,4 +1,4 @@
-"""The settings panel: what has been entered, and whether it is sound."""
+"""The settings panel: what has been entered, and whether it is valid."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ from ...core.rules import Rules
 from ...core.settings import Choice, Number, Setting, Switch
 from ..draw.geometry import MAX_SIDE
 from ..events import Key
-from ..widgets.values import Button, Field, Panel, keypad
+from ..widgets.values import Button, Field, Panel, keypad_buttons
 from .options import SWITCHES
 
 #: How far each key moves the selection.
@@ -68,7 +68,7 @@ class SettingsForm:
             Button("apply_settings", label="Apply", lit=True),
             Button("dismiss", label="Cancel"),
         )
-        keys = keypad("1234567890.") if self._has_keypad else ()
+        keys = keypad_buttons("1234567890.") if self._has_keypad else ()
         fields = self._fields()
         return Panel("Settings", buttons=buttons, fields=fields, error=self._error, keypad=keys)
 

@@ -114,7 +114,9 @@ class BoardArtist(Artist):
     def pick(self, mouseevent: MouseEvent) -> None:
         """Pick the one patch under a press by arithmetic, where matplotlib would ask each."""
         self._pressed = None
-        if mouseevent.name == "scroll_event" or (cell := self._cell_at(mouseevent)) is None:
+        if mouseevent.name == "scroll_event" or mouseevent.inaxes is not self.ax:
+            return
+        if (cell := self._cell_at(mouseevent, self.locate(mouseevent))) is None:
             return
         canvas = self.fig.canvas
         properties = self.patches.ask_picker(cell, mouseevent)
@@ -123,12 +125,12 @@ class BoardArtist(Artist):
             event = PickEvent("pick_event", canvas, mouseevent, self.patches[cell], **properties)
             canvas.callbacks.process("pick_event", event)
 
-    def picked_cell(self, event: MouseEvent) -> Cell | None:
-        """Return the cell under the mouse, unless its patch refuses the pick.
+    def picked_cell(self, event: MouseEvent, pixel: tuple[int, int]) -> Cell | None:
+        """Return the cell at the `pixel` that `locate` gave, unless its patch refuses the pick.
 
         For the cell that was pressed, the answer is the one that `pick` got.
         """
-        cell, pressed = self._cell_at(event), self._pressed
+        cell, pressed = self._cell_at(event, pixel), self._pressed
         if event.name == "button_release_event":
             self._pressed = None
         if cell is None:
@@ -177,16 +179,15 @@ class BoardArtist(Artist):
             borrowed.give_back(was_cleared)
 
     def _measure(self) -> Placement:
-        return _placement(*self.ax.bbox.get_points().flat, self.fig.dpi)
+        return _placement(*self.ax.bbox.get_points().ravel().tolist(), self.fig.dpi)
 
     def _compose(self, live: bool) -> Scene:
         placement = self._measure()
         return self.source.scene(placement.screen, placement.scale, live)
 
-    def _cell_at(self, event: MouseEvent) -> Cell | None:
+    def _cell_at(self, event: MouseEvent, pixel: tuple[int, int]) -> Cell | None:
         if event.inaxes is not self.ax or not self.get_visible():
             return None
-        pixel = self.locate(event)
         if self.scene.cells is None or self.source.is_covered(*pixel):
             return None
         return self.scene.geometry.cell_at(*pixel)

@@ -11,10 +11,10 @@ _CLOSE_KEYS = ("ctrl+w", "cmd+w")
 
 
 class Listener(NamedTuple):
-    """A game's Axes, its handler of keys, which returns whether it used one, and of their loss."""
+    """A game that takes keys."""
 
     ax: Axes
-    key: Callable[[KeyEvent], bool]
+    key: Callable[[KeyEvent], bool]  #: Returns whether the game used the key.
     keys_lost: Callable[[], None]
 
 
@@ -24,7 +24,7 @@ class KeyRouter:
     def __init__(self, fig: Figure) -> None:
         self._fig = fig
         self._games: list[Listener] = []
-        self._home: Listener | None = None
+        self._home: Listener | None = None  # the game that the figure was made for
         self._focus: Listener | None = None
         self._command_held = False
         canvas = fig.canvas

@@ -10,19 +10,19 @@ from matplotlib.figure import Figure
 
 
 class OneShotTimer:
-    """Calls `ring` once, at the earliest time that was asked for.
+    """Calls `callback` once, at the earliest time that was asked for.
 
     Each wait has a timer of its own, because backends disagree on what it means to restart or
     retime one from inside its callback.
     """
 
-    def __init__(self, fig: Figure, ring: Callable[[], object]) -> None:
-        self._fig, self._ring = fig, ring
+    def __init__(self, fig: Figure, callback: Callable[[], object]) -> None:
+        self._fig, self._callback = fig, callback
         self._due = inf
         self._timer: TimerBase | None = None
 
     def set(self, delay: float) -> None:
-        """Ring within `delay` seconds. An infinite delay asks for nothing."""
+        """Call back within `delay` seconds. An infinite delay asks for nothing."""
         due = perf_counter() + delay
         if due < self._due - 0.002:
             self.cancel()
@@ -33,7 +33,7 @@ class OneShotTimer:
             timer.start()
 
     def cancel(self) -> None:
-        """Do not ring."""
+        """Do not call back."""
         if self._timer is not None and self._due < inf:
             self._timer.stop()
         self._due = inf
@@ -42,6 +42,6 @@ class OneShotTimer:
         self.cancel()
         self._fired = self._timer  # Qt must not free a timer inside its own callback
         try:
-            self._ring()
+            self._callback()
         except Exception as error:  # report it as matplotlib does for any other callback
             cast(Any, self._fig.canvas.callbacks).exception_handler(error)

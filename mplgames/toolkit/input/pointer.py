@@ -24,7 +24,7 @@ DOUBLE_TAP_PIXELS = 24
 
 
 @dataclass
-class Gesture:
+class _Gesture:
     """What has happened since the first of the held buttons went down."""
 
     start: Mouse
@@ -39,7 +39,7 @@ class Gesture:
     handled: bool = False  # it has acted, so a release does nothing more
 
 
-class LastClick(NamedTuple):
+class _LastClick(NamedTuple):
     """Where and when the left button last acted, on which cell, and which buttons were on show."""
 
     x: int = 0
@@ -62,19 +62,14 @@ class Pointer:
     drags : bool
         Whether a drag acts on each cell that it crosses. Every button then waits for its release,
         since until then a click cannot be told from a drag.
-
-    Attributes
-    ----------
-    hovered : (int, int) or None
-        The cell under a mouse that has no button down.
     """
 
     def __init__(self, swipes: bool = False, drags: bool = False) -> None:
         self._swipes, self._drags = swipes, drags
-        self._gesture: Gesture | None = None
+        self._gesture: _Gesture | None = None
         self._hovered_button: Button | None = None
-        self._last = LastClick()
-        self.hovered: Cell | None = None
+        self._last = _LastClick()
+        self.hovered: Cell | None = None  #: The cell under a mouse that has no button down.
 
     @property
     def pressed(self) -> tuple[Cell, str] | None:
@@ -120,7 +115,7 @@ class Pointer:
         self.reset()
         widget = hits.widgets.button_at(mouse.x, mouse.y)
         button = "right" if mouse.ctrl and mouse.button == "left" else mouse.button
-        gesture = self._gesture = Gesture(mouse, mouse, {mouse.button}, button, widget)
+        gesture = self._gesture = _Gesture(mouse, mouse, {mouse.button}, button, widget)
         gesture.maybe_phantom = mouse.maybe_phantom and mouse.button == "left"
         gesture.double = button == "left" and self._follows_last_click(mouse, hits, DOUBLE_PIXELS)
         # The first half of a double click may have put something else under the second.
@@ -133,7 +128,7 @@ class Pointer:
         on_board = hits.layout.geometry.view.holds(mouse.x, mouse.y)
         gesture.handled |= not (on_board or self._swipes)
         if button == "right" and mouse.cell and not (self._drags or gesture.maybe_phantom):
-            gesture.handled, self._last = True, LastClick()
+            gesture.handled, self._last = True, _LastClick()
             return [Click(mouse.cell, "right")]
         return []
 
@@ -176,7 +171,7 @@ class Pointer:
         self.reset()
         return [Zoom(1.15 if mouse.wheel > 0 else 1 / 1.15, (mouse.x, mouse.y))]
 
-    def _begin_motion(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
+    def _begin_motion(self, gesture: _Gesture, hits: HitMap) -> list[Intent]:
         """Turn a press into a drag, a pan or a swipe, once it has gone far enough."""
         start, mouse, geometry = gesture.start, gesture.latest, hits.layout.geometry
         dx, dy = mouse.x - start.x, mouse.y - start.y
@@ -197,7 +192,7 @@ class Pointer:
             return [Act("steer", (across if abs(dx) > abs(dy) else down,))]
         return []
 
-    def _drag(self, gesture: Gesture, before: Mouse, hits: HitMap) -> list[Intent]:
+    def _drag(self, gesture: _Gesture, before: Mouse, hits: HitMap) -> list[Intent]:
         """Return the new cells on the line from `before`, since a quick mouse jumps over some."""
         geometry, mouse = hits.layout.geometry, gesture.latest
         dx, dy = mouse.x - before.x, mouse.y - before.y
@@ -210,7 +205,7 @@ class Pointer:
         gesture.dragged.update(entered)
         return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered]
 
-    def _scrub(self, gesture: Gesture, hits: HitMap) -> list[Intent]:
+    def _scrub(self, gesture: _Gesture, hits: HitMap) -> list[Intent]:
         widget = (
             gesture.widget if gesture.widget in hits.widgets.buttons else None
         )  # it may be gone
@@ -219,9 +214,9 @@ class Pointer:
         track = widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
         return [Act(SLIDER.action, ((gesture.latest.x - track.left) / max(track.width, 1),))]
 
-    def _click(self, gesture: Gesture, mouse: Mouse, hits: HitMap) -> list[Intent]:
-        last, self._last = self._last, LastClick()
-        this = LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell, hits.widgets)
+    def _click(self, gesture: _Gesture, mouse: Mouse, hits: HitMap) -> list[Intent]:
+        last, self._last = self._last, _LastClick()
+        this = _LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell, hits.widgets)
         if gesture.widget:
             box, button = gesture.widget
             act = Act(button.action, button.args)

@@ -19,7 +19,7 @@ from ..draw.shapes import (
 from ..draw.text import paragraph, text
 from ..draw.theme import Theme, ink_on, mix
 from .buttons import ButtonState, DrawnWidgets, button_face, button_width, draw_button, draw_grid
-from .layout import FINGER, TOOL, Frame
+from .layout import FINGER, TOOL, BarBoxes
 from .values import Button, Message, Readout, Slider
 
 NEW_GAME = Button("new_game")
@@ -41,7 +41,7 @@ def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: 
 @lru_cache(maxsize=128)
 def toolbar(
     theme: Theme,
-    frame: Frame,
+    frame: BarBoxes,
     menu: Button,
     tools: tuple[Button, ...],
     slider: Slider | None,
@@ -65,7 +65,7 @@ def toolbar(
 
 def status_bar(
     theme: Theme,
-    frame: Frame,
+    frame: BarBoxes,
     readouts: tuple[Readout, ...],
     face: Drawing,
     state: ButtonState | None,
@@ -77,7 +77,7 @@ def status_bar(
 
 
 @lru_cache(maxsize=128)
-def _face_button(theme: Theme, frame: Frame, face: Drawing, down: bool | None) -> DrawnWidgets:
+def _face_button(theme: Theme, frame: BarBoxes, face: Drawing, down: bool | None) -> DrawnWidgets:
     side, header = frame.header.height, frame.header
     left = header.left + (header.width - side) // 2
     box = Box(left, header.top, left + side, header.bottom)
@@ -87,7 +87,7 @@ def _face_button(theme: Theme, frame: Frame, face: Drawing, down: bool | None) -
 
 
 @lru_cache(maxsize=256)
-def _readout(theme: Theme, frame: Frame, shown: Readout, index: int, count: int) -> DrawnWidgets:
+def _readout(theme: Theme, frame: BarBoxes, shown: Readout, index: int, count: int) -> DrawnWidgets:
     unit, header, per_side = frame.unit, frame.header, (count + 1) // 2
     gap, height, on_left = round(_GAP * unit), header.height, index < per_side
     width = min(round(_READOUT * unit), (header.width - height) // 2 // per_side - gap)
@@ -115,7 +115,7 @@ def _plate(theme: Theme, unit: float, width: int, height: int, caption: str) -> 
 @lru_cache(maxsize=64)
 def footer(
     theme: Theme,
-    frame: Frame,
+    frame: BarBoxes,
     message: Message,
     controls: tuple[Button, ...],
     state: ButtonState | None,
@@ -148,13 +148,13 @@ def _words(words: str, color: str, unit: float, width: int, height: int) -> Pict
 
 @lru_cache(maxsize=32)
 def keypad(
-    theme: Theme, frame: Frame, keys: tuple[Button, ...], state: ButtonState | None
+    theme: Theme, frame: BarBoxes, keys: tuple[Button, ...], state: ButtonState | None
 ) -> DrawnWidgets:
     """Return the keys under the board, for which `Needs.keys` made room."""
     return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows, state)
 
 
-def invitation(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
+def click_to_play(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
     """Return a badge for the middle of a board that keys do not reach yet. It is no button."""
     x, y = (view.left + view.right) // 2, (view.top + view.bottom) // 2
     across, down = round(62 * unit), round(17 * unit)

@@ -72,7 +72,7 @@ class Needs(NamedTuple):
         return max(self.bars_width + 2 * (MARGIN - RIM), PHONE if self.touch else NARROWEST)
 
 
-class Frame(NamedTuple):
+class BarBoxes(NamedTuple):
     """The boxes of the bars, and how many pixels they have for each at 100 dpi."""
 
     unit: float
@@ -87,7 +87,7 @@ class Layout(NamedTuple):
     """The cells and the bars of a game on one screen. `scale` is for its camera."""
 
     geometry: CellGeometry
-    frame: Frame
+    frame: BarBoxes
     scale: float
     zoomable: bool
 
@@ -144,7 +144,7 @@ def lay_out(needs: Needs, camera: Camera, screen: Box, scale: float) -> Layout:
     return Layout(geometry, frame, scale, is_zoomable(needs.shape, needs.hexagonal, room, scale))
 
 
-def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Needs) -> Frame:
+def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Needs) -> BarBoxes:
     """Return a frame that hugs the board, so that spare room ends up outside it."""
     inner = max(
         view.width + margins.left + margins.right, round((needs.narrowest - 2 * MARGIN) * unit)
@@ -160,4 +160,4 @@ def _frame_around(view: Box, screen: Box, unit: float, margins: Box, needs: Need
     below, keys = view.bottom + margins.bottom, KEYPAD_ROW * needs.keypad_rows
     toolbar, status = band(header, -5 - needs.tool, needs.tool), band(header, 3, 44)
     footer, keypad = band(below, 10 + keys, needs.footer - 14), band(below, 12, keys - 6)
-    return Frame(unit, toolbar, status, footer, keypad, needs.keypad_rows)
+    return BarBoxes(unit, toolbar, status, footer, keypad, needs.keypad_rows)

@@ -55,7 +55,7 @@ def margins_for(labels: EdgeLabels) -> Box:
 
 
 @lru_cache(maxsize=16)
-def surround(
+def tray_and_labels(
     theme: Theme, geometry: CellGeometry, tiling: TileGeometry, unit: float, labels: EdgeLabels
 ) -> tuple[PlacedPicture, ...]:
     """Return what lies under and around the cells: their tray, scroll marks and edge labels."""

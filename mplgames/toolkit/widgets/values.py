@@ -25,7 +25,7 @@ class Button(NamedTuple):
     enabled: bool = True
 
 
-def keypad(characters: str) -> tuple[Button, ...]:
+def keypad_buttons(characters: str) -> tuple[Button, ...]:
     """Return a button for each character and one that erases, for typing with a finger."""
     keys = (Button("type_text", (each,), label=each) for each in characters)
     return *keys, Button("type_text", ("",), "erase")

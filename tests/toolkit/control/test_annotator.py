@@ -98,6 +98,8 @@ def test_slow_odds_hold_up_no_click_and_stale_ones_never_show(timers, monkeypatc
     assert (game.board.turn, player.words) == (1, "Working out the odds…")
     go_on.set()
     while "Working" in player.words:
+        # In real time, or the game's clock would run on for as long as the thread takes.
+        game._control.annotator._running.result(20)
         timers.wait(0.05)
     safe = tuple(np.argwhere(game.board.position.covered & (usual(game.board.position) == 0))[0])
     assert (color(game, safe), player.stale_pixels()) == ("#8fe3c2", 0)
