@@ -66,4 +66,5 @@ def _ignore(event: object) -> None:
 
 
 def _is_inside(ax: Axes, point: tuple[float, float], radius: float | None = None) -> bool:
-    return bool(ax.bbox.contains(*point))
+    (left, bottom), (right, top) = ax.bbox.get_points().tolist()
+    return bool(left <= point[0] <= right and bottom <= point[1] <= top)
