@@ -187,7 +187,7 @@ class WidgetCanvas(OutputCanvas):
         if self._displayed and not self._gone:
             if self.figure.stale and not self._draw_wanted:
                 self.draw_idle()
-            if kernel.request().get("msg_type") == "execute_request":
+            if kernel.request().get("header", {}).get("msg_type") == "execute_request":
                 self._renew_picture()
                 self._stream.flush(force=True)
 

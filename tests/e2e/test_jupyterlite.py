@@ -30,7 +30,7 @@ def publish(data, metadata=None, transient=None, update=False):
         shown[transient["display_id"]] = data
 
 async def run(cell, tells_of_its_end=True):
-    parent.update(header={"msg_id": cell}, msg_type="execute_request", content={})
+    parent.update(header={"msg_id": cell, "msg_type": "execute_request"}, content={})
     shown.clear()
     if tells_of_its_end:
         shell.run_cell(cell).raise_error()

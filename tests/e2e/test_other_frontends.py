@@ -81,7 +81,7 @@ def test_jupyterlab_in_firefox(lab, tmp_path):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         wait_until(lambda: firefox.evaluate(f"{kernel}?.status == 'idle'"), 90)
         firefox.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        wait_until(lambda: firefox.evaluate("!!document.querySelector('.jp-RenderedImage + .mplgames')"))
+        wait_until(lambda: firefox.evaluate("!!document.querySelector('div + .mplgames')"))
         firefox.click(*middle(firefox), 0)
         firefox.type("dsg")
         wait_until(lambda: "move 6" in firefox.evaluate("document.body.innerText"))
