@@ -23,7 +23,11 @@ class NotebookFigure {
     model.on("change:_picture", () => this.update());
 
     // ipywidgets tells a model of a restart. Only JupyterLab's kernel tells of a closed tab.
-    const disconnect = () => ((this.connected = false), this.update());
+    const disconnect = () => {
+      for (const [still, view] of this.covers) if (view && !signal.aborted) sayStopped(still);
+      this.connected = false;
+      this.update();
+    };
     model.on("comm_live_update", disconnect);
     model.widget_manager?.kernel?.disposed?.connect(disconnect);
 
@@ -106,9 +110,10 @@ class NotebookFigure {
   uncover(still) {
     this.covers.get(still)?.remove();
     this.covers.set(still, null);
-    still.style.display = "";
     const { live, spare, width } = this.model.get("_picture");
-    if (still instanceof HTMLImageElement && width)
+    const isOurs = still instanceof HTMLImageElement;
+    still.style.display = isOurs && spare && !this.connected ? "none" : ""; // the spare shows
+    if (isOurs && width)
       Object.assign(still, { width, src: `data:image/png;base64,${live ?? spare}` });
   }
 
@@ -213,6 +218,12 @@ function labelOf(png) {
   const start = String(png).match(/iVBORw0K[\w+/]{152}/)?.[0] ?? "";
   const [, owner, role] = atob(start).match(/(mplgames \w{32}) (live|spare)/) ?? [];
   return [owner, role];
+}
+
+/** @param {HTMLElement} still */
+function sayStopped(still) {
+  const note = "<div><i>The kernel has stopped. Run the cell to bring this back to life.</i></div>";
+  still.insertAdjacentHTML(still.dataset.role ? "beforeend" : "afterend", note);
 }
 
 /** JupyterLab takes a cell off the page as it scrolls away. @param {Element} still */

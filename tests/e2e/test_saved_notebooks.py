@@ -25,10 +25,8 @@ def renewed(book, index, action):
     book.settle(1500)
 
 
-def reopen_tab(book, shut_down=False):
+def reopen_tab(book):
     book.save()
-    if shut_down:
-        book.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
     book.page.evaluate(f"{PANEL}.dispose()")
     command = f"jupyterapp.commands.execute('docmanager:open', {{path: {book.path.name!r}}})"
     book.page.evaluate(f"{command}.then(() => null)")
@@ -81,7 +79,10 @@ def test_games_play_on_and_are_saved_after_reopening_and_reloading(notebook):
     assert holds_the_game(book, cells[2].outputs, "boxed.fig")
     assert book.ask("game.board.turn, boxed.board.turn") == [7, 2]
 
-    reopen_tab(book, shut_down=True)
+    book.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    book.area(2).get_by_text("has stopped").wait_for()
+    assert book.area(2).locator("img:visible").count() == 1
+    reopen_tab(book)
     for index in (1, 2):
         book.area(index).locator("img:visible").wait_for()
     assert not book.page.locator(CANVAS).count()
@@ -111,6 +112,7 @@ def test_autoplay_is_saved_at_rest_and_a_restart_leaves_pictures(notebook):
     book.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
     wait_until(lambda: not book.page.locator(CANVAS).count())
     assert book.area(1).locator("img").is_visible()
+    assert all("has stopped" in book.area(index).inner_text() for index in (1, 2))
     still = book.area(2).locator("img:visible").get_attribute("src").split(",")[1]
     (still,) = pictures([{"data": {"image/png": still}}])
     assert still.shape == live.shape
