@@ -2,6 +2,7 @@
 // picture for as long as Python is there to draw on it. outputs.py says why.
 import { Figure, View } from "./canvas.js";
 
+const PICTURES = ".jp-RenderedImage img, .output_png img"; // JupyterLab's, and Notebook 6's
 const GONE_AFTER_MS = 3000;
 const SAVE_WAIT_MS = 1500;
 
@@ -63,7 +64,7 @@ class NotebookFigure {
   update(hasWaited = false) {
     const { figure, covers, connected } = this;
     const live = connected && figure.image;
-    for (const image of connected ? document.querySelectorAll(".jp-RenderedImage img") : []) {
+    for (const image of connected ? document.querySelectorAll(PICTURES) : []) {
       const still = /** @type {HTMLElement} */ (image.parentElement);
       const [owner, role] = labelOf(image.getAttribute("src"));
       if (owner !== this.model.get("_label") || covers.has(still)) continue;
@@ -74,8 +75,8 @@ class NotebookFigure {
       if (live && isShown(still)) covers.set(still, view ?? this.cover(still));
       else this.uncover(still);
       // Forget one that was cleared, or that the notebook's next connection may cover.
-      const isLabs = Boolean(still.dataset.role);
-      if (isShown(still) ? isLabs && !connected : isLabs || view) covers.delete(still);
+      const isNotebooks = Boolean(still.dataset.role);
+      if (isShown(still) ? isNotebooks && !connected : isNotebooks || view) covers.delete(still);
     }
     if (connected && covers.size && !figure.image) this.askForPixels();
     if (!live) return;
@@ -139,9 +140,10 @@ class NotebookFigure {
         outputs.set(i, { output_type: "display_data", data, metadata });
       }
     }
+    // Notebook 6 saves these, and goes on showing the widget.
     for (const cell of notebook?.get_cells?.() ?? []) {
-      for (const output of cell.output_area?.outputs ?? []) {
-        if (newer(output)) output.data["image/png"] = newer(output); // the classic Notebook
+      for (const output of cell.output_area?.outputs?.filter(newer) ?? []) {
+        output.data = { "image/png": newer(output), "text/plain": output.data["text/plain"] };
       }
     }
     return found;

@@ -45,7 +45,9 @@ def test_both_games_play_and_are_saved_as_they_were_left(classic):
     book.page.keyboard.type("asd")
     wait_until(lambda: book.outputs(2) != first, note="a new picture")
     book.page.keyboard.type("wasd", delay=50)  # the output was rebuilt, and must keep the keys
-    assert holds_the_game(book, book.save_by_keys().cells[2].outputs)
+    outputs = book.save_by_keys().cells[2].outputs
+    assert holds_the_game(book, outputs)
+    assert set(outputs[0].data) == {"image/png", "text/plain"}
     assert book.ask("game.board.turn") == 7
     assert book.page.locator(CANVAS).count() == 2
 
