@@ -91,7 +91,8 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
     def _flush(self) -> None:
         super()._flush()
         if self._changed and not self.only_clock_moved:
-            self._rests_at = perf_counter() + REST
+            # On a slow link, a large picture would hold up the frames of the next drag.
+            self._rests_at = perf_counter() + (self._picture_every if self.has_slow_link else REST)
             if self._picture_due == inf:
                 self._picture_due = perf_counter() + self._picture_every
                 self.call_later(REST, self._renew_at_rest)
