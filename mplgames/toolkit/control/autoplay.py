@@ -155,8 +155,7 @@ class Autoplay(Driver):
 
     def toggle(self) -> None:
         """Pause or resume."""
-        with self._changing():
-            self.running = not self.running
+        self.running = not self.running
 
     def end(self) -> None:
         """Stop for good."""

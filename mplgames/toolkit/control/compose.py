@@ -130,9 +130,8 @@ class Composer:
         game, touch = self._game, self._control.display().touch_screen
         width = bars.width_needed(call_for_one(str, game.heading), tools, readouts, touch)
         room, keys = margins.margins_for(labels), len(self._keypad())
-        return Needs(
-            game.shown.shape, game.hexagonal, (*game.cell_sizes,), room, width, touch, keys
-        )
+        shape, sizes = game.shown.shape, (*game.cell_sizes,)
+        return Needs(shape, game.hexagonal, sizes, room, width, touch, keys)
 
     def _edge_labels(self) -> margins.EdgeLabels:
         own = call_for_one(Mapping, self._game.edge_labels)

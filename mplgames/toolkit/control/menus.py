@@ -57,11 +57,8 @@ def how_to_play(control: Controller[Any]) -> Panel:
         return Panel("How to play", (*mouse, *keys(control).rows))
     goal = [(line, "") for line in wrap(game.goal, _PARAGRAPH_WIDTH)]
     rows = (*goal, ("", ""), *mouse) if mouse else tuple(goal)
-    buttons = (
-        Button("open_panel", ("keys",), label="Keys", lit=True),
-        Button("dismiss", label="Close"),
-    )
-    return Panel("How to play", rows, buttons=buttons)
+    to_keys = Button("open_panel", ("keys",), label="Keys", lit=True)
+    return Panel("How to play", rows, buttons=(to_keys, Button("dismiss", label="Close")))
 
 
 def _by_finger(gestures: str) -> str:

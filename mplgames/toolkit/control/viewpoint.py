@@ -1,5 +1,7 @@
 """Which part of the board is in view, and which cell the keys act on."""
 
+from dataclasses import replace
+
 from ...core.grid import Cell
 from ..draw.camera import Camera
 from ..input.intents import HitMap
@@ -44,10 +46,13 @@ class Viewpoint:
         if self.hits:
             self.camera = self.camera.following(self.hits.layout.geometry, cell)
 
-    def pan(self, dx: float, dy: float) -> None:
-        """Drag the board by some pixels."""
+    def pan(self, dx: int, dy: int) -> None:
+        """Drag the board by some pixels. Several drags before the next scene add up."""
         if self.hits:
-            self.camera = self.camera.panned(self.hits.layout.geometry, dx, dy)
+            layout, old = self.hits.layout, self.hits.layout.geometry
+            self.camera = self.camera.panned(old, dx, dy)
+            moved = replace(old, left=old.left + dx, top=old.top + dy)
+            self.hits = self.hits._replace(layout=layout._replace(geometry=moved))
 
     def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
         """Zoom about a pixel, or else the cursor or the middle. A factor of 0 shows everything."""

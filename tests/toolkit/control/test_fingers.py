@@ -5,6 +5,7 @@ import runpy
 import numpy as np
 import pytest
 from browser import ROOT
+from matplotlib.backend_bases import MouseEvent
 from playing import Player
 
 from mplgames import Minesweeper
@@ -80,3 +81,16 @@ def test_a_timed_game_has_a_button_to_pause(name):
     game.play(*game.board.legal_moves[0])
     Player(game).click("pause")
     assert game.ui.paused
+
+
+def test_moves_that_a_browser_merged_pan_as_far_as_the_finger_went(monkeypatch):
+    def in_three_steps(self, event):
+        skipped = (MouseEvent(event.name, event.canvas, event.x + dx, event.y) for dx in (80, 40))
+        return [*skipped, event]
+
+    player = Player(Minesweeper(rows=150, cols=150, mines=900, seed=1))
+    start, before = player.xy((75, 75)).round(), player.scene.geometry.left
+    player.press(start)
+    monkeypatch.setattr(Display, "motion_path", in_three_steps)
+    player.move(start - (120, 0))
+    assert player.scene.geometry.left == before - 120
