@@ -92,7 +92,8 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         super()._flush()
         if self._changed and not self.only_clock_moved:
             # On a slow link, a large picture would hold up the frames of the next drag.
-            self._rests_at = perf_counter() + (self._picture_every if self.has_slow_link else REST)
+            is_costly = self.has_slow_link and len(self._picture.get("live", "")) > 300_000
+            self._rests_at = perf_counter() + (self._picture_every if is_costly else REST)
             if self._picture_due == inf:
                 self._picture_due = perf_counter() + self._picture_every
                 self.call_later(REST, self._renew_at_rest)

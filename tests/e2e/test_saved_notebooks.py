@@ -7,7 +7,7 @@ only afterwards, since they too would renew the picture.
 import zlib
 
 import numpy as np
-from browser import CANVAS, PANEL, holds_the_game, pictures, wait_until
+from browser import CANVAS, PANEL, decode, holds_the_game, pictures, wait_until
 
 SETUP = """import io, ipywidgets, itertools, matplotlib.pyplot as plt
 from mplgames import Game2048, Minesweeper"""
@@ -18,11 +18,18 @@ boxed.fig.canvas.keep_picture()"""
 
 
 def renewed(book, index, action):
-    """Do something, and wait for a cell's picture to change and the figure to rest."""
+    """Do something, and wait until a cell's picture is new and has caught up with the screen."""
     before = book.outputs(index)
     action()
     wait_until(lambda: book.outputs(index) != before, note="a new picture")
-    book.settle(1500)
+    book.settle(1000)
+
+    def has_caught_up():  # but for the last rows, where only the screen says "Click to play"
+        screen = book.area(index).locator(CANVAS).evaluate("canvas => canvas.toDataURL()")
+        (picture,) = pictures(book.outputs(index))
+        return np.array_equal(picture[:-80], decode(screen.split(",")[1])[:-80])
+
+    wait_until(has_caught_up)
 
 
 def reopen_tab(book):
