@@ -2,6 +2,9 @@
 
 At each guess, the safest few cells are each played out to the end on the same mines. The
 differences between their results are regressed on the differences between their features.
+
+A game takes about a tenth of a second. The results are noisy: 700 games leave the weight of the
+next risk uncertain by 0.9, so a fit that could replace the weights needs some 100,000 or more.
 """
 
 import argparse
