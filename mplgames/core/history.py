@@ -1,4 +1,4 @@
-"""One game from its first move: the board, the moves, the clock, and whether play was unaided."""
+"""One game from its first move: the board, the moves, the clock, and whether it had help."""
 
 import copy
 import secrets
@@ -37,7 +37,7 @@ class Event(StrEnum):
     DRAW = "draw"
     END = "end"  # that step left no further move
     SEEK = "seek"  # undo or redo moved the cursor
-    AID = "aid"  # the game is about to have its first help
+    HELP = "help"  # the game is about to have its first help
     PAUSE = "pause"  # `paused` changed
     SWITCH = "switch"  # the session went to another game: a restart, or its undo or redo
     CLOSE = "close"  # the session is over
@@ -45,7 +45,7 @@ class Event(StrEnum):
 
 _RESULT_EVENTS = {"won": Event.WIN, "lost": Event.LOSS, "drawn": Event.DRAW}
 #: Moves that are made in the player's place count as help.
-_AID_FROM = {Source.CODE: "moves made by code", Source.AGENT: "moves made by an agent"}
+_HELP_FROM = {Source.CODE: "moves made by code", Source.AGENT: "moves made by an agent"}
 
 
 class Step(NamedTuple):
@@ -99,8 +99,8 @@ class History(Generic[B]):
         Playing time. It runs only while something listens.
     clicks : int
         The player's attempts at a move, wasted ones included.
-    aid : str or None
-        The first aid that the game had, such as "a hint". From then on it sets no record.
+    help_used : str or None
+        The first help that the game had, such as "a hint". From then on it sets no record.
     opponent : str or None
         The name of the agent that it is played against.
     under_way : bool
@@ -118,7 +118,7 @@ class History(Generic[B]):
         self.joined: set[int] = set()
         self.clock = Clock()
         self.clicks = 0
-        self.aid = board.aid
+        self.help_used = board.help_used
         self.opponent: str | None = None
         self.under_way = False
         self.ended = board.status in ENDINGS
@@ -187,12 +187,12 @@ class History(Generic[B]):
         finally:
             self._source, self._joins = Source.CODE, False
 
-    def note_aid(self, aid: str) -> None:
-        """Bar this game from further records because of `aid`, such as "a hint"."""
-        if self.aid is None:
-            self.aid = aid
+    def note_help(self, words: str) -> None:
+        """Bar this game from further records because of help, such as "a hint"."""
+        if self.help_used is None:
+            self.help_used = words
             for listener in list(self._listeners):
-                listener(Event.AID)
+                listener(Event.HELP)
 
     def append(self, step: Step) -> None:
         """Note a step that the board has just had, in place of any that were undone."""
@@ -233,8 +233,8 @@ class History(Generic[B]):
         # Reset at once, because a listener's own moves are not the player's.
         source, joins = self._source, self._joins
         self._source, self._joins = Source.CODE, False
-        if source in _AID_FROM:
-            self.note_aid(_AID_FROM[source])
+        if source in _HELP_FROM:
+            self.note_help(_HELP_FROM[source])
             self.clicks += 1
         self.append(Step(move, outcomes, round(self.clock.elapsed, 3)))
         if joins:

@@ -1,4 +1,4 @@
-"""Best times, best scores and statistics, from a person's own unaided play."""
+"""Best times, best scores and statistics, from a person's own play without help."""
 
 import atexit
 import time
@@ -64,7 +64,7 @@ def kept_game(game_id: str) -> History[Any]:
     except zlib.error:
         raise ValueError("the moves of this game are damaged") from None
     history = saves.from_bytes(data)
-    history.id, history.aid = game_id, "help"
+    history.id, history.help_used = game_id, "help"
     return history
 
 
@@ -106,7 +106,7 @@ class Recorder:
         # The games with the present settings, once read: the other ones, and this one's entry.
         self._games: tuple[Summary, Entry | None] | None = None
         self._unwritten: dict[str, tuple[Entry, bytes]] = {}  # what the disk has refused so far
-        self._has_new_moves = False  # whether there was unaided play since the moves were stored
+        self._has_new_moves = False  # whether there was play without help since it was stored
         if listen:
             self._check_opponent()
             session.listeners.append(self._hear)
@@ -146,20 +146,22 @@ class Recorder:
 
     def outcome_of(self, history: History[Any]) -> str:
         """Return the `outcome` of any game with the current settings, such as a `kept_game`."""
-        summary, aid = self.summary(), history.aid
+        summary, help_used = self.summary(), history.help_used
         entry = next((each for each in summary.games if each.id == history.id), None)
         if entry is None:
-            return f"Not a record: it used {aid}." if aid else "It counts once it is finished."
+            if help_used:
+                return f"Not a record: it used {help_used}."
+            return "It counts once it is finished."
         if entry.id in self._unwritten:
             return "Not kept: the records cannot be saved."
         if history is self._history and (record := self.new_record):
             return f"New best {record}!"
         if entry.result == "helped" and entry.score is None:
-            return f"Counts as played, not won: it used {aid}."
-        if entry.score is not None and (aid or not entry.result):
+            return f"Counts as played, not won: it used {help_used}."
+        if entry.score is not None and (help_used or not entry.result):
             when = ", from before the help" if entry.result == "helped" else ""
             return f"Kept: {format_score(entry.score)} points{when}."
-        if aid:
+        if help_used:
             taking = f" in {entry.seconds:.2f} s" if entry.seconds else ""
             return f"Kept: the first result, {_NOUNS[str(entry.result)]}{taking}."
         if summary.best_score is not None:
@@ -176,10 +178,10 @@ class Recorder:
     def _hear(self, event: Event) -> None:
         history = self._history
         if event is Event.MOVE:
-            self._has_new_moves = history.aid is None
+            self._has_new_moves = history.help_used is None
             if self._has_new_moves:
                 self._record_move(history.board)
-        elif event is Event.AID and history.cursor:
+        elif event is Event.HELP and history.cursor:
             # The live board may be a move ahead, if that move is the help.
             board = history.board_at(history.cursor)
             if history.under_way and not self._result():
@@ -198,7 +200,7 @@ class Recorder:
         if not history.steps:
             history.opponent = self._opponent
         elif history.opponent != self._opponent:
-            history.aid = history.aid or "another opponent"
+            history.help_used = history.help_used or "another opponent"
 
     def _record_move(self, board: Rules) -> None:
         """Record a game's first result and its end, and a best score as it changes."""

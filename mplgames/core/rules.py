@@ -351,7 +351,7 @@ class Rules:
         return self.turn > 0
 
     @property
-    def aid(self) -> str | None:
+    def help_used(self) -> str | None:
         """The advantage that this board gives from the start, which bars records."""
         return "a known board" if self.known or self.turn else None
 

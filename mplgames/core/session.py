@@ -69,10 +69,10 @@ class Session(Generic[B]):
     def retry(self, game: History[B]) -> None:
         """Begin a game again from its start. It sets no record."""
         again = History(game.board.same_game_from(game.start))
-        again.aid = "a retry"
+        again.help_used = "a retry"
         if game.id == self.history.id and not game.board.over:
             # Undo can bring the first try back, after the second has shown what it hides.
-            self.history.aid = self.history.aid or again.aid
+            self.history.help_used = self.history.help_used or again.help_used
         self.open(again)
 
     def change_settings(self, board: B) -> None:
@@ -107,7 +107,7 @@ class Session(Generic[B]):
         Given a `player`, go back to that player's last turn.
         """
         if self.history.cursor and not self._settings_just_changed:
-            self.history.note_aid("undo")
+            self.history.note_help("undo")
             self._seek_turn(range(self.history.cursor - 1, -1, -1), player)
         elif self.earlier:
             self._later.append(self.history)

@@ -300,9 +300,9 @@ class Board(Rules):
         return self.start is not None
 
     @property
-    def aid(self) -> str | None:
+    def help_used(self) -> str | None:
         """The advantage that this board gives from the start, which bars records."""
-        return "a head start" if self.settings["head_start"] else super().aid
+        return "a head start" if self.settings["head_start"] else super().help_used
 
     @property
     def level(self) -> str:
@@ -444,7 +444,7 @@ class Board(Rules):
             return cls._from_layout(formats.read_layout(path), options)
 
     @classmethod
-    def _from_layout(cls, layout: formats.Layout, options: dict[str, Any]) -> Self:
+    def _from_layout(cls, layout: formats.MineLayout, options: dict[str, Any]) -> Self:
         board = cls.from_mines(layout.mines, **layout.settings(options))
         if marks := layout.marks(board.counts):
             board.set_state(board.get_state() | {name: to_hex(marks[name]) for name in marks})

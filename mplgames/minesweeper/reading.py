@@ -77,5 +77,5 @@ def _history_of(game: dict[str, Any]) -> History[Board]:
     if game["won"] and board.status != "won":
         raise ValueError("the replay is damaged: it claims a win, but its clicks do not win")
     history.clock, history.clicks = Clock(game["seconds"]), game["clicks"]
-    history.ended, history.aid = board.over, "another program's replay"
+    history.ended, history.help_used = board.over, "another program's replay"
     return history

@@ -53,7 +53,7 @@ def test_moves_on_a_copy_leave_the_original_alone(duplicate):
 
 def test_the_game_after_a_given_board_is_unknown_unless_there_was_a_seed():
     given = "4x4:0,0,u0001"
-    assert minesweeper.Board.from_id(given).fresh().aid is None
+    assert minesweeper.Board.from_id(given).fresh().help_used is None
     seeds = {minesweeper.Board.from_id(given, seed=1).fresh().seed for _ in range(2)}
     assert seeds == {minesweeper.Board(seed=1).fresh().seed}
 

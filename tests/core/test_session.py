@@ -72,9 +72,9 @@ def test_many_restarts_are_undone_at_once_and_for_free():
     for _ in range(30):
         session.restart(session.board.fresh())
     session.undo()
-    assert (session.board, session.history.aid) == (played, None)
+    assert (session.board, session.history.help_used) == (played, None)
     session.undo()
-    assert session.history.aid == "undo"
+    assert session.history.help_used == "undo"
 
 
 def test_an_overridden_move_is_recorded_once_as_plain_data():
@@ -124,7 +124,7 @@ def test_coming_back_to_some_settings_resumes_their_unfinished_game():
         session.history.play(("flag", 0, 0))
         session.restart(session.board.fresh())
     session.change_settings(session.board.fresh(level="expert"))
-    assert (session.board, session.history.aid) == (expert, None)
+    assert (session.board, session.history.help_used) == (expert, None)
     session.change_settings(expert.fresh())
     assert session.board is expert
     expert.reveal(*np.argwhere(expert.mines)[0])
@@ -150,6 +150,6 @@ def test_undo_takes_back_a_change_of_level_that_led_to_an_unfinished_game():
         games.append(session.history)
         session.change_settings(session.board.fresh(level=level))
     assert (session.undo(), session.history) == (True, games[1])
-    assert [(game.cursor, game.aid) for game in games] == [(1, None)] * 2
+    assert [(game.cursor, game.help_used) for game in games] == [(1, None)] * 2
     assert (session.redo(), session.history) == (True, games[0])
     assert (session.undo(), session.history.cursor) == (True, 0)

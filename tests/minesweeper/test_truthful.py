@@ -60,7 +60,7 @@ def test_a_replay_from_a_pause_holds_the_clock_and_goes_back_to_the_pause(player
     timers.wait(9)
     player.keys("escape")
     assert (player.game.elapsed, player.panel.title) == (2, "Paused")
-    assert "replay" in player.game.history.aid  # it showed the board for free
+    assert "replay" in player.game.history.help_used  # it showed the board for free
 
 
 def test_2048_claims_no_record_after_help():
@@ -113,7 +113,7 @@ def test_a_students_own_usual_count_keeps_its_hints():
 
 def test_2048_with_other_odds_offers_no_hint_or_review():
     game = Game2048(board=game2048.Board(four_odds=0.5))
-    assert (game.hint(), game.history.aid) == ({}, None)
+    assert (game.hint(), game.history.help_used) == ({}, None)
     with pytest.raises(ValueError, match="no review"):
         game.review()
 
@@ -153,7 +153,7 @@ def test_a_kept_games_replay_is_what_retry_and_undo_mean(player, timers):
     player.click(player.panel.menu[0][0].label)
     player.keys("u")
     player.game.retry()
-    assert (np.array_equal(player.game.board.mines, mines), live.cursor, live.aid) == (
+    assert (np.array_equal(player.game.board.mines, mines), live.cursor, live.help_used) == (
         True,
         1,
         None,

@@ -388,9 +388,9 @@ def test_asking_for_the_odds_in_a_pause_is_no_help_until_they_show(monkeypatch):
     player = Player(Minesweeper())
     player.click((3, 3))
     player.keys("p", "o", "o", "p")
-    assert player.game.history.aid is None
+    assert player.game.history.help_used is None
     player.keys("p", "o", "p")
-    assert player.game.history.aid == "the odds"
+    assert player.game.history.help_used == "the odds"
 
 
 def test_a_loss_by_a_chord_speaks_of_the_chord_and_the_wrong_flag():

@@ -64,7 +64,7 @@ class GameFile:
     def write(self) -> None:
         """Write the whole game."""
         history = self.history
-        for_records = {"id": history.id, "aid": history.aid, "opponent": history.opponent}
+        for_records = {"id": history.id, "aid": history.help_used, "opponent": history.opponent}
         write_atomically(self.path, to_line(saves.to_document(history) | for_records), sync=False)
         self._mark_written()
 
@@ -94,7 +94,7 @@ def _step(steps: list[Step], number: int) -> Step | None:
 def _change_line(history: History[Any], moved: bool) -> bytes:
     step = saves.step_as_json(history.steps[history.cursor - 1]) if moved else None
     clock = round(history.clock.elapsed, 3)
-    line = [step, history.cursor, clock, history.clicks, history.ended, history.aid]
+    line = [step, history.cursor, clock, history.clicks, history.ended, history.help_used]
     return to_line([*line, True] if moved and history.cursor - 1 in history.joined else line)
 
 
@@ -103,7 +103,7 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
     *lines, unfinished_line = data.split(b"\n")
     if not lines or (save := _parse(lines[0])) is None:
         raise ValueError("its first line is broken")
-    # The next game must not follow from an old seed. `aid` still keeps this one out of records.
+    # The next game must not follow from an old seed. "aid" still keeps this one out of records.
     document = save | {"known": False}
     history = saves.start_history(document)
     is_intact = all(_apply_change(document, _parse(line)) for line in lines[1:])
@@ -114,10 +114,10 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
         history.seek(history.cursor)  # the illegal move may have been half made
         document["cursor"] = min(document["cursor"], history.cursor)
     saves.set_progress(history, document)
-    history.id, history.aid = str(document["id"]), document["aid"] and str(document["aid"])
+    history.id, history.help_used = str(document["id"]), document["aid"] and str(document["aid"])
     history.opponent = document.get("opponent")
     if not is_intact:  # what was lost may have included help, and the clock has gone back
-        history.aid = history.aid or "a damaged file"
+        history.help_used = history.help_used or "a damaged file"
     return history, is_intact and not unfinished_line
 
 

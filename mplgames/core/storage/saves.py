@@ -64,7 +64,7 @@ def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
             raise ValueError(f"a figure shows at most {max_side}x{max_side} cells, not {size}")
         replay(history, field(document, "steps", list))
         set_progress(history, document)
-    history.aid = "a saved game"  # anyone can read the mines or the seed in the file
+    history.help_used = "a saved game"  # anyone can read the mines or the seed in the file
     return history
 
 

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     timestamp : float
         When it first ended or had help, in seconds since 1970.
     result : {"won", "lost", "drawn", "helped", None}
-        "helped" is a game that was begun unaided and had help before its result. None is an
+        "helped" is a game that was begun without help and had some before its result. None is an
         unfinished game, which is recorded only if it sets a best score.
     seconds : float or None
         The time taken to win. A loss or a first-click win has none.

@@ -33,7 +33,7 @@ _LITTER = re.compile(
 _DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".zip", "")
 
 
-class Entry(NamedTuple):
+class HandedFile(NamedTuple):
     """A file, on disk or in a zip, and the parts of its path. A folder's last part is empty."""
 
     parts: tuple[str, ...]
@@ -53,8 +53,8 @@ class Student:
     agent: tuple[str, str]
     id: str = ""
     late: bool | None = None
-    entries: list[Entry] = field(default_factory=list)
-    shared: list[Entry] = field(default_factory=list)
+    entries: list[HandedFile] = field(default_factory=list)
+    shared: list[HandedFile] = field(default_factory=list)
     file: str = ""
     passed_over: list[str] = field(default_factory=list)
 
@@ -85,7 +85,9 @@ class Student:
             raise BadAgentError(f"its files cannot be read: {problem}") from None
         return AgentFile(path, self.agent[1], folder, top)
 
-    def _copy(self, entries: list[Entry], folder: Path, sizes: list[int], depth: int) -> list[Path]:
+    def _copy(
+        self, entries: list[HandedFile], folder: Path, sizes: list[int], depth: int
+    ) -> list[Path]:
         """Return the files that were written. `sizes` gains theirs, and `depth` counts zips."""
         self.passed_over += [f"{'/'.join(e.parts)} ({e.fault})" for e in entries if e.fault]
         entries = [entry for entry in entries if entry.parts[-1] and not entry.fault]
@@ -135,7 +137,7 @@ def read_download(path: Path, agent: tuple[str, str], shared: Iterable[Path]) ->
         entries = _top_entries(path, agent[0])
     except zipfile.BadZipFile as error:
         raise ValueError(f"{path} cannot be read as a zip: {error}") from None
-    tops: dict[str, list[Entry]] = {}
+    tops: dict[str, list[HandedFile]] = {}
     for entry in sorted(entries, key=lambda entry: entry.parts[0].casefold()):
         tops.setdefault(entry.parts[0], []).append(entry)
 
@@ -170,9 +172,9 @@ def read_download(path: Path, agent: tuple[str, str], shared: Iterable[Path]) ->
     return Download(list(students.values()), names, list(map(one_line, skipped)))
 
 
-def _top_entries(path: Path, file_name: str) -> list[Entry]:
+def _top_entries(path: Path, file_name: str) -> list[HandedFile]:
     """Return a download's entries, each of whose paths begins with a student's file or folder."""
-    as_one = [Entry((path.name,), path)]
+    as_one = [HandedFile((path.name,), path)]
     if path.is_dir() or not _is_zip(path.name):
         return list_entries(path) if path.is_dir() else as_one
     entries = list_entries(path)
@@ -190,15 +192,15 @@ def _match_layout(name: str) -> re.Match[str] | None:
     return next(filter(None, (re.fullmatch(layout, name) for layout in _LAYOUTS)), None)
 
 
-def _shared_entries(path: Path) -> list[Entry]:
+def _shared_entries(path: Path) -> list[HandedFile]:
     if not path.exists():
         raise ValueError(f"there is no {path} to share")
     if path.is_file():
-        return [Entry((path.name,), path)]
+        return [HandedFile((path.name,), path)]
     return [_moved(entry, (path.name, *entry.parts)) for entry in list_entries(path)]
 
 
-def _is_a_students(group: list[Entry], name: str) -> bool:
+def _is_a_students(group: list[HandedFile], name: str) -> bool:
     """Whether something that begins with an underscore holds an agent, and so is not shared."""
     for entry in group if Path(group[0].parts[0]).stem != "_shared" else ():
         if _is_zip(entry.parts[-1]):
@@ -223,7 +225,7 @@ def _tell_apart(students: list[Student]) -> None:
             student.name += f" ({student.id or number})"
 
 
-def list_entries(path: Path) -> list[Entry]:
+def list_entries(path: Path) -> list[HandedFile]:
     """Return what a folder or a zip holds, less litter. A virtual environment is one entry."""
     if path.is_dir():
         entries = list(_walk(path, ()))
@@ -235,9 +237,11 @@ def list_entries(path: Path) -> list[Entry]:
         entries = []
         for member in members:
             parts = re.split(r"[/\\]+", re.sub(r"^(\./)+(?=.)", "", member.filename))
-            entries.append(_moved(Entry((), path, member), tuple(parts)))
+            entries.append(_moved(HandedFile((), path, member), tuple(parts)))
     venvs = {entry.parts[:-1] for entry in entries if entry.parts[-1] == "pyvenv.cfg"} - {()}
-    return [Entry((*venv, ""), path, fault="a virtual environment") for venv in sorted(venvs)] + [
+    return [
+        HandedFile((*venv, ""), path, fault="a virtual environment") for venv in sorted(venvs)
+    ] + [
         entry
         for entry in entries
         if not any(map(_LITTER.fullmatch, entry.parts))
@@ -245,26 +249,26 @@ def list_entries(path: Path) -> list[Entry]:
     ]
 
 
-def _walk(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
+def _walk(folder: Path, parts: tuple[str, ...]) -> Iterator[HandedFile]:
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
-        yield Entry((*parts, ""), folder, fault=str(error.strerror))
+        yield HandedFile((*parts, ""), folder, fault=str(error.strerror))
         return
     if parts and folder / "pyvenv.cfg" in paths:
         paths = [folder / "pyvenv.cfg"]
     for path in paths:
         here = (*parts, path.name)
         if (parts and path.is_symlink()) or not (path.is_dir() or path.is_file()):
-            yield Entry(here, path, fault="a link")
+            yield HandedFile(here, path, fault="a link")
         elif path.is_file() or len(parts) > MOST_FOLDERS_DEEP + 1:
-            yield Entry(here, path)
+            yield HandedFile(here, path)
         elif not _LITTER.fullmatch(path.name):
-            yield Entry((*here, ""), path)
+            yield HandedFile((*here, ""), path)
             yield from _walk(path, here)
 
 
-def _moved(entry: Entry, parts: tuple[str, ...]) -> Entry:
+def _moved(entry: HandedFile, parts: tuple[str, ...]) -> HandedFile:
     """Return an entry under another path, which must not lead out of the student's folder."""
     leaves = any(part == ".." or re.match(r"[A-Za-z]:", part) for part in parts) or "" in parts[:-1]
     return entry._replace(parts=parts, fault="it leads outside" if leaves else entry.fault)

@@ -289,7 +289,7 @@ class Results:
             board.unobserve(note)
         if not same or float(board.evaluation_stats()["score"]) != self.scores[game]:
             raise ValueError(f"{board.name} cannot be replayed: its seed does not decide its games")
-        history.aid, history.clicks = "an agent", len(moves)
+        history.help_used, history.clicks = "an agent", len(moves)
         history.ended = board.status in ENDINGS
         return history
 

@@ -9,7 +9,7 @@ from ...core.storage.files import FilePath, decode, read_bytes, write_atomically
 from . import ids, mbf, positions
 from .ids import layout_from_id as layout_from_id
 from .pictures import CELLS, to_picture
-from .pictures import Layout as Layout
+from .pictures import MineLayout as MineLayout
 from .pictures import layout_from_text as layout_from_text
 from .pictures import unindented as unindented
 from .text import MAX_MEGABYTES, content_lines, need_plain_grid
@@ -18,11 +18,11 @@ WRITERS = {".mbf": mbf.to_bytes, ".abf": mbf.to_bytes, ".hex": mbf.to_hex, ".txt
 HEX_PAIRS = re.compile(r"(?:[0-9a-f]{2}\s+){3}[0-9a-f]{2}\b", re.IGNORECASE)
 
 
-def read_layout(path: FilePath) -> Layout:
+def read_layout(path: FilePath) -> MineLayout:
     """Read MBF, MBF as hex, a picture or an ID. Text formats are told apart by their contents."""
     data, suffix = read_bytes(path, MAX_MEGABYTES), Path(path).suffix.lower()
     if suffix in (".mbf", ".abf") and not HEX_PAIRS.match(data[:20].decode("latin-1")):
-        return Layout(mbf.from_bytes(data))
+        return MineLayout(mbf.from_bytes(data))
     text = decode(data)
     lines = content_lines(text, CELLS)
     content = "\n".join(line.text for line in lines)
@@ -31,7 +31,7 @@ def read_layout(path: FilePath) -> Layout:
     if positions.header_of(text, lines) and "*" not in content:
         raise ValueError("this is a position, which does not say where the mines are")
     if suffix == ".hex" or HEX_PAIRS.match(content):
-        return Layout(mbf.from_hex(lines))
+        return MineLayout(mbf.from_hex(lines))
     return layout_from_text(text)
 
 

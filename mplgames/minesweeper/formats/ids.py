@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.grid import Cell, Grid, Mask
 from ...core.validation import cell_on
-from .pictures import Layout
+from .pictures import MineLayout
 
 SETTINGS = re.compile(
     r"(?P<hex>hex-)?(?P<torus>torus-)?(?P<cols>\d{1,12})x(?P<rows>\d{1,12})"
@@ -39,7 +39,7 @@ def bare(text: str) -> str:
     return unquote(link[1]) if link else line
 
 
-def layout_from_id(text: str) -> Layout:
+def layout_from_id(text: str) -> MineLayout:
     """Return the board of an ID."""
     line = bare(text) if isinstance(text, str) else ""
     if not (settings := SETTINGS.match(line)):
@@ -58,7 +58,7 @@ def layout_from_id(text: str) -> Layout:
     start = cell_on(grid.shape, int(found["row"]), int(found["col"])) if found["row"] else None
     if start and mines[start]:
         raise ValueError(f"the ID is mistyped: its start cell {start} is a mine")
-    return Layout(mines, kind=kind, grid=grid, start=start)
+    return MineLayout(mines, kind=kind, grid=grid, start=start)
 
 
 def _digits(grid: Grid) -> int:

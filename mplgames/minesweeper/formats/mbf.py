@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from ...core.grid import Mask
-from .text import Line
+from .text import TextLine
 
 HEADER = struct.Struct(">BBH")
 MAX_SIDE = 255
@@ -38,7 +38,7 @@ def to_bytes(mines: Mask) -> bytes:
     return HEADER.pack(cols, rows, len(places)) + places.tobytes()
 
 
-def from_hex(lines: list[Line]) -> Mask:
+def from_hex(lines: list[TextLine]) -> Mask:
     """Return the mines of MBF that is written as pairs of hex digits."""
     data = bytearray()
     for number, text, *_ in lines:

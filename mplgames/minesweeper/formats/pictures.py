@@ -9,8 +9,8 @@ import numpy as np
 from ...core.grid import MAX_SIDE, Cell, Grid, Mask
 from .text import (
     DIGITS,
-    Line,
     Symbols,
+    TextLine,
     any_of,
     content_lines,
     every_line,
@@ -24,7 +24,7 @@ CELLS = "*.FX!" + DIGITS
 SIZE_LINE = re.compile(r"(\d{1,12})[\s,x×]+(\d{1,12})(?:[\s,x×/]+(\d{1,12}))?", re.IGNORECASE)
 
 
-class Layout(NamedTuple):
+class MineLayout(NamedTuple):
     """What a text or a file says of a board."""
 
     mines: Mask
@@ -63,7 +63,7 @@ def unindented(picture: str) -> str:
     return dedent(picture)
 
 
-def layout_from_text(picture: str) -> Layout:
+def layout_from_text(picture: str) -> MineLayout:
     """Return the board that a picture shows. `Board.from_text` lists the symbols."""
     size, lines = _split_off_size(content_lines(picture, CELLS))
     refuse_spaces_for_blanks(picture, lines)
@@ -76,10 +76,10 @@ def layout_from_text(picture: str) -> Layout:
             f"the size line says {' '.join(map(str, size))}, but there are {mines.shape[0]} rows "
             f"of {mines.shape[1]} cells, with {mines.sum()} mines"
         )
-    return Layout(mines, symbols, grid_kind(lines))
+    return MineLayout(mines, symbols, grid_kind(lines))
 
 
-def refuse_spaces_for_blanks(picture: str, lines: list[Line]) -> None:
+def refuse_spaces_for_blanks(picture: str, lines: list[TextLine]) -> None:
     """Refuse a picture whose spaces could all be open blanks, which would be left out."""
     if not lines or any("0" in line.text for line in lines):
         return
@@ -100,7 +100,7 @@ def refuse_spaces_for_blanks(picture: str, lines: list[Line]) -> None:
         )
 
 
-def _split_off_size(lines: list[Line]) -> tuple[list[int], list[Line]]:
+def _split_off_size(lines: list[TextLine]) -> tuple[list[int], list[TextLine]]:
     """Return the numbers of a first line that gives the size, if any, and the rows."""
     if len(lines) < 2 or not (found := SIZE_LINE.fullmatch(lines[0].text)):
         return [], lines

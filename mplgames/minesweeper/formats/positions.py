@@ -24,7 +24,7 @@ CELLS = ".H?#_-F*" + DIGITS
 _PLAIN_SYMBOLS = str.maketrans("□■⬜⬛·⚑🚩", ".....FF", "\ufe0f")
 
 
-def header_of(picture: str, lines: list[text.Line]) -> re.Match[str] | None:
+def header_of(picture: str, lines: list[text.TextLine]) -> re.Match[str] | None:
     """Return the line that gives a position's size and mines, if it has one."""
     return (HEADER.fullmatch(lines[0].text) if lines else None) or REPR.search(picture)
 

@@ -26,7 +26,7 @@ _ALSO_MARKUP = "-_#"
 Symbols = NDArray[np.uint8]
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """A line of a file."""
 
     number: int  #: From 1.
@@ -35,15 +35,15 @@ class Line(NamedTuple):
     note: str = ""  #: Any words after a row of cells.
 
 
-def every_line(text: str) -> list[Line]:
+def every_line(text: str) -> list[TextLine]:
     """Return a text's lines, whatever their endings."""
     every = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
     if len(every) > MAX_LINES:
         raise ValueError(f"the text is too long: the limit is {MAX_LINES:,} lines")
-    return [Line(number, line.strip(), line) for number, line in enumerate(every, 1)]
+    return [TextLine(number, line.strip(), line) for number, line in enumerate(every, 1)]
 
 
-def content_lines(text: str, allowed: str) -> list[Line]:
+def content_lines(text: str, allowed: str) -> list[TextLine]:
     """Return the lines of data, without the titles above them and the notes below or beside.
 
     Raises
@@ -65,7 +65,7 @@ def content_lines(text: str, allowed: str) -> list[Line]:
     width = len("".join(lines[stop - 1].text.split(maxsplit=MAX_SIDE)))
     has_header = re.match(r"\d+\s*[x×]", lines[start].text, re.IGNORECASE)
 
-    def is_row(line: Line) -> bool:
+    def is_row(line: TextLine) -> bool:
         return len(line.text) == width and set(line.text) <= cells
 
     if start > 1 and is_row(lines[start - 1]) and not has_header:
@@ -96,7 +96,7 @@ def _is_prose(line: str) -> bool:
     return bool(_NOTE.match(start)) or any(len(word) > 1 and not is_hex(word) for word in words)
 
 
-def _is_underline(lines: list[Line], index: int) -> bool:
+def _is_underline(lines: list[TextLine], index: int) -> bool:
     beside = lines[max(index - 1, 0) : index + 2]
     return bool(_UNDERLINE.fullmatch(lines[index].text)) and any(
         _is_prose(line.text) for line in beside
@@ -113,7 +113,7 @@ def _holds_cells(line: str, cells: set[str], width: int) -> bool:
     return any(size == width if is_number else size > width / 2 for size, is_number in sizes)
 
 
-def _split_off_note(line: Line, allowed: str) -> Line:
+def _split_off_note(line: TextLine, allowed: str) -> TextLine:
     """Separate a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
     marker = re.search(_NOTE if "#" in allowed else f"{_NOTE.pattern}|#", line.text)
     if not marker:
@@ -122,10 +122,10 @@ def _split_off_note(line: Line, allowed: str) -> Line:
     may_be_title = len(row) < 2 or (row.isdigit() and marker[0] not in "<←")  # 2024 (spring)
     if may_be_title or row.upper().strip(allowed + " \t"):
         return line
-    return Line(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
+    return TextLine(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
 
 
-def read_symbols(lines: list[Line], allowed: str) -> Symbols:
+def read_symbols(lines: list[TextLine], allowed: str) -> Symbols:
     """Return a rectangle of the `allowed` characters, in upper case. Spaces are ignored."""
     if not lines:
         raise ValueError("there are no rows of cells")
@@ -149,7 +149,7 @@ def read_symbols(lines: list[Line], allowed: str) -> Symbols:
     return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
 
 
-def grid_kind(lines: list[Line]) -> str:
+def grid_kind(lines: list[TextLine]) -> str:
     """Return "hex" if the cells are spaced out and every other row is pushed half a cell right."""
     indents = [len(line.raw) - len(line.raw.lstrip()) for line in lines]
     is_offset = len(lines) > 1 and all(

@@ -243,7 +243,7 @@ class Controller(Generic[B]):
         """Bar the player's unfinished game from the records, if it is the one on show."""
         own = self.session.history
         if self.driver.history.id == own.id and not own.board.over:
-            own.note_aid(words)
+            own.note_help(words)
 
     def history_to_review(self) -> History[B]:
         """Return a copy of all of the game on show. For an unfinished game, a review is help."""
@@ -355,7 +355,7 @@ class Controller(Generic[B]):
     # Following the session
 
     def _on_session_event(self, event: Event) -> None:
-        if event in (Event.AID, Event.CLOSE):
+        if event in (Event.HELP, Event.CLOSE):
             return
         is_change = event in (Event.MOVE, Event.SEEK, Event.SWITCH)
         callbacks = self.callbacks.get(event, []) + (self.callbacks["change"] if is_change else [])

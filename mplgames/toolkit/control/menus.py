@@ -95,7 +95,7 @@ def records(control: Controller[Any], order: str = "best", page: int = 0) -> Pan
     if summary.played:
         wins = f"Won {summary.won:,} of {summary.played:,} ({summary.win_rate:.0%})"
         rows.append((f"{wins} · {summary.streak:,} in a row (best {summary.best_streak:,})", ""))
-    if (on_show := control.driver.whole).aid or on_show.ended:
+    if (on_show := control.driver.whole).help_used or on_show.ended:
         rows.append((control.recorder.outcome_of(on_show), ""))
     if not summary.games:
         return Panel("Records", (*rows, ("No finished games yet.", "")))

@@ -56,7 +56,7 @@ def test_a_game_comes_back_with_its_clock_and_undo_history(now):
     assert resume(tiles(size=5)) is None
     again = resume(tiles(2))
     assert course(again.history) == course(session.history)
-    assert (again.history.clock.elapsed, again.history.aid) == (9, "undo")
+    assert (again.history.clock.elapsed, again.history.help_used) == (9, "undo")
     assert again.history.id == session.history.id
     assert again.redo()
 
@@ -72,10 +72,10 @@ def test_a_killed_game_keeps_the_time_since_its_last_move(now):
 def test_an_unaided_game_stays_unaided_and_a_hint_is_not_forgotten():
     die(played(5))
     session = kept(resume(tiles()))
-    assert session.history.aid is None
-    session.history.note_aid("a hint")
+    assert session.history.help_used is None
+    session.history.note_help("a hint")
     die(session)
-    assert resume(tiles()).history.aid == "a hint"
+    assert resume(tiles()).history.help_used == "a hint"
 
 
 def test_a_resumed_seed_does_not_decide_the_games_after_it():
@@ -83,9 +83,9 @@ def test_a_resumed_seed_does_not_decide_the_games_after_it():
     slide(session, 5)
     session.close()
     session = resume(tiles())
-    assert session.history.aid == "a known board"
+    assert session.history.help_used == "a known board"
     session.restart(session.board.fresh())
-    assert session.history.aid is None
+    assert session.history.help_used is None
 
 
 ACTIONS = {
@@ -119,7 +119,7 @@ def test_a_blank_board_never_hides_an_unfinished_game():
         session.restart(tiles(seed))
     die(session)
     session = resume(tiles())
-    assert (course(session.history), session.history.aid) == (long_game, None)
+    assert (course(session.history), session.history.help_used) == (long_game, None)
 
 
 @pytest.mark.parametrize("come_back", ["restart", "change_settings"])
@@ -152,7 +152,7 @@ def test_choosing_settings_resumes_their_stored_game_and_keeps_it_on():
     played(9, size=5).close()
     session = played(3)
     session.change_settings(tiles(size=5))
-    assert (session.history.cursor, session.history.aid) == (9, None)
+    assert (session.history.cursor, session.history.help_used) == (9, None)
     assert resume(tiles(size=5)) is None
     slide(session, 2)
     for size, cursor in ((5, 11), (4, 3), (5, 11)):
@@ -253,7 +253,7 @@ def test_a_damaged_journal_is_set_aside_whole_and_mentioned(home, line, old, new
     assert aside.read_bytes() == damaged
     assert [str(aside) in text for text in warnings] == [True]
     assert (session.history.cursor if session else 0) == moves
-    assert not session or session.history.aid == "a damaged file"
+    assert not session or session.history.help_used == "a damaged file"
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)

@@ -91,7 +91,7 @@ def test_a_first_click_win_sets_no_time():
     [
         (minesweeper.Board(seed=1), lambda session: None),
         (minesweeper.Board(head_start=3), lambda session: None),
-        (mines(), lambda session: session.history.note_aid("a hint")),
+        (mines(), lambda session: session.history.note_help("a hint")),
         (mines(), lambda session: session.board.flag(0, 0) and session.board.flag(0, 0)),
     ],
 )
@@ -278,7 +278,7 @@ def test_the_outcome_says_what_was_kept(now):
     "take_help",
     [
         lambda session: session.undo(),
-        lambda session: session.history.note_aid("a hint"),
+        lambda session: session.history.note_help("a hint"),
         lambda session: session.board.move(session.board.legal_moves[0]),
     ],
 )
@@ -314,7 +314,7 @@ def test_help_on_the_way_counts_as_played_and_ends_a_streak(finish):
     session.restart(mines())
     session.history.play(("reveal", 0, 0))
     unaided = course(session.history)
-    session.history.note_aid("a hint")
+    session.history.note_help("a hint")
     finish(session)
     assert recorder.outcome == "Counts as played, not won: it used a hint."
     session.close()
@@ -430,7 +430,7 @@ ACTIONS = {
     "finish": slide,
     "undo": lambda session: session.undo(),
     "redo": lambda session: session.redo(),
-    "hint": lambda session: session.history.note_aid("a hint"),
+    "hint": lambda session: session.history.note_help("a hint"),
     "code": lambda session: [session.board.move(way) for way in ("left", "up")],
     "restart": lambda session: session.restart(tiles(session.board.turn, size=3, target=16)),
     "retry": lambda session: session.retry(session.history),

@@ -74,7 +74,7 @@ def test_minesweeper_round_trips(path, moves, settings):
         session.history.play(made)
     history = round_trip(session.history, path)
     assert course(history) == course(session.history)
-    assert history.aid == "a saved game"
+    assert history.help_used == "a saved game"
     assert course(round_trip(midway := start(history.board).history, path)) == course(midway)
 
 
@@ -303,8 +303,8 @@ def test_the_game_after_a_loaded_one_is_known_only_if_a_seed_was_chosen(path, ol
             path.write_text(path.read_text().replace('"seeded"', '"unused"'))
         return read_save(path).board.fresh()
 
-    assert after_loading(minesweeper.Board.from_id("4x3:0,2,u820")).aid is None
-    assert after_loading(game2048.Board()).aid is None
+    assert after_loading(minesweeper.Board.from_id("4x3:0,2,u820")).help_used is None
+    assert after_loading(game2048.Board()).help_used is None
     assert after_loading(game2048.Board(seed=1)).seed == game2048.Board(seed=1).fresh().seed
 
 

@@ -39,7 +39,7 @@ def test_the_hidden_games_clock_stands_until_the_replay_is_closed(watching, time
     player.keys("escape")
     assert (player.game.history, own.clock.elapsed, player.panel) == (own, 2, None)
     timers.wait(1)
-    assert (own.clock.elapsed, own.aid) == (3, None)
+    assert (own.clock.elapsed, own.help_used) == (3, None)
 
 
 @pytest.mark.parametrize("keys", ["g", ".", "u", "r", "i", "oo", "c", "p"])
@@ -47,7 +47,12 @@ def test_no_key_reaches_the_hidden_game(watching, timers, keys):
     player, own = watching
     player.keys(*keys)
     timers.wait(3)
-    assert (own.cursor, own.aid, own.clock.elapsed, player.game.ui.replaying) == (1, None, 2, True)
+    assert (own.cursor, own.help_used, own.clock.elapsed, player.game.ui.replaying) == (
+        1,
+        None,
+        2,
+        True,
+    )
 
 
 def test_the_menu_and_code_act_on_the_game_on_show(watching, tmp_path):
@@ -57,18 +62,18 @@ def test_the_menu_and_code_act_on_the_game_on_show(watching, tmp_path):
     with pytest.raises(ValueError, match="close its replay"):
         player.game.autoplay()
     player.game.save(tmp_path / "watched.json")
-    assert (load(tmp_path / "watched.json").board.status, own.aid) == ("lost", None)
+    assert (load(tmp_path / "watched.json").board.status, own.help_used) == ("lost", None)
 
 
 def test_odds_count_as_help_only_once_they_are_seen(timers):
     player = Player(Minesweeper())
     player.click((3, 3))
     player.keys("p", "o", "o", "p")
-    assert player.game.history.aid is None
+    assert player.game.history.help_used is None
     player.keys("p", "o")
-    assert player.game.history.aid is None
+    assert player.game.history.help_used is None
     player.keys("p")
-    assert "odds" in player.game.history.aid
+    assert "odds" in player.game.history.help_used
 
 
 @pytest.mark.parametrize(("kind", "first", "key"), [(Minesweeper, " ", "1"), (Game2048, "up", "4")])

@@ -78,7 +78,7 @@ def test_a_retry_is_the_same_game_and_sets_no_record(kind):
         player.click("menu")
         player.click("Retry this board")
     assert (states[0], player.game.history.cursor) == (states[1], 0)
-    assert player.game.history.aid == "a retry"
+    assert player.game.history.help_used == "a retry"
 
 
 def test_records_open_a_kept_game_and_leave_the_present_one_alone():
@@ -94,7 +94,7 @@ def test_records_open_a_kept_game_and_leave_the_present_one_alone():
     player.keys("c")
     assert (player.game.shown.get_state(), "efficiency" in player.words) == (won, True)
     player.keys("escape")
-    assert (player.game.board.start, player.game.history.aid) == ((0, 0), None)
+    assert (player.game.board.start, player.game.history.help_used) == ((0, 0), None)
     assert (summaries()[0].played, player.stale_pixels()) == (1, 0)
 
 

@@ -101,14 +101,17 @@ def test_a_game_in_real_time_pauses_when_the_keys_go_elsewhere(timers):
     player.click((0, 0))
     player.keys("up")
     timers.wait(0.16)
-    assert (game.board.body[0], game.history.aid) == ((6, 4), None)
+    assert (game.board.body[0], game.history.help_used) == ((6, 4), None)
 
 
 def test_stepping_through_a_game_sets_no_record(timers):
     player = Player(example("snake"))
     player.keys("right")
     player.click("step")
-    assert (player.game.board.body[0], player.game.history.aid) == ((7, 4), "moves in a pause")
+    assert (player.game.board.body[0], player.game.history.help_used) == (
+        (7, 4),
+        "moves in a pause",
+    )
 
 
 @pytest.mark.parametrize("name", ["life", "snake", "sudoku", "nonogram"])
