@@ -1,6 +1,7 @@
 """The progress bar of every long job."""
 
 import sys
+import threading
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -12,8 +13,16 @@ def progress_bar(total: int, *, show: bool = True, **options: Any) -> Any:
 
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if show and type(shell).__name__ == "ZMQInteractiveShell" and find_spec("ipywidgets"):
-        return _notebook_bar()(total=total, display=False, **options)
-    return tqdm(total=total, disable=not show, **options)
+        return _with_thread_lock(_notebook_bar())(total=total, display=False, **options)
+    return _with_thread_lock(tqdm)(total=total, disable=not show, **options)
+
+
+@cache
+def _with_thread_lock(bar: type) -> Any:
+    """Return a subclass without tqdm's own lock, which can start a process that never ends."""
+    subclass: Any = type(bar.__name__, (bar,), {})
+    subclass.set_lock(threading.RLock())
+    return subclass
 
 
 @cache

@@ -28,8 +28,8 @@ LONGEST_REPLY = 64 * 10**6
 class Channel:
     """One end of a `multiprocessing` connection."""
 
-    def __init__(self, connection: Any) -> None:
-        self._connection = _Pipes(connection) if sys.platform == "linux" else connection
+    def __init__(self, connection: Any, is_host: bool = False) -> None:
+        self._connection = _Pipes(connection, is_host) if sys.platform == "linux" else connection
         self.close = self._connection.close
         self._send, self._receive = self._connection.send_bytes, self._connection.recv_bytes
 
@@ -63,12 +63,15 @@ class Channel:
 class _Pipes:
     """Swaps a connection for two plain pipes, which saves as much time as a quick move takes."""
 
-    def __init__(self, connection: Any) -> None:
+    def __init__(self, connection: Any, sends_first: bool) -> None:
         ours, theirs = os.pipe()
-        with connection:
-            send_handle(connection, theirs, 0)
-            os.close(theirs)
+        with connection:  # one end after the other, since a send may wait to be received
+            if sends_first:
+                send_handle(connection, theirs, 0)
             self._incoming, self._outgoing = open(ours, "rb"), recv_handle(connection)  # noqa: SIM115
+            if not sends_first:
+                send_handle(connection, theirs, 0)
+        os.close(theirs)
 
     def send_bytes(self, data: bytes) -> None:
         data = len(data).to_bytes(4) + data

@@ -65,7 +65,7 @@ def serve(connection: Any, order: Order, clock: Any) -> None:
         clock[IMPORT_ALLOWANCE] = order.limits.import_timeout or inf
 
     _set_apart(order.output)
-    channel = Channel(connection)
+    channel = Channel(connection, is_host=True)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
             player, notes = _load(order, stack)
