@@ -262,9 +262,14 @@ class Board(rules.Rules):
         if type(self) is Board and self._move_script is None and not self._observers:
             row, col, value = self.spawn(rows)  # nothing to check, and no history to tell
         else:
-            row, col, value = self._checked_tile(rows, *self.chance(self.spawn, rows))
+            row, col, value = self._checked_tile(rows, *self.chance(self._draw_tile, rows))
         self._rows = with_tile(rows, row, col, value)
         self._spawned += 1
+
+    def _draw_tile(self, rows: Rows) -> tuple[int, int, int]:
+        if self._move_script is not None and type(self).spawn is Board.spawn:
+            return 0, 0, 0  # the kept tile will be used, and drawing one doubles the time to load
+        return self.spawn(rows)
 
     def _checked_tile(self, rows: Rows, row: int, col: int, value: int) -> tuple[int, int, int]:
         """Return a new tile if it can appear. It may come from a file or a subclass."""
