@@ -183,11 +183,10 @@ class Recorder:
                 self._record_move(history.board)
         elif event is Event.HELP and history.cursor:
             # The live board may be a move ahead, if that move is the help.
-            board = history.board_at(history.cursor)
             if history.under_way and not self._result():
-                self._record(board, "helped")
-            else:
-                self._record_later_moves(board)
+                self._record(history.board_at(history.cursor), "helped")
+            elif self._has_new_moves:
+                self._record_later_moves(history.board_at(history.cursor))
         elif event in (Event.SWITCH, Event.CLOSE):
             self._record_later_moves(history.board)
             self._write()
@@ -211,7 +210,8 @@ class Recorder:
         elif board.score is not None:
             others, entry = self._read()
             is_best = others.best_score is None or board.score > others.best_score
-            if entry.score != board.score if entry else is_best and self._has_scored(board):
+            has_changed = entry is not None and entry.score != board.score
+            if has_changed or (entry is None and is_best and self._has_scored(board)):
                 # Packing all the moves, or waiting for the disk, would hold up every move.
                 new = self._entry(board)._replace(figures={}, kept=False)
                 was_failing, self._games = bool(self._unwritten), (others, new)
