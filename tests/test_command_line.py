@@ -170,7 +170,7 @@ def test_the_theme_and_labels_are_stored_as_they_change(monkeypatch):
         player = Player(game)
         for keys in (["t"], [",", "up", "up", "right", "enter"]):
             player.keys(*keys)
-            stored.append(recall(Board).options)
+            stored.append(recall(Board)[1])
 
     monkeypatch.setattr("mplgames.toolkit.cli.choose_backend", lambda *args, **options: None)
     monkeypatch.setattr("mplgames.toolkit.cli.show_game", show)

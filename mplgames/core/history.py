@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from .rules import ENDINGS, Move, Rules
+from .values import plain_json
 
 B = TypeVar("B", bound=Rules)
 
@@ -109,6 +110,8 @@ class History(Generic[B]):
         Whether the game has ever had a result, whatever was undone since.
     id : str
         Tells this game from all others, in records and journals.
+    listeners : list of callable
+        What `listen` was given, the latest last.
     """
 
     def __init__(self, board: B) -> None:
@@ -125,7 +128,7 @@ class History(Generic[B]):
         self.id = secrets.token_hex(8)
         self._spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
         self._checkpoints = {0: board.copy()}
-        self._listeners: list[Callable[..., None]] = []
+        self.listeners: list[Callable[..., None]] = []
         self._paused = False
         self._source, self._joins = Source.CODE, False  # of the move under way
 
@@ -156,22 +159,17 @@ class History(Generic[B]):
             self._paused = paused
             self._announce(Event.PAUSE)
 
-    @property
-    def latest_listener(self) -> Callable[..., None] | None:
-        """The last to begin listening, of those that still do."""
-        return self._listeners[-1] if self._listeners else None
-
     def listen(self, listener: Callable[..., None]) -> None:
         """Call ``listener(*events)`` after each change, with every `Event` that it caused."""
         if self not in self.board._observers:
             self.board.observe(self)
-        self._listeners.append(listener)
+        self.listeners.append(listener)
         self._announce()
 
     def stop_listening(self, listener: Callable[..., None]) -> None:
         """Undo `listen`."""
-        self._listeners = [other for other in self._listeners if other != listener]
-        self._paused = self._paused and bool(self._listeners)
+        self.listeners = [other for other in self.listeners if other != listener]
+        self._paused = self._paused and bool(self.listeners)
         self._announce()
 
     def play(self, move: Move, source: Source = Source.HAND, joins: bool = False) -> bool:
@@ -191,7 +189,7 @@ class History(Generic[B]):
         """Bar this game from further records because of help, such as "a hint"."""
         if self.help_used is None:
             self.help_used = words
-            for listener in list(self._listeners):
+            for listener in list(self.listeners):
                 listener(Event.HELP)
 
     def append(self, step: Step) -> None:
@@ -207,11 +205,23 @@ class History(Generic[B]):
 
     def board_at(self, cursor: int) -> B:
         """Return a separate board as it stood after `cursor` steps."""
-        nearest = cursor - cursor % self._spacing
-        board = self._checkpoints[nearest].copy()
-        for step in self.steps[nearest:cursor]:
-            board.play(step.move, step.outcomes)
-        return board
+        return self._played(cursor - cursor % self._spacing, cursor)
+
+    def check_moves(self, *, every: bool = False) -> None:
+        """Raise ValueError unless the latest moves, or `every` one, do the same when played again.
+
+        Undo and saves rest on that, and a user's own rules can break it.
+        """
+        if type(self.board).__module__.startswith("mplgames."):
+            return
+        first = 0 if every else (self.cursor - 1) // self._spacing * self._spacing
+        for name, value in vars(self._played(first, self.cursor)).items():
+            live = vars(self.board).get(name)
+            if name[0] != "_" and plain_json(value) != plain_json(live):
+                raise ValueError(
+                    f"`{name}` differs when the moves are played again, as undo and saves need: "
+                    "change a board only in its moves, and take chance from self.stable_rng()"
+                )
 
     def seek(self, cursor: int) -> None:
         """Put the live board where it stood after `cursor` steps."""
@@ -225,7 +235,7 @@ class History(Generic[B]):
         twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
         twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
         twin.joined = {at for at in self.joined if at < self.cursor}
-        twin._listeners, twin._paused = [], False
+        twin.listeners, twin._paused = [], False
         return twin
 
     def __call__(self, move: Move, outcomes: tuple[Any, ...]) -> None:
@@ -247,6 +257,12 @@ class History(Generic[B]):
             events.append(Event.END)
         self._announce(*events)
 
+    def _played(self, checkpoint: int, cursor: int) -> B:
+        board = self._checkpoints[checkpoint].copy()
+        for step in self.steps[checkpoint:cursor]:
+            board.play(step.move, step.outcomes)
+        return board
+
     def _checkpoints_so_far(self) -> dict[int, B]:
         return {at: board for at, board in self._checkpoints.items() if at <= self.cursor}
 
@@ -255,6 +271,6 @@ class History(Generic[B]):
         board = self.board
         self._status = board.status
         self.under_way = self.cursor > 0 and board.started and not board.over
-        self.clock.running = self.under_way and not self._paused and bool(self._listeners)
-        for listener in list(self._listeners):
+        self.clock.running = self.under_way and not self._paused and bool(self.listeners)
+        for listener in list(self.listeners):
             listener(*events)

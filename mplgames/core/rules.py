@@ -73,6 +73,11 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
         if self._move_outcomes is not None:  # part of a larger move, which alone is announced
             result = method(*args, **kwargs)
             return result is not False and result is not numpy_false
+        if self._observers:  # give it the very arguments that it will get when played again
+            if kwargs:
+                (bound := signature.bind(*args, **kwargs)).apply_defaults()
+                args, kwargs = bound.args, bound.kwargs
+            args = tuple([each.item() if isinstance(each, np.generic) else each for each in args])
         outcomes = self._move_outcomes = []
         self._move_rng = None
         try:
@@ -82,12 +87,8 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
         if result is False or result is numpy_false:
             return False
         self.turn += 1
-        if self._observers:
-            given = (signature.bind(*args, **kwargs).args if kwargs else args)[1:]
-            plain = (value.item() if isinstance(value, np.generic) else value for value in given)
-            made = (method.__name__, *plain)
-            for observer in self._observers:
-                observer(made, tuple(outcomes))
+        for observer in self._observers:
+            observer((method.__name__, *args[1:]), tuple(outcomes))
         return True
 
     make_move.__dict__["is_move"] = True

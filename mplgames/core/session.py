@@ -60,7 +60,7 @@ class Session(Generic[B]):
     @property
     def is_latest_view(self) -> bool:
         """Whether no later session follows the same board."""
-        return self.history.latest_listener == self._announce
+        return self.history.listeners[-1:] == [self._announce]
 
     def restart(self, board: B) -> None:
         """Begin a game on `board`. `undo` brings the present one back."""
@@ -107,6 +107,7 @@ class Session(Generic[B]):
         Given a `player`, go back to that player's last turn.
         """
         if self.history.cursor and not self._settings_just_changed:
+            self.history.check_moves()
             self.history.note_help("undo")
             self._seek_turn(range(self.history.cursor - 1, -1, -1), player)
         elif self.earlier:

@@ -71,6 +71,13 @@ def decode(data: Any) -> Any:
     return _DECODERS[kind](decode(inside))
 
 
+def plain_json(value: Any) -> bytes | None:
+    """Return a value as JSON with its types, in order to compare it, or None if it is not plain."""
+    with suppress(ValueError, RecursionError):
+        return to_line(encode(value))
+    return None
+
+
 def contents(value: Any, seen: dict[int, Any]) -> Any:
     """Return what a value is made of, in a form to compare. Its own class may lack ``==``.
 
@@ -78,8 +85,8 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
     """
     if type(value) is np.ndarray and not value.dtype.hasobject:  # quicker than JSON, if it is large
         return value.dtype, value.shape, value.tobytes()
-    with suppress(ValueError, RecursionError):
-        return to_line(encode(value))
+    if text := plain_json(value):
+        return text
     if id(value) in seen:
         return type(value)
     if isinstance(value, type | ModuleType | FunctionType):

@@ -10,7 +10,9 @@ import pytest
 from mplgames import game2048, minesweeper
 from mplgames.core import agents
 from mplgames.core.history import History
+from mplgames.core.session import Session
 from mplgames.core.storage.boards import board_document, board_from
+from mplgames.core.storage.saves import read_save, write_save
 from mplgames.toolkit import Rules, move
 
 
@@ -132,6 +134,58 @@ def test_undo_and_redo_give_the_same_dice(name):
     for cursor in (1, 0, 2, 1, 2):
         history.seek(cursor)
         assert (board.rolls, board.turn) == (rolls[: 2 * cursor], cursor)
+
+
+class Walker(Rules):
+    shape = (1, 1)
+
+    def __init__(self, *, seed=None):
+        super().__init__(seed)
+        self.path = []
+
+    @move
+    def walk(self, steps=1, way="north", speed=1):
+        self.path.append((steps, way, speed))
+
+    @move
+    def wander(self):
+        self.path.append(random.random())
+
+    @move
+    def drift(self):
+        self.path.append(np.random.default_rng().random())
+
+
+@pytest.mark.parametrize("spoil", [Walker.wander, Walker.drift, lambda board: board.path.clear()])
+@pytest.mark.parametrize("later_moves", [0, 62, 200])
+def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(
+    spoil, later_moves, tmp_path
+):
+    session = Session(History(board := Walker()))
+    board.walk()
+    spoil(board)
+    for _ in range(later_moves):
+        board.walk()
+    path = list(board.path)
+    with pytest.raises(ValueError, match=r"`path` differs.*stable_rng"):
+        write_save(session.history, tmp_path / "game.json")
+    if later_moves < 64:
+        with pytest.raises(ValueError, match="`path` differs"):
+            session.undo()
+        assert board.path == path
+    else:  # a kept copy lies in between
+        assert session.undo() and board.path == path[:-1]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_move_is_played_again_with_the_arguments_that_it_had(tmp_path):
+    session = Session(History(board := Walker()))
+    board.walk(np.int64(2))
+    board.walk(speed=3)
+    write_save(session.history, tmp_path / "game.json")
+    assert session.undo() and session.redo()
+    for each in (board, read_save(tmp_path / "game.json").board):
+        assert each.path == [(2, "north", 1), (1, "north", 3)]
 
 
 class Coin(Rules):

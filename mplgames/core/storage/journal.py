@@ -1,6 +1,5 @@
 """Unfinished games, kept move by move so that the next start can pick them up."""
 
-import sys
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -23,11 +22,7 @@ class ResumedSession(Session[B]):
         self.slot = slot
 
 
-def _print_warning(words: str) -> None:
-    print(f"mplgames: {words}", file=sys.stderr)
-
-
-def resume(board: B, warn: Warn = _print_warning) -> Session[B] | None:
+def resume(board: B, warn: Warn = print) -> Session[B] | None:
     """Return the latest unfinished game with the rules and settings of `board`, if there is one.
 
     Games that are open in another window are skipped, and `warn` is told of each damaged file.

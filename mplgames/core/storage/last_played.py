@@ -8,19 +8,12 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..rules import Rules
 from ..values import decode, encode, to_line
 from .files import home, read_bytes, write_atomically
 from .saves import SHAPE_ERRORS
-
-
-class LastPlayed(NamedTuple):
-    """A board's settings, and the options of its figure, such as the theme."""
-
-    settings: dict[str, Any]
-    options: dict[str, Any]
 
 
 def remember(board: Rules, options: Mapping[str, object]) -> None:
@@ -33,15 +26,15 @@ def remember(board: Rules, options: Mapping[str, object]) -> None:
         write_atomically(path, data, sync=False)
 
 
-def recall(rules: type[Rules]) -> LastPlayed:
-    """Return what `remember` stored for these rules. A part that cannot be read is empty."""
+def recall(rules: type[Rules]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the settings and options that `remember` stored. An unreadable part is empty."""
     settings, options = {}, {}
     with suppress(OSError, ValueError, *SHAPE_ERRORS):
         stored = json.loads(read_bytes(_path(rules), megabytes=1))
         options = _plain(stored["options"])
         decoded = {name: decode(value) for name, value in stored["settings"].items()}
         settings = rules(**decoded, seed=None).settings
-    return LastPlayed(settings, options)
+    return settings, options
 
 
 def _plain(options: Mapping[str, object]) -> dict[str, Any]:

@@ -30,6 +30,7 @@ class NewerFormatError(ValueError):
 
 def write_save(history: History[Any], path: FilePath) -> None:
     """Write a game to a file, whole or not at all."""
+    history.check_moves(every=True)
     write_atomically(path, to_bytes(history))
 
 

@@ -12,7 +12,7 @@ def test_each_game_recalls_its_own_settings_and_options(home):
     remember(board, {"theme": "dark", "labels": True, "ax": object()})
     remember(game2048.Board((3, 5)), {"sound": False})
     assert recall(minesweeper.Board) == (board.settings, {"theme": "dark", "labels": True})
-    assert game2048.Board(**recall(game2048.Board).settings).shape == (3, 5)
+    assert game2048.Board(**recall(game2048.Board)[0]).shape == (3, 5)
 
 
 @pytest.mark.parametrize(
