@@ -19,11 +19,10 @@ from .control.checks import checked_codes, checked_look
 from .display.choose import new_figure, unseen_axes
 from .display.notebook import hide_clutter
 from .draw.annotation import Annotation, Mark
-from .draw.camera import Camera
 from .draw.cells import Cells
-from .draw.geometry import extent
+from .draw.geometry import Camera, extent
 from .draw.scene import Scene, rings
-from .draw.shapes import Box, Picture, place
+from .draw.shapes import Box, place
 from .draw.text import LINE_HEIGHT, paragraph, wrap
 from .draw.theme import Theme
 from .draw.tiles import Cut, Look, Outline, TileGeometry
@@ -107,7 +106,7 @@ class Still:
         over = (
             *margins.borders(theme, geometry, self._borders),
             *rings(self._outlines, geometry, tiling),
-            place(Picture(words), MARGIN * scale, y),
+            place(words, MARGIN * scale, y),
             *bars.legend(scale, screen.width // 2, y + down + 2 * scale, across, self._legend),
         )
         cells = Cells(geometry.visible, self._codes[geometry.visible], self._look, {})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import CellGeometry
-from .shapes import PlacedPicture, place
+from .shapes import Picture, place
 from .tiles import Look, TileGeometry, tile
 
 #: The seconds between frames. A little under 1/60, because timers run late.
@@ -31,7 +31,7 @@ class Sprite(NamedTuple):
     scale: float = 1.0
     alpha: float = 1.0
 
-    def place(self, geometry: CellGeometry, tiling: TileGeometry, look: Look) -> PlacedPicture:
+    def place(self, geometry: CellGeometry, tiling: TileGeometry, look: Look) -> Picture:
         """Return the tile in place, enlarged about its middle."""
         inset = (1 - self.scale) / 2
         x = geometry.left + (self.col + inset) * geometry.size

@@ -12,7 +12,7 @@ from ...core.grid import Cell
 from .pen import Pen
 from .raster import cell_pixels
 from .scene import Scene
-from .shapes import Box, PlacedPicture, place
+from .shapes import Box, Picture, place
 from .tiles import tile
 
 #: How many painted widgets are cached, and the most pixels that one may have.
@@ -99,8 +99,8 @@ class Repainter:
         self._pixels, self._edges = Painter(renderer, left, top).buffer()
         self._spare, _ = self._painter.buffer()
         self._window = screen & self._edges  # an Axes may overhang its figure
-        self._backdrop_of: tuple[str, tuple[PlacedPicture, ...]] | None = None
-        self._pieces: dict[tuple[Box, tuple[PlacedPicture, ...]], np.ndarray] = {}
+        self._backdrop_of: tuple[str, tuple[Picture, ...]] | None = None
+        self._pieces: dict[tuple[Box, tuple[Picture, ...]], np.ndarray] = {}
 
     @property
     def has_picture(self) -> bool:

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from .shapes import Box, Picture, PlacedPicture
+from .shapes import Box, Drawing, Picture
 
 _rgba = lru_cache(maxsize=1024)(to_rgba)
 _UNIT_SQUARE = Path.unit_rectangle()
@@ -65,14 +65,14 @@ class Pen:
         self.renderer.draw_path(gc, _UNIT_SQUARE, where, _rgba(color))
         gc.restore()
 
-    def picture(self, placed: PlacedPicture) -> None:
+    def picture(self, placed: Picture) -> None:
         """Paint one picture."""
-        self.repeat(placed.picture, _spot(placed.x, placed.y), placed.scale, placed.alpha)
+        self.repeat(placed.shapes, _spot(placed.x, placed.y), placed.scale, placed.alpha)
 
-    def repeat(self, picture: Picture, spots: Path, scale: float = 1, alpha: float = 1) -> None:
+    def repeat(self, shapes: Drawing, spots: Path, scale: float = 1, alpha: float = 1) -> None:
         """Paint a picture at each vertex of `spots`."""
         gc, sized = self._gc, _placement(scale, -self._is_agg / 2, self._is_agg / 2)
-        for path, color, width in picture.shapes:
+        for path, color, width in shapes:
             rgba = _rgba(color)
             if alpha != 1:
                 rgba = (*rgba[:3], rgba[3] * alpha)

@@ -16,7 +16,6 @@ from matplotlib.path import Path
 from ...core.grid import Cell
 from .cells import LABEL_PLACES, LONGEST_LABEL, Cells, Labels
 from .pen import Pen
-from .shapes import Picture
 from .text import measure, text
 from .theme import ink_on
 from .tiles import Look, TileGeometry, tile
@@ -134,7 +133,7 @@ def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
             code, in_badge, size, x = map(int, np.unravel_index(key, _LETTER_KEY))
             unit, y = STEPS * tiling.glyph_scale, LABEL_PLACES[in_badge][1]
             letter = text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
-            pen.repeat(Picture(tiling.glyph((letter,))), _ORIGIN)
+            pen.repeat(tiling.glyph((letter,)), _ORIGIN)
         return rgba[..., 3]
 
     return Atlas(draw_tile), Atlas(draw_letter)

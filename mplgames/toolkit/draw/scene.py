@@ -8,7 +8,7 @@ import numpy as np
 from ...core.grid import Cell
 from .cells import Cells
 from .geometry import CellGeometry
-from .shapes import Box, PlacedPicture, place
+from .shapes import Box, Picture, place
 from .tiles import Outline, TileGeometry, ring
 
 #: Up to this many changed cells are repainted cluster by cluster, and more in one box.
@@ -21,13 +21,14 @@ class Scene(NamedTuple):
     """From back to front: a background, pictures, the cells in view, and more pictures."""
 
     background: str
-    under: tuple[PlacedPicture, ...]
+    under: tuple[Picture, ...]
     geometry: CellGeometry
     tiling: TileGeometry
     cells: Cells | None  #: None hides the board.
-    over: tuple[PlacedPicture, ...]
+    over: tuple[Picture, ...]
     animated: bool  #: Whether this is a frame of an animation.
     tray: str  #: The colour between cells.
+    covered: tuple[Box, ...] = ()  #: Where buttons and panels lie, through which nothing is picked.
 
     @property
     def cells_are_opaque(self) -> bool:
@@ -64,7 +65,7 @@ def rings(
     geometry: CellGeometry,
     tiling: TileGeometry,
     inner: bool = False,
-) -> list[PlacedPicture]:
+) -> list[Picture]:
     """Return a ring for each of some cells that is wholly in view. A colour is a plain ring."""
     return [
         place(ring(tiling, each if isinstance(each, Outline) else Outline(each), inner), *box[:2])

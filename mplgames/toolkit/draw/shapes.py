@@ -1,10 +1,10 @@
-"""Vector drawings as plain values: boxes, shapes, pictures, and pictures put in place.
+"""Vector drawings as plain values: boxes, shapes, and pictures, which are shapes put in place.
 
 On screen, x runs right and y runs down, in pixels from the top left corner of a game's Axes.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ import numpy as np
 from matplotlib.path import Path
 
 Point = tuple[float, float]
+#: See-through colours, for the edges of a slab.
+LIGHT, SHADE = "#ffffffe6", "#00000061"
 
 
 class Box(NamedTuple):
@@ -77,47 +79,39 @@ class Shape(NamedTuple):
 Drawing = tuple[Shape, ...]
 
 
-class Picture:
-    """A drawing in pixels. Pictures compare by identity."""
+class Picture(NamedTuple):
+    """A drawing in pixels, with its origin on a pixel of the screen. Make one with `place`.
 
-    def __init__(self, shapes: Iterable[Shape]) -> None:
-        self.shapes = tuple(shape for shape in shapes if len(shape.path))
+    Only pictures that differ from the last scene's are painted again. Paths compare by identity,
+    so the functions that make them are cached.
+    """
 
-    @cached_property
-    def box(self) -> Box:
-        """The pixels that it inks, and its origin."""
-        low, high = np.zeros(2), np.zeros(2)
-        for shape in self.shapes:
-            points = np.asarray(shape.path.vertices)
-            low = np.minimum(low, points.min(axis=0) - shape.width / 2)
-            high = np.maximum(high, points.max(axis=0) + shape.width / 2)
-        return Box(floor(low[0]), floor(low[1]), ceil(high[0]), ceil(high[1]))
-
-
-class PlacedPicture(NamedTuple):
-    """A picture with its origin on a pixel. Make one with `place`."""
-
-    picture: Picture
+    shapes: Drawing
     x: int
     y: int
     scale: float
     alpha: float
-    box: Box
+    box: Box  #: The pixels that it inks, and its origin.
 
 
 def place(
-    picture: Picture, x: float, y: float, scale: float = 1, alpha: float = 1
-) -> PlacedPicture:
-    """Put a picture in place, perhaps enlarged about its origin or faded."""
-    x, y = round(x), round(y)
-    left, top, right, bottom = picture.box
-    box = Box(
-        x + floor(left * scale),
-        y + floor(top * scale),
-        x + ceil(right * scale),
-        y + ceil(bottom * scale),
-    )
-    return PlacedPicture(picture, x, y, scale, alpha, box)
+    shapes: Iterable[Shape], x: float, y: float, scale: float = 1, alpha: float = 1
+) -> Picture:
+    """Put shapes in place, perhaps enlarged about their origin or faded."""
+    shapes, x, y = tuple(shapes), round(x), round(y)
+    left, top, right, bottom = (side * scale for side in _sides(shapes))
+    box = Box(x + floor(left), y + floor(top), x + ceil(right), y + ceil(bottom))
+    return Picture(shapes, x, y, scale, alpha, box)
+
+
+@lru_cache(maxsize=1024)
+def _sides(drawing: Drawing) -> list[float]:
+    """Return the left, top, right and bottom of a drawing's ink and its origin."""
+    edges = [
+        np.add(path.vertices, way * width / 2) for path, _, width in drawing for way in (-1, 1)
+    ]
+    points = np.vstack([(0, 0), *edges])
+    return [*points.min(axis=0).tolist(), *points.max(axis=0).tolist()]
 
 
 def transformed(drawing: Iterable[Shape], scale: float = 1, x: float = 0, y: float = 0) -> Drawing:
@@ -170,9 +164,16 @@ def _rectangle_path(left: float, top: float, right: float, bottom: float, radius
     return Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY])
 
 
-def bevelled(sides: Sequence[float], color: str, edges: Sequence[str], depth: float) -> Drawing:
-    """Return a slab whose `edges` have one colour above and to the left, and another opposite."""
+@lru_cache(maxsize=256)
+def bevelled(sides: tuple[int, ...], color: str, depth: float, sunken: bool = False) -> Drawing:
+    """Return a slab that is lit from above and the left."""
     left, top, right, bottom = sides
-    inner = (left + depth, top + depth, right - depth, bottom - depth)
-    lit = [(left, bottom), (left, top), (right, top), (inner[2], inner[1]), (inner[0], inner[3])]
-    return rectangle(sides, edges[1]), polygon(lit, edges[0]), rectangle(inner, color)
+    outer = np.array([(left, bottom), (left, top), (right, top)])
+    inner = outer + np.multiply([(1, -1), (1, 1), (-1, 1)], depth)
+    upper = np.vstack([outer, inner[::-1]])
+    lower = (left + right, top + bottom) - upper  # the same edges, turned half around
+    lit, shaded = (lower, upper) if sunken else (upper, lower)
+    return rectangle(sides, color), polygon(lit, LIGHT), polygon(shaded, SHADE)
+
+
+PlacedPicture = Picture

@@ -68,12 +68,15 @@ def text(
     """
     if not isinstance(words, str):
         raise TypeError(f"text() needs a string, not {words!r:.40}: put str() around it")
-    if not words:
-        return Shape(Path(np.empty((0, 2))), color)
     width = measure(words, bold)
-    if fit is not None and width * size > fit:
+    if fit is not None and width and width * size > fit:
         size = max(fit, 0) / width
-    points, codes, pen = [], [], -align * width
+    return Shape(_outline(words, bold, size, x - align * width * size, y), color)
+
+
+@lru_cache(maxsize=4096)
+def _outline(words: str, bold: bool, size: float, left: float, y: float) -> Path:
+    points, codes, pen = [np.empty((0, 2))], [np.empty(0)], 0.0
     for letter in words:
         outline, letter_codes, advance = _letter(letter, bold)
         points.append(np.add(outline, (pen, 0)))
@@ -82,7 +85,7 @@ def text(
     baseline = y + size * CAP_HEIGHT / 2
     if size > 6:  # in pixels, where a baseline on the grid is sharper
         baseline = round(baseline)
-    return Shape(Path(np.concatenate(points) * size + (x, baseline), np.concatenate(codes)), color)
+    return Path(np.concatenate(points) * size + (left, baseline), np.concatenate(codes))
 
 
 def paragraph(words: str, color: str, size: float, width: float, height: float) -> Drawing:

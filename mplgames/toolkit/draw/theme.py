@@ -106,11 +106,6 @@ def mix(color: str, other: str, share: float) -> str:
     return to_hex(tuple(np.multiply(to_rgb(color), 1 - share) + np.multiply(to_rgb(other), share)))
 
 
-def bevel_edges(color: str) -> tuple[str, str]:
-    """Return the colours of the lit and the shaded edges of a slab."""
-    return mix(color, "white", 0.9), mix(color, "black", 0.38)
-
-
 def faded(color: str, alpha: float) -> str:
     """Return a see-through colour."""
     return to_hex((color, alpha), keep_alpha=True)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import CellGeometry
-from .shapes import Drawing, Picture, bevelled, lines, polygon, rectangle, transformed
-from .theme import bevel_edges, faded, ink_on, mix
+from .shapes import LIGHT, SHADE, Drawing, bevelled, lines, polygon, rectangle, transformed
+from .theme import faded, ink_on, mix
 
 
 class Look(NamedTuple):
@@ -94,14 +94,13 @@ class TileGeometry(NamedTuple):
         if not (look.raised and self.cut.bevel and self.width > 7):
             return self.outline(look.color)
         depth = max(round(self.width**0.5 / 2), 1)
-        light, dark = bevel_edges(look.color)
         if self.hexagonal:
-            lit = polygon(self._hexagon(self.gap / 2)[2:], light)
+            lit = polygon(self._hexagon(self.gap / 2)[2:], LIGHT)
             top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
-            return (*self.outline(dark), lit, *self.outline(top, depth))
+            return (*self.outline(look.color), *self.outline(SHADE), lit, *self.outline(top, depth))
         shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
         sides = (0, 0, self.width, self.height) if shared else self.sides
-        return bevelled(sides, look.color, (light, dark), depth)
+        return bevelled(sides, look.color, depth)
 
     def glyph(self, glyph: Drawing) -> Drawing:
         """Return a tile's glyph, in place."""
@@ -127,21 +126,21 @@ class TileGeometry(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Picture:
-    """Return the picture of a tile, with its origin at the corner of its cell's box."""
-    return Picture((*(tiling.face(look) if face else ()), *tiling.glyph(look.glyph)))
+def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Drawing:
+    """Return a tile, with its origin at the corner of its cell's box."""
+    return *(tiling.face(look) if face else ()), *tiling.glyph(look.glyph)
 
 
 @lru_cache(maxsize=64)
-def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Picture:
+def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Drawing:
     """Return a tinted outline that highlights a cell. Its lining shows it on any colour.
 
     An `inner` one is bare, and fits inside another.
     """
     color, width = outline.color, max(round(tiling.width**0.5 / 2), 1)
     if inner:
-        return Picture(tiling.outline(color, width + 2, 2))
+        return tiling.outline(color, width + 2, 2)
     lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
     line = (*lining, *tiling.outline(color, width / 2, width))
     tint, glyph = tiling.outline(faded(color, 0.16)), tiling.glyph(outline.glyph)
-    return Picture((*tint, *(tiling.corners(color, width) if outline.dashed else line), *glyph))
+    return *tint, *(tiling.corners(color, width) if outline.dashed else line), *glyph

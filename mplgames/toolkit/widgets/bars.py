@@ -1,28 +1,18 @@
 """The bars around a board: the toolbar, the status bar and the footer.
 
-Lengths here are pixels at 100 dpi, and `unit` turns them into real pixels. The pieces are cached,
-so that what has not changed is the very same picture, and is not painted again.
+Lengths here are pixels at 100 dpi, and `unit` turns them into real pixels.
 """
 
 from functools import lru_cache
 
-from ..draw.shapes import (
-    Box,
-    Drawing,
-    Picture,
-    PlacedPicture,
-    circle,
-    place,
-    rectangle,
-    transformed,
-)
+from ..draw.shapes import Box, Drawing, Picture, circle, place, rectangle, transformed
 from ..draw.text import paragraph, text
 from ..draw.theme import Theme, ink_on, mix
-from .buttons import ButtonState, DrawnWidgets, button_face, button_width, draw_button, draw_grid
+from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid, takes_state
 from .layout import FINGER, TOOL, BarBoxes
 from .values import Button, Message, Readout, Slider
 
-NEW_GAME = Button("new_game")
+NEW_GAME = Button("new_game", icon="restart")
 SLIDER = Button("scrub")
 #: How far around its track a slider can be grabbed.
 SLIDER_GRIP = 8
@@ -38,21 +28,17 @@ def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: 
     return max(toolbar_width, status_width)
 
 
+@takes_state
 @lru_cache(maxsize=128)
 def toolbar(
-    theme: Theme,
-    frame: BarBoxes,
-    menu: Button,
-    tools: tuple[Button, ...],
-    slider: Slider | None,
-    state: ButtonState | None,
+    theme: Theme, frame: BarBoxes, menu: Button, tools: tuple[Button, ...], slider: Slider | None
 ) -> DrawnWidgets:
     """Return the menu button on the left, the tools on the right, and any slider between."""
     unit, (left, top, right, bottom) = frame.unit, frame.toolbar
     parts = []
     for tool in reversed(tools):
         box = Box(right - button_width(tool, bottom - top, unit), top, right, bottom)
-        parts.append(draw_button(theme, unit, box, tool, state, flat=True))
+        parts.append(draw_button(theme, unit, box, tool, flat=True))
         right = box.left - round(2 * unit)
     if left + button_width(menu, bottom - top, unit) > right + 4 * unit:  # as on a phone
         menu = menu._replace(label="")
@@ -60,28 +46,24 @@ def toolbar(
     if slider:
         track = Box(box.right + round(12 * unit), top, right - round(12 * unit), bottom)
         parts.append(_slider(theme, unit, track, slider))
-    return DrawnWidgets.of(draw_button(theme, unit, box, menu, state, flat=True), *parts)
+    return DrawnWidgets.of(draw_button(theme, unit, box, menu, flat=True), *parts)
 
 
+@takes_state
 def status_bar(
-    theme: Theme,
-    frame: BarBoxes,
-    readouts: tuple[Readout, ...],
-    face: Drawing,
-    state: ButtonState | None,
+    theme: Theme, frame: BarBoxes, readouts: tuple[Readout, ...], face: Drawing
 ) -> DrawnWidgets:
     """Return the button for a new game, with half of the counters on each side."""
-    down = state.down if state and state.button == NEW_GAME else None
     counters = (_readout(theme, frame, each, i, len(readouts)) for i, each in enumerate(readouts))
-    return DrawnWidgets.of(_face_button(theme, frame, face, down), *counters)
+    return DrawnWidgets.of(_face_button(theme, frame, face), *counters)
 
 
 @lru_cache(maxsize=128)
-def _face_button(theme: Theme, frame: BarBoxes, face: Drawing, down: bool | None) -> DrawnWidgets:
+def _face_button(theme: Theme, frame: BarBoxes, face: Drawing) -> DrawnWidgets:
     side, header = frame.header.height, frame.header
     left = header.left + (header.width - side) // 2
     box = Box(left, header.top, left + side, header.bottom)
-    back = button_face(theme, frame.unit, box, theme.panel if theme.bevel else theme.readout, down)
+    back = button_face(theme, frame.unit, box, theme.panel if theme.bevel else theme.readout)
     glyph = transformed(face, side * 0.76, side / 2, side / 2)
     return DrawnWidgets.at(box, (*back, *glyph), NEW_GAME)
 
@@ -93,39 +75,32 @@ def _readout(theme: Theme, frame: BarBoxes, shown: Readout, index: int, count: i
     width = min(round(_READOUT * unit), (header.width - height) // 2 // per_side - gap)
     step = width + gap
     left = header.left + index * step if on_left else header.right + gap - (count - index) * step
+    plate = rectangle((0, 0, width, height), theme.readout, 0 if theme.bevel else 8 * unit)
+    color = mix(theme.readout, theme.readout_text, 0.9 if theme.bevel else 0.7)
+    caption = text(shown.caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)
     value = text(shown.value, theme.readout_text, 19 * unit, 0, 29 * unit, fit=width - 12 * unit)
     pictures = [
-        place(_plate(theme, unit, width, height, shown.caption), left, header.top),
-        place(Picture([value]), left + width / 2, header.top),
+        place([plate, caption], left, header.top),
+        place([value], left + width / 2, header.top),
     ]
     if shown.note and count <= 2:  # more counters leave no room beside them
         x, align = (left + width + 8 * unit, 0) if on_left else (left - 8 * unit, 1)
         note = text(shown.note, theme.good, 15 * unit, align=align, fit=58 * unit)
-        pictures.append(place(Picture([note]), x, header.top + height / 2))
+        pictures.append(place([note], x, header.top + height / 2))
     return DrawnWidgets(tuple(pictures))
 
 
-@lru_cache(maxsize=32)
-def _plate(theme: Theme, unit: float, width: int, height: int, caption: str) -> Picture:
-    plate = rectangle((0, 0, width, height), theme.readout, 0 if theme.bevel else 8 * unit)
-    color = mix(theme.readout, theme.readout_text, 0.9 if theme.bevel else 0.7)
-    return Picture([plate, text(caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)])
-
-
+@takes_state
 @lru_cache(maxsize=64)
 def footer(
-    theme: Theme,
-    frame: BarBoxes,
-    message: Message,
-    controls: tuple[Button, ...],
-    state: ButtonState | None,
+    theme: Theme, frame: BarBoxes, message: Message, controls: tuple[Button, ...]
 ) -> DrawnWidgets:
     """Return buttons on the left, and beside them a message above its legend."""
     unit, (left, top, right, bottom) = frame.unit, frame.footer
     side, parts = max(round(40 * unit), frame.toolbar.height), []
     for control in controls:
         y, width = (top + bottom - side) // 2, button_width(control, side, unit)
-        parts.append(draw_button(theme, unit, Box(left, y, left + width, y + side), control, state))
+        parts.append(draw_button(theme, unit, Box(left, y, left + width, y + side), control))
         left += width + round(5 * unit)
     if controls:
         left += round(6 * unit)
@@ -134,24 +109,17 @@ def footer(
         keys = legend(unit, (left + right) // 2, bottom, right - left, message.legend)
         parts.append(DrawnWidgets(keys))
     if message.words and left < right and top < bottom:
-        words = _words(
-            message.words, getattr(theme, message.tone), unit, right - left, bottom - top
-        )
-        parts.append(DrawnWidgets((place(words, left, top),)))
+        box, color = Box(left, top, right, bottom), getattr(theme, message.tone)
+        words = paragraph(message.words, color, 12.5 * unit, box.width, box.height)
+        parts.append(DrawnWidgets.at(box, words))
     return DrawnWidgets.of(*parts)
 
 
-@lru_cache(maxsize=64)
-def _words(words: str, color: str, unit: float, width: int, height: int) -> Picture:
-    return Picture(paragraph(words, color, 12.5 * unit, width, height))
-
-
+@takes_state
 @lru_cache(maxsize=32)
-def keypad(
-    theme: Theme, frame: BarBoxes, keys: tuple[Button, ...], state: ButtonState | None
-) -> DrawnWidgets:
+def keypad(theme: Theme, frame: BarBoxes, keys: tuple[Button, ...]) -> DrawnWidgets:
     """Return the keys under the board, for which `Needs.keys` made room."""
-    return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows, state)
+    return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows)
 
 
 def click_to_play(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
@@ -160,36 +128,31 @@ def click_to_play(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
     across, down = round(62 * unit), round(17 * unit)
     box = Box(x - across, y - down, x + across, y + down)
     badge = Button("", label="Click to play", lit=True)
-    return DrawnWidgets(draw_button(theme, unit, box, badge, None).pictures)
+    return DrawnWidgets(draw_button(theme, unit, box, badge).pictures)
 
 
 def legend(
     unit: float, x: int, top: float, room: float, keys: tuple[tuple[str, str], ...]
-) -> tuple[PlacedPicture, ...]:
+) -> tuple[Picture, ...]:
     """Return a row of colours with their meanings, centred on `x`."""
     step = min(54 * unit, room / max(len(keys), 1))
-    return tuple(
-        place(_legend_key(unit, round(step - 4 * unit), *key), x + (i - len(keys) / 2) * step, top)
-        for i, key in enumerate(keys)
-    )
-
-
-@lru_cache(maxsize=64)
-def _legend_key(unit: float, width: int, color: str, label: str) -> Picture:
-    words = text(label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit)
-    return Picture([rectangle((0, 0, width, 20 * unit), color, 4 * unit), words])
+    width, pictures = round(step - 4 * unit), []
+    for index, (color, label) in enumerate(keys):
+        swatch = rectangle((0, 0, width, 20 * unit), color, 4 * unit)
+        words = text(label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit)
+        pictures.append(place([swatch, words], x + (index - len(keys) / 2) * step, top))
+    return tuple(pictures)
 
 
 def _slider(theme: Theme, unit: float, track: Box, slider: Slider) -> DrawnWidgets:
     x, y, half = track.width * slider.share, track.height / 2, 2.5 * unit
     marks = (track.width * share for share in slider.marks)
+    groove = mix(theme.background, theme.text, 0.2)
     shapes = [
-        rectangle(
-            (0, y - half, track.width, y + half), mix(theme.background, theme.text, 0.2), half
-        ),
+        rectangle((0, y - half, track.width, y + half), groove, half),
         rectangle((0, y - half, x, y + half), theme.accent, half),
         circle(x, y, 7 * unit, theme.accent),
         *(rectangle((m - unit, y - 9 * unit, m + unit, y + 9 * unit), theme.danger) for m in marks),
     ]
     grip = track.grown(round(SLIDER_GRIP * unit))
-    return DrawnWidgets((place(Picture(shapes), track.left, track.top),), ((grip, SLIDER),))
+    return DrawnWidgets((place(shapes, track.left, track.top),), ((grip, SLIDER),))

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..draw.shapes import Box, Drawing, Picture, PlacedPicture, Shape, bevelled, place, rectangle
+from ..draw.shapes import Box, Drawing, Picture, Shape, bevelled, place, rectangle
 from ..draw.text import measure, text
-from ..draw.theme import Theme, bevel_edges, ink_on, mix
+from ..draw.theme import Theme, faded, ink_on, mix
 from .icons import icon
 from .values import Button
 
@@ -25,7 +25,7 @@ class ButtonState(NamedTuple):
 class DrawnWidgets(NamedTuple):
     """Pictures to paint, and the buttons among them."""
 
-    pictures: tuple[PlacedPicture, ...] = ()
+    pictures: tuple[Picture, ...] = ()
     buttons: tuple[tuple[Box, Button], ...] = ()
 
     @classmethod
@@ -37,12 +37,20 @@ class DrawnWidgets(NamedTuple):
     @classmethod
     def at(cls, box: Box, shapes: Iterable[Shape], button: Button | None = None) -> "DrawnWidgets":
         """Return shapes drawn from the top left corner of a box, which may be a button."""
-        picture = place(Picture(shapes), box.left, box.top)
-        return cls((picture,), ((box, button),) if button else ())
+        return cls((place(shapes, box.left, box.top),), ((box, button),) if button else ())
 
     def button_at(self, x: int, y: int) -> tuple[Box, Button] | None:
         """Return the topmost button at a pixel, with its box."""
         return next((spot for spot in reversed(self.buttons) if spot[0].holds(x, y)), None)
+
+    def under_mouse(self, theme: Theme, unit: float, state: ButtonState | None) -> "DrawnWidgets":
+        """Return these with a tint on the button under the mouse, unless that is blank."""
+        if not (state and state.button.enabled and (state.button.icon or state.button.label)):
+            return self
+        tint = faded(theme.text, 0.18 if state.down else 0.08)
+        boxes = (box for box, button in self.buttons if button == state.button)
+        faces = (self.at(box, button_face(theme, unit, box, tint, state.down)) for box in boxes)
+        return self.of(self, *faces)
 
 
 def button_width(button: Button, height: int, unit: float = 1) -> int:
@@ -57,12 +65,7 @@ def keypad_rows(keys: int, width: float) -> int:
 
 
 def draw_grid(
-    theme: Theme,
-    unit: float,
-    box: Box,
-    buttons: tuple[Button, ...],
-    rows: int,
-    state: ButtonState | None,
+    theme: Theme, unit: float, box: Box, buttons: tuple[Button, ...], rows: int
 ) -> DrawnWidgets:
     """Return buttons of one size that fill a box, row by row."""
     cols, gap, parts = ceil(len(buttons) / max(rows, 1)), round(6 * unit), []
@@ -70,28 +73,15 @@ def draw_grid(
         row, col = divmod(index, cols)
         left, right = (box.left + (box.width + gap) * n // cols for n in (col, col + 1))
         top, bottom = (box.top + (box.height + gap) * n // rows for n in (row, row + 1))
-        spot = Box(left, top, right - gap, bottom - gap)
-        parts.append(draw_button(theme, unit, spot, button, state))
+        parts.append(draw_button(theme, unit, Box(left, top, right - gap, bottom - gap), button))
     return DrawnWidgets.of(*parts)
 
 
+@lru_cache(maxsize=512)
 def draw_button(
-    theme: Theme,
-    unit: float,
-    box: Box,
-    button: Button,
-    state: ButtonState | None,
-    flat: bool = False,
+    theme: Theme, unit: float, box: Box, button: Button, flat: bool = False
 ) -> DrawnWidgets:
     """Return a button in its box. A `flat` one has no face until the mouse is on it."""
-    down = state.down if state and state.button == button and button.enabled else None
-    return _draw_button(theme, unit, box, button, down, flat)
-
-
-@lru_cache(maxsize=512)
-def _draw_button(
-    theme: Theme, unit: float, box: Box, button: Button, down: bool | None, flat: bool
-) -> DrawnWidgets:
     if button.lit:
         color, ink = theme.accent, ink_on(theme.accent)
     elif theme.bevel:
@@ -99,7 +89,7 @@ def _draw_button(
     else:
         color, ink = theme.background if flat else theme.readout, theme.text
     ink = ink if button.enabled else mix(color, ink, 0.28)
-    shapes = [*button_face(theme, unit, box, color, down)]
+    shapes = [*button_face(theme, unit, box, color)]
     middle, size = box.height / 2, 19 * unit
     if button.icon:
         x = middle if button.label else box.width / 2
@@ -111,12 +101,23 @@ def _draw_button(
     return DrawnWidgets.at(box, shapes, button)
 
 
-def button_face(theme: Theme, unit: float, box: Box, color: str, down: bool | None) -> Drawing:
-    """Return a button's background. `down` is False under the mouse and None away from it."""
+def button_face(theme: Theme, unit: float, box: Box, color: str, down: bool = False) -> Drawing:
+    """Return a button's background."""
     sides = (0, 0, box.width, box.height)
-    if down is not None:
-        color = mix(color, theme.text, 0.18 if down else 0.08)
-    if not theme.bevel:
-        return (rectangle(sides, color, 8 * unit),)
-    edges = bevel_edges(color)[:: -1 if down else 1]
-    return bevelled(sides, color, edges, max(round(2 * unit), 1))
+    if theme.bevel:
+        return bevelled(sides, color, max(round(2 * unit), 1), sunken=down)
+    return (rectangle(sides, color, 8 * unit),)
+
+
+def takes_state(draw: Any) -> Any:
+    """Let a function that draws widgets be given the mouse's state as well."""
+
+    def with_state(theme: Theme, frame: Any, *args: Any) -> Any:
+        count = getattr(draw, "__wrapped__", draw).__code__.co_argcount - 2
+        if len(args) == count:
+            return draw(theme, frame, *args)
+        rest = list(args)
+        state = rest.pop(-2 if isinstance(args[-1], Box) else -1)
+        return draw(theme, frame, *rest).under_mouse(theme, getattr(frame, "unit", frame), state)
+
+    return with_state

@@ -4,8 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.grid import Cell
-from ..draw.camera import COMFORTABLE, Camera, fitting_size, is_zoomable
-from ..draw.geometry import CellGeometry, extent
+from ..draw.geometry import COMFORTABLE, Camera, CellGeometry, extent, fitting_size, is_zoomable
 from ..draw.shapes import Box
 from .buttons import keypad_rows
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ...core.validation import one_of
 from ..draw.geometry import CellGeometry
-from ..draw.shapes import Box, Picture, PlacedPicture, bevelled, place, rectangle
+from ..draw.shapes import Box, Picture, bevelled, place, rectangle
 from ..draw.text import LINE_HEIGHT, measure, text
-from ..draw.theme import Theme, bevel_edges, mix
+from ..draw.theme import Theme, mix
 from ..draw.tiles import TileGeometry
 
 SIDES = ("left", "top", "right", "bottom")
@@ -57,14 +57,14 @@ def margins_for(labels: EdgeLabels) -> Box:
 @lru_cache(maxsize=16)
 def tray_and_labels(
     theme: Theme, geometry: CellGeometry, tiling: TileGeometry, unit: float, labels: EdgeLabels
-) -> tuple[PlacedPicture, ...]:
+) -> tuple[Picture, ...]:
     """Return what lies under and around the cells: their tray, scroll marks and edge labels."""
     view, whole = geometry.view, geometry.whole
     rim = max(round(4 * unit), min(tiling.gap // 2, round(7 * unit)))
-    sides = (-rim, -rim, view.width + rim, view.height + rim)
+    sides = Box(0, 0, view.width, view.height).grown(rim)
     if theme.bevel:
-        sunken = bevel_edges(theme.background)[::-1]
-        shapes = [*bevelled(sides, theme.tray, sunken, round(4 * unit))]
+        well = bevelled(sides, theme.background, round(4 * unit), sunken=True)
+        shapes = [*well, rectangle(sides.grown(-round(4 * unit)), theme.tray)]
     else:
         radius = min(rim + tiling.width * tiling.cut.rounding, 3 * rim)
         shapes = [rectangle(sides, theme.tray, radius)]
@@ -74,34 +74,27 @@ def tray_and_labels(
 
     if view.width < whole.width:
         low, high = thumb(view.left - whole.left, view.width, whole.width)
-        shapes.append(rectangle((low, view.height + 1, high, sides[3]), theme.accent, rim))
+        shapes.append(rectangle((low, view.height + 1, high, sides.bottom), theme.accent, rim))
     if view.height < whole.height:
         low, high = thumb(view.top - whole.top, view.height, whole.height)
-        shapes.append(rectangle((view.width + 1, low, sides[2], high), theme.accent, rim))
-    tray = place(Picture(shapes), view.left, view.top)
+        shapes.append(rectangle((view.width + 1, low, sides.right, high), theme.accent, rim))
+    tray = place(shapes, view.left, view.top)
     return (tray, *_labels(theme, geometry, unit, view.grown(rim), labels))
 
 
 def borders(
     theme: Theme, geometry: CellGeometry, lines: Mapping[str, Iterable[int]]
-) -> tuple[PlacedPicture, ...]:
+) -> tuple[Picture, ...]:
     """Return heavy lines above some "rows" and to the left of some "cols"."""
-    given = {one_of("border", key, ("rows", "cols")): tuple(map(int, lines[key])) for key in lines}
-    return _borders(theme, geometry, given.get("rows", ()), given.get("cols", ()))
-
-
-@lru_cache(maxsize=16)
-def _borders(
-    theme: Theme, geometry: CellGeometry, rows: tuple[int, ...], cols: tuple[int, ...]
-) -> tuple[PlacedPicture, ...]:
+    given = {one_of("border", key, ("rows", "cols")): map(int, lines[key]) for key in lines}
     view, width = geometry.view, max(round(geometry.size / 13), 2)
     color = mix(theme.muted, theme.text, 0.4)
-    ys = (geometry.top + row * geometry.pitch - width // 2 for row in rows)
-    xs = (geometry.left + col * geometry.size - width // 2 for col in cols)
+    ys = (geometry.top + row * geometry.pitch - width // 2 for row in given.get("rows", ()))
+    xs = (geometry.left + col * geometry.size - width // 2 for col in given.get("cols", ()))
     boxes = [Box(view.left, y, view.right, y + width) & view for y in ys]
     boxes += [Box(x, view.top, x + width, view.bottom) & view for x in xs]
     return tuple(
-        place(Picture([rectangle((0, 0, box.width, box.height), color)]), box.left, box.top)
+        place([rectangle((0, 0, box.width, box.height), color)], box.left, box.top)
         for box in boxes
         if not box.empty
     )
@@ -109,7 +102,7 @@ def _borders(
 
 def _labels(
     theme: Theme, geometry: CellGeometry, unit: float, tray: Box, labels: EdgeLabels
-) -> Iterator[PlacedPicture]:
+) -> Iterator[Picture]:
     view = geometry.view
     widest_number = measure(str(max(geometry.shape) - 1)) * NUMBER_FONT * unit * 1.15
     every = next((n for n in (1, 2, 5, 10, 20, 50) if n * geometry.pitch >= widest_number), 100)
@@ -135,7 +128,7 @@ def _labels(
                     for line, word in enumerate(texts[index].split()[::outwards])
                 ]
             if in_view:
-                yield place(Picture(shapes), x, y)
+                yield place(shapes, x, y)
 
 
 def _spaced(words: str) -> str:

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..draw.shapes import Box, Picture, PlacedPicture, Shape, circle, lines, place, rectangle
+from ..draw.shapes import Box, Drawing, circle, lines, rectangle
 from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, faded, mix
-from .buttons import ButtonState, DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
+from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows, takes_state
 from .icons import icon
 from .values import Button, Field, Panel
 
@@ -20,15 +20,9 @@ TIGHTEST = 0.74
 DISMISS = Button("dismiss")
 
 
+@takes_state
 @lru_cache(maxsize=32)
-def draw_panel(
-    theme: Theme,
-    unit: float,
-    area: Box,
-    panel: Panel,
-    state: ButtonState | None,
-    screen: Box,
-) -> DrawnWidgets:
+def draw_panel(theme: Theme, unit: float, area: Box, panel: Panel, screen: Box) -> DrawnWidgets:
     """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen."""
     width, first_column = _widths(panel)
     key_rows = keypad_rows(len(panel.keypad), width - 2 * PAD)
@@ -49,17 +43,19 @@ def draw_panel(
 
     # A click closes a panel, unless it asks a question. A near miss must not throw away fields.
     card, closes = box(0, 0, width, height), not (panel.on_board and len(panel.buttons) > 1)
-    backdrop = (
-        (area, DISMISS._replace(enabled=closes)),
-        (card, DISMISS._replace(enabled=closes and not panel.fields)),
-    )
-    table = _card(theme, unit, area, card, panel.title, panel.rows, first_column, ROW * spacing)
-    parts, y = [DrawnWidgets(table, backdrop)], PAD + TITLE + ROW * spacing * len(panel.rows)
+    on_card = DISMISS._replace(enabled=closes and not panel.fields)
+    veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
+    table = _table(theme, unit, panel, card.width, first_column, ROW * spacing)
+    parts = [
+        DrawnWidgets.at(area, [veil], DISMISS._replace(enabled=closes)),
+        DrawnWidgets.at(card, _card(theme, unit, card) + table, on_card),
+    ]
+    y = PAD + TITLE + ROW * spacing * len(panel.rows)
     if panel.chart:
         parts.append(_chart(theme, unit, box(PAD, y + 6, inner, CHART - 14), panel.chart))
         y += CHART
     for index, field in enumerate(panel.fields):
-        parts.append(_field(theme, unit, box(PAD, y + 2, inner, item - 4), field, index, state))
+        parts.append(_field(theme, unit, box(PAD, y + 2, inner, item - 4), field, index))
         y += item
     if panel.fields:
         spot = box(PAD, y + 4, inner, ERROR)
@@ -67,13 +63,12 @@ def draw_panel(
         parts.append(DrawnWidgets.at(spot, error))
         y += ERROR
     keys = box(PAD, y + 6, inner, (BUTTON + 6) * key_rows - 6)
-    parts.append(draw_grid(theme, unit, keys, panel.keypad, key_rows, state))
+    parts.append(draw_grid(theme, unit, keys, panel.keypad, key_rows))
     y += (BUTTON + 6) * key_rows
     for button, key in panel.menu:
-        down = state.down if state and state.button == button else None
-        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, item), button, key, down))
+        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, item), button, key))
         y += item
-    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, BUTTON), panel.buttons, 1, state))
+    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, BUTTON), panel.buttons, 1))
     return DrawnWidgets.of(*parts)
 
 
@@ -106,61 +101,43 @@ def _widths(panel: Panel) -> tuple[float, float]:
     return max(widths) + 2 * PAD, first
 
 
-@lru_cache(maxsize=16)
-def _card(
-    theme: Theme,
-    unit: float,
-    area: Box,
-    box: Box,
-    title: str,
-    rows: tuple[tuple[str, str], ...],
-    first_column: float,
-    row_height: float,
-) -> tuple[PlacedPicture, ...]:
-    veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
-    sides, middle = (0, 0, box.width, box.height), box.width / 2
-    shapes: list[Shape] = []
+def _card(theme: Theme, unit: float, box: Box) -> Drawing:
+    """Return a panel's background: a slab, or a card with a soft shadow."""
     if theme.bevel:
-        shapes += button_face(theme, unit, box, theme.panel, None)
-    else:
-        for spread in (6 * unit, 3 * unit, unit):
-            shadow = (-spread, -spread / 2, box.width + spread, box.height + spread * 1.5)
-            shapes.append(rectangle(shadow, faded("black", 0.045), 12 * unit + spread))
-        shapes.append(rectangle(sides, theme.panel, 12 * unit))
-    shapes.append(text(title, theme.text, 19 * unit, middle, (PAD + 12) * unit))
+        return button_face(theme, unit, box, theme.panel)
+    shadows = []
+    for spread in (6 * unit, 3 * unit, unit):
+        sides = (-spread, -spread / 2, box.width + spread, box.height + spread * 1.5)
+        shadows.append(rectangle(sides, faded("black", 0.045), 12 * unit + spread))
+    return *shadows, rectangle((0, 0, box.width, box.height), theme.panel, 12 * unit)
+
+
+def _table(
+    theme: Theme, unit: float, panel: Panel, width: int, first_column: float, row_height: float
+) -> Drawing:
+    """Return a panel's title and its rows of text."""
+    shapes = [text(panel.title, theme.text, 19 * unit, width / 2, (PAD + 12) * unit)]
     split, size = (PAD + first_column) * unit, FONT * unit
-    for i, (left, right) in enumerate(rows):
+    for i, (left, right) in enumerate(panel.rows):
         y = (PAD + TITLE + row_height * (i + 0.5)) * unit
         if right:
             shapes.append(text(left, theme.accent, size, split, y, align=1))
             shapes.append(text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False))
         else:
-            shapes.append(text(left, theme.muted, size, middle, y, bold=False))
-    return place(Picture([veil]), area.left, area.top), place(Picture(shapes), box.left, box.top)
+            shapes.append(text(left, theme.muted, size, width / 2, y, bold=False))
+    return tuple(shapes)
 
 
-@lru_cache(maxsize=128)
-def _item(
-    theme: Theme, unit: float, box: Box, button: Button, key: str, down: bool | None
-) -> DrawnWidgets:
-    y = box.height / 2
-    ink = theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
-    shapes: list[Shape] = []
-    if button.enabled and down is not None:
-        shapes += button_face(theme, unit, box, theme.panel, down)
-    if button.lit:
-        shapes += icon("tick", theme.accent, 16 * unit, 16 * unit, y)
-    shapes += [
-        text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False),
-        text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False),
-    ]
-    return DrawnWidgets.at(box, shapes, button)
+def _item(theme: Theme, unit: float, box: Box, button: Button, key: str) -> DrawnWidgets:
+    """Return a row of a menu: a tick if it is on, its label and its key."""
+    y, ink = box.height / 2, theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
+    tick = icon("tick", theme.accent, 16 * unit, 16 * unit, y) if button.lit else ()
+    label = text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False)
+    shortcut = text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False)
+    return DrawnWidgets.at(box, (*tick, label, shortcut), button)
 
 
-@lru_cache(maxsize=64)
-def _field(
-    theme: Theme, unit: float, box: Box, field: Field, index: int, state: ButtonState | None
-) -> DrawnWidgets:
+def _field(theme: Theme, unit: float, box: Box, field: Field, index: int) -> DrawnWidgets:
     """Return a setting's title, then its value between two buttons."""
     side, left = box.height, box.right - round(STEPPER * unit)
     value = Button("select_setting", (index,), label=field.value or " ", lit=field.selected)
@@ -170,13 +147,10 @@ def _field(
         box._replace(left=box.right - side): Button("step_setting", (index, 1), "+"),
     }
     title = text(field.title, theme.text, 13.5 * unit, 0, side / 2, align=0, bold=False)
-    return DrawnWidgets.of(
-        DrawnWidgets.at(box, [title]),
-        *(draw_button(theme, unit, spot, button, state) for spot, button in buttons.items()),
-    )
+    drawn = (draw_button(theme, unit, spot, button) for spot, button in buttons.items())
+    return DrawnWidgets.of(DrawnWidgets.at(box, [title]), *drawn)
 
 
-@lru_cache(maxsize=4)
 def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> DrawnWidgets:
     """Return values as a line from left to right, with the highest and lowest written beside it."""
     low, high, inset = min(values), max(values), 7 * unit

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from mplgames.toolkit import Button, Panel, Theme
-from mplgames.toolkit.draw.camera import Camera
+from mplgames.toolkit.draw.geometry import Camera
 from mplgames.toolkit.draw.shapes import Box
 from mplgames.toolkit.widgets import bars, panels
 from mplgames.toolkit.widgets.layout import Needs, lay_out, natural_size, size_within
@@ -38,7 +38,7 @@ def test_a_board_that_needs_large_cells_starts_zoomed_in():
 @pytest.mark.parametrize("width", [320, 390, 2000])
 def test_a_keypad_fits_a_finger_and_covers_nothing(width):
     layout, screen, _ = laid_out((9, 9), width=width, touch=True, keys=len(KEYS))
-    boxes, buttons = zip(*bars.keypad(Theme(), layout.frame, KEYS, None).buttons, strict=True)
+    boxes, buttons = zip(*bars.keypad(Theme(), layout.frame, KEYS).buttons, strict=True)
     assert buttons == KEYS
     assert min(min(box.width, box.height) for box in boxes) >= 36
     others = layout.geometry.view, layout.frame.footer
@@ -62,6 +62,6 @@ def test_a_panel_stays_legible_and_on_the_screen(shape, panel, monkeypatch):
     monkeypatch.setattr(panels, "text", lambda *a, **k: sizes.append(a[2]) or usual(*a, **k))
     layout, screen, _ = laid_out(shape)
     area = layout.geometry.view if panel.on_board else screen
-    drawn = panels.draw_panel(Theme(), layout.frame.unit, area, panel, None, screen)
+    drawn = panels.draw_panel(Theme(), layout.frame.unit, area, panel, screen)
     assert min(sizes) >= 11
     assert all(box & screen == box for box, _ in drawn.buttons)
