@@ -62,7 +62,7 @@ def board_from_argument(text: str, **options: Any) -> Board:
     """Return the board that ``--board`` names, by a file or by an ID."""
     if os.path.exists(os.path.expanduser(text)):
         return Board.read(text, **options)
-    if ids.SETTINGS.match(ids.bare(text)):
+    if ids.is_id(text):
         return Board.from_id(text, **options)
     raise ValueError(f"{text!r:.200} is neither a file nor a board ID")
 

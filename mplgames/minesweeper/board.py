@@ -4,6 +4,7 @@ Read `Board` as far as `Board.flood` to understand the game. The rest serves fig
 files.
 """
 
+from collections.abc import Set
 from itertools import product
 from typing import Any, Self
 
@@ -13,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.grid import Cell, Grid, Mask
 from ..core.rules import Move, Rules, action_for, default_property, is_number, move, read_only
 from ..core.storage.files import FilePath, naming
-from ..core.validation import cell_on, whole_number
-from . import answers, formats
+from ..core.validation import IllegalMoveError, cell_on, whole_number
+from .formats import boards, ids
+from .formats.text import unindented
 from .mine_placement import choose, from_hex, scatter, to_hex
 from .position import COVERED, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
@@ -52,6 +54,8 @@ class Board(Rules):
         Which cells are neighbours.
     start : (int, int) or None
         The first cell that was revealed.
+    has_usual_numbers : bool
+        Whether each number counts the mines around it, as the solver assumes.
 
     Notes
     -----
@@ -110,9 +114,8 @@ class Board(Rules):
         self._flags = np.zeros(self.shape, bool)
         self._questions = np.zeros(self.shape, bool)
         self._counts = read_only(np.zeros(self.shape, np.int8))
-        self._status, self.start, self._usual_numbers = "ready", None, True
-        # Running totals, so that a move on a huge board never has to sum an array.
-        self._flag_count = self._safe_left = 0
+        self._status, self.start, self.has_usual_numbers = "ready", None, True
+        self._safe_left = 0  # a running total, so that no move has to count a huge board
 
     @property
     def mines(self) -> Mask:
@@ -165,11 +168,9 @@ class Board(Rules):
         cell = cell_on(self.shape, row, col)
         if self.over or self._clicked[cell]:
             return False
-        had_flag, had_question = bool(self._flags[cell]), bool(self._questions[cell])
-        has_flag = not had_flag and not had_question
-        self._flags[cell] = has_flag
+        had_flag = self._flags[cell]
+        self._flags[cell] = not had_flag and not self._questions[cell]
         self._questions[cell] = had_flag and self.settings["question_marks"]
-        self._flag_count += has_flag - had_flag
         return True
 
     @move
@@ -205,7 +206,6 @@ class Board(Rules):
         elif self._safe_left == 0:
             self._status = "won"
             self._flags[:], self._questions[:] = self._mines, False
-            self._flag_count = self.mine_count
 
     # The steps of a reveal, which a subclass may replace
 
@@ -267,10 +267,15 @@ class Board(Rules):
         if self._overrides("count_neighbours"):
             if counts[~mines].min() < 0:
                 raise ValueError("count_neighbours must give numbers from 0 to 127")
-            self._usual_numbers = bool((counts == self.grid.count(mines))[~mines].all())
+            self.has_usual_numbers = bool((counts == self.grid.count(mines))[~mines].all())
         self._mines, self._counts = read_only(mines), read_only(counts)
-        self._safe_left = int(np.count_nonzero(~mines & ~self._clicked))
-        self._status = "playing"
+        self._status, self._safe_left = "playing", self.grid.size - self.mine_count
+
+    def _set_open(self, cells: Mask) -> None:
+        """Open exactly these cells of a covered board, with no flood."""
+        self._uncover(cells)
+        self._clicked |= cells
+        self._check_end(exploded=bool((cells & self._mines).any()))
 
     def _give_head_start(self, count: int) -> None:
         mines = choose(np.ones(self.shape, bool), self.mine_count, self.seed)
@@ -278,9 +283,8 @@ class Board(Rules):
         # Numbers first: they tell the player something, and need no flood around them.
         numbers, blanks = ~mines & (self._counts > 0), ~mines & (self._counts == 0)
         from_numbers = min(count, int(numbers.sum()))
-        self._clicked |= choose(numbers, from_numbers, self.seed, stream=1)
-        self._clicked |= choose(blanks, count - from_numbers, self.seed, stream=1)
-        self._safe_left -= count
+        self._uncover(choose(numbers, from_numbers, self.seed, stream=1))
+        self._uncover(choose(blanks, count - from_numbers, self.seed, stream=1))
 
     # What figures and records show
 
@@ -292,7 +296,7 @@ class Board(Rules):
     @property
     def mines_left(self) -> int:
         """Mines less flags, which is negative if there are too many flags."""
-        return self.mine_count - self._flag_count
+        return self.mine_count - int(np.count_nonzero(self._flags))
 
     @property
     def started(self) -> bool:
@@ -346,7 +350,7 @@ class Board(Rules):
             self._flags,
             grid=self.grid,
             first_click=self.settings["first_click"] if is_protected else "unprotected",
-            usual_numbers=self._usual_numbers,
+            usual_numbers=self.has_usual_numbers,
         )
 
     @default_property
@@ -368,7 +372,9 @@ class Board(Rules):
 
     def observation_after(self, previous: Position) -> Position:
         """Return the `position`, knowing which cells are `Position.newly_open`."""
-        return self.position.after(previous)
+        position = self.position
+        position._earlier_numbers = previous.numbers
+        return position
 
     def moves_for(self, answer: Any) -> list[Move]:
         """Turn an agent's answer into moves.
@@ -378,10 +384,16 @@ class Board(Rules):
         """
         if is_number(answer):
             answer = action_for(answer, self.actions)
-        is_cell = type(answer) is tuple and len(answer) == 2 and type(answer[0]) is int
-        if is_cell and not self._flags[cell := cell_on(self.shape, *answer)]:  # the usual case
-            return [("reveal", *cell)]
-        return answers.moves_for(answer, self._flags, self._questions)
+        to_flag, to_open = _cells_in(answer, self.shape)
+        moves: list[Move] = []
+        for cell in to_flag:
+            if not self._flags[cell] and cell not in to_open:
+                moves += [("flag", *cell)] * (2 if self._questions[cell] else 1)
+        for cell in to_open:
+            if self._flags[cell]:
+                moves.append(("flag", *cell))
+            moves.append(("reveal", *cell))
+        return moves
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return the safe cells opened as the score, since Minesweeper has no points."""
@@ -430,38 +442,46 @@ class Board(Rules):
         ``*`` is a covered mine and ``.`` a covered safe cell. A digit is an open cell, ``F`` a
         flagged mine, ``X`` a wrong flag and ``!`` a mine that went off. Spaces are not cells.
         """
-        return cls._from_layout(formats.layout_from_text(formats.unindented(picture)), options)
+        return cls._from_picture(unindented(picture), **options)
+
+    @classmethod
+    def _from_picture(cls, picture: str, **options: Any) -> Self:
+        mines, symbols, kind = boards.read_picture(picture)
+        board = cls.from_mines(mines, **{"grid": kind} | options)
+        clicked, board._flags = boards.read_marks(symbols, board.counts)
+        board._set_open(clicked)
+        return board
 
     @classmethod
     def from_id(cls, text: str, **options: Any) -> Self:
         """Return the board of an `id` or a Tatham game ID, with its start cell open."""
-        return cls._from_layout(formats.layout_from_id(text), options)
+        mines, grid, start = ids.read(text)
+        board = cls.from_mines(mines, **{"grid": grid.kind, "wrap": grid.wrap} | options)
+        if board.grid != grid:
+            raise ValueError(f"this ID is of a {grid.label or 'plain'} board: drop grid and wrap")
+        if start:
+            board.reveal(*start)
+        return board
 
     @classmethod
     def read(cls, path: FilePath, **options: Any) -> Self:
         """Read a board from an MBF, MBF hex or text file."""
         with naming(path):
-            return cls._from_layout(formats.read_layout(path), options)
-
-    @classmethod
-    def _from_layout(cls, layout: formats.MineLayout, options: dict[str, Any]) -> Self:
-        board = cls.from_mines(layout.mines, **layout.settings(options))
-        if marks := layout.marks(board.counts):
-            board.set_state(board.get_state() | {name: to_hex(marks[name]) for name in marks})
-        if layout.start:
-            board.reveal(*layout.start)
-        return board
+            content = boards.read(path)
+            if not isinstance(content, str):
+                return cls.from_mines(content, **options)
+            return (cls.from_id if ids.is_id(content) else cls._from_picture)(content, **options)
 
     def write(self, path: FilePath) -> None:
         """Write the mines to a file, in the format that its suffix names."""
         self._need_mines("be written")
-        formats.write_mines(path, self.mines, self.grid)
+        boards.write(path, self.mines, self.grid)
 
     @property
     def id(self) -> str:
         """One line that gives anyone this board and its start cell, through `from_id`."""
         self._need_mines("have an id")
-        return formats.ids.board_id(self.mines, self.grid, self.start)
+        return ids.write(self.mines, self.grid, self.start)
 
     def _need_mines(self, purpose: str) -> None:
         if self._status == "ready":
@@ -469,7 +489,7 @@ class Board(Rules):
 
     _unchanging = frozenset({"grid", "_mines", "_counts"})
     _restored = _unchanging | {"_clicked", "_flags", "_questions", "_status", "start"}
-    _restored |= {"mine_count", "_flag_count", "_safe_left", "_usual_numbers"}
+    _restored |= {"mine_count", "_safe_left", "has_usual_numbers"}
 
     def get_state(self) -> dict[str, Any]:
         """Return the mines and the marks on the board, as JSON values."""
@@ -493,11 +513,10 @@ class Board(Rules):
         if mines is None and clicked.any():
             raise ValueError("cells are open, but no mines are laid")
         self._clear()
-        self._clicked, self._flags, self._questions = clicked, flags, questions
-        self._flag_count, self.start = int(flags.sum()), start
+        self._flags, self._questions, self.start = flags, questions, start
         if mines is not None:
             self._set_mines(mines)
-            self._check_end(exploded=bool((clicked & mines).any()))
+            self._set_open(clicked)
 
     # 3BV, the usual measure of a board's difficulty
 
@@ -543,14 +562,9 @@ class Board(Rules):
     # Which advice still holds under a subclass's rules
 
     @property
-    def has_usual_numbers(self) -> bool:
-        """Whether each number counts the mines around it, as the solver assumes."""
-        return self._usual_numbers
-
-    @property
     def has_usual_odds(self) -> bool:
-        """Whether mines are also laid at random, as the solver's odds assume."""
-        return self._usual_numbers and not self._overrides("lay_mines")
+        """Whether the numbers are usual and the mines are laid at random, as the odds assume."""
+        return self.has_usual_numbers and not self._overrides("lay_mines")
 
     @property
     def has_usual_moves(self) -> bool:
@@ -565,8 +579,29 @@ class Board(Rules):
     @property
     def has_bbbv(self) -> bool:
         """Whether the mines are laid and a click opens what it usually does, as 3BV assumes."""
-        usual = self._usual_numbers and not self._overrides("flood", "reveal")
+        usual = self.has_usual_numbers and not self._overrides("flood", "reveal")
         return usual and self._status != "ready"
 
     def _overrides(self, *methods: str) -> bool:
         return any(getattr(type(self), name) is not getattr(Board, name) for name in methods)
+
+
+def _cells_in(answer: Any, shape: Cell) -> tuple[dict[Cell, None], dict[Cell, None]]:
+    """Return the cells that an agent's answer flags and those that it opens, each in order."""
+    to_flag: dict[Cell, None] = {}
+    to_open: dict[Cell, None] = {}
+    if isinstance(answer, np.ndarray):
+        answer = answer.tolist()
+    elif isinstance(answer, Set):
+        answer = sorted(answer, key=repr)  # a set's own order may differ from run to run
+    is_many = isinstance(answer, list | tuple) and all(map(np.ndim, answer[:1]))
+    for item in answer if is_many else [answer]:
+        match item.tolist() if isinstance(item, np.ndarray) else item:
+            case [row, col]:
+                to_open[cell_on(shape, row, col)] = None
+            case ["flag", row, col]:
+                to_flag[cell_on(shape, row, col)] = None
+            case _:
+                expected = 'a (row, col), a ("flag", row, col) or several of them'
+                raise IllegalMoveError(f"expected {expected}, not {answer!r:.60}")
+    return to_flag, to_open

@@ -11,9 +11,8 @@ from ..core.grid import Grid as Grid
 from ..core.rules import read_only
 from ..core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ..core.validation import one_of, whole_number
-from .formats.pictures import unindented
-from .formats.positions import position_from_text, position_to_text
-from .formats.text import MAX_MEGABYTES
+from .formats import positions
+from .formats.text import MAX_MEGABYTES, unindented
 from .settings import FIRST_CLICKS
 
 if TYPE_CHECKING:
@@ -28,6 +27,9 @@ _SYMBOLS = np.array([*"0123456789", *"+" * 118, "."])  # by number: "+" is over 
 
 class Position:
     """The open numbers, the player's flags and the total number of mines.
+
+    Each parameter but `wrap` is also an attribute. The arrays are read-only copies, and `grid` is
+    always a `Grid`.
 
     Parameters
     ----------
@@ -47,15 +49,6 @@ class Position:
     usual_numbers : bool
         False where a subclass of `Board` counts in its own way. The numbers may then pass 8, and
         the solver refuses the position.
-
-    Attributes
-    ----------
-    numbers, flags : numpy.ndarray
-        Read-only copies of the arguments.
-    mine_count : int
-    grid : Grid
-    first_click : str
-    usual_numbers : bool
     """
 
     def __init__(
@@ -79,9 +72,8 @@ class Position:
         most = 8 if usual_numbers else 127
         if seen.min() < COVERED or seen.max() > most:
             row, col = np.argwhere((seen < COVERED) | (seen > most))[0]
-            raise ValueError(
-                f"cell ({row}, {col}) is {seen[row, col]}: use 0 to {most}, or -1 if covered"
-            )
+            advice = f"use 0 to {most}, or -1 if covered"
+            raise ValueError(f"cell ({row}, {col}) is {seen[row, col]}: {advice}")
         self.numbers: NDArray[np.int8] = read_only(seen.astype(np.int8))
         self.flags: Mask = read_only(marked)
         self.first_click = one_of("first_click", first_click, (*FIRST_CLICKS, "unprotected"))
@@ -107,11 +99,6 @@ class Position:
             new &= self._earlier_numbers == COVERED
         return [(row, col) for row, col in np.argwhere(new).tolist()]
 
-    def after(self, earlier: "Position") -> "Position":
-        """Count `newly_open` from an `earlier` position, and return this one."""
-        self._earlier_numbers = earlier.numbers
-        return self
-
     @classmethod
     def from_text(cls, picture: str, mine_count: int | None = None, **options: Any) -> "Position":
         """Return the position that ``print`` or ``repr`` showed, or a textbook's pattern.
@@ -127,19 +114,18 @@ class Position:
         **options
             ``grid``, ``wrap`` and ``first_click``.
         """
-        return cls(**position_from_text(unindented(picture), mine_count, **options))
+        return cls(**positions.read(unindented(picture), mine_count, **options))
 
     @classmethod
     def read(cls, path: FilePath, mine_count: int | None = None, **options: Any) -> "Position":
         """Read a ``.mine`` file, or a file of what `from_text` takes."""
         with naming(path):
             picture = decode(read_bytes(path, MAX_MEGABYTES))
-            return cls(**position_from_text(picture, mine_count, **options))
+            return cls(**positions.read(picture, mine_count, **options))
 
     def write(self, path: FilePath) -> None:
         """Write a ``.mine`` file."""
-        text = position_to_text(self.numbers, self.flags, self.mine_count, self.grid)
-        write_atomically(path, text.encode())
+        write_atomically(path, mine_file_text(self).encode())
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the position as a still picture, and return its Axes.
@@ -199,7 +185,17 @@ class Position:
         return np.where(self.flags, "F", _SYMBOLS[self.numbers])
 
 
+def mine_file_text(position: Position) -> str:
+    """Return the text of a ``.mine`` file."""
+    grid = position.grid
+    if grid.label:
+        instead = "save its repr under a name that ends in .txt"
+        raise ValueError(f"a .mine file cannot hold a {grid.label} board: {instead}")
+    rows = str(position).replace(" ", "").replace(".", "H")
+    return f"{grid.cols}x{grid.rows}x{position.mine_count}\n{rows}\n"
+
+
 def as_text(symbols: NDArray[np.str_], grid: Grid) -> str:
     """Lay out one character for each cell as lines of text."""
     indent = " " if grid.kind == "hex" else ""
-    return "\n".join(indent * (r % 2) + " ".join(row) for r, row in enumerate(symbols.tolist()))
+    return "\n".join(indent * (r % 2) + " ".join(row.tolist()) for r, row in enumerate(symbols))

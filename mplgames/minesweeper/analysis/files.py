@@ -10,9 +10,9 @@ from typing import Any
 from ...core.storage.files import FilePath, decode, home, naming, read_bytes, write_atomically
 from ...toolkit import Button, Panel
 from ..board import Board
-from ..formats.positions import position_from_text, position_to_text, with_notes
-from ..formats.text import MAX_MEGABYTES, need_plain_grid
-from ..position import Position
+from ..formats import positions
+from ..formats.text import MAX_MEGABYTES
+from ..position import Position, mine_file_text
 from ..reading import READERS, read_game
 
 #: The suffixes of files that hold a whole game, whose last position can be opened.
@@ -71,18 +71,15 @@ def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
 
 def write(position: Position, path: FilePath) -> None:
     """Write a ``.mine`` file or a ``.txt`` picture, among any notes that the file already has."""
-    path, grid = Path(path).expanduser(), position.grid
-    if not _is_text(path):
-        need_plain_grid(grid, "a .mine file", instead="a name that ends in .txt")
-    arrays = position.numbers, position.flags, position.mine_count, grid
-    text = f"{position!r}\n" if _is_text(path) else position_to_text(*arrays)
+    path = Path(path)
+    text = f"{position!r}\n" if _is_text(path) else mine_file_text(position)
     try:
-        position_from_text(old := decode(read_bytes(path, MAX_MEGABYTES)), 0)
+        positions.read(old := decode(read_bytes(path, MAX_MEGABYTES)), 0)
     except (OSError, ValueError):
         pass  # no position is there, so there are no notes around one
     else:
-        text = with_notes(text, old)
-        position_from_text(text, None)  # refuses notes that could now pass for rows
+        text = positions.with_notes(text, old)
+        positions.read(text, None)  # refuses notes that could now pass for rows
     write_atomically(path, text.encode())
 
 

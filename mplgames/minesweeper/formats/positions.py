@@ -7,8 +7,6 @@ import numpy as np
 
 from ...core.grid import Grid, Mask
 from . import text
-from .pictures import refuse_spaces_for_blanks
-from .text import DIGITS
 
 #: The first line of a ``.mine`` file, such as ``30x16x99``.
 HEADER = re.compile(
@@ -20,41 +18,38 @@ REPR = re.compile(
     r"(?P<mines>\d{1,12}) mines>",
     re.IGNORECASE,
 )
-CELLS = ".H?#_-F*" + DIGITS
+CELLS = ".H?#_-F*" + text.DIGITS
 _PLAIN_SYMBOLS = str.maketrans("□■⬜⬛·⚑🚩", ".....FF", "\ufe0f")
 
 
-def header_of(picture: str, lines: list[text.TextLine]) -> re.Match[str] | None:
-    """Return the line that gives a position's size and mines, if it has one."""
-    return (HEADER.fullmatch(lines[0].text) if lines else None) or REPR.search(picture)
+def header_of(picture: str, lines: list[text.TextLine]) -> dict[str, str]:
+    """Return what a position's header says of its size, mines and grid, if it has one."""
+    found = (HEADER.fullmatch(lines[0].text) if lines else None) or REPR.search(picture)
+    return found.groupdict() if found else {}
 
 
-def position_from_text(picture: str, mine_count: int | None, **options: Any) -> dict[str, Any]:
+def read(picture: str, mine_count: int | None, **options: Any) -> dict[str, Any]:
     """Return the arguments of the `Position` that a picture shows."""
     picture = picture.translate(_PLAIN_SYMBOLS)
     lines = text.content_lines(picture, CELLS)
     header = header_of(picture, lines)
-    stated = header.groupdict() if header else {}
-    if header and header.re is HEADER:
-        lines = lines[1:]
+    rows = lines[1:] if lines and HEADER.fullmatch(lines[0].text) else lines
     if not header:
-        refuse_spaces_for_blanks(picture, lines)
-    shape = Grid(int(stated["rows"]), int(stated["cols"])).shape if header else None
-    symbols = text.read_symbols(lines, CELLS)
-    if shape and symbols.shape != shape:
+        text.refuse_spaces_for_blanks(picture, rows)
+    symbols = text.read_symbols(rows, CELLS)
+    if header and symbols.shape != Grid(int(header["rows"]), int(header["cols"])).shape:
         raise ValueError(
-            f"the header says {shape[1]} columns and {shape[0]} rows, "
+            f"the header says {header['cols']} columns and {header['rows']} rows, "
             f"but there are {symbols.shape[1]} and {symbols.shape[0]}"
         )
-    numbers = np.where(text.any_of(symbols, DIGITS), symbols.view(np.int8) - ord("0"), -1)
-    kind = "hex" if stated.get("hex") else text.grid_kind(lines)
-    options.setdefault("wrap", bool(stated.get("torus")))
-    if not isinstance(grid := options.pop("grid", kind), Grid):
-        grid = Grid(len(numbers), numbers.shape[1], grid, options["wrap"])
-    if mine_count is None and header:
-        mine_count = int(stated["mines"])
-    elif mine_count is None:
-        mine_count = _count_known_mines(numbers, text.any_of(symbols, "*"), grid)
+    numbers = np.where(text.any_of(symbols, text.DIGITS), symbols.view(np.int8) - ord("0"), -1)
+    grid = options.pop("grid", "hex" if header.get("hex") else text.grid_kind(rows))
+    if not isinstance(grid, Grid):
+        wrap = options.get("wrap", bool(header.get("torus")))
+        grid = Grid(len(rows), numbers.shape[1], grid, wrap)
+    if mine_count is None:
+        known = text.any_of(symbols, "*")
+        mine_count = int(header["mines"]) if header else _count_known_mines(numbers, known, grid)
     flags = text.any_of(symbols, "F*")
     return {"numbers": numbers, "mine_count": mine_count, "flags": flags, "grid": grid, **options}
 
@@ -69,14 +64,6 @@ def _count_known_mines(numbers: np.ndarray, known: Mask, grid: Grid) -> int:
         "the number of mines is missing: give mine_count or --mines, or begin with a line of "
         f"columns, rows and mines, such as {grid.cols}x{grid.rows}x{max(grid.size // 6, 1)}"
     )
-
-
-def position_to_text(numbers: np.ndarray, flags: Mask, mine_count: int, grid: Grid) -> str:
-    """Return the text of a ``.mine`` file."""
-    text.need_plain_grid(grid, "a .mine file", instead="game.save")
-    symbols = np.where(numbers >= 0, numbers + ord("0"), np.where(flags, ord("F"), ord("H")))
-    rows = text.write_symbols(symbols.astype(np.uint8)).decode()
-    return f"{grid.cols}x{grid.rows}x{mine_count}\n{rows}"
 
 
 def with_notes(new: str, old: str) -> str:

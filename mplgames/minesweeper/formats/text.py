@@ -1,6 +1,7 @@
 """What the text formats share: lines as people save them, and a character for each cell."""
 
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,13 @@ class TextLine(NamedTuple):
     note: str = ""  #: Any words after a row of cells.
 
 
+def unindented(picture: str) -> str:
+    """Return a string from a program without the indentation of its code."""
+    if not isinstance(picture, str):
+        raise ValueError(f"a picture is a string, not {type(picture).__name__}")
+    return dedent(picture)
+
+
 def every_line(text: str) -> list[TextLine]:
     """Return a text's lines, whatever their endings."""
     every = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
@@ -46,16 +54,11 @@ def every_line(text: str) -> list[TextLine]:
 def content_lines(text: str, allowed: str) -> list[TextLine]:
     """Return the lines of data, without the titles above them and the notes below or beside.
 
-    Raises
-    ------
-    ValueError
-        If a line to be left out could be a row of the `allowed` cells.
+    A line to be left out that could be a row of the `allowed` cells raises ValueError.
     """
     every = (line for line in every_line(text) if line.text and not _FENCE.fullmatch(line.text))
     lines = [_split_off_note(line, allowed) for line in every]
-    data = [
-        i for i, line in enumerate(lines) if not (_is_prose(line.text) or _is_underline(lines, i))
-    ]
+    data = [index for index in range(len(lines)) if not _is_title(lines, index)]
     if not data:
         return []
     start, stop = data[0], data[-1] + 1
@@ -96,11 +99,11 @@ def _is_prose(line: str) -> bool:
     return bool(_NOTE.match(start)) or any(len(word) > 1 and not is_hex(word) for word in words)
 
 
-def _is_underline(lines: list[TextLine], index: int) -> bool:
-    beside = lines[max(index - 1, 0) : index + 2]
-    return bool(_UNDERLINE.fullmatch(lines[index].text)) and any(
-        _is_prose(line.text) for line in beside
-    )
+def _is_title(lines: list[TextLine], index: int) -> bool:
+    """Whether a line is prose, or a rule that is drawn above or below some."""
+    if _UNDERLINE.fullmatch(lines[index].text):
+        return any(_is_prose(line.text) for line in lines[max(index - 1, 0) : index + 2])
+    return _is_prose(lines[index].text)
 
 
 def _holds_cells(line: str, cells: set[str], width: int) -> bool:
@@ -149,19 +152,32 @@ def read_symbols(lines: list[TextLine], allowed: str) -> Symbols:
     return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
 
 
+def refuse_spaces_for_blanks(picture: str, lines: list[TextLine]) -> None:
+    """Refuse a picture whose spaces could all be open blanks, which would be left out."""
+    if not lines or any("0" in line.text for line in lines):
+        return
+    width = max(len(line.raw) for line in lines)
+    # A row of blanks is a line of spaces, as wide as the others.
+    nearby = every_line(picture)[max(lines[0].number - 2, 0) : lines[-1].number + 1]
+    blanks = [line for line in nearby if line.raw == " " * width]
+    rows = [line.raw for line in sorted(lines + blanks)]
+    if max(width, len(rows)) > MAX_SIDE or not any(" " in row for row in rows):
+        return
+    text = "".join(row.ljust(width) for row in rows).encode("ascii", "replace")
+    symbols = np.frombuffer(text, np.uint8).reshape(len(rows), width)
+    # An open blank touches nothing but numbers and other blanks.
+    touches_covered = Grid(*symbols.shape).count(~any_of(symbols, " " + DIGITS)) > 0
+    if not (any_of(symbols, " ") & touches_covered).any():
+        advice = "write each blank as 0, or else remove the spaces"
+        raise ValueError(f"the spaces may be blank cells: {advice}")
+
+
 def grid_kind(lines: list[TextLine]) -> str:
     """Return "hex" if the cells are spaced out and every other row is pushed half a cell right."""
     indents = [len(line.raw) - len(line.raw.lstrip()) for line in lines]
-    is_offset = len(lines) > 1 and all(
-        indent == indents[0] + row % 2 for row, indent in enumerate(indents)
-    )
-    is_spaced = is_offset and all(line.text[1::2].strip() == "" for line in lines)
-    return "hex" if is_spaced else "square"
-
-
-def write_symbols(symbols: Symbols) -> bytes:
-    """Return a line for each row."""
-    return b"".join(row.tobytes() + b"\n" for row in symbols)
+    is_offset = indents == [indents[0] + row % 2 for row in range(len(lines))]
+    is_spaced = all(line.text[1::2].strip() == "" for line in lines)
+    return "hex" if len(lines) > 1 and is_offset and is_spaced else "square"
 
 
 def any_of(symbols: Symbols, characters: str) -> Mask:
@@ -169,9 +185,3 @@ def any_of(symbols: Symbols, characters: str) -> Mask:
     wanted = np.zeros(256, bool)
     wanted[list(characters.encode())] = True
     return wanted[symbols]
-
-
-def need_plain_grid(grid: Grid, format_name: str, instead: str) -> None:
-    """Refuse a grid that the format would silently turn into a flat, square one."""
-    if grid.label:
-        raise ValueError(f"{format_name} cannot hold a {grid.label} board: use {instead}")
