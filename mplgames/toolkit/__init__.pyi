@@ -14,7 +14,6 @@ from .draw.theme import mix as mix
 from .draw.tiles import Cut as Cut
 from .draw.tiles import Look as Look
 from .game import Game as Game
-from .hooks import GameHooks as GameHooks
 from .input.bindings import AGENT as AGENT
 from .input.bindings import COMMON as COMMON
 from .input.bindings import CURSOR as CURSOR

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.history import Event, History
+from ..core.options import add_settings, given_settings
 from ..core.rules import Rules
 from ..core.session import Session
 from ..core.storage.last_played import recall, remember
@@ -62,10 +63,7 @@ def game_parser(prog: str | None = None, description: str | None = None) -> Pars
 
 def add_figure_options(parser: argparse.ArgumentParser) -> None:
     """Add the options on how a game looks and where it shows."""
-    add = parser.add_argument_group("appearance and sound").add_argument
-    for option in FIGURE_OPTIONS:
-        action = "store_true" if option in SWITCHES else "store"
-        add(f"--{option.name}", action=action, default=None, help=option.help)
+    add_settings(parser.add_argument_group("appearance and sound"), FIGURE_OPTIONS)
     add_backend_options(parser)
 
 
@@ -90,7 +88,7 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def figure_options(args: argparse.Namespace) -> dict[str, Any]:
     """Return the options of the figure that were given, as keywords for a `Game`."""
-    return given(args, *(option.name for option in FIGURE_OPTIONS))
+    return given_settings(args, FIGURE_OPTIONS)
 
 
 def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
@@ -150,7 +148,8 @@ def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
 
     def write(game: "Game[Any]") -> None:
         name = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
-        remember(game.board, {"theme": name, **game._control.options.switches()})
+        switches = {each.name: getattr(game.ui, each.name) for each in SWITCHES}
+        remember(game.board, {"theme": name, **switches})
 
     write(game)
     game.on("options", write)

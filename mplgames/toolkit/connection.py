@@ -12,50 +12,69 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
+from ..core.agents import Agent
 from ..core.history import Event
+from ..core.session import Session
 from .control.actions import Dispatcher
 from .control.compose import Composer
 from .control.controller import Controller
 from .display.base import Display, draws_for_screen
 from .display.choose import display_for, new_game_figure
+from .draw.shapes import Box
 from .events import DisplayInfo
 from .figure.artist import BoardArtist
 from .figure.key_focus import KeyRouter, Listener
 from .figure.timer import OneShotTimer
+from .view import GameView
 from .widgets.layout import Needs, natural_size, size_within
-from .widgets.values import Message
 
 #: Slow modules are imported this many seconds after the first frame.
 PRELOAD_AFTER = 0.03
+#: How much each step of the wheel zooms.
+WHEEL_ZOOM = 1.15
 
 
 class FigureConnection:
-    """Connects a game to a figure, and repaints once after each thing that happens.
+    """Puts a game in `ax` or in a new figure, and repaints once after each thing that happens."""
 
-    With no `ax` it makes a figure of its own, of the size that `needs` asks for.
-    """
-
-    def __init__(self, ax: Axes | None, needs: Needs, title: str) -> None:
+    def __init__(
+        self,
+        game: GameView[Any],
+        session: Session[Any],
+        ax: Axes | None,
+        options: dict[str, Any],
+        opponent: Agent | None,
+    ) -> None:
         if ax is not None and not (isinstance(ax, Axes) and ax.name == "rectilinear"):
             raise ValueError(f"ax must be one ordinary matplotlib Axes, not {ax!r:.60}")
         self.own_figure, self.is_open = ax is None, False
-        self._size = natural_size(needs)
-        self.ax = ax or new_game_figure(_inches(self._size), title).add_axes((0, 0, 1, 1))
+        # A rough size, since the hooks that know the exact one cannot be asked without a figure.
+        rough = Needs(session.board.shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0)
+        self._size = natural_size(rough)
+        self.ax = ax or new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
         self.fig = cast(Figure, self.ax.get_figure(root=True))
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
         self._lock = threading.RLock()
         self._depth, self._needs_repaint, self._in_event = 0, False, False
-        self._info: DisplayInfo | None = None
         self._had_focus = self._display.has_focus
         self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
+        self._slow_imports = game.slow_imports
+        vars(game)["_connection"] = self
+        try:
+            self._control = Controller(game, session, options, opponent, self.updating, self._info)
+            self._open()
+        except BaseException:
+            self.close()
+            session.close()
+            raise
 
-    def open(self, control: Controller[Any]) -> None:
+    def _open(self) -> None:
         """Take over the Axes, from any game that had it, and start listening."""
-        self._control, self._slow_imports = control, control.game.slow_imports
+        control = self._control
         self.composer, self._dispatcher = Composer(control), Dispatcher(control)
         if self.own_figure:
-            self.fig.set_facecolor(control.options.theme.background)
+            self.fig.set_facecolor(control.game.theme.background)
         self._fit_figure()
         self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
         control.session.listeners.insert(0, self._reset_patches)  # before callbacks restyle them
@@ -63,7 +82,7 @@ class FigureConnection:
         self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
         self._fills_figure = self.own_figure or self._router.home_is_hidden
         self._router.join(self._listener, self.own_figure)
-        handlers: dict[str, Callable[[Any], bool]] = {
+        handlers: dict[str, Callable[[Any], None]] = {
             "button_press_event": self._press,
             "button_release_event": self._release,
             "motion_notify_event": self._move,
@@ -101,14 +120,9 @@ class FigureConnection:
             self._open_display()
         return self._display
 
-    def display_info(self) -> DisplayInfo:
-        """Return what the figure can do now. Hooks ask often, so an update reuses the answer."""
-        if self._info:
-            return self._info
+    def _info(self) -> DisplayInfo:
         has_keys = self.is_open and self._router.focus is self._listener
-        info = self.display.info(self._in_event, has_keys)
-        self._info = info if self._depth else None
-        return info
+        return self.display.info(self._in_event, has_keys)
 
     @contextmanager
     def updating(self, repaint: bool = True) -> Iterator[None]:
@@ -123,7 +137,7 @@ class FigureConnection:
                     if self._depth == 1 and self._needs_repaint:
                         self._repaint()
                 finally:
-                    self._depth, self._info = self._depth - 1, None
+                    self._depth -= 1
 
     # Events
 
@@ -133,7 +147,7 @@ class FigureConnection:
 
     def _display_changed(self) -> None:
         with self.updating():
-            had_focus, self._had_focus, self._info = self._had_focus, self.display.has_focus, None
+            had_focus, self._had_focus = self._had_focus, self.display.has_focus
             self._control.set_away(self.display.is_abandoned)
             self._fit_figure()
             if had_focus and not self._had_focus:
@@ -143,62 +157,60 @@ class FigureConnection:
         if event is Event.SWITCH:
             self.artist.patches.reset()
 
-    def _key(self, event: KeyEvent) -> bool:
-        """Act on a ``key_press_event``, and return whether the game has a use for it."""
-        with self.updating():
-            self.display.guess_focus(True)
-            key = self.display.read_key(event)
-            return key is None or self._dispatcher.key(key)
-
-    def _handle(self, handler: Callable[[Any], bool], event: Any) -> bool:
-        """Call an event's handler. Return whether it had an effect, which is repainted."""
+    def _handle(self, handler: Callable[[Any], object], event: Any) -> bool:
+        """Call an event's handler, show any error, and return whether a key was used."""
         if not self.artist.attached:
             self._leave_axes()
             return False
-        with self.updating(repaint=False):
+        with self.updating(repaint=handler != self._move):  # most motion changes nothing
             outer, self._in_event = self._in_event, True
             try:
-                changed = handler(event)
-                self._needs_repaint |= changed
-                return changed
+                return bool(handler(event))
             except Exception as error:
-                self._control.say(Message(f"{type(error).__name__}: {error}"[:300], "danger"))
+                self._control.say(f"{type(error).__name__}: {error}"[:300], "danger")
                 self._needs_repaint = True
                 raise
             finally:
                 self._in_event = outer
 
-    def _send_mouse(self, kind: str, event: MouseEvent) -> bool:
-        pixel = self.artist.locate(event)
-        cell = self.artist.picked_cell(event, pixel)
-        return self._dispatcher.mouse(kind, self.display.read_mouse(event, pixel, cell))
-
-    def _press(self, event: MouseEvent) -> bool:
-        is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
-        if not (is_ours and self.display.button_name(event)):
-            self._control.pointer.reset()
-            return True
+    def _key(self, event: KeyEvent) -> bool:
+        """Act on a ``key_press_event``, and return whether the game has a use for it."""
         self.display.guess_focus(True)
-        self._send_mouse("press", event)
-        self.display.note_press(self._control.pointer.is_pressing)
-        return True
+        key = self.display.read_key(event)
+        return key is None or self._dispatcher.key(key)
 
-    def _move(self, event: MouseEvent) -> bool:
-        changes = [self._send_mouse("move", each) for each in self.display.motion_path(event)]
-        return any(changes)
+    def _send_mouse(self, kind: str, event: MouseEvent) -> None:
+        pixel = self.artist.locate(event)
+        mouse = self.display.read_mouse(event, pixel, self.artist.picked_cell(event, pixel))
+        if self._dispatcher.mouse(kind, mouse):
+            self._needs_repaint = True
 
-    def _release(self, event: MouseEvent) -> bool:
-        changed = self._send_mouse("release", event)
+    def _press(self, event: MouseEvent) -> None:
+        is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
+        if is_ours and self.display.button_name(event):
+            self.display.guess_focus(True)
+            self._send_mouse("press", event)
+            self.display.note_press(self._control.pointer.is_pressing)
+        else:
+            self._control.pointer.reset()
+
+    def _move(self, event: MouseEvent) -> None:
+        for each in self.display.motion_path(event):
+            self._send_mouse("move", each)
+
+    def _release(self, event: MouseEvent) -> None:
+        self._send_mouse("release", event)
         self.display.note_press(False)
-        return changed
 
-    def _scroll(self, event: MouseEvent) -> bool:
-        return event.inaxes is self.ax and self._send_mouse("scroll", event)
+    def _scroll(self, event: MouseEvent) -> None:
+        if event.inaxes is self.ax and event.step and self._control.viewpoint.is_zoomable:
+            self._control.pointer.reset()
+            factor = WHEEL_ZOOM if event.step > 0 else 1 / WHEEL_ZOOM
+            self._control.viewpoint.zoom(factor, about=self.artist.locate(event))
 
-    def _leave(self, event: Any) -> bool:
+    def _leave(self, event: Any) -> None:
         self.display.guess_focus(False)
         self._control.pointer.reset()
-        return True
 
     def _figure_drawn(self, event: Any) -> None:
         if not self.artist.attached:
@@ -215,7 +227,7 @@ class FigureConnection:
 
     def _fit_figure(self) -> None:
         """Give the game's own figure the size that suits it, if that has changed."""
-        self._fitted_to = self._control.session.history, self._control.options.labels
+        self._fitted_to = self._control.session.history, self._control.options["labels"]
         if not self.own_figure:
             return
         needs, room = self.composer.needs(), self.display.viewport
@@ -232,7 +244,7 @@ class FigureConnection:
                 self.artist.stale = True
             return
         control, display, began = self._control, self.display, perf_counter()
-        if self._fitted_to != (control.session.history, control.options.labels):
+        if self._fitted_to != (control.session.history, control.options["labels"]):
             self._fit_figure()
         if display.is_ready_for_frame():
             if control.animation:
@@ -248,13 +260,12 @@ class FigureConnection:
             preload_in = PRELOAD_AFTER if self._slow_imports else inf
             self._timer.set(min(self.display.wake_in(), self._control.wake_in(), preload_in))
 
-    def _tick(self, event: None) -> bool:
+    def _tick(self, event: None) -> None:
         self.display.tick()
         modules, self._slow_imports = self._slow_imports, ()
         self.display.preload(modules)
         if not self._control.tick():
             self.display.note_clock_tick()
-        return True
 
     # The end
 

@@ -23,22 +23,21 @@ from .control.actions import check_action
 from .control.autoplay import Autoplay
 from .control.checks import check_board
 from .control.controller import EVENTS, Controller
-from .control.options import FigureOptions
+from .control.options import FIGURE_OPTIONS
 from .control.replay import Replay
 from .draw.annotation import Annotation
-from .draw.shapes import Box
+from .draw.theme import Theme
 from .figure.patches import PatchGrid
 from .registry import register_view
 from .review import Review
 from .view import GameView
-from .widgets.layout import Needs, natural_size
+from .widgets.layout import natural_size
 
 
 class Game(GameView[B]):
     """A board in a figure, with history, clock, saves, records, replay, autoplay and themes.
 
-    To make a game, subclass this and fill in what `GameHooks` lists. `GameView` lists what those
-    hooks can use.
+    To make a game, subclass this and fill in the hooks that `GameView` lists.
 
     Parameters
     ----------
@@ -58,6 +57,7 @@ class Game(GameView[B]):
     """
 
     _connection: FigureConnection
+    _control: Controller[B]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -80,13 +80,15 @@ class Game(GameView[B]):
         if not hasattr(self, "rules"):
             raise TypeError(f"{type(self).__name__} must set `rules` to its Rules class")
         settings = {name: value for name, value in settings.items() if value is not None}
-        options = FigureOptions.take_from(settings)
+        options = {o.name: o.check(settings.pop(o.name, o.default)) for o in FIGURE_OPTIONS}
+        options["theme"] = Theme.named(options["theme"])
+        options["sound"] |= options["music"] is not None
         if board is not None and (args or settings):
             raise ValueError("give either a board or its settings, not both")
         given: Any = self.rules(*args, **settings) if board is None else board
         check_board(self, given.board if isinstance(given, Session) else given)
         session = given if isinstance(given, Session) else Session(History.of(given))
-        self.__connect(session, ax, options, opponent)
+        FigureConnection(self, session, ax, options, opponent)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name != "theme":
@@ -113,7 +115,8 @@ class Game(GameView[B]):
     @property
     def replayer(self) -> Replay | None:
         """The replay that is on show, if there is one."""
-        return self._control.replay
+        driver = self._control.driver
+        return driver if isinstance(driver, Replay) else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.board.label}: {self.board.status}>"
@@ -256,24 +259,6 @@ class Game(GameView[B]):
         """Stop the game. Its own figure closes, and an Axes that it was given is as it was."""
         self._connection.close()
 
-    def __connect(
-        self, session: Session[B], ax: Axes | None, options: FigureOptions, opponent: Agent | None
-    ) -> None:
-        # The hooks that know the exact size cannot be asked until there is a figure.
-        rough = Needs(session.board.shape, False, self.cell_sizes, Box(0, 0, 0, 0), 0)
-        figure = FigureConnection(ax, rough, self.title)
-        try:
-            control = Controller(
-                self, session, options, opponent, figure.updating, figure.display_info
-            )
-            vars(self).update(_connection=figure, _control=control)
-            control.start()
-            figure.open(control)
-        except BaseException:
-            figure.close()
-            session.close()
-            raise
-
     @contextmanager
     def __replay_in(self, ax: Axes) -> Iterator[Replay]:
         """Replay this game in another Axes, through a twin that shares none of its interface."""
@@ -281,8 +266,8 @@ class Game(GameView[B]):
         for name, value in vars(self).items():  # hooks may keep notes in these
             if isinstance(value, list | dict | set | np.ndarray):
                 vars(twin)[name] = value.copy()
-        silent = control.options._replace(sound=False)
-        twin.__connect(Session(control.driver.whole.copy()), ax, silent, None)
+        silent = control.options | {"sound": False}
+        FigureConnection(twin, Session(control.driver.whole.copy()), ax, silent, None)
         with closing(twin):
             twin.zoom(0)
             twin._control.annotate(control.annotation)

@@ -15,7 +15,7 @@ from mplgames.toolkit import (
     Binding,
     Button,
     Game,
-    GameHooks,
+    GameView,
     Look,
     Message,
     Panel,
@@ -72,7 +72,7 @@ def test_every_public_name_of_game_is_in_the_manual():
 
 def test_the_guide_to_building_a_game_names_every_hook():
     guide = (ROOT / "docs" / "building-a-game.md").read_text("utf-8")
-    assert [name for name in public_names(GameHooks) if not re.search(rf"`{name}\b", guide)] == []
+    assert [name for name in public_names(GameView) if not re.search(rf"`{name}\b", guide)] == []
 
 
 def test_a_binding_to_nothing_fails_when_the_class_is_defined():
@@ -277,4 +277,4 @@ def test_a_score_may_be_a_fraction_or_negative(score, shown):
 def test_help_shows_a_players_methods_before_an_authors_hooks(kind):
     methods = re.findall(r"^ \|  (\w+)\(self", pydoc.plain(pydoc.render_doc(kind)), re.M)
     last_of_players = max(methods.index(name) for name in ("hint", "undo", "save", "autoplay"))
-    assert last_of_players < min(methods.index(n) for n in public_names(GameHooks) if n in methods)
+    assert last_of_players < min(methods.index(n) for n in public_names(GameView) if n in methods)

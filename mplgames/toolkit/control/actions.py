@@ -1,7 +1,7 @@
 """From input to its effect: where the mouse and the keys go, and what every game's actions do."""
 
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,12 @@ from ...core.records import kept_game
 from ...core.storage.saves import write_save
 from ..draw.theme import THEMES
 from ..events import Key, Mouse
-from ..input.bindings import by_key
-from ..input.intents import Act, Click, Drag, Pan, Typed, Zoom
-from ..widgets.values import Message
+from ..input.bindings import Binding
+from ..input.pointer import OnCell
 from . import menus
 from .checks import check_board
 from .controller import Controller
+from .replay import Replay
 from .settings_form import FIELD_STEPS, SettingsForm
 
 #: With a panel open these only close it, since they would otherwise play blind.
@@ -27,75 +27,12 @@ def check_action(game_class: type, action: str) -> None:
         raise ValueError(f"{game_class.__name__} has no method {action!r} for a key or a button")
 
 
-class Dispatcher:
-    """Takes a figure's input, and has the controller or the game act on it."""
-
-    def __init__(self, control: Controller[Any]) -> None:
-        self._control = control
-        self._actions, self._bindings = Actions(control), by_key(control.game.bindings)
-
-    def keys(self) -> set[str]:
-        """Return the keys that have a use now. Esc has one only if it would close something."""
-        control, keys = self._control, set(self._bindings)
-        if control.form:
-            keys.update(FIELD_STEPS)
-        if control.takes_typing or control.form:
-            keys |= {"backspace", "delete", "space"}
-        if control.panel():
-            keys.add("enter")
-        elif "dismiss" not in control.driver.actions():
-            keys.discard("escape")
-        return keys
-
-    def mouse(self, kind: str, mouse: Mouse) -> bool:
-        """Handle a "press", "move", "release" or "scroll". Return whether the scene may differ."""
-        control, viewpoint, before = self._control, self._control.viewpoint, self._feedback()
-        if viewpoint.hits is None:
-            return False
-        if kind == "press" and not control.takes_typing:
-            viewpoint.hide_cursor()
-        if mouse.cell and not control.game.swipes:
-            viewpoint.point_at(mouse.cell, show=control.takes_typing)
-        intents = getattr(control.pointer, kind)(mouse, viewpoint.hits)
-        for intent in intents:
-            match intent:
-                case Click() | Drag():
-                    control.act_on_cell(intent)
-                case Act(action, args):
-                    self._actions.perform(action, args)
-                case Pan(dx, dy):
-                    viewpoint.pan(dx, dy)
-                case Zoom(factor, about):
-                    viewpoint.zoom(factor, about)
-        return bool(intents) or self._feedback() != before
-
-    def key(self, key: Key) -> bool:
-        """Act on a key, and return whether the game has a use for it."""
-        if form := self._control.form:
-            if key.name in ("enter", "escape"):  # whatever the game's bindings are
-                self._actions.perform("confirm" if key.name == "enter" else "dismiss")
-                return True
-            if form.edit(key):
-                return True
-        if key.text is not None and self._actions.type_text(key.text):
-            return True
-        if binding := self._bindings.get(key.name):
-            self._actions.perform(binding.action, binding.args)
-        return binding is not None
-
-    def _feedback(self) -> tuple[object, ...]:
-        """Return all that the mouse changes without acting."""
-        pointer, cursor = self._control.pointer, self._control.viewpoint.cursor
-        hovered = pointer.hovered if self._control.display().shows_hover else None
-        return pointer.pressed, pointer.button_state, pointer.is_dragging, hovered, cursor
-
-
 class Actions:
     """Performs actions. Its other methods are those that every game has, besides its own."""
 
     def __init__(self, control: Controller[Any]) -> None:
         self._control, self._game = control, control.game
-        self._first_theme = control.options.theme
+        self._first_theme = control.options["theme"]
 
     def perform(self, action: str, args: tuple[Any, ...] = ()) -> None:
         """Do what a key or a button stands for: the driver's meaning, the game's, or the usual."""
@@ -110,7 +47,7 @@ class Actions:
             if action in _ONLY_CLOSE:
                 return
         if action in control.driver.refused:
-            control.say(Message("Close this replay to go back to your game."))
+            control.say("Close this replay to go back to your game.")
         elif drivers_own := control.driver.actions().get(action):
             drivers_own(*args)
         elif callable(method := getattr(type(game), action, None)):
@@ -119,7 +56,11 @@ class Actions:
             check_action(type(game), action)
             getattr(self, action)(*args)
 
-    # The cursor
+    # The cursor and the camera
+
+    def pan_by(self, dx: int, dy: int) -> None:
+        """Drag a zoomed board by some pixels."""
+        self._control.viewpoint.pan(dx, dy)
 
     def steer(self, direction: str) -> None:
         """Show the cursor, or move it."""
@@ -128,7 +69,7 @@ class Actions:
     def click_cursor(self, button: str) -> None:
         """Click the cursor's cell. If the cursor was hidden, just show it."""
         if cursor := self._control.viewpoint.cursor:
-            self._control.act_on_cell(Click(cursor, button))
+            self._control.act_on_cell(OnCell("click", cursor, button))
         else:
             self.steer("up")
 
@@ -136,7 +77,7 @@ class Actions:
         """Type at the cursor, and return whether the text was used."""
         control, cursor = self._control, self._control.viewpoint.cursor
         if cursor and control.takes_typing and control.driver.accepts_moves and not control.panel():
-            return control.act_on_cell(Typed(cursor, text))
+            return control.act_on_cell(OnCell("typed", cursor, text))
         return False
 
     def confirm(self) -> None:
@@ -181,11 +122,13 @@ class Actions:
         """Review a finished game or a replay, or go on to its next mistake."""
         control, reviewer = self._control, self._game.reviewer()
         if reviewer is None:
-            control.say(Message("A game with these rules has no review."))
+            control.say("A game with these rules has no review.")
         elif not control.driver.can_review:
-            control.say(Message("Finish the game, or open its replay, to review it."))
+            control.say("Finish the game, or open its replay, to review it.")
         else:
-            replay = control.replay or control.start_replay()
+            replay = (
+                control.driver if isinstance(control.driver, Replay) else control.start_replay()
+            )
             review = partial(reviewer, control.history_to_review())
             replay.next_mistake(review, in_background=control.display().has_timers)
 
@@ -194,7 +137,7 @@ class Actions:
         try:
             self._control.start_replay(kept_game(game_id)).toggle()
         except ValueError as error:
-            self._control.say(Message(str(error), "danger"))
+            self._control.say(str(error), "danger")
 
     # Panels
 
@@ -217,7 +160,7 @@ class Actions:
             print(board_id, flush=True)
             is_copied = self._control.display().copy_text(board_id)
             words = "The ID is on the clipboard." if is_copied else "The ID has been printed."
-            self._control.say(Message(words))
+            self._control.say(words)
 
     def save_here(self) -> None:
         """Save the game on show in the current folder, named after the time and the move."""
@@ -227,24 +170,23 @@ class Actions:
         try:
             write_save(history, path)
         except (OSError, ValueError) as error:
-            self._control.say(Message(f"Not saved: {getattr(error, 'strerror', error)}", "danger"))
+            self._control.say(f"Not saved: {getattr(error, 'strerror', error)}", "danger")
         else:
-            self._control.say(Message(f"Saved as {path.name}\nin {path.parent}", "good"))
+            self._control.say(f"Saved as {path.name}\nin {path.parent}", "good")
 
     def open_settings(self) -> None:
         """Open the settings panel."""
-        control = self._control
-        control.open_panel(SettingsForm(control.session.board, **control.options.switches()))
+        self._control.open_panel(SettingsForm(self._game.board, self._control.options))
 
     def apply_settings(self) -> None:
         """Take on what the settings panel says, or leave it open with the reason why not."""
-        control, switches = self._control, self._control.options.switches()
+        control = self._control
         if not (form := control.form):
             return
         try:
             changes = form.changes()
-            switched = {name: changes.pop(name) for name in switches.keys() & changes.keys()}
-            board = control.session.board.fresh(**changes)
+            options = {name: changes.pop(name) for name in control.options.keys() & changes.keys()}
+            board = self._game.board.fresh(**changes)
             check_board(self._game, board)
         except ValueError as error:
             form.refuse(error)
@@ -252,5 +194,64 @@ class Actions:
         control.open_panel(None)
         if changes:
             control.restart(board, resume=True)
-        if switched:
-            control.set_options(**switched)
+        if options:
+            control.set_options(**options)
+
+
+class Dispatcher(Actions):
+    """Takes a figure's input to the action or the hook that it stands for."""
+
+    @cached_property
+    def _bindings(self) -> dict[str, Binding]:
+        """The binding of each key. Where several have it, the first counts."""
+        return {key: each for each in [*self._game.bindings][::-1] for key in each.keys.split()}
+
+    def keys(self) -> set[str]:
+        """Return the keys that have a use now. Esc has one only if it would close something."""
+        control, keys = self._control, set(self._bindings)
+        if control.form:
+            keys.update(FIELD_STEPS)
+        if control.takes_typing or control.form:
+            keys |= {"backspace", "delete", "space"}
+        if control.panel():
+            keys.add("enter")
+        elif "dismiss" not in control.driver.actions():
+            keys.discard("escape")
+        return keys
+
+    def key(self, key: Key) -> bool:
+        """Act on a key, and return whether the game has a use for it."""
+        if form := self._control.form:
+            if key.name in ("enter", "escape"):  # whatever the game's bindings are
+                self.perform("confirm" if key.name == "enter" else "dismiss")
+                return True
+            if form.edit(key):
+                return True
+        if key.text is not None and self.type_text(key.text):
+            return True
+        if binding := self._bindings.get(key.name):
+            self.perform(binding.action, binding.args)
+        return binding is not None
+
+    def mouse(self, kind: str, mouse: Mouse) -> bool:
+        """Handle a "press", "move" or "release", and return whether the scene may differ."""
+        control, viewpoint, before = self._control, self._control.viewpoint, self._feedback()
+        if viewpoint.hits is None:
+            return False
+        if kind == "press" and not control.takes_typing:
+            viewpoint.hide_cursor()
+        if mouse.cell and not self._game.swipes:
+            viewpoint.point_at(mouse.cell, show=control.takes_typing)
+        intents = getattr(control.pointer, kind)(mouse, viewpoint.hits)
+        for intent in intents:
+            if isinstance(intent, OnCell):
+                control.act_on_cell(intent)
+            else:
+                self.perform(intent.action, intent.args)
+        return bool(intents) or self._feedback() != before
+
+    def _feedback(self) -> tuple[object, ...]:
+        """Return all that the mouse changes without acting."""
+        pointer, cursor = self._control.pointer, self._control.viewpoint.cursor
+        hovered = pointer.hovered if self._control.display().shows_hover else None
+        return pointer.pressed, pointer.button_state, pointer.is_dragging, hovered, cursor

@@ -14,18 +14,18 @@ from ..draw.geometry import MAX_SIDE
 from ..draw.shapes import Shape
 from ..draw.theme import Theme
 from ..draw.tiles import Look
-from ..hooks import GameHooks
+from ..view import GameView
 from ..widgets.values import Message, Panel
 
 _T = TypeVar("_T")
 
 
-def overrides(game: GameHooks[Any], hook: str) -> bool:
+def overrides(game: GameView[Any], hook: str) -> bool:
     """Return whether a game has a hook of its own in place of the default."""
-    return getattr_static(game, hook) is not vars(GameHooks)[hook]
+    return getattr_static(game, hook) is not vars(GameView)[hook]
 
 
-def check_board(game: GameHooks[Any], board: object) -> None:
+def check_board(game: GameView[Any], board: object) -> None:
     """Raise ValueError unless a game's figure can show a board."""
     if not isinstance(board, game.rules):
         name, view = game.rules.__name__, type(game).__name__

@@ -9,11 +9,11 @@ import numpy as np
 from ..draw.cells import CellLayer, Cells, View
 from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
-from ..draw.shapes import Box, PlacedPicture, Shape
+from ..draw.shapes import Box, Picture, Shape
 from ..draw.theme import Theme, mix
 from ..draw.tiles import Look, TileGeometry
 from ..input.bindings import key_for
-from ..input.intents import HitMap
+from ..input.pointer import HitMap
 from ..widgets import bars, margins
 from ..widgets.buttons import DrawnWidgets
 from ..widgets.layout import BarBoxes, Needs, lay_out
@@ -116,14 +116,18 @@ class Composer:
         widgets, panel = self._bars(frame, tools, readouts, live), control.panel()
         if panel and not (moving and panel.on_board):
             area = geometry.view.grown(round(7 * frame.unit)) if panel.on_board else screen
-            card = draw_panel(theme, frame.unit, area, panel, control.pointer.button_state, screen)
+            card = draw_panel(theme, frame.unit, area, panel, screen)
+            card = card.under_mouse(theme, frame.unit, control.pointer.button_state)
             widgets = DrawnWidgets.of(widgets, card)
         elif live and control.waits_for_keys:
             widgets = DrawnWidgets.of(widgets, bars.click_to_play(theme, frame.unit, geometry.view))
 
         under = margins.tray_and_labels(theme, geometry, tiling, frame.unit, labels)
         over, animated = (*marks, *widgets.pictures), bool(moving)
-        scene = Scene(theme.background, under, geometry, tiling, cells, over, animated, theme.tray)
+        covered = tuple(box for box, _ in widgets.buttons)
+        scene = Scene(
+            theme.background, under, geometry, tiling, cells, over, animated, theme.tray, covered
+        )
         return scene, HitMap(layout, widgets)
 
     def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
@@ -135,7 +139,7 @@ class Composer:
 
     def _edge_labels(self) -> margins.EdgeLabels:
         own = call_for_one(Mapping, self._game.edge_labels)
-        return margins.EdgeLabels.of(own, self._game.shown.shape, self._control.options.labels)
+        return margins.EdgeLabels.of(own, self._game.shown.shape, self._game.ui.labels)
 
     # The bars
 
@@ -147,11 +151,11 @@ class Composer:
         tools, slider = control.driver.toolbar() or (tools, None)
         menu = Button("open_panel", ("menu",), "menu", "" if slider else game.heading())
         return DrawnWidgets.of(
-            bars.toolbar(theme, frame, menu, tools, slider, state),
-            bars.status_bar(theme, frame, readouts, call_for_many(Shape, game.face), state),
-            bars.keypad(theme, frame, self._keypad(), state),
-            bars.footer(theme, frame, self.message(live), self._controls(), state),
-        )
+            bars.toolbar(theme, frame, menu, tools, slider),
+            bars.status_bar(theme, frame, readouts, call_for_many(Shape, game.face)),
+            bars.keypad(theme, frame, self._keypad()),
+            bars.footer(theme, frame, self.message(live), self._controls()),
+        ).under_mouse(theme, frame.unit, state)
 
     def _tools(self) -> tuple[Button, ...]:
         return (
@@ -199,7 +203,7 @@ class Composer:
             layers["mouse"] = mouse
         return Cells(view, codes, control.look, layers)
 
-    def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[PlacedPicture]:
+    def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[Picture]:
         theme, driver = self._game.theme, self._control.driver
         outlines = dict(call_for_one(Mapping, self._game.highlights))
         if (remark := driver.remark) and not remark.proof:

@@ -8,7 +8,7 @@ from math import inf
 from time import perf_counter
 from typing import Any, Generic
 
-from ...core.agents import Agent, name_of
+from ...core.agents import Agent, Player
 from ...core.history import B, Event, History, Source
 from ...core.records import Recorder
 from ...core.rules import Move
@@ -17,16 +17,14 @@ from ..cues import Cue
 from ..draw.animation import Animation
 from ..draw.annotation import Annotation
 from ..events import DisplayInfo
-from ..hooks import GameHooks, UiInfo
-from ..input.intents import Click, Drag, Typed
-from ..input.pointer import Pointer
+from ..input.pointer import OnCell, Pointer
 from ..sound import Sound
+from ..view import GameView, UiInfo
 from ..widgets.values import Button, Message, Panel
 from .annotator import Annotator
-from .autoplay import Autoplay, Opponent
+from .autoplay import AgentDriver, Autoplay
 from .checks import call_for_one, check_board, checked_look, overrides
 from .driver import EARLY, PATIENCE, Changing, Driver, Ticker
-from .options import FigureOptions
 from .replay import Replay
 from .settings_form import SettingsForm
 from .viewpoint import Viewpoint
@@ -47,48 +45,45 @@ class Controller(Generic[B]):
 
     def __init__(
         self,
-        game: GameHooks[B],
+        game: GameView[B],
         session: Session[B],
-        options: FigureOptions,
+        options: dict[str, Any],
         opponent: Agent | None,
         updating: Changing,
         display: Callable[[], DisplayInfo],
     ) -> None:
         if opponent is not None and (session.board.to_move is None or game.tick_seconds):
             raise ValueError(f"{game.title} takes no opponent: it has no turns for two players")
+        vars(game)["_control"] = self  # before any hook is called
         self.game, self.session, self.updating, self.display = game, session, updating, display
         self.takes_typing = overrides(game, "typed")
         self.pointer = Pointer(game.swipes, drags=overrides(game, "drag"))
         self.viewpoint, self.annotator = Viewpoint(session.board.shape), Annotator()
         self.callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
         self.opened: Panel | SettingsForm | None = None  #: The panel that the player opened.
-        self.replay: Replay | None = None  #: The replay on show, for `Game.replayer`.
         self.notice: Message | None = None  #: The latest message from `say` or `warn`.
         self.animation: Animation | None = None
         self.annotation: Annotation | None = None  #: The user's. A game's own takes its place.
         self._notice_until, self._overlay_closed = 0.0, False
         self._sound: Sound | None = None
         # Of the hook that is running: what called it, and how many moves it has tried.
-        self._intent: Click | Drag | Typed | None = None
+        self._intent: OnCell | None = None
         self._moves_tried = 0
         self._stroke_end: int | None = None  # the history's cursor after a drag's latest move
-        self._opponent = opponent
-        self._opponent_name = None if opponent is None else name_of(opponent)
-        self.driver = self._usual_driver = self._new_usual_driver()
-        self._on_show = session.history, session.history.cursor
+        self._is_away = self._holds_clock = False
+        self._agent = opponent
+        self._opponent = self._new_opponent()
+        self.driver = self._usual_driver()
         self.options = options
         self.set_options()
-
-    def start(self) -> None:
-        """Begin to follow the session. Until now, no hook has been called."""
-        keeps_records, opponent = self.game.keeps_records, self._opponent_name
-        self.recorder = Recorder(self.session, self.warn, listen=keeps_records, opponent=opponent)
+        name = self._opponent_name = self._opponent.name if self._opponent else None
+        self.recorder = Recorder(session, self.warn, listen=game.keeps_records, opponent=name)
         self.driver.begin()
         self.show_change(stepped=False)
-        self.session.listeners.append(self._on_session_event)
+        session.listeners.append(self._on_session_event)
         self._follow_driver()
-        if overrides(self.game, "tick") and not overrides(self.game, "tick_seconds"):
-            self.warn(f"{type(self.game).__name__}.tick is never called: set `tick_seconds` too.")
+        if overrides(game, "tick") and not overrides(game, "tick_seconds"):
+            self.warn(f"{type(game).__name__}.tick is never called: set `tick_seconds` too.")
 
     def shut_down(self) -> None:
         """Stop the driver, the clock and the sound, because the figure is gone."""
@@ -127,13 +122,14 @@ class Controller(Generic[B]):
         return UiInfo(
             cursor=self.viewpoint.cursor,
             pressed=self.pointer.pressed,
-            double_click=isinstance(intent, Click) and intent.double,
-            drag_start=intent.start if isinstance(intent, Drag) else None,
+            double_click=bool(intent and intent.double),
+            drag_start=intent and intent.start,
             paused=driver.history.paused,
             replaying=driver.replaying,
             autoplaying=driver.autoplaying,
-            labels=self.options.labels,
-            sound=self.options.sound,
+            labels=self.options["labels"],
+            sound=self.options["sound"],
+            annotated=self.annotation is not None,
             zoomable=self.viewpoint.is_zoomable,
             can_animate=display.can_animate,
             opponent=self._opponent_name,
@@ -143,12 +139,12 @@ class Controller(Generic[B]):
 
     def set_options(self, **changes: Any) -> None:
         """Change the theme, the labels or the sound."""
-        options = self.options._replace(**changes)
+        options = self.options | changes
         with self.updating():
-            if options.sound and self._sound is None:
-                self._sound = Sound(self.warn, options.music)
+            if options["sound"] and self._sound is None:
+                self._sound = Sound(self.warn, options["music"])
             if self._sound:
-                self._sound.muted = not options.sound
+                self._sound.muted = not options["sound"]
             self.options = options
             self.look = lru_cache(1024)(partial(checked_look, self.game.look))
             for callback in list(self.callbacks["options"]):
@@ -162,14 +158,14 @@ class Controller(Generic[B]):
         """Hide the game's own panel until the board changes."""
         self._overlay_closed = True
 
-    def say(self, message: Message, at_least: float = 0) -> None:
+    def say(self, words: str, tone: str = "muted", at_least: float = 0) -> None:
         """Show a message until the board changes, and for `at_least` some seconds."""
-        self.notice, self._notice_until = message, perf_counter() + at_least
+        self.notice, self._notice_until = Message(words, tone), perf_counter() + at_least
 
     def warn(self, words: str) -> None:
         """Tell the player of trouble that does not stop play."""
         print(f"mplgames: {words}", file=sys.stderr)
-        self.say(Message(words, "danger"), WARNING_SECONDS)
+        self.say(words, "danger", WARNING_SECONDS)
 
     def animate(self, animation: Animation | None) -> None:
         """Show an animation in place of the board, or end it with None."""
@@ -178,12 +174,7 @@ class Controller(Generic[B]):
     def annotate(self, annotation: Annotation | None) -> None:
         """Show the user's values. If they cannot be shown, those from before stay."""
         before, self.annotation = self.annotation, annotation
-        try:
-            self._refresh_annotation()
-        except Exception:
-            self.annotation = before
-            self._refresh_annotation()
-            raise
+        self._refresh_annotation(fallback=before)
 
     def show_change(self, stepped: bool) -> None:
         """Clear the message, animation and values of the previous position, and tell the game."""
@@ -204,18 +195,13 @@ class Controller(Generic[B]):
 
     # Moves
 
-    def act_on_cell(self, intent: Click | Drag | Typed) -> bool:
+    def act_on_cell(self, intent: OnCell) -> bool:
         """Pass a click, a drag or a character to its hook, and return whether that used it."""
-        self._intent, self._moves_tried, used = intent, 0, None
+        self._intent, self._moves_tried = intent, 0
+        if intent.cell == intent.start:
+            self._stroke_end = None
         try:
-            match intent:
-                case Click(cell, button):
-                    self.game.click(*cell, button)
-                case Drag(cell, button, start):
-                    self._stroke_end = None if cell == start else self._stroke_end
-                    self.game.drag(*cell, button)
-                case Typed(cell, text):
-                    used = self.game.typed(*cell, text)
+            used = getattr(self.game, intent.hook)(*intent.cell, intent.argument)
         finally:
             self._intent = None
         return bool(used or self._moves_tried)
@@ -226,7 +212,6 @@ class Controller(Generic[B]):
         if not self.driver.accepts_moves or self.panel():
             return False
         history, source = self.session.history, self.driver.source
-        is_drag = isinstance(self._intent, Drag)
         # Only a game in real time gets here in a pause. Steering it plays on, and editing does not.
         if source is Source.HAND and not self._intent and history.board.has_ending:
             history.paused = False
@@ -234,6 +219,7 @@ class Controller(Generic[B]):
             self.note_help("moves in a pause")
         if values := self.annotator.annotation:
             self.note_help(values.name)
+        is_drag = bool(self._intent and self._intent.start)
         moved = history.play(move, source, is_drag and self._stroke_end == history.cursor)
         if moved and is_drag:
             self._stroke_end = history.cursor
@@ -266,7 +252,7 @@ class Controller(Generic[B]):
         """Let an agent play in place of the player."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
-        autoplay = Autoplay(self._usual_driver, agent, interval)
+        autoplay = Autoplay(self.session.history, self._opponent, self._changing, agent, interval)
         with self._changing():
             self._put_in_charge(autoplay)
         return autoplay
@@ -275,21 +261,24 @@ class Controller(Generic[B]):
         """Show a game from its start: by default, the one on show."""
         if history is None and self.driver.hides_board and self.game.timed:
             self.note_help("a replay in a pause")  # it shows the board while the clock stands
-        replay = Replay(self.session, self._changing, history or self.driver.whole)
+        whole = history or self.driver.whole
+        replay = Replay(whole, self._changing, hides_own_game=whole.id != self.session.history.id)
         with self._changing():
             self._put_in_charge(replay)
-            self.replay = replay
         return replay
 
     def set_away(self, away: bool) -> None:
         """Take note of whether the player has left the page."""
-        self._usual_driver.set_away(away)
+        self._is_away = away
+        if away:
+            self.driver.interrupt()
+        self._hold_clock()
 
     def keys_lost(self) -> None:
         """Take note that the keys now go elsewhere."""
         with self.updating():
             self.viewpoint.hide_cursor()
-            self.driver.keys_lost()
+            self.driver.interrupt()
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do, or the clock on show changes."""
@@ -316,22 +305,33 @@ class Controller(Generic[B]):
             return inf
         return wait
 
-    def _new_usual_driver(self) -> Driver:
-        """Return the driver that the game has while neither autoplay nor a replay is on."""
+    def _new_opponent(self) -> Player | None:
+        return None if self._agent is None else Player(self._agent, self.session.board.seed)
+
+    def _usual_driver(self) -> Driver:
+        """Return a driver for the game while neither autoplay nor a replay is on."""
         if self.game.tick_seconds:
-            return Ticker(self.session, self._changing, self.game)
-        if self._opponent is not None:
-            return Opponent(self.session, self._changing, self._opponent)
-        return Driver(self.session, self._changing)
+            return Ticker(self.session, self.game)
+        return AgentDriver(self.session.history, self._opponent)
 
     def _use_idle_driver(self, event: Event | None = None) -> None:
-        self._usual_driver, self.animation = Driver(self.session, self._changing), None
-        self._put_in_charge(self._usual_driver)
+        self.animation = None
+        self._put_in_charge(Driver(self.session.history))
 
     def _put_in_charge(self, driver: Driver) -> None:
-        before, self.driver, self.replay = self.driver, driver, None
-        before.end()
+        self.driver.end()
+        self.driver = driver
+        self._hold_clock()
         driver.begin()
+
+    def _hold_clock(self) -> None:
+        """Stop the player's clock for as long as they are away, or watch another game."""
+        own = self.session.history
+        is_unseen = self._is_away or self.driver.history.id != own.id
+        if is_unseen and own.clock.running:
+            own.paused = self._holds_clock = True
+        elif self._holds_clock and not is_unseen:
+            own.paused = self._holds_clock = False
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -343,7 +343,7 @@ class Controller(Generic[B]):
 
     def _follow_driver(self) -> None:
         if self.driver.is_finished:
-            self._put_in_charge(self._usual_driver)
+            self._put_in_charge(self._usual_driver())
         (before, cursor), history = self._on_show, self.driver.history
         # The session tells of its own game's moves, but nothing tells of a replay's.
         has_moved = history.cursor != cursor and history is not self.session.history
@@ -373,26 +373,26 @@ class Controller(Generic[B]):
     def _follow_change(self, event: Event) -> None:
         stepped, self.opened = event is Event.MOVE, None
         if event is Event.SWITCH:
-            self._usual_driver = self._new_usual_driver()
-            self._put_in_charge(self._usual_driver)
+            self._opponent = self._new_opponent()
             self.pointer.reset()
-        else:
+        if self.driver.history is not self.session.history:  # a replay, or the game before
+            self._put_in_charge(self._usual_driver())
+        if event is not Event.SWITCH:
             self.driver.board_changed(stepped)
-            if self.driver.is_finished:
-                self._put_in_charge(self._usual_driver)
-                self.driver.board_changed(stepped)
         self.show_change(stepped)
         if stepped and self._sound and (cue := call_for_one(Cue | None, self.game.cue)):
             self._sound.play(cue)
 
-    def _refresh_annotation(self) -> None:
-        """Evaluate the game's own values, or else the user's, for the board on show."""
+    def _refresh_annotation(self, fallback: Annotation | None = None) -> None:
+        """Evaluate the game's own values, or else the user's, which on an error give way."""
         annotation = call_for_one(Annotation | None, self.game.own_annotation) or self.annotation
         board, can_wait = self.driver.history.board, self.display().timers_run
         try:
             self.annotator.update(annotation, board, can_wait)
         except Exception:
-            self.annotation = None
+            self.annotation = fallback
+            if fallback:
+                self._refresh_annotation()
             raise
         self._count_values_as_help()
 

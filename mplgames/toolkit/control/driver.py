@@ -8,10 +8,10 @@ from math import inf
 from time import perf_counter
 from typing import Any, TypeVar
 
-from ...core.history import Source
+from ...core.history import History, Source
 from ...core.session import Session
-from ..hooks import GameHooks
 from ..review import ReviewedMove
+from ..view import GameView
 from ..widgets.values import Button, Message, Slider
 
 #: A timer may ring this many seconds early.
@@ -20,6 +20,8 @@ EARLY = 0.003
 PATIENCE = 0.03
 #: Returns a context at whose end the controller shows what a driver has done.
 Changing = Callable[[], AbstractContextManager[None]]
+#: Functions by the name of the action that each performs.
+ActionTable = Mapping[str, Callable[..., object]]
 _T = TypeVar("_T")
 
 
@@ -29,15 +31,14 @@ class Driver:
     refused: tuple[str, ...] = ()  #: The actions that do not apply.
     has_own_pause = False  #: Whether it goes on regardless of the game's pause and panel.
     shows_overlay = True  #: Whether the game's own panel is shown.
+    running = False  #: If it has its own pause, whether it goes on by itself.
     is_finished = False  #: Whether it has stopped for good, so that the usual driver takes over.
     source = Source.HAND  #: Who is recorded as making a move that a hook plays now.
     replaying = autoplaying = False  # for `UiInfo`
 
-    def __init__(self, session: Session[Any], changing: Changing) -> None:
-        self._session, self._changing = session, changing
-        self.history = session.history  #: The game on show, at the move on show.
-        self.whole = session.history  #: That game at its latest move, to retry, review or save.
-        self._resumes = False  # whether the pause ends when the player comes back
+    def __init__(self, history: History[Any]) -> None:
+        self.history = history  #: The game on show, at the move on show.
+        self.whole = history  #: That game at its latest move, to retry, review or save.
         self._due = inf  # when `tick` should be called, by `perf_counter`
 
     @property
@@ -60,7 +61,7 @@ class Driver:
         """What a review says of the position on show."""
         return None
 
-    def actions(self) -> Mapping[str, Callable[..., object]]:
+    def actions(self) -> ActionTable:
         """Return the actions that mean something else while this driver is in charge."""
         return {}
 
@@ -77,21 +78,15 @@ class Driver:
         """Respond to becoming the figure's driver."""
 
     def end(self) -> None:
-        """Respond to being replaced by another driver."""
+        """Stop for good."""
+        self.running, self.is_finished = False, True
 
     def board_changed(self, stepped: bool) -> None:
         """Respond to a move in the player's game if `stepped`, or else to an undo or a redo."""
         self.history.paused = False
 
-    def keys_lost(self) -> None:
-        """Respond to the loss of the keyboard's focus."""
-
-    def set_away(self, away: bool) -> None:
-        """Stop the clock while the player is away from the page."""
-        if away and self.history.clock.running:
-            self.history.paused = self._resumes = True
-        elif self._resumes and not away:
-            self.history.paused = self._resumes = False
+    def interrupt(self) -> None:
+        """Respond to the keys going elsewhere, or the player leaving the page."""
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` should be called."""
@@ -126,9 +121,9 @@ class Ticker(Driver):
 
     hides_board = False  # the player must see where to go on
 
-    def __init__(self, session: Session[Any], changing: Changing, game: GameHooks[Any]) -> None:
-        super().__init__(session, changing)
-        self._game = game
+    def __init__(self, session: Session[Any], game: GameView[Any]) -> None:
+        super().__init__(session.history)
+        self._session, self._game = session, game
 
     def toggle(self) -> None:
         """Pause, or run."""
@@ -137,30 +132,24 @@ class Ticker(Driver):
     def step(self) -> None:
         """Pause, and tick once."""
         if self._can_tick:
-            self._pause()
+            self.interrupt()
             self._tick_game()
 
     def begin(self) -> None:
         """Let the player see a game that is under way, or set up a simulation, before it runs."""
         if self.history.cursor or not self.history.board.has_ending:
-            self._pause()
+            self.interrupt()
 
     def board_changed(self, stepped: bool) -> None:
         """Pause after an undo or a redo. A move leaves a pause alone, so that it can be an edit."""
         if self.history.board.over:
             self.history.paused = False
         elif not stepped:
-            self._pause()
+            self.interrupt()
 
-    def keys_lost(self) -> None:
-        """Pause a game that could be lost meanwhile."""
-        if self.history.board.has_ending:
-            self._pause()
-
-    def set_away(self, away: bool) -> None:
-        """Pause, and stay paused when the player comes back."""
-        if away:
-            self._pause()
+    def interrupt(self) -> None:
+        """Pause, unless the game is over or has yet to begin."""
+        self.history.paused |= self._can_tick
 
     def wake_in(self) -> float:
         """Return the seconds until the next tick. After any stop, that is a whole period."""
@@ -202,13 +191,10 @@ class Ticker(Driver):
         try:
             self._game.tick()
         except Exception:
-            self._pause()  # or it would fail again at every tick
+            self.interrupt()  # or it would fail again at every tick
             raise
         finally:
             self.source = Source.HAND
-
-    def _pause(self) -> None:
-        self.history.paused |= self._can_tick
 
 
 def start_work(work: Callable[[], _T], in_background: bool) -> Future[_T]:

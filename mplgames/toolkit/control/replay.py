@@ -1,6 +1,6 @@
 """Stepping through a game that was played, with its review if that is asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from functools import partial
 from math import inf
@@ -8,11 +8,10 @@ from time import perf_counter
 from typing import Any
 
 from ...core.history import Clock, History
-from ...core.session import Session
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
-from .driver import EARLY, PATIENCE, Changing, Driver, start_work
+from .driver import EARLY, PATIENCE, ActionTable, Changing, Driver, start_work
 
 #: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
 SHORTEST, LONGEST = 0.12, 1.0
@@ -39,16 +38,14 @@ class Replay(Driver):
     has_own_pause = replaying = can_review = True
     accepts_moves = shows_overlay = False
 
-    def __init__(self, session: Session[Any], changing: Changing, history: History[Any]) -> None:
-        super().__init__(session, changing)
-        self._hidden = None if history.id == session.history.id else session.history
-        if self._hidden:
+    def __init__(self, whole: History[Any], changing: Changing, hides_own_game: bool) -> None:
+        super().__init__(whole)
+        if hides_own_game:
             self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
-        self.whole, self.history, self.length = history, history.copy(), history.cursor
+        self._changing, self.history, self.length = changing, whole.copy(), whole.cursor
         self.history.seek(0)
         self.history.clock = Clock()
         self.speed = 1.0
-        self.running = False
         self.review: Review | None = None
         self._reviewing: Future[Review] | None = None
         self._share_reviewed = self._share_shown = self._report_due = 0.0
@@ -71,7 +68,7 @@ class Replay(Driver):
     def close(self) -> None:
         """Go back to the game."""
         with self._changing():
-            self.is_finished = True
+            self.end()
 
     def scrub(self, share: float) -> None:
         """Seek to a share of the way through."""
@@ -108,25 +105,10 @@ class Replay(Driver):
             return self.review.moves[cursor]
         return None
 
-    def actions(self) -> Mapping[str, Callable[..., object]]:
+    def actions(self) -> ActionTable:
         """Return what the arrows, Space, Esc and the slider do in a replay."""
         leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
         return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
-
-    def begin(self) -> None:
-        """Stop the clock of the player's game, if another game is on show."""
-        if self._hidden and self._hidden.clock.running:
-            self._hidden.paused = self._resumes = True
-
-    def end(self) -> None:
-        """Start that clock again."""
-        self.running, self.is_finished = False, True
-        if self._hidden and self._resumes:
-            self._hidden.paused = False
-
-    def board_changed(self, stepped: bool) -> None:
-        """Close, so that the change is seen."""
-        self.is_finished = True
 
     def wake_in(self) -> float:
         """Return the seconds until the next move, or the next report on a review."""

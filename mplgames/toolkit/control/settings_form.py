@@ -1,6 +1,5 @@
 """The settings panel: what has been entered, and whether it is valid."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +8,7 @@ from ...core.settings import Choice, Number, Setting, Switch
 from ..draw.geometry import MAX_SIDE
 from ..events import Key
 from ..widgets.values import Button, Field, Panel, keypad_buttons
+from .driver import ActionTable
 from .options import SWITCHES
 
 #: How far each key moves the selection.
@@ -19,7 +19,7 @@ _LONGEST_TEXT = 16
 class SettingsForm:
     """A field for each of a board's settings, and for each of a figure's switches."""
 
-    def __init__(self, board: Rules, **options: bool) -> None:
+    def __init__(self, board: Rules, options: dict[str, Any]) -> None:
         self._settings = [_for_figure(each) for each in board.setting_table if not each.shorthand]
         self._settings += SWITCHES
         self._before = board.settings | options
@@ -28,7 +28,7 @@ class SettingsForm:
         self._has_keypad = False
         self._selected, self._error = 0, ""
 
-    def actions(self) -> Mapping[str, Callable[..., object]]:
+    def actions(self) -> ActionTable:
         """Return what the buttons of the fields and of the keypad do."""
         return {"select_setting": self._tap, "step_setting": self._step, "type_text": self._type}
 

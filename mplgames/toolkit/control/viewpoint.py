@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...core.grid import Cell
-from ..draw.camera import Camera
-from ..input.intents import HitMap
+from ..draw.geometry import Camera
+from ..input.pointer import HitMap
 
 _STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 

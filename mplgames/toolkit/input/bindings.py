@@ -62,15 +62,6 @@ _SPELLING |= {",": "Comma", ".": "Period", "pageup": "PageUp", "pagedown": "Page
 _FAMILIAR = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
 
 
-def by_key(bindings: Iterable[Binding]) -> dict[str, Binding]:
-    """Return the binding of each key. Where several have it, the first counts."""
-    found: dict[str, Binding] = {}
-    for binding in bindings:
-        for key in binding.keys.split():
-            found.setdefault(key, binding)
-    return found
-
-
 def key_for(bindings: Iterable[Binding], button: Button) -> tuple[str, str]:
     """Return the key that does what a button does and its label, or two empty strings."""
     for binding in bindings:

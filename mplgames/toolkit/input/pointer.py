@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from math import hypot, inf
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...core.grid import Cell
 from ..draw.shapes import Box
 from ..events import Mouse
 from ..widgets.bars import SLIDER, SLIDER_GRIP
 from ..widgets.buttons import ButtonState, DrawnWidgets
+from ..widgets.layout import Layout
 from ..widgets.values import Button
-from .intents import Act, Click, Drag, HitMap, Intent, Pan, Zoom
 
 #: How far the mouse must travel to swipe or pan, in pixels at 100 dpi. A hurried click slips less.
 SWIPE = 28
@@ -21,6 +21,34 @@ PAN = 1.5
 DOUBLE_SECONDS, DOUBLE_PIXELS = 0.4, 5
 #: The second tap of a finger lands further from the first.
 DOUBLE_TAP_PIXELS = 24
+
+
+class HitMap(NamedTuple):
+    """Where the cells and the buttons of the latest scene are."""
+
+    layout: Layout
+    widgets: DrawnWidgets
+
+
+class OnCell(NamedTuple):
+    """Call one of the game's hooks "click", "drag" and "typed" for a cell."""
+
+    hook: str
+    cell: Cell
+    argument: str  #: The button, or the text.
+    double: bool = False  #: Whether the same button clicked that cell a moment ago.
+    start: Cell | None = None  #: Where a drag began.
+
+
+class Act(NamedTuple):
+    """Do what a button, a swipe or a pan stands for."""
+
+    action: str
+    args: tuple[Any, ...] = ()
+
+
+#: What the player meant.
+Intent = OnCell | Act
 
 
 @dataclass
@@ -129,7 +157,7 @@ class Pointer:
         gesture.handled |= not (on_board or self._swipes)
         if button == "right" and mouse.cell and not (self._drags or gesture.maybe_phantom):
             gesture.handled, self._last = True, _LastClick()
-            return [Click(mouse.cell, "right")]
+            return [OnCell("click", mouse.cell, "right")]
         return []
 
     def move(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
@@ -143,7 +171,7 @@ class Pointer:
         if gesture.widget:
             return self._scrub(gesture, hits)
         if gesture.panning:
-            return [Pan(mouse.x - before.x, mouse.y - before.y)]
+            return [Act("pan_by", (mouse.x - before.x, mouse.y - before.y))]
         if gesture.dragged:
             return self._drag(gesture, before, hits)
         return [] if gesture.handled else self._begin_motion(gesture, hits)
@@ -164,13 +192,6 @@ class Pointer:
         gesture.held.discard(mouse.button)
         return intents
 
-    def scroll(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
-        """Handle the wheel."""
-        if not (mouse.wheel and hits.layout.zoomable):
-            return []
-        self.reset()
-        return [Zoom(1.15 if mouse.wheel > 0 else 1 / 1.15, (mouse.x, mouse.y))]
-
     def _begin_motion(self, gesture: _Gesture, hits: HitMap) -> list[Intent]:
         """Turn a press into a drag, a pan or a swipe, once it has gone far enough."""
         start, mouse, geometry = gesture.start, gesture.latest, hits.layout.geometry
@@ -178,14 +199,14 @@ class Pointer:
         if self._drags and gesture.button != "middle":
             if start.cell is None or mouse.cell in (start.cell, None):
                 return []
-            gesture.dragged, gesture.handled = {start.cell}, True
-            return [Drag(start.cell, gesture.button, start.cell), *self._drag(gesture, start, hits)]
+            gesture.handled = True
+            return self._drag(gesture, start, hits)
         if len(gesture.held) > 1:
             return []
         far_enough = SWIPE * hits.layout.frame.unit
         if geometry.cropped and hypot(dx, dy) > min(far_enough, PAN * geometry.size):
             gesture.panning = gesture.handled = True
-            return [Pan(dx, dy)]
+            return [Act("pan_by", (dx, dy))]
         if self._swipes and gesture.button == "left" and hypot(dx, dy) > far_enough:
             gesture.handled = True
             across, down = "right" if dx > 0 else "left", "down" if dy > 0 else "up"
@@ -203,13 +224,12 @@ class Pointer:
         crossed = dict.fromkeys(geometry.cell_at(*point) for point in points)
         entered = [cell for cell in crossed if cell and cell not in gesture.dragged]
         gesture.dragged.update(entered)
-        return [Drag(cell, gesture.button, gesture.start.cell) for cell in entered]
+        return [OnCell("drag", cell, gesture.button, start=gesture.start.cell) for cell in entered]
 
     def _scrub(self, gesture: _Gesture, hits: HitMap) -> list[Intent]:
-        widget = (
-            gesture.widget if gesture.widget in hits.widgets.buttons else None
-        )  # it may be gone
-        if widget is None or widget[1] != SLIDER or gesture.handled:
+        widget = gesture.widget
+        is_still_there = widget in hits.widgets.buttons
+        if not (widget and widget[1] == SLIDER and is_still_there) or gesture.handled:
             return []
         track = widget[0].grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
         return [Act(SLIDER.action, ((gesture.latest.x - track.left) / max(track.width, 1),))]
@@ -230,7 +250,7 @@ class Pointer:
         if gesture.button == "left":
             self._last = this
         is_double = gesture.double and gesture.button == "left" and last.cell == mouse.cell
-        return [Click(mouse.cell, gesture.button, is_double)]
+        return [OnCell("click", mouse.cell, gesture.button, is_double)]
 
     def _follows_last_click(self, mouse: Mouse, hits: HitMap, pixels: int) -> bool:
         last = self._last

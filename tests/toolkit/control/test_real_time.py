@@ -104,6 +104,16 @@ def test_a_game_in_real_time_pauses_when_the_keys_go_elsewhere(timers):
     assert (game.board.body[0], game.history.help_used) == ((6, 4), None)
 
 
+def test_a_simulation_pauses_when_the_keys_go_elsewhere_too(timers):
+    _, (ours, other) = plt.subplots(1, 2)
+    player = Player(example("life", ax=ours))
+    player.click("pause")
+    timers.wait(0.21)
+    player.click(other.transAxes.transform((0.5, 0.5)))
+    timers.wait(10)
+    assert (player.game.board.generation, player.game.ui.paused) == (2, True)
+
+
 def test_stepping_through_a_game_sets_no_record(timers):
     player = Player(example("snake"))
     player.keys("right")

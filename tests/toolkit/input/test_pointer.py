@@ -1,17 +1,19 @@
 """The mouse's intents, with no figure."""
 
+from functools import partial
+
 import pytest
 
 from mplgames.toolkit import Button
-from mplgames.toolkit.draw.camera import Camera
+from mplgames.toolkit.draw.geometry import Camera
 from mplgames.toolkit.draw.shapes import Box
 from mplgames.toolkit.events import Mouse
-from mplgames.toolkit.input.intents import Act, Click, Drag, HitMap, Pan
-from mplgames.toolkit.input.pointer import Pointer
+from mplgames.toolkit.input.pointer import Act, HitMap, OnCell, Pointer
 from mplgames.toolkit.widgets.buttons import DrawnWidgets
 from mplgames.toolkit.widgets.layout import Needs, lay_out
 
 A, B, C, OFF = (40, 40), (40, 41), (40, 44), None
+click, drag = partial(OnCell, "click"), partial(OnCell, "drag")
 
 
 def play(script, side=50, widgets=(), **options):
@@ -37,22 +39,22 @@ def up(button, cell):
 @pytest.mark.parametrize(
     ("script", "meant"),
     [
-        ([down("left", A), up("left", C)], [Click(C, "left")]),
+        ([down("left", A), up("left", C)], [click(C, "left")]),
         ([down("left", A), up("left", OFF)], []),
         ([down("left", OFF), up("left", A)], []),
-        ([down("left", A), ("move", "", OFF), up("left", B)], [Click(B, "left")]),
-        ([down("right", A), up("right", B)], [Click(A, "right")]),
-        ([down("left", A), down("right", A), up("right", B), up("left", C)], [Click(B, "middle")]),
+        ([down("left", A), ("move", "", OFF), up("left", B)], [click(B, "left")]),
+        ([down("right", A), up("right", B)], [click(A, "right")]),
+        ([down("left", A), down("right", A), up("right", B), up("left", C)], [click(B, "middle")]),
         (
             [down("right", A), *[down("left", B), up("left", B)] * 2, up("right", C)],
-            [Click(A, "right"), Click(B, "middle"), Click(B, "middle")],
+            [click(A, "right"), click(B, "middle"), click(B, "middle")],
         ),
-        ([down("left", A), up("left", A)] * 2, [Click(A, "left"), Click(A, "left", double=True)]),
+        ([down("left", A), up("left", A)] * 2, [click(A, "left"), click(A, "left", double=True)]),
         # A release that was lost, and a Mac's Option-click, whose release names another button.
-        ([down("left", A), down("left", B), up("left", B)], [Click(B, "left")]),
+        ([down("left", A), down("left", B), up("left", B)], [click(B, "left")]),
         (
             [down("middle", A), up("left", A), down("right", B)],
-            [Click(A, "middle"), Click(B, "right")],
+            [click(A, "middle"), click(B, "right")],
         ),
     ],
 )
@@ -61,15 +63,15 @@ def test_clicks(script, meant):
 
 
 def test_a_zoomed_board_pans_on_a_long_drag_but_not_on_a_slip():
-    assert play([down("left", A), up("left", B)], side=255) == [Click(B, "left")]
-    assert play([down("left", A), up("left", C)], side=255) == [Pan(80, 0)]
+    assert play([down("left", A), up("left", B)], side=255) == [click(B, "left")]
+    assert play([down("left", A), up("left", C)], side=255) == [Act("pan_by", (80, 0))]
 
 
 @pytest.mark.parametrize("button", ["left", "right"])
 def test_a_drag_names_each_cell_once_however_fast_it_is(button):
     stroke = [down(button, A), ("move", "", B), ("move", "", B), up(button, C)]
-    assert play(stroke, drags=True) == [Drag((40, col), button, A) for col in range(40, 45)]
-    assert play([down(button, A), up(button, A)], drags=True) == [Click(A, button)]
+    assert play(stroke, drags=True) == [drag((40, col), button, start=A) for col in range(40, 45)]
+    assert play([down(button, A), up(button, A)], drags=True) == [click(A, button)]
 
 
 def test_a_swipe_steers_once():
