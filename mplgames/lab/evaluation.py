@@ -1,18 +1,31 @@
-"""`evaluate` and `compare`: many seeded games, for one agent or several."""
+"""`evaluate` and `compare`: many seeded games, in this process or on joblib's workers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from reprlib import repr as brief
 from typing import Any
 
 from ..core.agents import Agent, name_of
 from ..core.progress import progress_bar
 from ..core.rules import Rules
-from ..core.validation import boolean, real_number
+from ..core.validation import boolean, real_number, whole_number
 from .results.comparison import Comparison
 from .results.results import Results
-from .running.contestant import check_agent
+from .running.chance import GlobalChance, is_seeding_the_system, seed_the_system_too
+from .running.contestant import LocalAgent, check_agent
+from .running.parcel import Parcel, UnsendableError
+from .running.runner import Chunk, GameRunner, pack
 from .running.schedule import Schedule
-from .running.workers import Match, play_match
+from .running.timeout import TimeLimit
+
+LARGEST_CHUNK = 500
 
 
 def evaluate(
@@ -39,8 +52,7 @@ def evaluate(
     agent : callable
         Given what a player sees, it returns a move. If it has an ``rng`` keyword, it is also given
         a `numpy.random.Generator` seeded for that game, and with a ``legal_moves`` keyword, the
-        board's. A class gives a new instance for each game, and
-        an instance begins each game as it is now.
+        board's. A class gives a new instance for each game, and an instance is copied for each.
     board : Rules or list of Rules
         A board of any game, which gives the settings. One that was made from a picture, a file or
         tiles also gives the start. A list gives exactly these games, each as it stands.
@@ -73,16 +85,23 @@ def evaluate(
     """
     schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     check_agent(agent)
-    if opponent is not None:
-        check_agent(opponent)
     if move_timeout is not None:
         move_timeout = real_number("move_timeout", move_timeout, 0.001, 1e6)
-    progress = boolean("progress", progress)
     name = name_of(agent) if name is None else str(name)
-    with progress_bar(
-        schedule.games, show=progress, desc=name, unit="game", delay=0.5, leave=False
-    ) as bar:
-        chunks = play_match(Match(schedule, agent, opponent, move_timeout), n_jobs, bar.update)
+    match, workers = _Match(schedule, agent, opponent, move_timeout), worker_count(n_jobs)
+    chunks: list[Chunk] = []
+    show = boolean("progress", progress)
+    bar = progress_bar(schedule.games, show=show, desc=name, unit="game", delay=0.5, leave=False)
+    with bar, suppress(KeyboardInterrupt):
+        if workers > 1:
+            try:
+                _play_on_workers(match, workers, chunks, bar.update)
+            except UnsendableError as error:
+                problem = f"playing on one core, since workers cannot be sent everything: {error}"
+                warnings.warn(problem, stacklevel=2)
+                workers, chunks = 1, []
+        if workers == 1:
+            _play_here(match, chunks, bar.update)
     return Results(name, schedule, chunks)
 
 
@@ -101,7 +120,14 @@ def compare(
     board, games, **options
         As for `evaluate`.
     """
-    if not isinstance(agents, Iterable) or not (named := _by_name(agents)):
+    named: dict[str, Agent] = {}
+    if isinstance(agents, Mapping):
+        named = {str(name): agent for name, agent in agents.items()}
+    elif isinstance(agents, Iterable):
+        for number, agent in enumerate(agents, 1):
+            name = name_of(agent)
+            named[f"{name} ({number})" if name in named else name] = agent
+    if not named:
         raise ValueError(f"agents must be a list or a dict of functions, not {brief(agents)}")
     for agent in named.values():
         check_agent(agent)  # refuse a bad one before the others have played
@@ -115,11 +141,105 @@ def compare(
     return Comparison(results)
 
 
-def _by_name(agents: Iterable[Any]) -> dict[str, Any]:
-    if isinstance(agents, Mapping):
-        return {str(name): agent for name, agent in agents.items()}
-    named: dict[str, Agent] = {}
-    for number, agent in enumerate(agents, 1):
-        name = name_of(agent)
-        named[f"{name} ({number})" if name in named else name] = agent
-    return named
+def worker_count(n_jobs: int | None) -> int:
+    """Return how many processes `n_jobs` asks for."""
+    if n_jobs is not None and whole_number("n_jobs", n_jobs, -1024, 1024) == 0:
+        raise ValueError("n_jobs cannot be 0: use 1 for one process, or -1 for one on each core")
+    if n_jobs is None and "joblib" not in sys.modules:  # then nobody has set another default
+        return 1
+    from joblib import effective_n_jobs
+
+    return int(effective_n_jobs(n_jobs))
+
+
+@dataclass(frozen=True)
+class _Match:
+    """Which games are played, by whom, and how many seconds they have for a move."""
+
+    schedule: Schedule
+    agent: Agent
+    opponent: Agent | None
+    move_timeout: float | None
+
+    @contextmanager
+    def runner(self) -> Iterator[GameRunner]:
+        with TimeLimit(self.move_timeout) as limit, GlobalChance() as chance:
+            agents = [each for each in (self.agent, self.opponent) if each is not None]
+            players = [LocalAgent(each, chance, limit) for each in agents]
+            yield GameRunner(self.schedule, chance, *players)
+
+    def play(self, numbers: range) -> Chunk:
+        with self.runner() as runner:
+            return pack([runner.play(number) for number in numbers])
+
+    def split(self, workers: int) -> Iterator[range]:
+        """Yield chunks that start small, so Ctrl+C loses little, and end small, to end together."""
+        start, games = 0, self.schedule.games
+        while start < games:
+            size = 1 + min(start // (2 * workers), (games - start) // (2 * workers), LARGEST_CHUNK)
+            yield range(start, start + size)
+            start += size
+
+
+def _play_here(match: _Match, chunks: list[Chunk], advance: Callable[[int], object]) -> None:
+    """Add the games to `chunks`, and tell `advance` how many more have finished."""
+    with match.runner() as runner:
+        for numbers in match.split(1):
+            games = []
+            try:
+                for number in numbers:
+                    games.append(runner.play(number))
+                    advance(1)
+            finally:  # Ctrl+C loses no finished game
+                chunks.append(pack(games))
+
+
+def _play_on_workers(
+    match: _Match, workers: int, chunks: list[Chunk], advance: Callable[[int], object]
+) -> None:
+    from joblib import Parallel, delayed, parallel
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    if getattr(parallel.get_active_backend()[0], "uses_threads", False):
+        task = delayed(match.play)
+    else:
+        task = partial(delayed(_play_parcel), Parcel(match), is_seeding_the_system())
+    start = {"initializer": _end_with, "initargs": (os.getpid(),)}  # only local workers get this
+    pool = Parallel(workers, return_as="generator_unordered", batch_size=1, **start)
+    finished = pool(map(task, match.split(workers)))
+    try:
+        for chunk in finished:
+            chunks.append(chunk)
+            advance(len(chunk))
+    except TerminatedWorkerError:  # go on as `grade` does, where a crash costs only its own game
+        from .running.host import Limits
+        from .running.referee import Job, play_jobs
+
+        agent, limits = Parcel(match.agent), Limits(match.move_timeout)
+        done = {chunk["number"][0] for chunk in chunks}
+        jobs = [Job(agent, each, limits) for each in match.split(workers) if each.start not in done]
+        outcomes = play_jobs(jobs, match.schedule, match.opponent, limits, workers, advance)
+        chunks += [outcome.chunk for outcome in outcomes]
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that tasks were cancelled
+            finished.close()
+
+
+def _play_parcel(parcel: Parcel, seeds_the_system: bool, numbers: range) -> Chunk:
+    if seeds_the_system:
+        seed_the_system_too()
+    with parcel.opened(numbers.start) as match:
+        return _Match.play(match, numbers)
+
+
+def _end_with(caller: int) -> None:
+    """Have this worker exit when the process that started it does, which joblib leaves undone."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while any(parent.pid == caller for parent in psutil.Process().parents()):
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -272,7 +272,7 @@ def test_the_rest_go_on_when_a_submission_stops_its_process_group(tmp_path):
 
 
 def test_hosts_need_neither_fork_nor_alarms(tmp_path, monkeypatch):
-    monkeypatch.setattr("mplgames.lab.running.pool.START_METHOD", "spawn")
+    monkeypatch.setattr("mplgames.lab.running.referee.START_METHOD", "spawn")
     loops = "import signal; vars(signal).pop('setitimer', 0)\ndef play(tiles):\n while True: pass"
     hand_in(tmp_path, {"good.py": GREEDY, "loops.py": loops})
     marks = grade(tmp_path, TILES, 2, move_timeout=0.3, progress=False)

@@ -62,10 +62,10 @@ class Marks(Comparison):
         self.details: dict[str, str] = {}
         self._never_ran: set[str] = set()
         for outcome in outcomes:
-            student = outcome.job.agent
+            student = outcome.agent
             assert isinstance(student, Student)
             results = self._results[student.name] = Results(student.name, schedule, [outcome.chunk])
-            self.details[student.name] = outcome.details
+            self.details[student.name] = "".join(outcome.chunk["details"])
             self.rows[student.name] = _row(student, results, outcome, mark)
             if not outcome.ran:
                 self._never_ran.add(student.name)

@@ -10,10 +10,10 @@ from ...core.progress import progress_bar
 from ...core.rules import Rules
 from ...core.storage.files import FilePath
 from ...core.validation import boolean, real_number
-from ..running.contestant import Adapter, check_agent
+from ..evaluation import worker_count
+from ..running.contestant import Adapter
 from ..running.parcel import Parcel, own_modules
 from ..running.schedule import Schedule
-from ..running.workers import worker_count
 from .choice import is_code
 from .intake import read_download
 from .marks import Marker, Marks, default_mark
@@ -72,8 +72,7 @@ def grade(
         The megabytes that it may print in one game.
     """
     from ..running.host import Limits  # not at the top, as JupyterLite has no processes
-    from ..running.pool import play_jobs
-    from ..running.referee import Job, Terms
+    from ..running.referee import Job, play_jobs
 
     schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
@@ -81,8 +80,6 @@ def grade(
         raise ValueError(f"agent must be the name of a function or a class, not {agent!r:.60}")
     if file_name and not is_code(file_name):
         file_name += ".py"
-    if opponent is not None:
-        check_agent(opponent)
     for option, function in {"adapter": adapter, "mark": mark}.items():
         if function is not None and not callable(function):
             raise ValueError(f"{option} must be a function, not {function!r:.60}")
@@ -95,21 +92,17 @@ def grade(
         paths[0], (file_name, name), paths[1:] + _game_files(schedule.template)
     )
 
-    # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
-    terms = Terms(Parcel(schedule), limits, _parcel(opponent), Limits(), _parcel(adapter))
-    jobs = [Job(student, range(schedule.games)) for student in download.students]
+    parcel = Parcel(adapter)
+    jobs = [Job(each, range(schedule.games), limits, parcel) for each in download.students]
     total = len(jobs) * schedule.games
     with progress_bar(total, show=progress, unit="game", delay=0.5, leave=False) as bar:
-        outcomes = play_jobs(jobs, terms, schedule.template, workers, bar.update)
+        # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
+        outcomes = play_jobs(jobs, schedule, opponent, Limits(), workers, bar.update)
     return Marks(download, outcomes, schedule, mark or default_mark)
 
 
 def _checked_limit(name: str, value: Any) -> float | None:
     return None if value is None else real_number(name, value, 0.001, 1e6)
-
-
-def _parcel(value: Any) -> Parcel | None:
-    return None if value is None else Parcel(value)
 
 
 def _game_files(board: Rules) -> list[Path]:

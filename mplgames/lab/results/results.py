@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.history import History, Step
-from ...core.rules import ENDINGS, Move, read_only
+from ...core.rules import ENDINGS, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table
 from ..running.chance import GlobalChance
-from ..running.runner import ROW, Chunk, ending_of, moves_in
+from ..running.runner import Chunk, ending_of, moves_in, pack
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
 
@@ -95,20 +95,14 @@ class Results:
     def __init__(self, name: str, schedule: Schedule, chunks: list[Chunk]) -> None:
         self.name, self.board, self.label = name, schedule.template, schedule.label
         self._schedule = schedule
-        chunks = [chunk for chunk in chunks if len(chunk.rows)]
-        chunks.sort(key=lambda chunk: chunk.rows["number"][0])
-        self._logs = [chunk.log for chunk in chunks]
-        self._starts = np.cumsum([0, *(len(chunk.rows) for chunk in chunks)])
-        rows = np.concatenate([np.empty(0, ROW), *(chunk.rows for chunk in chunks)])
+        rows = np.concatenate([pack([]), *chunks])
+        rows = rows[np.argsort(rows["number"])]
         if (rows["score"] == rows["score"].round()).all() and (abs(rows["score"]) < 2**63).all():
-            rows = rows.astype(
-                [("score", "i8") if each[0] == "score" else each for each in ROW.descr]
-            )
+            kinds = [each if each[0] != "score" else ("score", int) for each in rows.dtype.descr]
+            rows = rows.astype(kinds)
         self._rows = read_only(rows)
-        self.reasons = [reason for chunk in chunks for reason in chunk.reasons]
-        self.opponent_reasons = [""] * len(rows)
-        for game in np.flatnonzero(self._rows["opponent_forfeited"]).tolist():
-            self.opponent_reasons[game], self.reasons[game] = self.reasons[game], ""
+        self.reasons: list[str] = rows["forfeit"].tolist()
+        self.opponent_reasons: list[str] = rows["opponent_forfeit"].tolist()
         self.interrupted = len(self) < schedule.games
 
     numbers = _Column("number")
@@ -124,10 +118,7 @@ class Results:
         return len(self._rows)
 
     def __getitem__(self, game: int) -> GameResult:
-        row = self._rows[operator.index(game)]
-        values = {name: row[name].item() for name in GameResult._fields if "forfeit" not in name}
-        reason, opponent_reason = self.reasons[game], self.opponent_reasons[game]
-        return GameResult(**values, forfeit=reason, opponent_forfeit=opponent_reason)
+        return GameResult(*self._rows[list(GameResult._fields)][operator.index(game)].item())
 
     def __iter__(self) -> Iterator[GameResult]:
         return (self[game] for game in range(len(self)))
@@ -164,7 +155,7 @@ class Results:
         fields = ["course", "ending"]
         if len(first) < len(self) and any(map(self._depends_on_chance, first[:_GAMES_TRIED])):
             fields.append("seed")
-        keys = np.stack([rows[name].astype(np.uint64) for name in fields], axis=1)
+        keys = np.stack([rows[name] for name in fields], axis=1)
         _, first, kind = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         return first[kind.ravel()]
 
@@ -176,16 +167,12 @@ class Results:
                 again = GameInPlay(other, int(self.numbers[game]), chance)
                 again.board = again.board.copy(seed=other.game_seed(0))
                 try:
-                    same = all(map(again.play, self._moves_of(game)))
+                    same = all(map(again.play, moves_in(self._rows[game])))
                 except (ValueError, TypeError, LookupError):  # a move that is illegal there
                     same = False
                 if not same or ending_of(again.board) != self._rows["ending"][game]:
                     return True
         return False
-
-    def _moves_of(self, game: int) -> list[Move]:
-        which = int(np.searchsorted(self._starts, game, side="right")) - 1
-        return moves_in(self._logs[which], game - int(self._starts[which]))
 
     @property
     def distinct_games(self) -> int:
@@ -242,9 +229,7 @@ class Results:
         """Return a row for each game, with the fields of `GameResult` as columns. Needs pandas."""
         import pandas
 
-        frame = pandas.DataFrame(self._rows).assign(forfeit=self.reasons)
-        frame["opponent_forfeit"] = self.opponent_reasons
-        return frame[list(GameResult._fields)].rename_axis("game")
+        return pandas.DataFrame(self._rows)[list(GameResult._fields)].rename_axis("game")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a histogram of the scores, coloured by how games ended, and return its Axes."""
@@ -274,7 +259,7 @@ class Results:
         if not isinstance(game, int | np.integer) or not -len(self) <= game < len(self):
             raise ValueError(f"there is no game {game!r:.40}: choose from 0 to {len(self) - 1}")
         game %= len(self)
-        moves = self._moves_of(game)
+        moves = moves_in(self._rows[game])
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))

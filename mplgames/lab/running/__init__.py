@@ -1,10 +1,9 @@
 """Playing an agent through many games. Begin with `runner`, which plays one.
 
-`evaluate` has the agent and the board in one process, or in each of joblib's `workers`.
+`evaluate` has the agent and the board in one process, or in each of joblib's workers.
 `grade` keeps them apart, so that a crash or an endless loop costs only its own game:
 
-- the caller's `pool` starts a referee for each core;
-- a `referee` holds the boards and the seed, and runs the games;
-- its `supervisor` has never seen a board. It starts a host, and holds that to the limits;
+- the caller starts a `referee` for each core, which holds the boards and runs the games;
+- the referee's `supervisor` has never seen a board. It starts a host, and holds that to the limits;
 - a `host` loads one agent, and answers the referee's questions.
 """

@@ -1,28 +1,35 @@
-"""The process that holds one agent, and answers the referee's questions."""
+"""The process that holds one agent, and how it talks with the referee.
+
+Questions are pickles. Replies are JSON, because reading a pickle would run a student's code beside
+the boards. There is one of each for every move, so they are made as cheaply as can be.
+"""
 
 import ctypes
 import faulthandler
+import io
+import json
 import os
+import pickle
 import signal
 import sys
+from collections.abc import Set
 from contextlib import ExitStack, suppress
+from functools import lru_cache
 from math import inf
 from pathlib import Path
 from reprlib import repr as brief
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .chance import GlobalChance, seed_the_system_too
-from .channel import Channel
-from .contestant import LocalAgent, check_agent
-from .errors import BadAgentError, ForfeitError, describe, own_traceback
+from .contestant import AgentSeeds, LocalAgent, check_agent
+from .errors import BadAgentError, ForfeitError, describe, is_library, own_traceback
 from .parcel import Parcel
-from .scripts import AgentFile
+from .runner import as_tuples
 from .timeout import TimeLimit
 
-#: The places in a `clock`, which the three processes share: when the host must have replied,
-#: the seconds that it may add because it is importing, and its thinking time in this game.
-DEADLINE, IMPORT_ALLOWANCE, THINKING = range(3)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -36,10 +43,20 @@ class Limits(NamedTuple):
     output_limit: float | None = None
 
 
+class Clock(ctypes.Structure):
+    """The memory that a referee, its supervisor and a host share."""
+
+    _fields_ = (
+        ("deadline", ctypes.c_double),  # when the host must have replied
+        ("for_imports", ctypes.c_double),  # the seconds that it may add because it is importing
+        ("thinking", ctypes.c_double),  # the seconds that its agent has taken in this game
+    )
+
+
 class Order(NamedTuple):
     """All that a host is told. `libraries` are the folders from which a submission may import."""
 
-    agent: Parcel | AgentFile | ForfeitError
+    agent: Any  # a `Parcel`, or an `AgentFile`
     adapter: Parcel | None
     first_game: int
     libraries: list[str]
@@ -54,40 +71,42 @@ class Order(NamedTuple):
         return ""
 
 
-def serve(connection: Any, order: Order, clock: Any) -> None:
-    """Load the agent, say whether that worked, and answer until the referee hangs up."""
+def serve(order: Order, questions: Any, replies: Any, clock: Clock) -> None:
+    """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
+
+    def reply(kind: str, value: Any = None) -> None:
+        replies.send_bytes((_cached_reply if type(value) is str else _write_reply)(kind, value))
 
     def legal_moves() -> Any:
-        channel.answer("legal_moves")
-        return channel.question()[1]
+        reply("legal_moves")
+        return _read_question(questions.recv_bytes())[1]
 
     def allow_for_import(*arguments: Any) -> None:
-        clock[IMPORT_ALLOWANCE] = order.limits.import_timeout or inf
+        clock.for_imports = order.limits.import_timeout or inf
 
     _set_apart(order.output)
-    channel = Channel(connection, is_host=True)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
             player, notes = _load(order, stack)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
-            channel.answer("forfeit", (reason, own_traceback(error)))
+            reply("forfeit", (reason, own_traceback(error)))
             return
         sys.meta_path.insert(0, SimpleNamespace(find_spec=allow_for_import))
-        channel.answer("answer", notes)
+        reply("answer", notes)
         while True:
-            seeds, seen = channel.question()
+            seeds, seen = _read_question(questions.recv_bytes())
             if seeds is not None:
                 player.begin(seeds)
             try:
                 kind, value = "answer", player.ask(seen, legal_moves)
             except ForfeitError as forfeit:
                 kind, value = "forfeit", (str(forfeit), forfeit.details)
-            clock[THINKING] = player.seconds
+            clock.thinking = player.seconds
             try:
-                channel.answer(kind, value)
+                reply(kind, value)
             except Exception as error:
-                channel.answer("forfeit", (f"illegal move {brief(value)}: {error}", ""))
+                reply("forfeit", (f"illegal move {brief(value)}: {error}", ""))
 
 
 def _set_apart(output: Path) -> None:
@@ -96,13 +115,9 @@ def _set_apart(output: Path) -> None:
         os.setpgid(0, 0)
     if sys.platform == "linux":  # never outlive the supervisor
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    file = os.open(output, os.O_WRONLY | os.O_APPEND)
-    os.dup2(file, 1)
-    os.dup2(file, 2)
-    os.close(file)
-    sys.stdout = sys.stderr = open(  # noqa: SIM115
-        1, "w", buffering=1, encoding="utf-8", errors="replace", closefd=False
-    )
+    sys.stdout = sys.stderr = output.open("a", buffering=1, encoding="utf-8", errors="replace")
+    os.dup2(sys.stdout.fileno(), 1)
+    os.dup2(sys.stdout.fileno(), 2)
     faulthandler.enable()
 
 
@@ -111,14 +126,84 @@ def _load(order: Order, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
     chance, notes = GlobalChance(), list[str]()
     adapter = order.adapter.unpack()[0] if order.adapter else None
     chance.begin(0, "import")  # a file may draw random weights as it is imported
-    if isinstance(order.agent, AgentFile):
+    if isinstance(order.agent, Parcel):
+        agent = stack.enter_context(order.agent.opened(order.first_game))
+    else:
         os.environ["MPLGAMES_HOME"] = str(order.output.with_name("records"))
         agent = order.agent.load_alone(order.libraries, notes)
         check_agent(adapter(agent) if adapter else agent)
-    else:
-        assert isinstance(order.agent, Parcel)
-        agent = stack.enter_context(order.agent.opened(order.first_game))
     limit = stack.enter_context(TimeLimit(order.limits.move_timeout))
     player = LocalAgent(agent, chance, limit, adapter)
     player.passes_on = ()  # no Ctrl+C reaches this process
     return player, notes
+
+
+def write_question(seeds: AgentSeeds | None, seen: Any) -> bytes:
+    """Return a message of what a player sees, and of the seeds if a game begins."""
+    if _is_plain_array(seen):  # the quickest games show one
+        return pickle.dumps((seeds, None, _array_arguments(seen)), 5)
+    _Pickler(file := io.BytesIO(), 5).dump((seeds, seen, None))
+    return file.getvalue()
+
+
+def _read_question(data: bytes) -> tuple[Any, Any]:
+    seeds, seen, array = pickle.loads(data)
+    return seeds, seen if array is None else np.ndarray(*array)
+
+
+def _write_reply(kind: str, value: Any) -> bytes:
+    return _ENCODER.encode([kind, value]).encode()
+
+
+@lru_cache(maxsize=4)  # the quickest games have few answers
+def read_reply(data: bytes) -> Any:
+    """Return the kind and the value of a host's reply."""
+    return as_tuples(json.loads(data.decode()))
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "tolist"):  # an array, one of its numbers, or a tensor
+        return value.tolist()
+    if isinstance(value, Set):
+        return sorted(value, key=repr)
+    raise TypeError("an answer is made of numbers, strings, and lists, sets or arrays of them")
+
+
+_ENCODER = json.JSONEncoder(default=_plain)
+_cached_reply = lru_cache(_write_reply)
+
+
+def _is_plain_array(item: Any) -> bool:
+    return type(item) is np.ndarray and item.dtype.kind in "biuf"
+
+
+def _array_arguments(array: Any) -> tuple[Any, ...]:
+    data = array.tobytes()
+    return array.shape, array.dtype.str, bytearray(data) if array.flags.writeable else data
+
+
+class _Pickler(pickle.Pickler):
+    """Sends arrays quickly, and a user's classes and functions, which the host cannot import."""
+
+    def reducer_override(self, item: Any) -> Any:
+        if _is_plain_array(item):
+            return np.ndarray, _array_arguments(item)
+        if isinstance(item, type | FunctionType) and (parcel := _parcel_of(item)):
+            return _found_or_unpacked, (item.__module__, item.__qualname__, parcel)
+        return NotImplemented
+
+
+@lru_cache(maxsize=256)
+def _parcel_of(item: Any) -> bytes:
+    """Return a pickled parcel of a class or a function, or nothing if it is a library's."""
+    module = sys.modules.get(item.__module__)
+    is_named = "<" not in item.__qualname__ and item.__module__ != "__main__"
+    if module and is_named and is_library(getattr(module, "__file__", "<frozen>")):
+        return b""
+    return pickle.dumps(Parcel(item))
+
+
+@lru_cache(maxsize=256)
+def _found_or_unpacked(module: str, name: str, parcel: bytes) -> Any:
+    """Return the agent's own class of this name if it has imported one, as it would at home."""
+    return getattr(sys.modules.get(module), name, None) or pickle.loads(parcel).unpack()[0]

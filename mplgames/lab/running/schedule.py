@@ -11,6 +11,7 @@ from ...core.rng import GLOBAL_STREAM, StableRandom, nth, raw
 from ...core.rules import Move, Rules
 from ...core.validation import whole_number
 from .chance import GlobalChance
+from .contestant import check_agent
 
 DEFAULT_GAMES, DEFAULT_OPENINGS = 100, 2
 
@@ -47,6 +48,8 @@ class Schedule:
             raise ValueError(f"{first.name} is a game for one, so it takes no opponent")
         if first.to_move is not None and opponent is None:
             raise ValueError(f"{first.name} is a game for two: give an opponent, which is an agent")
+        if opponent is not None:
+            check_agent(opponent)
         can_open = opponent is not None and len(first.actions) > 0
         if openings is None:
             openings = DEFAULT_OPENINGS if can_open and not (is_list or first.turn) else 0

@@ -1,4 +1,4 @@
-"""The process that starts hosts one after another, watches them, and clears up after them.
+"""Agents in other processes, and the supervisor that starts those and holds them to the limits.
 
 Where it can fork, a host starts in milliseconds with the slow libraries already imported, as a
 copy of a process that has never seen a board.
@@ -7,24 +7,31 @@ copy of a process that has never seen a board.
 import ctypes
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
-from multiprocessing.connection import Client, Listener, wait
+from multiprocessing.connection import wait
 from time import monotonic
-from typing import Any
+from typing import Any, NoReturn, Self
 
 import psutil
 
-from .channel import Channel
-from .host import DEADLINE, IMPORT_ALLOWANCE, Order, serve
+from .contestant import AgentSeeds, timeout_reason
+from .errors import BadAgentError, ForfeitError, one_line, without_libraries
+from .host import Clock, Order, read_reply, serve, write_question
+from .parcel import Parcel
 
+#: A host stops a late move itself, and says where it was. After this much longer it is killed.
+GRACE_SECONDS = 1.0
 #: The seconds between looks at a host's time, memory and output.
 WATCH_SECONDS = 0.1
-#: Why a host was stopped, if it missed its deadline.
-LATE = "late"
+#: How much of the end of an agent's output goes with a forfeit, in characters.
+OUTPUT_SHOWN = 2000
+#: The longest reply that is read, in bytes.
+LONGEST_REPLY = 64 * 10**6
+_LATE = "late"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -39,51 +46,147 @@ class Supervisor:
         context: Any = multiprocessing.get_context(method)
         self._control, other_end = context.Pipe()
         _close_in_forks(self._control, *private)
-        self.clock = context.RawArray("d", [inf, 0, 0])
+        self.clock: Clock = context.RawValue(Clock, inf)
         self._process = context.Process(target=_supervise, args=(other_end, self.clock, context))
         self._process.start()
         other_end.close()
-        self._address = self._control.recv()
 
-    def start_host(self, order: Order) -> Channel:
-        """Start a host, and return the channel to it."""
+    def request(self, message: object) -> Any:
+        """Send an order for a host, or "stop", and return what `_supervise` replies."""
         try:
-            self._control.send(order)
-            return Channel(Client(self._address, authkey=multiprocessing.current_process().authkey))
-        except (EOFError, OSError):
-            raise SupervisorLostError from None
-
-    def stop_host(self) -> str:
-        """Stop the host and all that it started. Return why it ended, if it already had."""
-        try:
-            self._control.send("stop")
-            return str(self._control.recv())
+            self._control.send(message)
+            return self._control.recv()
         except (EOFError, OSError):
             raise SupervisorLostError from None
 
     def dismiss(self) -> None:
-        """Have the supervisor clear up and exit, and wait for that. Any thread may call this."""
+        """Have the supervisor clear up and exit, and wait for that."""
         with suppress(OSError):
             self._control.send(None)
         self._process.join()
 
 
-def _supervise(control: Any, clock: Any, context: Any) -> None:
+class RemoteAgent:
+    """A `Contestant` in a host, which is started again after a crash. Use it as a context.
+
+    Once it has a `standing_forfeit`, as when it cannot be loaded, it forfeits every game unasked.
+    """
+
+    def __init__(self, order: Order, supervisor: Supervisor, fault: str = "") -> None:
+        self._order, self._supervisor, self._clock = order, supervisor, supervisor.clock
+        self._private = order.output.with_name("submission")
+        self._is_running = False
+        self.seconds = 0.0
+        self.notes: list[str] = []
+        self.standing_forfeit = ForfeitError(fault) if fault else None
+        order.output.touch()
+        if not (fault or isinstance(order.agent, Parcel)):
+            try:
+                self._order = order._replace(agent=order.agent.unpack(self._private))
+            except BadAgentError as error:
+                self.standing_forfeit = ForfeitError(one_line(f"cannot import: {error}", 300))
+
+    def __enter__(self) -> Self:
+        self._start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._is_running:
+            self._stop()
+
+    def begin(self, seeds: AgentSeeds) -> None:
+        """Get ready for a new game."""
+        self._start()
+        self._seeds: AgentSeeds | None = seeds
+        self.seconds = self._clock.thinking = 0.0
+        if os.path.getsize(self._order.output):
+            os.truncate(self._order.output, 0)
+
+    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
+        """Return the agent's answer, or raise `ForfeitError`."""
+        if self.standing_forfeit is not None:
+            raise self.standing_forfeit.with_traceback(None)
+        seeds, self._seeds = self._seeds, None
+        limits, before = self._order.limits, self.seconds
+        limit = limits.move_timeout or limits.game_timeout
+        kind, answer = self._exchange(write_question(seeds, seen), limit)
+        if kind == "legal_moves":
+            kind, answer = self._exchange(write_question(None, legal_moves()), limit)
+        if self.seconds > (limits.game_timeout or inf):
+            self._forfeit(f"timeout: the game took over {limits.game_timeout:g} s")
+        # Only a slow answer can have printed much, and looking costs as much as a quick one.
+        if self.seconds - before > 0.001 and (reason := self._order.too_much_output()):
+            self._stop()
+            self._forfeit(reason)
+        return answer
+
+    def _start(self) -> None:
+        if self._is_running or self.standing_forfeit is not None:
+            return
+        # Two pipes are quicker than one socket.
+        their_questions, self._questions = multiprocessing.Pipe(duplex=False)
+        self._replies, their_replies = multiprocessing.Pipe(duplex=False)
+        with their_questions, their_replies:
+            self._supervisor.request((self._order, their_questions, their_replies))
+        self._is_running = True
+        try:
+            self.notes = list(self._exchange(b"", self._order.limits.import_timeout, grace=0)[1])
+        except ForfeitError as error:
+            self.standing_forfeit = ForfeitError(f"cannot import: {error}", error.details)
+
+    def _stop(self) -> str:
+        """Stop the host and all that it started. Return why it ended, if it already had."""
+        self._is_running = False
+        with self._questions, self._replies:
+            return str(self._supervisor.request("stop"))
+
+    def _exchange(self, question: bytes, limit: float | None, grace: float = GRACE_SECONDS) -> Any:
+        """Send any question, and return the kind and value of what the host replies in time."""
+        clock, start = self._clock, monotonic()
+        clock.deadline, clock.for_imports = start + (limit or inf) + grace, 0
+        try:
+            if question:
+                self._questions.send_bytes(question)
+            kind, value = read_reply(self._replies.recv_bytes(LONGEST_REPLY))
+        except (EOFError, OSError, ValueError, TypeError, RecursionError):
+            self.seconds += monotonic() - start
+            reason = self._stop()
+            self._forfeit(timeout_reason(limit) if reason == _LATE else reason)
+        finally:
+            clock.deadline = inf
+        self.seconds = clock.thinking
+        if kind == "forfeit":
+            self._forfeit(*map(str, value))
+        return kind, value
+
+    def _forfeit(self, reason: str, details: str = "") -> NoReturn:
+        with self._order.output.open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 10 * OUTPUT_SHOWN, 0))
+            text = file.read(10 * OUTPUT_SHOWN).decode(errors="replace")
+        if output := without_libraries(text)[-OUTPUT_SHOWN:].strip():
+            details += f"\nThe end of its output:\n{output}"
+        private = f"{self._private}{os.sep}"
+        reason, details = reason.replace(private, ""), details.replace(private, "")
+        raise ForfeitError(one_line(reason, 300), details.strip())
+
+
+def _supervise(control: Any, clock: Clock, context: Any) -> None:
+    """Be a supervisor: for each order start a host, and at "stop" say why it ended."""
     if sys.platform == "linux":  # adopt orphans, so that they can be found and stopped
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _close_in_forks(control)
-    key = multiprocessing.current_process().authkey
-    with Listener(authkey=key) as listener, suppress(EOFError, OSError, pickle.UnpicklingError):
-        control.send(listener.address)
-        while order := control.recv():
-            with listener.accept() as connection:
-                host = context.Process(target=serve, args=(connection, order, clock))
+    with suppress(EOFError, OSError):
+        while request := control.recv():
+            order, questions, replies = request
+            with questions, replies:
+                host = context.Process(target=serve, args=(order, questions, replies, clock))
                 host.start()
             try:
+                control.send("started")
                 reason = _watch(host, order, control, clock)
             finally:
                 _stop_all(host)
-            if not control.recv():  # the referee asks for the reason once it is done with the host
+            if not control.recv():
                 break
             control.send(reason or _exit_reason(host.exitcode))
             host.close()
@@ -94,12 +197,12 @@ def _close_in_forks(*files: Any) -> None:
         os.register_at_fork(after_in_child=file.close)
 
 
-def _watch(host: Any, order: Order, control: Any, clock: Any) -> str:
+def _watch(host: Any, order: Order, control: Any, clock: Clock) -> str:
     """Wait until a host ends, breaks a limit or is no longer wanted. Return any limit broken."""
     memory = order.limits.memory_limit
     while not wait([control, host.sentinel], WATCH_SECONDS) and host.is_alive():
-        if monotonic() > clock[DEADLINE] + clock[IMPORT_ALLOWANCE]:
-            return LATE
+        if monotonic() > clock.deadline + clock.for_imports:
+            return _LATE
         # The quick sum is too high, as it counts shared pages for each process that has them.
         if memory is not None and _megabytes(quick=True) > memory and _megabytes() > memory:
             return f"out of memory: over the limit of {memory:g} MB"
@@ -108,14 +211,10 @@ def _watch(host: Any, order: Order, control: Any, clock: Any) -> str:
     return ""
 
 
-def _descendants() -> list[psutil.Process]:
-    """Return a host and all that it started. Any resource tracker is the referee's child."""
-    return psutil.Process().children(recursive=True)
-
-
 def _megabytes(quick: bool = False) -> float:
+    """Return the memory of a host and of all that it started."""
     total = 0
-    for process in _descendants():
+    for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             size = process.memory_info().rss
             with suppress(psutil.AccessDenied):  # as on macOS
@@ -126,14 +225,14 @@ def _megabytes(quick: bool = False) -> float:
     return total / 10**6
 
 
-def _exit_reason(code: int | None) -> str:
-    if code is not None and code < 0:
+def _exit_reason(code: int) -> str:
+    if code < 0:
         return f"crashed: {signal.strsignal(-code)} (signal {-code})"
     return f"crashed: its process exited with status {code}"
 
 
 def _stop_all(host: Any) -> None:
-    while others := _descendants():
+    while others := psutil.Process().children(recursive=True):
         for other in others:
             with suppress(psutil.Error):
                 other.kill()
