@@ -194,7 +194,7 @@ def test_an_endless_loop_is_stopped(monkeypatch, missing):
         while True:
             pass
 
-    monkeypatch.setattr("mplgames.lab.exercises.shrink.SECONDS", 0.05)
+    monkeypatch.setattr("mplgames.lab.exercises.report.SECONDS", 0.05)
     assert "still running" in exercises.check_flood_fill(endless).message
 
 

@@ -1,24 +1,25 @@
 """The exercises: what each function is given, and what it must return."""
 
 from collections.abc import Callable, Iterable, Iterator
-from copy import deepcopy
 from functools import partial
-from itertools import product
+from itertools import combinations, product
 from numbers import Real
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...core.grid import Mask
 from ...core.validation import IllegalMoveError, cell_on
 from ...game2048 import merge_line
-from ...minesweeper import Board, Grid, Position, probabilities
+from ...minesweeper import Board, Grid, probabilities
+from ...minesweeper.mine_placement import choose
 from ..running.errors import one_line
-from . import mistakes
-from .report import Report, picture
-from .shrink import Case, CaseRunner, WrongAnswerError
+from .report import Examiner, Report, WrongAnswerError, answer_of
+
+#: Up to so many cells and mines, every layout is tried.
+_SMALL_CELLS, _SMALL_MINES = 9, 3
 
 
 def check(
@@ -38,7 +39,7 @@ def check(
     cases = list(cases)
     if not cases or not all(isinstance(case, tuple) for case in cases):
         raise ValueError(f"cases must be tuples of arguments, as in [(1,), (2,)]: {brief(cases)}")
-    return CaseRunner(function).check(_own_case(reference, case) for case in cases)
+    return Examiner(function, _test_own).check((case, answer_of(reference, case)) for case in cases)
 
 
 def check_neighbour_counts(function: Callable[..., Any]) -> Report:
@@ -46,7 +47,7 @@ def check_neighbour_counts(function: Callable[..., Any]) -> Report:
 
     `mines` is a boolean array. A mine's own cell has a count too, which leaves itself out.
     """
-    return CaseRunner(function).check_boards(_count_cases)
+    return Examiner(function, _test_counts).check(_layouts(), _smaller)
 
 
 def check_flood_fill(function: Callable[..., Any]) -> Report:
@@ -55,7 +56,7 @@ def check_flood_fill(function: Callable[..., Any]) -> Report:
     `counts` is an array of neighbouring mines. The answer, the clicked cell included, is a boolean
     array or a collection of ``(row, col)`` pairs.
     """
-    return CaseRunner(function).check_boards(_flood_cases)
+    return Examiner(function, _test_flood).check(_layouts(), _smaller)
 
 
 def check_safe_cells(function: Callable[..., Any], *, complete: bool = False) -> Report:
@@ -67,7 +68,7 @@ def check_safe_cells(function: Callable[..., Any], *, complete: bool = False) ->
 
     With `complete`, it must have every cell that any reasoning proves safe.
     """
-    return CaseRunner(function).check_boards(partial(_safe_cases, complete=complete))
+    return Examiner(function, partial(_test_safe, complete=complete)).check(_layouts(), _smaller)
 
 
 def check_merge(function: Callable[..., Any]) -> Report:
@@ -78,22 +79,17 @@ def check_merge(function: Callable[..., Any]) -> Report:
     lines = [line for length in range(2, 6) for line in product((0, 2, 4, 8), repeat=length)]
     lines.sort(key=lambda line: (len(line), np.count_nonzero(line), sum(line)))
     lines += [(1024, 1024, 2048, 2048), (2,) * 6, (65536, 0, 65536, 2, 0, 0, 2, 2)]
-    return CaseRunner(function).check(map(_merge_case, lines))
+    return Examiner(function, _test_merge).check(lines)
 
 
-def _own_case(reference: Callable[..., Any], arguments: tuple[Any, ...]) -> Case:
-    expected = reference(*deepcopy(arguments))
-    if isinstance(expected, Iterator):
-        expected = list(expected)
-
-    def judge(answer: Any) -> None:
-        if not _same(answer, expected):
-            raise WrongAnswerError("the answer is wrong", _shown(answer))
-
-    def panels() -> dict[str, str]:
-        return {"arguments": "\n".join(map(_shown, arguments)), "expected": _shown(expected)}
-
-    return Case(arguments, panels, judge, may_be_none=expected is None)
+def _test_own(examiner: Examiner, case: tuple[tuple[Any, ...], Any]) -> None:
+    arguments, expected = case
+    shown = "\n".join(f"{each!r:.2000}" for each in arguments)
+    panels = {"arguments": shown, "expected": f"{expected!r:.2000}"}
+    answer = examiner.ask(*arguments, panels=panels, may_be_none=expected is None)
+    if not _same(answer, expected):
+        panels["actual"] = f"{answer!r:.2000}"
+        raise WrongAnswerError("the answer is wrong")
 
 
 def _same(*pair: Any) -> bool:
@@ -110,56 +106,54 @@ def _same(*pair: Any) -> bool:
     return bool(first == second)
 
 
-def _shown(value: Any) -> str:
-    return repr(value)[:2000]
-
-
-def _count_cases(mines: Mask) -> Iterator[Case]:
+def _test_counts(examiner: Examiner, mines: Mask) -> None:
     counts = Grid(len(mines), mines.shape[1]).count(mines)
+    panels = {"mines": _picture(np.where(mines, "*", ".")), "expected": _picture(counts)}
+    actual = _numbers(examiner, examiner.ask(mines, panels=panels), counts.shape)
+    for cell in _cells(actual != counts):
+        padded, mistake = np.pad(mines, 1).astype(int), ""
+        sides = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
+        if (actual == counts + mines).all():
+            mistake = "Does a mine count itself?"
+        elif (actual == (counts > 0)).all():
+            mistake = "No count is over 1: are you adding booleans? Use mines.astype(int)."
+        elif (actual == sides).all():
+            mistake = "Are the diagonal neighbours left out?"
+        elif (actual >= counts).all() and (actual == counts)[1:-1, 1:-1].all():
+            mistake = "A cell at the edge counts too many: does an index of -1 wrap round?"
+        problem = f"cell {cell} should be {counts[cell]}, not {actual[cell]:g}"
+        raise WrongAnswerError(problem, mistake)
 
-    def judge(answer: Any) -> None:
-        actual = _numbers(answer, counts.shape)
-        for cell in _cells(actual != counts):
-            message = f"cell {cell} should be {counts[cell]}, not {actual[cell]:g}"
-            raise WrongAnswerError(message, picture(actual), mistakes.in_counts(mines, actual))
 
-    yield Case(
-        (mines,),
-        lambda: {"mines": picture(np.where(mines, "*", ".")), "expected": picture(counts)},
-        judge,
-    )
-
-
-def _flood_cases(mines: Mask) -> Iterator[Case]:
+def _test_flood(examiner: Examiner, mines: Mask) -> None:
     if mines.all():
         return
     board = Board.from_mines(mines)
-    blanks, numbers = (_cells(~mines & kind) for kind in (board.counts == 0, board.counts > 0))
+    counts = board.counts.astype(int)
+    blanks, numbers = _cells(~mines & (counts == 0)), _cells(~mines & (counts > 0))
     for start in dict.fromkeys(blanks[:1] + blanks[-1:] + numbers[:1]):
-        yield _flood_case(
-            board.counts.astype(int), start, _as_mask(board.flood(*start), mines.shape)
-        )
-
-
-def _flood_case(counts: NDArray[Any], start: tuple[int, int], opened: Mask) -> Case:
-    def draw(cells: Mask) -> str:
-        return picture(np.where(cells, counts.astype(str), "."))
-
-    def judge(actual: Mask) -> None:
+        played = board.copy()
+        played.reveal(*start)
+        opened = played.clicked
+        panels = {f"counts, click at {start}": _picture(counts)}
+        panels["expected"] = _picture(np.where(opened, counts.astype(str), "."))
+        actual = _as_mask(examiner, examiner.ask(counts, *start, panels=panels), mines.shape)
         for cell in _cells(actual != opened):
+            panels["actual"], mistake = _picture(np.where(actual, counts.astype(str), ".")), ""
+            if not actual[start] and actual.sum() == opened.sum():
+                mistake = "The clicked cell is missing: are the pairs (col, row)?"
+            elif not actual[start]:
+                mistake = "The clicked cell opens too, whatever its number."
+            elif (actual == opened & (counts == 0)).all():
+                mistake = "The numbers around the zeros open too."
+            elif counts[start]:
+                mistake = "Only a 0 opens its neighbours."
             should = "open" if opened[cell] else "stay covered"
-            mistake = mistakes.in_flood(counts, start, opened, actual)
-            raise WrongAnswerError(f"cell {cell} should {should}", draw(actual), mistake)
-
-    return Case(
-        (counts, *start),
-        lambda: {f"counts, click at {start}": picture(counts), "expected": draw(opened)},
-        partial(_judge_cells, judge, opened.shape),
-    )
+            raise WrongAnswerError(f"cell {cell} should {should}", mistake)
 
 
-def _safe_cases(mines: Mask, complete: bool) -> Iterator[Case]:
-    """Yield the positions of a short game, which opens safe cells from the top left."""
+def _test_safe(examiner: Examiner, mines: Mask, complete: bool) -> None:
+    """Ask about the positions of a short game, which opens safe cells from the top left."""
     if mines.all():
         return
     board = Board.from_mines(mines)
@@ -167,103 +161,120 @@ def _safe_cases(mines: Mask, complete: bool) -> Iterator[Case]:
         board.reveal(*_cells(~mines & ~board.clicked)[0])
         if board.over:
             return
-        yield _safe_case(board.position, complete)
-
-
-def _safe_case(position: Position, complete: bool) -> Case:
-    provable = position.covered & (probabilities(position) == 0)
-    needed = provable if complete else _plainly_safe(position)
-
-    def draw(cells: Mask) -> str:
-        return picture(np.where(cells, "S", position.symbols()))
-
-    def judge(actual: Mask) -> None:
+        position = board.position
+        count, covered, numbers = position.grid.count, position.covered, position.numbers
+        provable = needed = covered & (probabilities(position) == 0)
+        if not complete:
+            plain_mines = covered & (count(count(covered) == numbers) > 0)
+            needed = covered & ~plain_mines & (count(count(plain_mines) == numbers) > 0)
+        panels = {f"position, mine_count {position.mine_count}": str(position)}
+        panels["expected (S is safe)"] = _picture(np.where(needed, "S", position.symbols()))
+        actual = _as_mask(examiner, examiner.ask(position, panels=panels), mines.shape)
+        panels["actual"] = _picture(np.where(actual, "S", position.symbols()))
         for cell in _cells(actual & ~provable):
-            fault = "could be a mine" if position.covered[cell] else "is open already"
-            raise WrongAnswerError(f"cell {cell} {fault}", draw(actual))
+            fault = "could be a mine" if covered[cell] else "is open already"
+            raise WrongAnswerError(f"cell {cell} {fault}")
         for cell in _cells(needed & ~actual):
-            raise WrongAnswerError(f"cell {cell} is safe, but is missing", draw(actual))
-
-    title = f"position, mine_count {position.mine_count}"
-    return Case(
-        (position,),
-        lambda: {title: str(position), "expected (S is safe)": draw(needed)},
-        partial(_judge_cells, judge, position.shape),
-    )
+            raise WrongAnswerError(f"cell {cell} is safe, but is missing")
 
 
-def _plainly_safe(position: Position) -> Mask:
-    count, covered, numbers = position.grid.count, position.covered, position.numbers
-    mines = covered & (count(count(covered) == numbers) > 0)
-    return np.asarray(covered & ~mines & (count(count(mines) == numbers) > 0))
-
-
-def _merge_case(line: tuple[int, ...]) -> Case:
+def _test_merge(examiner: Examiner, line: tuple[int, ...]) -> None:
     merged, points = merge_line(line)
+    panels = {"line": _picture(line), "expected": f"{_picture(merged)}\n{points} points"}
+    match examiner.ask(line, panels=panels):
+        case [tiles, Real() as gained] if not isinstance(tiles, Real):
+            advice = "Fill the line up with zeros to its length."
+            actual = _numbers(examiner, tiles, (len(line),), advice).tolist()
+        case answer:
+            raise WrongAnswerError(f"it should return (line, points), not {brief(answer)}")
+    panels["actual"] += f"\n{gained} points"
+    if actual != list(merged):
+        from_the_end, mistake = [tile for tile in merge_line(line[::-1])[0][::-1] if tile], ""
+        if actual == list(merge_line(merged)[0]):
+            mistake = "A tile that was just made must not merge again in the same move."
+        elif actual == from_the_end + [0] * (len(line) - len(from_the_end)):
+            mistake = "The pair nearest the start merges first."
+        raise WrongAnswerError("the line is wrong", mistake)
+    if gained != points:
+        rule = "They are the sum of the tiles that merging makes."
+        raise WrongAnswerError("the points are wrong", rule)
 
-    def judge(answer: Any) -> None:
-        match answer:
-            case [tiles, Real() as gained] if not isinstance(tiles, Real):
-                actual = _numbers(tiles, (len(line),), "Fill the line up with zeros to its length")
-            case _:
-                raise WrongAnswerError(f"it should return (line, points), not {brief(answer)}")
-        shown = f"{picture(actual)}\n{gained} points"
-        if (actual != merged).any():
-            raise WrongAnswerError("the line is wrong", shown, mistakes.in_merge(line, actual))
-        if gained != points:
-            rule = "They are the sum of the tiles that merging makes"
-            raise WrongAnswerError("the points are wrong", shown, rule)
 
-    return Case(
-        (line,),
-        lambda: {"line": picture(line), "expected": f"{picture(merged)}\n{points} points"},
-        judge,
-    )
+def _layouts() -> Iterator[Mask]:
+    """Yield every layout of a few mines on tiny boards, smallest first, then larger ones."""
+    shapes = [(r, c) for r in range(1, 6) for c in range(1, 6) if r * c <= _SMALL_CELLS]
+    for rows, cols in sorted(shapes, key=lambda shape: shape[0] * shape[1]):
+        for count in range(_SMALL_MINES + 1):
+            for places in combinations(range(rows * cols), count):
+                yield np.isin(np.arange(rows * cols), places).reshape(rows, cols)
+    yield np.ones((3, 3), bool)
+    for seed in range(150):
+        rows, cols = 3 + seed // 20, 4 + seed // 20 + seed % 3
+        percent = (6, 12, 18, 25, 50)[seed % 5]
+        yield choose(np.ones((rows, cols), bool), 1 + rows * cols * percent // 100, seed)
+
+
+def _smaller(mines: Mask) -> Iterator[Mask]:
+    """Yield the layouts that lack one row, one column or one mine."""
+    for axis, length in enumerate(mines.shape):
+        for line in range(length if length > 1 else 0):
+            yield np.delete(mines, line, axis)
+    for index in np.flatnonzero(mines):
+        fewer = mines.copy()
+        fewer.flat[index] = False
+        yield fewer
 
 
 def _cells(mask: Any) -> list[tuple[int, int]]:
     return [(row, col) for row, col in np.argwhere(mask).tolist()]
 
 
-def _numbers(answer: Any, shape: tuple[int, ...], if_misshapen: str = "") -> NDArray[Any]:
+def _picture(cells: ArrayLike) -> str:
+    """Return a grid of values as text, with its columns lined up."""
+    values = np.atleast_2d(np.asarray(cells)).tolist()
+    rows = [[f"{x:g}" if isinstance(x, float) else str(x) for x in row] for row in values]
+    width = max((len(text) for row in rows for text in row), default=0)
+    return "\n".join(" ".join(text.rjust(width) for text in row) for row in rows)
+
+
+def _as_array(answer: Any) -> NDArray[Any]:
     try:
-        array = np.asarray(answer)
+        return np.asarray(answer)
     except ValueError:  # rows of different lengths
-        array = np.asarray(None)
+        return np.asarray(None)
+
+
+def _numbers(examiner: Examiner, answer: Any, shape: tuple[int, ...], advice: str = "") -> Any:
+    """Read and show an array of numbers. `advice` is for one of the wrong shape."""
+    array = _as_array(answer)
     if array.dtype.kind not in "biuf":
         raise WrongAnswerError(f"it should return numbers in shape {shape}, not {brief(answer)}")
+    if array.ndim <= 2 and 0 < array.size < 400:
+        examiner.panels["actual"] = _picture(array)
     if array.shape != shape:
-        actual = picture(array) if array.ndim <= 2 and array.size < 400 else ""
-        raise WrongAnswerError(
-            f"the answer has shape {array.shape}, not {shape}", actual, if_misshapen
-        )
+        raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", advice)
     return array
 
 
-def _judge_cells(judge: Callable[[Mask], None], shape: tuple[int, ...], answer: Any) -> None:
-    try:
-        judge(_as_mask(answer, shape))
-    except WrongAnswerError as wrong:
-        wrong.mistake = mistakes.in_form_of_cells(answer, shape) or wrong.mistake
-        raise
-
-
-def _as_mask(answer: Any, shape: tuple[int, ...]) -> Mask:
+def _as_mask(examiner: Examiner, answer: Any, shape: tuple[int, ...]) -> Any:
     """Read a boolean array or a collection of cells."""
-    mask = np.zeros(shape, bool)
+    array, mask = _as_array(answer), np.zeros(shape, bool)
+    is_numbers = array.dtype.kind in "iuf"
+    if isinstance(answer, tuple) and [getattr(part, "ndim", 0) for part in answer] == [1, 1]:
+        examiner.misshapen = "This looks like what np.where or np.nonzero returns: use np.argwhere."
+    elif is_numbers and array.shape == shape and np.isin(array, (0, 1)).all():
+        examiner.misshapen = "If this is a mask of 0 and 1, make it boolean with .astype(bool)."
+    elif is_numbers and array.shape == (2,):
+        examiner.misshapen = "This looks like one cell: put it in a list."
+    if array.dtype == bool and array.ndim and len(array):
+        return _numbers(examiner, array, shape)
     try:
-        items = list(answer)
-        if items and np.asarray(items).dtype == bool:
-            return _numbers(items, shape)
-        for row, col in items:
+        for row, col in answer:
             mask[cell_on(shape, row, col)] = True
     except IllegalMoveError as error:
-        raise WrongAnswerError(
-            str(error), mistake="Check the edges, and that pairs are (row, col)"
-        ) from None
+        advice = "Check the edges, and that pairs are (row, col)."
+        raise WrongAnswerError(str(error), advice) from None
     except (TypeError, ValueError):
-        expected = "a boolean array or (row, col) pairs"
-        raise WrongAnswerError(
-            f"it should return {expected}, not {one_line(brief(answer))}"
-        ) from None
+        problem = "it should return a boolean array or (row, col) pairs"
+        raise WrongAnswerError(f"{problem}, not {one_line(brief(answer))}") from None
     return mask
