@@ -9,11 +9,12 @@ next risk uncertain by 0.9, so a fit that could replace the weights needs some 1
 
 import argparse
 from itertools import islice
+from unittest.mock import patch
 
 import numpy as np
 from playouts import agent, guesses, new_game, play_out
 
-from mplgames.minesweeper.solver.guess import choose, lookahead
+from mplgames.minesweeper.solver.guess import endgame, lookahead
 from mplgames.minesweeper.solver.guess.fifty_fifty import sunk_risks
 from mplgames.minesweeper.solver.guess.what_if import WhatIf
 
@@ -23,9 +24,9 @@ CELLS = 6
 
 def rivals(analysis):
     """Yield the cells that the look-ahead would weigh, each with its expected features."""
-    if analysis.odds is None or analysis.odds.shares.log_layouts < np.log(choose.MAX_LAYOUTS):
+    if analysis.tangled or analysis.odds.log_layouts < np.log(endgame.MAX_LAYOUTS):
         return
-    what_if, risk = WhatIf(analysis, analysis.odds, 10**9), analysis.chances
+    what_if, risk = WhatIf(analysis), analysis.chances
     ahead, sunk = lookahead.Lookahead(what_if), dict(sorted(sunk_risks(what_if)))
     if any(np.isclose(sunk[cell], risk[cell]) for cell in sunk):
         return  # a 50/50 is taken at once
@@ -45,9 +46,11 @@ def sums_of_one_game(seed):
     """Return a game's share of X'X and X'y, side by side."""
     game, best, sums = new_game(seed), agent({}), np.zeros((len(NAMES), len(NAMES) + 1))
     for analysis, _ in guesses(game, best):
+        with patch("mplgames.minesweeper.solver.guess.what_if.WORK_LIMIT", 10**9):
+            chosen = list(islice(rivals(analysis), CELLS))
         rows = [
             [*features, play_out(game, cell, analysis.chances[cell], best)]
-            for cell, features in islice(rivals(analysis), CELLS)
+            for cell, features in chosen
         ]
         if len(rows) > 1:
             differences = rows - np.mean(rows, axis=0)

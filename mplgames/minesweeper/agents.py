@@ -4,14 +4,16 @@ Each is a plain function of a `Position`. It returns a cell to open, or an ``(n,
 cells that are all safe. None of them trusts flags.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.grid import Cell, Mask
 from .position import Position
-from .solver.clues import Frontier
+from .solver.clues import Frontier, check_unfinished
 from .solver.counting.odds import Analysis, limit_for_advice
-from .solver.guess.choose import best_guess, check_unfinished, first_cell, lowest_risk
+from .solver.guess.choose import best_guess, first_cell, lowest_risk
 
 __all__ = ["best", "random", "safest", "simple"]
 
@@ -44,7 +46,7 @@ def simple(position: Position, *, rng: np.random.Generator | None = None) -> Ans
     check_unfinished(position)
     frontier = Frontier(position).settle()
     if frontier.safe.any():
-        return _all_of(position, frontier.safe)
+        return np.argwhere(frontier.safe.reshape(position.shape))
     return _any_of(position, frontier.unknown, rng)
 
 
@@ -55,8 +57,7 @@ def safest(position: Position) -> Answer:
     ----------
     position : Position
     """
-    found = _think(position)
-    return found.frontier.cell(lowest_risk(found)) if isinstance(found, Analysis) else found
+    return _open(position, lowest_risk)
 
 
 def best(position: Position) -> Answer:
@@ -72,22 +73,18 @@ def best(position: Position) -> Answer:
     if position.covered.all():
         check_unfinished(position)
         return first_cell(position)
-    found = _think(position)
-    return found.frontier.cell(best_guess(found)) if isinstance(found, Analysis) else found
+    return _open(position, best_guess)
 
 
-def _think(position: Position) -> NDArray[np.intp] | Analysis:
-    """Return some safe cells, for as little work as possible, or the analysis that found none."""
+def _open(position: Position, guess: Callable[[Analysis], int]) -> Answer:
+    """Return some safe cells, for as little work as possible, or else make a `guess`."""
     check_unfinished(position)
     frontier = Frontier(position).settle()
-    if (safe := frontier.safe).any() or (safe := frontier.simplify().safe).any():
-        return _all_of(position, safe)
-    analysis = Analysis(frontier, limit_for_advice(frontier))
-    return _all_of(position, safe) if (safe := analysis.safe).any() else analysis
-
-
-def _all_of(position: Position, cells: Mask) -> NDArray[np.intp]:
-    return np.argwhere(cells.reshape(position.shape))
+    if not (safe := frontier.safe).any() and not (safe := frontier.simplify().safe).any():
+        analysis = Analysis(frontier, limit_for_advice(frontier))
+        if not (safe := analysis.safe).any():
+            return frontier.cell(guess(analysis))
+    return np.argwhere(safe.reshape(position.shape))
 
 
 def _any_of(position: Position, cells: Mask, rng: np.random.Generator | None) -> Cell:

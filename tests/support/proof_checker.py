@@ -155,7 +155,15 @@ def check_proof(position, hint):
             ((cells, mines),) = step.groups.items()
             assert not fits(position, step.numbers[:1], facts, False, [(cells, 0, mines - 1)])
         elif not rule.startswith("ways"):
-            assert rule in ("full", "all mines", "pair", "fills", "trial", "trial and count")
+            assert rule in (
+                "full",
+                "all mines",
+                "pair",
+                "fills",
+                "settled",
+                "trial",
+                "trial and count",
+            )
             assert len(step.numbers) == {"full": 1, "pair": 2, "fills": 2}.get(
                 rule, len(step.numbers)
             )

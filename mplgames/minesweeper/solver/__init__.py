@@ -15,12 +15,12 @@ A good order to read it in:
 =====================  ===============================================================
 """
 
+from .clues import ContradictionError
 from .counting.odds import certain, probabilities
-from .errors import ContradictionError, NoBoardFoundError, TooTangledError
-from .explain.hints import Hint, hint
-from .explain.steps import ProofStep
+from .counting.sweep import TooTangledError
+from .explain.hints import Hint, ProofStep, hint
 from .explain.verdicts import Verdict, contradiction_at, review, review_chord
-from .no_guess import no_guess_mines
+from .no_guess import NoBoardFoundError, no_guess_mines
 
 __all__ = [
     "ContradictionError",

@@ -35,15 +35,8 @@ def pick(bits: int, stream: np.random.PCG64) -> int:
     """Return a set of one member at random, or of none if there are none."""
     if not bits:
         return 0
-    # Find the member that has n lower ones, by halving the set.
-    index, n = 0, stream.random_raw() % bits.bit_count()
-    while half := bits.bit_length() // 2:
-        lower = bits & ((1 << half) - 1)
-        if n < (count := lower.bit_count()):
-            bits = lower
-        else:
-            bits, n, index = bits >> half, n - count, index + half
-    return 1 << index
+    indices = to_mask(bits, bits.bit_length()).nonzero()[0]
+    return 1 << int(indices[stream.random_raw() % len(indices)])
 
 
 class Neighbourhoods:

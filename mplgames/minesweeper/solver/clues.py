@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from ...core.grid import Cell, Mask
 from ..position import COVERED, Position
-from .errors import ContradictionError
 
 #: For each cell that has been decided, whether it is a mine.
 Facts = dict[int, bool]
@@ -21,8 +20,21 @@ Facts = dict[int, bool]
 #: With more clues than this, comparing pairs saves more counting than it costs.
 MANY_CLUES = 80
 
-# What is known of a cell. One sum over its neighbours counts both the unknown ones and the mines.
-_CLEAR, _UNKNOWN, _MINE = 0, 1, 16
+
+class ContradictionError(ValueError):
+    """No layout of mines fits the position. The message says where it goes wrong.
+
+    Attributes
+    ----------
+    cells : tuple of (int, int)
+        The numbers where it goes wrong. Empty if the fault is in the mine count.
+    on_screen : str
+        The message with no coordinates, for a figure that outlines those cells.
+    """
+
+    def __init__(self, message: str, cells: tuple[Cell, ...] = (), on_screen: str = "") -> None:
+        super().__init__(message)
+        self.cells, self.on_screen = cells, on_screen or message
 
 
 class Clue(NamedTuple):
@@ -35,8 +47,6 @@ class Clue(NamedTuple):
     def given(self, facts: Mapping[int, bool]) -> "Clue":
         """Return what this clue says about the cells that `facts` leave undecided."""
         cells = tuple([cell for cell in self.cells if cell not in facts])
-        if len(cells) == len(self.cells):
-            return self
         return Clue(self.at, cells, self.mines - [*map(facts.get, self.cells)].count(True))
 
     def needs(self, mine: bool) -> int:
@@ -59,6 +69,15 @@ def check_numbers(position: Position) -> None:
         raise ValueError("the solver cannot read this board, which counts mines its own way")
 
 
+def check_unfinished(position: Position) -> None:
+    """Raise ValueError if there is no cell left to open."""
+    covered, mines = np.count_nonzero(position.covered), position.mine_count
+    if covered < mines:
+        raise ContradictionError(f"the mine count is {mines}, but {covered} cells are covered")
+    if covered == mines:
+        raise ValueError("the game is over: every safe cell is open")
+
+
 class Frontier:
     """The numbers that touch covered cells, and what has been decided about those cells.
 
@@ -67,48 +86,36 @@ class Frontier:
     Parameters
     ----------
     position : Position
-    within : numpy.ndarray of bool, optional
+    within : list of int, optional
         Use only the numbers in these cells.
 
     Attributes
     ----------
     at : numpy.ndarray of int
         The cells of the numbers. `settle` drops those that no longer touch an unknown cell.
+    unknown, mines : numpy.ndarray of bool
+        The covered cells that are not decided, and those that are proved to be mines.
     """
 
-    def __init__(self, position: Position, within: Mask | None = None) -> None:
+    def __init__(self, position: Position, within: list[int] | None = None) -> None:
         check_numbers(position)
         self.position, self.grid = position, position.grid
         numbers = position.numbers.ravel()
         self.covered: Mask = numbers == COVERED
-        self._state = self.covered.astype(np.uint8)
+        self.unknown, self.mines = self.covered.copy(), np.zeros_like(self.covered)
         touching = self.grid.count(self.covered.reshape(self.grid.shape)).ravel()
-        telling = (numbers + touching > 0) & ~self.covered
-        self.at = np.flatnonzero(telling if within is None else telling & within)
+        self.at = np.flatnonzero((numbers + touching > 0) & ~self.covered)
+        if within is not None:
+            self.at = self.at[np.isin(self.at, within)]
+        # For each number: its neighbours, how many of them are unknown, and the mines among those.
         # The cell that stands in for a neighbour off the board is open, so it adds nothing.
         self._near = self.grid.around(self.at)
-        self._numbers = numbers[self.at]
-        self._room, self._need = touching[self.at], self._numbers
-
-    @property
-    def unknown(self) -> Mask:
-        """The covered cells that are not decided."""
-        return np.asarray(self._state == _UNKNOWN)
-
-    @property
-    def mines(self) -> Mask:
-        """The cells that are proved to be mines."""
-        return np.asarray(self._state == _MINE)
+        self._room, self._need = touching[self.at], numbers[self.at]
 
     @property
     def safe(self) -> Mask:
         """The covered cells that are proved safe."""
-        return np.asarray(self.covered & (self._state == _CLEAR))
-
-    @property
-    def mines_left(self) -> int:
-        """How many mines the unknown cells hold."""
-        return self.position.mine_count - int(np.count_nonzero(self.mines))
+        return np.asarray(self.covered & ~(self.unknown | self.mines))
 
     def cell(self, index: int | np.intp) -> Cell:
         """Return the ``(row, col)`` of an index."""
@@ -116,8 +123,7 @@ class Frontier:
 
     def clues(self) -> list[Clue]:
         """Return what each number says about the unknown cells."""
-        unknown = (self._state[self._near] == _UNKNOWN).tolist()
-        cells = map(tuple, map(compress, self._near.tolist(), unknown))
+        cells = map(tuple, map(compress, self._near.tolist(), self.unknown[self._near].tolist()))
         return list(map(Clue, self.at.tolist(), cells, self._need.tolist()))
 
     def settle(self) -> "Frontier":
@@ -126,13 +132,12 @@ class Frontier:
             self._check()
             live = self._room > 0
             full, empty = live & (self._need == self._room), live & (self._need == 0)
-            if not np.count_nonzero(full | empty):
-                self._keep(live)
+            mines, safe = self._near[full], self._near[empty]
+            self.at, self._near = self.at[live], self._near[live]
+            if not (len(mines) or len(safe)):
+                self._room, self._need = self._room[live], self._need[live]
                 return self
-            self._decide(self._near[full], _MINE)
-            self._decide(self._near[empty], _CLEAR)
-            self._keep(live)
-            self._recount()
+            self._decide(mines, safe)
 
     def simplify(self) -> "Frontier":
         """`settle`, and `compare_pairs` if that is quicker than counting the layouts."""
@@ -144,42 +149,38 @@ class Frontier:
         The shared cells hold no more mines than the second number needs, so the first must find
         the rest in its own cells. If that takes every one, the second's own cells are safe.
         """
-        from scipy.sparse import csr_array  # slow to import, and small boards seldom need it
-
-        while len(self.settle().at):
-            # A row for each number, with a 1 for each of its unknown cells.
-            rows, sides = np.nonzero(self._state[self._near] == _UNKNOWN)
-            touches = csr_array((np.ones(len(rows), np.int8), (rows, self._near[rows, sides])))
-            shared = (touches @ touches.T).tocoo()
-            more, fewer = shared.coords
-            own, others = self._room[more] - shared.data, self._room[fewer] - shared.data
+        while count := len(self.settle().at):
+            row_at = np.full(self.grid.size, -1)
+            row_at[self.at] = np.arange(count)
+            # Go from each number to its unknown cells, and from those to their numbers.
+            rows, sides = np.nonzero(self.unknown[self._near])
+            partners = row_at[self.grid.around(self._near[rows, sides])]
+            pairs = (rows[:, None] * count + partners)[partners >= 0]
+            pairs, shared = np.unique(pairs, return_counts=True)
+            more, fewer = np.divmod(pairs, count)
+            own, others = self._room[more] - shared, self._room[fewer] - shared
             applies = (own == self._need[more] - self._need[fewer]) & (own + others > 0)
             if not applies.any():
                 break
-            difference = touches[more[applies]] - touches[fewer[applies]]
-            self._decide(difference.indices[difference.data > 0], _MINE)
-            self._decide(difference.indices[difference.data < 0], _CLEAR)
-            self._recount()
+            first, second = self._near[more[applies]], self._near[fewer[applies]]
+            same = first[:, :, None] == second[:, None, :]
+            self._decide(first[~same.any(axis=2)], second[~same.any(axis=1)])
         return self
 
-    def _decide(self, cells: NDArray[np.intp], state: int) -> None:
-        self._state[cells[self._state[cells] == _UNKNOWN]] = state
-
-    def _keep(self, rows: Mask) -> None:
-        self.at, self._near, self._numbers = self.at[rows], self._near[rows], self._numbers[rows]
-        self._room, self._need = self._room[rows], self._need[rows]
-
-    def _recount(self) -> None:
-        mines, room = np.divmod(self._state[self._near].sum(axis=1, dtype=np.int16), _MINE)
-        self._room, self._need = room, self._numbers - mines
+    def _decide(self, mines: NDArray[np.intp], safe: NDArray[np.intp]) -> None:
+        """Decide those of some cells that are unknown, and count again around each number."""
+        self.mines[mines[self.unknown[mines]]] = True
+        self.unknown[mines] = self.unknown[safe] = False
+        self._room = self.unknown[self._near].sum(axis=1)
+        self._need = self.position.numbers.take(self.at) - self.mines[self._near].sum(axis=1)
 
     def _check(self) -> None:
         wrong = (self._need < 0) | (self._need > self._room)
         if np.count_nonzero(wrong):
-            row = wrong.argmax()
-            fault = "too many mines" if self._need[row] < 0 else "too few cells that can be mines"
+            is_over = self._need[wrong][0] < 0
+            fault = "too many mines" if is_over else "too few cells that can be mines"
             cells = tuple(map(self.cell, self.at[wrong]))
-            number, article = self._numbers[row], "the" if len(cells) == 1 else "an"
+            number, article = self.position.numbers[cells[0]], "the" if len(cells) == 1 else "an"
             raise ContradictionError(
                 f"the {number} at {cells[0]} touches {fault}",
                 cells,

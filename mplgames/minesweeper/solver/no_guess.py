@@ -13,14 +13,12 @@ then it digs: it keeps the progress made, and piles the mines up where the playe
 """
 
 from functools import partial
-from typing import NamedTuple
 
 from ...core.grid import Cell, Grid, Mask
 from ...core.rng import bits
-from ...core.validation import cell_on, whole_number
+from ...core.validation import UnplayableError, cell_on, whole_number
 from ..mine_placement import scatter
 from .cell_sets import pick, to_mask
-from .errors import NoBoardFoundError
 from .player import PeekingPlayer
 
 #: The largest board, in cells.
@@ -32,6 +30,10 @@ DIGGING_PER_CELL = 200
 # Moves of a mine in a row that may fail to help, before that is a dead end.
 _PATIENCE = 12
 _STREAM = 2
+
+
+class NoBoardFoundError(UnplayableError):
+    """No board that needs no guess was found within the work limit."""
 
 
 def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
@@ -79,13 +81,6 @@ def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
     )
 
 
-class _Stage(NamedTuple):
-    """A point in the play, to go back to."""
-
-    unknown: int
-    opened: int
-
-
 class _Builder(PeekingPlayer):
     """A player that may move the mines which it has not proved."""
 
@@ -95,7 +90,7 @@ class _Builder(PeekingPlayer):
         opening = self.touching(self.opened)
         # The first cell stays clear, and so do its neighbours if there was room for that.
         self.movable = self.unknown if opening & self.mines else self.unknown & ~opening
-        self.trail = [_Stage(self.unknown, self.opened)]
+        self.trail = [(self.unknown, self.opened)]  # the stages of the play, to go back to
         self.dead_ends = 0
 
     def play(self, limit: int) -> bool:
@@ -108,7 +103,7 @@ class _Builder(PeekingPlayer):
                 return True
             self.use_pairs()
             if self.unknown != before:
-                self.trail.append(_Stage(self.unknown, self.opened))
+                self.trail.append((self.unknown, self.opened))
                 futile_moves = 0
             elif self.swap(self.unknown & self.touching(self.opened), self.unknown):
                 futile_moves += 1
@@ -138,9 +133,10 @@ class _Builder(PeekingPlayer):
 
     def forget(self, mine: int) -> None:
         """Return to the last stage at which a mine was not proved."""
-        while not self.trail[-1].unknown & mine:
-            self.trail.pop()
         self.unknown, self.opened = self.trail[-1]
+        while not self.unknown & mine:
+            self.trail.pop()
+            self.unknown, self.opened = self.trail[-1]
         self.changed = self.board
 
     def swap(self, here: int, there: int) -> bool:

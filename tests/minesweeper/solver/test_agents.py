@@ -29,8 +29,7 @@ def seeded(agent):
 
 
 def what_if(position):
-    analysis = Analysis(Frontier(position))
-    return WhatIf(analysis, analysis.odds, 10**6)
+    return WhatIf(Analysis(Frontier(position)))
 
 
 @cache

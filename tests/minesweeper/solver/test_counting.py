@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import product
 from math import comb, exp, prod
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,12 +9,12 @@ from solver_oracles import plain_sweep
 
 from mplgames.minesweeper.solver.clues import Clue
 from mplgames.minesweeper.solver.counting.mine_total import share_mines
-from mplgames.minesweeper.solver.counting.sweep import Component, split
+from mplgames.minesweeper.solver.counting.sweep import QUESTION, Component
 
 
-def swept(clues, asked=None):
+def swept(clues, *questions):
     clues = [Clue(-1, cells, need) for cells, need in clues]
-    return Component(clues, [group for part in split(clues) for group in part], 10**6, asked)
+    return Component([*clues, *(Clue(QUESTION, cells, 0) for cells in questions)], 10**6)
 
 
 def random_clues(seed):
@@ -29,9 +30,9 @@ def random_clues(seed):
 
 
 def test_the_worked_examples():
-    layouts = swept([((0, 1, 2), 1), ((2, 3, 4), 2)]).layouts
-    assert layouts == {2: 2, 3: 2}
-    shares = share_mines([layouts], interior=5, mines=4)
+    component = swept([((0, 1, 2), 1), ((2, 3, 4), 2)])
+    assert component.layouts == {2: 2, 3: 2}
+    shares = share_mines([component], interior=5, mines=4)
     assert exp(shares.log_layouts) == pytest.approx(30)
     assert shares.totals[0][2] == pytest.approx(2 * shares.totals[0][3])
 
@@ -45,7 +46,7 @@ def test_the_sweep_counts_what_a_plain_one_does():
 def test_each_answer_to_a_question_is_counted_as_if_it_were_a_clue():
     for seed in range(0, 20, 2):
         *clues, (cells, _) = random_clues(seed)
-        answers = swept([*clues, (cells, 0)], asked=len(clues)).answers()
+        answers = swept(clues, cells).answers()
         for answer in range(len(cells) + 1):
             expected = plain_sweep([*clues, (cells, answer)])
             assert (answers[answer].layouts if answer in answers else {}) == expected
@@ -60,8 +61,9 @@ def test_mines_are_shared_as_whole_numbers_say(mines):
             ways = prod(map(dict.get, layouts, totals)) * comb(70, rest)
             first[totals[0]] += ways
             interior_mines += ways * rest
-    shares, whole = share_mines(layouts, 70, mines), first.total()
+    components = [SimpleNamespace(layouts=counts) for counts in layouts]
+    shares, whole = share_mines(components, 70, mines), first.total()
     assert exp(shares.log_layouts) == pytest.approx(whole)
-    assert shares.interior == pytest.approx(interior_mines / whole / 70)
+    assert shares.interior_chance == pytest.approx(interior_mines / whole / 70)
     for total, weight in shares.totals[0].items():
         assert weight / sum(shares.totals[0].values()) == pytest.approx(first[total] / whole)

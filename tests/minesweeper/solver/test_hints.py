@@ -18,7 +18,7 @@ from solver_oracles import (
     tangle,
 )
 
-from mplgames.minesweeper import Board, Position, agents, hint, probabilities, puzzles
+from mplgames.minesweeper import Board, Grid, Position, agents, hint, probabilities, puzzles
 from mplgames.minesweeper.solver import (
     ContradictionError,
     certain,
@@ -28,7 +28,7 @@ from mplgames.minesweeper.solver import (
 )
 from mplgames.minesweeper.solver.clues import Frontier
 from mplgames.minesweeper.solver.counting.odds import Analysis
-from mplgames.minesweeper.solver.explain import hints, proofs, ways
+from mplgames.minesweeper.solver.explain import hints, proofs
 from mplgames.minesweeper.solver.explain.wording import percent
 
 
@@ -83,7 +83,8 @@ def test_every_certain_cell_gets_a_proof(geometry):
 
 
 def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(monkeypatch):
-    monkeypatch.setattr(proofs, "_NEARBY_NUMBERS", 20)
+    monkeypatch.setattr(proofs, "_MANY_NUMBERS", 20)
+    monkeypatch.setattr(proofs, "_NEARBY", 2)
     monkeypatch.setattr(hints, "HUGE_FRONTIER", 3)
     difficulties = set()
     for seed, wrap in product(range(16), (False, True)):
@@ -96,6 +97,19 @@ def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(monkeypatch):
             difficulties.add(advice.difficulty)
             board.reveal(*advice.cell)
     assert difficulties == {1, 2, 3, 4, 5}
+
+
+def test_a_count_on_a_large_board_takes_what_simple_rules_prove_in_one_step():
+    mines = np.random.default_rng(0).random((40, 40)) < 0.2
+    mines[:4, :4] = False
+    mines[2, :3] = mines[:3, 2] = True  # a wall around a corner that has no mine
+    covered = mines.copy()
+    covered[:2, :2] = True
+    position = Position(np.where(covered, -1, Grid(40, 40).count(mines)), mines.sum())
+    advice = hint(position, want="safe")
+    assert [step.rule for step in advice.steps] == ["settled", "count at least"]
+    assert sorted(advice.mines) == list(map(tuple, np.argwhere(mines).tolist()))
+    assert proves(position, advice.evidence, advice.cell, False, True)
 
 
 def fewest_numbers(position):
@@ -129,10 +143,10 @@ def test_hard_proofs_hold_on_every_grid(geometry):
         position = small_position(seed, *geometry, most_covered=22)
         analysis = Analysis(Frontier(position))
         for index in np.flatnonzero(analysis.safe | analysis.mines).tolist()[::2]:
-            if hints.difficulty_of(analysis, [index]) > 2:
+            if (difficulty := proofs.easiest(analysis, [index])[0]) > 2:
                 advice = hints.deduction(analysis, [index])
                 check(position, advice)
-                assert advice.difficulty == hints.difficulty_of(analysis, [index])
+                assert advice.difficulty == difficulty
                 rules |= {step.rule for step in advice.steps}
     assert rules >= {"suppose", "so", "pair", "at least", "at most", "count at most"}
 
@@ -266,7 +280,7 @@ def test_cases_and_ways(picture, last_rules):
 
 def test_a_proof_past_every_work_limit_is_still_true(monkeypatch):
     monkeypatch.setattr(proofs, "_PATIENCE", 0)
-    monkeypatch.setattr(ways, "WORK_LIMIT", 0)
+    monkeypatch.setattr(proofs, "_WORK_LIMIT", 0)
     for position, rule in [(SUPPOSITION, "trial"), (COUNT, "trial and count")]:
         advice = hint(position, want="safe")
         check(position, advice)

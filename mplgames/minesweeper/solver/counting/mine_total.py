@@ -12,14 +12,13 @@ large board those overflow floats, so each list of counts is scaled to sum to 1.
 in *extra* mines: those above the fewest that a component can hold.
 """
 
-from collections.abc import Sequence
 from math import exp, inf, lgamma, log
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from .sweep import chance_from
+from .sweep import Component, chance_from
 
 #: Weights for no extra mine, for one, and so on.
 Weights = list[float]
@@ -30,19 +29,31 @@ _TINY = 1e-150
 _FEW_EXTRA = 12
 
 
-class Shares(NamedTuple):
-    """How the mines are shared out."""
+class BoardOdds(NamedTuple):
+    """The layouts of a whole board: those of its components and of its interior, taken together."""
 
+    components: list[Component]
     #: For each component, weights in proportion to the chance of each number of mines.
     totals: list[dict[int, float]]
-    #: The chance of a mine in one cell of the interior.
-    interior: float
-    #: The logarithm of the number of layouts of the whole board.
+    #: How many cells the interior has, and the chance of a mine in one of them.
+    interior: int
+    interior_chance: float
+    #: How many mines the components and the interior hold between them.
+    mines: int
+    #: The logarithm of the number of layouts.
     log_layouts: float
 
+    def chances(self) -> dict[int, float]:
+        """Return the chance of a mine in each cell of the components."""
+        chances: dict[int, float] = {}
+        for component, totals in zip(self.components, self.totals, strict=True):
+            chances |= component.chances(totals)
+        return chances
 
-def share_mines(layouts: Sequence[dict[int, int]], interior: int, mines: int) -> Shares | None:
-    """Share out `mines`, given each component's layouts by total. None if that cannot be done."""
+
+def share_mines(components: list[Component], interior: int, mines: int) -> BoardOdds | None:
+    """Share `mines` between components and `interior` other cells. None if they do not fit."""
+    layouts = [component.layouts for component in components]
     fewest = [min(counts) for counts in layouts]
     spare = mines - sum(fewest)  # for the components' extra mines and the interior
     # A component with one possible total has no say in the sharing.
@@ -62,10 +73,10 @@ def share_mines(layouts: Sequence[dict[int, int]], interior: int, mines: int) ->
     for component_logs in logs:
         log_sum, weights = _to_weights(component_logs, tilt)
         log_layouts += log_sum
-        leaves.append(_Tree(weights, ()))
+        leaves.append(weights)
 
     # Weigh each joint total by the layouts that it leaves to the interior.
-    tree = _join(leaves)
+    tree = _Tree(leaves)
     whole = mine = safe = 0.0
     for extra, weight in enumerate(map(mul, tree.weights, outside)):
         whole += weight
@@ -74,9 +85,10 @@ def share_mines(layouts: Sequence[dict[int, int]], interior: int, mines: int) ->
     if not whole:
         return None
     totals = [{least: 1.0} for least in fewest]
-    for place, weights in zip(varying, _hand_down(tree, outside), strict=False):
+    for place, weights in zip(varying, tree.hand_down(outside), strict=False):
         totals[place] = dict(enumerate(weights, fewest[place]))
-    return Shares(totals, chance_from(mine, safe) if interior else 0.0, log_layouts + log(whole))
+    chance = chance_from(mine, safe) if interior else 0.0
+    return BoardOdds(components, totals, interior, chance, mines, log_layouts + log(whole))
 
 
 def _logs(counts: dict[int, int]) -> list[float]:
@@ -131,30 +143,22 @@ def _find_tilt(logs: list[list[float]], interior_logs: list[float]) -> float:
     return (low + high) / 2
 
 
-class _Tree(NamedTuple):
-    """The weights of some components' joint total, and the two halves that it was made from."""
+class _Tree:
+    """The weights of some components' joint total, convolved by halves that `hand_down` reuses."""
 
-    weights: Weights
-    halves: tuple["_Tree", ...]
+    def __init__(self, leaves: list[Weights]) -> None:
+        self.weights = leaves[0] if leaves else [1.0]
+        self.halves: list[_Tree] = []
+        if middle := len(leaves) // 2:
+            self.halves = left, right = [_Tree(leaves[:middle]), _Tree(leaves[middle:])]
+            self.weights = _floored(np.convolve(left.weights, right.weights).tolist())
 
-
-def _join(leaves: list[_Tree]) -> _Tree:
-    """Convolve the components by halves, so that `_hand_down` can reuse the partial results."""
-    if len(leaves) < 2:
-        return leaves[0] if leaves else _Tree([1.0], ())
-    left, right = _join(leaves[: len(leaves) // 2]), _join(leaves[len(leaves) // 2 :])
-    return _Tree(_floored(np.convolve(left.weights, right.weights).tolist()), (left, right))
-
-
-def _hand_down(tree: _Tree, outside: Weights) -> list[Weights]:
-    """Weigh each leaf's totals, given the weight that all else gives to each of the tree's."""
-    if not tree.halves:
-        return [_floored(list(map(mul, tree.weights, outside)))]
-    return [
-        weights
-        for half, other in (tree.halves, tree.halves[::-1])
-        for weights in _hand_down(half, _floored(np.correlate(outside, other.weights).tolist()))
-    ]
+    def hand_down(self, outside: Weights) -> list[Weights]:
+        """Weigh each leaf's totals, given the weight that all else gives to each joint total."""
+        leaves = []
+        for half, other in zip(self.halves, reversed(self.halves), strict=True):
+            leaves += half.hand_down(_floored(np.correlate(outside, other.weights).tolist()))
+        return leaves or [_floored(list(map(mul, self.weights, outside)))]
 
 
 def _floored(weights: Weights) -> Weights:

@@ -1,48 +1,19 @@
 """Each cell's exact chance of a mine, and what stays certain when that is out of reach."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ....core.grid import Mask
 from ...position import Position
-from ..clues import Clue, Frontier
-from ..errors import ContradictionError, TooTangledError
-from .mine_total import Shares, share_mines
-from .sweep import Component, clues_of, split
+from ..clues import ContradictionError, Frontier
+from .mine_total import BoardOdds, share_mines
+from .sweep import Component, TooTangledError, clues_of, split
 
 #: The steps of counting that a position may take, besides `WORK_PER_GROUP` for each group of cells.
 WORK_LIMIT = 500_000
 WORK_PER_GROUP = 30
 #: With more clues than this, a hint or a move saves time by counting less.
 HUGE_FRONTIER = 500
-
-
-class BoardOdds(NamedTuple):
-    """The layouts of a whole board: those of its components and of its interior, taken together."""
-
-    components: list[Component]
-    #: How many unknown cells no number touches.
-    interior: int
-    #: How many mines the components and the interior hold between them.
-    mines: int
-    shares: Shares
-
-    @classmethod
-    def of(cls, components: list[Component], interior: int, mines: int) -> "BoardOdds | None":
-        """Spread `mines` over components and `interior` other cells. None if they do not fit."""
-        layouts = [component.layouts for component in components]
-        shares = share_mines(layouts, interior, mines) if all(layouts) else None
-        return None if shares is None else cls(components, interior, mines, shares)
-
-    def groups(self) -> Iterator[tuple[list[int], float]]:
-        """Yield the cells of each group, with their chance of a mine."""
-        for component, totals in zip(self.components, self.shares.totals, strict=True):
-            for (cells, _), chance in zip(component.groups, component.chances(totals), strict=True):
-                yield cells, chance
 
 
 class Analysis:
@@ -60,34 +31,42 @@ class Analysis:
         What simple rules decided.
     clues : list of Clue
         What the numbers say about the other cells.
-    components : list of Component
-        The clues that were counted.
     tangled : list of Clue
-        The clues that were not, for the work limit.
-    odds : BoardOdds or None
-        None if any clues are tangled.
+        The clues that were not counted, for the work limit.
+    odds : BoardOdds
+        Tangled cells count as interior here. That only adds layouts, so proofs still hold.
+    chances : numpy.ndarray of float
+        Each cell's chance of a mine, flat. If any clues are tangled, only 0 and 1 are exact.
+    safe, mines : numpy.ndarray of bool
+        The covered cells that are proved safe and those proved to be mines, flat.
     """
 
     def __init__(self, frontier: Frontier, limit: int | None = WORK_LIMIT) -> None:
         self.frontier = frontier.simplify()
         self.clues = self.tangled = frontier.clues()
-        self.components: list[Component] = []
-        if limit is not None:
-            self._count_components(limit)
-            # Pairs of numbers can still be compared in a tangle, and that may undo it.
-            if self.tangled and frontier.compare_pairs().clues() != self.clues:
-                self.clues = frontier.clues()
-                self._count_components(limit)
-        self._relaxed = self._weigh_components()
-        self.odds = None if self.tangled else self._relaxed
+        components = [] if limit is None else self._count_components(limit)
+        # Pairs of numbers can still be compared in a tangle, and that may undo it.
+        if limit and self.tangled and frontier.compare_pairs().clues() != self.clues:
+            self.clues = frontier.clues()
+            components = self._count_components(limit)
+        self.odds = self._share_mines(components)
+        known = self.odds.chances()
+        if 0 < self.odds.interior_chance < 1:
+            # A tangled cell is judged by the most alarming of its clues.
+            for _, cells, mines in self.tangled:
+                known |= {cell: max(known.get(cell, 0.0), mines / len(cells)) for cell in cells}
+        self.chances = np.where(frontier.unknown, self.odds.interior_chance, frontier.mines)
+        self.chances[list(known)] = list(known.values())
+        self.safe: Mask = frontier.covered & (self.chances == 0)
+        self.mines: Mask = self.chances == 1
 
-    def _count_components(self, spare: int) -> None:
-        self.components, self.tangled = [], []
+    def _count_components(self, spare: int) -> list[Component]:
+        components, self.tangled = [], []
         # Smallest first, so that one tangle does not use up the others' work.
         for groups in sorted(split(self.clues), key=len):
             own = WORK_PER_GROUP * len(groups)
             try:
-                component = Component(self.clues, groups, own + spare)
+                component = Component(self.clues, own + spare, groups)
             except TooTangledError:
                 self.tangled += clues_of(groups, self.clues)
                 spare = 0
@@ -99,63 +78,29 @@ class Analysis:
                     cells,
                     on_screen="no layout of mines fits the outlined numbers and those near them",
                 )
-            self.components.append(component)
+            components.append(component)
             spare += own - component.steps
+        return components
 
-    def _weigh_components(self) -> BoardOdds:
-        counted = sum(len(each.cells) for each in self.components)
+    def _share_mines(self, components: list[Component]) -> BoardOdds:
+        total, found = self.frontier.position.mine_count, int(np.count_nonzero(self.frontier.mines))
+        counted = sum(len(each.cells) for each in components)
         others = int(np.count_nonzero(self.frontier.unknown)) - counted
-        # Tangled cells count as interior here. That only adds layouts, so proofs still hold.
-        odds = BoardOdds.of(self.components, others, self.frontier.mines_left)
-        if odds is None:
-            raise ContradictionError(self._misfit(others))
-        return odds
-
-    def _misfit(self, others: int) -> str:
-        total = self.frontier.position.mine_count
-        found = total - self.frontier.mines_left
-        fewest = found + sum(min(each.layouts) for each in self.components)
-        most = found + others + sum(max(each.layouts) for each in self.components)
+        if odds := share_mines(components, others, total - found):
+            return odds
+        fewest = found + sum(min(each.layouts) for each in components)
+        most = found + others + sum(max(each.layouts) for each in components)
+        fault = "no layout that fits the numbers has that many"
         if total < fewest:
-            return f"the mine count is {total}, but the numbers need at least {fewest}"
-        if total > most:
-            return f"the mine count is {total}, but the numbers leave room for at most {most}"
-        return f"the mine count is {total}, but no layout that fits the numbers has that many"
-
-    @cached_property
-    def chances(self) -> NDArray[np.float64]:
-        """Each cell's chance of a mine, flat. Estimates if `odds` is None, but for 0 and 1."""
-        interior = self._relaxed.shares.interior
-        chances = np.where(self.frontier.unknown, interior, self.frontier.mines)
-        known = {cell: chance for cells, chance in self._relaxed.groups() for cell in cells}
-        if self.tangled and 0 < interior < 1:
-            known |= _estimates(self.tangled)
-        chances[list(known)] = list(known.values())
-        return chances
-
-    @property
-    def safe(self) -> Mask:
-        """The covered cells that are proved safe, flat."""
-        return np.asarray(self.frontier.covered & (self.chances == 0))
-
-    @property
-    def mines(self) -> Mask:
-        """The cells that are proved to be mines, flat."""
-        return np.asarray(self.chances == 1)
+            fault = f"the numbers need at least {fewest}"
+        elif total > most:
+            fault = f"the numbers leave room for at most {most}"
+        raise ContradictionError(f"the mine count is {total}, but {fault}")
 
 
 def limit_for_advice(frontier: Frontier) -> int:
     """Return the work limit for a hint or a move, which a player is waiting for."""
     return WORK_LIMIT if len(frontier.at) <= HUGE_FRONTIER else WORK_LIMIT // 10
-
-
-def _estimates(clues: list[Clue]) -> dict[int, float]:
-    """Judge each cell by the most alarming of its clues."""
-    estimates: dict[int, float] = {}
-    for _, cells, mines in clues:
-        for cell in cells:
-            estimates[cell] = max(estimates.get(cell, 0.0), mines / len(cells))
-    return estimates
 
 
 def probabilities(position: Position) -> NDArray[np.float64]:

@@ -32,7 +32,9 @@ from math import comb, nextafter
 from typing import NamedTuple
 
 from ..clues import Clue, by_cell
-from ..errors import TooTangledError
+
+#: The `at` of a clue that is a question. It allows any number of mines, and `answers` sorts by it.
+QUESTION = -2
 
 #: The places, in a list of clues, of those that a cell belongs to.
 Owners = tuple[int, ...]
@@ -47,30 +49,15 @@ _WAYS = [[comb(size, mines) for mines in range(size + 1)] for size in range(9)]
 _ALMOST_ONE = nextafter(1, 0)
 
 
+class TooTangledError(ValueError):
+    """Counting the position's layouts would take more than the work limit."""
+
+
 class Group(NamedTuple):
     """Cells that belong to the same clues."""
 
     cells: list[int]
     owners: Owners
-
-
-class _Step(NamedTuple):
-    """The packed numbers with which a sweep decides one group.
-
-    To test whether a tally is at least ``n``, add ``16 - n`` and look at the field's top bit. One
-    addition does so for all the group's clues.
-    """
-
-    #: What each mine adds to a state.
-    per_mine: int
-    #: Sets the top bit of each clue that has more mines than it needs.
-    test_too_many: int
-    #: Sets the top bit of each clue that has enough for its other cells to make up the rest.
-    test_enough: int
-    #: The bits that those tests look at.
-    top_bits: int
-    #: The tallies of the clues that end here. Taking them away frees their fields.
-    finished: int
 
 
 def chance_from(mine: float, safe: float) -> float:
@@ -133,14 +120,11 @@ class Component:
     Parameters
     ----------
     clues : sequence of Clue
-        The list that the groups refer to.
-    groups : list of Group
-        In the order of the sweep.
     limit : int
         The most steps to take before raising `TooTangledError`. A step tries one choice in one
         state.
-    asked : int, optional
-        The place of a clue that is a question: it allows any number, and `answers` sorts by it.
+    groups : list of Group, optional
+        One of the components that `split` finds in `clues`. By default, all of them in turn.
 
     Attributes
     ----------
@@ -150,21 +134,20 @@ class Component:
         The work that the sweep took.
     """
 
-    def __init__(
-        self, clues: Sequence[Clue], groups: list[Group], limit: int, asked: int | None = None
-    ) -> None:
-        self._clues, self.groups = clues, groups
+    def __init__(self, clues: Sequence[Clue], limit: int, groups: list[Group] | None = None):
+        self._clues = clues
+        self.groups = groups or [group for part in split(clues) for group in part]
+        self.cells = [cell for cells, _ in self.groups for cell in cells]
         self._layers = [{0: 1}]  # before and after each group: the layouts that reach each state
         self._choices: list[list[Choice]] = []
         self._answer = 0  # the answer's field in this component's end states
         self.steps = 0
-        for (cells, _), step in zip(groups, _plan(clues, groups, asked), strict=True):
-            per_mine, test_too_many, test_enough, top_bits, finished = step
+        for size, per_mine, test_too_many, test_enough, top_bits, finished in self._plan():
             before, after, choices = self._layers[-1], dict[int, int](), []
-            self.steps += len(before) * (len(cells) + 1)
+            self.steps += len(before) * (size + 1)
             if self.steps > limit:
                 raise TooTangledError
-            for mines, ways in enumerate(_WAYS[len(cells)]):
+            for mines, ways in enumerate(_WAYS[size]):
                 added = mines * per_mine
                 too_many, enough = added + test_too_many, added + test_enough
                 change, possible = added - finished, False
@@ -181,10 +164,42 @@ class Component:
                 break
         self.layouts = self._layers[-1]
 
-    @property
-    def cells(self) -> list[int]:
-        """The cells of this component."""
-        return [cell for cells, _ in self.groups for cell in cells]
+    def _plan(self) -> Iterator[tuple[int, int, int, int, int, int]]:
+        """Yield each group's size, and the packed numbers with which the sweep decides it.
+
+        To test whether a tally is at least ``n``, add ``16 - n`` and look at the field's top bit.
+        One addition does so for all the group's clues. A clue has a field while it is under way.
+        """
+        under_way: dict[int, tuple[int, int, int]] = {}  # a clue's field, cells left and mines
+        free_fields: list[int] = []
+        highest_field = _ANSWER_FIELD
+        for cells, owners in self.groups:
+            per_mine = 1  # what each mine adds to a state
+            too_many = 0  # tests whether a clue has more mines than it needs
+            enough = 0  # tests whether it has enough for its other cells to make up the rest
+            finished = 0  # the tallies of the clues that end here, to take out of a state
+            fields, freed = 0, []
+            for place in owners:
+                if place in under_way:
+                    field, cells_left, need = under_way[place]
+                elif (clue := self._clues[place]).at == QUESTION:
+                    per_mine += _ANSWER_FIELD
+                    continue
+                else:
+                    if not free_fields:
+                        highest_field <<= _FIELD_BITS
+                        free_fields.append(highest_field)
+                    field, cells_left, need = free_fields.pop(), len(clue.cells), clue.mines
+                cells_left -= len(cells)
+                under_way[place] = field, cells_left, need
+                fields += field
+                too_many += (_TOP_BIT - (need + 1)) * field
+                enough += (_TOP_BIT - (need - cells_left)) * field
+                if not cells_left:
+                    finished += need * field
+                    freed.append(field)
+            free_fields += freed
+            yield len(cells), per_mine + fields, too_many, enough, fields * _TOP_BIT, finished
 
     @cached_property
     def clues(self) -> list[Clue]:
@@ -197,7 +212,7 @@ class Component:
         return clues_of([self.groups[len(self._choices) - 1]], self._clues)
 
     def answers(self) -> dict[int, "Component"]:
-        """Return this component as it would be for each possible answer to the asked clue."""
+        """Return this component as it would be for each possible answer to its `QUESTION`."""
         parts: dict[int, Component] = {}
         for state, count in self.layouts.items():
             answer, mines = divmod(state, _ANSWER_FIELD)
@@ -207,8 +222,8 @@ class Component:
             parts[answer].layouts[mines] = count
         return parts
 
-    def chances(self, totals: dict[int, float]) -> list[float]:
-        """Return each group's chance of a mine in a cell, given the chance of each total.
+    def chances(self, totals: dict[int, float]) -> dict[int, float]:
+        """Return each cell's chance of a mine, given the chance of each total.
 
         Walks the sweep backwards. Each state shares its chance among the states that lead to it,
         in proportion to the layouts that they bring.
@@ -228,7 +243,8 @@ class Component:
                         safe += share * (size - mines)
             chances.append(chance_from(mine, safe))
             flow = earlier
-        return chances[::-1]
+        groups = zip(self.groups, reversed(chances), strict=True)
+        return {cell: chance for group, chance in groups for cell in group.cells}
 
     def listed(self, total: int) -> list[tuple[int, ...]]:
         """Return the mined cells of every layout that has `total` mines."""
@@ -242,38 +258,6 @@ class Component:
                 for chosen in combinations(self.groups[step].cells, mines)
             ]
         return [mined for _, mined in paths]
-
-
-def _plan(clues: Sequence[Clue], groups: list[Group], asked: int | None) -> Iterator[_Step]:
-    """Give each clue a field for as long as it is under way, and yield a step for each group."""
-    under_way: dict[int, tuple[int, int, int]] = {}  # a clue's field, cells left and mines
-    free_fields: list[int] = []
-    highest_field = _ANSWER_FIELD
-    for cells, owners in groups:
-        per_mine, too_many, enough, fields, finished = 1, 0, 0, 0, 0
-        freed = []
-        for place in owners:
-            if place == asked:
-                per_mine += _ANSWER_FIELD
-                continue
-            if place in under_way:
-                field, cells_left, need = under_way[place]
-            else:
-                cells_left, need = len(clues[place].cells), clues[place].mines
-                if free_fields:
-                    field = free_fields.pop()
-                else:
-                    field = highest_field = highest_field << _FIELD_BITS
-            cells_left -= len(cells)
-            under_way[place] = field, cells_left, need
-            fields += field
-            too_many += (_TOP_BIT - (need + 1)) * field
-            enough += (_TOP_BIT - (need - cells_left)) * field
-            if not cells_left:
-                finished += need * field
-                freed.append(field)
-        free_fields += freed
-        yield _Step(per_mine + fields, too_many, enough, fields * _TOP_BIT, finished)
 
 
 def clues_of(groups: list[Group], clues: Sequence[Clue]) -> list[Clue]:

@@ -1,6 +1,6 @@
 """A hint for the next move, and what can be said of any one cell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -9,16 +9,60 @@ import numpy as np
 from ....core.grid import Cell, Mask
 from ....core.validation import one_of
 from ...position import Position
-from ..clues import Frontier
+from ..clues import Facts, Frontier, check_unfinished
 from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
-from ..guess.choose import check_unfinished, first_cell, lowest_risk, safest_guess
-from .proofs import MINE_COUNT, easiest_proof
-from .proofs import difficulty_of as difficulty_of
-from .steps import ProofStep, steps_of
-from .wording import percent
+from ..guess.choose import first_cell, lowest_risk, safest_guess
+from .names import Names, both_forms
+from .proofs import MINE_COUNT, easiest, prove
+from .reasoner import IMPOSSIBLE, Line
+from .wording import Sentences, percent
 
 #: The difficulty of a guess, which is above that of any proof.
 GUESS = MINE_COUNT + 1
+_COLOURS = {None: "accent", True: "danger", False: "good"}
+
+
+@dataclass(frozen=True)
+class ProofStep:
+    """One sentence of a proof, and what a picture of it shows. ``str(step)`` is `in_print`.
+
+    Attributes
+    ----------
+    words : str
+        The sentence, which calls cells by their `outlines` and `labels`.
+    in_print : str
+        The same with coordinates, for use without a picture.
+    outlines : dict
+        The cells that it speaks of, each with the name of a colour of the theme.
+    labels : dict
+        The letter of each covered cell that it speaks of. A group of cells shares one.
+    known : dict
+        Whether each cell that is proved so far is a mine.
+    supposed : dict
+        The same for what is being supposed, and all that has followed from it.
+    rule : str
+        The kind of step, such as "pair" or "suppose". The manual lists them.
+    numbers : tuple of (int, int)
+        The open numbers that it reasons from.
+    found : dict
+        The part of `known` or `supposed` that this step adds.
+    groups : dict
+        The groups of cells whose mines it counts, each with how many.
+    """
+
+    words: str
+    in_print: str
+    outlines: dict[Cell, str]
+    labels: dict[Cell, str]
+    known: dict[Cell, bool]
+    supposed: dict[Cell, bool]
+    rule: str
+    numbers: tuple[Cell, ...]
+    found: dict[Cell, bool]
+    groups: dict[tuple[Cell, ...], int]
+
+    def __str__(self) -> str:
+        return self.in_print
 
 
 @dataclass(frozen=True)
@@ -126,27 +170,67 @@ def hint(position: Position, want: str = "any") -> Hint:
 
 def deduction(analysis: Analysis, indices: list[int]) -> Hint:
     """Explain the easiest of some cells that are certain."""
-    frontier = analysis.frontier
-    goals = dict(zip(indices, analysis.mines[indices].tolist(), strict=True))
-    proof = easiest_proof(analysis, goals)
-    steps, mine = tuple(steps_of(frontier.position, proof.lines)), goals[proof.cell]
+    position, (difficulty, indices) = analysis.frontier.position, easiest(analysis, indices)
+    lines = prove(analysis, indices, difficulty)
+    ((index, mine),) = lines[-1].found.items()
+    steps = tuple(_steps(position, lines))
     evidence = tuple(sorted({number for step in steps for number in step.numbers}))
     mines = () if mine else tuple(sorted(filter(steps[-1].known.get, steps[-1].known)))
     sources = [f"the outlined number{'s' * (len(evidence) > 1)}"] * bool(evidence)
-    sources += ["the mine count"] * (proof.difficulty == MINE_COUNT)
+    sources += ["the mine count"] * (difficulty == MINE_COUNT)
     claim = "The cell outlined in red is a mine" if mine else "The cell outlined in green is safe"
     claim += f", by {' and '.join(sources)}."
     if mines:
         claim += f" The {'mines are' if len(mines) > 1 else 'mine is'} outlined in red."
-    cell, difficulty = frontier.cell(proof.cell), proof.difficulty
-    kind: Literal["mine", "safe"] = "mine" if mine else "safe"
-    return Hint(frontier.position, cell, kind, steps, claim, evidence, mines, difficulty)
+    cell = analysis.frontier.cell(index)
+    return Hint(
+        position, cell, "mine" if mine else "safe", steps, claim, evidence, mines, difficulty
+    )
 
 
-def unproved(analysis: Analysis, index: int, words: Callable[[str], str]) -> Hint:
-    """Return a hint that claims nothing of a cell. `words` is given the cell's name."""
-    cell, on_screen = analysis.frontier.cell(index), words("the outlined cell")
-    step = ProofStep(on_screen, words(str(cell)), {cell: "text"}, {}, {}, {}, "guess", (), {}, {})
+def difficulty_of(analysis: Analysis, indices: list[int]) -> int:
+    """Return the difficulty of the easiest of some cells that are certain."""
+    return easiest(analysis, indices)[0]
+
+
+def _steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
+    """Put the lines of a proof into words and pictures."""
+    known: Facts = {}
+    supposed: Facts = {}
+    names, rules = Names(position), [line.rule for line in lines]
+    for place, line in enumerate(lines):
+        if line.rule in ("second case", "way", "so", "either way", "every way"):
+            supposed = {}
+        names.outlined, names.labels, cell = [], {}, names.cell
+        sentences = Sentences(names, line, known | supposed, bool(supposed))
+        words = sentences.words(rules[: place + 1].count("way"), rules.count("way"))
+        if names.reaches_across(line.clues):
+            words += " (opposite edges meet)"
+        found = {index: mine for index, mine in sentences.found.items() if index != IMPOSSIBLE}
+        is_supposed = supposed or line.rule in ("suppose", "first case", "second case", "way")
+        (supposed if is_supposed else known).update(found)
+        # A number that cannot be satisfied is outlined as a mine is.
+        faulty = sentences.numbers if sentences.broken else []
+        facts = known | supposed | dict.fromkeys(faulty, True)
+        yield ProofStep(
+            *both_forms(words + "."),
+            {cell(index): _COLOURS[facts.get(index)] for index in names.outlined},
+            {cell(index): letter for index, letter in names.labels.items()},
+            {cell(index): mine for index, mine in known.items()},
+            {cell(index): mine for index, mine in supposed.items()},
+            line.rule,
+            tuple(map(cell, sentences.numbers)),
+            {cell(index): mine for index, mine in found.items()},
+            {tuple(map(cell, sorted(part.cells))): part.mines for part in sentences.parts()},
+        )
+
+
+def unproved(analysis: Analysis, index: int, words: str | Callable[[str], str]) -> Hint:
+    """Return a hint that claims nothing of a cell, which is named where `words` has ``{cell}``."""
+    words = words("{cell}") if callable(words) else words
+    cell, on_screen = analysis.frontier.cell(index), words.format(cell="the outlined cell")
+    in_print = words.format(cell=cell)
+    step = ProofStep(on_screen, in_print, {cell: "text"}, {}, {}, {}, "guess", (), {}, {})
     return Hint(analysis.frontier.position, cell, "guess", (step,), on_screen)
 
 
@@ -161,7 +245,7 @@ def _first_click(analysis: Analysis) -> Hint:
     odds = "The first click of a game is always safe."
     if position.first_click == "unprotected":
         odds = f"The chance of a mine is {percent(analysis.chances[index])} anywhere."
-    return unproved(analysis, index, lambda cell: f"Nothing is open, so {action} {cell}. {odds}")
+    return unproved(analysis, index, f"Nothing is open, so {action} {{cell}}. {odds}")
 
 
 def _guess(analysis: Analysis) -> Hint:
@@ -171,18 +255,11 @@ def _guess(analysis: Analysis) -> Hint:
     unflagged = possible & ~flags
     index = safest_guess(analysis, unflagged if unflagged.any() else possible)
     risk, lowest = percent(chances[index]), percent(chances[possible].min())
-
-    def words(cell: str) -> str:
-        action = f"Take the flag off {cell} and try it" if flags[index] else f"Try {cell}"
-        if analysis.tangled:
-            return (
-                "The numbers are too tangled for exact odds, and no safe cell was found. "
-                f"{action}: a rough estimate of its chance of a mine is {risk}."
-            )
-        rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
-        return (
-            "No cell is certain to be safe, so you have to guess. "
-            f"{action}: its chance of a mine is {risk}, {rank}."
-        )
-
-    return unproved(analysis, index, words)
+    action = "Take the flag off {cell} and try it" if flags[index] else "Try {cell}"
+    rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
+    why = "No cell is certain to be safe, so you have to guess"
+    odds = f"its chance of a mine is {risk}, {rank}"
+    if analysis.tangled:
+        why = "The numbers are too tangled for exact odds, and no safe cell was found"
+        odds = f"a rough estimate of its chance of a mine is {risk}"
+    return unproved(analysis, index, f"{why}. {action}: {odds}.")

@@ -5,7 +5,7 @@ outlines it, so the words and the picture always agree.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from math import dist
 
 from ....core.grid import Cell
@@ -55,13 +55,13 @@ class Names:
             letters = f"the {len(indices)} cells marked {self.letter(indices)}"
         else:
             letters = listed(sorted(self.letter([index]) for index in sorted(indices)), word)
-        return either(letters, _some_of([self.cell(i) for i in sorted(indices)], word, "cells"))
+        return either(letters, _some_of(sorted(indices), self.cell, "cells", word))
 
     def group(self, indices: Collection[int], noun: str = "group ") -> str:
         """Say where some covered cells are, by one letter."""
         if len(indices) == 1:
             return f"at {self.cells(indices)}"
-        cells = _some_of([self.cell(index) for index in sorted(indices)], "and", "cells")
+        cells = _some_of(sorted(indices), self.cell, "cells")
         return either(f"in {noun}{self.letter(indices)}", f"among {cells}")
 
     def where(self, mines: Collection[int]) -> str:
@@ -86,17 +86,14 @@ class Names:
         if len(indices) == 1:
             return self.number(indices[0])
         self.outlined += indices
-        in_print = _some_of([self._in_print(index) for index in indices], "and", "numbers")
-        return either("the outlined numbers", in_print)
+        return either("the outlined numbers", _some_of(indices, self._in_print, "numbers"))
 
     def reaches_across(self, clues: Collection[Clue]) -> bool:
         """Return whether a named number touches a cell across an edge of the board."""
-        pairs = (
-            (clue.at, cell) for clue in clues if clue.at in self.outlined for cell in clue.cells
+        named = (
+            [clue for clue in clues if clue.at in self.outlined] if self.position.grid.wrap else []
         )
-        return self.position.grid.wrap and any(
-            dist(self.cell(number), self.cell(cell)) >= 2 for number, cell in pairs
-        )
+        return any(dist(self.cell(at), self.cell(c)) >= 2 for at, cells, _ in named for c in cells)
 
     def letter(self, indices: Collection[int]) -> str:
         """Label some covered cells with their letter, and return it."""
@@ -112,7 +109,9 @@ class Names:
         return f"the {self.digits[number]} at {self.cell(number)}"
 
 
-def _some_of(things: list[object], word: str, noun: str) -> str:
-    if len(things) > MANY:
-        things = [things[0], f"{len(things) - 1} more {noun}"]
-    return listed(things, word)
+def _some_of(
+    indices: list[int], name: Callable[[int], object], noun: str, word: str = "and"
+) -> str:
+    if len(indices) > MANY:
+        return f"{name(indices[0])} {word} {len(indices) - 1} more {noun}"
+    return listed([name(index) for index in indices], word)

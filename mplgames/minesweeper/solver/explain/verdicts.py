@@ -9,10 +9,9 @@ import numpy as np
 from ....core.grid import Cell
 from ....core.validation import cell_on
 from ...position import COVERED, Position
-from ..clues import Frontier, check_numbers
-from ..counting.odds import WORK_LIMIT, Analysis
-from ..counting.sweep import chance_from
-from ..errors import ContradictionError, TooTangledError
+from ..clues import ContradictionError, Frontier, check_numbers
+from ..counting.odds import Analysis
+from ..counting.sweep import TooTangledError, chance_from
 from ..guess.what_if import WhatIf
 from .names import Names, both_forms, either, listed
 from .wording import percent
@@ -144,10 +143,10 @@ def chance_of_any_mine(analysis: Analysis, indices: list[int]) -> float:
     """Return the risk of opening some cells together. It is 1 only if that is sure to lose."""
     risky = [index for index in indices if analysis.chances[index]]
     worst = float(analysis.chances[indices].max())
-    if len(risky) > 1 and worst < 1 and analysis.odds:
+    if len(risky) > 1 and worst < 1 and not analysis.tangled:
         with suppress(TooTangledError):
-            what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-            return chance_from(1 - (safe := what_if.chance_of(dict.fromkeys(risky, False))), safe)
+            safe = WhatIf(analysis).chance_of(dict.fromkeys(risky, False))
+            return chance_from(1 - safe, safe)
     return worst
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ...position import COVERED
-from ..clues import Clue, Facts
+from ..clues import Clue, Facts, Frontier
 from .names import MANY, Names, both_forms, either, listed
 from .reasoner import IMPOSSIBLE, Line
-from .sums import parts_of
 
 #: The well-known rows of numbers along a wall of covered cells, the longest first.
 PATTERNS = (1, 2, 2, 1), (1, 2, 1), (1, 2), (2, 1), (1, 1)
@@ -30,11 +29,15 @@ class Sentences:
 
     def __init__(self, names: Names, line: Line, facts: Facts, supposing: bool) -> None:
         self.names, self.position, self.facts = names, names.position, facts
-        self.rule, self.clues, self.found, self.groups = line
+        self.rule, self.clues, self.found, _, _, self.groups = line
         self.numbers = [clue.at for clue in self.clues]
         self.rests = [clue.given(facts) for clue in self.clues]
         self.broken = IMPOSSIBLE in self.found
         self.opening = "but then " if self.broken else "then " if supposing else ""
+        if self.rule in ("all mines", "pair") and self.found and not self.broken:
+            # Say too the mines that the proof does not need, so that the number's count adds up.
+            shared = self.clues[1].cells if self.rule == "pair" else ()
+            self.found = {c: True for rest in self.rests for c in rest.cells if c not in shared}
 
     def words(self, way: int, ways: int) -> str:
         """Return the sentence, with no capital or full stop. The line may be a `way` of `ways`."""
@@ -51,6 +54,11 @@ class Sentences:
                 return self.opening + self._sum()
             case "count at least" | "count at most":
                 return self._mine_count()
+            case "settled":
+                self.numbers = Frontier(self.position).at.tolist()  # too many to outline
+                return (
+                    f"the numbers all over the board, singly or in pairs, show that {self._claim()}"
+                )
             case "suppose":
                 return f"suppose that {self._claim()}"
             case "so":
@@ -171,9 +179,16 @@ class Sentences:
 
     def parts(self) -> Sequence[Clue]:
         """Return the groups of cells whose mines the line counts."""
-        if self.rule.endswith(("at least", "at most")):
-            return parts_of(self.clues, self.facts, self.rule.endswith("at least"))
-        return [self._shared()] if self.rule == "pair" and not self.found else self.groups
+        if not self.rule.endswith(("at least", "at most")):
+            return [self._shared()] if self.rule == "pair" and not self.found else self.groups
+        # Each cell goes to the first number that has it, so that none is counted twice.
+        parts, taken = [], set[int]()
+        for at, cells, mines in self.rests:
+            own = tuple(cell for cell in cells if cell not in taken)
+            elsewhere = len(cells) - len(own) if self.rule.endswith("at least") else 0
+            parts.append(Clue(at, own, mines - elsewhere))
+            taken.update(own)
+        return parts
 
     def _named_parts(self) -> Sequence[Clue]:
         """Return the `parts`, joined into one if they are too many to list."""
@@ -192,10 +207,8 @@ class Sentences:
     def _sum(self) -> str:
         parts, names = self._named_parts(), self.names
         need, bound = "need", ""
-        if self.parts() != self.rests:  # the numbers overlap, and each cell goes to the first
-            need, bound = (
-                ("need", " at least") if self.rule == "at least" else ("allow", " at most")
-            )
+        if self.parts() != self.rests:  # the numbers overlap
+            need, bound = "need" if self.rule == "at least" else "allow", f" {self.rule}"
         if any(map(self._mines_of, self.clues)):
             need = f"still {need}"
         if len(self.numbers) <= 2:

@@ -1,31 +1,16 @@
 """Which risk to take when no cell is safe."""
 
-from math import isclose, log
+from math import isclose
 
 import numpy as np
 
 from ....core.grid import Cell, Mask
 from ...position import Position
 from ..counting.odds import Analysis
-from ..errors import ContradictionError
-from .endgame import Layout, list_layouts, perfect_guess
+from .endgame import perfect_guess
 from .fifty_fifty import sunk_risks
 from .lookahead import candidates, most_promising
 from .what_if import WhatIf
-
-#: The steps of counting that one guess may spend on looking ahead.
-WORK_LIMIT = 400_000
-#: With no more layouts than this, every line of play is searched.
-MAX_LAYOUTS = 1500
-
-
-def check_unfinished(position: Position) -> None:
-    """Raise ValueError if there is no cell left to open."""
-    covered, mines = np.count_nonzero(position.covered), position.mine_count
-    if covered < mines:
-        raise ContradictionError(f"the mine count is {mines}, but {covered} cells are covered")
-    if covered == mines:
-        raise ValueError("the game is over: every safe cell is open")
 
 
 def first_cell(position: Position) -> Cell:
@@ -47,20 +32,19 @@ def lowest_risk(analysis: Analysis, allowed: Mask | None = None) -> int:
 def safest_guess(analysis: Analysis, allowed: Mask) -> int:
     """Return the most promising of the `allowed` cells that have the lowest chance of a mine."""
     first = lowest_risk(analysis, allowed)
-    if analysis.odds is None:
+    if analysis.tangled:
         return first
-    what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-    chances = analysis.chances
+    what_if, chances = WhatIf(analysis), analysis.chances
     cells = [c for c in candidates(what_if) if allowed[c] and isclose(chances[c], chances[first])]
     return most_promising(what_if, cells or [first], {})
 
 
 def best_guess(analysis: Analysis) -> int:
     """Return the cell that gives the best prospect of winning."""
-    if analysis.odds is None:
+    if analysis.tangled:
         return lowest_risk(analysis)
-    what_if = WhatIf(analysis, analysis.odds, WORK_LIMIT)
-    if (layouts := _small_game(what_if)) and (cell := perfect_guess(layouts, what_if)) is not None:
+    what_if = WhatIf(analysis)
+    if (cell := perfect_guess(what_if)) is not None:
         return cell
     sunk: dict[int, float] = {}
     for cell, risk in sunk_risks(what_if):
@@ -68,21 +52,3 @@ def best_guess(analysis: Analysis) -> int:
             return cell
         sunk[cell] = max(risk, sunk.get(cell, 0.0))
     return most_promising(what_if, candidates(what_if), sunk)
-
-
-def _small_game(what_if: WhatIf) -> list[Layout]:
-    """List the layouts of a pocket that is cut off from the rest, or of the board, if few."""
-    odds = what_if.odds
-    pockets = []
-    for part in odds.components:
-        (mines, count), *other_totals = part.layouts.items()
-        if not other_totals and 1 < count <= MAX_LAYOUTS:
-            cells = set(part.cells)
-            if all(cells.issuperset(what_if.near(cell)) for cell in cells):
-                pockets.append((count, mines, part))
-    if pockets:
-        _, mines, part = min(pockets, key=lambda pocket: pocket[0])
-        return part.listed(mines)
-    if odds.shares.log_layouts < log(MAX_LAYOUTS):
-        return list_layouts(odds.components, np.flatnonzero(what_if.interior).tolist(), odds.mines)
-    return []

@@ -3,21 +3,21 @@
 A set of layouts is an integer with one bit for each.
 """
 
+from contextlib import suppress
 from itertools import combinations
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from ..cell_sets import to_bits
-from ..counting.sweep import Component
-from ..errors import TooTangledError
+from ..counting.sweep import Component, TooTangledError
 from .what_if import WhatIf
 
+#: With no more layouts than this, every line of play is searched.
+MAX_LAYOUTS = 1500
 #: The most steps that a search may take. A step looks at one cell.
 WORK_LIMIT = 300_000
-
-#: The cells that hold mines.
-Layout = tuple[int, ...]
 
 
 class _Option(NamedTuple):
@@ -28,41 +28,48 @@ class _Option(NamedTuple):
     by_number: list[int]
 
 
-def list_layouts(components: list[Component], interior: list[int], mines: int) -> list[Layout]:
-    """Return every way to lay `mines` in some components and cells that no number touches."""
-    # The totals that the interior can take, then it and the first component, and so on.
-    possible = [set(range(len(interior) + 1))]
-    for part in components:
-        possible.append({before + total for before in possible[-1] for total in part.layouts})
-    layouts: list[Layout] = [()]
-    for part, rest in zip(components[::-1], possible[-2::-1], strict=True):
-        layouts = [
-            layout + more
-            for total in part.layouts
-            if (fitting := [each for each in layouts if mines - len(each) - total in rest])
-            for more in part.listed(total)
-            for layout in fitting
-        ]
-    return [each + more for each in layouts for more in combinations(interior, mines - len(each))]
+def perfect_guess(what_if: WhatIf) -> int | None:
+    """Return the cell that wins in the most layouts, or None if they are too many to search."""
+    with suppress(TooTangledError):
+        if layouts := _few_layouts(what_if):
+            return _Search().best_move((1 << len(layouts)) - 1, _options(layouts, what_if))[1]
+    return None
 
 
-def perfect_guess(layouts: list[Layout], what_if: WhatIf) -> int | None:
-    """Return the cell that wins in the most of `layouts`, or None at the work limit."""
+def _few_layouts(what_if: WhatIf) -> list[tuple[int, ...]]:
+    """List the layouts of a pocket that is cut off from the rest, or of the board, if few."""
+    odds = what_if.odds
+    for part in sorted(odds.components, key=lambda part: sum(part.layouts.values())):
+        (mines, count), *other_totals = part.layouts.items()
+        if not other_totals and 1 < count <= MAX_LAYOUTS:
+            cells = set(part.cells)
+            if all(cells.issuperset(what_if.near(cell)) for cell in cells):
+                return part.listed(mines)
+    if odds.log_layouts >= log(MAX_LAYOUTS):
+        return []
+    frontier = Component(what_if.analysis.clues, WORK_LIMIT)
+    interior = np.flatnonzero(what_if.interior).tolist()
+    return [
+        layout + others
+        for total in frontier.layouts
+        if 0 <= odds.mines - total <= len(interior)
+        for layout in frontier.listed(total)
+        for others in combinations(interior, odds.mines - total)
+    ]
+
+
+def _options(layouts: list[tuple[int, ...]], what_if: WhatIf) -> list[_Option]:
     cells = sorted(set().union(*layouts))
     column = {cell: place for place, cell in enumerate(cells)}
     mined = np.zeros((len(cells), len(layouts)), bool)
     for place, layout in enumerate(layouts):
         mined[[column[cell] for cell in layout], place] = True
-    what_if.look_around(cells)
     options = []
     for cell, mine in zip(cells, mined, strict=True):
         numbers = mined[[column[other] for other in what_if.near(cell) if other in column]].sum(0)
         by_number = [to_bits(~mine & (numbers == n)) for n in sorted(set(numbers[~mine].tolist()))]
         options.append(_Option(cell, sum(by_number), by_number))
-    try:
-        return _Search().best_move((1 << len(layouts)) - 1, options)[1]
-    except TooTangledError:
-        return None
+    return options
 
 
 class _Search:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..clues import Facts, by_cell
-from ..errors import TooTangledError
+from ..counting.sweep import TooTangledError
 from .what_if import WhatIf
 
 # Larger flips than these are too unlikely to be worth their search.

@@ -12,8 +12,8 @@ from math import exp, prod
 
 import numpy as np
 
-from ..counting.odds import BoardOdds
-from ..errors import TooTangledError
+from ..counting.mine_total import BoardOdds
+from ..counting.sweep import TooTangledError
 from .what_if import WhatIf
 
 #: What each feature adds to a position's worth. ``benchmarks/fit_lookahead.py`` fits them.
@@ -47,7 +47,13 @@ _INTERIOR_CELLS = 8
 
 def candidates(what_if: WhatIf) -> list[int]:
     """Return the cells that are worth a thought: the frontier, and a few of the interior."""
-    return [cell for cell, risk in what_if.risk.items() if risk < 1] + _interior_cells(what_if)
+    cells = [cell for cell, risk in what_if.risk.items() if risk < 1]
+    if what_if.odds.interior and what_if.odds.interior_chance < 1:
+        # Those that see least of the interior: corners, and cells by the frontier.
+        grid, interior = what_if.analysis.frontier.grid, np.flatnonzero(what_if.interior)
+        crowd = grid.count(what_if.interior.reshape(grid.shape)).ravel()[interior]
+        cells += interior[np.argsort(crowd, kind="stable")[:_INTERIOR_CELLS]].tolist()
+    return cells
 
 
 def most_promising(what_if: WhatIf, cells: list[int], sunk: dict[int, float]) -> int:
@@ -88,7 +94,7 @@ class Lookahead:
 
     def features(self, guess: int, odds: BoardOdds) -> dict[str, float]:
         """Return the features of the position that has these odds, after a guess."""
-        risk = {cell: chance for cells, chance in odds.groups() for cell in cells}
+        risk = odds.chances()
         features = {
             "survival": 1.0,
             "doubt": self._doubt(risk) - self._doubt_now,
@@ -96,25 +102,24 @@ class Lookahead:
             "fresh ground": self.what_if.risk.keys().isdisjoint(self.what_if.near(guess)),
         }
         useful = [chance for cell, chance in risk.items() if chance < 1 and cell not in self.dead]
-        useful = sorted(useful + [odds.shares.interior] * min(odds.interior, 2))
+        useful = sorted(useful + [odds.interior_chance] * min(odds.interior, 2))
         if not useful:  # nothing more to learn, so the rest is a bet on one layout
-            return features | {"survival": exp(-odds.shares.log_layouts)}
+            return features | {"survival": exp(-odds.log_layouts)}
         lowest, second = useful[0], useful[min(1, len(useful) - 1)]
         if lowest:
             return features | {"next risk": lowest, "second risk": second}
-        clearing = self._chance_of_clearing(guess, risk, odds.shares.interior)
+        clearing = self._chance_of_clearing(guess, risk, odds.interior_chance)
         return features | {"risk after one": second, "safe cells": 1, "clearing": clearing}
 
     def _doubt(self, risk: dict[int, float]) -> float:
         """Sum how much more unsure some cells are than the interior. A 50% cell is unsure by 1."""
-        interior = self.what_if.odds.shares.interior
+        interior = self.what_if.odds.interior_chance
         unsure = sum([chance * (1 - chance) for chance in risk.values()])
         return 4 * (unsure - len(risk) * interior * (1 - interior))
 
     def _chance_of_clearing(self, guess: int, risk: dict[int, float], interior: float) -> float:
         """Estimate the chance that all the doubtful neighbours of some safe cell are safe too."""
         safe = [cell for cell, chance in risk.items() if not chance and cell not in self.dead]
-        self.what_if.look_around(safe)
         none = 1.0
         for cell in safe:
             around = [risk.get(c, interior) for c in self.what_if.near(cell) if c != guess]
@@ -131,14 +136,3 @@ def _plainly_dead(what_if: WhatIf) -> set[int]:
         for cell in what_if.risk
         if not (near := what_if.near(cell)) or frozenset([cell, *near]) in clues
     }
-
-
-def _interior_cells(what_if: WhatIf) -> list[int]:
-    """Return the interior cells that see least of the interior: corners, and by the frontier."""
-    if not what_if.odds.interior or what_if.odds.shares.interior == 1:
-        return []
-    grid, cells = what_if.analysis.frontier.grid, np.flatnonzero(what_if.interior)
-    crowd = grid.count(what_if.interior.reshape(grid.shape)).ravel()[cells]
-    chosen: list[int] = cells[np.argsort(crowd, kind="stable")[:_INTERIOR_CELLS]].tolist()
-    what_if.look_around(chosen)
-    return chosen
