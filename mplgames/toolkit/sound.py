@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -74,56 +75,35 @@ class Sound:
             self._stop()
 
 
-def looped(path: FilePath) -> Iterator[Samples]:
-    """Yield a track as it is decoded, over and over, for as long as it can be read."""
-    import miniaudio
-
-    path, has_sound = os.path.abspath(path), True
-    with suppress(miniaudio.MiniaudioError, OSError):
-        while has_sound:
-            has_sound = False
-            for chunk in miniaudio.stream_file(path, miniaudio.SampleFormat.FLOAT32, 2, RATE):
-                has_sound = True
-                yield np.frombuffer(chunk, np.float32).reshape(-1, 2) * np.float32(MUSIC_VOLUME)
-
-
 class Mixer:
-    """Adds up whatever is sounding. Any thread may `add`; only the audio thread may `mix`."""
+    """Adds up the music and the latest cues. Each is an iterator of samples, left then right."""
 
     def __init__(self) -> None:
         self.muted = False
-        self._track: Iterator[Samples] = iter(())
-        self._music = _silence(0)  # what has been decoded and not yet played
-        self._asked: deque[Cue] = deque(maxlen=VOICES)
-        self._sounding: list[Samples] = []
+        self._music: Iterator[float] = iter(())
+        self._cues: deque[Iterator[float]] = deque(maxlen=VOICES)
 
     def start_music(self, path: FilePath) -> None:
         """Loop a file under the cues."""
-        self._track = looped(path)
-        self._music = next(self._track, _silence(0))
-        if not len(self._music):
+        track = _looped(os.path.abspath(path))
+        if (first := next(track, None)) is None:
             raise ValueError(f"cannot play {path}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
+        self._music = chain([first], track)
 
     def add(self, cue: Cue) -> None:
         """Have a cue start with the next frames."""
-        if not self.muted:
-            self._asked.append(cue)
+        self._cues.append(synthesise(cue).flat)
 
     def mix(self, frames: int) -> Samples:
         """Return the next frames."""
-        while self._asked:
-            self._sounding = [*self._sounding, synthesise(self._asked.popleft())][-VOICES:]
-        parts = [rest[:frames] for rest in self._sounding]
-        self._sounding = [rest[frames:] for rest in self._sounding if len(rest) > frames]
-        total = _silence(frames)
+        total = np.zeros(2 * frames, np.float32)
         if self.muted:
-            return total
-        while len(self._music) < frames and (chunk := next(self._track, None)) is not None:
-            self._music = np.concatenate([self._music, chunk])
-        music, self._music = np.split(self._music, [frames])
-        for part in (*parts, music):
-            total[: len(part)] += part
-        return total.clip(-1, 1)
+            self._cues.clear()
+        else:
+            for voice in (self._music, *self._cues):
+                samples = np.fromiter(islice(voice, len(total)), np.float32)
+                total[: len(samples)] += samples
+        return total.clip(-1, 1).reshape(frames, 2)
 
     def stream(self) -> Generator[bytes, int, None]:
         """Answer each number of frames that is sent in with that much sound."""
@@ -149,8 +129,17 @@ def _rumble(frames: int) -> NDArray[np.float64]:
     return np.asarray(2 * noise / np.abs(noise).max())
 
 
-def _silence(frames: int) -> Samples:
-    return np.zeros((frames, 2), np.float32)
+def _looped(path: str) -> Iterator[float]:
+    """Yield a track's samples as they are decoded, over and over, for as long as it can be read."""
+    import miniaudio
+
+    has_sound = True
+    with suppress(miniaudio.MiniaudioError, OSError):
+        while has_sound:
+            has_sound = False
+            for chunk in miniaudio.stream_file(path, miniaudio.SampleFormat.FLOAT32, 2, RATE):
+                has_sound = True
+                yield from np.multiply(chunk, MUSIC_VOLUME)
 
 
 def _start_device(mixer: Mixer) -> Any:

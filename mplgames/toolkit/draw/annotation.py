@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.colors import Colormap
 
 from ...core.validation import real_number
-from .cells import LONGEST_LABEL, CellLayer, Labels
+from .cells import LONGEST_LABEL, CellLayer
 from .shapes import rectangle, transformed
 from .tiles import Look
 
@@ -81,13 +81,14 @@ class Annotation:
         low = least if self._vmin is None else self._vmin
         high = max(most if self._vmax is None else self._vmax, low)
         values = np.where(shown, values, low)
-        labels = Labels(values, self._write, self._colors)
+        layer = CellLayer(_shade_codes(values, low, high) * shown, self._look)
         if callable(self._fmt):  # it may fail, or answer differently later: ask it now
             distinct, which = np.unique(values[shown], return_inverse=True)
-            labels = Labels(np.full(values.shape, "", object), str, self._colors)
-            labels.values[shown] = np.array([*map(self._write, distinct.tolist())], object)[which]
-        codes = _shade_codes(values, low, high) * shown
-        layer = CellLayer(codes, self._look, None if self._fmt == "" else labels)
+            texts = np.full(values.shape, "", object)
+            texts[shown] = np.array([*map(self._write, distinct.tolist())], object)[which]
+            layer = layer._replace(values=texts)
+        elif self._fmt != "":
+            layer = layer._replace(values=values, write=self._write)
         return Annotated(layer, self._legend(low, high) if shown.any() else (), caption)
 
     def _legend(self, low: float, high: float) -> tuple[Mark, ...]:

@@ -20,30 +20,21 @@ LONGEST_LABEL = 12
 FEW_CELLS = 200
 
 
-class Labels(NamedTuple):
-    """A short text on each cell that a layer covers. It is kept out of the looks, which repeat."""
-
-    values: np.ndarray  #: One for each cell in view.
-    write: Callable[[Any], str]  #: Turns a value into its text.
-    colors: tuple[str, ...]  #: The colour behind the text, for each of the layer's codes.
-
-
 class CellLayer(NamedTuple):
-    """Something shown on top of the board, such as a user's values or the mouse's effect."""
+    """Something shown on top of the board, such as a user's values or the mouse's effect.
+
+    The lowest layer may label the cells that it covers. Labels are not in the looks, which repeat.
+    """
 
     codes: np.ndarray  #: An integer for each cell in view. 0 leaves a cell alone.
     look: Callable[[int, Look], Look]  #: Gives the look to show, from a code and the look beneath.
-    labels: Labels | None = None  #: Only the lowest layer may have these.
-
-    @property
-    def style(self) -> object:
-        """The functions that turn its codes and values into pixels."""
-        return self.look, self.labels and self.labels.write
+    values: np.ndarray | None = None  #: What to label each cell with.
+    write: Callable[[Any], str] = str  #: Turns a value into its label.
 
     def within(self, view: View) -> "CellLayer":
         """Return a part of the layer."""
-        labels = self.labels and self.labels._replace(values=self.labels.values[view])
-        return CellLayer(self.codes[view], self.look, labels)
+        values = None if self.values is None else self.values[view]
+        return CellLayer(self.codes[view], self.look, values, self.write)
 
 
 class Cells(NamedTuple):
@@ -55,9 +46,9 @@ class Cells(NamedTuple):
     layers: Mapping[str, CellLayer]  #: By name, with the top one last.
 
     @property
-    def labels(self) -> Labels | None:
-        """The texts of the lowest layer, if it has any."""
-        return next((layer.labels for layer in self.layers.values()), None)
+    def lowest(self) -> CellLayer | None:
+        """The layer that may have labels."""
+        return next(iter(self.layers.values()), None)
 
     def within(self, part: View) -> "Cells":
         """Return the cells in a part of the view."""
@@ -97,16 +88,16 @@ class Cells(NamedTuple):
 
     def by_look(self) -> Iterator[tuple[Look, np.ndarray, np.ndarray]]:
         """Yield each look, with its label as part of its glyph, and its rows and columns."""
-        labels, (top, left) = self.labels, (each.start for each in self.view)
-        texts = [np.frompyfunc(labels.write, 1, 1)(labels.values)] if labels else []
+        layer, (top, left), texts = self.lowest, (each.start for each in self.view), []
+        if layer and layer.values is not None:
+            texts = [np.frompyfunc(layer.write, 1, 1)(layer.values)]
         stacks, numbers = self.grouped(*texts)
         order, ends = np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum().tolist()
         rows, cols = np.divmod(order, self.codes.shape[1])
         for stack, start, end in zip(stacks, [0, *ends], ends, strict=False):
             look = self.look_of(stack)
-            if labels and stack[1]:
-                words, in_badge = stack[-1][:LONGEST_LABEL], bool(self.look(stack[0]).glyph)
-                look = _labelled(look, words, ink_on(labels.colors[stack[1]]), in_badge)
+            if texts and stack[1]:
+                look = _labelled(look, stack[-1][:LONGEST_LABEL])
             yield look, rows[start:end] + top, cols[start:end] + left
 
     def changed_since(self, old: "Cells") -> np.ndarray:
@@ -116,10 +107,8 @@ class Cells(NamedTuple):
         changed: np.ndarray = self.codes != old.codes
         for name in self.layers.keys() | old.layers.keys():
             now, before = self.layers.get(name), old.layers.get(name)
-            if now and before and now.style == before.style:
-                changed |= now.codes != before.codes
-                if now.labels and before.labels:
-                    changed |= now.labels.values != before.labels.values
+            if now and before and (now.look, now.write) == (before.look, before.write):
+                changed |= (now.codes != before.codes) | (now.values != before.values)
             else:
                 for layer in filter(None, (now, before)):
                     changed |= layer.codes != 0
@@ -140,7 +129,12 @@ def _counted(
     return list(zip(*codes, strict=True)), (occurs.cumsum() - 1).take(keys)
 
 
+def behind_label(look: Look) -> str:
+    """Return the colour under a label: that of a blank cell, or of the badge that ends a glyph."""
+    return look.glyph[-1].color if look.glyph else look.color
+
+
 @lru_cache(maxsize=4096)
-def _labelled(look: Look, words: str, color: str, in_badge: bool) -> Look:
-    size, y, fit = LABEL_PLACES[in_badge]
+def _labelled(look: Look, words: str) -> Look:
+    (size, y, fit), color = LABEL_PLACES[bool(look.glyph)], ink_on(behind_label(look))
     return look._replace(glyph=(*look.glyph, text(words, color, size, 0, y, bold=False, fit=fit)))

@@ -1,7 +1,8 @@
 """Drawing pictures with any matplotlib renderer."""
 
+from contextlib import closing
 from functools import lru_cache
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -9,80 +10,86 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
+from numpy.typing import ArrayLike
 
 from .shapes import Box, Drawing, Picture
 
 _rgba = lru_cache(maxsize=1024)(to_rgba)
-_UNIT_SQUARE = Path.unit_rectangle()
 
 
-@lru_cache(maxsize=256)
-def _placement(scale: float, x: float = 0, y: float = 0, stretch: float | None = None) -> Affine2D:
-    """Scale, turn y downwards and move."""
-    return Affine2D.from_values(scale, 0, 0, -(scale if stretch is None else stretch), x, y)
+class Placement(NamedTuple):
+    """Where an Axes is: its top left corner in display coordinates, its pixels, and dpi / 100."""
 
+    left: int
+    top: int
+    screen: Box
+    scale: float
 
-@lru_cache(maxsize=256)
-def _spot(x: int, y: int) -> Path:
-    return Path([(x, y)])
+    def bbox(self, box: Box) -> Bbox:
+        """Return a box of the screen in display coordinates."""
+        left, top = self.left, self.top
+        return Bbox([[left + box.left, top - box.bottom], [left + box.right, top - box.top]])
 
 
 class Pen:
-    """Draws on a screen whose origin is ``(left, top)`` in matplotlib's display coordinates.
+    """Draws within a `clip` box of the screen.
 
     Pictures go through ``draw_markers``. Agg then rasterises a shape once however many cells
     show it, and SVG and PDF store it once.
     """
 
-    def __init__(self, renderer: RendererBase, left: int, top: int) -> None:
-        self.renderer = renderer
-        self._left, self._top = left, top
-        self._to_display = _placement(1, left, top)
+    def __init__(self, renderer: RendererBase, placement: Placement, clip: Box) -> None:
+        self.renderer, self.placement, self.clip = renderer, placement, clip
+        left, top, self.is_agg = placement.left, placement.top, isinstance(renderer, RendererAgg)
+        if isinstance(renderer, RendererAgg):
+            self._buffer = np.asarray(renderer.buffer_rgba()).view(np.uint32)[..., 0]
+            rows, cols = self._buffer.shape
+            self._corner = -left, top - rows
+            self.clip &= Box(*self._corner, cols - left, top)  # an Axes may overhang its figure
+        self._to_display = _downwards(1, left, top)
         self._points_per_pixel = 1 / float(np.asarray(renderer.points_to_pixels(1.0)))
-        # Agg puts a marker's origin on the middle of a pixel, which would blur every edge, and
-        # lets markers reach one pixel past the right and bottom of their clip box.
-        self._is_agg = isinstance(renderer, RendererAgg)
         self._gc = renderer.new_gc()
         self._gc.set_snap(False)
         self._gc.set_capstyle("round")
         self._gc.set_joinstyle("round")
+        # Agg lets markers reach one pixel past the right and bottom of their clip box.
+        clip = clip._replace(right=clip.right - self.is_agg, bottom=clip.bottom - self.is_agg)
+        self._gc.set_clip_rectangle(placement.bbox(clip))
 
-    def bbox(self, box: Box) -> Bbox:
-        """Return a box in display coordinates."""
-        left, top = self._left, self._top
-        return Bbox([[left + box.left, top - box.bottom], [left + box.right, top - box.top]])
-
-    def clip(self, box: Box) -> None:
-        """Paint pictures only inside `box` from now on."""
-        box = box._replace(right=box.right - self._is_agg, bottom=box.bottom - self._is_agg)
-        self._gc.set_clip_rectangle(self.bbox(box))
-
-    def fill(self, box: Box, color: str) -> None:
-        """Paint a whole box in one colour."""
-        gc = self.renderer.new_gc()
-        gc.set_linewidth(0)
-        where = _placement(box.width, self._left + box.left, self._top - box.top, box.height)
-        self.renderer.draw_path(gc, _UNIT_SQUARE, where, _rgba(color))
-        gc.restore()
-
-    def picture(self, placed: Picture) -> None:
+    def picture(self, picture: Picture) -> None:
         """Paint one picture."""
-        self.repeat(placed.shapes, _spot(placed.x, placed.y), placed.scale, placed.alpha)
+        self.repeat(picture.shapes, [(picture.x, picture.y)], picture.scale, picture.alpha)
 
-    def repeat(self, shapes: Drawing, spots: Path, scale: float = 1, alpha: float = 1) -> None:
-        """Paint a picture at each vertex of `spots`."""
-        gc, sized = self._gc, _placement(scale, -self._is_agg / 2, self._is_agg / 2)
+    def repeat(
+        self, shapes: Drawing, points: ArrayLike, scale: float = 1, alpha: float = 1
+    ) -> None:
+        """Paint a drawing with its origin at each of some points."""
+        gc, spots = self._gc, Path(points)
+        # Agg puts a marker's origin on the middle of a pixel, which would blur every edge.
+        sized = _downwards(scale, -self.is_agg / 2, self.is_agg / 2)
         for path, color, width in shapes:
-            rgba = _rgba(color)
-            if alpha != 1:
-                rgba = (*rgba[:3], rgba[3] * alpha)
+            red, green, blue, opacity = _rgba(color)
+            rgba = red, green, blue, opacity * alpha
             gc.set_linewidth(width * scale * self._points_per_pixel)
             gc.set_foreground(rgba, isRGBA=True)  # even a stroke of no width leaves traces in Agg
             face = None if width else rgba
-            self.renderer.draw_markers(gc, path, sized, spots, self._to_display, face)
+            if len(path):
+                self.renderer.draw_markers(gc, path, sized, spots, self._to_display, face)
 
-    def buffer(self) -> tuple[np.ndarray, Box]:
-        """Return an Agg renderer's pixels, each one 32-bit integer, and their box on the screen."""
-        pixels = np.asarray(cast(RendererAgg, self.renderer).buffer_rgba()).view(np.uint32)[..., 0]
-        rows, cols = pixels.shape
-        return pixels, Box(-self._left, self._top - rows, cols - self._left, self._top)
+    def pixels(self, box: Box) -> np.ndarray:
+        """Return Agg's own pixels in a part of `clip`. Each is RGBA in a 32-bit integer."""
+        return self._buffer[box.slices(*self._corner)]
+
+    def within(self, box: Box) -> "closing[Pen]":
+        """Return a context with a pen for a part of `clip`."""
+        return closing(Pen(self.renderer, self.placement, box & self.clip))
+
+    def close(self) -> None:
+        """Leave the renderer as it was found."""
+        self._gc.restore()
+
+
+@lru_cache(maxsize=256)
+def _downwards(scale: float, x: float, y: float) -> Affine2D:
+    """Scale, turn y downwards and move."""
+    return Affine2D.from_values(scale, 0, 0, -scale, x, y)

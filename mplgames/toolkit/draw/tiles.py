@@ -89,6 +89,12 @@ class TileGeometry(NamedTuple):
         sides = np.add(self.sides, (inset, inset, -inset, -inset)).tolist()
         return (rectangle(sides, color, radius, width),)
 
+    def blank(self, color: str) -> Drawing:
+        """Return a shape that covers a tile and its share of the gaps."""
+        if self.hexagonal:
+            return (polygon(self._hexagon(0), color),)
+        return (rectangle((0, 0, self.width, self.height), color),)
+
     def face(self, look: Look) -> Drawing:
         """Return a tile without its glyph."""
         if not (look.raised and self.cut.bevel and self.width > 7):
@@ -126,9 +132,9 @@ class TileGeometry(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def tile(tiling: TileGeometry, look: Look, face: bool = True) -> Drawing:
+def tile(tiling: TileGeometry, look: Look) -> Drawing:
     """Return a tile, with its origin at the corner of its cell's box."""
-    return *(tiling.face(look) if face else ()), *tiling.glyph(look.glyph)
+    return *tiling.face(look), *tiling.glyph(look.glyph)
 
 
 @lru_cache(maxsize=64)

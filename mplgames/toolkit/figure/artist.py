@@ -1,8 +1,9 @@
 """The one artist that shows a board: it paints scenes, and owns and picks the cells' patches."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,9 +17,10 @@ from ...core.grid import Cell
 from ..display.axes import BorrowedAxes
 from ..display.base import Display, draws_for_screen
 from ..draw.geometry import CellGeometry
-from ..draw.painter import Painter, Repainter
+from ..draw.pen import Pen, Placement
 from ..draw.scene import Scene
 from ..draw.shapes import Box
+from .painter import Repainter, paint_backdrop, paint_foreground
 from .patches import PatchGrid
 
 #: Boards up to this many cells list every patch as a child. Larger ones list those in use.
@@ -36,15 +38,6 @@ class SceneSource(Protocol):
 
     def is_covered(self, x: int, y: int) -> bool:
         """Return whether a panel or a button lies over a pixel."""
-
-
-class Placement(NamedTuple):
-    """Where an Axes is: its top left corner in display coordinates, its pixels, and dpi / 100."""
-
-    left: int
-    top: int
-    screen: Box
-    scale: float
 
 
 class BoardArtist(Artist):
@@ -72,7 +65,6 @@ class BoardArtist(Artist):
         self._pressed: tuple[Cell, bool] | None = None  # the last press, and whether it was picked
         self._drawn_on: FigureCanvasBase | None = None
         self._intact_at: Placement | None = None  # where the canvas holds the last scene
-        self._overlapped: bool | None = None
         self._repainter: Repainter | None = None
         ax.add_artist(self)
         self._borrowed = BorrowedAxes(ax)
@@ -146,15 +138,17 @@ class BoardArtist(Artist):
         if not self.get_visible():
             return
         live = draws_for_screen(self.fig.canvas)
-        scene, (left, top, screen, _) = self._compose(live), self._measure()
+        scene, placement = self._compose(live), self._measure()
         if live:
             self._adopt(scene)
         else:
-            self._set_limits(scene.geometry, screen)
-        if not screen.empty:
-            renderer.open_group("mplgames", self.get_gid())
-            Painter(renderer, left, top).scene(scene, screen, self.patches)
-            renderer.close_group("mplgames")
+            self._set_limits(scene.geometry, placement.screen)
+        renderer.open_group("mplgames", self.get_gid())
+        with closing(Pen(renderer, placement, placement.screen)) as pen:
+            if not pen.clip.empty:
+                paint_backdrop(pen, scene)
+                paint_foreground(pen, scene, pen.clip, self.patches)
+        renderer.close_group("mplgames")
         self.stale = False
 
     def get_children(self) -> list[Artist]:
@@ -226,8 +220,6 @@ class BoardArtist(Artist):
         if intact and not boxes:
             return
         if intact and display.can_blit and (repainter := self._ready_repainter()):
-            if reach := self.patches.reach(self.scene.geometry.size):
-                boxes = [box.grown(reach) for box in boxes]
             display.show(repainter.repaint(self.scene, boxes, self.patches))
         else:
             self._intact_at, self.stale = None, True
@@ -236,27 +228,23 @@ class BoardArtist(Artist):
 
     def figure_drawn(self) -> None:
         """Take note of a ``draw_event``."""
-        self._overlapped = None
-        if not draws_for_screen(self.fig.canvas):
-            # savefig had its own limits, and may have replaced the buffer.
+        self._repainter = None  # another artist may now lie over this one
+        if draws_for_screen(self.fig.canvas):
+            self._drawn_on, self._intact_at = self.fig.canvas, self._placement
+        else:  # savefig had its own limits, and may have replaced the buffer
             self._intact_at = None
             self._set_limits(self.scene.geometry, self._placement.screen)
-            return
-        if self._intact_at != self._placement:
-            self._repainter = None
-        self._drawn_on, self._intact_at = self.fig.canvas, self._placement
 
     def _ready_repainter(self) -> Repainter | None:
         """Return a repainter for the canvas's buffer, if repainting parts of it would be right."""
-        if not self.seen:
+        if not (self.seen and self.get_visible() and self.ax.get_visible()):
             return None
         renderer = cast(FigureCanvasAgg, self.fig.canvas).get_renderer()
-        if self._overlapped is None:
-            hidden = not (self.get_visible() and self.ax.get_visible())
-            self._overlapped = hidden or self._is_overlapped(renderer)
-        if self._repainter is None or self._repainter.renderer is not renderer:
-            self._repainter = Repainter(renderer, *self._placement[:3])
-        return self._repainter if self._repainter.has_picture and not self._overlapped else None
+        if self._repainter is None or self._repainter.canvas.renderer is not renderer:
+            if self._is_overlapped(renderer):
+                return None
+            self._repainter = Repainter(renderer, self._placement)
+        return self._repainter if self._repainter.has_picture else None
 
     def _is_overlapped(self, renderer: RendererAgg) -> bool:
         """Return whether a user's artist reaches into the Axes, where a repaint would erase it."""

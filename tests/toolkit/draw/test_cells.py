@@ -99,7 +99,10 @@ def test_an_atlas_that_starts_afresh_paints_the_same(monkeypatch):
     game.annotate(np.arange(400).reshape(20, 20))
     before = redrawn(game)
     monkeypatch.setattr(raster, "KEPT_IMAGES", 2)
-    assert np.array_equal(before, redrawn(game))
+    raster._atlases.cache_clear()
+    for _ in range(2):
+        assert np.array_equal(before, redrawn(game))
+    raster._atlases.cache_clear()
 
 
 @pytest.mark.parametrize("kinds", [[True, False], [-128, 127], [0, 2**62], [0.5, 2.0], ["a", "bc"]])
