@@ -72,10 +72,11 @@ class Still:
             cells, self._caption = cells._replace(layers={"values": layer}), caption or words
         elif scale:
             raise ValueError(f"{next(iter(scale))} applies only to the values given as annotate")
-        self._codes, self._looks = np.zeros(self.shape, np.intp), list[Look]()
+        codes, looks = np.zeros(self.shape, np.intp), list[Look]()
         for look, rows, cols in cells.by_look():
-            self._codes[rows, cols] = len(self._looks)
-            self._looks.append(look)
+            codes[rows, cols] = len(looks)
+            looks.append(look)
+        self._cells = Cells(cells.view, codes, looks.__getitem__, {})
 
     def size(self) -> tuple[float, float]:
         """Return the size of a figure that suits it, in inches."""
@@ -109,19 +110,12 @@ class Still:
             place(words, MARGIN * scale, y),
             *bars.legend(scale, screen.width // 2, y + down + 2 * scale, across, self._legend),
         )
-        cells = Cells(geometry.visible, self._codes[geometry.visible], self._look, {})
+        cells = self._cells.within(geometry.visible)
         return Scene("none", under, geometry, tiling, cells, over, False, theme.tray)
 
     def color_of(self, row: int, col: int) -> str:
         """Return the colour of a cell."""
-        return self._look(self._codes[row, col]).color
-
-    def is_covered(self, x: int, y: int) -> bool:
-        """Return False: nothing lies over a still."""
-        return False
-
-    def _look(self, code: int) -> Look:
-        return self._looks[code]
+        return self._cells.look_at(row, col).color
 
     def _caption_height(self, width: float) -> int:
         lines = len(wrap(self._caption, (width - 2 * MARGIN) / FONT))

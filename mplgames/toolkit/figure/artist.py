@@ -36,9 +36,6 @@ class SceneSource(Protocol):
     def color_of(self, row: int, col: int) -> str:
         """Return the present colour of a cell."""
 
-    def is_covered(self, x: int, y: int) -> bool:
-        """Return whether a panel or a button lies over a pixel."""
-
 
 class BoardArtist(Artist):
     """Fills an Axes with scenes, in place of any game or picture that was in it.
@@ -182,7 +179,7 @@ class BoardArtist(Artist):
     def _cell_at(self, event: MouseEvent, pixel: tuple[int, int]) -> Cell | None:
         if event.inaxes is not self.ax or not self.get_visible():
             return None
-        if self.scene.cells is None or self.source.is_covered(*pixel):
+        if self.scene.cells is None or any(box.holds(*pixel) for box in self.scene.covered):
             return None
         return self.scene.geometry.cell_at(*pixel)
 

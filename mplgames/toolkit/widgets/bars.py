@@ -8,7 +8,7 @@ from functools import lru_cache
 from ..draw.shapes import Box, Drawing, Picture, circle, place, rectangle, transformed
 from ..draw.text import paragraph, text
 from ..draw.theme import Theme, ink_on, mix
-from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid, takes_state
+from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid
 from .layout import FINGER, TOOL, BarBoxes
 from .values import Button, Message, Readout, Slider
 
@@ -28,7 +28,6 @@ def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: 
     return max(toolbar_width, status_width)
 
 
-@takes_state
 @lru_cache(maxsize=128)
 def toolbar(
     theme: Theme, frame: BarBoxes, menu: Button, tools: tuple[Button, ...], slider: Slider | None
@@ -49,7 +48,6 @@ def toolbar(
     return DrawnWidgets.of(draw_button(theme, unit, box, menu, flat=True), *parts)
 
 
-@takes_state
 def status_bar(
     theme: Theme, frame: BarBoxes, readouts: tuple[Readout, ...], face: Drawing
 ) -> DrawnWidgets:
@@ -90,7 +88,6 @@ def _readout(theme: Theme, frame: BarBoxes, shown: Readout, index: int, count: i
     return DrawnWidgets(tuple(pictures))
 
 
-@takes_state
 @lru_cache(maxsize=64)
 def footer(
     theme: Theme, frame: BarBoxes, message: Message, controls: tuple[Button, ...]
@@ -115,7 +112,6 @@ def footer(
     return DrawnWidgets.of(*parts)
 
 
-@takes_state
 @lru_cache(maxsize=32)
 def keypad(theme: Theme, frame: BarBoxes, keys: tuple[Button, ...]) -> DrawnWidgets:
     """Return the keys under the board, for which `Needs.keys` made room."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..draw.shapes import Box, Drawing, Picture, Shape, bevelled, place, rectangle
 from ..draw.text import measure, text
@@ -107,17 +107,3 @@ def button_face(theme: Theme, unit: float, box: Box, color: str, down: bool = Fa
     if theme.bevel:
         return bevelled(sides, color, max(round(2 * unit), 1), sunken=down)
     return (rectangle(sides, color, 8 * unit),)
-
-
-def takes_state(draw: Any) -> Any:
-    """Let a function that draws widgets be given the mouse's state as well."""
-
-    def with_state(theme: Theme, frame: Any, *args: Any) -> Any:
-        count = getattr(draw, "__wrapped__", draw).__code__.co_argcount - 2
-        if len(args) == count:
-            return draw(theme, frame, *args)
-        rest = list(args)
-        state = rest.pop(-2 if isinstance(args[-1], Box) else -1)
-        return draw(theme, frame, *rest).under_mouse(theme, getattr(frame, "unit", frame), state)
-
-    return with_state

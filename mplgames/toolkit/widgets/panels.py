@@ -7,7 +7,7 @@ import numpy as np
 from ..draw.shapes import Box, Drawing, circle, lines, rectangle
 from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, faded, mix
-from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows, takes_state
+from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
 from .icons import icon
 from .values import Button, Field, Panel
 
@@ -20,7 +20,6 @@ TIGHTEST = 0.74
 DISMISS = Button("dismiss")
 
 
-@takes_state
 @lru_cache(maxsize=32)
 def draw_panel(theme: Theme, unit: float, area: Box, panel: Panel, screen: Box) -> DrawnWidgets:
     """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen."""

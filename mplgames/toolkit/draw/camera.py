@@ -1,5 +1,0 @@
-"""The camera, which has moved to `geometry`."""
-
-from .geometry import Camera
-
-__all__ = ["Camera"]
