@@ -37,8 +37,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _run(args: argparse.Namespace) -> None:
     settings = given_settings(args, Board.setting_table)
     if args.puzzles is not None:
-        _refuse("--puzzles", [*settings, *cli.given(args, "autoplay")])
-        _train(args)
+        _train(args, settings)
     elif args.edit is not None:
         _edit(args, settings)
     else:
@@ -46,15 +45,13 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _play(args: argparse.Namespace, settings: dict[str, Any]) -> None:
-    if args.board is None:
-        board = Board(seed=args.seed, **settings)
-    elif sizes := [name for name in (*_SIZES, "mines") if name in settings]:
-        raise ValueError(f"--board has its own size, so drop --{sizes[0]}")
-    else:
-        board = board_from_argument(args.board, seed=args.seed, **settings)
-
     from .view import Minesweeper
 
+    if args.board is None:
+        board = Board(seed=args.seed, **settings)
+    else:
+        _refuse("--board", [name for name in settings if name in (*_SIZES, "mines")])
+        board = board_from_argument(args.board, seed=args.seed, **settings)
     cli.play(Minesweeper, board, args)
 
 
@@ -67,9 +64,10 @@ def board_from_argument(text: str, **options: Any) -> Board:
     raise ValueError(f"{text!r:.200} is neither a file nor a board ID")
 
 
-def _train(args: argparse.Namespace) -> None:
+def _train(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     from .puzzles.view import Trainer
 
+    _refuse("--puzzles", [*settings, *cli.given(args, "autoplay")])
     difficulty = int(one_of("difficulty", args.puzzles, ("1", "2", "3", "4")))
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot))
     with closing(Trainer(difficulty, args.seed, **cli.figure_options(args))) as trainer:
@@ -78,16 +76,15 @@ def _train(args: argparse.Namespace) -> None:
 
 def _edit(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     from .analysis import files
-    from .analysis.draft import Draft
+    from .analysis.draft import SIZE_AND_GRID
     from .analysis.editor import Editor
 
-    usable = [setting.name for setting in Draft.setting_table]
     given = [*settings, *cli.given(args, "autoplay", "seed")]
-    _refuse("--edit", [name for name in given if name not in usable])
+    _refuse("--edit", [name for name in given if name not in ("level", *SIZE_AND_GRID)])
     path = Path(args.edit).expanduser() if args.edit else None
     is_new = bool(path and not path.exists() and path.parent.is_dir() and not args.snapshot)
     if path is None or is_new:
-        position = Draft(**settings).position
+        position = Board(**settings).position
     else:
         _refuse("--edit FILE", [name for name in _SIZES if name in settings])
         position = files.read(path, settings.pop("mines", None), **settings)

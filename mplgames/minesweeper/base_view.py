@@ -2,18 +2,18 @@
 
 from functools import partial
 from math import dist
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from ..core.grid import Cell
-from ..core.history import B
 from ..core.rules import Move, Rules
 from ..toolkit import COMMON, Binding, Button, Game, GameView, Look, Message
 from ..toolkit.draw.cells import View
 from ..toolkit.draw.tiles import Outline
 from . import appearance
-from .position import Position
+from .board import Board
+from .position import Codes, Position
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
     from .solver import Hint, ProofStep
@@ -26,8 +26,7 @@ PROOF_KEYS = (
 POSITION_KEYS: tuple[Binding, ...] = PROOF_KEYS + tuple(
     binding
     for binding in COMMON
-    if binding.action not in ("new_game", "pause", "toggle_replay")
-    and "records" not in binding.args
+    if binding.action not in ("new_game", "pause", "toggle_replay") and binding.args != ("records",)
 )
 
 
@@ -49,16 +48,39 @@ class Explanation(NamedTuple):
         return cls(words, hint.outlines, hint.steps)
 
 
+class PositionRules(Rules):
+    """Rules that hold only a `position`: there are no hidden mines, and no win or loss."""
+
+    _unchanging = frozenset({"position"})
+
+    def __init__(self, position: Position, seed: int | None, **settings: Any) -> None:
+        super().__init__(seed, **settings)
+        self.position, self.grid = position, position.grid
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows and columns."""
+        return self.grid.shape
+
+    def cell_codes(self, view: View) -> Codes:
+        """Return a code for what each cell in view shows."""
+        return self.position.codes()[view]
+
+    def observation(self) -> Position:
+        """Return the position."""
+        return self.position
+
+
+B = TypeVar("B", bound=Board | PositionRules)
+R = TypeVar("R", bound=PositionRules)
+
+
 class ProofView(GameView[B]):
-    """The hooks for Minesweeper's cells. A subclass gives `cell_codes` and `explanation`."""
+    """The hooks for Minesweeper's cells, and for stepping through a subclass's `explanation`."""
 
     cut = appearance.CUT
     cell_sizes = (20, 45)
-    _chosen_step: tuple[Explanation | None, int] = None, 0
-
-    def cell_codes(self, board: B, view: View) -> appearance.Codes:
-        """Return the codes of the cells in view, with no proof on them."""
-        raise NotImplementedError
+    _step_number = 0  # of the step on show, where 0 is the claim
 
     def explanation(self) -> Explanation | None:
         """Return what is being explained now, if anything."""
@@ -67,8 +89,14 @@ class ProofView(GameView[B]):
     @property
     def proof_step(self) -> "ProofStep | None":
         """The step of a proof that is on show, if any."""
-        explanation, number = self._current_step()
-        return explanation.steps[number - 1] if explanation and number else None
+        if (explanation := self.explanation()) and (self._step_number or not explanation.words):
+            return explanation.steps[max(self._step_number - 1, 0)]
+        return None
+
+    @property
+    def hexagonal(self) -> bool:
+        """Whether cells are hexagons."""
+        return self.shown.grid.kind == "hex"
 
     @property
     def click_word(self) -> str:
@@ -77,11 +105,10 @@ class ProofView(GameView[B]):
 
     def step_proof(self, by: int = 1) -> None:
         """Go forward or back through the proof that is on show, and pan to its middle cell."""
-        explanation, number = self._current_step()
-        if explanation is None:
+        if not (explanation := self.explanation()):
             return
         with self.updating():
-            self._chosen_step = explanation, min(max(number + by, 0), len(explanation.steps))
+            self._step_number = min(max(self._step_number + by, 0), len(explanation.steps))
             step = self.proof_step
             if cells := [*step.outlines] if step else [*explanation.outlines][-1:]:
                 self.look_at(min(cells, key=partial(dist, np.mean(cells, axis=0))))
@@ -91,11 +118,11 @@ class ProofView(GameView[B]):
 
     def changed(self, stepped: bool) -> None:
         """Go back to the start of any proof."""
-        self._chosen_step = None, 0
+        self._step_number = 0
 
-    def codes(self, board: B, view: View) -> appearance.Codes:
+    def codes(self, board: B, view: View) -> Codes:
         """Return the codes of the cells in view, with what a proof knows and supposes."""
-        codes, step = self.cell_codes(board, view), self.proof_step
+        codes, step = board.cell_codes(view), self.proof_step
         return appearance.with_step(codes, view, step) if step else codes
 
     def look(self, code: int) -> Look:
@@ -116,7 +143,7 @@ class ProofView(GameView[B]):
 
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for the previous step and the next, if there is more than one page."""
-        explanation, number = self._current_step()
+        explanation, number = self.explanation(), self._step_number
         if not (explanation and explanation.words and explanation.steps):
             return ()
         has_more = number < len(explanation.steps)
@@ -127,43 +154,18 @@ class ProofView(GameView[B]):
 
     def message(self) -> Message:
         """Return the claim, or the step that is on show."""
-        explanation, number = self._current_step()
-        if explanation is None:
+        if not (explanation := self.explanation()):
             return Message("")
-        steps = explanation.steps
-        if not number:
-            invitation = " Press > to see why." if steps else ""
-            return Message(explanation.words + invitation, explanation.tone)
-        count = f"{number}/{len(steps)}. " if len(steps) > 1 else ""
-        return Message(count + steps[number - 1].words, "text")
-
-    def _current_step(self) -> tuple[Explanation | None, int]:
-        """Return the explanation and the number of its step on show, which is 0 for the claim."""
-        explanation = self.explanation()
-        number = self._chosen_step[1] if self._chosen_step[0] == explanation else 0
-        return explanation, 1 if explanation and not explanation.words else number
+        if step := self.proof_step:
+            total = len(explanation.steps)
+            count = f"{self._step_number}/{total}. " if total > 1 else ""
+            return Message(count + step.words, "text")
+        invitation = " Press > to see why." if explanation.steps else ""
+        return Message(explanation.words + invitation, explanation.tone)
 
     def _last_move(self) -> Move:
         history = self.history
         return history.steps[history.cursor - 1].move if history.cursor else ("",)
-
-
-class PositionRules(Rules):
-    """Rules that hold only a `position`: there are no hidden mines, and no win or loss."""
-
-    position: Position
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The number of rows and columns."""
-        return self.position.shape
-
-    def observation(self) -> Position:
-        """Return the position."""
-        return self.position
-
-
-R = TypeVar("R", bound=PositionRules)
 
 
 class PositionView(Game[R], ProofView[R]):
@@ -173,15 +175,6 @@ class PositionView(Game[R], ProofView[R]):
     def position(self) -> Position:
         """The position as it stands."""
         return self.board.position
-
-    @property
-    def hexagonal(self) -> bool:
-        """Whether cells are hexagons."""
-        return self.shown.position.grid.kind == "hex"
-
-    def cell_codes(self, board: R, view: View) -> appearance.Codes:
-        """Return the position's codes."""
-        return appearance.position_codes(board.position)[view]
 
     def menu(self, usual: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the `choices`, the settings and the theme."""

@@ -18,7 +18,7 @@ from ..core.validation import IllegalMoveError, cell_on, whole_number
 from .formats import boards, ids
 from .formats.text import unindented
 from .mine_placement import choose, from_hex, scatter, to_hex
-from .position import COVERED, Position, as_text
+from .position import COVERED, EXPLODED, FLAG, MINE, QUESTION, WRONG_FLAG, Codes, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
 
 
@@ -321,14 +321,20 @@ class Board(Rules):
         words = [size if self.level == "custom" else self.level, self.grid.label, super().label]
         return ", ".join(filter(None, words))
 
-    def __str__(self) -> str:
-        symbols = self.position.symbols()
-        symbols[self._questions] = "?"
+    def cell_codes(self, view: tuple[slice, slice] = np.s_[:, :]) -> Codes:
+        """Return a code for what each cell in view shows. After a loss, that includes the mines."""
+        clicked, flags = self._clicked[view], self._flags[view]
+        codes = np.where(clicked, self._counts[view], np.int8(COVERED))
+        codes[flags], codes[self._questions[view]] = FLAG, QUESTION
         if self._status == "lost":
-            symbols[self._mines & ~self._flags] = "*"
-            symbols[self._flags & ~self._mines] = "X"
-            symbols[self._mines & self._clicked] = "!"
-        return as_text(symbols, self.grid)
+            mines = self._mines[view]
+            codes[mines & ~flags] = MINE
+            codes[mines & clicked] = EXPLODED
+            codes[flags & ~mines] = WRONG_FLAG
+        return codes
+
+    def __str__(self) -> str:
+        return as_text(self.cell_codes(), self.grid)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.label}: {self._status}>"

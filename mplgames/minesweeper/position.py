@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 
     from .analysis.editor import Editor
 
-#: The entry of `Position.numbers` for a cell that is not open.
-COVERED = -1
-_SYMBOLS = np.array([*"0123456789", *"+" * 118, "."])  # by number: "+" is over 9, and -1 is last
+#: A code for what a cell shows. An open cell's code is its number.
+COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
+Codes = NDArray[np.signedinteger[Any]]
+#: A character for each code. "+" is a number above 9, and negative codes count from the end.
+_SYMBOLS = np.array([*"0123456789", *"+" * 118, *"X!*?F."])
 
 
 class Position:
@@ -174,15 +176,19 @@ class Position:
         )
 
     def __str__(self) -> str:
-        return as_text(self.symbols(), self.grid)
+        return as_text(self.codes(), self.grid)
 
     def __repr__(self) -> str:
         size = f"{self.grid.rows}x{self.grid.cols} {self.grid.label}".strip()
         return f"<Position {size}, {self.mine_count} mines>\n{self}"
 
+    def codes(self) -> Codes:
+        """Return a code for each cell: its number, `FLAG` or `COVERED`."""
+        return np.where(self.flags, np.int8(FLAG), self.numbers)
+
     def symbols(self) -> NDArray[np.str_]:
         """Return a character for each cell: its number, ``F`` if flagged, or ``.`` if covered."""
-        return np.where(self.flags, "F", _SYMBOLS[self.numbers])
+        return _SYMBOLS[self.codes()]
 
 
 def mine_file_text(position: Position) -> str:
@@ -195,7 +201,8 @@ def mine_file_text(position: Position) -> str:
     return f"{grid.cols}x{grid.rows}x{position.mine_count}\n{rows}\n"
 
 
-def as_text(symbols: NDArray[np.str_], grid: Grid) -> str:
-    """Lay out one character for each cell as lines of text."""
+def as_text(codes: Codes, grid: Grid) -> str:
+    """Return a character for each cell, in lines of text."""
     indent = " " if grid.kind == "hex" else ""
-    return "\n".join(indent * (r % 2) + " ".join(row.tolist()) for r, row in enumerate(symbols))
+    rows = (" ".join(_SYMBOLS[row].tolist()) for row in codes)
+    return "\n".join(indent * (index % 2) + row for index, row in enumerate(rows))

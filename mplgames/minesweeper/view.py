@@ -23,10 +23,9 @@ from ..toolkit import (
     Readout,
     Reviewer,
 )
-from . import appearance, glyphs
+from .appearance import Odds, face
 from .base_view import PROOF_KEYS, Explanation, ProofView
 from .board import Board
-from .odds_layer import Odds
 from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
@@ -108,15 +107,6 @@ class MinesweeperView(ProofView[Board]):
 
     # Appearance
 
-    @property
-    def hexagonal(self) -> bool:
-        """Whether cells are hexagons."""
-        return self.shown.grid.kind == "hex"
-
-    def cell_codes(self, board: Board, view: tuple[slice, slice]) -> appearance.Codes:
-        """Return the board's codes."""
-        return appearance.board_codes(board, view)
-
     def changed(self, stepped: bool) -> None:
         """Drop any hint and, if the game is over, work out its message."""
         super().changed(stepped)
@@ -148,13 +138,13 @@ class MinesweeperView(ProofView[Board]):
 
     def tools(self) -> tuple[Button, ...]:
         """Return flag mode, hint, odds and pause."""
-        board, paused, odds = self.shown, self.ui.paused, self._odds is not None
-        can_hint = board.has_usual_numbers and not (board.over or paused)
+        board, odds = self.shown, self._odds is not None
+        can_hint = board.has_usual_numbers and not (board.over or self.ui.paused)
         return (
             Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
             Button("hint", icon="hint", enabled=can_hint),
             Button("toggle_odds", icon="%", lit=odds, enabled=board.has_usual_odds),
-            Button("pause", icon="pause", lit=paused, enabled=paused or self.history.clock.running),
+            *super().tools(),
         )
 
     def readouts(self) -> tuple[Readout, ...]:
@@ -167,8 +157,8 @@ class MinesweeperView(ProofView[Board]):
         if ui.pressed and not (board.over or ui.replaying):
             (row, col), button = ui.pressed
             if self.preview(row, col, button):
-                return glyphs.face("pressing")
-        return glyphs.face(board.status)
+                return face("pressing")
+        return face(board.status)
 
     def message(self) -> Message:
         """Return the message at the end, or how to begin."""

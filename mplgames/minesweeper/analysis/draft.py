@@ -9,45 +9,34 @@ from ...core.rules import move
 from ...core.validation import cell_on, whole_number
 from ..base_view import PositionRules
 from ..position import COVERED, Position
-from ..settings import SETTINGS, dimensions
+from ..settings import SETTINGS
 from ..solver.clues import check_numbers
 
 #: What a cell can be set to, as `Position.symbols` shows it.
 NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
+SIZE_AND_GRID = "rows", "cols", "mines", "grid", "wrap"
 
 
 class Draft(PositionRules):
     """A position that is being set up, and need not be possible. Its settings are `Board`'s."""
 
     name = "Minesweeper position"
-    setting_table = tuple(
-        each for each in SETTINGS if each.name in ("level", "rows", "cols", "mines", "grid", "wrap")
-    )
-
-    _unchanging = frozenset({"position"})
+    setting_table = tuple(each for each in SETTINGS if each.name in SIZE_AND_GRID)
 
     def __init__(
-        self,
-        level: str | None = None,
-        rows: int | None = None,
-        cols: int | None = None,
-        mines: int | None = None,
-        grid: str = "square",
-        wrap: bool = False,
-        seed: int | None = None,
+        self, rows: int, cols: int, mines: int, grid: str, wrap: bool, seed: int | None = None
     ) -> None:
-        rows, cols, usual_mines = dimensions(level, rows, cols)
         cells = Grid(rows, cols, grid, wrap)
-        mines = whole_number("mines", usual_mines if mines is None else mines, 0, cells.size)
-        super().__init__(seed, rows=rows, cols=cols, mines=mines, grid=grid, wrap=wrap)
-        self.position = Position(np.full(cells.shape, COVERED), mines, grid=cells)
+        mines = whole_number("mines", mines, 0, cells.size)
+        position = Position(np.full(cells.shape, COVERED), mines, grid=cells)
+        super().__init__(position, seed, rows=rows, cols=cols, mines=mines, grid=grid, wrap=wrap)
 
     @classmethod
     def of(cls, position: Position) -> Self:
         """Return a draft that starts from a position."""
         check_numbers(position)
         grid = position.grid
-        draft = cls(None, grid.rows, grid.cols, position.mine_count, grid.kind, grid.wrap)
+        draft = cls(grid.rows, grid.cols, position.mine_count, grid.kind, grid.wrap)
         draft.position = position
         return draft
 
@@ -69,10 +58,7 @@ class Draft(PositionRules):
     @move
     def set_mine_count(self, mines: int) -> bool:
         """Say how many mines the whole board has."""
-        if not self._update(self.position.numbers, self.position.flags, mines):
-            return False
-        self.settings["mines"] = self.position.mine_count  # for the settings panel
-        return True
+        return self._update(self.position.numbers, self.position.flags, mines)
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a covered board or, given `changes`, one with as many of these cells as fit."""
@@ -88,8 +74,6 @@ class Draft(PositionRules):
     def _update(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
         """Set the cells and the mine count, and return whether anything changed."""
         old = self.position
-        new = Position(numbers, mines, flags, grid=old.grid, first_click=old.first_click)
-        if new == old:
-            return False
-        self.position = new
-        return True
+        self.position = Position(numbers, mines, flags, grid=self.grid, first_click=old.first_click)
+        self.settings["mines"] = self.position.mine_count  # for the settings panel
+        return self.position != old

@@ -8,16 +8,53 @@ import numpy as np
 
 from ...core.grid import Cell
 from ...core.storage.files import FilePath, warn_of_disk
-from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Panel, Readout
+from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Readout
+from .. import solver
+from ..appearance import Odds
 from ..base_view import POSITION_KEYS, Explanation, PositionView
 from ..position import Position
 from . import files
 from .draft import COVER, FLAG, NUMBERS, Draft
 from .files import Document, backups
-from .findings import Findings
 
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
 _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
+
+
+class Findings(Odds):
+    """The odds, and with them an explanation: where the position is impossible, or else a hint.
+
+    It looks for contradictions even if it neither `wants_odds` nor `wants_hint`.
+    """
+
+    name = "the position"
+    wants_odds, wants_hint = True, False
+    #: The cell that was set last, which is the first to be blamed for a contradiction.
+    edited: Cell | None = None
+    #: The position that was evaluated last, and its explanation. Another thread sets both at once.
+    latest: tuple[Position | None, Explanation | None] = None, None
+
+    def evaluate(self, position: Position) -> tuple[np.ndarray, str]:
+        """Return the odds if they are wanted and there are any, and keep the explanation."""
+        no_odds = np.full(position.shape, np.nan), ""
+        try:
+            odds = super().evaluate(position)
+            self.latest = position, _hint(position) if self.wants_hint else None
+        except solver.ContradictionError as error:
+            fault = (self.edited and solver.contradiction_at(position, self.edited)) or error
+            words, cells = f"Impossible: {fault.on_screen}.", reversed(fault.cells)
+            self.latest = position, Explanation(words, dict.fromkeys(cells, "danger"), (), "danger")
+            return no_odds
+        return odds if self.wants_odds else no_odds
+
+
+def _hint(position: Position) -> Explanation:
+    if np.count_nonzero(position.covered) == position.mine_count:
+        return Explanation("Every safe cell is open.", {}, tone="good")
+    hint = solver.hint(position, want="safe")
+    if hint.kind == "guess":  # its usual outline is that of the cursor, which always shows here
+        return Explanation(hint.on_screen, {hint.cell: "accent"})
+    return Explanation.of(hint)
 
 
 class Editor(PositionView[Draft]):
@@ -25,8 +62,8 @@ class Editor(PositionView[Draft]):
 
     Parameters
     ----------
-    position : Position, optional
-        What to start from. By default, a covered board.
+    position : Position
+        What to start from, unless a ``board`` is given.
     path : path, optional
         The position's file, which Save offers to replace, or makes if there is none.
     keep : bool
@@ -73,8 +110,7 @@ class Editor(PositionView[Draft]):
     )
 
     brush: str | None = None
-    _panel: Panel | None = None
-    _has_users_values = False
+    _offered: Path | None = None  # a backup from an earlier run, until the first change
 
     def __init__(
         self,
@@ -88,12 +124,13 @@ class Editor(PositionView[Draft]):
         self._document = Document(None if path is None else Path(path).expanduser().absolute())
         self._documents: dict[str, Document] = {}  # by `History.id`, to go back with undo
         self._stored = {self.path: position}  # what each file holds, or the caller for None
-        self._keeps = keep
-        self._offered = next(iter(backups()), None) if keep and not on_leave else None
-        self._findings, self._on_leave = Findings(odds=True, hint=False), on_leave
+        self._keeps, self._on_leave, self._findings = keep, on_leave, Findings()
         if position is not None:
             options["board"] = Draft.of(position)
         super().__init__(**options)
+        if keep and not on_leave and (earlier := backups()):
+            self._offered = earlier[0]
+            self.say("A position that you did not save has been kept.", "accent")
 
     @property
     def path(self) -> Path | None:
@@ -161,28 +198,22 @@ class Editor(PositionView[Draft]):
 
     def toggle_odds(self) -> None:
         """Show or hide the odds."""
-        self._show_findings(not self._findings.wants_odds, self._findings.wants_hint)
+        self._findings.wants_odds = not self._findings.wants_odds
+        self.annotate(None)
 
     def toggle_hints(self) -> None:
         """Show a cell to open and its proof after every edit, or stop that."""
-        self._show_findings(self._findings.wants_odds, not self._findings.wants_hint)
-
-    def annotate(self, values: Any, *args: Any, **options: Any) -> None:
-        """Show your own values, as `Game.annotate` does, in place of what the solver finds."""
-        self._has_users_values = values is not None
-        super().annotate(values, *args, **options)
+        self._findings.wants_hint = not self._findings.wants_hint
+        self.annotate(None)
 
     def own_annotation(self) -> Findings | None:
-        """Return the solver's findings."""
-        return None if self._has_users_values else self._findings
-
-    def _show_findings(self, odds: bool, hint: bool) -> None:
-        self._findings, self._has_users_values = Findings(odds, hint), False
-        self.refresh()
+        """Return the solver's findings, unless `annotate` has put other values in their place."""
+        return None if self.ui.annotated else self._findings
 
     def explanation(self) -> Explanation | None:
-        """Return what is wrong with the position, or a hint."""
-        return self._findings.explanation_of(self.shown.position)
+        """Return what is wrong with the position, or a hint, once the solver has found it."""
+        evaluated, explanation = self._findings.latest
+        return explanation if evaluated == self.position else None
 
     # Files
 
@@ -199,7 +230,7 @@ class Editor(PositionView[Draft]):
     def open(self, path: FilePath) -> None:
         """Go to the position in a file or a saved game, or say why not. `undo` takes this back."""
         path, had_edits = Path(path).expanduser().absolute(), self.has_unsaved_edits
-        name, self._panel = files.shortened(path.name), None
+        name = files.shortened(path.name)
         try:
             draft = Draft.of(files.read(path))
             self._document = Document.of_backup(path) if path in backups() else Document(path)
@@ -216,14 +247,14 @@ class Editor(PositionView[Draft]):
         """Delete the backup that was offered at the start."""
         if self._offered:
             self._offered.unlink(missing_ok=True)
-        self._offered = None
+        self.refresh()
 
     def choose_file(self, page: int = 0) -> None:
         """List the positions in the folder of the last file, or else in the current one."""
         folder = self._file().parent
         try:
             kept = [each for each in backups() if self._keeps and each not in self.backups]
-            self._show_panel(files.open_panel(folder, kept, page))
+            self.show_panel(files.open_panel(folder, kept, page))
         except OSError as error:
             self.say(f"The folder cannot be read: {_cause(error, folder)}", "danger")
 
@@ -231,13 +262,12 @@ class Editor(PositionView[Draft]):
         """Save to a new file, after asking if there is one that could be replaced instead."""
         new = files.unused_name(self._file(), self.position)
         if self.path and self.path.is_file() and files.can_hold(self.path, self.position):
-            self._show_panel(files.save_panel(self.path, new))
+            self.show_panel(files.save_panel(self.path, new))
         else:
             self.save_and_say(new)
 
     def save_and_say(self, path: Path) -> None:
         """Do what `save` does, and say under the board how it went."""
-        self._panel = None
         try:
             self.save(path)
         except (OSError, ValueError) as error:
@@ -261,26 +291,16 @@ class Editor(PositionView[Draft]):
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()
 
-    def _show_panel(self, panel: Panel) -> None:
-        self.refresh()  # otherwise a panel that the player has closed would not open again
-        self._panel = panel
-
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Close any panel, note which file the position is from, and back up unsaved edits."""
+        """Note which file the position is from, and back up unsaved edits."""
         super().changed(stepped)
-        self._panel = None
+        self._offered = None
         self._document = self._documents.setdefault(self.history.id, self._document)
         name, *arguments = self._last_move()
         self._findings.edited = (arguments[0], arguments[1]) if name == "put" else None
-        if stepped or len(self._documents) > 1:
-            self._offered = None
         self._back_up()
-
-    def overlay(self) -> Panel | None:
-        """Return the question about a file, if one is being asked."""
-        return self._panel
 
     def heading(self) -> str:
         """Return the label of the menu button."""
@@ -322,9 +342,7 @@ class Editor(PositionView[Draft]):
         return Readout("MINES", str(position.mine_count)), Readout("FLAGS", str(flags))
 
     def message(self) -> Message:
-        """Return the offer of a kept position, what is wrong, a hint, or what a click does."""
-        if self._offered:
-            return Message("A position that you did not save has been kept.", "accent")
+        """Return what is wrong, a hint, or what a click does."""
         if self.explanation() or not (self.brush or _is_empty(self.position)):
             return super().message()
         wraps = " Opposite edges meet." if self.position.grid.wrap else ""

@@ -81,13 +81,8 @@ class Puzzle:
         chance = analysis.chances[index]
         if chance in (0, 1):
             return deduction(analysis, [index]).prefixed("Wrong." if chance else "Right.")
-        return unproved(
-            analysis,
-            index,
-            lambda name: (
-                f"Wrong. Nothing proves {name} safe: its chance of a mine is {percent(chance)}."
-            ),
-        )
+        words = "Wrong. Nothing proves {} safe: its chance of a mine is " + f"{percent(chance)}."
+        return unproved(analysis, index, words.format)
 
     def show(self, **figure_options: Any) -> "PuzzleView":
         """Open a figure that takes a click and explains the answer, and return its game.
@@ -130,10 +125,14 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
     stream = bits(fresh_seed() if seed is None else whole_number("seed", seed, 0), difficulty)
     found: list[Puzzle] = []
     while len(found) < count:
-        # At most one from each board, so that no two look alike.
-        candidates = (_as_puzzle(position, difficulty) for position in _play(stream, difficulty))
-        if puzzle := next(filter(None, candidates), None):
-            found.append(puzzle)
+        for position in _play(stream, difficulty):
+            analysis = Analysis(Frontier(position))
+            safe = np.flatnonzero(analysis.safe).tolist()
+            is_fair = 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered)
+            if is_fair and difficulty_of(analysis, safe) == difficulty:
+                answers = read_only(analysis.safe.reshape(GRID.shape))
+                found.append(Puzzle(position, answers, deduction(analysis, safe)))
+                break  # one from each board, so that no two look alike
     return found
 
 
@@ -154,14 +153,3 @@ def _play(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
                 opened = to_mask(player.opened, GRID.size).reshape(GRID.shape)
                 yield Position(np.where(opened, counts, COVERED), MINES)
             player.decide(pick(player.unknown & ~player.mines, stream))  # a lucky guess
-
-
-def _as_puzzle(position: Position, difficulty: int) -> Puzzle | None:
-    """Return a position as a puzzle, if it is a good one of this difficulty."""
-    analysis = Analysis(Frontier(position))
-    safe = np.flatnonzero(analysis.safe).tolist()
-    if not 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered):
-        return None
-    if difficulty_of(analysis, safe) != difficulty:
-        return None
-    return Puzzle(position, read_only(analysis.safe.reshape(GRID.shape)), deduction(analysis, safe))

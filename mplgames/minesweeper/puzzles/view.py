@@ -9,12 +9,13 @@ from ...core.rng import fresh_seed, nth
 from ...core.rules import move
 from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
-from .. import appearance, glyphs
+from ..appearance import PROVED_MINE, SAFE, face
 from ..base_view import POSITION_KEYS, Explanation, PositionRules, PositionView
+from ..position import QUESTION, Codes
 from ..solver import Hint
 from .puzzle import DIFFICULTIES, Puzzle, puzzles
 
-_CODES = {"safe": appearance.SAFE, "mine": appearance.PROVED_MINE, "guess": appearance.QUESTION}
+_CODES = {"safe": SAFE, "mine": PROVED_MINE, "guess": QUESTION}
 _ANSWERING = (
     *CURSOR,
     Binding("space enter", "Choose the cell", "confirm"),
@@ -30,8 +31,8 @@ class Question(PositionRules):
     _unchanging = frozenset({"puzzle", "position", "verdict"})
 
     def __init__(self, puzzle: Puzzle, seed: int | None = None) -> None:
-        super().__init__(seed)
-        self.puzzle, self.position = puzzle, puzzle.position
+        super().__init__(puzzle.position, seed)
+        self.puzzle = puzzle
 
     @move
     def answer(self, *cell: int) -> bool:
@@ -76,17 +77,17 @@ class PuzzleView(PositionView[Question]):
         self.play("answer")
         self.step_proof(0)
 
-    def cell_codes(self, board: Question, view: View) -> appearance.Codes:
+    def codes(self, board: Question, view: View) -> Codes:
         """Return the position's codes, with what is known of the chosen cell."""
-        codes = appearance.position_codes(board.position)
-        if board.verdict and not self.proof_step:
-            codes[board.verdict.cell] = _CODES[board.verdict.kind]
+        if not board.verdict or self.proof_step:
+            return super().codes(board, view)
+        codes = board.position.codes()
+        codes[board.verdict.cell] = _CODES[board.verdict.kind]
         return codes[view]
 
     def explanation(self) -> Explanation | None:
         """Return the verdict on the last try, or the answer."""
-        verdict = self.shown.verdict
-        if verdict is None:
+        if not (verdict := self.shown.verdict):
             return None
         steps = () if verdict.kind == "guess" else verdict.steps
         return Explanation(verdict.on_screen, verdict.outlines, steps)
@@ -111,7 +112,7 @@ class PuzzleView(PositionView[Question]):
 
     def face(self) -> Drawing:
         """Return a face that shows how the last try went."""
-        return glyphs.face(self._result())
+        return face(self._result())
 
     def message(self) -> Message:
         """Return the task, or the verdict."""
@@ -207,9 +208,8 @@ class Trainer(PuzzleView):
         """Return the buttons for the next puzzle and for an answer."""
         # Off until there is a verdict, so that a double click does not skip a puzzle.
         is_answered = self.shown.verdict is not None
-        return Button(
-            "new_game", label="Next", lit=is_answered, enabled=is_answered
-        ), *super().tools()
+        go_on = Button("new_game", label="Next", lit=is_answered, enabled=is_answered)
+        return go_on, *super().tools()
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the mine count and the tally."""
@@ -217,6 +217,5 @@ class Trainer(PuzzleView):
 
     def _question(self, difficulty: int) -> Question:
         number = self._reached[difficulty]
-        return Question(
-            puzzles(1, difficulty, nth(self._seed, number) if number else self._seed)[0]
-        )
+        seed = nth(self._seed, number) if number else self._seed
+        return Question(puzzles(1, difficulty, seed)[0])
