@@ -117,14 +117,6 @@ def step_outlines(step: "ProofStep", theme: Theme) -> dict[Cell, str | Outline]:
     return colors | {cell: Outline(colors[cell], True) for cell in colors if cell in step.supposed}
 
 
-def name(code: int) -> str:
-    """Return what a screen reader calls a code."""
-    if code < LETTER:
-        letter, code = divmod(code, LETTER)
-        return f"{NAMES[code]}, marked {chr(letter).upper()}"
-    return NAMES.get(code, str(code))
-
-
 def look(code: int, theme: Theme) -> Look:
     """Return the look of a code."""
     if code > 0:

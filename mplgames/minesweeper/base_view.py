@@ -131,8 +131,11 @@ class ProofView(GameView[B]):
 
     def describe(self, row: int, col: int) -> str:
         """Return a cell's number, or in words what it shows instead."""
-        codes = self.codes(self.shown, np.s_[row : row + 1, col : col + 1])
-        return appearance.name(codes.item())
+        code = self.codes(self.shown, np.s_[row : row + 1, col : col + 1]).item()
+        if code < appearance.LETTER:
+            letter, code = divmod(code, appearance.LETTER)
+            return f"{appearance.NAMES[code]}, marked {chr(letter).upper()}"
+        return appearance.NAMES.get(code, str(code))
 
     def highlights(self) -> dict[Cell, str | Outline]:
         """Return the cells that the words under the board point at."""

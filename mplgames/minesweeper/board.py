@@ -190,20 +190,13 @@ class Board(Rules):
         return True
 
     def _open(self, cells: list[Cell]) -> None:
-        """Open cells: a mine goes off, and a safe cell floods."""
-        exploded = False
+        """Open cells. A mine loses, a safe cell floods, and the last safe cell wins."""
         for cell in cells:
             if self._mines[cell]:
-                self._clicked[cell], self._questions[cell], exploded = True, False, True
+                self._clicked[cell], self._questions[cell], self._status = True, False, "lost"
             elif not self._clicked[cell]:
                 self._uncover(np.asarray(self.flood(*cell)))
-        self._check_end(exploded)
-
-    def _check_end(self, exploded: bool) -> None:
-        """A mine loses. Opening the last safe cell wins, and flags every mine."""
-        if exploded:
-            self._status = "lost"
-        elif self._safe_left == 0:
+        if self._safe_left == 0 and self._status != "lost":
             self._status = "won"
             self._flags[:], self._questions[:] = self._mines, False
 
@@ -274,8 +267,7 @@ class Board(Rules):
     def _set_open(self, cells: Mask) -> None:
         """Open exactly these cells of a covered board, with no flood."""
         self._uncover(cells)
-        self._clicked |= cells
-        self._check_end(exploded=bool((cells & self._mines).any()))
+        self._open([(row, col) for row, col in np.argwhere(cells & self._mines)])
 
     def _give_head_start(self, count: int) -> None:
         mines = choose(np.ones(self.shape, bool), self.mine_count, self.seed)

@@ -8,12 +8,12 @@ from ...core.grid import Grid
 from ...core.rules import move
 from ...core.validation import cell_on, whole_number
 from ..base_view import PositionRules
-from ..position import COVERED, Position
+from ..position import COVERED, FLAG, Codes, Position
 from ..settings import SETTINGS
 from ..solver.clues import check_numbers
 
-#: What a cell can be set to, as `Position.symbols` shows it.
-NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
+#: What a cell can be set to, as `Position.symbols` shows it, and the code of each.
+CODES = {".": COVERED, "F": FLAG} | {str(number): number for number in range(9)}
 SIZE_AND_GRID = "rows", "cols", "mines", "grid", "wrap"
 
 
@@ -49,31 +49,29 @@ class Draft(PositionRules):
     def put(self, row: int, col: int, symbol: str) -> bool:
         """Make a cell a number from "0" to "8", a flag "F", or covered "."."""
         cell = cell_on(self.shape, row, col)
-        if symbol not in (*NUMBERS, FLAG, COVER):
-            raise ValueError(f'a cell is "0" to "8", "{FLAG}" or "{COVER}", not {symbol!r:.20}')
-        numbers, flags = self.position.numbers.copy(), self.position.flags.copy()
-        numbers[cell], flags[cell] = int(symbol) if symbol in NUMBERS else COVERED, symbol == FLAG
-        return self._update(numbers, flags, self.position.mine_count)
+        if symbol not in CODES:
+            raise ValueError(f'a cell is "0" to "8", "F" or ".", not {symbol!r:.20}')
+        codes = self.position.codes()
+        codes[cell] = CODES[symbol]
+        return self._update(codes, self.position.mine_count)
 
     @move
     def set_mine_count(self, mines: int) -> bool:
         """Say how many mines the whole board has."""
-        return self._update(self.position.numbers, self.position.flags, mines)
+        return self._update(self.position.codes(), mines)
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a covered board or, given `changes`, one with as many of these cells as fit."""
         draft = super().fresh(seed, **changes)
         if changes:
-            numbers, flags = draft.position.numbers.copy(), draft.position.flags.copy()
-            rows, cols = np.minimum(self.shape, draft.shape)
-            numbers[:rows, :cols] = self.position.numbers[:rows, :cols]
-            flags[:rows, :cols] = self.position.flags[:rows, :cols]
-            draft._update(numbers, flags, draft.position.mine_count)
+            codes, (rows, cols) = draft.position.codes(), np.minimum(self.shape, draft.shape)
+            codes[:rows, :cols] = self.position.codes()[:rows, :cols]
+            draft._update(codes, draft.position.mine_count)
         return draft
 
-    def _update(self, numbers: np.ndarray, flags: np.ndarray, mines: int) -> bool:
+    def _update(self, codes: Codes, mines: int) -> bool:
         """Set the cells and the mine count, and return whether anything changed."""
-        old = self.position
+        old, numbers, flags = self.position, np.maximum(codes, COVERED), codes == FLAG
         self.position = Position(numbers, mines, flags, grid=self.grid, first_click=old.first_click)
         self.settings["mines"] = self.position.mine_count  # for the settings panel
         return self.position != old

@@ -14,9 +14,10 @@ from ..appearance import Odds
 from ..base_view import POSITION_KEYS, Explanation, PositionView
 from ..position import Position
 from . import files
-from .draft import COVER, FLAG, NUMBERS, Draft
+from .draft import Draft
 from .files import Document, backups
 
+NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
 _TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
 _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
 
@@ -24,11 +25,12 @@ _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
 class Findings(Odds):
     """The odds, and with them an explanation: where the position is impossible, or else a hint.
 
-    It looks for contradictions even if it neither `wants_odds` nor `wants_hint`.
+    It looks for contradictions even if nothing is `wanted`.
     """
 
     name = "the position"
-    wants_odds, wants_hint = True, False
+    #: Which of "odds" and "hint" are switched on.
+    wanted = frozenset({"odds"})
     #: The cell that was set last, which is the first to be blamed for a contradiction.
     edited: Cell | None = None
     #: The position that was evaluated last, and its explanation. Another thread sets both at once.
@@ -39,13 +41,13 @@ class Findings(Odds):
         no_odds = np.full(position.shape, np.nan), ""
         try:
             odds = super().evaluate(position)
-            self.latest = position, _hint(position) if self.wants_hint else None
+            self.latest = position, _hint(position) if "hint" in self.wanted else None
         except solver.ContradictionError as error:
             fault = (self.edited and solver.contradiction_at(position, self.edited)) or error
             words, cells = f"Impossible: {fault.on_screen}.", reversed(fault.cells)
             self.latest = position, Explanation(words, dict.fromkeys(cells, "danger"), (), "danger")
             return no_odds
-        return odds if self.wants_odds else no_odds
+        return odds if "odds" in self.wanted else no_odds
 
 
 def _hint(position: Position) -> Explanation:
@@ -99,8 +101,8 @@ class Editor(PositionView[Draft]):
         Binding("c", "Clicks cover", "toggle_brush", (COVER,)),
         Binding("[", "One mine fewer", "add_mines", (-1,)),
         Binding("]", "One mine more", "add_mines", (1,)),
-        Binding("i", "Hints", "toggle_hints"),
-        Binding("o", "Odds of a mine", "toggle_odds"),
+        Binding("i", "Hints", "toggle_finding", ("hint",)),
+        Binding("o", "Odds of a mine", "toggle_finding", ("odds",)),
         Binding("ctrl+o cmd+o", "Open a file", "choose_file"),
         Binding("ctrl+s cmd+s", "Save", "ask_to_save"),
         Binding("n f2 f5", "Clear the board", "new_game"),
@@ -180,14 +182,6 @@ class Editor(PositionView[Draft]):
         position = self.position
         self.play("set_mine_count", min(max(position.mine_count + more, 0), position.grid.size))
 
-    def new_game(self, board: Draft | None = None, **changes: Any) -> None:
-        """Cover every cell. `undo` takes this back."""
-        was_empty = _is_empty(self.position)
-        with self.updating():
-            super().new_game(board, **changes)
-            if _is_empty(self.position) and not was_empty:
-                self.say("Cleared. Undo brings the position back.")
-
     def leave(self) -> None:
         """Go back to the game that sent its position here, if one did."""
         if self._on_leave:
@@ -196,15 +190,12 @@ class Editor(PositionView[Draft]):
 
     # Odds and hints
 
-    def toggle_odds(self) -> None:
-        """Show or hide the odds."""
-        self._findings.wants_odds = not self._findings.wants_odds
-        self.annotate(None)
-
-    def toggle_hints(self) -> None:
-        """Show a cell to open and its proof after every edit, or stop that."""
-        self._findings.wants_hint = not self._findings.wants_hint
-        self.annotate(None)
+    def toggle_finding(self, name: str) -> None:
+        """Show the "odds" or a "hint" after every edit, or stop that."""
+        self._findings.wanted ^= {name}
+        if self.ui.annotated:
+            self.annotate(None)
+        self.refresh()
 
     def own_annotation(self) -> Findings | None:
         """Return the solver's findings, unless `annotate` has put other values in their place."""
@@ -239,7 +230,7 @@ class Editor(PositionView[Draft]):
             return
         if not self._document.backup:
             self._stored[path] = draft.position
-        super().new_game(draft)
+        self.new_game(draft)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")
 
@@ -260,9 +251,10 @@ class Editor(PositionView[Draft]):
 
     def ask_to_save(self) -> None:
         """Save to a new file, after asking if there is one that could be replaced instead."""
-        new = files.unused_name(self._file(), self.position)
-        if self.path and self.path.is_file() and files.can_hold(self.path, self.position):
-            self.show_panel(files.save_panel(self.path, new))
+        path = files.suited(self._file(), self.position)
+        new = files.unused_name(path)
+        if path == self.path and path.is_file():
+            self.show_panel(files.save_panel(path, new))
         else:
             self.save_and_say(new)
 
@@ -320,8 +312,8 @@ class Editor(PositionView[Draft]):
             *([Button("leave", icon="left")] if self._on_leave else []),
             Button("toggle_brush", (FLAG,), icon="flag", lit=self.brush == FLAG),
             Button("toggle_brush", (COVER,), icon="■", lit=self.brush == COVER),
-            Button("toggle_hints", icon="hint", lit=self._findings.wants_hint),
-            Button("toggle_odds", icon="%", lit=self._findings.wants_odds),
+            Button("toggle_finding", ("hint",), icon="hint", lit="hint" in self._findings.wanted),
+            Button("toggle_finding", ("odds",), icon="%", lit="odds" in self._findings.wanted),
         )
 
     def controls(self) -> tuple[Button, ...]:

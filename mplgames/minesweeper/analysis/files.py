@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ class Document:
     def back_up(self, position: Position) -> None:
         """Write the backup, over any earlier one."""
         if self.backup is None:
-            self.backup = unused_name(home() / "positions" / "unsaved.txt", position)
+            self.backup = unused_name(home() / "positions" / "unsaved.txt")
         self.backup.parent.mkdir(parents=True, exist_ok=True)
         origin = f" from {json.dumps(str(self.path))}" if self.path else ""
         text = f"{position!r}\n".replace(">", f">{origin}", 1)
@@ -83,22 +83,18 @@ def write(position: Position, path: FilePath) -> None:
     write_atomically(path, text.encode())
 
 
-def can_hold(path: Path, position: Position) -> bool:
-    """Return whether `write` can put a position in a file of this name."""
-    return _is_text(path) or not (position.grid.label or path.suffix.lower() in _GAME_FILES)
+def suited(path: Path, position: Position) -> Path:
+    """Return the path, with another suffix if `write` cannot put this position there."""
+    if position.grid.label and not _is_text(path):
+        return path.with_suffix(".txt")
+    return path.with_suffix(".mine") if path.suffix.lower() in _GAME_FILES else path
 
 
-def unused_name(like: Path, position: Position) -> Path:
-    """Return a path that suits a position and holds nothing yet: `like`, or one with a number."""
-    path = like
-    if not can_hold(like, position):
-        path = like.with_suffix(".txt" if position.grid.label else ".mine")
-    stem, _, number = path.stem.rpartition("-")
-    if not (stem and number.isdigit() and len(number) < 3):
-        stem = path.stem
-    numbers = count(2)
+def unused_name(path: Path) -> Path:
+    """Return the path if it holds nothing yet, or else one like it with the next free number."""
+    stem, number = re.sub(r"(?<=.)-\d\d?$", "", path.stem), 2
     while os.path.lexists(path):
-        path = path.with_stem(f"{stem}-{next(numbers)}")
+        path, number = path.with_stem(f"{stem}-{number}"), number + 1
     return path
 
 
