@@ -1,6 +1,7 @@
 """The analysis board: a figure in which a position is set up, with live odds and hints."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,10 @@ from ..appearance import Odds
 from ..base_view import POSITION_KEYS, Explanation, PositionView
 from ..position import Position
 from . import files
-from .draft import Draft
+from .draft import CODES, Draft
 from .files import Document, backups
 
-NUMBERS, FLAG, COVER = tuple("012345678"), "F", "."
-_TYPED = {"f": FLAG, "F": FLAG, "": COVER, ".": COVER} | {digit: digit for digit in NUMBERS}
+DIGITS, FLAG, COVER = "012345678", "F", "."
 _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
 
 
@@ -93,7 +93,7 @@ class Editor(PositionView[Draft]):
         ("Right click", "Flag, or cover again"),
         ("0 to 8, F, Delete", "Number, flag, cover"),
     )
-    keypad = "012345678F"
+    keypad = DIGITS + FLAG
     bindings = (
         *CURSOR,
         Binding("space enter", "Count up", "confirm"),
@@ -107,7 +107,7 @@ class Editor(PositionView[Draft]):
         Binding("ctrl+s cmd+s", "Save", "ask_to_save"),
         Binding("n f2 f5", "Clear the board", "new_game"),
         Binding("q", "Back to the game", "leave"),
-        *(binding for binding in ZOOM if binding.keys not in NUMBERS),
+        *(binding for binding in ZOOM if binding.keys not in CODES),
         *POSITION_KEYS,
     )
 
@@ -160,12 +160,13 @@ class Editor(PositionView[Draft]):
             self.play("put", row, col, COVER if now == self.brush else self.brush)
         elif button == "left":
             most = len(self.position.grid.neighbours(row, col))
-            following = dict(zip((COVER, *NUMBERS), NUMBERS[: most + 1], strict=False))
+            following = dict(pairwise(COVER + DIGITS[: most + 1]))
             self.play("put", row, col, following.get(now, COVER))
 
     def typed(self, row: int, col: int, text: str) -> None:
         """Set a cell to a digit or a flag, or cover it."""
-        if symbol := _TYPED.get(text):
+        symbol = text.upper() or COVER
+        if symbol in CODES:
             is_unflagging = symbol == FLAG and self.position.flags[row, col]
             self.play("put", row, col, COVER if is_unflagging else symbol)
 
