@@ -95,6 +95,7 @@ def test_bad_pictures(picture, cause):
         "3 4\n" + PICTURE,
         "4x3x2\n" + PICTURE,
         "Puzzle one\n3, 4\n" + PICTURE,
+        "https://example.org/#top\n" + PICTURE,
         f"```\n{PICTURE}```\n",
         f"Try this:\n~~~text\n{PICTURE}~~~\nGood luck\n",
         "https://example.org/mines.html#4x3:u820",
@@ -275,6 +276,7 @@ def test_text_as_people_save_it(tmp_path, change):
         ("a.hex", "04 03 0g", "line 1 is not pairs"),
         ("a.txt", PICTURE.encode("utf-16"), "save it as UTF-8"),
         ("a.mine", POSITION, "is a position"),
+        ("a.mine", "2x2x1\n##\n11", "is a position"),
     ],
 )
 def test_bad_board_files(tmp_path, name, contents, cause):

@@ -23,8 +23,8 @@ LINK = re.compile(r"<?https?://[^#]*#([^>]*)>?")
 
 
 def is_id(text: str) -> bool:
-    """Return whether a text begins as an ID does, or as a link to one."""
-    return bool(SETTINGS.match(_bare(text[:2000])))
+    """Return whether a text's first word begins as an ID does, or is a link to one."""
+    return any(SETTINGS.match(_bare(word)) for word in text.split(maxsplit=1)[:1])
 
 
 def write(mines: Mask, grid: Grid, start: Cell | None) -> str:
