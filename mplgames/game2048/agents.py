@@ -5,7 +5,7 @@ Each is a plain function of the tiles, as face values with 0 where empty, and re
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from reprlib import repr as brief
@@ -17,13 +17,14 @@ from numpy.typing import ArrayLike
 from ..core.validation import real_number, whole_number
 from .ai.expectimax import options, outlooks
 from .ai.network import Network
-from .ai.network_search import MAX_DEPTH, network_values
+from .ai.network_search import network_values
 from .ai.tidiness import quick_values
 from .board import FOUR_ODDS, Rows, Tiles, checked_rows, slide_rows
 
 __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]
 
 Agent = Callable[[ArrayLike], str]
+MAX_DEPTH = 5
 
 
 def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
@@ -36,7 +37,7 @@ def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
         The source of chance.
     """
     draw = np.random.default_rng(rng).random
-    return _highest({way: draw() for way in options(checked_rows(tiles))})
+    return highest({way: draw() for way in options(checked_rows(tiles))})
 
 
 def greedy(tiles: ArrayLike) -> str:
@@ -47,7 +48,7 @@ def greedy(tiles: ArrayLike) -> str:
     tiles : array_like of int
     """
     rows = checked_rows(tiles)
-    return _highest({way: slide_rows(rows, way)[1] for way in options(rows)})
+    return highest({way: slide_rows(rows, way)[1] for way in options(rows)})
 
 
 def expectimax(
@@ -77,7 +78,7 @@ def expectimax(
         return [_checked_number(heuristic(tiles)) for tiles in boards]
 
     def agent(tiles: ArrayLike) -> str:
-        return _highest(outlooks(checked_rows(tiles), judge, depth, four_odds))
+        return highest(outlooks(checked_rows(tiles), judge, depth, four_odds))
 
     name = getattr(heuristic, "__name__", type(heuristic).__name__)
     agent.__name__ = agent.__qualname__ = f"expectimax({name}, {depth})"
@@ -100,9 +101,9 @@ def from_network(network: Network, depth: int = 1) -> Agent:
 
     def agent(tiles: ArrayLike) -> str:
         rows = checked_rows(tiles)
-        if not _is_4x4(rows):
+        if np.shape(rows) != (4, 4):
             raise ValueError(f"a network plays only 4x4 boards, not {len(rows)}x{len(rows[0])}")
-        return _highest(_values_on_4x4(rows, network, depth))
+        return highest(network_values(network, [rows], depth)[0] or quick_values(rows))
 
     agent.__name__ = agent.__qualname__ = f"network(depth={depth})"
     return agent
@@ -115,7 +116,7 @@ def best(tiles: ArrayLike) -> str:
     ----------
     tiles : array_like of int
     """
-    return _highest(move_values(tiles))
+    return highest(move_values(tiles))
 
 
 def move_values(tiles: ArrayLike) -> dict[str, float]:
@@ -131,7 +132,7 @@ def move_values(tiles: ArrayLike) -> dict[str, float]:
     tiles : array_like of int
     """
     rows = checked_rows(tiles)
-    return _values_on_4x4(rows, shipped()) if _is_4x4(rows) else quick_values(rows)
+    return points_to_come([rows])[0] or quick_values(rows)
 
 
 @cache
@@ -142,15 +143,15 @@ def shipped() -> Network:
     return network
 
 
-def _is_4x4(rows: Rows) -> bool:
-    return len(rows) == len(rows[0]) == 4
+def points_to_come(positions: Sequence[Rows]) -> list[dict[str, float]]:
+    """Return the `shipped` network's values in positions of one size: none if it cannot judge."""
+    if (len(positions[0]), len(positions[0][0])) != (4, 4):
+        return [{} for _ in positions]
+    return network_values(shipped(), positions)
 
 
-def _values_on_4x4(rows: Rows, network: Network, depth: int | None = None) -> dict[str, float]:
-    return network_values(network, [rows], depth)[0] or quick_values(rows)
-
-
-def _highest(values: Mapping[str, Any]) -> str:
+def highest(values: Mapping[str, Any]) -> str:
+    """Return the direction that has the highest value."""
     if not values:
         raise ValueError("there is no legal move: the game is over")
     return max(values, key=values.__getitem__)

@@ -37,31 +37,17 @@ class _RowTables(NamedTuple):
 
 @cache
 def _tables() -> _RowTables:
+    """Ask `merge_line` about every row."""
     numbers = np.arange(2**16, dtype=np.uint16)
-    lines = ranks(numbers.astype(np.uint64))[:4]
-    merged, is_new = _merge_lines(lines)
-    left = (merged << np.array([[0], [4], [8], [12]])).sum(axis=0).astype(np.uint16)
-    # A merge into 65536 has no number. Such a row is left as it was.
-    left = np.where(merged.max(axis=0) > 15, numbers, left)
     backwards = numbers.reshape(16, 16, 16, 16).T.ravel()
-    right = backwards[left[backwards]]
-    points = np.where(is_new, 1 << merged, 0).sum(axis=0).astype(np.int32)
-    return _RowTables(FACES[lines.T.copy()], left, right, points)
-
-
-def _merge_lines(lines: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return what `merge_line` makes of ranks of shape ``(4, n)``, and which tiles are new.
-
-    Only which tiles are equal matters, so a few hundred calls serve all 65,536 lines. Each tile is
-    named by the first place, from 1 to 4, that holds its like, and plays as 4 to that power. So
-    (8, 0, 8, 2) plays as (4, 0, 4, 256), and gives (8, 256, 0, 0): tile 1 doubled, then tile 4.
-    """
-    names = np.where(lines, (lines[:, None] == lines).argmax(axis=0) + 1, 0)
-    results = [merge_line(line)[0] for line in product((0, 4, 16, 64, 256), repeat=4)]
-    powers = np.searchsorted(FACES, results).T[:, np.ravel_multi_index(names, (5, 5, 5, 5))]
-    source, is_new = powers >> 1, powers & 1
-    with_empty = np.pad(lines, ((1, 0), (0, 0)))
-    return np.take_along_axis(with_empty, source, axis=0) + is_new, is_new
+    # `product` lists the rows in order but each from its last cell, so they merge to the right.
+    results = map(merge_line, product(FACES.tolist(), repeat=4))
+    merged = np.fromiter(results, [("line", np.int64, 4), ("points", np.int32)])
+    right = (np.searchsorted(FACES, merged["line"]) @ [4096, 256, 16, 1]).astype(np.uint16)
+    # A merge into 65536 has no number. Such a row is left as it was.
+    right = np.where(merged["line"].max(axis=1) > FACES[-1], numbers, right)
+    faces = FACES[ranks(numbers.astype(np.uint64))[:4].T.copy()]
+    return _RowTables(faces, backwards[right[backwards]], right, merged["points"].copy())
 
 
 def pack(tiles: ArrayLike) -> Boards:

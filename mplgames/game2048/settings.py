@@ -14,6 +14,13 @@ FOUR_ODDS = 0.1
 MAX_TILE = 2**50
 
 
+def power_of_two(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int if it is a power of two from `low` to `high`."""
+    if (tile := whole_number(name, value, low, high)).bit_count() != 1:
+        raise ValueError(f"{name} must be a power of two, not {tile}")
+    return tile
+
+
 class Size(Setting):
     """The side of a square board, or its rows and columns."""
 
@@ -39,9 +46,7 @@ class Tile(Number):
     """A power of two."""
 
     def check(self, value: Any) -> int:
-        if (tile := super().check(value)).bit_count() != 1:
-            raise ValueError(f"{self.name} must be a power of two, not {tile}")
-        return tile
+        return power_of_two(self.name, value, self.low, MAX_TILE)
 
     def step(self, value: int, direction: int) -> int:
         return min(value * 2, MAX_TILE) if direction > 0 else max(value // 2, self.low)

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
-from ...core.validation import cell_on, one_of, whole_number
+from ...core.validation import cell_on, one_of
 from .. import bitboards
 from ..bitboards import Boards
+from ..settings import power_of_two
 from .network_file import FLOATS, INTEGERS, MAX_MEGABYTES, read_array, read_weights, rounded_arrays
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ SHAPES = {
     ],
 }
 MAX_TUPLES, MAX_CELLS = 8, 6
-MIN_LARGEST_TILE, MAX_LARGEST_TILE = 64, 32768
+MAX_LARGEST_TILE = 32768
 _MAX_CURVE_POINTS = 10**6
 
 
@@ -75,11 +76,7 @@ class Network:
 
     def __init__(self, tuples: Tuples = "small", largest_tile: int = MAX_LARGEST_TILE) -> None:
         self.tuples = _checked_tuples(tuples)
-        self.largest_tile = whole_number(
-            "largest_tile", largest_tile, MIN_LARGEST_TILE, MAX_LARGEST_TILE
-        )
-        if self.largest_tile.bit_count() != 1:
-            raise ValueError(f"largest_tile must be a power of two, not {largest_tile}")
+        self.largest_tile = power_of_two("largest_tile", largest_tile, 64, MAX_LARGEST_TILE)
         self._ranks = self.largest_tile.bit_length()  # the ways to fill a cell
         self._cells = np.array([cells for group in self.tuples for cells in _eight_views(group)])
         table_size = self._ranks ** len(self.tuples[0])
@@ -170,6 +167,21 @@ class Network:
 
     def _siblings(self) -> Values:
         return self.weights.reshape(len(self.tuples), self._ranks, -1)
+
+
+def scaled_down(ranks: NDArray[Any], largest_tile: int) -> NDArray[Any]:
+    """Return groups of ranks, of shape ``(cells, ...)``, with no tile too large if that can be.
+
+    While a group has one, its tiles above the largest missing value are halved. That keeps which
+    tiles are equal, and so which moves are legal and which plans work: the way from 16384 to
+    32768 looks, piece by piece, like the way from 8192 to 16384.
+    """
+    for too_large in range(ranks.max(), largest_tile.bit_length() - 1, -1):
+        missing = np.full_like(ranks[0], ranks.max())  # if none is, nothing is above this
+        for rank in range(1, too_large):
+            missing[(ranks != rank).all(axis=0)] = rank
+        ranks = ranks - ((ranks == too_large).any(axis=0) & (ranks > missing))
+    return ranks
 
 
 def _checked_tuples(tuples: Tuples) -> list[list[tuple[int, int]]]:

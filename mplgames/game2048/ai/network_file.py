@@ -74,14 +74,9 @@ def read_weights(archive: ZipFile, siblings: NDArray[np.float32]) -> None:
     usual = _read_exactly(archive, "usual", INTEGERS, sets)
     siblings[:] = usual.reshape(len(siblings), 1, -1).astype(np.float32) * STEP
     mask = _read_exactly(archive, "differs", INTEGERS, mask_bytes)
-    differs = np.unpackbits(mask.astype(np.uint8), count=weights.size).view(bool)
-    count = int(np.count_nonzero(differs))
-    offsets = _read_exactly(archive, "offsets", INTEGERS, count)
-    # One table at a time, because the places take twice the memory of the weights.
-    for table, marked in zip(siblings, differs.reshape(len(siblings), -1), strict=True):
-        places = np.flatnonzero(marked)
-        table.reshape(-1)[places] += offsets[: len(places)].astype(np.float32) * STEP
-        offsets = offsets[len(places) :]
+    places = np.flatnonzero(np.unpackbits(mask.astype(np.uint8), count=weights.size).view(bool))
+    offsets = _read_exactly(archive, "offsets", INTEGERS, len(places))
+    np.add.at(weights, places, offsets.astype(np.float32) * STEP)
 
 
 def _read_exactly(archive: ZipFile, name: str, kinds: str, length: int) -> np.ndarray:

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from .. import bitboards
 from ..bitboards import Boards
 from ..board import DIRECTIONS, FOUR_ODDS, Rows
-from .network import Network
+from .network import Network, scaled_down
 
-MAX_DEPTH = 5
 # Training stops a game at 32768, so no network has learnt to play on with that tile.
 _LARGEST_KNOWN = 16384
 # Tiles that sum to less cannot make a 65536, which no packed board holds, within 7 moves.
@@ -24,42 +23,27 @@ _SPAWN_ODDS = np.array([[1 - FOUR_ODDS], [FOUR_ODDS]])
 
 def network_values(
     network: Network, positions: Sequence[Rows], depth: int | None = None
-) -> list[dict[str, float] | None]:
-    """Return the points to expect from each legal direction in each position.
+) -> list[dict[str, float]]:
+    """Return the points to expect from each legal direction in each 4x4 position.
 
     The search follows every line for `depth` moves. By default it is pruned, and as deep as the
-    position needs. A position that the network cannot judge gets None.
+    position needs. A position that the network cannot judge gets no values.
     """
-    found: list[dict[str, float] | None] = [None] * len(positions)
-    scaled = (_scaled_down(rows, network.largest_tile) for rows in positions)
-    judged = {index: tiles for index, tiles in enumerate(scaled) if tiles is not None}
-    if judged:
-        boards = bitboards.pack(list(judged.values()))
-        values = _move_values(network, boards, depth)
-        for index, column in zip(judged, values.T.tolist(), strict=True):
-            pairs = zip(DIRECTIONS, column, strict=True)
-            found[index] = {way: value for way, value in pairs if value > -np.inf}
-    return found
+    ranks = np.log2(np.maximum(positions, 1)).astype(int).reshape(-1, 16).T
+    ranks = scaled_down(ranks, min(network.largest_tile, _LARGEST_KNOWN))
+    tiles = np.where(ranks, 2**ranks, 0)
+    can_judge = (tiles.max(axis=0) <= _LARGEST_KNOWN) & (tiles.sum(axis=0) < _MAX_SUM)
+    boards = bitboards.pack(tiles.T * can_judge[:, None])  # an empty board has no legal move
 
-
-def _scaled_down(rows: Rows, largest_tile: int) -> list[int] | None:
-    """Return a board's tiles as a network should see them, or None if it cannot.
-
-    While tiles are larger than it knows, those above the largest missing value are halved. That
-    keeps which tiles are equal, and so which moves are legal and which plans work: the way from
-    16384 to 32768 looks, piece by piece, like the way from 8192 to 16384.
-    """
-    if not len(rows) == len(rows[0]) == 4:
-        return None
-    tiles = [tile for row in rows for tile in row]
-    while max(tiles) > min(largest_tile, _LARGEST_KNOWN):
-        missing = max(tiles) // 2
-        while missing > 1 and missing in tiles:
-            missing //= 2
-        if missing == 1:
-            break
-        tiles = [tile // 2 if tile > missing else tile for tile in tiles]
-    return tiles if max(tiles) <= _LARGEST_KNOWN and sum(tiles) < _MAX_SUM else None
+    after, points = bitboards.slides(boards)
+    legal = after != boards
+    depths = np.broadcast_to(depth or _depths(boards), after.shape)
+    values = np.full(after.shape, -np.inf)
+    values[legal] = points[legal] + _search(network, after[legal], depths[legal] - 1, not depth)
+    return [
+        {way: value for way, value in zip(DIRECTIONS, column, strict=True) if value > -np.inf}
+        for column in values.T.tolist()
+    ]
 
 
 def _depths(boards: Boards) -> NDArray[np.int64]:
@@ -72,16 +56,6 @@ def _depths(boards: Boards) -> NDArray[np.int64]:
     crowding = different - np.count_nonzero(ranks == 0, axis=0)
     is_late = bitboards.FACES[ranks[-1]] >= 4096
     return np.asarray(np.where(is_late, 5, 3) + (crowding >= 6) + (crowding >= 9))
-
-
-def _move_values(network: Network, boards: Boards, depth: int | None) -> NDArray[np.float64]:
-    """Return the worth of each move on n boards, with shape ``(4, n)``, and -inf if illegal."""
-    after, points = bitboards.slides(boards)
-    legal = after != boards
-    depths = np.broadcast_to(depth or _depths(boards), after.shape)
-    values = np.full(after.shape, -np.inf)
-    values[legal] = points[legal] + _search(network, after[legal], depths[legal] - 1, not depth)
-    return values
 
 
 def _search(

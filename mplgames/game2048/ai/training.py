@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterator
 from math import ceil
 from reprlib import repr as brief
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.progress import progress_bar
 from ...core.validation import one_of, whole_number
-from .. import bitboards
 from ..batch import Batch, Mask
-from ..bitboards import Boards
-from .network import MAX_LARGEST_TILE, Features, Network, Tuples, Values
+from .network import MAX_LARGEST_TILE, Features, Network, Tuples, Values, scaled_down
 
 #: Games played side by side. More would share numpy's overhead better, but learn less per move.
 GAMES = 512
@@ -108,26 +105,14 @@ def _new_network(tuples: Tuples | None, largest_tile: int | None, start: Network
         pairs = list(zip(start.tuples, network.tuples, strict=False))
         if len(pairs) < len(start.tuples) or not all(set(old) <= set(new) for old, new in pairs):
             raise ValueError("each tuple of start must be part of the new tuple in its place")
-        ranks = _known_ranks(len(start.tuples[0]), network.largest_tile, start.largest_tile)
+        # Each way to fill an old tuple starts out like the most alike one that `start` knows.
+        ranks = np.indices(network.tables.shape[1 : start.tables.ndim], np.int8)
+        ranks = scaled_down(ranks, start.largest_tile)
         for index, (old, new) in enumerate(pairs):
             # The same weights serve whatever tiles the added cells hold.
             added = [axis for axis, cell in enumerate(reversed(new)) if cell not in old]
             network.tables[index] = np.expand_dims(start.tables[index][*ranks], added)
     return network
-
-
-def _known_ranks(cells: int, largest_tile: int, largest_known: int) -> NDArray[np.int8]:
-    """Return, for each way to fill a tuple, the most alike way that has only known tiles.
-
-    As in the search, the tiles above the largest missing value are halved.
-    """
-    ranks = np.indices([largest_tile.bit_length()] * cells, np.int8)
-    for too_large in range(largest_tile.bit_length() - 1, largest_known.bit_length() - 1, -1):
-        missing = np.zeros_like(ranks[0])
-        for rank in range(1, too_large):
-            missing[(ranks != rank).all(axis=0)] = rank
-        ranks -= (ranks == too_large).any(axis=0) & (ranks > missing)
-    return ranks
 
 
 class _Learner:
@@ -163,43 +148,35 @@ class _Learner:
             np.divide(sums, totals, out=tables, where=is_rare)
 
 
-class _Choices(NamedTuple):
-    """The best action in each game, its worth, and the board that it leaves."""
-
-    actions: NDArray[np.intp]
-    worth: Values
-    boards: Boards
-    features: Features
-
-
 def _self_play(learner: _Learner, batch: Batch, to_copy: int) -> Iterator[NDArray[np.int64]]:
     """Make a move on every board and learn from it, for ever. Yield the scores of whole games."""
     network = learner.network
     too_large = min(2 * network.largest_tile, Batch.TILE_LIMIT)
     starts_late = np.arange(GAMES) >= (_OPENING_GAMES if to_copy else GAMES)
-    last = _choose(network, batch)
+    actions, _, features = _choose(network, batch)
     while True:
-        _, lost = batch.step(last.actions, restart=False)
-        stopped = bitboards.holds(last.boards, too_large)
+        _, lost = batch.step(actions, restart=False)
+        stopped = (batch.tiles == too_large).any(axis=(1, 2))
         ended = lost | stopped
         scores = batch.scores[ended & ~starts_late]
         batch.restart(ended)
         _start_late(batch, ended & starts_late, to_copy)
-        choices = _choose(network, batch)
+        last_features = features
+        actions, worth, features = _choose(network, batch)
         # The board that we chose last was worth what the best move after it is worth, or nothing
         # if the game was lost there. If we stopped the game, we cannot tell.
-        learner.correct(last.features, np.where(lost, 0, choices.worth), skip=stopped)
-        last = choices
+        learner.correct(last_features, np.where(lost, 0, worth), skip=stopped)
         yield scores
 
 
-def _choose(network: Network, batch: Batch) -> _Choices:
+def _choose(network: Network, batch: Batch) -> tuple[NDArray[np.intp], Values, Features]:
+    """Return the best action in each game, its worth, and the features of the board it leaves."""
     after, points = batch.afterstates
     features = network.features(after.ravel())
     worth = points.astype(np.float32) + network.total(features).reshape(after.shape)
     actions = np.where(batch.legal.T, worth, -np.inf).argmax(axis=0)
     chosen = actions * len(batch) + np.arange(len(batch))
-    return _Choices(actions, worth.take(chosen), after.take(chosen), features.take(chosen, axis=1))
+    return actions, worth.take(chosen), features.take(chosen, axis=1)
 
 
 def _start_late(batch: Batch, which: Mask, to_copy: int) -> None:
