@@ -5,12 +5,13 @@
 """
 
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 from numpy.typing import ArrayLike, NDArray
 
 from . import game2048, minesweeper
@@ -89,10 +90,10 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         self._opponent, self._player = opponent, whole_number("player", player, 0, 1)
         self._is_minesweeper = isinstance(board, minesweeper.Board)
         self._is_scored = board.score is not None and board.to_move is None
-        to_array = observe or (attrgetter("numbers") if self._is_minesweeper else np.asarray)
-        self._to_array: Callable[[Any], ArrayLike] | None = to_array
-        self._is_built_in = type(board) in (minesweeper.Board, game2048.Board)
-        self._generators = random.Random().getstate(), np.random.MT19937()
+        usual = attrgetter("numbers") if self._is_minesweeper else np.asarray
+        self._to_array: Any = observe or usual
+        self._generators: AbstractContextManager[None] = nullcontext()
+        self._rival: Player | None = None
         self._game: Any = None
         self._idle_steps, self._is_over = 0, board.over
         self.action_space = Discrete(len(self._actions))
@@ -101,29 +102,39 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         elif observe is None and type(board) is game2048.Board and not board._is_given:
             self.observation_space, self._to_array = _tile_space(board.shape), None
         else:
-            self.observation_space = _space_like(np.asarray(to_array(board.observation())))
-        self._dtype = np.dtype(self.observation_space.dtype)
+            self.observation_space = _space_like(np.asarray(self._to_array(board.observation())))
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start a game. With a seed, it is the game of the board that has this seed."""
         super().reset(seed=seed)
         seed = _game_seed(seed, self.np_random)
-        if self._is_built_in:
-            return self._begin(seed)
-        other = unrelated_seed(seed)
-        self._generators = random.Random(other).getstate(), np.random.MT19937(other)
-        with self._own_generators():
-            return self._begin(seed)
+        if type(self.board) not in (minesweeper.Board, game2048.Board):  # ours use neither
+            self._generators = _OwnGenerators(unrelated_seed(seed))
+        with self._generators:
+            self.board = self._template.for_seed(seed)
+            self._rival = None if self._opponent is None else Player(self._opponent, seed)
+            self._let_opponent_play()
+            if self._game is not None:
+                self._game.new_game(self.board)
+            self._idle_steps, self._is_over = 0, self.board.over
+            return self._report()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """Make a move. One that the mask rules out changes nothing and earns nothing."""
         number = np.asarray(action).tolist()  # agents answer with all kinds of scalar
         if type(number) is not int or not 0 <= number < len(self._actions):
             number = whole_number("action", number, 0, len(self._actions) - 1)
-        if self._is_built_in:
-            return self._play(number)
-        with self._own_generators():
-            return self._play(number)
+        board, reward = self.board, 0.0
+        side = board.to_move
+        before = np.count_nonzero(board.clicked) if self._is_minesweeper else board.score
+        self._idle_steps += 1
+        with self._generators:
+            if not self._is_over and board._tries(self._actions[number]):
+                self._let_opponent_play()
+                reward, self._idle_steps = self._reward(side, before), 0
+            observation, info = self._report()
+            over = self._is_over = board.over
+        return observation, reward, over, not over and self._idle_steps >= MAX_IDLE_STEPS, info
 
     def action_masks(self) -> NDArray[np.int8]:
         """Return 1 for each action that would change the board, and 0 for the rest."""
@@ -152,45 +163,8 @@ class BoardEnv(gymnasium.Env[Array, Any]):
             self._game.close()
             self._game = None
 
-    @contextmanager
-    def _own_generators(self) -> Iterator[None]:
-        """Give rules that use `random` or `numpy.random` this game's streams, not the learner's."""
-        theirs = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
-        random.setstate(self._generators[0])
-        np.random.set_bit_generator(self._generators[1])  # type: ignore[attr-defined]
-        try:
-            yield
-        finally:
-            self._generators = random.getstate(), self._generators[1]
-            random.setstate(theirs[0])
-            np.random.set_bit_generator(theirs[1])  # type: ignore[attr-defined]
-
-    def _begin(self, seed: int) -> tuple[Array, Info]:
-        self.board = self._template.for_seed(seed)
-        if self._opponent is not None:
-            self._rival = Player(self._opponent, seed)
-            self._let_opponent_play()
-        if self._game is not None:
-            self._game.new_game(self.board)
-        self._idle_steps, self._is_over = 0, self.board.over
-        return self._report()
-
-    def _play(self, number: int) -> tuple[Array, float, bool, bool, Info]:
-        board, reward = self.board, 0.0
-        side = board.to_move
-        before = np.count_nonzero(board.clicked) if self._is_minesweeper else board.score
-        if not self._is_over and board._tries(self._actions[number]):
-            if self._opponent is not None:
-                self._let_opponent_play()
-            reward, self._idle_steps = self._reward(side, before), 0
-        else:
-            self._idle_steps += 1
-        observation, info = self._report()
-        over = self._is_over = board.over
-        return observation, reward, over, not over and self._idle_steps >= MAX_IDLE_STEPS, info
-
     def _let_opponent_play(self) -> None:
-        while not self.board.over and self.board.to_move != self._player:
+        while self._rival and not self.board.over and self.board.to_move != self._player:
             list(play_answer(self.board, self._rival.ask(self._rival.look(self.board))))
 
     def _reward(self, side: int | None, before: Any) -> float:
@@ -208,14 +182,14 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         board = self.board
         if self.render_mode == "human":
             self.render()
-        seen = board.observation()
+        seen, space = board.observation(), self.observation_space
         if self._to_array is not None:
             seen = np.asarray(self._to_array(seen))
-            if seen.dtype.kind == "f" and self._dtype.kind != "f":
+            if seen.dtype.kind == "f" and np.dtype(space.dtype).kind != "f":
                 raise ValueError("observe gave whole numbers, then fractions: use dtype=float")
-            if seen.shape != self.observation_space.shape:
+            if seen.shape != space.shape:
                 raise ValueError(f"observe must always give one shape, but now gave {seen.shape}")
-            seen = seen.astype(self._dtype)
+            seen = seen.astype(space.dtype)
         if self._is_scored:
             return seen, {"action_mask": self.action_masks(), "score": board.score}
         has_won = board.status == ("lost" if self._player else "won")
@@ -301,6 +275,21 @@ class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
         info = {"action_mask": self.batch.legal.astype(np.int8, "C"), "score": self.batch.scores}
         # Gymnasium pairs each entry with a mask of the games that have it.
         return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+
+
+class _OwnGenerators:
+    """Within this, `random` and `numpy.random` give a game's own streams, not the learner's."""
+
+    def __init__(self, seed: int) -> None:
+        self._waiting: tuple[Any, Any] = random.Random(seed).getstate(), np.random.MT19937(seed)
+
+    def _swap(self, *error: object) -> None:
+        state, bits = self._waiting
+        self._waiting = random.getstate(), get_bit_generator()
+        random.setstate(state)
+        set_bit_generator(bits)
+
+    __enter__ = __exit__ = _swap
 
 
 def _unseeded(settings: Info) -> Info:

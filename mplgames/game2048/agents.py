@@ -15,11 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.validation import real_number, whole_number
-from .ai.expectimax import options, outlooks
+from .ai.expectimax import outlooks, quick_values
 from .ai.network import Network
 from .ai.network_search import network_values
-from .ai.tidiness import quick_values
-from .board import FOUR_ODDS, Rows, Tiles, checked_rows, slide_rows
+from .board import FOUR_ODDS, Rows, Tiles, checked_rows, options, slide_rows
 
 __all__ = ["best", "expectimax", "from_network", "greedy", "move_values", "random", "shipped"]
 

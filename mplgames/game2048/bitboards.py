@@ -8,7 +8,7 @@ Nothing here checks its input. Callers must keep two 32768s from ever meeting.
 """
 
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -42,12 +42,13 @@ def _tables() -> _RowTables:
     backwards = numbers.reshape(16, 16, 16, 16).T.ravel()
     # `product` lists the rows in order but each from its last cell, so they merge to the right.
     results = map(merge_line, product(FACES.tolist(), repeat=4))
-    merged = np.fromiter(results, [("line", np.int64, 4), ("points", np.int32)])
-    right = (np.searchsorted(FACES, merged["line"]) @ [4096, 256, 16, 1]).astype(np.uint16)
+    table = np.fromiter(chain.from_iterable((*line, points) for line, points in results), np.int32)
+    merged, points = np.hsplit(table.reshape(-1, 5), [4])
+    right = (np.searchsorted(FACES, merged) @ [4096, 256, 16, 1]).astype(np.uint16)
     # A merge into 65536 has no number. Such a row is left as it was.
-    right = np.where(merged["line"].max(axis=1) > FACES[-1], numbers, right)
+    right = np.where(merged.max(axis=1) > FACES[-1], numbers, right)
     faces = FACES[ranks(numbers.astype(np.uint64))[:4].T.copy()]
-    return _RowTables(faces, backwards[right[backwards]], right, merged["points"].copy())
+    return _RowTables(faces, backwards[right[backwards]], right, points.ravel())
 
 
 def pack(tiles: ArrayLike) -> Boards:

@@ -4,7 +4,6 @@ Read as far as `Board.status` to understand the game. The rest serves figures, a
 and makes slides fast.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Self
@@ -16,8 +15,7 @@ from ..core import rules
 from ..core.rng import nth
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
-from .settings import MAX_SIDE, MIN_SIDE, SETTINGS, SIZE
-from .settings import MAX_TILE as MAX_TILE
+from .settings import MAX_SIDE, MAX_TILE, MIN_SIDE, SETTINGS, SIZE, TILES
 
 Line = tuple[int, ...]
 Rows = tuple[Line, ...]
@@ -37,15 +35,17 @@ def merge_line(line: Line) -> tuple[Line, int]:
     >>> merge_line((2, 2, 4, 0))
     ((4, 4, 0, 0), 4)
     """
-    waiting = [tile for tile in line if tile]
-    merged, points = [], 0
-    while waiting:
-        tile = waiting.pop(0)
-        if waiting and waiting[0] == tile:
-            tile += waiting.pop(0)
-            points += tile
-        merged.append(tile)
-    return (*merged, *[0] * (len(line) - len(merged))), points
+    merged: list[int] = []
+    points = unpaired = 0
+    for tile in filter(None, line):
+        if tile == unpaired:
+            merged[-1] += tile
+            points += merged[-1]
+            unpaired = 0  # a tile merges only once in a move
+        else:
+            merged.append(tile)
+            unpaired = tile
+    return tuple(merged) + (0,) * (len(line) - len(merged)), points
 
 
 class Board(rules.Rules):
@@ -95,7 +95,7 @@ class Board(rules.Rules):
         size = (height if rows is None else rows, width if cols is None else cols)
         super().__init__(seed, size=size, target=target, four_odds=four_odds)
         self.target: int = self.settings["target"]
-        self._fours_below = math.ceil(self.settings["four_odds"] * 2**32)
+        self._fours_below = self.settings["four_odds"] * 2**32
         height, width = self.settings["size"]
         self.score = self._spawned = 0
         self._rows: Rows = ((0,) * width,) * height
@@ -133,10 +133,8 @@ class Board(rules.Rules):
         value = 4 if which < self._fours_below else 2
         cells = sum(rows, ())
         index = cells.index(0)
-        skip = (where * cells.count(0)) >> 32  # how many empty cells to pass over
-        while skip:
+        for _ in range((where * cells.count(0)) >> 32):  # pass over some of the empty cells
             index = cells.index(0, index + 1)
-            skip -= 1
         width = len(rows[0])
         return index // width, index % width, value
 
@@ -234,13 +232,11 @@ class Board(rules.Rules):
         """Take on a state that `get_state` gave, or raise ValueError."""
         if np.shape(state["tiles"]) != self.shape:
             raise ValueError("the tiles do not fit a {}x{} board".format(*self.shape))
+        rows = tuple(
+            tuple(whole_number("tile", tile, 0, MAX_TILE) for tile in row) for row in state["tiles"]
+        )
         if self._has_usual_tiles():
-            rows = checked_rows(state["tiles"])
-        else:
-            rows = tuple(
-                tuple(whole_number("tile", tile, 0, MAX_TILE) for tile in row)
-                for row in state["tiles"]
-            )
+            checked_rows(rows)
         score = state["score"]
         real_number("score", score, -(2**63), 2**63)  # a subclass may give or take any points
         spawned = whole_number("spawned", state["spawned"], 0, 2**63)
@@ -259,10 +255,15 @@ class Board(rules.Rules):
         return type(self).spawn is Board.spawn and type(self).merge is Board.merge
 
     def _add_tile(self, rows: Rows) -> None:
+        """Take on `rows` with a new tile, which is checked if a file or a subclass deals it."""
         if type(self) is Board and self._move_script is None and not self._observers:
             row, col, value = self.spawn(rows)  # nothing to check, and no history to tell
         else:
-            row, col, value = self._checked_tile(rows, *self.chance(self._draw_tile, rows))
+            row, col, value = self.chance(self._draw_tile, rows)
+            row, col = cell_on(self.shape, row, col)
+            value = whole_number("a new tile", value, 1, MAX_TILE)
+            if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
+                raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
         self._rows = with_tile(rows, row, col, value)
         self._spawned += 1
 
@@ -270,14 +271,6 @@ class Board(rules.Rules):
         if self._move_script is not None and type(self).spawn is Board.spawn:
             return 0, 0, 0  # the kept tile will be used, and drawing one doubles the time to load
         return self.spawn(rows)
-
-    def _checked_tile(self, rows: Rows, row: int, col: int, value: int) -> tuple[int, int, int]:
-        """Return a new tile if it can appear. It may come from a file or a subclass."""
-        row, col = cell_on(self.shape, row, col)
-        value = whole_number("a new tile", value, 1, MAX_TILE)
-        if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
-            raise IllegalMoveError(f"a {value} cannot appear at ({row}, {col})")
-        return row, col, value
 
 
 # The same rules as functions of the tiles, for agents
@@ -356,12 +349,9 @@ def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
     rows = array.tolist()
     for row in rows:
         for tile in row:
-            if type(tile) not in (int, float) or tile not in _TILES:
+            if type(tile) not in (int, float) or (tile and tile not in TILES):
                 raise ValueError(f"a tile is 0 or a power of two from 2 to 2**50, not {tile!r:.40}")
     return tuple(tuple(map(int, row)) for row in rows)
-
-
-_TILES = {0} | {2**power for power in range(1, MAX_TILE.bit_length())}
 
 
 # Fast slides, which remember what `merge_line` made of each line
@@ -411,10 +401,16 @@ def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[R
     return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
 
 
+def options(rows: Rows, merge: Merge = merge_line) -> dict[str, Rows]:
+    """Return the board that each legal direction leaves, before the spawn."""
+    slid = ((way, slide_rows(rows, way, merge)[0]) for way in DIRECTIONS)
+    return {way: after for way, after in slid if after != rows}
+
+
 def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
     """Return the directions that would change a board."""
     if merge is not merge_line:
-        return [way for way in DIRECTIONS if slide_rows(rows, way, merge)[0] != rows]
+        return list(options(rows, merge))
     across = down = 0
     for line in rows:
         across |= (_SLIDES.get(line) or _remember(line))[2]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.grid import Cell
 from ..toolkit.draw.animation import Sprite
-from .board import Board, checked_direction
+from .board import DIRECTIONS, Board, checked_direction
 
 SLIDE, POP = 0.1, 0.1
 
@@ -19,12 +19,10 @@ def tile_paths(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
     each resulting tile takes as many of the old ones as add up to it.
     """
     tiles = board.tiles
-    rows, cols = tiles.shape
-    lines = [[(row, col) for col in range(cols)] for row in range(rows)]
-    if direction in ("up", "down"):
-        lines = [list(line) for line in zip(*lines, strict=True)]
-    for line in lines:
-        cells = line if direction in ("up", "left") else line[::-1]
+    places = np.stack(np.indices(tiles.shape), axis=-1)
+    # Turn the board so that it slides to the left.
+    for line in np.rot90(places, 1 + DIRECTIONS.index(direction)).tolist():
+        cells = [(row, col) for row, col in line]
         merged, _ = board.merge(tuple(int(tiles[cell]) for cell in cells))
         waiting = [cell for cell in cells if tiles[cell]]
         for end, value in zip(cells, merged, strict=False):

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 from ..core.history import History
 from ..toolkit.review import Review, ReviewedMove
 from .agents import highest, points_to_come
-from .ai.expectimax import options
-from .ai.tidiness import RISK_MOVES, quick_values, risk
-from .board import Board, Rows, checked_direction, checked_rows
+from .ai.expectimax import RISK_MOVES, quick_values, risk
+from .board import Board, Rows, checked_direction, checked_rows, options
 
 #: A move that costs this much is a mistake, if it is among the `MAX_MISTAKES` that cost the most.
 MISTAKE, MAX_MISTAKES = 0.03, 20

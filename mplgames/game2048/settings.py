@@ -12,13 +12,8 @@ MIN_SIDE, MAX_SIDE = 2, 16
 FOUR_ODDS = 0.1
 #: The largest tile that may be given. A whole board of them still merges within 64 bits.
 MAX_TILE = 2**50
-
-
-def power_of_two(name: str, value: object, low: int, high: int) -> int:
-    """Return `value` as an int if it is a power of two from `low` to `high`."""
-    if (tile := whole_number(name, value, low, high)).bit_count() != 1:
-        raise ValueError(f"{name} must be a power of two, not {tile}")
-    return tile
+#: Every face value.
+TILES = frozenset(2**power for power in range(1, MAX_TILE.bit_length()))
 
 
 class Size(Setting):
@@ -46,7 +41,9 @@ class Tile(Number):
     """A power of two."""
 
     def check(self, value: Any) -> int:
-        return power_of_two(self.name, value, self.low, MAX_TILE)
+        if (tile := super().check(value)).bit_count() != 1:
+            raise ValueError(f"{self.name} must be a power of two, not {tile}")
+        return tile
 
     def step(self, value: int, direction: int) -> int:
         return min(value * 2, MAX_TILE) if direction > 0 else max(value // 2, self.low)

@@ -27,8 +27,9 @@ from ..toolkit import (
     steering,
     text,
 )
-from .board import MAX_TILE, Board, Tiles
+from .board import Board, Tiles
 from .motion import POP, SLIDE, Motion
+from .settings import TILES
 
 MERGE_CUE = Cue((392, 523), 0.04)
 SIZES = (3, 4, 5, 6)
@@ -244,7 +245,7 @@ def _recolored(theme: Theme, colors: Sequence[Any] | Mapping[int, Any]) -> Theme
     """Return a theme with other tile colours: all of them in order, or some by face value."""
     if not isinstance(colors, Mapping):
         return theme.replace(tiles=colors)
-    values = [2**power for power in range(1, MAX_TILE.bit_length())]
+    values = sorted(TILES)
     if strangers := [value for value in colors if value not in values]:
         raise ValueError(f"colors must be keyed by tiles such as 2 and 4, not {strangers[0]!r}")
     return theme.replace(tiles=[colors.get(value, _tile_color(value, theme)) for value in values])

@@ -1,19 +1,27 @@
-"""An n-tuple network: tables of weights that add up to the worth of a 4x4 board."""
+"""An n-tuple network: tables of weights that add up to the worth of a 4x4 board.
+
+Its ``.npz`` file holds `tuples`, `curve` and, unless it is 32768, `largest_tile`. The weights are
+either the one array `weights`, or rounded to multiples of `STEP` and kept in three arrays:
+
+- `usual`: the median of each set of weights that differ only in the tile on a tuple's last cell.
+- `differs`: one bit for each weight, set if it is not the usual one.
+- `offsets`: for each set bit, how far the weight is from the usual one.
+"""
 
 import io
+import math
 from collections.abc import Sequence
+from operator import contains
 from typing import TYPE_CHECKING, Any, Self
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
-from ...core.validation import cell_on, one_of
+from ...core.validation import cell_on, one_of, whole_number
 from .. import bitboards
-from ..bitboards import Boards
-from ..settings import power_of_two
-from .network_file import FLOATS, INTEGERS, MAX_MEGABYTES, read_array, read_weights, rounded_arrays
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +54,11 @@ SHAPES = {
 }
 MAX_TUPLES, MAX_CELLS = 8, 6
 MAX_LARGEST_TILE = 32768
-_MAX_CURVE_POINTS = 10**6
+MAX_MEGABYTES = 540  # a little over the weights of the largest network
+#: What a rounded weight is a multiple of.
+STEP = 32
+#: The kinds of numpy type that an array in a file may have.
+INTEGERS, FLOATS = "iu", "f"
 
 
 class Network:
@@ -76,7 +88,9 @@ class Network:
 
     def __init__(self, tuples: Tuples = "small", largest_tile: int = MAX_LARGEST_TILE) -> None:
         self.tuples = _checked_tuples(tuples)
-        self.largest_tile = power_of_two("largest_tile", largest_tile, 64, MAX_LARGEST_TILE)
+        self.largest_tile = whole_number("largest_tile", largest_tile, 64, MAX_LARGEST_TILE)
+        if self.largest_tile.bit_count() != 1:
+            raise ValueError(f"largest_tile must be a power of two, not {largest_tile}")
         self._ranks = self.largest_tile.bit_length()  # the ways to fill a cell
         self._cells = np.array([cells for group in self.tuples for cells in _eight_views(group)])
         table_size = self._ranks ** len(self.tuples[0])
@@ -96,7 +110,7 @@ class Network:
         """A view of `weights`, indexed by tuple and then by the ranks on its cells, last first."""
         return self.weights.reshape(len(self.tuples), *[self._ranks] * len(self.tuples[0]))
 
-    def features(self, boards: Boards) -> Features:
+    def features(self, boards: bitboards.Boards) -> Features:
         """Return the indices in `weights` that n packed boards select, as ``(8 * tuples, n)``."""
         ranks = np.minimum(bitboards.ranks(boards), self._ranks - 1).astype(np.int32)
         # The ranks on a tuple's cells are the digits of its place in its table.
@@ -134,10 +148,7 @@ class Network:
         arrays: dict[str, Any] = {"tuples": self.tuples, "curve": self.curve}
         if self.largest_tile != MAX_LARGEST_TILE:
             arrays["largest_tile"] = self.largest_tile
-        if rounded:
-            arrays |= rounded_arrays(self._siblings())
-        else:
-            arrays["weights"] = self.weights
+        arrays |= _rounded_arrays(self.tables) if rounded else {"weights": self.weights}
         data = io.BytesIO()
         np.savez_compressed(data, **arrays)
         write_atomically(path, data.getvalue())
@@ -148,25 +159,18 @@ class Network:
         with naming(path):
             data = read_bytes(path, MAX_MEGABYTES)
             try:
-                return cls._from_archive(ZipFile(io.BytesIO(data)))
+                archive, largest_tile = ZipFile(io.BytesIO(data)), MAX_LARGEST_TILE
+                if "largest_tile.npy" in archive.namelist():
+                    largest_tile = _read(archive, "largest_tile", INTEGERS).item()
+                sides = range(MAX_TUPLES + 1), range(MAX_CELLS + 1), 2
+                network = cls(_read(archive, "tuples", INTEGERS, *sides).tolist(), largest_tile)
+                network.curve = _read(archive, "curve", FLOATS, range(10**6 + 1), 2)
+                _read_weights(archive, network.tables)
+                if not np.isfinite(network.curve).all():
+                    raise ValueError("its curve must be finite")
             except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
                 raise ValueError(f"this is not a saved network: {error}") from None
-
-    @classmethod
-    def _from_archive(cls, archive: ZipFile) -> Self:
-        tuples = read_array(archive, "tuples", INTEGERS, MAX_TUPLES, MAX_CELLS, 2).tolist()
-        largest_tile = MAX_LARGEST_TILE
-        if "largest_tile.npy" in archive.namelist():
-            largest_tile = read_array(archive, "largest_tile", INTEGERS).item()
-        network = cls(tuples, largest_tile)
-        network.curve = read_array(archive, "curve", FLOATS, _MAX_CURVE_POINTS, 2)
-        if network.curve.shape[1] != 2 or not np.isfinite(network.curve).all():
-            raise ValueError("its curve must be pairs of finite numbers")
-        read_weights(archive, network._siblings())
         return network
-
-    def _siblings(self) -> Values:
-        return self.weights.reshape(len(self.tuples), self._ranks, -1)
 
 
 def scaled_down(ranks: NDArray[Any], largest_tile: int) -> NDArray[Any]:
@@ -205,3 +209,54 @@ def _eight_views(cells: Sequence[tuple[int, int]]) -> list[list[int]]:
     views += [np.fliplr(view) for view in views]
     views += [np.rot90(view, 2) for view in views]
     return [[view[cell] for cell in cells] for view in views]
+
+
+def _rounded_arrays(tables: Values) -> dict[str, np.ndarray]:
+    """Return the three arrays that stand for the weights in a rounded file."""
+    steps = np.rint(tables / STEP)
+    if not np.abs(steps).max() < 2**14:  # so that their differences fit 16 bits too
+        raise ValueError(f"only weights below {2**14 * STEP:,} can be saved rounded")
+    whole = steps.astype(np.int16)
+    usual = np.sort(whole, axis=1)[:, whole.shape[1] // 2]
+    offsets = (whole - usual[:, None]).ravel()
+    differs = offsets != 0
+    return {"usual": usual.ravel(), "differs": np.packbits(differs), "offsets": offsets[differs]}
+
+
+def _read_weights(archive: ZipFile, tables: Values) -> None:
+    """Fill a network's tables from a file of either kind."""
+    weights = tables.reshape(-1)
+    if "weights.npy" in archive.namelist():
+        with np.errstate(over="ignore"):  # what does not fit becomes infinite, and is refused
+            weights[:] = _read(archive, "weights", FLOATS, weights.size)
+        if not np.isfinite(weights).all():
+            raise ValueError("its weights must be finite")
+        return
+    usual = _read(archive, "usual", INTEGERS, tables[:, 0].size).reshape(tables[:, :1].shape)
+    tables[:] = usual.astype(np.float32) * STEP
+    differs = _read(archive, "differs", INTEGERS, math.ceil(weights.size / 8)).astype(np.uint8)
+    places = np.flatnonzero(np.unpackbits(differs, count=weights.size).view(bool))
+    offsets = _read(archive, "offsets", INTEGERS, len(places))
+    np.add.at(weights, places, offsets.astype(np.float32) * STEP)
+
+
+def _read(archive: ZipFile, name: str, kinds: str, *sides: int | range) -> np.ndarray:
+    """Return an array of one of these `kinds` and with such sides, which are checked first."""
+    entry = archive.getinfo(f"{name}.npy")
+    with archive.open(entry) as file:
+        # Other compressions, and other versions of the header, unpack without a limit.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or npy.read_magic(file) != (1, 0):
+            raise ValueError(f"{name} is not a plain array, compressed as numpy does it")
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        if dtype.kind not in kinds:
+            raise ValueError(f"{name} cannot be of type {dtype.name}")
+        allowed = [side if isinstance(side, range) else [side] for side in sides]
+        if len(shape) != len(sides) or not all(map(contains, allowed, shape)):
+            raise ValueError(f"{name} has the shape {shape}, and must have {sides}")
+        if math.prod(shape) * dtype.itemsize > MAX_MEGABYTES * 10**6:
+            raise ValueError(f"{name} unpacks to more than {MAX_MEGABYTES} MB")
+        file.seek(0)
+        array: np.ndarray = npy.read_array(file, allow_pickle=False)
+        if file.read(1):  # reading to the end also checks the checksum
+            raise ValueError(f"{name} is longer than its shape")
+        return array
