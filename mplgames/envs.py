@@ -108,7 +108,10 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         """Start a game. With a seed, it is the game of the board that has this seed."""
         super().reset(seed=seed)
         seed = _game_seed(seed, self.np_random)
-        if type(self.board) not in (minesweeper.Board, game2048.Board):  # ours use neither
+        if type(self.board) not in (
+            minesweeper.Board,
+            game2048.Board,
+        ):  # these use no global chance
             self._generators = _OwnGenerators(unrelated_seed(seed))
         with self._generators:
             self.board = self._template.for_seed(seed)

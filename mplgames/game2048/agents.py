@@ -40,12 +40,7 @@ def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
 
 
 def greedy(tiles: ArrayLike) -> str:
-    """Make the legal move that scores the most at once.
-
-    Parameters
-    ----------
-    tiles : array_like of int
-    """
+    """Make the legal move that scores the most at once."""
     rows = checked_rows(tiles)
     return highest({way: slide_rows(rows, way)[1] for way in options(rows)})
 
@@ -109,12 +104,7 @@ def from_network(network: Network, depth: int = 1) -> Agent:
 
 
 def best(tiles: ArrayLike) -> str:
-    """Make the move that `move_values` rates highest.
-
-    Parameters
-    ----------
-    tiles : array_like of int
-    """
+    """Make the move that `move_values` rates highest."""
     return highest(move_values(tiles))
 
 
@@ -125,10 +115,6 @@ def move_values(tiles: ArrayLike) -> dict[str, float]:
     to seven moves deep: the deepest on a crowded board late in a game. Other sizes use expectimax
     on a built-in heuristic: its values are never positive, and only their order has a meaning.
     Both assume the usual rules.
-
-    Parameters
-    ----------
-    tiles : array_like of int
     """
     rows = checked_rows(tiles)
     return points_to_come([rows])[0] or quick_values(rows)

@@ -19,7 +19,7 @@ def tile_paths(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
     each resulting tile takes as many of the old ones as add up to it.
     """
     tiles = board.tiles
-    places = np.stack(np.indices(tiles.shape), axis=-1)
+    places = np.indices(tiles.shape).transpose(1, 2, 0)  # each cell's (row, col)
     # Turn the board so that it slides to the left.
     for line in np.rot90(places, 1 + DIRECTIONS.index(direction)).tolist():
         cells = [(row, col) for row, col in line]

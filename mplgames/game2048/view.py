@@ -245,9 +245,9 @@ def _recolored(theme: Theme, colors: Sequence[Any] | Mapping[int, Any]) -> Theme
     """Return a theme with other tile colours: all of them in order, or some by face value."""
     if not isinstance(colors, Mapping):
         return theme.replace(tiles=colors)
-    values = sorted(TILES)
-    if strangers := [value for value in colors if value not in values]:
+    if strangers := [value for value in colors if value not in TILES]:
         raise ValueError(f"colors must be keyed by tiles such as 2 and 4, not {strangers[0]!r}")
+    values = sorted(TILES)
     return theme.replace(tiles=[colors.get(value, _tile_color(value, theme)) for value in values])
 
 

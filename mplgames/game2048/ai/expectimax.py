@@ -1,7 +1,7 @@
 """Expectimax on a board of any size: the best of my moves, averaged over what may spawn.
 
-Each step takes a whole level of the tree, as a stack of boards of shape ``(n, rows, cols)``.
-It returns an array of shape ``(2, n)``: the safety of each board, and its expected value.
+Each step takes a whole level of the tree, as a stack of boards of shape ``(n, rows, cols)``,
+and returns an array of shape ``(2, n)``: the safety of each board, and its expected value.
 """
 
 from collections.abc import Callable, Sequence
@@ -107,7 +107,7 @@ def _as_keys(boards: Tiles, cells: int) -> list[bytes]:
 RISK_MOVES = 4
 # How many cells `quick_values` may judge, which takes about a hundredth of a second.
 _BUDGET = 80_000
-_MAX_DEPTH = 4
+_MAX_QUICK_DEPTH = 4
 _LOSS = 10_000  # what a certain loss costs, on the scale of `tidiness`
 
 
@@ -118,7 +118,7 @@ def quick_values(rows: Rows) -> dict[str, float]:
     empty = max(map(_empty_cells, choices.values()), default=0)
     growth = 3 * 2 * (empty + 1)  # about three legal moves after each of two tiles in each gap
     depth = 1
-    while depth < _MAX_DEPTH and 4 * growth**depth * cells <= _BUDGET:
+    while depth < _MAX_QUICK_DEPTH and 4 * growth**depth * cells <= _BUDGET:
         depth += 1
     found = outlooks(rows, tidiness, depth)
     return {way: value - _LOSS * risk(choices[way]) for way, (_, value) in found.items()}
