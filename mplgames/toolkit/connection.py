@@ -56,7 +56,7 @@ class FigureConnection:
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
         self._lock = threading.RLock()
-        self._depth, self._needs_repaint, self._in_event = 0, False, False
+        self._is_updating = self._in_event = False
         self._had_focus = self._display.has_focus
         self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
         self._slow_imports = game.slow_imports
@@ -125,19 +125,18 @@ class FigureConnection:
         return self.display.info(self._in_event, has_keys)
 
     @contextmanager
-    def updating(self, repaint: bool = True) -> Iterator[None]:
+    def updating(self) -> Iterator[None]:
         """Repaint once, at the end of the outermost such block, even after an error."""
         with self._lock:
-            self._depth += 1
-            self._needs_repaint |= repaint
+            is_nested, self._is_updating = self._is_updating, True
             try:
                 yield
             finally:
                 try:
-                    if self._depth == 1 and self._needs_repaint:
+                    if not is_nested:
                         self._repaint()
                 finally:
-                    self._depth -= 1
+                    self._is_updating = is_nested
 
     # Events
 
@@ -162,13 +161,12 @@ class FigureConnection:
         if not self.artist.attached:
             self._leave_axes()
             return False
-        with self.updating(repaint=handler != self._move):  # most motion changes nothing
+        with self.updating():
             outer, self._in_event = self._in_event, True
             try:
                 return bool(handler(event))
             except Exception as error:
                 self._control.say(f"{type(error).__name__}: {error}"[:300], "danger")
-                self._needs_repaint = True
                 raise
             finally:
                 self._in_event = outer
@@ -182,8 +180,7 @@ class FigureConnection:
     def _send_mouse(self, kind: str, event: MouseEvent) -> None:
         pixel = self.artist.locate(event)
         mouse = self.display.read_mouse(event, pixel, self.artist.picked_cell(event, pixel))
-        if self._dispatcher.mouse(kind, mouse):
-            self._needs_repaint = True
+        self._dispatcher.mouse(kind, mouse)
 
     def _press(self, event: MouseEvent) -> None:
         is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
@@ -238,7 +235,6 @@ class FigureConnection:
             self.fig.set_size_inches(_inches(size))
 
     def _repaint(self) -> None:
-        self._needs_repaint = False
         if not (self.is_open and self.artist.attached and self.ax.get_visible()):
             if hasattr(self, "artist"):
                 self.artist.stale = True

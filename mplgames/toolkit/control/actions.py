@@ -233,25 +233,17 @@ class Dispatcher(Actions):
             self.perform(binding.action, binding.args)
         return binding is not None
 
-    def mouse(self, kind: str, mouse: Mouse) -> bool:
-        """Handle a "press", "move" or "release", and return whether the scene may differ."""
-        control, viewpoint, before = self._control, self._control.viewpoint, self._feedback()
+    def mouse(self, kind: str, mouse: Mouse) -> None:
+        """Act on a "press", a "move" or a "release"."""
+        control, viewpoint = self._control, self._control.viewpoint
         if viewpoint.hits is None:
-            return False
+            return
         if kind == "press" and not control.takes_typing:
             viewpoint.hide_cursor()
         if mouse.cell and not self._game.swipes:
             viewpoint.point_at(mouse.cell, show=control.takes_typing)
-        intents = getattr(control.pointer, kind)(mouse, viewpoint.hits)
-        for intent in intents:
+        for intent in getattr(control.pointer, kind)(mouse, viewpoint.hits):
             if isinstance(intent, OnCell):
                 control.act_on_cell(intent)
             else:
                 self.perform(intent.action, intent.args)
-        return bool(intents) or self._feedback() != before
-
-    def _feedback(self) -> tuple[object, ...]:
-        """Return all that the mouse changes without acting."""
-        pointer, cursor = self._control.pointer, self._control.viewpoint.cursor
-        hovered = pointer.hovered if self._control.display().shows_hover else None
-        return pointer.pressed, pointer.button_state, pointer.is_dragging, hovered, cursor

@@ -78,7 +78,6 @@ class Controller(Generic[B]):
         self.set_options()
         name = self._opponent_name = self._opponent.name if self._opponent else None
         self.recorder = Recorder(session, self.warn, listen=game.keeps_records, opponent=name)
-        self.driver.begin()
         self.show_change(stepped=False)
         session.listeners.append(self._on_session_event)
         self._follow_driver()
@@ -322,7 +321,6 @@ class Controller(Generic[B]):
         self.driver.end()
         self.driver = driver
         self._hold_clock()
-        driver.begin()
 
     def _hold_clock(self) -> None:
         """Stop the player's clock for as long as they are away, or watch another game."""
@@ -332,6 +330,7 @@ class Controller(Generic[B]):
             own.paused = self._holds_clock = True
         elif self._holds_clock and not is_unseen:
             own.paused = self._holds_clock = False
+            self.driver.interrupt()  # a game in real time waits to be told to go on
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

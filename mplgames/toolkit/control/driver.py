@@ -74,9 +74,6 @@ class Driver:
 
     # What the controller tells a driver
 
-    def begin(self) -> None:
-        """Respond to becoming the figure's driver."""
-
     def end(self) -> None:
         """Stop for good."""
         self.running, self.is_finished = False, True
@@ -124,6 +121,9 @@ class Ticker(Driver):
     def __init__(self, session: Session[Any], game: GameView[Any]) -> None:
         super().__init__(session.history)
         self._session, self._game = session, game
+        # Let the player see a game that is under way, or set up a simulation, before it runs.
+        if self.history.cursor or not self.history.board.has_ending:
+            self.interrupt()
 
     def toggle(self) -> None:
         """Pause, or run."""
@@ -134,11 +134,6 @@ class Ticker(Driver):
         if self._can_tick:
             self.interrupt()
             self._tick_game()
-
-    def begin(self) -> None:
-        """Let the player see a game that is under way, or set up a simulation, before it runs."""
-        if self.history.cursor or not self.history.board.has_ending:
-            self.interrupt()
 
     def board_changed(self, stepped: bool) -> None:
         """Pause after an undo or a redo. A move leaves a pause alone, so that it can be an edit."""
