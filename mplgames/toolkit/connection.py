@@ -12,9 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
-from ..core.agents import Agent
 from ..core.history import Event
-from ..core.session import Session
 from .control.actions import Dispatcher
 from .control.compose import Composer
 from .control.controller import Controller
@@ -37,20 +35,12 @@ WHEEL_ZOOM = 1.15
 class FigureConnection:
     """Puts a game in `ax` or in a new figure, and repaints once after each thing that happens."""
 
-    def __init__(
-        self,
-        game: GameView[Any],
-        session: Session[Any],
-        ax: Axes | None,
-        options: dict[str, Any],
-        opponent: Agent | None,
-    ) -> None:
+    def __init__(self, game: GameView[Any], shape: tuple[int, int], ax: Axes | None) -> None:
         if ax is not None and not (isinstance(ax, Axes) and ax.name == "rectilinear"):
             raise ValueError(f"ax must be one ordinary matplotlib Axes, not {ax!r:.60}")
         self.own_figure, self.is_open = ax is None, False
         # A rough size, since the hooks that know the exact one cannot be asked without a figure.
-        rough = Needs(session.board.shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0)
-        self._size = natural_size(rough)
+        self._size = natural_size(Needs(shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0))
         self.ax = ax or new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
         self.fig = cast(Figure, self.ax.get_figure(root=True))
         self._display = display_for(self.fig.canvas)
@@ -59,19 +49,10 @@ class FigureConnection:
         self._is_updating = self._in_event = False
         self._had_focus = self._display.has_focus
         self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
-        self._slow_imports = game.slow_imports
-        vars(game)["_connection"] = self
-        try:
-            self._control = Controller(game, session, options, opponent, self.updating, self._info)
-            self._open()
-        except BaseException:
-            self.close()
-            session.close()
-            raise
 
-    def _open(self) -> None:
+    def open(self, control: Controller[Any]) -> None:
         """Take over the Axes, from any game that had it, and start listening."""
-        control = self._control
+        self._control, self._slow_imports = control, control.game.slow_imports
         self.composer, self._dispatcher = Composer(control), Dispatcher(control)
         if self.own_figure:
             self.fig.set_facecolor(control.game.theme.background)
@@ -120,7 +101,8 @@ class FigureConnection:
             self._open_display()
         return self._display
 
-    def _info(self) -> DisplayInfo:
+    def info(self) -> DisplayInfo:
+        """Return what the figure can do now."""
         has_keys = self.is_open and self._router.focus is self._listener
         return self.display.info(self._in_event, has_keys)
 

@@ -88,7 +88,7 @@ class Game(GameView[B]):
         given: Any = self.rules(*args, **settings) if board is None else board
         check_board(self, given.board if isinstance(given, Session) else given)
         session = given if isinstance(given, Session) else Session(History.of(given))
-        FigureConnection(self, session, ax, options, opponent)
+        self.__connect(session, ax, options, opponent)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name != "theme":
@@ -259,6 +259,17 @@ class Game(GameView[B]):
         """Stop the game. Its own figure closes, and an Axes that it was given is as it was."""
         self._connection.close()
 
+    def __connect(
+        self, session: Session[B], ax: Axes | None, options: dict[str, Any], opponent: Agent | None
+    ) -> None:
+        figure = vars(self)["_connection"] = FigureConnection(self, session.board.shape, ax)
+        try:
+            figure.open(Controller(self, session, options, opponent, figure.updating, figure.info))
+        except BaseException:
+            figure.close()
+            session.close()
+            raise
+
     @contextmanager
     def __replay_in(self, ax: Axes) -> Iterator[Replay]:
         """Replay this game in another Axes, through a twin that shares none of its interface."""
@@ -267,7 +278,7 @@ class Game(GameView[B]):
             if isinstance(value, list | dict | set | np.ndarray):
                 vars(twin)[name] = value.copy()
         silent = control.options | {"sound": False}
-        FigureConnection(twin, Session(control.driver.whole.copy()), ax, silent, None)
+        twin.__connect(Session(control.driver.whole.copy()), ax, silent, None)
         with closing(twin):
             twin.zoom(0)
             twin._control.annotate(control.annotation)

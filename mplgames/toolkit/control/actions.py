@@ -120,15 +120,13 @@ class Actions:
 
     def next_mistake(self) -> None:
         """Review a finished game or a replay, or go on to its next mistake."""
-        control, reviewer = self._control, self._game.reviewer()
+        control, driver, reviewer = self._control, self._control.driver, self._game.reviewer()
         if reviewer is None:
             control.say("A game with these rules has no review.")
-        elif not control.driver.can_review:
+        elif not driver.can_review:
             control.say("Finish the game, or open its replay, to review it.")
         else:
-            replay = (
-                control.driver if isinstance(control.driver, Replay) else control.start_replay()
-            )
+            replay = driver if isinstance(driver, Replay) else control.start_replay()
             review = partial(reviewer, control.history_to_review())
             replay.next_mistake(review, in_background=control.display().has_timers)
 
@@ -204,7 +202,7 @@ class Dispatcher(Actions):
     @cached_property
     def _bindings(self) -> dict[str, Binding]:
         """The binding of each key. Where several have it, the first counts."""
-        return {key: each for each in [*self._game.bindings][::-1] for key in each.keys.split()}
+        return {key: each for each in reversed(self._game.bindings) for key in each.keys.split()}
 
     def keys(self) -> set[str]:
         """Return the keys that have a use now. Esc has one only if it would close something."""

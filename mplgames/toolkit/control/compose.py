@@ -52,11 +52,6 @@ class Composer:
         """Return the present colour of a cell."""
         return self._cells(np.s_[row : row + 1, col : col + 1]).look_at(row, col).color
 
-    def is_covered(self, x: int, y: int) -> bool:
-        """Return whether a panel or a button lies over a pixel."""
-        hits = self._control.viewpoint.hits
-        return hits is not None and hits.widgets.button_at(x, y) is not None
-
     def needs(self) -> Needs:
         """Return what the game asks of its layout."""
         readouts = call_for_many(Readout, self._game.readouts)
@@ -139,7 +134,7 @@ class Composer:
 
     def _edge_labels(self) -> margins.EdgeLabels:
         own = call_for_one(Mapping, self._game.edge_labels)
-        return margins.EdgeLabels.of(own, self._game.shown.shape, self._game.ui.labels)
+        return margins.EdgeLabels.of(own, self._game.shown.shape, self._control.options["labels"])
 
     # The bars
 

@@ -1,6 +1,7 @@
 """The state of a game's interface, such as its panel, its message and its driver."""
 
 import sys
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
@@ -142,6 +143,7 @@ class Controller(Generic[B]):
         with self.updating():
             if options["sound"] and self._sound is None:
                 self._sound = Sound(self.warn, options["music"])
+                weakref.finalize(self, self._sound.close)  # also at exit, which it must not outlive
             if self._sound:
                 self._sound.muted = not options["sound"]
             self.options = options
