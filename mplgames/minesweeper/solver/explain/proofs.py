@@ -112,24 +112,16 @@ def _argument(known: Reasoner, analysis: Analysis, goals: Facts) -> list[Line]:
             reasoner.accept(line)
         if reached := reasoner.reach(goals, _PATIENCE):
             proofs.append(_finish(reasoner, reached))
-    return min(proofs, key=_length, default=[])
-
-
-def _length(proof: list[Line]) -> tuple[int, int]:
-    return len(proof), sum(len(line.clues) for line in proof)
+    return min(proofs, key=len, default=[])
 
 
 def _cells_to_suppose(known: Reasoner, goals: Facts) -> list[int]:
-    """Return some goals, then other cells. Of those that touch the same numbers, one will do."""
-
-    def unalike(cells: list[int]) -> list[int]:
-        return list({tuple(known.places.get(cell, ())): cell for cell in cells}.values())
-
+    """Return some goals, and then other cells near them."""
     most = min(_MOST_SUPPOSED, _COUNTING_EFFORT // (len(known.open_clues) + 1))
-    cells = unalike(list(goals))[: most // 2]
+    cells = list(goals)[: most // 2]
     clues = known.open_clues or chain(*known.rings(cells))
     others = [cell for clue in clues for cell in clue.given(known.facts).cells if cell not in goals]
-    return (cells + unalike(others))[:most]
+    return list(dict.fromkeys(cells + others))[:most]
 
 
 def _suppose(known: Reasoner, cell: int, chance: float, goals: Facts) -> Line | None:

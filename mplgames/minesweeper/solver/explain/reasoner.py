@@ -9,7 +9,6 @@ from math import inf
 from typing import NamedTuple
 
 from ..clues import Clue, Facts, by_cell
-from ..counting.sweep import clues_of, split
 
 #: Stands in for a cell. It is "decided" when a supposition leads to a contradiction.
 IMPOSSIBLE = -1
@@ -83,8 +82,7 @@ class Reasoner:
 
     def use_count(self, board: Clue) -> None:
         """From now on, use the clue that is about the whole board."""
-        parts = split([clue.given(self.facts) for clue in self.clues])
-        self.open_clues = [clue for groups in parts for clue in clues_of(groups, self.clues)]
+        self.open_clues = [clue for clue in self.clues if clue.given(self.facts).cells]
         self.board = board.given(self.facts)
 
     def rings(self, cells: Collection[int]) -> Iterator[list[Clue]]:
@@ -105,7 +103,7 @@ class Reasoner:
     def reach(self, goals: Collection[int], patience: float = inf) -> list[int]:
         """Add up to `patience` lines, until some `goals` are decided, and return those."""
         reached = [cell for cell in goals if cell in self.facts]
-        while not reached and patience > 0 and (line := self._next(goals)):
+        while not reached and patience > 0 and (line := self._next()):
             self.accept(line)
             reached = [cell for cell in line.found if cell in goals]
             patience -= 1
@@ -153,11 +151,9 @@ class Reasoner:
             rank = numbers, len(comparison.clues), all(comparison.wants.values())
             heappush(self._queue, (*rank, next(self._arrival), comparison))
 
-    def _next(self, goals: Collection[int]) -> Line | None:
-        counts = list(filter(None, map(self._count, (True, False))))
-        for line in counts:
-            if any(cell in goals for cell in line.found):
-                return line
+    def _next(self) -> Line | None:
+        if self.board and (line := self._count(self.board, True) or self._count(self.board, False)):
+            return line
         while self._queue:
             rule, clues, wants, spare = comparison = heappop(self._queue)[-1]
             if rule == "pair" and not _is_of_use(*(clue.given(self.facts) for clue in clues)):
@@ -168,13 +164,11 @@ class Reasoner:
                 found = {IMPOSSIBLE: True}
             if found:
                 return Line(rule, clues, found, against)
-        return counts[0] if counts else None
+        return None
 
-    def _count(self, mine: bool) -> Line | None:
+    def _count(self, board: Clue, mine: bool) -> Line | None:
         """See if some numbers need all the mines that are left, or else all the safe cells."""
-        if self.board is None:
-            return None
-        rest, (total, clues) = self.board.given(self.facts), self._best_sum(mine)
+        rest, (total, clues) = board.given(self.facts), self._best_sum(mine)
         if total < rest.needs(mine):
             return None
         counted = Counter(cell for clue in clues for cell in clue.cells)
