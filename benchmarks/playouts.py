@@ -9,11 +9,10 @@ from unittest.mock import patch
 import numpy as np
 
 from mplgames.minesweeper import Grid, Position
-from mplgames.minesweeper.solver.cell_sets import to_bits, to_mask
+from mplgames.minesweeper.agents import best_guess
+from mplgames.minesweeper.solver.bitboards import PeekingPlayer, to_bits, to_mask
 from mplgames.minesweeper.solver.clues import Frontier
 from mplgames.minesweeper.solver.counting.odds import Analysis
-from mplgames.minesweeper.solver.guess.choose import best_guess
-from mplgames.minesweeper.solver.player import PeekingPlayer
 
 GRID, MINES = Grid(16, 30), 99
 #: Roughly how often a game is won once a guess has been survived.
@@ -85,7 +84,7 @@ def agent(changes):
 def other_mines(analysis, count, rng):
     """Draw layouts that fit a position, each as likely as any. Give none if listing is too slow."""
     odds = analysis.odds
-    if odds is None or any(sum(part.layouts.values()) > 50_000 for part in odds.components):
+    if analysis.tangled or any(sum(part.layouts.values()) > 50_000 for part in odds.components):
         return []
     touched = {cell for part in odds.components for cell in part.cells}
     interior = [c for c in np.flatnonzero(analysis.frontier.unknown).tolist() if c not in touched]

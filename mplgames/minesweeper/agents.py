@@ -5,6 +5,7 @@ cells that are all safe. None of them trusts flags.
 """
 
 from collections.abc import Callable
+from math import isclose
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,10 @@ from ..core.grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier, check_unfinished
 from .solver.counting.odds import Analysis, limit_for_advice
-from .solver.guess.choose import best_guess, first_cell, lowest_risk
+from .solver.guess.endgame import perfect_guess
+from .solver.guess.fifty_fifty import sunk_risks
+from .solver.guess.lookahead import candidates, first_cell, most_promising
+from .solver.guess.what_if import WhatIf
 
 __all__ = ["best", "random", "safest", "simple"]
 
@@ -57,7 +61,7 @@ def safest(position: Position) -> Answer:
     ----------
     position : Position
     """
-    return _open(position, lowest_risk)
+    return _open(position, Analysis.lowest_risk)
 
 
 def best(position: Position) -> Answer:
@@ -74,6 +78,21 @@ def best(position: Position) -> Answer:
         check_unfinished(position)
         return first_cell(position)
     return _open(position, best_guess)
+
+
+def best_guess(analysis: Analysis) -> int:
+    """Return the cell that gives the best prospect of winning."""
+    if analysis.tangled:
+        return analysis.lowest_risk()
+    what_if = WhatIf(analysis)
+    if (cell := perfect_guess(what_if)) is not None:
+        return cell
+    sunk: dict[int, float] = {}
+    for cell, risk in sunk_risks(what_if):
+        if isclose(risk, analysis.chances[cell]):  # a toss that must come, so learn from it now
+            return cell
+        sunk[cell] = max(risk, sunk.get(cell, 0.0))
+    return most_promising(what_if, candidates(what_if), sunk)
 
 
 def _open(position: Position, guess: Callable[[Analysis], int]) -> Answer:

@@ -12,12 +12,12 @@ from ...core.rules import read_only
 from ...core.validation import cell_on, whole_number
 from ..mine_placement import scatter
 from ..position import COVERED, Position
-from ..solver.cell_sets import pick, to_mask
+from ..solver.bitboards import PeekingPlayer, pick, to_mask
 from ..solver.clues import Frontier
 from ..solver.counting.odds import Analysis
-from ..solver.explain.hints import Hint, deduction, difficulty_of, unproved
+from ..solver.explain.hints import Hint, deduction, unproved
+from ..solver.explain.proofs import easiest
 from ..solver.explain.wording import percent
-from ..solver.player import PeekingPlayer
 
 if TYPE_CHECKING:
     from .view import PuzzleView
@@ -81,8 +81,8 @@ class Puzzle:
         chance = analysis.chances[index]
         if chance in (0, 1):
             return deduction(analysis, [index]).prefixed("Wrong." if chance else "Right.")
-        words = "Wrong. Nothing proves {} safe: its chance of a mine is " + f"{percent(chance)}."
-        return unproved(analysis, index, words.format)
+        words = f"Wrong. Nothing proves {{cell}} safe: its chance of a mine is {percent(chance)}."
+        return unproved(analysis, index, words)
 
     def show(self, **figure_options: Any) -> "PuzzleView":
         """Open a figure that takes a click and explains the answer, and return its game.
@@ -129,7 +129,7 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
             analysis = Analysis(Frontier(position))
             safe = np.flatnonzero(analysis.safe).tolist()
             is_fair = 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered)
-            if is_fair and difficulty_of(analysis, safe) == difficulty:
+            if is_fair and easiest(analysis, safe)[0] == difficulty:
                 answers = read_only(analysis.safe.reshape(GRID.shape))
                 found.append(Puzzle(position, answers, deduction(analysis, safe)))
                 break  # one from each board, so that no two look alike

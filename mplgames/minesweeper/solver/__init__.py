@@ -10,8 +10,8 @@ A good order to read it in:
 `explain.reasoner`     deciding cells as a player does, and keeping the reasons
 `explain.proofs`       the shortest proof of a cell, which `hint` puts into words
 `guess.what_if`        the odds after a supposed move
-`guess.choose`         which risk to take, by `endgame`, `fifty_fifty` and `lookahead`
-`no_guess`             boards that need no guess, built on `cell_sets` and `player`
+`guess.lookahead`      which risk to take, unless `endgame` or `fifty_fifty` says
+`no_guess`             boards that need no guess, built on `bitboards`
 =====================  ===============================================================
 """
 

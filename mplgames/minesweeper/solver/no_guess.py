@@ -18,8 +18,7 @@ from ...core.grid import Cell, Grid, Mask
 from ...core.rng import bits
 from ...core.validation import UnplayableError, cell_on, whole_number
 from ..mine_placement import scatter
-from .cell_sets import pick, to_mask
-from .player import PeekingPlayer
+from .bitboards import PeekingPlayer, pick, to_mask
 
 #: The largest board, in cells.
 MAX_CELLS = 256 * 256

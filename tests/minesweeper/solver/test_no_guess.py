@@ -5,7 +5,7 @@ from solver_oracles import GEOMETRIES, play, solvable
 
 from mplgames.minesweeper import Board, Grid, agents, mine_placement
 from mplgames.minesweeper.solver import NoBoardFoundError, no_guess_mines
-from mplgames.minesweeper.solver.cell_sets import neighbourhoods, to_bits, to_mask
+from mplgames.minesweeper.solver.bitboards import neighbourhoods, to_bits, to_mask
 
 
 @pytest.mark.parametrize("geometry", GEOMETRIES)

@@ -60,6 +60,11 @@ class Analysis:
         self.safe: Mask = frontier.covered & (self.chances == 0)
         self.mines: Mask = self.chances == 1
 
+    def lowest_risk(self, allowed: Mask | None = None) -> int:
+        """Return the first covered cell, or `allowed` one, that has the lowest chance of a mine."""
+        cells = self.frontier.covered if allowed is None else allowed
+        return int(np.where(cells, self.chances, np.inf).argmin())
+
     def _count_components(self, spare: int) -> list[Component]:
         components, self.tangled = [], []
         # Smallest first, so that one tangle does not use up the others' work.

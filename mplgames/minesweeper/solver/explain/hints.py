@@ -1,6 +1,6 @@
 """A hint for the next move, and what can be said of any one cell."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,11 +11,10 @@ from ....core.validation import one_of
 from ...position import Position
 from ..clues import Facts, Frontier, check_unfinished
 from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
-from ..guess.choose import first_cell, lowest_risk, safest_guess
-from .names import Names, both_forms
+from ..guess.lookahead import first_cell, safest_guess
 from .proofs import MINE_COUNT, easiest, prove
 from .reasoner import IMPOSSIBLE, Line
-from .wording import Sentences, percent
+from .wording import Names, Sentences, both_forms, percent
 
 #: The difficulty of a guess, which is above that of any proof.
 GUESS = MINE_COUNT + 1
@@ -174,7 +173,7 @@ def deduction(analysis: Analysis, indices: list[int]) -> Hint:
     lines = prove(analysis, indices, difficulty)
     ((index, mine),) = lines[-1].found.items()
     steps = tuple(_steps(position, lines))
-    evidence = tuple(sorted({number for step in steps for number in step.numbers}))
+    evidence = tuple(sorted(dict.fromkeys(number for step in steps for number in step.numbers)))
     mines = () if mine else tuple(sorted(filter(steps[-1].known.get, steps[-1].known)))
     sources = [f"the outlined number{'s' * (len(evidence) > 1)}"] * bool(evidence)
     sources += ["the mine count"] * (difficulty == MINE_COUNT)
@@ -182,15 +181,9 @@ def deduction(analysis: Analysis, indices: list[int]) -> Hint:
     claim += f", by {' and '.join(sources)}."
     if mines:
         claim += f" The {'mines are' if len(mines) > 1 else 'mine is'} outlined in red."
+    kind: Literal["mine", "safe"] = "mine" if mine else "safe"
     cell = analysis.frontier.cell(index)
-    return Hint(
-        position, cell, "mine" if mine else "safe", steps, claim, evidence, mines, difficulty
-    )
-
-
-def difficulty_of(analysis: Analysis, indices: list[int]) -> int:
-    """Return the difficulty of the easiest of some cells that are certain."""
-    return easiest(analysis, indices)[0]
+    return Hint(position, cell, kind, steps, claim, evidence, mines, difficulty)
 
 
 def _steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
@@ -225,9 +218,8 @@ def _steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
         )
 
 
-def unproved(analysis: Analysis, index: int, words: str | Callable[[str], str]) -> Hint:
+def unproved(analysis: Analysis, index: int, words: str) -> Hint:
     """Return a hint that claims nothing of a cell, which is named where `words` has ``{cell}``."""
-    words = words("{cell}") if callable(words) else words
     cell, on_screen = analysis.frontier.cell(index), words.format(cell="the outlined cell")
     in_print = words.format(cell=cell)
     step = ProofStep(on_screen, in_print, {cell: "text"}, {}, {}, {}, "guess", (), {}, {})
@@ -241,7 +233,7 @@ def _first_click(analysis: Analysis) -> Hint:
     if position.flags.all():
         action = "take the flag off"
     elif position.flags[row, col]:
-        index = lowest_risk(analysis, ~position.flags.ravel())
+        index = analysis.lowest_risk(~position.flags.ravel())
     odds = "The first click of a game is always safe."
     if position.first_click == "unprotected":
         odds = f"The chance of a mine is {percent(analysis.chances[index])} anywhere."

@@ -13,8 +13,7 @@ from ..clues import ContradictionError, Frontier, check_numbers
 from ..counting.odds import Analysis
 from ..counting.sweep import TooTangledError, chance_from
 from ..guess.what_if import WhatIf
-from .names import Names, both_forms, either, listed
-from .wording import percent
+from .wording import Names, both_forms, either, listed, percent
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cell_sets import to_bits
+from ..bitboards import to_bits
 from ..counting.sweep import Component, TooTangledError
 from .what_if import WhatIf
 

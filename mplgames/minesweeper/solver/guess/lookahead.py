@@ -8,11 +8,14 @@ guess, and no progress when it is safe.
 """
 
 from contextlib import suppress
-from math import exp, prod
+from math import exp, isclose, prod
 
 import numpy as np
 
+from ....core.grid import Cell, Mask
+from ...position import Position
 from ..counting.mine_total import BoardOdds
+from ..counting.odds import Analysis
 from ..counting.sweep import TooTangledError
 from .what_if import WhatIf
 
@@ -43,6 +46,26 @@ _HIGH_WORTH = 1.08
 _MOST_MINES = 4
 # How many cells of the interior are tried.
 _INTERIOR_CELLS = 8
+
+
+def first_cell(position: Position) -> Cell:
+    """Return the best cell to begin with.
+
+    A corner is the likeliest cell to give an opening. But where the rules promise one, it is
+    larger a little way in.
+    """
+    rows, cols = position.shape
+    return (min(2, rows // 3), min(2, cols // 3)) if position.first_click == "opening" else (0, 0)
+
+
+def safest_guess(analysis: Analysis, allowed: Mask) -> int:
+    """Return the most promising of the `allowed` cells that have the lowest chance of a mine."""
+    first = analysis.lowest_risk(allowed)
+    if analysis.tangled:
+        return first
+    what_if, chances = WhatIf(analysis), analysis.chances
+    cells = [c for c in candidates(what_if) if allowed[c] and isclose(chances[c], chances[first])]
+    return most_promising(what_if, cells or [first], {})
 
 
 def candidates(what_if: WhatIf) -> list[int]:
