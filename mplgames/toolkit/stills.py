@@ -184,9 +184,9 @@ def _outlines(highlight: Any, shape: Cell, theme: Theme) -> dict[Cell, Outline]:
         highlight = dict.fromkeys(map(tuple, pairs.reshape(-1, 2)), "accent")
     outlines = {}
     for cell, given in highlight.items():
-        color, dashed, glyph = given if isinstance(given, Outline) else Outline(given)
+        color, dashed = given if isinstance(given, Outline) else Outline(given)
         color = getattr(theme, color) if color in ("accent", "good", "danger", "text") else color
         if not is_color_like(color):
             raise ValueError(f"a highlight must be a colour, not {color!r:.60}")
-        outlines[cell_on(shape, *cell)] = Outline(to_hex(color), dashed, glyph)
+        outlines[cell_on(shape, *cell)] = Outline(to_hex(color), dashed)
     return outlines

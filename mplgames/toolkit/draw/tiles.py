@@ -33,7 +33,6 @@ class Outline(NamedTuple):
 
     color: str
     dashed: bool = False  #: Whether the ring is dashed, as for something that is only supposed.
-    glyph: Drawing = ()  #: What is drawn inside it, over the cell.
 
 
 class Cut(NamedTuple):
@@ -148,5 +147,5 @@ def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Drawing
         return tiling.outline(color, width + 2, 2)
     lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
     line = (*lining, *tiling.outline(color, width / 2, width))
-    tint, glyph = tiling.outline(faded(color, 0.16)), tiling.glyph(outline.glyph)
-    return *tint, *(tiling.corners(color, width) if outline.dashed else line), *glyph
+    tint = tiling.outline(faded(color, 0.16))
+    return tint + (tiling.corners(color, width) if outline.dashed else line)

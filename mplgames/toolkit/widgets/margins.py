@@ -12,18 +12,23 @@ from ..draw.text import LINE_HEIGHT, measure, text
 from ..draw.theme import Theme, mix
 from ..draw.tiles import TileGeometry
 
+Labels = tuple[str, ...] | range
+
 SIDES = ("left", "top", "right", "bottom")
 #: The room for row or column numbers, and the font sizes of those and of a game's own labels.
 NUMBERS_MARGIN, NUMBER_FONT, LABEL_FONT = 22, 11, 13
 
 
 class EdgeLabels(NamedTuple):
-    """A text for each row or column, on any of the four `SIDES`."""
+    """A text for each row or column, on any side. Above and below the board, words are stacked.
 
-    #: For each side. Above and below the board, the words of a text are stacked.
-    texts: tuple[tuple[str, ...], ...]
-    #: The sides that only number the cells, and may skip some where cells are small.
-    numbered: tuple[str, ...]
+    A `range` only numbers the cells, and may skip some where they are small.
+    """
+
+    left: Labels = ()
+    top: Labels = ()
+    right: Labels = ()
+    bottom: Labels = ()
 
     @classmethod
     def of(
@@ -31,27 +36,24 @@ class EdgeLabels(NamedTuple):
     ) -> "EdgeLabels":
         """Combine a game's own labels with row and column numbers, if those are wanted."""
         given = {one_of("edge", side, SIDES): tuple(map(str, own[side])) for side in own}
-        numbered = tuple(side for side in SIDES[:2] if numbers and side not in given)
-        texts = []
         for side, count in zip(SIDES, shape * 2, strict=True):
             if side in given and len(given[side]) != count:
                 raise ValueError(f"the {side} edge needs {count} labels, not {len(given[side])}")
-            texts.append(_numbers(count) if side in numbered else given.get(side, ()))
-        return cls(tuple(texts), numbered)
+        return (cls(*map(range, shape)) if numbers else cls())._replace(**given)
 
 
 @lru_cache(maxsize=16)
 def margins_for(labels: EdgeLabels) -> Box:
     """Return the room that labels need on each side, in pixels at 100 dpi."""
 
-    def room(side: str, texts: tuple[str, ...]) -> int:
-        if side in labels.numbered or not texts:
+    def room(side: str, texts: Labels) -> int:
+        if isinstance(texts, range) or not texts:
             return NUMBERS_MARGIN if texts else 0
         if side in ("left", "right"):
             return ceil(max(measure(_spaced(words), True) for words in texts) * LABEL_FONT) + 8
         return ceil(max(len(words.split()) for words in texts) * LINE_HEIGHT * LABEL_FONT) + 6
 
-    return Box(*map(room, SIDES, labels.texts))
+    return Box(*map(room, SIDES, labels))
 
 
 @lru_cache(maxsize=16)
@@ -107,8 +109,8 @@ def _labels(
     widest_number = measure(str(max(geometry.shape) - 1)) * NUMBER_FONT * unit * 1.15
     every = next((n for n in (1, 2, 5, 10, 20, 50) if n * geometry.pitch >= widest_number), 100)
 
-    for side, texts in zip(SIDES, labels.texts, strict=True):
-        is_own = side not in labels.numbered
+    for side, texts in zip(SIDES, labels, strict=True):
+        is_own = not isinstance(texts, range)
         color = theme.text if is_own else theme.muted
         size = min(LABEL_FONT * unit, geometry.pitch * 0.8) if is_own else NUMBER_FONT * unit
         outwards = -1 if side in ("left", "top") else 1
@@ -118,14 +120,14 @@ def _labels(
                 y = geometry.box(index, 0).top + geometry.cell_height / 2
                 in_view = view.holds(view.left, y)
                 align = 1 if side == "left" else 0
-                shapes = [text(_spaced(texts[index]), color, size, align=align, bold=is_own)]
+                shapes = [text(_spaced(str(texts[index])), color, size, align=align, bold=is_own)]
             else:
                 x = geometry.box(0, index).left + geometry.size / 2
                 y = getattr(tray, side) + outwards * 10 * unit
                 in_view = view.holds(x, view.top)
                 shapes = [
                     text(word, color, size, 0, outwards * line * size * LINE_HEIGHT, bold=is_own)
-                    for line, word in enumerate(texts[index].split()[::outwards])
+                    for line, word in enumerate(str(texts[index]).split()[::outwards])
                 ]
             if in_view:
                 yield place(shapes, x, y)
@@ -134,8 +136,3 @@ def _labels(
 def _spaced(words: str) -> str:
     """Set words well apart, so that "1 2" cannot be read as 12."""
     return "  ".join(words.split())
-
-
-@lru_cache(maxsize=16)
-def _numbers(count: int) -> tuple[str, ...]:
-    return tuple(map(str, range(count)))
