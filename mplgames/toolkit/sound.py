@@ -1,7 +1,6 @@
 """Short synthesised cues and looping music, mixed on the audio library's own thread."""
 
 import os
-import weakref
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
@@ -26,7 +25,7 @@ VOICES = 4
 
 
 class Sound:
-    """The loudspeaker, or silence where there is none.
+    """The loudspeaker, or silence where there is none. Its owner must `close` it.
 
     Parameters
     ----------
@@ -34,68 +33,48 @@ class Sound:
         Told once, before this returns, if there can be no sound.
     music : path, optional
         A WAV, FLAC, MP3 or Ogg Vorbis file to loop.
+
+    Attributes
+    ----------
+    muted : bool
+        Whether cues are dropped and the music is held.
     """
 
     def __init__(self, warn: Warn, music: FilePath | None = None) -> None:
         if music is not None and not os.path.isfile(music := Path(music).expanduser()):
             raise ValueError(f"there is no music file {music}")
-        self._mixer = Mixer()
-        self._stop: Any = None
+        self.muted = False
+        self._device: Any = None
+        # Each voice is an iterator of samples, left and right in turn.
+        self._music: Iterator[float] = iter(())
+        self._cues: deque[Iterator[float]] = deque(maxlen=VOICES)
         try:
             import miniaudio
         except ImportError:
             warn("No sound: it needs the miniaudio package (the 'sound' extra)")
             return
         if music is not None:
-            self._mixer.start_music(music)
+            track = _looped(os.path.abspath(music))
+            if (first := next(track, None)) is None:
+                raise ValueError(f"cannot play {music}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
+            self._music = chain([first], track)
         try:
-            device = _start_device(self._mixer)
+            self._device = _start_device(self._stream())
         except miniaudio.MiniaudioError:
             warn("No sound: there is no audio device")
-            return
-        # Also at exit: the audio thread must not call into an interpreter that is shutting down.
-        self._stop = weakref.finalize(self, device.close)
-
-    @property
-    def muted(self) -> bool:
-        """Whether cues are dropped and the music is held. Set it to change that."""
-        return self._mixer.muted
-
-    @muted.setter
-    def muted(self, muted: bool) -> None:
-        self._mixer.muted = muted
 
     def play(self, cue: Cue) -> None:
         """Start a cue, and return at once."""
-        self._mixer.add(cue)
+        if not self.muted:
+            self._cues.append(iter(synthesise(cue).ravel()))
 
     def close(self) -> None:
         """Stop all sound and let go of the device."""
-        if self._stop:
-            self._stop()
-
-
-class Mixer:
-    """Adds up the music and the latest cues. Each is an iterator of samples, left then right."""
-
-    def __init__(self) -> None:
-        self.muted = False
-        self._music: Iterator[float] = iter(())
-        self._cues: deque[Iterator[float]] = deque(maxlen=VOICES)
-
-    def start_music(self, path: FilePath) -> None:
-        """Loop a file under the cues."""
-        track = _looped(os.path.abspath(path))
-        if (first := next(track, None)) is None:
-            raise ValueError(f"cannot play {path}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
-        self._music = chain([first], track)
-
-    def add(self, cue: Cue) -> None:
-        """Have a cue start with the next frames."""
-        self._cues.append(synthesise(cue).flat)
+        if self._device:
+            self._device.close()
 
     def mix(self, frames: int) -> Samples:
-        """Return the next frames."""
+        """Return the next frames. Only the audio thread calls this."""
         total = np.zeros(2 * frames, np.float32)
         if self.muted:
             self._cues.clear()
@@ -105,7 +84,7 @@ class Mixer:
                 total[: len(samples)] += samples
         return total.clip(-1, 1).reshape(frames, 2)
 
-    def stream(self) -> Generator[bytes, int, None]:
+    def _stream(self) -> Generator[bytes, int, None]:
         """Answer each number of frames that is sent in with that much sound."""
         frames = yield b""
         while True:
@@ -142,7 +121,7 @@ def _looped(path: str) -> Iterator[float]:
                 yield from np.multiply(chunk, MUSIC_VOLUME)
 
 
-def _start_device(mixer: Mixer) -> Any:
+def _start_device(stream: Generator[bytes, int, None]) -> Any:
     import miniaudio
 
     # miniaudio's last resort is a device that pretends to play.
@@ -151,7 +130,6 @@ def _start_device(mixer: Mixer) -> Any:
         device = miniaudio.PlaybackDevice(
             miniaudio.SampleFormat.FLOAT32, 2, RATE, buffersize_msec=30, backends=real
         )
-    stream = mixer.stream()
     next(stream)
     device.start(stream)
     return device

@@ -1,14 +1,17 @@
+import gc
 import sys
 import threading
 import wave
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from mplgames import Game2048
 from mplgames.game2048.view import MERGE_CUE
 from mplgames.minesweeper.view import FLAG_CUE
 from mplgames.toolkit.cues import LOSS, MOVE, WIN
-from mplgames.toolkit.sound import MUSIC_VOLUME, RATE, Mixer, Sound, synthesise
+from mplgames.toolkit.sound import MUSIC_VOLUME, RATE, Sound, synthesise
 
 CUES = [MOVE, WIN, LOSS, FLAG_CUE, MERGE_CUE]
 
@@ -32,6 +35,13 @@ def use_backend(monkeypatch):
     return use
 
 
+@pytest.fixture
+def unplugged(use_backend):
+    """Make a Sound with no device, so that only the test asks it for frames."""
+    use_backend(miniaudio.Backend.WEBAUDIO)
+    return lambda music=None: Sound(lambda warning: None, music)
+
+
 def track(path, samples):
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
@@ -52,30 +62,29 @@ def test_a_cue_has_its_pitch():
     assert np.abs(np.fft.rfft(samples, RATE)).argmax() == pytest.approx(660, abs=2)
 
 
-def test_cues_overlap_and_end():
-    mixer = Mixer()
-    mixer.add(WIN)
-    mixer.add(MOVE)
+def test_cues_overlap_and_end(unplugged):
+    sound = unplugged()
+    sound.play(WIN)
+    sound.play(MOVE)
     expected = np.zeros((RATE, 2))
     for cue in (WIN, MOVE):
         expected[: len(synthesise(cue))] += synthesise(cue)
-    assert np.allclose(np.concatenate([mixer.mix(441) for _ in range(100)]), expected, atol=1e-6)
+    assert np.allclose(np.concatenate([sound.mix(441) for _ in range(100)]), expected, atol=1e-6)
 
 
-def test_a_burst_stays_in_range_and_mute_is_silent():
-    mixer = Mixer()
+def test_a_burst_stays_in_range_and_mute_is_silent(unplugged):
+    sound = unplugged()
     for _ in range(50):
-        mixer.add(LOSS)
-    assert 0 < np.abs(mixer.mix(5000)).max() <= 1
-    mixer.muted = True
-    assert not mixer.mix(5000).any()
+        sound.play(LOSS)
+    assert 0 < np.abs(sound.mix(5000)).max() <= 1
+    sound.muted = True
+    assert not sound.mix(5000).any()
 
 
-def test_music_loops_without_a_gap(tmp_path):
+def test_music_loops_without_a_gap(tmp_path, unplugged):
     ramp = np.arange(1500) * 10
-    mixer = Mixer()
-    mixer.start_music(track(tmp_path / "a.wav", ramp))
-    heard = np.concatenate([mixer.mix(900) for _ in range(5)])[:, 0]
+    sound = unplugged(track(tmp_path / "a.wav", ramp))
+    heard = np.concatenate([sound.mix(900) for _ in range(5)])[:, 0]
     assert np.allclose(heard, np.tile(ramp, 3) / 32768 * MUSIC_VOLUME, atol=1e-4)
 
 
@@ -87,16 +96,16 @@ def test_bad_music(tmp_path):
 
 
 def test_a_device_pulls_the_cue_on_its_own_thread(use_backend, monkeypatch):
-    devices, mix = use_backend(miniaudio.Backend.NULL), Mixer.mix
+    devices, mix = use_backend(miniaudio.Backend.NULL), Sound.mix
     heard, threads = threading.Event(), set()
 
-    def listen(mixer, frames):
+    def listen(sound, frames):
         threads.add(threading.get_ident())
-        if (samples := mix(mixer, frames)).any():
+        if (samples := mix(sound, frames)).any():
             heard.set()
         return samples
 
-    monkeypatch.setattr(Mixer, "mix", listen)
+    monkeypatch.setattr(Sound, "mix", listen)
     sound = Sound(pytest.fail)
     sound.play(WIN)
     assert heard.wait(10)
@@ -118,3 +127,12 @@ def test_one_message_and_silence(use_backend, monkeypatch, capfd, lacking):
     sound.close()
     assert [lacking in text for text in warnings] == [True]
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_game_that_is_dropped_lets_go_of_the_device(use_backend):
+    devices = use_backend(miniaudio.Backend.NULL)
+    Game2048(sound=True)
+    assert devices[0].running
+    plt.close("all")
+    gc.collect()
+    assert not devices[0].running

@@ -57,7 +57,7 @@ class Scene(NamedTuple):
             first, last = (geometry.box(top + rows[end], left + cols[end]) for end in (0, -1))
             shift = geometry.size // 2 if geometry.hexagonal else 0
             boxes.append((first | last).grown(shift) & geometry.view)
-        return [box for box in (box & screen for box in _merged(boxes)) if not box.empty]
+        return _merged(boxes)
 
 
 def rings(

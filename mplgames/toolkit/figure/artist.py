@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import lru_cache
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -170,7 +169,8 @@ class BoardArtist(Artist):
             borrowed.give_back(was_cleared)
 
     def _measure(self) -> Placement:
-        return _placement(*self.ax.bbox.get_points().ravel().tolist(), self.fig.dpi)
+        left, bottom, right, top = map(round, self.ax.bbox.get_points().ravel().tolist())
+        return Placement(left, top, Box(0, 0, right - left, top - bottom), self.fig.dpi / 100)
 
     def _compose(self, live: bool) -> Scene:
         placement = self._measure()
@@ -266,9 +266,3 @@ class BoardArtist(Artist):
         finally:
             fig.stale = stale
             fig.stale_callback = callback
-
-
-@lru_cache(maxsize=16)
-def _placement(x0: float, y0: float, x1: float, y1: float, dpi: float) -> Placement:
-    left, top = round(x0), round(y1)
-    return Placement(left, top, Box(0, 0, round(x1) - left, top - round(y0)), dpi / 100)

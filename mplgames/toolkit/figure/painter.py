@@ -53,7 +53,10 @@ def _paint_restyled(pen: Pen, scene: Scene, cells: Cells, box: Box, patches: Pat
     for cell in restyled:
         pen.repeat(scene.tiling.blank(scene.tray), [geometry.corner(*cell)])
     for row, col in restyled:
-        if patches.draw((row, col), pen.renderer, pen.placement.bbox(pen.clip)):
+        patch = patches.made[row, col]
+        patch.clipbox = pen.placement.bbox(pen.clip)  # its setter would ask for another redraw
+        patch.draw(pen.renderer)
+        if patch.get_visible():
             look, _, _ = next(cells.within(np.s_[row : row + 1, col : col + 1]).by_look())
             pen.repeat(scene.tiling.glyph(look.glyph), [geometry.corner(row, col)])
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backend_bases import MouseEvent, RendererBase
+from matplotlib.backend_bases import MouseEvent
 from matplotlib.colors import to_rgb
 from matplotlib.patches import RegularPolygon
-from matplotlib.transforms import Bbox
 
 from ...core.grid import Cell, centre
 from ..draw.cells import Cells
@@ -105,14 +104,6 @@ class PatchGrid:
             return 0
         radius = max(patch.radius for patch in patches) * size
         return ceil(radius + max(patch.get_linewidth() for patch in patches) * fig.dpi / 72)
-
-    def draw(self, cell: Cell, renderer: RendererBase, clip: Bbox) -> bool:
-        """Let a patch draw itself within `clip`, and return whether it is visible."""
-        self._is_our_change = True
-        self.made[cell].set_clip_box(clip)
-        self._is_our_change = False
-        self.made[cell].draw(renderer)
-        return self.made[cell].get_visible()
 
     def reset(self) -> None:
         """Undo all restyling. The patches stay the same objects."""
