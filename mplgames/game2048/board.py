@@ -4,6 +4,7 @@ Read as far as `Board.status` to understand the game. The rest serves figures, a
 and makes slides fast.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Self
@@ -95,7 +96,7 @@ class Board(rules.Rules):
         size = (height if rows is None else rows, width if cols is None else cols)
         super().__init__(seed, size=size, target=target, four_odds=four_odds)
         self.target: int = self.settings["target"]
-        self._fours_below = self.settings["four_odds"] * 2**32
+        self._fours_below = math.ceil(self.settings["four_odds"] * 2**32)
         height, width = self.settings["size"]
         self.score = self._spawned = 0
         self._rows: Rows = ((0,) * width,) * height
@@ -133,8 +134,10 @@ class Board(rules.Rules):
         value = 4 if which < self._fours_below else 2
         cells = sum(rows, ())
         index = cells.index(0)
-        for _ in range((where * cells.count(0)) >> 32):  # pass over some of the empty cells
+        skip = (where * cells.count(0)) >> 32  # how many empty cells to pass over
+        while skip:
             index = cells.index(0, index + 1)
+            skip -= 1
         width = len(rows[0])
         return index // width, index % width, value
 
