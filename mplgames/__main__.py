@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from .games import GAMES
-from .lab.cli import add_commands
 from .toolkit import cli
 
 
@@ -20,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         if words[:1] in ([game.name], [game.package]):
             game.module("__main__").main(words[1:])
             return
+    from .lab.cli import add_commands  # which a game need not wait for
 
     games = "\n".join(f"  python -m mplgames.{game.package:<13} {game.about}" for game in GAMES)
     parser = cli.Parser(

@@ -3,20 +3,35 @@
 import argparse
 import os
 import sys
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
 
 from ..core import agents as general_agents
 from ..core.options import add_settings, given_settings, option_name
+from ..core.records import summaries
 from ..core.settings import Setting
 from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
+from .evaluation import evaluate
+from .grading.run import grade
+from .results import scoreboard
+from .results.comparison import Comparison
+from .results.output import write_csv
+from .results.results import GameResult, Results
+from .running.chance import GlobalChance
+from .running.contestant import check_agent
+from .running.errors import BadAgentError, describe
+from .running.parcel import importing_from
+from .running.scripts import AgentFile
 
-if TYPE_CHECKING:
-    from .named import Named
-    from .results.comparison import Comparison
-    from .results.results import Results
+#: The options that go to `evaluate` or `grade` as they are, if they are given.
+_KEYWORDS = ("games", "seed", "max_moves", "openings", "move_timeout")
+_LIMITS = ("game_timeout", "import_timeout", "memory_limit", "output_limit")
+#: The settings of each built-in game.
+_TABLES = {game: game.module("board").Board.setting_table for game in GAMES}
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -26,21 +41,15 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     cli.add_backend_options(scores)
     scores.set_defaults(run=_scores)
 
-    evaluate = commands.add_parser("evaluate", help="measure agents over many games")
-    add = evaluate.add_argument
-    add(
-        "agents",
-        nargs="+",
-        metavar="AGENT",
-        help="file.py:name, module:name or a built-in agent such as best; several are compared",
-    )
+    about = "measure agents over many games"
+    add = _add_command(commands, "evaluate", about, _evaluate).add_argument
+    kinds = "file.py:name, module:name or a built-in agent such as best"
+    add("agents", nargs="+", metavar="AGENT", help=f"{kinds}; several are compared")
     add("--move-timeout", type=float, metavar="SECONDS", help="forfeit a game on a slower move")
     add("--csv", metavar="FILE", help="write a row for each agent and game")
-    _add_game_options(evaluate)
-    evaluate.set_defaults(run=_evaluate)
 
-    grade = commands.add_parser("grade", help="mark a class's agents, or check your own")
-    add = grade.add_argument
+    parser = _add_command(commands, "grade", "mark a class's agents, or check your own", _grade)
+    add = parser.add_argument
     add("folder", metavar="PATH", help="a class's zip or folder, or one script or notebook")
     add("--agent", default="play", metavar="NAME", help="or file.py:NAME (default: play)")
     add("--adapter", metavar="FILE.py:NAME", help="turns what students wrote into an agent")
@@ -48,38 +57,37 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     add("--shared", action="append", default=[], metavar="PATH", help="for all to import or open")
     add("--csv", metavar="FILE", help="write a row for each student")
     add("--feedback", metavar="FOLDER", help="write a page for each student")
-    _add_game_options(grade)
-    add = grade.add_argument_group("limits").add_argument
+    add = parser.add_argument_group("limits").add_argument
     add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
     add("--game-timeout", type=float, metavar="SECONDS", help="for one game (default: 120)")
     add("--import-timeout", type=float, metavar="SECONDS", help="for import (default: 30)")
     add("--memory-limit", type=float, metavar="MB", help="for all its processes (default: 1000)")
     add("--output-limit", type=float, metavar="MB", help="printed in one game (default: 10)")
-    grade.set_defaults(run=_grade)
 
 
-def _add_game_options(parser: argparse.ArgumentParser) -> None:
+def _add_command(commands: Any, name: str, about: str, run: Any) -> Any:
+    """Return the parser of a command that plays games, with the options that say which."""
+    parser = commands.add_parser(name, help=about)
+    parser.set_defaults(run=run)
     add = parser.add_argument
     add("--plot", metavar="FILE", help="write a picture of the results")
     add("--games", type=int, help="how many to play (default: 100)")
-    add("--seed", type=int, default=0, help="decides the games (default: 0)")
+    add("--seed", type=int, help="decides the games (default: 0)")
     add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
-    add("--max-moves", type=int, default=100_000, metavar="N", help="stop a longer game")
+    add("--max-moves", type=int, metavar="N", help="stop a longer game")
     names = ", ".join(game.name for game in GAMES)
     add("--game", help=f"{names}, or FILE.py:NAME of your own rules (default: the first that fits)")
     add("--opponent", metavar="AGENT", help="the other player, in a game for two")
     add("--openings", type=int, metavar="N", help="random first moves of such a game (default: 2)")
     taken: set[str] = set()
-    for game in GAMES:
-        own = [setting for setting in _table(game) if setting.name not in taken]
+    for game, table in _TABLES.items():
+        own = [setting for setting in table if setting.name not in taken]
         add_settings(parser.add_argument_group(f"settings of {game.name}"), own)
         taken |= {setting.name for setting in own}
+    return parser
 
 
 def _scores(args: argparse.Namespace) -> None:
-    from ..core.records import summaries
-    from .results import scoreboard
-
     records = summaries()
     print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
     if records and (args.plot or args.snapshot):
@@ -89,12 +97,6 @@ def _scores(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
-    from .evaluation import evaluate
-    from .results.comparison import Comparison
-    from .results.results import GameResult
-    from .results.spreadsheet import write_csv
-    from .running.contestant import check_agent
-
     played = {}
     with ExitStack() as stack:
         options, agents = _options(args, stack, args.agents)
@@ -112,11 +114,8 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _grade(args: argparse.Namespace) -> None:
-    from .grading.run import grade
-
     with ExitStack() as stack:
-        options = _options(args, stack, [])[0]
-        options |= cli.given(args, "game_timeout", "import_timeout", "memory_limit", "output_limit")
+        options = _options(args, stack, [])[0] | cli.given(args, *_LIMITS)
         if args.feedback:
             Path(args.feedback).mkdir(parents=True, exist_ok=True)
         marks = grade(args.folder, agent=args.agent, shared=args.shared, **options)
@@ -127,33 +126,62 @@ def _grade(args: argparse.Namespace) -> None:
     _show(marks, args.plot, marks.interrupted)
 
 
+class _Named:
+    """What `text` names, as `value`. A bare name is looked for in the module `built_in`.
+
+    Two files may each have a ``helpers.py``, so the modules that this one imports are loaded only
+    inside `in_use`. Chance that is drawn on import is seeded.
+    """
+
+    def __init__(self, text: str, built_in: ModuleType) -> None:
+        source, _, name = text.rpartition(":")
+        path = Path(source).expanduser().absolute()
+        is_file = path.suffix.lower() in (".py", ".ipynb")
+        self._folders = [str(path.parent if is_file else Path.cwd()), str(Path.cwd())]
+        self._modules: dict[str, ModuleType] = {}
+        notes: list[str] = []
+        try:
+            with self.in_use(), GlobalChance() as chance:
+                chance.begin(0, self)
+                if is_file:
+                    self.value: Any = AgentFile(path, name, path.parent, path.parent).load(notes)
+                elif hasattr(module := import_module(source) if source else built_in, name):
+                    self.value = getattr(module, name)
+                else:
+                    problem = f"{module.__name__} has no function {name!r}"
+                    raise BadAgentError(f"{problem}: give module:function or file.py:function")
+        except BadAgentError:
+            raise
+        except (Exception, SystemExit) as error:  # whatever the file raises
+            raise ValueError(f"cannot import {source}: {describe(error)}") from None
+        for note in notes:
+            print(f"Note: {note}", file=sys.stderr)
+
+    def in_use(self) -> AbstractContextManager[None]:
+        """Return a context in which its modules, and its neighbours, can be imported."""
+        return importing_from(self._folders, self._modules)
+
+
 def _options(
     args: argparse.Namespace, stack: ExitStack, agents: list[str]
-) -> tuple[dict[str, Any], dict[str, "Named"]]:
+) -> tuple[dict[str, Any], dict[str, _Named]]:
     """Return the arguments that both commands share, and the agents. `stack` keeps them usable."""
-    from .named import Named
-
     _check_outputs(args)
     if args.game and ":" in args.game:
-        own = Named(args.game, general_agents)
+        own = _Named(args.game, general_agents)
         stack.enter_context(own.in_use())  # at once, as the other files may import it
         rules, built_in = own.value, general_agents
     else:
         game = _choose_game(args, agents)
         rules, built_in = game.module("board").Board, game.module("agents")
-    options = cli.given(args, "games", "seed", "max_moves", "openings", "move_timeout")
+    options = cli.given(args, *_KEYWORDS)
     options |= {"board": _board(rules, args), "n_jobs": args.jobs, "progress": sys.stderr.isatty()}
-    players = {text: Named(text, built_in) for text in agents}
+    players = {text: _Named(text, built_in) for text in agents}
     texts = {option: getattr(args, option, None) for option in ("opponent", "adapter", "mark")}
-    for option, named in [(key, Named(text, built_in)) for key, text in texts.items() if text]:
+    for option, named in [(key, _Named(text, built_in)) for key, text in texts.items() if text]:
         stack.enter_context(named.in_use())
         options[option] = named.value
     return options, players
-
-
-def _table(game: BuiltInGame) -> tuple[Setting, ...]:
-    table: tuple[Setting, ...] = game.module("board").Board.setting_table
-    return table
 
 
 def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> list[str]:
@@ -161,8 +189,8 @@ def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> l
     own = {setting.name for setting in table}
     return [
         f"{option_name(setting)} is a setting of {other.name}, not of this game"
-        for other in GAMES
-        for setting in _table(other)
+        for other, settings in _TABLES.items()
+        for setting in settings
         if setting.name not in own and getattr(args, setting.name) is not None
     ]
 
@@ -171,7 +199,7 @@ def _choose_game(args: argparse.Namespace, agents: list[str]) -> BuiltInGame:
     """Return the game that was named, or else the first that best fits the rest."""
 
     def misfit(game: BuiltInGame) -> tuple[int, bool]:
-        return len(_foreign_settings(_table(game), args)), all(game.name not in a for a in agents)
+        return len(_foreign_settings(_TABLES[game], args)), all(game.name not in a for a in agents)
 
     if games := [game for game in GAMES if not args.game or game.name == args.game.lower()]:
         return min(games, key=misfit)
@@ -199,7 +227,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
 
 
-def _show(shown: "Comparison | Results", plot: str | None, interrupted: bool) -> None:
+def _show(shown: Comparison | Results, plot: str | None, interrupted: bool) -> None:
     print(shown)
     if plot and len(shown):
         import matplotlib.pyplot as plt

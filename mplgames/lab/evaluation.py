@@ -212,8 +212,8 @@ def _play_on_workers(
             chunks.append(chunk)
             advance(len(chunk))
     except TerminatedWorkerError:  # go on as `grade` does, where a crash costs only its own game
-        from .running.host import Limits
-        from .running.referee import Job, play_jobs
+        from .running.host import Job, Limits
+        from .running.referee import play_jobs
 
         agent, limits = Parcel(match.agent), Limits(match.move_timeout)
         done = {chunk["number"][0] for chunk in chunks}

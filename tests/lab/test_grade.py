@@ -212,6 +212,15 @@ def test_names_stay_text_in_a_spreadsheet(marks, simple, tmp_path):
     assert float(rows["ann"]["mark"]) == round(100 * simple.win_rate, 2)
 
 
+def test_a_submission_that_never_ran_has_no_figures_in_the_spreadsheet(marks, tmp_path):
+    marks.to_csv(tmp_path / "marks.csv")
+    with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
+        rows = {row["submission"]: row for row in csv.DictReader(file)}
+    filled = [column for column, cell in rows["syntax"].items() if cell]
+    assert filled == ["submission", "file", "first_reason"]
+    assert (rows["ann"]["games"], rows["ann"]["forfeits"]) == (str(GAMES), "0")
+
+
 def test_feedback_has_the_traceback_and_the_position(marks, folder, tmp_path):
     marks.write_feedback(tmp_path / "feedback")
     pages = {page.stem: page.read_text("utf-8") for page in (tmp_path / "feedback").iterdir()}
@@ -269,6 +278,16 @@ def test_the_rest_go_on_when_a_submission_stops_its_process_group(tmp_path):
     hand_in(tmp_path, {"a.py": "import os; os.killpg(0, 9)", "b.py": GREEDY})
     marks = grade(tmp_path, TILES, 2, n_jobs=1, progress=False)
     assert [len(results.forfeits) for results in marks.values()] == [2, 0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_the_rest_go_on_when_a_submission_stops_the_process_that_started_it(tmp_path, n_jobs):
+    stops = "import os, time\ndef play(tiles): os.kill(os.getppid(), 9); time.sleep(5)"
+    hand_in(tmp_path, {"a.py": stops, "b.py": GREEDY, "c.py": GREEDY})
+    marks = grade(tmp_path, TILES, 2, n_jobs=n_jobs, progress=False)
+    assert [len(results.forfeits) for results in marks.values()] == [2, 0, 0]
+    assert (marks.rows["a"]["mark"], marks["a"].reasons[0][:7]) == (None, "crashed")
 
 
 def test_hosts_need_neither_fork_nor_alarms(tmp_path, monkeypatch):

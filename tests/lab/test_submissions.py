@@ -63,6 +63,7 @@ GREEDY_IN_THE_END = {
         "%%time\nW[0] = 1",
         DEMO + "display(results)",
     ),
+    "fetches.ipynb": notebook(TRAINED, "if not W:\n    !wget weights\n    W[0] = 1"),
     "runs/work.ipynb": notebook("%run logic.py", "def play(tiles): return greedy(tiles)"),
     "runs/logic.py": GREEDY,
     "writes.ipynb": notebook(
@@ -125,7 +126,19 @@ def test_what_cannot_be_loaded_has_no_mark(marks, file_name):
 def test_statements_that_failed_are_named(marks):
     assert "No module named 'google" in marks.rows["cells"]["notes"]
     assert "in cell 4 of cells.ipynb" in marks.rows["cells"]["notes"]
-    assert marks.rows["demo"]["notes"] == ""
+    assert marks.rows["relative"]["notes"] == ""
+
+
+def test_every_demo_that_was_skipped_is_named(marks, tmp_path):
+    assert marks.rows["demo"]["notes"] == "skipped demos in lines 4, 5, 6 of demo.py"
+    assert marks.rows["demo_in_helper"]["notes"] == "skipped demos in line 4 of bot.py"
+    assert marks.rows["cells"]["notes"].endswith("skipped demos in cells 2, 5, 8 of cells.ipynb")
+    assert marks.rows["exported"]["notes"] == "skipped demos in lines 2, 7, 9 of exported.py"
+    assert marks.rows["fetches"]["notes"] == "skipped demos in cell 3 of fetches.ipynb"
+    writes = "open('tuned', 'w').write(str(evaluate(greedy, small, 1)))\n"
+    reads = "import os\ndef play(tiles): return greedy(tiles) if os.path.exists('tuned') else 0"
+    hand_in(tmp_path, {"ann.py": GREEDY + TUNE + writes + reads})
+    assert "ann: skipped demos in line 4 of ann.py" in str(grade(tmp_path, TILES, 1))
 
 
 def test_lesson_5_with_a_play_added_as_a_notebook_and_as_a_script(tmp_path):
@@ -137,10 +150,8 @@ def test_lesson_5_with_a_play_added_as_a_notebook_and_as_a_script(tmp_path):
     marks = grade(tmp_path, minesweeper.Board(), 10, progress=False)
     expected = evaluate(minesweeper.agents.safest, minesweeper.Board(), 10)
     for name, results in marks.items():
-        assert (results.scores.tolist(), marks.rows[name]["notes"]) == (
-            expected.scores.tolist(),
-            "",
-        )
+        assert results.scores.tolist() == expected.scores.tolist()
+        assert re.fullmatch(r"skipped demos in \w+ [\d, ]+ of \S+", marks.rows[name]["notes"])
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

@@ -16,7 +16,7 @@ from ..running.parcel import Parcel, own_modules
 from ..running.schedule import Schedule
 from .choice import is_code
 from .intake import read_download
-from .marks import Marker, Marks, default_mark
+from .marks import Marker, Marks
 
 
 def grade(
@@ -71,8 +71,8 @@ def grade(
     output_limit : float or None
         The megabytes that it may print in one game.
     """
-    from ..running.host import Limits  # not at the top, as JupyterLite has no processes
-    from ..running.referee import Job, play_jobs
+    from ..running.host import Job, Limits  # here, as JupyterLite has no processes
+    from ..running.referee import play_jobs
 
     schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
     file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
@@ -98,7 +98,7 @@ def grade(
     with progress_bar(total, show=progress, unit="game", delay=0.5, leave=False) as bar:
         # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
         outcomes = play_jobs(jobs, schedule, opponent, Limits(), workers, bar.update)
-    return Marks(download, outcomes, schedule, mark or default_mark)
+    return Marks(download, outcomes, schedule, mark)
 
 
 def _checked_limit(name: str, value: Any) -> float | None:

@@ -8,7 +8,8 @@ import numpy as np
 from ...core.tables import Table
 from ...core.validation import one_of
 from .intervals import mean, mean_interval
-from .results import Results, figure
+from .output import Tabular, format_mean, titled_axes
+from .results import Results
 
 if TYPE_CHECKING:
     import pandas
@@ -23,7 +24,7 @@ class Difference(NamedTuple):
     high: float
 
 
-class Comparison(Mapping[str, Results]):
+class Comparison(Tabular, Mapping[str, Results]):
     """What `compare` returns: each agent's `Results` by name. It prints a row for each."""
 
     def __init__(self, results: dict[str, Results]) -> None:
@@ -38,17 +39,10 @@ class Comparison(Mapping[str, Results]):
     def __len__(self) -> int:
         return len(self._results)
 
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
-
     @property
     def measure(self) -> str:
         """What agents are ranked by: "scores" in a game for one with points, or else "won"."""
-        board = next(iter(self.values())).board
-        return "won" if board.score is None or board.to_move is not None else "scores"
+        return "scores" if next(iter(self.values()))._schedule.is_for_points else "won"
 
     def difference(self, name: str, other: str, measure: str | None = None) -> Difference:
         """Return how far one agent leads another in "won" or "scores". By default, in `measure`.
@@ -74,16 +68,24 @@ class Comparison(Mapping[str, Results]):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each agent's `measure` with its confidence interval, and return the Axes."""
-        from . import plots
+        from matplotlib import rcParams
+        from matplotlib.ticker import PercentFormatter
 
         if not (played := self._played()):
             raise ValueError("no game finished, so there is nothing to plot")
         title = f"{played[0].label}: {len(played[0]):,} games, with 95% intervals"
-        if self.measure == "won":
-            rates = {each.name: (each.win_rate, each.win_rate_interval) for each in played}
-            return plots.bars(ax, rates, "win rate", title, percent=True)
-        scores = {each.name: (each.mean_score, each.score_interval) for each in played}
-        return plots.bars(ax, scores, f"mean {played[0].score_name}", title)
+        ax, by_wins = titled_axes(ax, title, 1.5 + 0.25 * len(played)), self.measure == "won"
+        for place, each in enumerate(played):
+            interval = each.win_rate_interval if by_wins else each.score_interval
+            ax.barh(place, each.win_rate if by_wins else each.mean_score, 0.6, color="#56b4e9")
+            ax.plot(interval, [place, place], color=rcParams["text.color"], marker="|")
+        names = [each.name for each in played]
+        ax.set_yticks(range(len(names)), names, parse_math=False, usetex=False)
+        ax.set_ylim(len(names) - 0.4, -0.6)
+        ax.set_xlabel("win rate" if by_wins else f"mean {played[0].score_name}")
+        if by_wins:
+            ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
+        return ax
 
     def _played(self) -> list[Results]:
         return [results for results in self.values() if len(results)]
@@ -114,6 +116,6 @@ class Comparison(Mapping[str, Results]):
         difference = self.difference(leader, second)
         if difference.mean == 0:
             return f"{leader} and {second} are level"
-        lead, low, high = (f"{x:.1%}" if self.measure == "won" else figure(x) for x in difference)
+        lead, low, high = map("{:.1%}".format if self.measure == "won" else format_mean, difference)
         doubt = "" if difference.low > 0 else ", which may be luck"
         return f"{leader} leads {second} by {lead} (95% interval {low} to {high}){doubt}"

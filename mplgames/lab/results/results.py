@@ -1,6 +1,5 @@
 """How an agent did, game by game and overall."""
 
-import operator
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -12,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.history import History, Step
-from ...core.rules import ENDINGS, read_only
+from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table
 from ..running.chance import GlobalChance
-from ..running.runner import Chunk, ending_of, moves_in, pack
+from ..running.runner import Chunk, PlayedGame, ending_of, moves_in, pack
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
+from .output import Tabular, format_mean, titled_axes
 
 if TYPE_CHECKING:
     import pandas
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 TILES_SHOWN, REASONS_SHOWN = 6, 3
 #: How many games, each with how many other seeds, show whether chance has a hand.
 _GAMES_TRIED, _SEEDS_TRIED = 20, 10
+#: Told apart with any colour vision.
+_COLOURS = {"won": "#0072b2", "drawn": "#009e73", "lost": "#e69f00", "forfeited": "#777777"}
+_BINS = 40
 
 
 class GameResult(NamedTuple):
@@ -62,17 +65,7 @@ class Forfeit:
         return self._results.history(self.game).board.observation()
 
 
-class _Column:
-    """An attribute of `Results` that is one field of its rows."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __get__(self, results: "Results", owner: type) -> NDArray[Any]:
-        return self if results is None else results._rows[self._name]
-
-
-class Results:
+class Results(Tabular):
     """What `evaluate` returns. It prints as a table, and ``results[i]`` is a `GameResult`.
 
     Attributes
@@ -83,6 +76,12 @@ class Results:
         A board with the settings that were played.
     label : str
         Those settings in a few words.
+    wins, draws, losses : int
+        How many games ended each way. A forfeit is a loss, unless the game was won by then.
+    win_rate, mean_score : float
+        The share of games won, from 0 to 1, and the mean of `scores`.
+    score_name : str
+        What `scores` counts.
     numbers, seeds, won, drawn, scores, top_tiles, moves, seconds : numpy.ndarray
         For each game: its number, its board's seed, whether it was won or drawn, its score,
         its largest tile, the agent's answers, and the time that they took.
@@ -96,53 +95,30 @@ class Results:
         self.name, self.board, self.label = name, schedule.template, schedule.label
         self._schedule = schedule
         rows = np.concatenate([pack([]), *chunks])
-        rows = rows[np.argsort(rows["number"])]
-        if (rows["score"] == rows["score"].round()).all() and (abs(rows["score"]) < 2**63).all():
-            kinds = [each if each[0] != "score" else ("score", int) for each in rows.dtype.descr]
-            rows = rows.astype(kinds)
-        self._rows = read_only(rows)
-        self.reasons: list[str] = rows["forfeit"].tolist()
-        self.opponent_reasons: list[str] = rows["opponent_forfeit"].tolist()
+        order = np.argsort(rows["number"])
+        columns = self._columns = {key: read_only(rows[key][order]) for key in PlayedGame._fields}
+        if all(score.is_integer() and abs(score) < 2**63 for score in rows["score"].tolist()):
+            columns["score"] = read_only(columns["score"].astype(np.int64))
+        self.numbers, self.seeds = columns["number"], columns["seed"]
+        self.won, self.drawn = columns["won"], columns["drawn"]
+        self.scores, self.top_tiles = columns["score"], columns["top_tile"]
+        self.moves, self.seconds = columns["moves"], columns["seconds"]
+        self.reasons: list[str] = columns["forfeit"].tolist()
+        self.opponent_reasons: list[str] = columns["opponent_forfeit"].tolist()
+        self.wins, self.draws = int(self.won.sum()), int(self.drawn.sum())
+        self.losses = len(self) - self.wins - self.draws
+        self.win_rate, self.mean_score = mean(self.won), mean(self.scores)
+        self.score_name = self.board.score_name
         self.interrupted = len(self) < schedule.games
 
-    numbers = _Column("number")
-    seeds = _Column("seed")
-    won = _Column("won")
-    drawn = _Column("drawn")
-    scores = _Column("score")
-    top_tiles = _Column("top_tile")
-    moves = _Column("moves")
-    seconds = _Column("seconds")
-
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.numbers)
 
     def __getitem__(self, game: int) -> GameResult:
-        return GameResult(*self._rows[list(GameResult._fields)][operator.index(game)].item())
+        return GameResult(*(self._columns[name].item(game) for name in GameResult._fields))
 
     def __iter__(self) -> Iterator[GameResult]:
         return (self[game] for game in range(len(self)))
-
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
-
-    @property
-    def wins(self) -> int:
-        """How many games were won."""
-        return int(self.won.sum())
-
-    @property
-    def draws(self) -> int:
-        """How many games were drawn."""
-        return int(self.drawn.sum())
-
-    @property
-    def losses(self) -> int:
-        """How many games were lost, or forfeited before they were won."""
-        return len(self) - self.wins - self.draws
 
     @cached_property
     def originals(self) -> NDArray[np.intp]:
@@ -150,13 +126,11 @@ class Results:
 
         Where chance has a hand, games with different seeds are separate trials, however alike.
         """
-        rows = self._rows
-        first = np.unique(rows["course"], return_index=True)[1]
-        fields = ["course", "ending"]
+        first = np.unique(self._columns["course"], return_index=True)[1]
+        keys = [self._columns["course"], self._columns["ending"]]
         if len(first) < len(self) and any(map(self._depends_on_chance, first[:_GAMES_TRIED])):
-            fields.append("seed")
-        keys = np.stack([rows[name] for name in fields], axis=1)
-        _, first, kind = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+            keys.append(self.seeds)
+        _, first, kind = np.unique(keys, axis=1, return_index=True, return_inverse=True)
         return first[kind.ravel()]
 
     def _depends_on_chance(self, game: int) -> bool:
@@ -167,12 +141,15 @@ class Results:
                 again = GameInPlay(other, int(self.numbers[game]), chance)
                 again.board = again.board.copy(seed=other.game_seed(0))
                 try:
-                    same = all(map(again.play, moves_in(self._rows[game])))
+                    same = all(map(again.play, self._moves_of(game)))
                 except (ValueError, TypeError, LookupError):  # a move that is illegal there
                     same = False
-                if not same or ending_of(again.board) != self._rows["ending"][game]:
+                if not same or ending_of(again.board) != self._columns["ending"][game]:
                     return True
         return False
+
+    def _moves_of(self, game: int) -> list[Move]:
+        return moves_in(self._columns["log"][game], self._columns["line"][game])
 
     @property
     def distinct_games(self) -> int:
@@ -180,26 +157,10 @@ class Results:
         return len(np.unique(self.originals))
 
     @property
-    def win_rate(self) -> float:
-        """The share of games won, from 0 to 1."""
-        return mean(self.won)
-
-    @property
     def win_rate_interval(self) -> Interval:
         """The 95% confidence interval of `win_rate`."""
-        return rate_interval(
-            self.wins * self.distinct_games / max(len(self), 1), self.distinct_games
-        )
-
-    @property
-    def score_name(self) -> str:
-        """What `scores` counts."""
-        return self.board.score_name
-
-    @property
-    def mean_score(self) -> float:
-        """The mean of `scores`."""
-        return mean(self.scores)
+        distinct = self.distinct_games
+        return rate_interval(self.wins * distinct / max(len(self), 1), distinct)
 
     @property
     def score_interval(self) -> Interval:
@@ -229,37 +190,42 @@ class Results:
         """Return a row for each game, with the fields of `GameResult` as columns. Needs pandas."""
         import pandas
 
-        return pandas.DataFrame(self._rows)[list(GameResult._fields)].rename_axis("game")
+        return pandas.DataFrame(self._columns)[list(GameResult._fields)].rename_axis("game")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a histogram of the scores, coloured by how games ended, and return its Axes."""
-        from . import plots
+        from matplotlib import colormaps
 
         if not len(self):
             raise ValueError("no game finished, so there is nothing to plot")
         outcome = f"won {self.win_rate:.1%}"
-        if self.board.score is not None and self.board.to_move is None:
-            outcome = f"mean {figure(self.mean_score)}"
-        title = f"{self.name} on {self.label}: {outcome} in {len(self):,} games"
-        if self.tile_rates:
-            tiles = {str(tile): self.scores[self.top_tiles == tile] for tile in self.tile_rates}
-            return plots.histogram(ax, tiles, self.score_name, title, "largest tile")
-        forfeited = np.array(list(map(bool, self.reasons)))
-        endings = np.select(
-            [self.won, self.drawn, forfeited], ["won", "drawn", "forfeited"], "lost"
-        )
+        if self._schedule.is_for_points:
+            outcome = f"mean {format_mean(self.mean_score)}"
+        ax = titled_axes(ax, f"{self.name} on {self.label}: {outcome} in {len(self):,} games", 3.6)
+        if tiles := list(self.tile_rates):
+            kinds, shades = self.top_tiles, colormaps["viridis"](np.linspace(0, 0.9, len(tiles)))
+            colours: dict[Any, Any] = dict(zip(tiles, shades, strict=True))
+        else:
+            endings = [self.won, self.drawn, self._columns["forfeit"] != ""]
+            kinds = np.select(endings, ["won", "drawn", "forfeited"], "lost")
+            colours = {kind: colour for kind, colour in _COLOURS.items() if kind in kinds}
         values, name = (self.scores, self.score_name) if self._has_scores else (self.moves, "moves")
-        groups = {
-            ending: values[endings == ending] for ending in plots.ENDINGS if ending in endings
-        }
-        return plots.histogram(ax, groups, name, title)
+        edges = np.histogram_bin_edges(values, _BINS).tolist()
+        if values.dtype.kind == "i":  # bins a whole number wide, counted down from the top score
+            width = np.ptp(values) // _BINS + 1
+            edges = np.arange(values.max() + 0.5, values.min() - width, -width)[::-1].tolist()
+        groups, labels = [values[kinds == kind] for kind in colours], list(map(str, colours))
+        ax.hist(groups, edges, stacked=True, color=list(colours.values()), label=labels)
+        ax.legend(title="largest tile" if tiles else None)
+        ax.set(xlabel=name, ylabel="games")
+        ax.locator_params(axis="y", integer=True)
+        return ax
 
     def history(self, game: int) -> History[Any]:
         """Return one game as it was played, with no figure. Its `board` is the final one."""
         if not isinstance(game, int | np.integer) or not -len(self) <= game < len(self):
             raise ValueError(f"there is no game {game!r:.40}: choose from 0 to {len(self) - 1}")
-        game %= len(self)
-        moves = moves_in(self._rows[game])
+        moves = self._moves_of(game)
 
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))
@@ -292,9 +258,9 @@ class Results:
             counts = {"wins": self.wins, "draws": self.draws, "losses": self.losses}
             cells |= {heading: f"{count:,}" for heading, count in counts.items()}
         if self._has_scores:
-            score = figure(self.mean_score)
+            score = format_mean(self.mean_score)
             if isfinite(reach := self.score_interval.high - self.mean_score):
-                score += f" +/- {figure(reach, self.mean_score)}"
+                score += f" +/- {format_mean(reach, self.mean_score)}"
             cells[f"mean {self.score_name}"] = score
             cells[f"most {self.score_name}"] = format_score(max(self.scores.tolist(), default=0))
         for tile in list(self.tile_rates)[-TILES_SHOWN:]:
@@ -320,11 +286,6 @@ class Results:
 
     def _table(self) -> Table:
         return Table([(self.label, self.name), *self.summary().items()], self.notes())
-
-
-def figure(value: float, beside: float | None = None) -> str:
-    """Return a mean with one decimal, or with three if it, or the mean `beside` it, is small."""
-    return f"{value:,.{1 if abs(value if beside is None else beside) >= 10 else 3}f}"
 
 
 def _forfeit_notes(name: str, reasons: list[str]) -> list[str]:

@@ -53,15 +53,19 @@ class Clock(ctypes.Structure):
     )
 
 
-class Order(NamedTuple):
-    """All that a host is told. `libraries` are the folders from which a submission may import."""
+class Job(NamedTuple):
+    """An agent, the numbers of its games, and any `fault` for which it forfeits them all.
 
-    agent: Any  # a `Parcel`, or an `AgentFile`
-    adapter: Parcel | None
-    first_game: int
-    libraries: list[str]
+    The referee fills in the `libraries` that a submission may import, and the file for `output`.
+    """
+
+    agent: Any  # a `Parcel`, or a `Student` that the referee unpacks to an `AgentFile`
+    numbers: range
     limits: Limits
-    output: Path
+    adapter: Parcel | None = None
+    fault: str = ""
+    libraries: tuple[str, ...] = ()
+    output: Path = Path()
 
     def too_much_output(self) -> str:
         """Return the reason for a forfeit if the `output` file is over its limit."""
@@ -71,7 +75,7 @@ class Order(NamedTuple):
         return ""
 
 
-def serve(order: Order, questions: Any, replies: Any, clock: Clock) -> None:
+def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:
     """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
 
     def reply(kind: str, value: Any = None) -> None:
@@ -82,12 +86,12 @@ def serve(order: Order, questions: Any, replies: Any, clock: Clock) -> None:
         return _read_question(questions.recv_bytes())[1]
 
     def allow_for_import(*arguments: Any) -> None:
-        clock.for_imports = order.limits.import_timeout or inf
+        clock.for_imports = job.limits.import_timeout or inf
 
-    _set_apart(order.output)
+    _set_apart(job.output)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
-            player, notes = _load(order, stack)
+            player, notes = _load(job, stack)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
             reply("forfeit", (reason, own_traceback(error)))
@@ -121,18 +125,18 @@ def _set_apart(output: Path) -> None:
     faulthandler.enable()
 
 
-def _load(order: Order, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
+def _load(job: Job, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
     seed_the_system_too()
     chance, notes = GlobalChance(), list[str]()
-    adapter = order.adapter.unpack()[0] if order.adapter else None
+    adapter = job.adapter.unpack()[0] if job.adapter else None
     chance.begin(0, "import")  # a file may draw random weights as it is imported
-    if isinstance(order.agent, Parcel):
-        agent = stack.enter_context(order.agent.opened(order.first_game))
+    if isinstance(job.agent, Parcel):
+        agent = stack.enter_context(job.agent.opened(job.numbers.start))
     else:
-        os.environ["MPLGAMES_HOME"] = str(order.output.with_name("records"))
-        agent = order.agent.load_alone(order.libraries, notes)
+        os.environ["MPLGAMES_HOME"] = str(job.output.with_name("records"))
+        agent = job.agent.load_alone(job.libraries, notes)
         check_agent(adapter(agent) if adapter else agent)
-    limit = stack.enter_context(TimeLimit(order.limits.move_timeout))
+    limit = stack.enter_context(TimeLimit(job.limits.move_timeout))
     player = LocalAgent(agent, chance, limit, adapter)
     player.passes_on = ()  # no Ctrl+C reaches this process
     return player, notes

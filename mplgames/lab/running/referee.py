@@ -23,9 +23,9 @@ from ...core.rules import Rules
 from ...games import GAMES
 from .chance import GlobalChance, seed_the_system_too
 from .errors import ForfeitError, describe, is_library
-from .host import Limits, Order
+from .host import Job, Limits
 from .parcel import Parcel
-from .runner import Chunk, GameRunner, pack
+from .runner import Chunk, GameRunner, PlayedGame, pack
 from .schedule import Schedule
 from .supervisor import RemoteAgent, Supervisor, SupervisorLostError
 
@@ -35,7 +35,7 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 PATIENCE = 10.0
 #: A submission that goes over a limit in each of this many first games forfeits the rest unplayed.
 HOPELESS_GAMES = 5
-_LIMIT_REASONS = ("timeout", "out of memory", "too much output")
+_HOPELESS = f"not played: it broke a limit in each of its first {HOPELESS_GAMES} games"
 _STOPPED = "crashed: the process that ran its games was stopped"
 #: What a referee reports after each game.
 _GAME_OVER = "game over"
@@ -54,16 +54,6 @@ _ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",
 }
-
-
-class Job(NamedTuple):
-    """The games that one agent is to play, and any `fault` for which it forfeits them all."""
-
-    agent: Any  # a `Parcel`, or a `Student`
-    numbers: range
-    limits: Limits
-    adapter: Parcel | None = None
-    fault: str = ""
 
 
 class Outcome(NamedTuple):
@@ -173,15 +163,22 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
     def play(job: Job, schedule: Parcel, opponent: Parcel | None, limits: Limits) -> Outcome:
         with ExitStack() as stack:
             place = stack.enter_context(TemporaryDirectory(dir=folder, ignore_cleanup_errors=True))
-            games, first = stack.enter_context(schedule.opened(0)), job.numbers.start
-            order = Order(job.agent, job.adapter, first, libraries, job.limits, Path(place, "own"))
-            agents = [stack.enter_context(RemoteAgent(order, supervisors[0], job.fault))]
+            job = job._replace(libraries=tuple(libraries), output=Path(place, "output"))
+            agent = stack.enter_context(RemoteAgent(job, supervisors[0]))
+            agents = [agent]
             if opponent is not None:
-                order = Order(opponent, None, first, libraries, limits, Path(place, "opponent"))
-                agents.append(stack.enter_context(RemoteAgent(order, supervisors[1])))
+                other = Job(opponent, job.numbers, limits, output=Path(place, "opponent"))
+                agents.append(stack.enter_context(RemoteAgent(other, supervisors[1])))
                 if agents[1].standing_forfeit:  # which must not hand everyone a win
                     raise ValueError(f"the opponent {agents[1].standing_forfeit}")
-            return _play_games(job, agents[0], GameRunner(games, GlobalChance(), *agents), reply)
+            runner = GameRunner(stack.enter_context(schedule.opened(0)), GlobalChance(), *agents)
+            games, ran = [], agent.standing_forfeit is None
+            for number in job.numbers:
+                games.append(runner.play(number))
+                reply(_GAME_OVER)
+                if _is_hopeless(games) and not isinstance(job.agent, Parcel):
+                    agent.standing_forfeit = ForfeitError(_HOPELESS)
+        return Outcome(job.agent, pack(games), ran, agent.notes)
 
     def answer(*request: Any) -> None:
         try:
@@ -199,15 +196,6 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _play_games(
-    job: Job, agent: RemoteAgent, runner: GameRunner, report: Callable[[object], None]
-) -> Outcome:
-    games, ran = [], agent.standing_forfeit is None
-    for number in job.numbers:
-        games.append(runner.play(number))
-        report(_GAME_OVER)
-        may_give_up = len(games) == HOPELESS_GAMES and not isinstance(job.agent, Parcel)
-        if may_give_up and all(game.forfeit.startswith(_LIMIT_REASONS) for game in games):
-            reason = f"not played: it broke a limit in each of its first {len(games)} games"
-            agent.standing_forfeit = ForfeitError(reason)
-    return Outcome(job.agent, pack(games), ran, agent.notes)
+def _is_hopeless(games: list[PlayedGame]) -> bool:
+    limits = ("timeout", "out of memory", "too much output")
+    return len(games) == HOPELESS_GAMES and all(game.forfeit.startswith(limits) for game in games)

@@ -61,10 +61,9 @@ def pack(games: list[PlayedGame]) -> Chunk:
     return rows
 
 
-def moves_in(row: np.void) -> list[Move]:
-    """Return the moves of one of the games in a chunk."""
-    line = zlib.decompress(row["log"]).splitlines()[row["line"]]
-    lengths, *columns = as_tuples(json.loads(line))
+def moves_in(log: bytes, line: int) -> list[Move]:
+    """Return the moves of one of the games in a compressed log."""
+    lengths, *columns = as_tuples(json.loads(zlib.decompress(log).splitlines()[line]))
     moves = zip(*columns, strict=True)
     return [move[:length] for move, length in zip(moves, lengths, strict=True)]
 

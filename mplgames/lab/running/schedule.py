@@ -82,6 +82,11 @@ class Schedule:
         boards = self.exact or [self.template]
         return any(type(each).__module__.partition(".")[0] != "mplgames" for each in boards)
 
+    @property
+    def is_for_points(self) -> bool:
+        """Whether agents are judged by their score, as in 2048, and not by their wins."""
+        return self.template.score is not None and self.template.to_move is None
+
     def game_seed(self, number: int) -> int:
         """Return the seed of a game's agents, and of its board unless that was handed in."""
         return nth(self.seed, number) >> 11

@@ -1,5 +1,6 @@
 """Loading an agent from a script or a notebook, without running its demos."""
 
+import ast
 import os
 import re
 import sys
@@ -16,7 +17,7 @@ from typing import Any, NamedTuple
 
 from .chance import seed_torch
 from .errors import BadAgentError, summarise
-from .statements import DEMO_NAMES, needed, read_statements
+from .statements import DEMO_NAMES, Statement, needed, read_statements
 from .timeout import OutOfTime, TimeLimit
 
 #: How long a statement may run if the agent can do without it.
@@ -49,7 +50,7 @@ class AgentFile(NamedTuple):
         return [str(folder) for folder in dict.fromkeys([self.top, *above])]
 
     def load(self, notes: list[str]) -> Any:
-        """Run the file and return the agent. Statements that fail harmlessly go in `notes`."""
+        """Run the file and return the agent. `notes` gains the statements that did not run."""
         sys.modules[_PACKAGE] = package = ModuleType(_PACKAGE)
         package.__path__ = [str(self.root)]
         stem = re.split(r"\W", self.path.name)[0]
@@ -61,11 +62,11 @@ class AgentFile(NamedTuple):
         sys.modules[module.__name__] = module
         self._run(module, self.path, [self.name], notes)
         if self.name not in vars(module):
-            cause = f", after {notes[0]}" if notes else ""
+            cause = f" ({notes[0]})" if notes else ""
             raise BadAgentError(f"{self.path.name} has no function or class {self.name!r}{cause}")
         return vars(module)[self.name]
 
-    def load_alone(self, libraries: list[str], notes: list[str]) -> Any:
+    def load_alone(self, libraries: Iterable[str], notes: list[str]) -> Any:
         """Give this process over to the file, so that it sees only its own folder, and `load`."""
         agent_file = self
         words = {
@@ -99,14 +100,22 @@ class AgentFile(NamedTuple):
         statements, is_notebook = read_statements(path)
         own = {each.stem for folder in self.folders() for each in Path(folder).iterdir()}
         still_needed, demos = needed(statements, names, self.name, own | {""}), set(DEMO_NAMES)
+        skipped: list[Statement] = []
+
+        def get_ipython() -> _Shell:
+            skipped.append(statement)
+            return _Shell()
+
         if is_notebook:
-            vars(module).update(display=print, get_ipython=_Shell)
+            vars(module).update(display=print, get_ipython=get_ipython)
         for statement in statements:
             is_needed = statement in still_needed
             still_needed.discard(statement)
             if statement.imports_for_demo() or (statement.reads & demos and not is_needed):
                 demos |= statement.sets
                 if not is_needed:
+                    if not isinstance(statement.node, ast.Import | ast.ImportFrom):
+                        skipped.append(statement)
                     continue
             else:
                 demos -= statement.sets
@@ -122,7 +131,15 @@ class AgentFile(NamedTuple):
                 if not is_spare:
                     raise
                 what = "a timeout" if isinstance(error, OutOfTime) else summarise(error)
-                notes.append(f"{what} in {statement.place} of {path.name}")
+                notes.append(f"passed over {what} in {_places([statement], path)}")
                 demos |= statement.sets
             if not had_torch:
                 seed_torch(0)
+        if skipped:  # which may have changed the agent in a way that no code shows, as by a file
+            notes.append(f"skipped demos in {_places(skipped, path)}")
+
+
+def _places(statements: list[Statement], path: Path) -> str:
+    numbers = dict.fromkeys(str(each.place) for each in statements)
+    unit = "cell" if path.suffix.lower() == ".ipynb" else "line"
+    return f"{unit}{'s' if len(numbers) > 1 else ''} {', '.join(numbers)} of {path.name}"

@@ -20,7 +20,7 @@ import psutil
 
 from .contestant import AgentSeeds, timeout_reason
 from .errors import BadAgentError, ForfeitError, one_line, without_libraries
-from .host import Clock, Order, read_reply, serve, write_question
+from .host import Clock, Job, read_reply, serve, write_question
 from .parcel import Parcel
 
 #: A host stops a late move itself, and says where it was. After this much longer it is killed.
@@ -52,7 +52,7 @@ class Supervisor:
         other_end.close()
 
     def request(self, message: object) -> Any:
-        """Send an order for a host, or "stop", and return what `_supervise` replies."""
+        """Send a job for a host, or "stop", and return what `_supervise` replies."""
         try:
             self._control.send(message)
             return self._control.recv()
@@ -72,17 +72,17 @@ class RemoteAgent:
     Once it has a `standing_forfeit`, as when it cannot be loaded, it forfeits every game unasked.
     """
 
-    def __init__(self, order: Order, supervisor: Supervisor, fault: str = "") -> None:
-        self._order, self._supervisor, self._clock = order, supervisor, supervisor.clock
-        self._private = order.output.with_name("submission")
+    def __init__(self, job: Job, supervisor: Supervisor) -> None:
+        self._job, self._supervisor, self._clock = job, supervisor, supervisor.clock
+        self._private = job.output.with_name("submission")
         self._is_running = False
         self.seconds = 0.0
         self.notes: list[str] = []
-        self.standing_forfeit = ForfeitError(fault) if fault else None
-        order.output.touch()
-        if not (fault or isinstance(order.agent, Parcel)):
+        self.standing_forfeit = ForfeitError(job.fault) if job.fault else None
+        job.output.touch()
+        if not (job.fault or isinstance(job.agent, Parcel)):
             try:
-                self._order = order._replace(agent=order.agent.unpack(self._private))
+                self._job = job._replace(agent=job.agent.unpack(self._private))
             except BadAgentError as error:
                 self.standing_forfeit = ForfeitError(one_line(f"cannot import: {error}", 300))
 
@@ -99,15 +99,15 @@ class RemoteAgent:
         self._start()
         self._seeds: AgentSeeds | None = seeds
         self.seconds = self._clock.thinking = 0.0
-        if os.path.getsize(self._order.output):
-            os.truncate(self._order.output, 0)
+        if os.path.getsize(self._job.output):
+            os.truncate(self._job.output, 0)
 
     def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
         if self.standing_forfeit is not None:
             raise self.standing_forfeit.with_traceback(None)
         seeds, self._seeds = self._seeds, None
-        limits, before = self._order.limits, self.seconds
+        limits, before = self._job.limits, self.seconds
         limit = limits.move_timeout or limits.game_timeout
         kind, answer = self._exchange(write_question(seeds, seen), limit)
         if kind == "legal_moves":
@@ -115,7 +115,7 @@ class RemoteAgent:
         if self.seconds > (limits.game_timeout or inf):
             self._forfeit(f"timeout: the game took over {limits.game_timeout:g} s")
         # Only a slow answer can have printed much, and looking costs as much as a quick one.
-        if self.seconds - before > 0.001 and (reason := self._order.too_much_output()):
+        if self.seconds - before > 0.001 and (reason := self._job.too_much_output()):
             self._stop()
             self._forfeit(reason)
         return answer
@@ -127,10 +127,10 @@ class RemoteAgent:
         their_questions, self._questions = multiprocessing.Pipe(duplex=False)
         self._replies, their_replies = multiprocessing.Pipe(duplex=False)
         with their_questions, their_replies:
-            self._supervisor.request((self._order, their_questions, their_replies))
+            self._supervisor.request((self._job, their_questions, their_replies))
         self._is_running = True
         try:
-            self.notes = list(self._exchange(b"", self._order.limits.import_timeout, grace=0)[1])
+            self.notes = list(self._exchange(b"", self._job.limits.import_timeout, grace=0)[1])
         except ForfeitError as error:
             self.standing_forfeit = ForfeitError(f"cannot import: {error}", error.details)
 
@@ -160,7 +160,7 @@ class RemoteAgent:
         return kind, value
 
     def _forfeit(self, reason: str, details: str = "") -> NoReturn:
-        with self._order.output.open("rb") as file:
+        with self._job.output.open("rb") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - 10 * OUTPUT_SHOWN, 0))
             text = file.read(10 * OUTPUT_SHOWN).decode(errors="replace")
         if output := without_libraries(text)[-OUTPUT_SHOWN:].strip():
@@ -171,19 +171,19 @@ class RemoteAgent:
 
 
 def _supervise(control: Any, clock: Clock, context: Any) -> None:
-    """Be a supervisor: for each order start a host, and at "stop" say why it ended."""
+    """Be a supervisor: for each job start a host, and at "stop" say why it ended."""
     if sys.platform == "linux":  # adopt orphans, so that they can be found and stopped
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _close_in_forks(control)
     with suppress(EOFError, OSError):
         while request := control.recv():
-            order, questions, replies = request
+            job, questions, replies = request
             with questions, replies:
-                host = context.Process(target=serve, args=(order, questions, replies, clock))
+                host = context.Process(target=serve, args=(job, questions, replies, clock))
                 host.start()
             try:
                 control.send("started")
-                reason = _watch(host, order, control, clock)
+                reason = _watch(host, job, control, clock)
             finally:
                 _stop_all(host)
             if not control.recv():
@@ -197,16 +197,16 @@ def _close_in_forks(*files: Any) -> None:
         os.register_at_fork(after_in_child=file.close)
 
 
-def _watch(host: Any, order: Order, control: Any, clock: Clock) -> str:
+def _watch(host: Any, job: Job, control: Any, clock: Clock) -> str:
     """Wait until a host ends, breaks a limit or is no longer wanted. Return any limit broken."""
-    memory = order.limits.memory_limit
+    memory = job.limits.memory_limit
     while not wait([control, host.sentinel], WATCH_SECONDS) and host.is_alive():
         if monotonic() > clock.deadline + clock.for_imports:
             return _LATE
         # The quick sum is too high, as it counts shared pages for each process that has them.
         if memory is not None and _megabytes(quick=True) > memory and _megabytes() > memory:
             return f"out of memory: over the limit of {memory:g} MB"
-        if reason := order.too_much_output():
+        if reason := job.too_much_output():
             return reason
     return ""
 

@@ -25,7 +25,7 @@ class _StillOutOfTime(OutOfTime):
             frame.f_trace = _raise_at_next_line
 
 
-class TimeLimit:
+class TimeLimit(ExitStack):
     """A context in which `call` allows a function so many seconds, or for ever if None.
 
     On POSIX, in the main thread, an alarm interrupts the function. Elsewhere a second thread does,
@@ -34,12 +34,12 @@ class TimeLimit:
     """
 
     def __init__(self, seconds: float | None) -> None:
+        super().__init__()
         self.seconds = seconds
         self._has_alarm = self._calling = False
         self._modules = self._interruptions = 0
         self._start = 0.0
         self._interrupting = threading.Lock()
-        self._undo = ExitStack()
 
     def __enter__(self) -> Self:
         if self.seconds is None:
@@ -49,20 +49,17 @@ class TimeLimit:
         if self._has_alarm:
             old_timer = signal.setitimer(signal.ITIMER_REAL, 0)
             old_handler = signal.signal(signal.SIGALRM, self._on_alarm)
-            self._undo.callback(signal.setitimer, signal.ITIMER_REAL, *old_timer)
-            self._undo.callback(signal.signal, signal.SIGALRM, old_handler or signal.SIG_DFL)
+            self.callback(signal.setitimer, signal.ITIMER_REAL, *old_timer)
+            self.callback(signal.signal, signal.SIGALRM, old_handler or signal.SIG_DFL)
         else:
             done = threading.Event()
             arguments = (threading.get_ident(), self.seconds, done)
             watcher = threading.Thread(target=self._watch, args=arguments, daemon=True)
             with suppress(RuntimeError):  # JupyterLite has no threads, so a call runs to its end
                 watcher.start()
-                self._undo.callback(watcher.join)
-                self._undo.callback(done.set)
+                self.callback(watcher.join)
+                self.callback(done.set)
         return self
-
-    def __exit__(self, *error: object) -> None:
-        self._undo.close()
 
     def call(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
         """Return ``function(*args, **keywords)``, or raise `OutOfTime`."""

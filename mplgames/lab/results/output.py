@@ -1,0 +1,57 @@
+"""What tables, plots and CSV files of results have in common. In all, users' text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ...core.storage.files import FilePath, write_atomically
+from ...core.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: What a spreadsheet would run as a formula, or turn into a number or a date.
+_NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\d\s.,:/%eE+-]*\d[\s%]*$")
+
+
+class Tabular:
+    """Something that prints as its `_table`, in a terminal and in a notebook."""
+
+    def __repr__(self) -> str:
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+    def _table(self) -> Table:
+        raise NotImplementedError
+
+
+def format_mean(value: float, beside: float | None = None) -> str:
+    """Return a mean with one decimal, or with three if it, or the mean `beside` it, is small."""
+    return f"{value:,.{1 if abs(value if beside is None else beside) >= 10 else 3}f}"
+
+
+def titled_axes(ax: "Axes | None", title: str, height: float) -> "Axes":
+    """Give a title to `ax`, or else to the Axes of a new figure that is so many inches high."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(figsize=(6.4, height), layout="constrained").add_subplot()
+    ax.set_title(title, fontsize="medium", parse_math=False, usetex=False)
+    return ax
+
+
+def write_csv(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
+    """Write rows of numbers and text, with an apostrophe before any text that needs one."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_as_cell, row) for row in rows)
+    # Excel reads UTF-8 only after a byte order mark.
+    encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
+    write_atomically(path, text.getvalue().encode(encoding, "replace"))
+
+
+def _as_cell(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _NOT_READ_AS_TEXT.match(value) else value
