@@ -297,8 +297,8 @@ class Minesweeper(Game[Board], MinesweeperView):
             return None
         with self.updating():
             self.note_help("a hint")
-            self._explanation = Explanation.of(hint)
-            self.step_proof(-len(hint.steps))
+            self._explanation, self._step_number = Explanation.of(hint), 0
+            self.step_proof(0)
         return hint
 
     @property

@@ -438,3 +438,13 @@ def test_a_game_sends_its_position_here_and_takes_over_again(home):
     assert (game.fig.axes, player.stale_pixels()) == ([game.ax], 0)
     player.keys("u")
     assert game.board.status == "ready"
+
+
+def test_own_values_replace_the_findings_until_one_is_switched(edit):
+    player = edit()
+    player.game.annotate(np.ones(PATTERN.shape))
+    assert "Chance" not in player.words
+    player.keys("i")
+    assert player.words.startswith(first_words(PATTERN))
+    player.keys(">", "i")
+    assert player.words.startswith("Chance of a mine")

@@ -115,3 +115,9 @@ def test_a_hint_is_a_strip_that_shows_only_its_part_of_a_large_board(grid):
     with Image.open(io.BytesIO(PUZZLE.hint._repr_png_())) as strip:
         one = Image.open(io.BytesIO(PUZZLE.position._repr_png_()))
         assert strip.width * strip.height >= len(STEPS) * one.width * one.height
+
+
+def test_a_hint_starts_at_its_claim_after_a_reviews_proof():
+    player = in_a_review()
+    player.keys(*">" * len(STEPS), "i")
+    assert player.game.proof_step is None
