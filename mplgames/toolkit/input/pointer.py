@@ -221,8 +221,8 @@ class Pointer:
         points = (
             (before.x + dx * i // steps, before.y + dy * i // steps) for i in range(steps + 1)
         )
-        crossed = dict.fromkeys(geometry.cell_at(*point) for point in points)
-        entered = [cell for cell in crossed if cell and cell not in gesture.dragged]
+        crossed = [gesture.start.cell, *(geometry.cell_at(*point) for point in points)]
+        entered = [cell for cell in dict.fromkeys(crossed) if cell and cell not in gesture.dragged]
         gesture.dragged.update(entered)
         return [OnCell("drag", cell, gesture.button, start=gesture.start.cell) for cell in entered]
 

@@ -64,6 +64,15 @@ def test_one_drag_is_one_undo_even_while_time_runs(timers):
     assert game.board.score == 15
 
 
+def test_a_stroke_begins_at_the_pressed_cell_even_if_the_board_has_moved():
+    game = example("life", size=100)
+    player = Player(game)
+    player.press((40, 40))
+    game.zoom(2)
+    player.release((50, 50))
+    assert game.history.steps[0].move == ("toggle", 40, 40)
+
+
 def test_a_game_with_no_ending_shows_its_score_and_no_clock_or_records(timers):
     game = example("life")
     player = Player(game)

@@ -1,8 +1,10 @@
+import runpy
 import sys
 import threading
 
 import numpy as np
 import pytest
+from browser import ROOT
 from PIL import Image
 from playing import Player
 
@@ -116,6 +118,16 @@ def test_an_agent_that_exits_is_not_awaited_for_ever(timers):
     with pytest.raises(SystemExit, match="no idea"):
         timers.wait(5)
     assert not game.ui.autoplaying
+
+
+def test_a_paused_autoplay_ends_when_the_opponent_wins():
+    kind = runpy.run_path(ROOT / "examples" / "connect_four.py")["ConnectFourGame"]
+    game, columns = kind(opponent=lambda board: ("drop", 6)), iter([0, 1, 0, 1])
+    autoplay = game.autoplay(lambda board: ("drop", next(columns)))
+    for _ in range(4):
+        autoplay.step()
+    assert (game.board.status, game.ui.autoplaying) == ("lost", False)
+    assert Player(game).words.startswith("Yellow wins.")
 
 
 def test_sounds_follow_moves(monkeypatch):
