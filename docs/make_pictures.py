@@ -20,7 +20,7 @@ from PIL import Image, ImageGrab
 
 from mplgames import Game2048, Minesweeper
 from mplgames.game2048 import Board, agents
-from mplgames.game2048.motion import Motion
+from mplgames.game2048.view import Motion
 from mplgames.toolkit import Game
 from mplgames.toolkit.draw.animation import Animation
 from mplgames.toolkit.gif import GifWriter

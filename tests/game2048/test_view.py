@@ -7,7 +7,7 @@ from playing import Player
 from mplgames import Game2048
 from mplgames.core.records import summaries
 from mplgames.game2048 import DIRECTIONS, Board
-from mplgames.game2048.motion import tile_paths
+from mplgames.game2048.view import tile_paths
 
 
 def moves(game):
