@@ -27,6 +27,7 @@ NARROWEST_LABELLED = 10
 STEPS = 4
 #: A letter's key packs its code point, whether it is in a badge, its size and its x.
 _LETTER_KEY = (0x110000, 2, 2**16, 2**16)
+_lock = threading.Lock()  # games share atlases, and may be painted on different threads
 
 
 class Atlas:
@@ -35,11 +36,10 @@ class Atlas:
     def __init__(self, draw: Callable[[Any], np.ndarray]) -> None:
         self._draw, self._images = draw, np.empty(0)
         self._slots: dict[Any, int] = {}
-        self._lock = threading.Lock()  # games share atlases, and may paint on different threads
 
     def find(self, keys: list[Any]) -> tuple[np.ndarray, np.ndarray]:
         """Return the array, and where in it the image of each key is."""
-        with self._lock:
+        with _lock:
             if len(self._slots) + len(keys) > len(self._images):
                 sample = self._draw(keys[0])
                 room = min(KEPT_IMAGES, KEPT_BYTES // sample.nbytes) + len(keys)
@@ -56,7 +56,7 @@ def cell_pixels(cells: Cells, tiling: TileGeometry, tray: str) -> np.ndarray:
     side, shape, layer = tiling.width, cells.codes.shape, cells.lowest
     stacks, numbers = cells.grouped()
     looks, numbers = [*map(cells.look_of, stacks)], numbers.reshape(shape)
-    tiles, letters, inks = _atlases(tiling, tray)
+    tiles, letters = _atlases(tiling, tray)
     images, slots = tiles.find(looks)
     pixels = _tiled(images, slots.take(numbers))
     if layer and layer.values is not None and side >= NARROWEST_LABELLED:
@@ -66,8 +66,9 @@ def cell_pixels(cells: Cells, tiling: TileGeometry, tray: str) -> np.ndarray:
         masks = _typeset(texts.ravel(), in_badge.ravel(), letters, tiling)
         coverage = _tiled(masks, np.arange(len(masks)).reshape(shape))
         inked = np.flatnonzero(coverage != 0)
-        blends, slots = inks.find([*map(behind_label, looks)])
-        starts = 256 * slots.take(numbers).repeat(side, axis=0)  # for each line of each cell
+        # Each inked pixel is looked up among the blends of its cell's colour.
+        blends, slots = _INKS.find([*map(behind_label, looks)])
+        starts = 256 * slots.take(numbers).repeat(side, axis=0)
         pixels.ravel()[inked] = blends.take(starts.take(inked // side) + coverage.take(inked))
     return pixels
 
@@ -104,12 +105,13 @@ def _typeset(
 
 
 @lru_cache(maxsize=6)
-def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas, Atlas]:
-    """Return the atlases of tiles, of letters and of inks."""
+def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
+    """Return the atlases of tiles, by look, and of letters, by key."""
     side, square = tiling.width, Box(0, 0, tiling.width, tiling.width)
+    pen = Pen(RendererAgg(side, side, 1), Placement(0, side, square, 1), square)
 
     def render(drawing: Drawing) -> np.ndarray:
-        pen = Pen(RendererAgg(side, side, 1), Placement(0, side, square, 1), square)
+        pen.pixels(square)[:] = 0
         pen.repeat(drawing, [(0, 0)])
         return pen.pixels(square)
 
@@ -123,10 +125,13 @@ def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas, Atlas]:
         letter = text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
         return render(tiling.glyph((letter,)) if code else ()).view(np.uint8)[:, 3::4]
 
-    return Atlas(draw_tile), Atlas(draw_letter), Atlas(_ink_blends)
+    return Atlas(draw_tile), Atlas(draw_letter)
 
 
 def _ink_blends(color: str) -> np.ndarray:
     """Return the 256 pixels from a colour to the ink that is legible on it."""
     blends = np.linspace(to_rgba(color), to_rgba(ink_on(color)), 256)
     return np.frombuffer(np.rint(blends * 255).astype(np.uint8).tobytes(), np.uint32)
+
+
+_INKS = Atlas(_ink_blends)

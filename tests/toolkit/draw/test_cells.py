@@ -5,6 +5,8 @@ import io
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.colors import to_hex
 from playing import Player
 
 from mplgames import Minesweeper, minesweeper
@@ -138,3 +140,28 @@ def test_values_reach_vector_files():
         game.fig.savefig(file := io.StringIO(), format="svg")
         counts.append(file.getvalue().count("<use"))
     assert counts[1] == counts[0] + 16
+
+
+def test_no_graphics_context_is_clipped_twice(monkeypatch):
+    """In Cairo a second clip can only narrow the first, which hid the bars of a zoomed board."""
+    clipped, usual = [], GraphicsContextBase.set_clip_rectangle
+    monkeypatch.setattr(
+        GraphicsContextBase,
+        "set_clip_rectangle",
+        lambda gc, box: clipped.append(gc) or usual(gc, box),
+    )
+    Minesweeper(rows=120, cols=90, mines=900).fig.savefig(io.StringIO(), format="svg")
+    assert len(clipped) == len(set(clipped)) > 1
+
+
+@pytest.mark.parametrize("grid", ["square", "hex"])
+def test_a_hidden_patch_leaves_bare_tray_while_its_neighbours_change(grid):
+    game = Minesweeper(seed=3, grid=grid)
+    game.annotate(np.ones((8, 8)))
+    game.squares[3, 3].set_visible(False)
+    player = Player(game)
+    game.flag(3, 4)
+    assert player.stale_pixels() == 0
+    box = player.scene.geometry.box(3, 3).grown(-12)
+    shown = np.unique(player.pixels()[box.slices(0, 0)].reshape(-1, 4), axis=0)
+    assert [to_hex(each / 255) for each in shown] == [game.theme.tray]

@@ -8,6 +8,7 @@ from mplgames.toolkit import Button, Panel, Theme
 from mplgames.toolkit.draw.geometry import Camera
 from mplgames.toolkit.draw.shapes import Box
 from mplgames.toolkit.widgets import bars, panels
+from mplgames.toolkit.widgets.buttons import ButtonState
 from mplgames.toolkit.widgets.layout import Needs, lay_out, natural_size, size_within
 from mplgames.toolkit.widgets.values import Field
 
@@ -65,3 +66,15 @@ def test_a_panel_stays_legible_and_on_the_screen(shape, panel, monkeypatch):
     drawn = panels.draw_panel(Theme(), layout.frame.unit, area, panel, screen)
     assert min(sizes) >= 11
     assert all(box & screen == box for box, _ in drawn.buttons)
+
+
+@pytest.mark.parametrize("theme", ["light", "classic"])
+def test_only_an_enabled_button_is_tinted_under_the_mouse(theme):
+    theme, (layout, screen, _) = Theme.named(theme), laid_out((9, 9))
+    panel = Panel("Paused", buttons=(*CLOSE, Button("undo", label="Undo", enabled=False)))
+    drawn = panels.draw_panel(theme, layout.frame.unit, screen, panel, screen)
+    assert len(drawn.buttons) == 4  # the veil and the card take clicks too
+    for box, button in drawn.buttons:
+        tinted = drawn.under_mouse(theme, layout.frame.unit, ButtonState(button, down=True))
+        tints = tinted.pictures[len(drawn.pictures) :]
+        assert [each.box for each in tints] == ([box] if button in CLOSE else [])
