@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 from math import inf
-from time import perf_counter
 from typing import Any
 
 from ...core.agents import Agent, Player, play_answer
@@ -27,7 +26,7 @@ class AgentDriver(Driver):
         self._answer: Future[Any] | None = None  # what an agent is working on
         self._plan: Iterator[Move] = iter(())  # the moves that are left of the last answer
         self._is_moving = False  # whether the move under way is an agent's
-        self._due = perf_counter() + REPLY_DELAY
+        self._has_failed = False  # then the opponent is not asked again until the board changes
 
     @property
     def accepts_moves(self) -> bool:
@@ -36,21 +35,23 @@ class AgentDriver(Driver):
         return Source.OPPONENT not in self._players or board.to_move != 1 or board.over
 
     def board_changed(self, stepped: bool) -> None:
-        """Restart the delay. If anyone else has moved or undone a move, drop all plans and wait."""
+        """Drop all plans, and pause, if anyone else has moved or undone a move."""
         super().board_changed(stepped)
-        self._due = perf_counter() + REPLY_DELAY
+        self._has_failed = False
         if not self._is_moving:
             self._plan, self._answer, self.running = iter(()), None, False
 
-    def wake_in(self) -> float:
-        """Return the seconds until an agent moves."""
-        return super().wake_in() if self.running or not self.accepts_moves else inf
+    def delay(self) -> float:
+        """Return the seconds before the opponent is asked, or looked at again while it thinks."""
+        if self.accepts_moves or self._has_failed:
+            return inf
+        return PATIENCE if self._answer else REPLY_DELAY
 
     def tick(self) -> None:
         """Make the next move, if the agent has decided."""
-        self._due = inf  # an agent that fails is not asked again until the board changes
-        if not self._advance(PATIENCE):
-            self._due = perf_counter() + PATIENCE
+        self._has_failed = True  # unless the next line returns
+        self._advance(PATIENCE)
+        self._has_failed = False
 
     def catch_up(self) -> None:
         """Let the opponent answer now."""
@@ -105,7 +106,7 @@ class Autoplay(AgentDriver):
         player = self._players[Source.AGENT] = Player(agent, history.board.seed)
         self._changing, self._name = changing, player.name
         self.interval = real_number("interval", interval, 0, 60)
-        self.running, self._due = True, perf_counter()
+        self.running = True
 
     def pause(self) -> None:
         """Wait for `step` or `resume`. Any opponent still answers."""
@@ -115,7 +116,7 @@ class Autoplay(AgentDriver):
     def resume(self) -> None:
         """Play on."""
         with self._changing():
-            self.running, self._due = True, perf_counter()
+            self.running = True
 
     def stop(self) -> None:
         """Give the game back to the player."""
@@ -143,14 +144,13 @@ class Autoplay(AgentDriver):
 
     def toggle(self) -> None:
         """Pause or resume."""
-        self.running, self._due = not self.running, perf_counter()
+        self.running = not self.running
 
-    def tick(self) -> None:
-        """Make the next move if it is decided. The time to think is part of the `interval`."""
-        began = perf_counter()
-        super().tick()
-        if self.running and self._answer is None:
-            self._due = began + self.interval
+    def delay(self) -> float:
+        """Return the `interval` while it runs. In a pause, any opponent still answers."""
+        if not self.running:
+            return super().delay()
+        return PATIENCE if self._answer else self.interval
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the buttons to pause, step and stop."""

@@ -25,7 +25,7 @@ from ..widgets.values import Button, Message, Panel
 from .annotator import Annotator
 from .autoplay import AgentDriver, Autoplay
 from .checks import call_for_one, check_board, checked_look, overrides
-from .driver import EARLY, PATIENCE, Changing, Driver, Ticker
+from .driver import PATIENCE, Changing, Driver, Ticker
 from .replay import Replay
 from .settings_form import SettingsForm
 from .viewpoint import Viewpoint
@@ -34,6 +34,8 @@ from .viewpoint import Viewpoint
 EVENTS = ("move", "win", "loss", "draw", "end", "change", "options")
 #: A warning stays for this many seconds, however the board changes.
 WARNING_SECONDS = 5
+#: A timer may ring this many seconds early.
+EARLY = 0.003
 PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
 
 
@@ -71,6 +73,7 @@ class Controller(Generic[B]):
         self._intent: OnCell | None = None
         self._moves_tried = 0
         self._stroke_end: int | None = None  # the history's cursor after a drag's latest move
+        self._waiting_since = inf  # when the driver's present delay began, by `perf_counter`
         self._is_away = self._holds_clock = False
         self._agent = opponent
         self._opponent = self._new_opponent()
@@ -256,6 +259,7 @@ class Controller(Generic[B]):
         autoplay = Autoplay(self.session.history, self._opponent, self._changing, agent, interval)
         with self._changing():
             self._put_in_charge(autoplay)
+            self._waiting_since = -inf  # its first move is due at once
         return autoplay
 
     def start_replay(self, history: History[B] | None = None) -> Replay:
@@ -286,25 +290,31 @@ class Controller(Generic[B]):
         clock = self.driver.history.clock
         next_second = 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
         next_values = PATIENCE if self.annotator.is_busy else inf
-        return min(self._driver_wait(), next_second, next_values)
+        return min(max(self._driver_wait(), 0), next_second, next_values)
 
     def tick(self) -> bool:
         """Do what is due, and return whether more than the clock may have changed."""
         wait, was_busy = self._driver_wait(), self.annotator.is_busy
         self.annotator.collect(0)
         if wait < EARLY:
+            # Keep the beat, but do not race to make up for a stall.
+            self._waiting_since = perf_counter() + (wait if -wait < self.driver.delay() / 2 else 0)
             with self._changing():
                 self.driver.tick()
         return wait < inf or was_busy or self.animation is not None
 
     def _driver_wait(self) -> float:
-        """Return the driver's wait. It is held while the player must answer, click or draw."""
-        if (wait := self.driver.wake_in()) == inf or self.driver.has_own_pause:
-            return inf if self.opened else wait
-        if self.panel() or self.waits_for_keys or self.pointer.is_dragging:
-            self.driver.hold()
+        """Return the seconds until the driver's tick. After any stop, that is its whole delay."""
+        delay, now = self.driver.delay(), perf_counter()
+        if delay == inf or self.opened or (not self.driver.has_own_pause and self._needs_player()):
+            self._waiting_since = inf
             return inf
-        return wait
+        self._waiting_since = min(self._waiting_since, now)
+        return self._waiting_since + delay - now
+
+    def _needs_player(self) -> bool:
+        """Return whether the player must first answer a panel, click, or finish a stroke."""
+        return bool(self.panel() or self.waits_for_keys or self.pointer.is_dragging)
 
     def _new_opponent(self) -> Player | None:
         return None if self._agent is None else Player(self._agent, self.session.board.seed)
@@ -321,7 +331,7 @@ class Controller(Generic[B]):
 
     def _put_in_charge(self, driver: Driver) -> None:
         self.driver.end()
-        self.driver = driver
+        self.driver, self._waiting_since = driver, inf
         self._hold_clock()
 
     def _hold_clock(self) -> None:

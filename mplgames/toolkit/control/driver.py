@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from math import inf
-from time import perf_counter
 from typing import Any, TypeVar
 
 from ...core.history import History, Source
@@ -14,8 +13,6 @@ from ..review import ReviewedMove
 from ..view import GameView
 from ..widgets.values import Button, Message, Slider
 
-#: A timer may ring this many seconds early.
-EARLY = 0.003
 #: A figure waits this many seconds for an answer. After that it goes on, and looks again as often.
 PATIENCE = 0.03
 #: Returns a context at whose end the controller shows what a driver has done.
@@ -39,7 +36,6 @@ class Driver:
     def __init__(self, history: History[Any]) -> None:
         self.history = history  #: The game on show, at the move on show.
         self.whole = history  #: That game at its latest move, to retry, review or save.
-        self._due = inf  # when `tick` should be called, by `perf_counter`
 
     @property
     def accepts_moves(self) -> bool:
@@ -85,15 +81,12 @@ class Driver:
     def interrupt(self) -> None:
         """Respond to the keys going elsewhere, or the player leaving the page."""
 
-    def wake_in(self) -> float:
-        """Return the seconds until `tick` should be called."""
-        return max(self._due - perf_counter(), 0)
+    def delay(self) -> float:
+        """Return the seconds from one `tick` to the next, or `inf` while there is nothing to do."""
+        return inf
 
     def tick(self) -> None:
-        """Do what has become due."""
-
-    def hold(self) -> None:
-        """Take note that `tick` is being put off, as under a panel."""
+        """Take the next step. The controller keeps the time."""
 
     def catch_up(self) -> None:
         """Do now what would otherwise wait for a timer, in a figure that has none."""
@@ -133,7 +126,7 @@ class Ticker(Driver):
         """Pause, and tick once."""
         if self._can_tick:
             self.interrupt()
-            self._tick_game()
+            self.tick()
 
     def board_changed(self, stepped: bool) -> None:
         """Pause after an undo or a redo. A move leaves a pause alone, so that it can be an edit."""
@@ -146,25 +139,21 @@ class Ticker(Driver):
         """Pause, unless the game is over or has yet to begin."""
         self.history.paused |= self._can_tick
 
-    def wake_in(self) -> float:
-        """Return the seconds until the next tick. After any stop, that is a whole period."""
-        is_running, seconds = self._can_tick and not self.history.paused, self._game.tick_seconds
-        # Of several views of one board, only the latest ticks.
-        if not (is_running and seconds and self._session.is_latest_view):
-            self.hold()
-        elif self._due == inf:
-            self._due = perf_counter() + seconds
-        return super().wake_in()
+    def delay(self) -> float:
+        """Return the game's `tick_seconds` while it runs. Of a board's views, the latest ticks."""
+        is_running = self._can_tick and not self.history.paused and self._session.is_latest_view
+        return (self._game.tick_seconds or inf) if is_running else inf
 
     def tick(self) -> None:
-        """Tick. A stalled figure does not race to make up for lost time."""
-        seconds = self._game.tick_seconds or 0
-        self._due = max(self._due + seconds, perf_counter() + seconds / 2)
-        self._tick_game()
-
-    def hold(self) -> None:
-        """Forget when the next tick was due."""
-        self._due = inf
+        """Call the game's `tick`, whose moves are the clock's."""
+        self.source = Source.CLOCK
+        try:
+            self._game.tick()
+        except Exception:
+            self.interrupt()  # or it would fail again at every tick
+            raise
+        finally:
+            self.source = Source.HAND
 
     def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
         """Return the buttons to run or pause and to step, and then the game's own."""
@@ -180,16 +169,6 @@ class Ticker(Driver):
     @property
     def _can_tick(self) -> bool:
         return not (self.history.board.over or self.history.board.status == "ready")
-
-    def _tick_game(self) -> None:
-        self.source = Source.CLOCK
-        try:
-            self._game.tick()
-        except Exception:
-            self.interrupt()  # or it would fail again at every tick
-            raise
-        finally:
-            self.source = Source.HAND
 
 
 def start_work(work: Callable[[], _T], in_background: bool) -> Future[_T]:

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from functools import partial
-from math import inf
-from time import perf_counter
+from math import ceil, inf
 from typing import Any
 
 from ...core.history import Clock, History
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
-from .driver import EARLY, PATIENCE, ActionTable, Changing, Driver, start_work
+from .driver import PATIENCE, ActionTable, Changing, Driver, start_work
 
 #: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
 SHORTEST, LONGEST = 0.12, 1.0
@@ -48,7 +47,7 @@ class Replay(Driver):
         self.speed = 1.0
         self.review: Review | None = None
         self._reviewing: Future[Review] | None = None
-        self._share_reviewed = self._share_shown = self._report_due = 0.0
+        self._share_reviewed = self._share_shown = 0.0
 
     def seek(self, cursor: int) -> None:
         """Pause, and show the board after `cursor` moves."""
@@ -63,7 +62,6 @@ class Replay(Driver):
             self.running = not self.running and self.length > 0
             if self.running and self.history.cursor == self.length:
                 self._show(0)
-            self._due = perf_counter() + 0.3
 
     def close(self) -> None:
         """Go back to the game."""
@@ -110,24 +108,20 @@ class Replay(Driver):
         leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
         return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
 
-    def wake_in(self) -> float:
+    def delay(self) -> float:
         """Return the seconds until the next move, or the next report on a review."""
-        next_report = max(self._report_due - perf_counter(), 0) if self._reviewing else inf
-        return min(super().wake_in() if self.running else inf, next_report)
+        if self._reviewing or not self.running:
+            return REPORT_EVERY if self._reviewing else inf
+        waited = self.history.steps[self.history.cursor].time - self.history.clock.elapsed
+        return min(max(waited, SHORTEST), LONGEST) * self._stride / self.speed
 
     def tick(self) -> None:
-        """Show the move that is due, skipping any that there was no time to show."""
-        self._share_shown, self._report_due = self._share_reviewed, perf_counter() + REPORT_EVERY
+        """Report on a review, and show the next move."""
+        self._share_shown = self._share_reviewed
         self._take_review(0)
-        steps, cursor, now = self.history.steps, self.history.cursor, perf_counter()
-        self._due = max(self._due, now - 0.25)  # do not race to make up for a stall
-        while self.running and self._due <= now + EARLY:
-            cursor += 1
-            self.running = cursor < self.length
-            if self.running:
-                waited = steps[cursor].time - steps[cursor - 1].time
-                self._due += min(max(waited, SHORTEST), LONGEST) / self.speed
-        self._show(cursor)
+        if self.running:
+            self._show(min(self.history.cursor + self._stride, self.length))
+            self.running = self.history.cursor < self.length
 
     def toolbar(self) -> tuple[tuple[Button, ...], Slider]:
         """Return the buttons, and the slider with a mark just before each mistake."""
@@ -161,6 +155,11 @@ class Replay(Driver):
             return None
         speed = f" at {self.speed:g}×" if self.speed != 1 else ""
         return Message(f"Move {cursor:,} of {self.length:,}{speed}")
+
+    @property
+    def _stride(self) -> int:
+        """The moves in each tick. At a high speed there is no time to show them all."""
+        return ceil(self.speed / 4)
 
     def _note_progress(self, share: float) -> None:
         """Hear from the review's thread, and stop it if nobody is waiting any more."""

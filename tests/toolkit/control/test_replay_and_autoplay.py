@@ -46,6 +46,16 @@ def test_a_replay_plays_to_the_end_and_stops(timers, played):
     assert (game.shown.get_state(), game.replayer.running) == (states[-1], False)
 
 
+@pytest.mark.parametrize("doublings", [0, 2, 5])
+def test_a_replay_keeps_to_its_speed(timers, doublings):
+    game = Game2048(size=8, seed=1, animate=False)
+    for direction in DIRECTIONS * 80:
+        game.move(direction)
+    Player(game).keys("v", *["up"] * doublings)
+    timers.wait(1)
+    assert game.history.cursor == pytest.approx(2**doublings / 0.12, rel=0.15)
+
+
 def test_a_loaded_game_shows_and_plays_on_identically(played, tmp_path):
     game, _ = played
     game.save(tmp_path / "game.json")
@@ -128,6 +138,21 @@ def test_a_paused_autoplay_ends_when_the_opponent_wins():
         autoplay.step()
     assert (game.board.status, game.ui.autoplaying) == ("lost", False)
     assert Player(game).words.startswith("Yellow wins.")
+
+
+def test_an_opponent_that_fails_is_asked_again_only_after_a_change(timers):
+    kind = runpy.run_path(ROOT / "examples" / "connect_four.py")["ConnectFourGame"]
+    answers = iter([("drop", 99), ("drop", 6)])
+    player = Player(kind(opponent=lambda board: next(answers)))
+    player.click((0, 0))
+    with pytest.raises(ValueError, match="99"):
+        timers.wait(1)
+    timers.wait(5)
+    assert player.game.board.turn == 1
+    player.keys("u")
+    player.click((0, 1))
+    timers.wait(1)
+    assert player.game.board.turn == 2
 
 
 def test_sounds_follow_moves(monkeypatch):
