@@ -5,5 +5,5 @@ from .grading.marks import Marks as Marks
 from .grading.run import grade as grade
 from .results.comparison import Comparison as Comparison
 from .results.results import Forfeit as Forfeit
-from .results.results import GameResult as GameResult
 from .results.results import Results as Results
+from .running.runner import GameResult as GameResult

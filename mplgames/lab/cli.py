@@ -20,11 +20,12 @@ from .grading.run import grade
 from .results import scoreboard
 from .results.comparison import Comparison
 from .results.output import write_csv
-from .results.results import GameResult, Results
+from .results.results import Results
 from .running.chance import GlobalChance
 from .running.contestant import check_agent
 from .running.errors import BadAgentError, describe
 from .running.parcel import importing_from
+from .running.runner import GameResult
 from .running.scripts import AgentFile
 
 #: The options that go to `evaluate` or `grade` as they are, if they are given.

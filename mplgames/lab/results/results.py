@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite, nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table
 from ..running.chance import GlobalChance
-from ..running.runner import Chunk, PlayedGame, ending_of, moves_in, pack
+from ..running.runner import COLUMNS, Chunk, GameResult, ending_of, moves_in, pack
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
 from .output import Tabular, format_mean, titled_axes
@@ -31,24 +31,6 @@ _GAMES_TRIED, _SEEDS_TRIED = 20, 10
 #: Told apart with any colour vision.
 _COLOURS = {"won": "#0072b2", "drawn": "#009e73", "lost": "#e69f00", "forfeited": "#777777"}
 _BINS = 40
-
-
-class GameResult(NamedTuple):
-    """One game of an evaluation.
-
-    `top_tile` is 0 in a game without tiles. `forfeit` and `opponent_forfeit` say why that player
-    forfeited, and are otherwise empty.
-    """
-
-    seed: int
-    won: bool
-    score: float
-    top_tile: int
-    moves: int
-    seconds: float
-    forfeit: str
-    drawn: bool
-    opponent_forfeit: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +78,7 @@ class Results(Tabular):
         self._schedule = schedule
         rows = np.concatenate([pack([]), *chunks])
         order = np.argsort(rows["number"])
-        columns = self._columns = {key: read_only(rows[key][order]) for key in PlayedGame._fields}
+        columns = self._columns = {key: read_only(rows[key][order]) for key in COLUMNS}
         if all(score.is_integer() and abs(score) < 2**63 for score in rows["score"].tolist()):
             columns["score"] = read_only(columns["score"].astype(np.int64))
         self.numbers, self.seeds = columns["number"], columns["seed"]

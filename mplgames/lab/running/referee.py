@@ -25,7 +25,7 @@ from .chance import GlobalChance, seed_the_system_too
 from .errors import ForfeitError, describe, is_library
 from .host import Job, Limits
 from .parcel import Parcel
-from .runner import Chunk, GameRunner, PlayedGame, pack
+from .runner import Chunk, GameRunner, pack
 from .schedule import Schedule
 from .supervisor import RemoteAgent, Supervisor, SupervisorLostError
 
@@ -35,6 +35,7 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 PATIENCE = 10.0
 #: A submission that goes over a limit in each of this many first games forfeits the rest unplayed.
 HOPELESS_GAMES = 5
+_LIMIT_REASONS = ("timeout", "out of memory", "too much output")
 _HOPELESS = f"not played: it broke a limit in each of its first {HOPELESS_GAMES} games"
 _STOPPED = "crashed: the process that ran its games was stopped"
 #: What a referee reports after each game.
@@ -89,7 +90,7 @@ def play_jobs(
                 referee.stdin.flush()
                 while (message := pickle.load(referee.stdout)) == _GAME_OVER:
                     advance(1)
-                reply = message
+                reply = None if referee.stdin.closed else message  # Ctrl+C may have cut it short
             if reply is None and not job.fault:
                 waiting.appendleft((number, job._replace(fault=_STOPPED)))
                 return
@@ -172,11 +173,12 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
                 if agents[1].standing_forfeit:  # which must not hand everyone a win
                     raise ValueError(f"the opponent {agents[1].standing_forfeit}")
             runner = GameRunner(stack.enter_context(schedule.opened(0)), GlobalChance(), *agents)
-            games, ran = [], agent.standing_forfeit is None
+            games, over_limit, ran = [], 0, agent.standing_forfeit is None
             for number in job.numbers:
                 games.append(runner.play(number))
                 reply(_GAME_OVER)
-                if _is_hopeless(games) and not isinstance(job.agent, Parcel):
+                over_limit += games[-1][0].forfeit.startswith(_LIMIT_REASONS)
+                if over_limit == len(games) == HOPELESS_GAMES and not isinstance(job.agent, Parcel):
                     agent.standing_forfeit = ForfeitError(_HOPELESS)
         return Outcome(job.agent, pack(games), ran, agent.notes)
 
@@ -194,8 +196,3 @@ def main(installed: list[str], folder: str, method: str, preload: list[str], pla
     for supervisor in supervisors:
         supervisor.dismiss()
     shutil.rmtree(folder, ignore_errors=True)
-
-
-def _is_hopeless(games: list[PlayedGame]) -> bool:
-    limits = ("timeout", "out of memory", "too much output")
-    return len(games) == HOPELESS_GAMES and all(game.forfeit.startswith(limits) for game in games)

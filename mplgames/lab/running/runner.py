@@ -24,19 +24,28 @@ from .errors import ForfeitError, one_line
 from .schedule import GameInPlay, Schedule
 
 
-class PlayedGame(NamedTuple):
-    """What is noted of each game: the fields of a `GameResult`, and a few more."""
+class GameResult(NamedTuple):
+    """One game of an evaluation.
 
-    number: int
+    `top_tile` is 0 in a game without tiles. `forfeit` and `opponent_forfeit` say why that player
+    forfeited, and are otherwise empty.
+    """
+
     seed: int
     won: bool
-    drawn: bool
     score: float
     top_tile: int
     moves: int
     seconds: float
     forfeit: str
+    drawn: bool
     opponent_forfeit: str
+
+
+class Record(NamedTuple):
+    """What else is kept of each game."""
+
+    number: int
     details: str  # the traceback of the agent's forfeit
     course: int  # a digest of the start, the agent's side and the moves, which shows repeats
     ending: int  # a digest of the final board
@@ -44,17 +53,15 @@ class PlayedGame(NamedTuple):
     line: int = 0  # which line of the log is this game's
 
 
-#: Games packed small: an array with a row for each, whose fields are those of `PlayedGame`.
+#: Games packed small: an array with a row for each, whose fields are the `COLUMNS`.
 Chunk = NDArray[np.void]
-_ROW = [
-    (name, object if kind in (str, bytes) else kind)
-    for name, kind in PlayedGame.__annotations__.items()
-]
+COLUMNS = GameResult.__annotations__ | Record.__annotations__
+_ROW = [(name, object if kind in (str, bytes) else kind) for name, kind in COLUMNS.items()]
 
 
-def pack(games: list[PlayedGame]) -> Chunk:
+def pack(games: list[tuple[GameResult, Record]]) -> Chunk:
     """Return games that share one compressed log. Only the first forfeit keeps its details."""
-    rows = np.array(games, _ROW)
+    rows = np.array([(*result, *record) for result, record in games], _ROW)
     rows["log"].fill(zlib.compress(b"".join(rows["log"])))
     rows["line"] = range(len(rows))
     rows["details"][np.flatnonzero(rows["forfeit"])[1:]] = ""
@@ -82,7 +89,7 @@ class GameRunner:
     agent: Contestant
     opponent: Contestant | None = None
 
-    def play(self, number: int) -> PlayedGame:
+    def play(self, number: int) -> tuple[GameResult, Record]:
         """Play one game. Against an opponent, the agent begins those with even numbers."""
         game = GameInPlay(self.schedule, number, self.chance)
         board, seed = game.board, self.schedule.game_seed(number)
@@ -118,8 +125,7 @@ class GameRunner:
         stats = board.evaluation_stats()
         # Column by column, because like beside like compresses well.
         log = to_line([list(map(len, game.moves)), *zip_longest(*game.moves)])
-        return PlayedGame(
-            number=number,
+        result = GameResult(
             seed=board.seed % 2**63,
             # The status is player 0's.
             won=board.status == ("lost" if side == 1 else "won") or bool(opponent_forfeit),
@@ -130,11 +136,9 @@ class GameRunner:
             seconds=self.agent.seconds,
             forfeit=forfeit,
             opponent_forfeit=opponent_forfeit,
-            details=details,
-            course=_digest(start, side, log if game.moves else number),
-            ending=ending_of(board),
-            log=log,
         )
+        course = _digest(start, side, log if game.moves else number)
+        return result, Record(number, details, course, ending_of(board), log)
 
 
 def _carry_out(answer: Any, game: GameInPlay) -> None:

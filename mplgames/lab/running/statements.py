@@ -25,23 +25,13 @@ _MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!].*|[\w.?]+\?$)", re.MULTILINE
 
 @dataclass(eq=False)
 class Statement:
-    """One top-level statement, or a notebook's cell that has a syntax error.
-
-    Attributes
-    ----------
-    node : ast.stmt
-    code : code or SyntaxError
-    place : int
-        The number of its cell in a notebook, or else of its line.
-    sets, reads : set of str
-        The global names that it assigns, and that it or the functions in it read.
-    """
+    """One top-level statement, or a notebook's cell that has a syntax error."""
 
     node: ast.stmt
     code: CodeType | SyntaxError
-    place: int
-    sets: set[str]
-    reads: set[str]
+    place: int  # the number of its cell in a notebook, or else of its line
+    sets: set[str]  # the global names that it assigns
+    reads: set[str]  # those that it, or any function in it, reads
 
     def imports(self) -> Iterator[tuple[str, str]]:
         """Yield each module that it imports, with any name that it takes from there."""
