@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
+from .theme import bevel_edges
+
 Point = tuple[float, float]
-#: See-through colours, for the edges of a slab.
-LIGHT, SHADE = "#ffffffe6", "#00000061"
 
 
 class Box(NamedTuple):
@@ -150,11 +150,18 @@ def rectangle(sides: Sequence[float], color: str, radius: float = 0, width: floa
 
 @lru_cache(maxsize=256)
 def _rectangle_path(left: float, top: float, right: float, bottom: float, radius: float) -> Path:
-    radius = max(min(radius, (right - left) / 2, (bottom - top) / 2), 0)
-    left, top, right, bottom = left + radius, top + radius, right - radius, bottom - radius
-    centres = {0: (right, bottom), 90: (left, bottom), 180: (left, top), 270: (right, top)}
-    points = np.vstack([arc(x, y, radius, angle, angle + 90) for angle, (x, y) in centres.items()])
-    return Path([*points, points[0]], closed=True)
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+    radius = min(radius, (right - left) / 2, (bottom - top) / 2)
+    if radius <= 0:
+        return Path([*corners, corners[0]], closed=True)
+    onward = radius * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    inward = -np.roll(onward, 1, axis=0)
+    # Each corner is a cubic curve. Handles of this length make it a quarter circle.
+    handle = 1 - 0.5523
+    curves = corners[:, None] + np.stack([inward, inward * handle, onward * handle, onward], axis=1)
+    points = curves.reshape(-1, 2)
+    codes = [Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4] * 4
+    return Path([*points, points[0]], [Path.MOVETO, *codes[1:], Path.CLOSEPOLY])
 
 
 @lru_cache(maxsize=256)
@@ -166,4 +173,5 @@ def bevelled(sides: tuple[int, ...], color: str, depth: float, sunken: bool = Fa
     upper = np.vstack([outer, inner[::-1]])
     lower = (left + right, top + bottom) - upper  # the same edges, turned half around
     lit, shaded = (lower, upper) if sunken else (upper, lower)
-    return rectangle(sides, color), polygon(lit, LIGHT), polygon(shaded, SHADE)
+    light, dark = bevel_edges(color)
+    return rectangle(sides, color), polygon(lit, light), polygon(shaded, dark)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_hex, to_rgb
+from matplotlib.colors import is_color_like, to_hex, to_rgb, to_rgba
 from matplotlib.typing import ColorType
 
 from ...core.validation import boolean, one_of
@@ -109,6 +109,13 @@ def mix(color: str, other: str, share: float) -> str:
 def faded(color: str, alpha: float) -> str:
     """Return a see-through colour."""
     return to_hex((color, alpha), keep_alpha=True)
+
+
+def bevel_edges(color: str) -> tuple[str, str]:
+    """Return the colours of a slab's lit and shaded edges, which are see-through only if it is."""
+    if to_rgba(color)[3] < 1:
+        return faded("white", 0.9), faded("black", 0.38)
+    return mix(color, "white", 0.9), mix(color, "black", 0.38)
 
 
 @lru_cache(maxsize=1024)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import CellGeometry
-from .shapes import LIGHT, SHADE, Drawing, bevelled, lines, polygon, rectangle, transformed
-from .theme import faded, ink_on, mix
+from .shapes import Drawing, bevelled, lines, polygon, rectangle, transformed
+from .theme import bevel_edges, faded, ink_on, mix
 
 
 class Look(NamedTuple):
@@ -100,9 +100,10 @@ class TileGeometry(NamedTuple):
             return self.outline(look.color)
         depth = max(round(self.width**0.5 / 2), 1)
         if self.hexagonal:
-            lit = polygon(self._hexagon(self.gap / 2)[2:], LIGHT)
+            light, dark = bevel_edges(look.color)
+            lit = polygon(self._hexagon(self.gap / 2)[2:], light)
             top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
-            return (*self.outline(look.color), *self.outline(SHADE), lit, *self.outline(top, depth))
+            return (*self.outline(dark), lit, *self.outline(top, depth))
         shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
         sides = (0, 0, self.width, self.height) if shared else self.sides
         return bevelled(sides, look.color, depth)

@@ -79,3 +79,10 @@ def test_cells_have_sharp_edges_at_any_dpi(dpi):
 def test_bad_colours_are_named(colors):
     with pytest.raises(ValueError, match=next(iter(colors))):
         Theme(**colors)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark", "classic"])
+@pytest.mark.parametrize("grid", ["square", "hex"])
+def test_a_board_needs_no_transparency_which_postscript_lacks(theme, grid, tmp_path, caplog):
+    Minesweeper(theme=theme, grid=grid).fig.savefig(tmp_path / "board.eps")
+    assert "transparency" not in caplog.text
