@@ -179,7 +179,7 @@ class Reasoner:
         premises = [
             cell
             for cell, is_mine in self.facts.items()
-            if counted[cell] > 1 or (not counted[cell] and (is_mine or not mine))
+            if (counted[cell] > 1 if cell in counted else is_mine or not mine)
         ]
         bound = "at least" if mine else "at most"
         adding_up = (Line(bound, clues, {}),) if clues else ()

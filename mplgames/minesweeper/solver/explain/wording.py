@@ -53,9 +53,7 @@ def listed(things: Collection[object], word: str = "and", comma: str = ",") -> s
     return f"{f'{comma} '.join(most)} {word} {last}" if most else last
 
 
-def _some_of(
-    indices: list[int], name: Callable[[int], object], noun: str, word: str = "and"
-) -> str:
+def _some_of(indices: list[int], name: Callable[[int], object], noun: str, word: str) -> str:
     if len(indices) > MANY:
         return f"{name(indices[0])} {word} {len(indices) - 1} more {noun}"
     return listed([name(index) for index in indices], word)
@@ -86,7 +84,7 @@ class Names:
         """Say where some covered cells are, by one letter."""
         if len(indices) == 1:
             return f"at {self.cells(indices)}"
-        cells = _some_of(sorted(indices), self.cell, "cells")
+        cells = _some_of(sorted(indices), self.cell, "cells", "and")
         return either(f"in {noun}{self.letter(indices)}", f"among {cells}")
 
     def where(self, mines: Collection[int]) -> str:
@@ -111,13 +109,11 @@ class Names:
         if len(indices) == 1:
             return self.number(indices[0])
         self.outlined += indices
-        return either("the outlined numbers", _some_of(indices, self._in_print, "numbers"))
+        return either("the outlined numbers", _some_of(indices, self._in_print, "numbers", "and"))
 
     def reaches_across(self, clues: Collection[Clue]) -> bool:
         """Return whether a named number touches a cell across an edge of the board."""
-        named = (
-            [clue for clue in clues if clue.at in self.outlined] if self.position.grid.wrap else []
-        )
+        named = [clue for clue in clues if self.position.grid.wrap and clue.at in self.outlined]
         return any(dist(self.cell(at), self.cell(c)) >= 2 for at, cells, _ in named for c in cells)
 
     def letter(self, indices: Collection[int]) -> str:
@@ -166,9 +162,7 @@ class Sentences:
                 return self._mine_count()
             case "settled":
                 self.numbers = Frontier(self.position).at.tolist()  # too many to outline
-                return (
-                    f"the numbers all over the board, singly or in pairs, show that {self._claim()}"
-                )
+                return f"the board's numbers, singly or in pairs, show that {self._claim()}"
             case "suppose":
                 return f"suppose that {self._claim()}"
             case "so":
@@ -336,10 +330,9 @@ class Sentences:
         parts, total = self._named_parts(), self.position.mine_count
         placed = {"so far" if self.opening else "found": sum(self.facts.values())}
         if letters := [self.names.letter(part.cells) for part in parts]:
-            where = (
-                "those groups" if letters[1:] else "group " * bool(parts[0].cells[1:]) + letters[0]
-            )
-            placed[f"in {either(where, 'those cells')}"] = sum(part.mines for part in parts)
+            where = f"group {letters[0]}" if parts[0].cells[1:] else letters[0]
+            where = either("those groups" if letters[1:] else where, "those cells")
+            placed[f"in {where}"] = sum(part.mines for part in parts)
         terms = [str(mines) for mines in placed.values() if mines]
         less = " and ".join(f"{mines} {where}" for where, mines in placed.items() if mines)
         words = f"the board has {_count(total, 'mine')}"
