@@ -278,6 +278,13 @@ def test_cases_and_ways(picture, last_rules):
     assert [step.rule for step in advice.steps[-len(last_rules) :]] == last_rules
 
 
+def test_a_way_does_not_run_a_number_into_its_mines():
+    position = seen("5 F . . .\n. . . 2 .\n5 . 5 . 2\n. . . . 2", 8, wrap=True)
+    advice = hint(position, want="safe")
+    check(position, advice)
+    assert advice.steps[-2].words == "That way satisfies the outlined 2 with 1 mine in group P."
+
+
 def test_a_proof_past_every_work_limit_is_still_true(monkeypatch):
     monkeypatch.setattr(proofs, "_PATIENCE", 0)
     monkeypatch.setattr(proofs, "_WORK_LIMIT", 0)

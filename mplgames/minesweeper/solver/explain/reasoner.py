@@ -103,7 +103,7 @@ class Reasoner:
     def reach(self, goals: Collection[int], patience: float = inf) -> list[int]:
         """Add up to `patience` lines, until some `goals` are decided, and return those."""
         reached = [cell for cell in goals if cell in self.facts]
-        while not reached and patience > 0 and (line := self._next()):
+        while not reached and patience > 0 and (line := self._next(goals)):
             self.accept(line)
             reached = [cell for cell in line.found if cell in goals]
             patience -= 1
@@ -151,9 +151,11 @@ class Reasoner:
             rank = numbers, len(comparison.clues), all(comparison.wants.values())
             heappush(self._queue, (*rank, next(self._arrival), comparison))
 
-    def _next(self) -> Line | None:
-        if self.board and (line := self._count(self.board, True) or self._count(self.board, False)):
-            return line
+    def _next(self, goals: Collection[int]) -> Line | None:
+        counts = list(filter(None, map(self._count, (True, False))))
+        for line in counts:
+            if any(cell in goals for cell in line.found):
+                return line
         while self._queue:
             rule, clues, wants, spare = comparison = heappop(self._queue)[-1]
             if rule == "pair" and not _is_of_use(*(clue.given(self.facts) for clue in clues)):
@@ -164,11 +166,13 @@ class Reasoner:
                 found = {IMPOSSIBLE: True}
             if found:
                 return Line(rule, clues, found, against)
-        return None
+        return counts[0] if counts else None
 
-    def _count(self, board: Clue, mine: bool) -> Line | None:
+    def _count(self, mine: bool) -> Line | None:
         """See if some numbers need all the mines that are left, or else all the safe cells."""
-        rest, (total, clues) = board.given(self.facts), self._best_sum(mine)
+        if self.board is None:
+            return None
+        rest, (total, clues) = self.board.given(self.facts), self._best_sum(mine)
         if total < rest.needs(mine):
             return None
         counted = Counter(cell for clue in clues for cell in clue.cells)

@@ -175,7 +175,7 @@ class Sentences:
             case "either way":
                 return f"so in both cases {self._claim()}"
             case "way":
-                return f"{f'way {way}' if ways > 1 else 'that way'} gives {self._way()}"
+                return f"{f'way {way}' if ways > 1 else 'that way'} satisfies {self._way()}"
             case "every way":
                 return self._every_way(ways)
         satisfy = f"to satisfy {self.names.numbers(self.numbers)}"
@@ -352,9 +352,10 @@ class Sentences:
     def _way(self) -> str:
         mines = [cell for cell in self.found if self.found[cell]]
         at = mines and f"{'mines' if mines[1:] else 'a mine'} at {self.names.cells(mines)}"
-        numbers = both_forms(self.names.numbers(self.numbers))[0].lower()
-        them = either(numbers, "them" if self.numbers[1:] else "it")
-        return f"{them} {self._amounts(at or '') if mines or self.groups else 'no more mines'}"
+        numbers = self.names.numbers(self.numbers)
+        them = either("the outlined numbers", "them") if self.numbers[1:] else numbers
+        amounts = self._amounts(at or "") if mines or self.groups else "no more mines"
+        return f"{them} with {amounts}"
 
     def _every_way(self, ways: int) -> str:
         every = "every way" if ways > 1 else "that way"
