@@ -36,6 +36,8 @@ GREEDY_IN_THE_END = {
     "demo_fails.py": PLAY + "input('Press Enter')\nraise SystemExit",
     "demo_in_helper/main.py": "from bot import play",
     "demo_in_helper/bot.py": PLAY + DEMO,
+    "late_helper/agent.py": "def play(tiles):\n import bot\n return bot.play(tiles)",
+    "late_helper/bot.py": PLAY + DEMO,
     "own_evaluate.py": TRAINED + "def evaluate(): W[0] = 1\nevaluate()",
     "tuned.py": TRAINED + TUNE + "for n in [1]:\n W[n] = evaluate(greedy, small, 2, n_jobs=2)",
     "tuned_inside.py": TRAINED + TUNE + "def fit(): W.update(a=evaluate(greedy, small, 1))\nfit()",
@@ -132,6 +134,7 @@ def test_statements_that_failed_are_named(marks):
 def test_every_demo_that_was_skipped_is_named(marks, tmp_path):
     assert marks.rows["demo"]["notes"] == "skipped demos in lines 4, 5, 6 of demo.py"
     assert marks.rows["demo_in_helper"]["notes"] == "skipped demos in line 4 of bot.py"
+    assert marks.rows["late_helper"]["notes"].endswith("; skipped demos in line 4 of bot.py")
     assert marks.rows["cells"]["notes"].endswith("skipped demos in cells 2, 5, 8 of cells.ipynb")
     assert marks.rows["exported"]["notes"] == "skipped demos in lines 2, 7, 9 of exported.py"
     assert marks.rows["fetches"]["notes"] == "skipped demos in cell 3 of fetches.ipynb"

@@ -77,8 +77,12 @@ class Job(NamedTuple):
 
 def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:
     """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
+    notes: list[str] = []  # which a move adds to, if it imports one of the student's files
 
     def reply(kind: str, value: Any = None) -> None:
+        if notes:
+            replies.send_bytes(_write_reply("notes", notes))
+            notes.clear()
         replies.send_bytes((_cached_reply if type(value) is str else _write_reply)(kind, value))
 
     def legal_moves() -> Any:
@@ -91,13 +95,13 @@ def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:
     _set_apart(job.output)
     with ExitStack() as stack, suppress(EOFError, OSError):
         try:
-            player, notes = _load(job, stack)
+            player = _load(job, stack, notes)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
-            reply("forfeit", (reason, own_traceback(error)))
+            replies.send_bytes(_write_reply("forfeit", (reason, own_traceback(error))))
             return
         sys.meta_path.insert(0, SimpleNamespace(find_spec=allow_for_import))
-        reply("answer", notes)
+        reply("loaded")
         while True:
             seeds, seen = _read_question(questions.recv_bytes())
             if seeds is not None:
@@ -125,9 +129,9 @@ def _set_apart(output: Path) -> None:
     faulthandler.enable()
 
 
-def _load(job: Job, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
+def _load(job: Job, stack: ExitStack, notes: list[str]) -> LocalAgent:
     seed_the_system_too()
-    chance, notes = GlobalChance(), list[str]()
+    chance = GlobalChance()
     adapter = job.adapter.unpack()[0] if job.adapter else None
     chance.begin(0, "import")  # a file may draw random weights as it is imported
     if isinstance(job.agent, Parcel):
@@ -139,7 +143,7 @@ def _load(job: Job, stack: ExitStack) -> tuple[LocalAgent, list[str]]:
     limit = stack.enter_context(TimeLimit(job.limits.move_timeout))
     player = LocalAgent(agent, chance, limit, adapter)
     player.passes_on = ()  # no Ctrl+C reaches this process
-    return player, notes
+    return player
 
 
 def write_question(seeds: AgentSeeds | None, seen: Any) -> bytes:

@@ -5,12 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from importlib.machinery import (
-    EXTENSION_SUFFIXES,
-    ExtensionFileLoader,
-    FileFinder,
-    SourceFileLoader,
-)
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -68,28 +63,23 @@ class AgentFile(NamedTuple):
 
     def load_alone(self, libraries: Iterable[str], notes: list[str]) -> Any:
         """Give this process over to the file, so that it sees only its own folder, and `load`."""
-        agent_file = self
         words = {
             path: set(re.findall(r"\w+", path.read_text("utf-8", "replace")))
             for path in {self.path, *self.root.rglob("*.py")}
             if path.is_file()
         }
+        run_whole = SourceFileLoader.exec_module
 
-        class Loader(SourceFileLoader):
-            """Leaves out a neighbour's demos too. It keeps every name that another file has."""
+        def run_without_demos(loader: Any, module: ModuleType) -> None:
+            """Import a neighbour as the file itself, keeping every name that another file has."""
+            if (path := Path(os.path.abspath(loader.path))) not in words:
+                return run_whole(loader, module)
+            others = (words[other] for other in words if other != path)
+            return self._run(module, path, {self.name}.union(*others), notes)
 
-            def exec_module(self, module: ModuleType) -> None:
-                others = (each for path, each in words.items() if path != Path(self.path))
-                agent_file._run(module, Path(self.path), {agent_file.name}.union(*others), notes)
-
-        def find_in(folder: str) -> FileFinder:
-            if not Path(folder).is_relative_to(self.root):
-                raise ImportError
-            return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (Loader, [".py"]))
-
+        SourceFileLoader.exec_module = run_without_demos  # type: ignore[assignment, method-assign]
         os.chdir(self.top)
         sys.argv, sys.path[:] = [str(self.path)], [*self.folders(), *libraries]
-        sys.path_hooks.insert(0, find_in)
         for path in words.keys() - {self.path}:  # it may have a name that we happen to have loaded
             if str(path.parent) in self.folders():
                 sys.modules.pop(path.stem, None)

@@ -130,7 +130,7 @@ class RemoteAgent:
             self._supervisor.request((self._job, their_questions, their_replies))
         self._is_running = True
         try:
-            self.notes = list(self._exchange(b"", self._job.limits.import_timeout, grace=0)[1])
+            self._exchange(b"", self._job.limits.import_timeout, grace=0)
         except ForfeitError as error:
             self.standing_forfeit = ForfeitError(f"cannot import: {error}", error.details)
 
@@ -155,6 +155,9 @@ class RemoteAgent:
         finally:
             clock.deadline = inf
         self.seconds = clock.thinking
+        if kind == "notes":
+            self.notes += [note for note in value if note not in self.notes]
+            return self._exchange(b"", limit, grace)
         if kind == "forfeit":
             self._forfeit(*map(str, value))
         return kind, value
