@@ -15,7 +15,7 @@ import tempfile
 from base64 import b64decode
 from collections import defaultdict
 from contextlib import closing
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -123,8 +123,7 @@ def slides(lab, args):
             book.canvas().focus()
             rates = []
             for key in islice(cycle(ARROWS), 24):
-                times = book.frames_after(lambda: book.page.keyboard.press(key))  # noqa: B023
-                frames = [times[0], *(b for a, b in pairwise(times) if b - a > 2)]  # not each box
+                frames = book.frames_after(lambda: book.page.keyboard.press(key))  # noqa: B023
                 if len(frames) > 2:
                     rates.append(1000 * (len(frames) - 1) / (frames[-1] - frames[0]))
         print(f"ratio {scale}, 2048 slides at {statistics.median(rates):.0f} frames a second")
@@ -144,7 +143,7 @@ def measure_clicks(book, link, clicks):
         book.page.wait_for_timeout(80)
         binary = [each["response"] for each in messages if each["response"]["opcode"] == 2]
         received = [b64decode(each["payloadData"]) for each in binary]
-        ours = sum(len(each) for each in received if b"boxes" in each)
+        ours = sum(len(each) for each in received if b'"runs"' in each)
         sizes.append((ours, sum(map(len, received)), link.downloaded - before))
     return sizes
 

@@ -4,12 +4,11 @@
 import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
 
 /**
- * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null,
- *   title?: string}} Settings
- * @typedef {{toolbar?: import("./toolbar.js").Tools, cursor?: string, wheel?: boolean}} Controls
- * @typedef {{number: number, answer?: "now" | "later", runs?: number, size?: [number, number],
- *   boxes?: number[][], jpeg?: boolean, settings?: Settings, controls?: Controls,
- *   layout?: {width: number, ratio: number}, heard?: number[], announce?: string, printed?: string,
+ * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null, title?: string,
+ *   figure_width: number, ratio: number, toolbar?: import("./toolbar.js").Tools, cursor?: string,
+ *   scrolls?: boolean, printed?: string}} Settings
+ * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
+ *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
  *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
@@ -40,20 +39,16 @@ const STYLE = `
 /** One figure: its pixels, its views, and the line to Python. */
 export class Figure {
   /** @type {Set<View>} */ views = new Set();
-  /** @type {Settings} */ settings = {};
-  /** @type {Controls} */ controls = {};
+  /** @type {Settings} */ settings = { figure_width: 0, ratio: 1 };
   /** @type {ImageData | null} */ image = null;
   /** @type {Input[]} */ events = [];
-  layout = { width: 0, ratio: 1 };
-  printed = "";
   painted = 0;
   arrivedAt = 0;
   lost = false;
-  unheard = 0; // messages of input since the last frame
   firstSerial = Math.floor(Math.random() * 1e9); // so that a tab knows which replies are its own
   serial = this.firstSerial;
-  /** @type {number[]} the serial numbers of the messages that await a reply */ awaited = [];
-  busyFrom = 0; // when Python began on the latest of those
+  heard = this.firstSerial; // the last message of input that Python has replied to
+  busyFrom = 0; // when Python began on the latest one
   busyFor = 0; // how long it took over the one before
   motionTimer = 0;
   focused = false;
@@ -88,20 +83,18 @@ export class Figure {
     clearTimeout(this.motionTimer);
     if (!this.events.length) return false;
     const isMotion = this.events.every((event) => MOTIONS.includes(event.type));
-    const awaited = this.awaited.length;
+    const awaited = this.serial - this.heard;
     // Motion is timed to arrive as Python finishes with the last: no sooner, so that no backlog
     // builds, and no later, so that drawing overlaps the trip of a frame.
-    const isFull = awaited >= MAX_UNHEARD || (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
-    const isHeld = isMotion ? isFull : awaited > 0 && this.unheard >= MAX_UNHEARD;
+    const isBehind = isMotion && (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
+    const isHeld = isBehind || awaited >= MAX_UNHEARD;
     const pause = isHeld ? REPLY_LOST_AFTER_MS : isMotion && awaited ? this.busyFor : 0;
     const wait = this.busyFrom + pause - performance.now();
     if (wait > 0) {
       this.motionTimer = setTimeout(() => this.sendInput(), Math.ceil(wait));
       return !isHeld;
     }
-    const reply = ++this.unheard >= MAX_UNHEARD || isMotion;
-    this.send({ events: this.events.splice(0), serial: ++this.serial, reply });
-    if (reply) this.awaited.push(this.serial);
+    this.send({ events: this.events.splice(0), serial: ++this.serial });
     this.busyFrom = performance.now();
     return true;
   }
@@ -129,23 +122,19 @@ export class Figure {
       }
     }
     [this.painted, this.arrivedAt] = [header.number, arrivedAt];
-    this.settings = header.settings ?? this.settings;
-    this.controls = header.controls ?? this.controls;
-    this.layout = header.layout ?? this.layout;
-    this.printed = header.printed ?? this.printed;
+    Object.assign(this.settings, header.settings);
     for (const view of this.views) view.show(header, jpeg);
     jpeg?.close();
     if (header.to === null || this.isOwn(header.to)) deliver(header);
     if (header.roll_call) this.lastState = "";
-    if (header.roll_call || header.settings || header.layout) this.report();
+    if (header.roll_call || header.size || header.settings?.width !== undefined) this.report();
     const [heard, took] = header.heard ?? [-1, 0];
     if (this.isOwn(heard)) {
-      this.awaited = this.awaited.filter((serial) => serial > heard);
-      const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
+      this.heard = heard;
+      const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.serial - heard - 1) * took;
       this.busyFrom = Math.max(this.busyFrom, freeAt);
       this.busyFor = took;
     }
-    this.unheard = 0;
     if (this.sendInput()) return;
     if (header.answer === "now") this.send({ holding: this.events.length > 0 });
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
@@ -168,7 +157,8 @@ export class Figure {
     this.stateTimer = setTimeout(() => {
       const shown = [...this.views].filter((view) => view.root.isConnected);
       const widest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
-      const squeezed = widest > 0 && widest < (this.settings.width ?? this.layout.width) - 1;
+      const squeezed =
+        widest > 0 && widest < (this.settings.width ?? this.settings.figure_width) - 1;
       const hasKeys = shown.some((view) => view.canvas.matches(":focus"));
       this.focused = this.isPage ? document.hasFocus() : hasKeys;
       const toolbarHeight = shown[0]?.toolbar.root.offsetHeight ?? 0;
@@ -230,7 +220,7 @@ export class View {
     figure.views.add(this);
     figure.lastState = "";
     if (!figure.image) figure.startOver();
-    this.show({ number: 0, settings: figure.settings, controls: figure.controls });
+    this.show({ number: 0, settings: figure.settings });
   }
 
   remove() {
@@ -243,34 +233,27 @@ export class View {
 
   /** @param {Header} header  @param {ImageBitmap | null} jpeg */
   show(header, jpeg = null) {
-    const { canvas, figure } = this;
-    const { image, layout, settings } = figure;
+    const { canvas, printed, toolbar } = this;
+    const { image, settings, lost, isPage } = this.figure;
     if (header.announce !== undefined) this.spoken.textContent = header.announce;
-    if (this.printed.textContent !== figure.printed) {
-      this.printed.textContent = figure.printed;
-      this.printed.scrollTop = this.printed.scrollHeight;
+    if (header.settings?.printed) {
+      printed.textContent = header.settings.printed;
+      printed.scrollTop = printed.scrollHeight;
     }
-    if (header.controls) {
-      this.toolbar.show(header.controls.toolbar ?? null);
-      canvas.style.cursor = header.controls.cursor ?? "";
-    }
-    if (!image || figure.lost) return;
-    let boxes = header.boxes ?? [];
-    const resized = canvas.width !== image.width || canvas.height !== image.height;
-    if (resized) {
-      [canvas.width, canvas.height] = [image.width, image.height];
-      boxes = [[0, 0, image.width, image.height]];
-    }
-    if (resized || header.settings || header.layout) {
-      this.toolbar.root.style.maxWidth = canvas.style.width = `${image.width / layout.ratio}px`;
+    if (header.settings) {
+      toolbar.show(settings.toolbar ?? null);
+      canvas.style.cursor = settings.cursor ?? "";
       canvas.ariaLabel = settings.title ?? "";
-      if (!figure.isPage) this.root.style.width = `${settings.width ?? layout.width}px`;
+      if (!isPage) this.root.style.width = `${settings.width ?? settings.figure_width}px`;
     }
+    if (!image || lost) return;
+    toolbar.root.style.maxWidth = canvas.style.width = `${image.width / settings.ratio}px`;
+    const resized = canvas.width !== image.width || canvas.height !== image.height;
+    if (resized) [canvas.width, canvas.height] = [image.width, image.height];
     const context = canvas.getContext("2d");
     if (jpeg) context?.drawImage(jpeg, 0, 0);
-    for (const [left, top, right, bottom] of boxes) {
-      context?.putImageData(image, 0, 0, left, top, right - left, bottom - top);
-    }
+    for (const [top, bottom] of resized ? [[0, image.height]] : (header.bands ?? []))
+      context?.putImageData(image, 0, 0, 0, top, image.width, bottom - top);
   }
 
   /**
@@ -298,9 +281,9 @@ export class View {
     });
     this.on(["mousedown", "contextmenu", "auxclick", "touchend"], claim);
     this.on(["wheel"], (event) => {
-      const { settings, controls, focused } = this.figure;
+      const { settings, focused } = this.figure;
       // With Ctrl the wheel zooms the browser, unless the figure has a handler of its own.
-      const taken = controls.wheel || (settings.wheel && !event.ctrlKey);
+      const taken = settings.scrolls || (settings.wheel && !event.ctrlKey);
       if (!taken && (event.ctrlKey || !focused)) return;
       if (taken) claim(event);
       this.scrolled += event.deltaMode ? event.deltaY * 40 : event.deltaY; // a touchpad's are tiny
@@ -350,7 +333,7 @@ export class View {
 
   /** @param {KeyboardEvent} event */
   keyDown(event) {
-    const { isPage, settings, controls } = this.figure;
+    const { isPage, settings } = this.figure;
     const [key, code, keys] = [keyName(event), event.code, settings.keys];
     const isCharacter = key.length === 1;
     const wanted = keys
@@ -358,7 +341,7 @@ export class View {
       : SAVE_KEYS.test(key) || !NOT_TAKEN_BY_DEFAULT.test(key);
     const allowed = !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
     const taken = wanted && allowed;
-    if (isPage && event.key === "Tab" && !controls.toolbar) claim(event); // or it leaves the page
+    if (isPage && event.key === "Tab" && !settings.toolbar) claim(event); // or it leaves the page
     if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
     if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
     if (taken || isCharacter || (allowed && !keys) || (isPage && key === "escape")) {

@@ -7,7 +7,7 @@ import traceback
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from math import ceil, floor, inf
 from pathlib import Path
 from time import perf_counter
@@ -21,7 +21,7 @@ from matplotlib.cbook import CallbackRegistry
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 
-from .events import EventTranslator, Point, has_scroll_handler, is_well_formed
+from .events import EventTranslator, has_scroll_handler
 from .frames import FrameStream
 from .toolbar import Toolbar
 
@@ -51,22 +51,12 @@ def script(*extra: str) -> str:
 
 
 class Viewport(NamedTuple):
-    """The space that a browser has for a figure.
+    """The space that a browser has for a figure."""
 
-    Attributes
-    ----------
-    width, height : float
-        In CSS pixels. Infinite where there is enough.
-    ratio : float
-        The screen's pixels for each CSS pixel, which follows the browser's zoom.
-    touch : bool
-        Whether the main pointer is a finger.
-    """
-
-    width: float = inf
+    width: float = inf  #: In CSS pixels, or infinite where there is enough.
     height: float = inf
-    ratio: float = 1
-    touch: bool = False
+    ratio: float = 1  #: The screen's pixels for each CSS pixel, which follows the browser's zoom.
+    touch: bool = False  #: Whether the main pointer is a finger.
 
 
 class WebCanvas(FigureCanvasAgg):
@@ -82,7 +72,7 @@ class WebCanvas(FigureCanvasAgg):
     uses_touch : bool
         Whether the pointer that was used last is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
-        Signals "change", with no arguments, when one of those four has changed.
+        Signals "change", with no arguments, when one of those four may have changed.
     toolbar_visible : bool
         Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed.
     closed : bool
@@ -90,23 +80,22 @@ class WebCanvas(FigureCanvasAgg):
 
     toolbar: Toolbar | None
     toolbar_visible = True
+    _is_shown = True  # whether there is a page or an output to send frames to
 
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
         self.loop = loop
         self.watched = self.focused = self.uses_touch = self.closed = False
         self.viewport = Viewport()
         self.changes = CallbackRegistry(self._report, signals=["change"])
-        self._stream = FrameStream(self._transmit, self._describe, loop, self._nobody_answers)
-        self._translator = EventTranslator(self, self._pinch)
+        self.settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
+        self.stream = FrameStream(self._transmit, loop, self.lose_browser)
+        self.overdue_timers: list[Callable[[], None]] = []
+        self._translator = EventTranslator(self)
         self._rest_timer = Timer(self, round(1000 * AT_REST_AFTER), [(self.set_moving, (), {})])
         self._rest_timer.single_shot = True
-        self._cursor = ""
         self._has_clipboard = False
         self._last_input: int | None = None  # its serial number, by which its tab knows a reply
-        self._settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
-        self._layout: dict[str, float] = {}
         self._size: tuple[int, int] | None = None
-        self._waiting_timers: list[Callable[[], None]] = []
         self._callback_thread: int | None = None
         self._batches = 0
         self._draw_wanted = self._drawing = False
@@ -118,7 +107,7 @@ class WebCanvas(FigureCanvasAgg):
     # What a figure's code may use
 
     def configure(self, **settings: Any) -> None:
-        """Change how the browser treats the figure.
+        """Change the `settings`, which say how the browser treats the figure.
 
         Parameters
         ----------
@@ -134,11 +123,8 @@ class WebCanvas(FigureCanvasAgg):
         title : str
             The name of the page, and of the figure to a screen reader.
         """
-        if unknown := settings.keys() - self._settings.keys():
-            raise TypeError(f"there is no setting called {unknown.pop()!r}")
-        if self._settings | settings != self._settings:
-            with self.batch():
-                self._settings = self._settings | settings
+        with self.batch():
+            self.settings |= settings
 
     def announce(self, text: str) -> None:
         """Have a screen reader say something."""
@@ -160,11 +146,6 @@ class WebCanvas(FigureCanvasAgg):
         """Whether the calling code was set off by one of this canvas's events or timers."""
         return self._callback_thread == threading.get_ident()
 
-    @property
-    def has_slow_link(self) -> bool:
-        """Whether frames take too long to arrive for an animation to be worth its delay."""
-        return self._stream.is_slow
-
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Send all that is drawn or blitted in a block as one frame."""
@@ -173,7 +154,7 @@ class WebCanvas(FigureCanvasAgg):
             yield
         finally:
             self._batches -= 1
-            if not self._batches and not self.closed:
+            if self._is_shown and not self._batches and not self.closed:
                 self._flush()
 
     # What matplotlib asks of a canvas
@@ -206,8 +187,7 @@ class WebCanvas(FigureCanvasAgg):
         """Send a box of the buffer, or all of it."""
         if self._drawing or self.is_saving():
             return
-        pixels = self._stream.pixels
-        if pixels is None or pixels.shape != self.renderer.buffer_rgba().shape[:2]:
+        if self.stream.pixels.shape != self.renderer.buffer_rgba().shape[:2]:
             self.draw()  # there is no picture yet, or savefig has replaced the buffer
         else:
             with self.batch():
@@ -224,30 +204,32 @@ class WebCanvas(FigureCanvasAgg):
 
     def set_cursor(self, cursor: Cursors) -> None:
         """Choose the mouse's cursor over the figure."""
-        self._cursor = _CSS_CURSORS.get(cursor, "")
+        self.settings["cursor"] = _CSS_CURSORS.get(cursor, "")
 
     # What a widget and a page use, and fill in
 
-    def receive(self, message: Any) -> bool:
-        """Act on a message from the browser, and return False if it was ignored."""
+    def receive(self, message: Any) -> None:
+        """Act on a message from the browser."""
         if self.closed:
-            return False
-        began = perf_counter()
+            return
+        began, earlier_input = perf_counter(), self._last_input
         with self._callback():
-            if not is_well_formed(message):
-                self._print_once("A malformed message from the browser was ignored.\n")
-                return False
-            with self._reporting_errors():
+            try:
                 self._take_message(message)
-            if message.get("reply"):  # the browser holds back further input until it has this
+            except Exception as error:  # a malformed one, since handlers report their own errors
+                self._print_once(f"Could not act on a message from the browser: {error!r}\n")
+            if self._last_input != earlier_input:  # the browser paces its input by the reply
                 self._draw_if_wanted()
                 took = perf_counter() - began + self._draw_wanted * self._draw_seconds
-                self._stream.tell(heard=[self._last_input, round(1000 * took)])
-        return True
+                self.stream.tell(heard=[self._last_input, round(1000 * took)])
+
+    def lose_browser(self) -> None:
+        """Take note that a browser has gone, or no longer answers."""
+        self.receive({"painted": 0, "events": [], "state": {"visible": False, "focused": False}})
 
     def set_moving(self, moving: bool = False) -> None:
         """Say whether another picture will follow at once. That lapses unless it is said again."""
-        self._stream.is_moving = moving
+        self.stream.is_moving = moving
         if moving:
             self._rest_timer.start()
 
@@ -261,18 +243,11 @@ class WebCanvas(FigureCanvasAgg):
 
         self.loop.call_soon_threadsafe(self.loop.call_later, seconds, call)
 
-    def call_when_watched(self, function: Callable[[], None]) -> None:
-        """Call a function now, or else as soon as the figure is `watched`."""
-        if self.watched:
-            function()
-        else:
-            self._waiting_timers.append(function)
-
     def close(self) -> None:
         """Fire ``close_event``, and stop all events and timers."""
         if not self.closed:
             self.closed, self.watched = True, False
-            self._waiting_timers.clear()
+            self.overdue_timers.clear()
             self.callbacks.process("close_event", CloseEvent("close_event", self))
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
@@ -283,17 +258,35 @@ class WebCanvas(FigureCanvasAgg):
         """Return a context that sends what callbacks print to where it can be read."""
         return nullcontext()
 
+    def _flush(self) -> None:
+        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
+        self.stream.flush(self.settings | {"toolbar": toolbar, "scrolls": has_scroll_handler(self)})
+
+    def _paint(self, bbox: BboxBase) -> None:
+        pixels = np.asarray(self.renderer.buffer_rgba()).view(np.int32)[..., 0]
+        (x0, y0), (x1, y1) = bbox.get_points().tolist()
+        edges = len(pixels) - ceil(y1), len(pixels) - floor(y0), floor(x0), ceil(x1)
+        top, bottom, left, right = (max(edge, 0) for edge in edges)
+        self.stream.is_moving &= self.in_callback  # a running cell would keep it from lapsing
+        self.stream.paint(pixels, np.s_[top:bottom, left:right])
+
+    def _tell(self, **news: Any) -> None:
+        with self.batch():
+            self.stream.tell(**news)
+
     def _take_message(self, message: dict[str, Any]) -> None:
-        self._stream.answered(message["painted"], message.get("waited", 0))
-        self._last_input = message.get("serial", self._last_input)
+        self.stream.answered(message["painted"], message.get("waited", 0))
+        if "serial" in message:
+            self._last_input = int(message["serial"])
         if message.get("lost"):
-            self._stream.start_over()
-            self._draw_wanted |= self._stream.pixels is None
+            self.stream.start_over()
+            self._draw_wanted |= not self.stream.pixels.size
         if "state" in message:
             self._take_state(message["state"])
         for event in message["events"]:
-            if event["type"] in ("pointerdown", "mousedown"):
-                self._change("uses_touch", event["type"] == "pointerdown")
+            if event["type"] == ("mousedown" if self.uses_touch else "pointerdown"):
+                self.uses_touch = not self.uses_touch
+                self.changes.process("change")
         if message["events"] or message.get("holding"):  # which says that more are to come
             self._translator.handle(message["events"])
             self.set_moving(self._translator.is_moving)
@@ -301,69 +294,35 @@ class WebCanvas(FigureCanvasAgg):
     def _take_state(self, state: dict[str, Any]) -> None:
         """Take note of how the browser is showing the figure."""
         if state["visible"]:
-            ratio = min(max(state["ratio"], 0.25), 4)
-            width, height = (max(state[side] or inf, 50) for side in ("width", "height"))
-            self._has_clipboard = bool(state.get("clipboard"))
+            width, height = (max(50, state[side] or inf) for side in ("width", "height"))
+            viewport = Viewport(width, height, min(4, max(0.25, state["ratio"])), state["touch"])
+            self._draw_wanted |= viewport != self.viewport
+            self.viewport, self._has_clipboard = viewport, bool(state.get("clipboard"))
             if self._last_input is None:
-                self._change("uses_touch", state["touch"])
-            if self._change("viewport", Viewport(width, height, ratio, state["touch"])):
-                self._draw_wanted = True
+                self.uses_touch = viewport.touch
         elif self.watched:
-            self._stream.tell(roll_call=True)  # another tab may still be showing it
-        self._set_watched(state["visible"])
-        self._change("focused", state["focused"])
-
-    def _flush(self) -> None:
-        self._stream.flush()
-
-    def _paint(self, bbox: BboxBase) -> None:
-        pixels = np.asarray(self.renderer.buffer_rgba()).view(np.int32)[..., 0]
-        height, width = pixels.shape
-        (x0, y0), (x1, y1) = bbox.get_points().tolist()
-        left, right = max(floor(x0), 0), min(ceil(x1), width)
-        top, bottom = max(height - ceil(y1), 0), min(height - floor(y0), height)
-        if left < right and top < bottom:
-            self._stream.is_moving &= self.in_callback  # a running cell would keep it from lapsing
-            self._stream.paint(pixels, (left, top, right, bottom))
-
-    def _tell(self, **news: Any) -> None:
-        with self.batch():
-            self._stream.tell(**news)
-
-    def _nobody_answers(self) -> None:
-        with self._callback():
-            self._set_watched(False)
-
-    def _describe(self) -> dict[str, Any]:
-        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
-        controls = {"toolbar": toolbar, "cursor": self._cursor, "wheel": has_scroll_handler(self)}
-        return {"settings": self._settings, "layout": self._layout, "controls": controls}
-
-    def _pinch(self, start: Point, middle: Point, scale: float) -> bool:
-        """Give a pinch to the toolbar if a tool is on, or if nothing else has a use for it."""
-        is_wanted = self._settings["wheel"] or has_scroll_handler(self)
-        if self.toolbar is None or (is_wanted and not self.toolbar.mode):
-            return False
-        self.toolbar.pinch(start, middle, scale)
-        return True
+            self.stream.tell(roll_call=True)  # another tab may still be showing it
+        self.watched, self.focused = bool(state["visible"]), bool(state["focused"])
+        self.changes.process("change")
+        while self.watched and self.overdue_timers:
+            self.call_later(0, self.overdue_timers.pop(0))
 
     # The rest
 
     @contextmanager
     def _callback(self) -> Iterator[None]:
         """Run a block as a callback: report its errors, then draw and send once."""
-        with _one_callback_at_a_time:
+        with _one_callback_at_a_time, self.batch(), self._redirect_output():
             outer, self._callback_thread = self._callback_thread, threading.get_ident()
             try:
-                with self.batch(), self._redirect_output():
-                    with self._reporting_errors():
-                        yield
-                    self._draw_if_wanted()
+                with self._reporting_errors():
+                    yield
+                self._draw_if_wanted()
             finally:
                 self._callback_thread = outer
 
     def _draw_if_wanted(self) -> None:
-        if self._draw_wanted and self.watched and self._stream.ready:
+        if self._draw_wanted and self.watched and self.stream.ready:
             with self._reporting_errors():
                 self.draw()
 
@@ -384,19 +343,6 @@ class WebCanvas(FigureCanvasAgg):
             self._last_error = error
             print(error, end="", file=sys.stderr)
 
-    def _change(self, name: str, value: object) -> bool:
-        changed: bool = getattr(self, name) != value
-        if changed:
-            setattr(self, name, value)
-            self.changes.process("change")
-        return changed
-
-    def _set_watched(self, watched: bool) -> None:
-        if self._change("watched", watched) and watched:
-            waiting, self._waiting_timers = self._waiting_timers, []
-            for function in waiting:
-                self.call_later(0, function)
-
     def _fit(self) -> None:
         """Choose the resolution at which the figure is sharp and fits its viewport."""
         width, height = (float(side) / self.device_pixel_ratio for side in self.figure.bbox.size)
@@ -404,7 +350,7 @@ class WebCanvas(FigureCanvasAgg):
         shrink = min((viewport.width + 0.5) / width, (viewport.height + 0.5) / height, 1)
         # Any smaller, and FreeType would refuse to draw the text.
         cast(Any, self)._set_device_pixel_ratio(max(viewport.ratio * shrink, 0.1))
-        self._layout = {"width": round(width), "ratio": viewport.ratio}
+        self.settings |= {"figure_width": round(width), "ratio": viewport.ratio}
         before, self._size = self._size, self.get_width_height(physical=True)
         if before not in (None, self._size):  # only once, since a handler may draw
             self.callbacks.process("resize_event", ResizeEvent("resize_event", self))
@@ -418,7 +364,7 @@ class WebManager(FigureManagerBase):
 
     def get_window_title(self) -> str:
         """Return the figure's name."""
-        return str(self.canvas._settings["title"])
+        return str(self.canvas.settings["title"])
 
     def set_window_title(self, title: str) -> None:
         """Name the figure."""
@@ -438,28 +384,28 @@ class Timer(TimerBase):
 
     def __init__(self, canvas: WebCanvas, interval: int | None, callbacks: Any) -> None:
         self._canvas = canvas
-        self._run: object | None = None  # stands for the latest start, so that older ones lapse
+        self._due: float | None = None
         super().__init__(interval, callbacks)
 
     def _timer_start(self) -> None:
-        self._run = object()
-        self._wait(self._run, perf_counter() + self.interval / 1000)
+        self._wait_until(perf_counter() + self.interval / 1000)
 
     def _timer_stop(self) -> None:
-        self._run = None
+        self._due = None
 
-    def _wait(self, run: object, due: float) -> None:
-        def ring() -> None:
-            if self._run is not run:
-                return
-            if not self.single_shot:
-                self._wait(run, max(due + self.interval / 1000, perf_counter()))
-                if self.interval <= 1000 * AT_REST_AFTER:
-                    self._canvas.set_moving(True)
-            cast(Any, self)._on_timer()
+    def _wait_until(self, due: float) -> None:
+        self._due = due
+        self._canvas.call_later(due - perf_counter(), partial(self._ring, due))
 
-        def ring_if_watched() -> None:
-            if self._run is run:
-                self._canvas.call_when_watched(ring)
-
-        self._canvas.call_later(due - perf_counter(), ring_if_watched)
+    def _ring(self, due: float) -> None:
+        if due != self._due:  # it has been stopped or started again since
+            return
+        if not self._canvas.watched:
+            self._canvas.overdue_timers.append(partial(self._ring, due))
+            return
+        self._due = None
+        if not self.single_shot:
+            self._wait_until(max(due + self.interval / 1000, perf_counter()))
+            if self.interval <= 1000 * AT_REST_AFTER:
+                self._canvas.set_moving(True)
+        cast(Any, self)._on_timer()

@@ -4,21 +4,13 @@ Each arrives as a dict, which becomes the ``guiEvent``. Its ``x`` and ``y`` are 
 canvas, from the top left corner, and its ``time`` is in seconds.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from math import dist, floor, inf, log
-from numbers import Real
 from time import perf_counter
-from typing import Any, cast
+from typing import Any
 
-from matplotlib.backend_bases import (
-    Event,
-    FigureCanvasBase,
-    KeyEvent,
-    LocationEvent,
-    MouseButton,
-    MouseEvent,
-)
+from matplotlib.backend_bases import Event, KeyEvent, LocationEvent, MouseButton, MouseEvent
 
 Point = tuple[int, int]
 BrowserEvent = dict[str, Any]
@@ -35,30 +27,9 @@ QUICK_HANDLERS = 0.004
 _MOVES = ("mousemove", "pointermove")
 _BUTTONS = dict(enumerate(MouseButton))
 _BUTTON_BITS = {1: MouseButton.LEFT, 2: MouseButton.RIGHT, 4: MouseButton.MIDDLE}
-_FIELD_TYPES: dict[str, Any] = {
-    **dict.fromkeys(["painted", "serial", "button", "buttons", "clicks", "finger"], int),
-    **dict.fromkeys(["waited", "ratio", "x", "y", "time", "step"], Real),
-    **dict.fromkeys(["width", "height"], Real | None),
-    **dict.fromkeys(["type", "key", "code", "name"], str),
-    **dict.fromkeys(["events", "modifiers"], list | tuple),
-    **dict.fromkeys(["visible", "focused", "touch"], bool),
-    "state": dict,
-}
 
 
-def is_well_formed(part: Any, required: Sequence[str] = ("painted", "events")) -> bool:
-    """Return whether a message, or a part of one, has the fields and types that it should."""
-    return (
-        isinstance(part, dict)
-        and part.keys() >= set(required)
-        and all(isinstance(part[name], _FIELD_TYPES.get(name, object)) for name in part)
-        and all(abs(part[name]) < 2**32 for name in part if isinstance(part[name], Real))
-        and ("state" not in part or is_well_formed(part["state"], ["visible", "focused"]))
-        and all(is_well_formed(event, ["type"]) for event in part.get("events", ()))
-    )
-
-
-def has_scroll_handler(canvas: FigureCanvasBase) -> bool:
+def has_scroll_handler(canvas: Any) -> bool:
     """Return whether a user's code listens to the wheel."""
     # Every figure has matplotlib's own handlers, and a game takes the wheel only while it can zoom.
     references = list(canvas.callbacks.callbacks.get("scroll_event", {}).values())
@@ -68,26 +39,19 @@ def has_scroll_handler(canvas: FigureCanvasBase) -> bool:
 
 
 class EventTranslator:
-    """Fires a canvas's events.
+    """Fires the events of a `WebCanvas`.
 
     A tap is a left click, a long press a right click, and a swipe a drag with the left button. A
-    pinch goes to `on_pinch`, as `Toolbar.pinch` takes it, and turns the wheel at its middle if
-    that returns False. A stylus is a finger.
+    pinch turns the wheel at its middle, or goes to the toolbar if a tool is on or nothing has a use
+    for the wheel. A stylus is a finger.
 
     While handlers are too slow for the pointer, its moves are merged. The motion event that stands
     for several has the points of the others in ``guiEvent["skipped"]``.
-
-    Attributes
-    ----------
-    is_moving : bool
-        Whether the latest event was part of a drag or a pinch, or a turn of the wheel.
     """
 
-    def __init__(
-        self, canvas: FigureCanvasBase, on_pinch: Callable[[Point, Point, float], bool]
-    ) -> None:
-        self._canvas, self._on_pinch = canvas, on_pinch
-        self.is_moving = False
+    def __init__(self, canvas: Any) -> None:
+        self._canvas = canvas
+        self.is_moving = False  #: Whether the latest event was of a drag, a pinch or the wheel.
         self._event: BrowserEvent = {}
         self._at: Point = (-1, -1)
         self._fingers: dict[int, Point] = {}
@@ -141,7 +105,7 @@ class EventTranslator:
             case "pointerup" | "pointercancel" if event["finger"] in self._fingers:
                 self._finger_up(event["finger"], cancelled=event["type"] == "pointercancel")
             case "toolbar" if self._canvas.toolbar:
-                cast(Any, self._canvas.toolbar).press(event["name"])
+                self._canvas.toolbar.press(event["name"])
 
     def _move(self, buttons: list[MouseButton]) -> None:
         if self._may_skip:
@@ -183,7 +147,11 @@ class EventTranslator:
     def _pinch(self) -> None:
         began = perf_counter()
         self._at, spread = self._measure_pinch()
-        if not self._on_pinch(self._origin, self._at, spread / self._first_spread):
+        toolbar = self._canvas.toolbar
+        takes_wheel = self._canvas.settings["wheel"] or has_scroll_handler(self._canvas)
+        if toolbar and (toolbar.mode or not takes_wheel):
+            toolbar.pinch(self._origin, self._at, spread / self._first_spread)
+        else:
             steps = int(log(spread / self._wheel_spread, PINCH_STEP))
             self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):
@@ -220,7 +188,7 @@ class EventTranslator:
         return ((x0 + x1) // 2, (y0 + y1) // 2), max(dist(first, second), 1)
 
     def _is_near(self, point: Point, css_pixels: float) -> bool:
-        return dist(self._at, point) <= css_pixels * self._canvas.device_pixel_ratio
+        return bool(dist(self._at, point) <= css_pixels * self._canvas.device_pixel_ratio)
 
     def _click(self, button: MouseButton, double: bool = False) -> None:
         self._at = self._origin

@@ -12,19 +12,19 @@ from asyncio import AbstractEventLoop
 from dataclasses import dataclass, field
 from math import inf
 from time import perf_counter
-from typing import Any, cast
+from typing import Any
 from uuid import uuid4
 
 import anywidget
 import numpy as np
 import traitlets
+from IPython.display import DisplayHandle
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from . import kernel
 from .canvas import WebCanvas
 
 #: The picture is renewed once a changed figure has rested for this many seconds.
@@ -43,12 +43,7 @@ class Output:
     has_widget: bool
     #: "live" if the script is to play on the picture, or "spare" if it is to hide it.
     role: str = "live"
-    display_id: str = field(default_factory=lambda: uuid4().hex)
-
-    def publish(self, data: dict[str, Any], metadata: dict[str, Any], update: bool = True) -> None:
-        """Send the output to the notebook, in place of what it held unless `update` is False."""
-        transient = {"display_id": self.display_id}
-        kernel.shell().display_pub.publish(data, metadata, transient=transient, update=update)
+    handle: Any = field(default_factory=DisplayHandle)
 
 
 class OutputCanvas(WebCanvas, anywidget.AnyWidget):
@@ -79,20 +74,15 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         """Return whether the figure is being drawn for a file or for the notebook's picture."""
         return self.is_taking_picture or super().is_saving()
 
-    def draw_idle(self) -> None:
-        """Draw the figure when the browser is ready for it, or else for the next picture."""
-        self._changed |= not (self._drawing or self.is_saving())
-        super().draw_idle()
-
     def _paint(self, bbox: BboxBase) -> None:
         self._changed = True
         super()._paint(bbox)
 
     def _flush(self) -> None:
         super()._flush()
-        if self._changed and not self.only_clock_moved:
+        if (self._changed or self._draw_wanted) and not self.only_clock_moved:
             # On a slow link, a large picture would hold up the frames of the next drag.
-            is_costly = self.has_slow_link and len(self._picture.get("live", "")) > 300_000
+            is_costly = self.stream.is_slow and len(self._picture.get("live", "")) > 300_000
             self._rests_at = perf_counter() + (self._picture_every if is_costly else REST)
             if self._picture_due == inf:
                 self._picture_due = perf_counter() + self._picture_every
@@ -113,13 +103,13 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
             self.draw()
         roles = {*new_roles, *(output.role for output in self._outputs)}
         is_old = self._changed or self._picture_due < inf or roles - self._picture.keys()
-        if not is_old or self._stream.pixels is None:
+        if not is_old or not self.stream.pixels.size:
             return
         began, image = perf_counter(), self._take_picture()
         self._changed, self._picture_due = False, inf
         files = {role: _encode_png(image, f"{self._label} {role}") for role in roles or {"live"}}
         self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
-        width = round(image.width / self._layout["ratio"])
+        width = round(image.width / self.settings["ratio"])
         old, self._picture = self._picture, files | {"width": width}
         for output in self._outputs:
             is_stored = self._script_stores_picture and not output.has_widget
@@ -128,7 +118,7 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
 
     def _take_picture(self) -> Image.Image:
         if not self.holds_game:
-            return Image.fromarray(cast(Any, self._stream.pixels)[..., np.newaxis].view(np.uint8))
+            return Image.fromarray(self.stream.pixels[..., np.newaxis].view(np.uint8))
         renderer = RendererAgg(*self.get_width_height(physical=True), self.figure.dpi)
         # The screen's buffer is left alone, so nothing that blits need hear of this draw.
         with self._callback(), self.callbacks.blocked(signal="draw_event"):
@@ -146,7 +136,7 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
 
     def _remove_output(self, output: Output) -> None:
         self._outputs = [each for each in self._outputs if each is not output]
-        output.publish({"text/plain": ""}, {})
+        output.handle.update({"text/plain": ""}, raw=True)
 
     def _leave_pictures(self) -> None:
         """Make each output the latest picture alone."""
@@ -161,7 +151,8 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         data, metadata = widget or ({"text/plain": repr(self)}, {})
         # With no height, a picture keeps its shape where a narrow page squeezes it.
         metadata |= {"image/png": {"width": self._picture["width"]}}
-        output.publish(data | {"image/png": self._picture[output.role]}, metadata, update)
+        data |= {"image/png": self._picture[output.role]}
+        output.handle.display(data, raw=True, metadata=metadata, update=update)
 
 
 def _encode_png(image: Image.Image, label: str) -> str:

@@ -39,16 +39,10 @@ class Server:
             self.loop = asyncio.SelectorEventLoop()
         self.loop.call_soon(self._listen)
 
-    def run(self, seconds: float | None = None) -> None:
-        """Serve for a while, or until every figure is closed."""
-
-        async def wait() -> None:
-            await asyncio.sleep(seconds or 0)
-            while seconds is None and self.canvases:
-                await asyncio.sleep(0.2)  # on Windows, Ctrl+C is noticed only when the loop wakes
-
+    def run(self, seconds: float) -> None:
+        """Serve for a while, unless the event loop is running anyway."""
         if not self.loop.is_running():
-            self.loop.run_until_complete(wait())
+            self.loop.run_until_complete(asyncio.sleep(seconds))
 
     def _listen(self) -> None:
         routes: Any = [("/", _Page), ("/socket", _Socket)]
@@ -66,7 +60,8 @@ def server() -> Server:
 def serve() -> None:
     """Serve until every figure is closed, or until Ctrl+C."""
     with suppress(KeyboardInterrupt):
-        server().run()
+        while server().canvases and not server().loop.is_running():
+            server().run(0.2)  # on Windows, Ctrl+C is noticed only when the loop wakes
 
 
 class PageManager(WebManager):
@@ -83,14 +78,10 @@ class PageManager(WebManager):
 
 
 class PageCanvas(WebCanvas):
-    """A canvas on a page of its own.
-
-    Attributes
-    ----------
-    address : str
-    """
+    """A canvas on a page of its own, at its `address`."""
 
     manager_class = PageManager
+    _is_shown = False
 
     def __init__(self, figure: Figure | None = None) -> None:
         self._token = secrets.token_hex(16)
@@ -99,12 +90,6 @@ class PageCanvas(WebCanvas):
         super().__init__(figure, server().loop)
         server().canvases[self._token] = self
 
-    def start_event_loop(self, timeout: float = 0) -> None:
-        """Serve for `timeout` seconds or, if that is 0, until `stop_event_loop`."""
-        self._looping, end = True, self.loop.time() + timeout
-        while self._looping and not self.closed and (timeout <= 0 or self.loop.time() < end):
-            server().run(0.01)
-
     def flush_events(self) -> None:
         """Act on the events that have arrived."""
         server().run(0.001)
@@ -112,23 +97,15 @@ class PageCanvas(WebCanvas):
     def close(self) -> None:
         """Close the figure, which its page then says."""
         super().close()
+        self.stop_event_loop()
         server().canvases.pop(self._token, None)
         for socket in list(self.sockets):
             self.loop.call_soon_threadsafe(socket.close)
         server().run(0.001)
 
-    def disconnected(self, socket: WebSocketHandler) -> None:
-        """Take note that a page was closed."""
-        self.sockets.discard(socket)
-        self.receive({"painted": 0, "events": [], "state": {"visible": False, "focused": False}})
-
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         # One message: the header, a line break, and the buffer.
         self.loop.call_soon_threadsafe(self._write, json.dumps(header).encode() + b"\n" + data)
-
-    def _flush(self) -> None:
-        if self.sockets:
-            super()._flush()
 
     def _write(self, message: bytes) -> None:
         for socket in self.sockets:
@@ -165,13 +142,13 @@ class _Socket(WebSocketHandler):
     def open(self, *args: str, **kwargs: str) -> None:
         self.set_nodelay(True)
         self._canvas.sockets.add(self)
+        self._canvas._is_shown = True
 
     def on_message(self, message: str | bytes) -> None:
-        try:
-            content = json.loads(message)
-        except ValueError:
-            content = None  # which the canvas reports as malformed
-        self._canvas.receive(content)
+        with suppress(ValueError):  # one that is not JSON is ignored
+            self._canvas.receive(json.loads(message))
 
     def on_close(self) -> None:
-        self._canvas.disconnected(self)
+        self._canvas.sockets.discard(self)
+        self._canvas._is_shown = bool(self._canvas.sockets)
+        self._canvas.lose_browser()

@@ -48,7 +48,7 @@ def new_figure(title: str, **options: Any) -> Figure:
 def start_new_figures(*cell: object) -> None:
     """Have pyplot draw on a new figure from now on, and leave alone those that are on show."""
     for canvas in list(_on_show):
-        if canvas._displayed:
+        if canvas._is_shown:
             notebook_pyplot.unlist(canvas)
 
 
@@ -79,10 +79,9 @@ class WidgetCanvas(OutputCanvas):
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:
-        self._displayed = self._gone = False
+        self._is_shown = False
         self._automatic: Output | None = None
         self._display_at = inf
-        self._printed = ""
         self._made_by = kernel.request_id()
         super().__init__(figure, _running_loop())
         # A running cell cannot hear from the browser, so start with what the last canvas heard.
@@ -99,7 +98,7 @@ class WidgetCanvas(OutputCanvas):
         _follow_cells()
 
     def __repr__(self) -> str:
-        return f"<{self._settings['title'] or 'Figure'}>"
+        return f"<{self.settings['title'] or 'Figure'}>"
 
     # Showing
 
@@ -125,7 +124,7 @@ class WidgetCanvas(OutputCanvas):
         self._display_at = inf
         if self._is_in_box():
             self._start_showing()
-        elif not self._displayed and not self.closed:
+        elif not self._is_shown and not self.closed:
             self.display()
             self._automatic = self._outputs[-1] if self._outputs else None
 
@@ -154,7 +153,7 @@ class WidgetCanvas(OutputCanvas):
         """Bring the notebook up to date, from inside a running cell."""
         if perf_counter() > self._display_at:
             self.display_once()
-        if (self._displayed or self.watched) and not self._gone:
+        if self._is_shown:
             super().flush_events()
 
     def start_event_loop(self, timeout: float = 0) -> None:
@@ -184,27 +183,24 @@ class WidgetCanvas(OutputCanvas):
                 self._remove_output(self._automatic)
             self._automatic = None
             self._show_if_waiting()
-        if self._displayed and not self._gone:
+        if self._is_shown:
             if self.figure.stale and not self._draw_wanted:
                 self.draw_idle()
             if kernel.request().get("header", {}).get("msg_type") == "execute_request":
                 self._renew_picture()
-                self._stream.flush(force=True)
+                self.stream.send_frame()
 
     def _show_if_waiting(self) -> None:
         if self._display_at < inf and kernel.request_id() == self._made_by:
             self.display_once()
 
-    def _note_shown(self) -> None:
-        self._displayed, self._gone = True, False
+    def _start_showing(self) -> None:
+        self._is_shown = True
         if not self.closed:
             _on_show.add(self)
-
-    def _start_showing(self) -> None:
-        self._note_shown()
         with self.batch():
-            self._stream.tell(settings=self._settings, roll_call=True)
-            if self._stream.pixels is None or self._draw_wanted or self.figure.stale:
+            self.stream.tell(roll_call=True)
+            if not self.stream.pixels.size or self._draw_wanted or self.figure.stale:
                 self.draw()
 
     def _is_in_box(self) -> bool:
@@ -223,19 +219,15 @@ class WidgetCanvas(OutputCanvas):
             if news.get("covers"):
                 self._leave_pictures()
         elif not self.watched:  # if it is, then by another tab
-            self._gone = True
+            self._is_shown = False
             _on_show.discard(self)
             notebook_pyplot.unlist(self)
 
     def _take_state(self, state: dict[str, Any]) -> None:
         super()._take_state(state)
         WidgetCanvas._last_viewport = self.viewport
-        if self.watched:
-            self._note_shown()
-
-    def _flush(self) -> None:
-        if self._displayed and not self._gone:
-            super()._flush()
+        if self.watched and not self._is_shown:
+            self._start_showing()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         self.send(header, [data])
@@ -250,8 +242,7 @@ class WidgetCanvas(OutputCanvas):
             out.show = err.show = None  # a logging handler, say, may have kept one
 
     def _print(self, text: str) -> None:
-        self._printed = (self._printed + text)[-PRINTED_LIMIT:]
-        self._tell(printed=self._printed)
+        self.configure(printed=(self.settings.get("printed", "") + text)[-PRINTED_LIMIT:])
 
     def _let_go_of_registries(self) -> None:
         """Make weak the two references by which ipywidgets keeps every widget for ever."""
@@ -303,7 +294,7 @@ def _receive(canvas: WidgetCanvas, message: Any, buffers: object) -> None:
         with canvas._callback():
             canvas._hear_from_notebook(news)
         return
-    if message.get("lost") and (canvas._gone or not canvas._displayed):
+    if message.get("lost") and not canvas._is_shown:
         with canvas._callback():  # a browser has a place for the figure, and wants its pixels
             canvas._start_showing()
     canvas.receive(message)

@@ -44,9 +44,13 @@ for (const name of ["drawImage", "putImageData"]) {
     const usual = CanvasRenderingContext2D.prototype[name];
     CanvasRenderingContext2D.prototype[name] = function (...args) {
         usual.apply(this, args);
-        if (!this.canvas.closest(".jupyter-matplotlib, .mplgames")) return;
-        seen.frames.push(performance.now());
-        seen.onFrame?.(this);
+        if (this.painting || !this.canvas.closest(".jupyter-matplotlib, .mplgames")) return;
+        this.painting = true;  // a frame may be painted in several parts
+        queueMicrotask(() => {
+            this.painting = false;
+            seen.frames.push(performance.now());
+            seen.onFrame?.(this);
+        });
     };
 }
 """

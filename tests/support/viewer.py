@@ -27,6 +27,7 @@ class Viewer(WebCanvas):
 
     def __init__(self, inches=(2, 1)):
         self.headers, self.log, self.arrived = [], [], threading.Event()
+        self.told = {}  # the settings, as the browser knows them
         super().__init__(Figure(inches, dpi=100), asyncio.new_event_loop())
         for name in ["button_press", "button_release", "motion_notify"]:
             self.mpl_connect(f"{name}_event", self.note)
@@ -46,6 +47,7 @@ class Viewer(WebCanvas):
             for gap, length, color in np.frombuffer(zlib.decompress(data), "<i4").reshape(3, -1).T:
                 at += gap + length
                 pixels[at - length : at] = list(color.tobytes())
+        self.told |= header.get("settings", {})
         self.headers.append(header)
         self.arrived.set()
 

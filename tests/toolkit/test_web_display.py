@@ -94,15 +94,15 @@ def test_a_game_that_does_not_zoom_leaves_the_wheel_to_the_page(start):
     _, canvas = start(Game2048)
     canvas.mpl_disconnect(canvas.scroll_id)
     canvas.send()
-    assert not canvas.latest("controls")["wheel"] and not canvas.latest("settings")["wheel"]
+    assert not canvas.told["scrolls"] and not canvas.told["wheel"]
 
 
 def test_escape_is_the_games_only_while_it_would_close_something(start):
     _, canvas = start(Game2048)
     press(canvas, "m")
-    assert "escape" in canvas.latest("settings")["keys"]
+    assert "escape" in canvas.told["keys"]
     press(canvas, "escape")
-    assert "escape" not in canvas.latest("settings")["keys"]
+    assert "escape" not in canvas.told["keys"]
 
 
 def test_a_screen_reader_hears_what_is_new(start):
@@ -142,7 +142,7 @@ def test_a_game_takes_its_size_back_when_there_is_room_again(start):
     _, canvas = start(Minesweeper, "expert")
     full = canvas.picture.shape
     canvas.send(state=STATE | {"width": 500})
-    assert (canvas.picture.shape[1], canvas.latest("settings")["width"]) == (500, full[1])
+    assert (canvas.picture.shape[1], canvas.told["width"]) == (500, full[1])
     canvas.send(state=STATE)
     assert canvas.picture.shape == full
 
@@ -165,7 +165,7 @@ def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
     game, canvas = start(Minesweeper)
     game.reveal(3, 3)
     go_on, usual = threading.Event(), solver.probabilities
-    monkeypatch.setattr(Viewer, "has_slow_link", True)
+    monkeypatch.setattr("mplgames.web.frames.SLOW", -1)
     monkeypatch.setattr(solver, "probabilities", lambda seen: go_on.wait(20) and usual(seen))
     press(canvas, "o")
     go_on.set()

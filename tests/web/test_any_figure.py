@@ -44,14 +44,14 @@ def limits(ax):
 
 
 def test_zoom_shows_a_rubber_band_and_history_returns(canvas, ax):
-    assert canvas.latest("controls")["toolbar"]["disabled"] == ["back", "forward"]
+    assert canvas.told["toolbar"]["disabled"] == ["back", "forward"]
     press(canvas, "zoom")
     canvas.send(mouse("down", 20, 10), mouse("move", 120, 60))
-    controls = canvas.latest("controls")
+    controls = canvas.told
     assert controls["cursor"] == "crosshair"
     assert controls["toolbar"]["band"] == pytest.approx([0.1, 0.4, 0.5, 0.5])
     canvas.send(mouse("up", 120, 60))
-    toolbar = canvas.latest("controls")["toolbar"]
+    toolbar = canvas.told["toolbar"]
     assert (toolbar["tool"], toolbar["band"], toolbar["disabled"]) == ("zoom", None, ["forward"])
     assert limits(ax) == [20, 120, 10, 60]
     press(canvas, "back")
@@ -62,16 +62,16 @@ def test_zoom_shows_a_rubber_band_and_history_returns(canvas, ax):
 def test_a_tool_that_code_turns_on_shows(canvas):
     canvas.toolbar.pan()
     canvas.send()
-    assert canvas.latest("controls")["toolbar"]["tool"] == "pan"
+    assert canvas.told["toolbar"]["tool"] == "pan"
     canvas.toolbar_visible = False
     canvas.send()
-    assert canvas.latest("controls")["toolbar"] is None
+    assert canvas.told["toolbar"] is None
 
 
 def test_a_figure_with_nothing_to_pan_has_no_toolbar(canvas, ax):
     ax.set_navigate(False)
     canvas.draw()
-    assert canvas.latest("controls")["toolbar"] is None
+    assert canvas.told["toolbar"] is None
 
 
 def test_a_download_is_the_saved_figure_for_the_tab_that_asked(canvas):
@@ -132,13 +132,13 @@ def test_only_a_handler_of_the_users_takes_the_wheel(canvas, ax, handler):
     canvas.mpl_disconnect(canvas.scroll_id)
     selector = RectangleSelector(ax)
     canvas.send()
-    assert (selector.active, canvas.latest("controls")["wheel"]) == (True, False)
+    assert (selector.active, canvas.told["scrolls"]) == (True, False)
     connection = canvas.mpl_connect("scroll_event", handler)
     canvas.send()
-    assert canvas.latest("controls")["wheel"]
+    assert canvas.told["scrolls"]
     canvas.mpl_disconnect(connection)
     canvas.send()
-    assert not canvas.latest("controls")["wheel"]
+    assert not canvas.told["scrolls"]
 
 
 @pytest.mark.parametrize(("seconds", "count"), [(0.001, 60), (0.02, 20), (0.15, 5)])
@@ -197,7 +197,7 @@ def test_other_pictures_are_exact_in_motion(canvas, ax, kind):
 
 
 BAD_VALUES = [None, "x", nan, inf, -1, 0, 1e300, [], [[]], {}]
-GOOD = {"painted": 0, "waited": 0, "serial": 1, "reply": True, "state": STATE, "events": []}
+GOOD = {"painted": 0, "waited": 0, "serial": 1, "state": STATE, "events": []}
 WHEEL = mouse("move", 5, 5) | {"type": "wheel", "step": 1, "modifiers": []}
 
 

@@ -50,7 +50,7 @@ class PageDisplay(Display):
     @property
     def has_slow_link(self) -> bool:
         """Whether the link to the browser is slow."""
-        return self.canvas.has_slow_link
+        return self.canvas.stream.is_slow
 
     def timers_run(self, in_event: bool) -> bool:
         """Return False while a cell runs or nobody watches, since timers stand still then."""
