@@ -17,7 +17,6 @@ from ..core.rules import Rules
 from ..core.validation import cell_on
 from .control.checks import checked_codes, checked_look
 from .display.choose import new_figure, unseen_axes
-from .display.notebook import hide_clutter
 from .draw.annotation import Annotation, Mark
 from .draw.cells import Cells
 from .draw.geometry import Camera, extent
@@ -147,7 +146,7 @@ def strip(stills: Sequence[Still], fig: Figure | None = None) -> Figure:
     rows = ceil(len(stills) / max(STRIP_WIDTH // width, 1))
     cols = ceil(len(stills) / rows)
     if fig is None:
-        hide_clutter(fig := new_figure((cols * width, rows * height), "Board"))
+        fig = new_figure((cols * width, rows * height), "Board")
     fig.set(size_inches=(cols * width, rows * height), facecolor=stills[0].theme.background)
     for index, still in enumerate(stills):
         (row, col), share = divmod(index, cols), still.size()[1] / height  # their tops are level

@@ -9,7 +9,7 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
  *   scrolls?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
  *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
- *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
+ *   roll_call?: boolean, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
@@ -125,11 +125,12 @@ export class Figure {
     Object.assign(this.settings, header.settings);
     for (const view of this.views) view.show(header, jpeg);
     jpeg?.close();
-    if (header.to === null || this.isOwn(header.to)) deliver(header);
     if (header.roll_call) this.lastState = "";
     if (header.roll_call || header.size || header.settings?.width !== undefined) this.report();
-    const [heard, took] = header.heard ?? [-1, 0];
-    if (this.isOwn(heard)) {
+    const [heard, took] = header.heard ?? [this.firstSerial, 0];
+    const isOwnReply = this.firstSerial < heard && heard <= this.serial;
+    if (isOwnReply || !header.heard) deliver(header); // not what another tab asked for
+    if (isOwnReply) {
       this.heard = heard;
       const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.serial - heard - 1) * took;
       this.busyFrom = Math.max(this.busyFrom, freeAt);
@@ -138,11 +139,6 @@ export class Figure {
     if (this.sendInput()) return;
     if (header.answer === "now") this.send({ holding: this.events.length > 0 });
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
-  }
-
-  /** Return whether this tab sent a message. @param {number} [serial] */
-  isOwn(serial = -1) {
-    return this.firstSerial < serial && serial <= this.serial;
   }
 
   /** Ask for a whole frame. */

@@ -4,7 +4,6 @@ import re
 import sys
 import threading
 import traceback
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
@@ -126,20 +125,16 @@ class WebCanvas(FigureCanvasAgg):
         with self.batch():
             self.settings |= settings
 
-    def announce(self, text: str) -> None:
-        """Have a screen reader say something."""
-        if self.watched:
-            self._tell(announce=text)
+    def tell(self, **news: Any) -> None:
+        """Have the browser ``announce`` text to a screen reader, ``copy`` it, or ``download``."""
+        with self.batch():
+            self.stream.tell(**news)
 
     def copy_text(self, text: str) -> bool:
         """Put text on the browser's clipboard, and return whether it has one."""
         if self._has_clipboard:
-            self._tell(copy=text, to=self._last_input)
+            self.tell(copy=text)
         return self._has_clipboard
-
-    def download(self, name: str, content: bytes) -> None:
-        """Have the browser download a file."""
-        self._tell(download=[name, b64encode(content).decode()], to=self._last_input)
 
     @property
     def in_callback(self) -> bool:
@@ -192,11 +187,6 @@ class WebCanvas(FigureCanvasAgg):
         else:
             with self.batch():
                 self._paint(self.figure.bbox if bbox is None else bbox)
-
-    def flush_events(self) -> None:
-        """Make any draw that is wanted, unless drawing would then take most of the time."""
-        if self._draw_wanted and perf_counter() > self._drawn_at + 2 * self._draw_seconds:
-            self.draw()
 
     def new_timer(self, interval: int | None = None, callbacks: Any = None) -> TimerBase:
         """Return a timer, which runs only while the figure is `watched`."""
@@ -269,10 +259,6 @@ class WebCanvas(FigureCanvasAgg):
         top, bottom, left, right = (max(edge, 0) for edge in edges)
         self.stream.is_moving &= self.in_callback  # a running cell would keep it from lapsing
         self.stream.paint(pixels, np.s_[top:bottom, left:right])
-
-    def _tell(self, **news: Any) -> None:
-        with self.batch():
-            self.stream.tell(**news)
 
     def _take_message(self, message: dict[str, Any]) -> None:
         self.stream.answered(message["painted"], message.get("waited", 0))

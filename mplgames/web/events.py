@@ -70,7 +70,13 @@ class EventTranslator:
             self._may_skip = bool(has_newer) and event.get("time", inf) < self._next_move_at
             is_drag = event["type"] == "mousemove" and bool(event["buttons"])
             self.is_moving = is_drag or event["type"] in ("pointermove", "wheel")
+            began = perf_counter()
             self._translate(event)
+            if event["type"] in _MOVES and not self._may_skip:
+                # Let slow handlers take at most half of the time that the pointer does.
+                took = perf_counter() - began
+                pause = 2 * took if took > QUICK_HANDLERS else -inf
+                self._next_move_at = event.get("time", 0) + pause
 
     def _translate(self, event: BrowserEvent) -> None:
         self._event = event
@@ -112,14 +118,7 @@ class EventTranslator:
             self._skipped.append(self._at)
             return
         self._event["skipped"], self._skipped = self._skipped, []
-        began = perf_counter()
         self._mouse("motion_notify_event", buttons=buttons)
-        self._space_out_moves(perf_counter() - began)
-
-    def _space_out_moves(self, took: float) -> None:
-        """Let slow handlers take at most half of the time that the pointer does."""
-        pause = 2 * took if took > QUICK_HANDLERS else -inf
-        self._next_move_at = self._event.get("time", 0) + pause
 
     def _finger_down(self, finger: int, first: bool) -> None:
         if self._fingers:
@@ -145,7 +144,6 @@ class EventTranslator:
             self._pinch()
 
     def _pinch(self) -> None:
-        began = perf_counter()
         self._at, spread = self._measure_pinch()
         toolbar = self._canvas.toolbar
         takes_wheel = self._canvas.settings["wheel"] or has_scroll_handler(self._canvas)
@@ -156,7 +154,6 @@ class EventTranslator:
             self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):
                 self._mouse("scroll_event", step=1 if steps > 0 else -1)
-        self._space_out_moves(perf_counter() - began)
 
     def _finger_up(self, finger: int, cancelled: bool) -> None:
         if not cancelled:

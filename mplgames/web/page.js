@@ -2,21 +2,16 @@
 import { Figure, View } from "./canvas.js";
 
 const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-const post = (/** @type {object} */ message) => {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
-};
-const figure = new Figure(post, true);
-const view = new View(figure);
-view.canvas.style.outline = "none"; // it has the keys whatever is focused
-document.body.append(view.root);
 socket.binaryType = "arraybuffer";
-socket.onopen = () => {
-  view.canvas.focus();
-  figure.watchWindow(view.stop.signal);
-  figure.lastState = "";
-  figure.startOver();
-  figure.report();
-};
+await new Promise((opened) => (socket.onopen = opened));
+
+const figure = new Figure((message) => socket.send(JSON.stringify(message)), true);
+const view = new View(figure);
+figure.watchWindow(view.stop.signal);
+document.body.append(view.root);
+view.canvas.style.outline = "none"; // it has the keys whatever is focused
+view.canvas.focus();
+
 socket.onmessage = (/** @type {MessageEvent<ArrayBuffer>} */ { data }) => {
   const bytes = new Uint8Array(data);
   const end = bytes.indexOf(10);

@@ -1,6 +1,7 @@
 """The toolbar. matplotlib has its logic, and toolbar.js shows what `Toolbar.describe` returns."""
 
 import io
+from base64 import b64encode
 from typing import Any, cast
 
 import numpy as np
@@ -59,7 +60,8 @@ class Toolbar(NavigationToolbar2):
         """Have the browser download the figure, as ``savefig`` would write it."""
         file = io.BytesIO()
         self.canvas.figure.savefig(file)
-        self.canvas.download(self.canvas.get_default_filename(), file.getvalue())
+        name, content = self.canvas.get_default_filename(), b64encode(file.getvalue()).decode()
+        self.canvas.tell(download=[name, content])
         self.canvas.draw_idle()  # savefig has drawn over the buffer, which blitting relies on
         return self.UNKNOWN_SAVED_STATUS
 

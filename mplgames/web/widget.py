@@ -87,8 +87,11 @@ class WidgetCanvas(OutputCanvas):
         # A running cell cannot hear from the browser, so start with what the last canvas heard.
         self.viewport = self._last_viewport._replace(width=inf)
         self._own_layout = self.layout
-        self.on_msg(_receive)
-        self._let_go_of_registries()
+        self.on_msg(lambda canvas, message, buffers: canvas.receive(message))
+        # Make weak the two references by which ipywidgets keeps every widget for ever.
+        handler = weakref.WeakMethod(self._handle_msg)
+        _widgets[self.model_id] = weakref.proxy(self)
+        self.comm.on_msg(lambda message: (handle := handler()) and handle(message))
         vars(self.figure).update(
             _ipython_display_=partial(_display_figure, self.figure),
             ginput=_refuse_to_wait,
@@ -153,8 +156,9 @@ class WidgetCanvas(OutputCanvas):
         """Bring the notebook up to date, from inside a running cell."""
         if perf_counter() > self._display_at:
             self.display_once()
-        if self._is_shown:
-            super().flush_events()
+        has_rested = perf_counter() > self._drawn_at + 2 * self._draw_seconds
+        if self._is_shown and self._draw_wanted and has_rested:  # or drawing would slow the cell
+            self.draw()
 
     def start_event_loop(self, timeout: float = 0) -> None:
         """Show the figure and wait. No events arrive, because the kernel is busy with this cell."""
@@ -209,6 +213,14 @@ class WidgetCanvas(OutputCanvas):
 
     # The browser
 
+    def _take_message(self, message: dict[str, Any]) -> None:
+        if "notebook" in message:
+            return self._hear_from_notebook(message["notebook"])
+        super()._take_message(message)
+        WidgetCanvas._last_viewport = self.viewport
+        if not self._is_shown and (self.watched or message.get("lost")):
+            self._start_showing()  # a browser has a place for the figure, and wants its pixels
+
     def _hear_from_notebook(self, news: dict[str, Any]) -> None:
         """Act on what the script says of the notebook around the figure."""
         if news.get("renew"):
@@ -222,12 +234,6 @@ class WidgetCanvas(OutputCanvas):
             self._is_shown = False
             _on_show.discard(self)
             notebook_pyplot.unlist(self)
-
-    def _take_state(self, state: dict[str, Any]) -> None:
-        super()._take_state(state)
-        WidgetCanvas._last_viewport = self.viewport
-        if self.watched and not self._is_shown:
-            self._start_showing()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         self.send(header, [data])
@@ -243,12 +249,6 @@ class WidgetCanvas(OutputCanvas):
 
     def _print(self, text: str) -> None:
         self.configure(printed=(self.settings.get("printed", "") + text)[-PRINTED_LIMIT:])
-
-    def _let_go_of_registries(self) -> None:
-        """Make weak the two references by which ipywidgets keeps every widget for ever."""
-        handler = weakref.WeakMethod(self._handle_msg)
-        _widgets[self.model_id] = weakref.proxy(self)
-        self.comm.on_msg(lambda message: (handle := handler()) and handle(message))
 
 
 class _Printer:
@@ -285,19 +285,6 @@ def _running_loop() -> asyncio.AbstractEventLoop:
         return asyncio.get_running_loop()
     except RuntimeError:  # the figure then works, but its timers do not
         return asyncio.new_event_loop()
-
-
-def _receive(canvas: WidgetCanvas, message: Any, buffers: object) -> None:
-    if canvas.closed or not isinstance(message, dict):
-        return
-    if isinstance(news := message.get("notebook"), dict):
-        with canvas._callback():
-            canvas._hear_from_notebook(news)
-        return
-    if message.get("lost") and not canvas._is_shown:
-        with canvas._callback():  # a browser has a place for the figure, and wants its pixels
-            canvas._start_showing()
-    canvas.receive(message)
 
 
 def _display_figure(figure: Figure) -> None:

@@ -56,7 +56,7 @@ def test_a_page_at_any_zoom(page, script):
     keys = ["a", "shift", "A", "left", "control", "ctrl+c", "f2", "escape", "b"]
     tab.expect("log, fig.canvas.focused", [[["press", 1, 5, 5], ["release", False], *keys], True])
 
-    tab.ask("fig.canvas.announce('<i>Hello</i>')")
+    tab.ask("fig.canvas.tell(announce='<i>Hello</i>')")
     tab.page.locator("[aria-live]", has_text="<i>Hello</i>").wait_for(state="attached")
     tab.hide(True)
     tab.expect("fig.canvas.watched", False)

@@ -101,7 +101,7 @@ def test_the_toolbar_and_the_wheel_in_a_notebook(notebook):
     wait_until(lambda: top() == before - 50)
     book.canvas().blur()
     book.ask("0", after="fig.canvas.mpl_connect('scroll_event', lambda e: log.append(e.step))")
-    book.ask("fig.canvas.announce('Ready')")  # which arrives after the news of the handler
+    book.ask("fig.canvas.tell(announce='Ready')")  # which arrives after the news of the handler
     book.page.locator("[aria-live]", has_text="Ready").wait_for(state="attached")
     book.page.mouse.wheel(0, 50)
     book.expect("log", [-1])

@@ -18,15 +18,10 @@ class BorrowedAxes:
         self._limits = ax.viewLim.get_points().copy()
         self._autoscale = ax.get_autoscalex_on(), ax.get_autoscaley_on()
         self._axis_on, self._navigate = ax.axison, ax.get_navigate()
-        self._replaced: list[tuple[object, str, object]] = [
-            # An axis works out its ticks for every pick, even while it is hidden.
-            (ax.xaxis, "pick", _ignore),
-            (ax.yaxis, "pick", _ignore),
-            # Every mouse event asks this, and the general answer is a fifth of a click's time.
-            (ax.patch, "contains_point", partial(_is_inside, ax)),
-        ]
-        for owner, name, replacement in self._replaced:
-            setattr(owner, name, replacement)
+        # An axis works out its ticks for every pick, even while it is hidden.
+        vars(ax.xaxis)["pick"] = vars(ax.yaxis)["pick"] = _ignore
+        # Every mouse event asks this, and the general answer is a fifth of a click's time.
+        vars(ax.patch)["contains_point"] = partial(_is_inside, ax)
         # Axes that share limits also share autoscaling, which the board must turn off.
         self._siblings = {}
         for name, group in self._share_groups():
@@ -43,8 +38,8 @@ class BorrowedAxes:
     def give_back(self, was_cleared: bool) -> None:
         """Undo everything. An Axes that `was_cleared` has new limits and ticks, which stay."""
         ax = self._ax
-        for owner, name, _ in self._replaced:
-            vars(owner).pop(name, None)
+        del vars(ax.xaxis)["pick"], vars(ax.yaxis)["pick"]
+        vars(ax.patch).pop("contains_point", None)  # clearing makes a new patch
         ax.set_navigate(self._navigate)
         if not was_cleared:
             ax.axison = self._axis_on

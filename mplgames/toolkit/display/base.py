@@ -42,31 +42,28 @@ class Display:
     shows_hover = False  #: Whether frames are cheap enough to follow the mouse from cell to cell.
     #: Whether a double click may be followed by a third press that is never released.
     has_phantom_presses = True
-    #: Whether keys arrive only after a click, and may go elsewhere without notice.
-    needs_click_for_keys = False
 
     # Its state
+    has_focus = True  #: Whether keys are thought to arrive.
     is_abandoned = False  #: Whether the player has gone away, so that the clock should stop.
     uses_touch = False  #: Whether the player last used a finger or a stylus.
     viewport = Viewport()  #: The space that there is for a figure.
 
     def __init__(self, canvas: FigureCanvasBase) -> None:
         self.canvas = canvas
-        self.has_focus = not self.needs_click_for_keys  #: Whether keys are thought to arrive.
         self.on_change: Callable[[], None] = lambda: None
         self._frame_at = inf
 
     def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
         """Return what it can do now, for a game that `has_keys` if its figure has."""
         timers_run = self.timers_run(in_event)
+        can_steer = self.uses_touch or (has_keys and self.has_focus)
         return DisplayInfo(
             has_timers=self.has_timers,
             timers_run=timers_run,
-            can_animate=timers_run and not self.has_slow_link,
+            can_animate=timers_run,
             shows_hover=self.shows_hover,
-            lacks_keys=self.takes_input
-            and not (has_keys and self.has_focus)
-            and not self.uses_touch,
+            lacks_keys=self.takes_input and not can_steer,
             uses_touch=self.uses_touch,
             touch_screen=self.viewport.touch,
             is_taking_picture=getattr(self.canvas, "is_taking_picture", False),
@@ -75,13 +72,23 @@ class Display:
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Prepare the figure for a game. `on_close` is for a close that fires no event."""
+        fig, advice = self.canvas.figure, _how_to_play(own_figure)
+        if advice and self.canvas.manager is not None and not hasattr(fig, "_mplgames_shown"):
+            vars(fig)["_mplgames_shown"] = None
+            print(f"This is a still picture. To play, {advice}.")
 
     def close(self) -> None:
         """Undo `open`."""
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
         """Show the figure as the result of a cell, or else print the `fallback`."""
-        print(fallback)
+        import matplotlib.pyplot as plt
+
+        if "inline" not in backend_name():
+            print(fallback)
+        elif own_figure or not plt.fignum_exists(getattr(self.canvas.manager, "num", -1)):
+            import_module("IPython.display").display(self.canvas.figure)
+            plt.close(self.canvas.figure)  # or the end of the cell shows it again
 
     def as_value(self) -> object:
         """Return what a notebook that takes values, as marimo does, should show."""
@@ -99,11 +106,6 @@ class Display:
 
     def show(self, boxes: list[Bbox]) -> None:
         """Show boxes of the buffer that were repainted."""
-
-    @property
-    def has_slow_link(self) -> bool:
-        """Whether frames take too long to arrive for an animation to be worth its delay."""
-        return False
 
     def timers_run(self, in_event: bool) -> bool:
         """Return whether a timer that was set now would ring on time."""
@@ -140,8 +142,6 @@ class Display:
 
     def guess_focus(self, has_focus: bool) -> None:
         """Go by a key, a click or the mouse leaving, if the canvas does not report its focus."""
-        if self.needs_click_for_keys:
-            self.set_focus(has_focus)
 
     def button_name(self, event: MouseEvent) -> str:
         """Return "left", "middle" or "right", or "" for any other button."""
@@ -156,7 +156,7 @@ class Display:
         button = self.button_name(event) if event.name.startswith("button") else ""
         ctrl, double = "ctrl" in event.modifiers, bool(event.dblclick)
         maybe_phantom = double and self.has_phantom_presses
-        return Mouse(*pixel, cell, button, ctrl, double, maybe_phantom, event.step)
+        return Mouse(*pixel, cell, button, ctrl, double, maybe_phantom)
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Return the key that was pressed, or None if it is not the game's to take."""
@@ -188,3 +188,15 @@ class Display:
             import_all()
         elif set(modules) - sys.modules.keys():
             threading.Thread(target=import_all).start()
+
+
+def _how_to_play(own_figure: bool) -> str | None:
+    if "interagg" in backend_name():  # PyCharm's
+        return 'call matplotlib.use("TkAgg") first, or turn off "Show plots in tool window"'
+    if "inline" not in backend_name() or kernel.shell() is None or kernel.is_unattended():
+        return None
+    if kernel.in_spyder():
+        return "run %matplotlib qt first"
+    if own_figure or not kernel.has_widgets():
+        return "run %pip install anywidget, and then restart the kernel"
+    return 'run matplotlib.use("module://mplgames.web") first'

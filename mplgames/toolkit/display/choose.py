@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 
 from ...web import WebCanvas, kernel
 from .base import Display, backend_name
-from .browser import BrowserDisplay
-from .notebook import NotebookDisplay, StillDisplay
+from .browser import BrowserDisplay, IpymplDisplay, hide_clutter
 from .web import PageDisplay, WidgetDisplay
 from .window import WindowDisplay
 
@@ -23,10 +22,10 @@ def display_for(canvas: FigureCanvasBase) -> Display:
     if isinstance(canvas, WebCanvas):
         return (WidgetDisplay if hasattr(canvas, "comm") else PageDisplay)(canvas)
     if hasattr(canvas, "get_diff_image"):
-        return (NotebookDisplay if hasattr(canvas, "comm") else BrowserDisplay)(canvas)
+        return (IpymplDisplay if hasattr(canvas, "comm") else BrowserDisplay)(canvas)
     if canvas.required_interactive_framework is not None:
         return WindowDisplay(canvas)
-    return StillDisplay(canvas)
+    return Display(canvas)
 
 
 def new_game_figure(inches: tuple[float, float], title: str) -> Figure:
@@ -53,6 +52,7 @@ def new_figure(inches: tuple[float, float], title: str) -> Figure:
         matplotlib.rcParams["toolbar"] = usual
     if fig.canvas.manager is not None:
         fig.canvas.manager.set_window_title(title)
+    hide_clutter(fig)
     return fig
 
 

@@ -1,8 +1,9 @@
-"""Choosing where a command shows its figure, and showing it there."""
+"""Choosing where a command shows its figure, and showing it. ``--help`` loads no matplotlib."""
 
 import os
 import sys
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
@@ -33,11 +34,9 @@ def choose_backend(named: str | None, drawing_only: bool) -> None:
         _use(named)
         return
     for name in [usual, *_WINDOWS] if usual else _WINDOWS:
-        try:
+        with suppress(ValueError):
             _use(name)
-        except ValueError:
-            continue
-        return
+            return
     _use(PAGE)
 
 
@@ -97,7 +96,6 @@ def _open_in_browser(address: str) -> None:
     import webbrowser
 
     # With no desktop, this would start a text browser in the terminal.
-    if sys.platform != "linux" or any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
-    ):
+    desktop_variables = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
+    if sys.platform != "linux" or any(map(os.environ.get, desktop_variables)):
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -1,14 +1,14 @@
 """The canvases of `mplgames.web`: a page, and a notebook's widget."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, cast
+from typing import Any
 
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.transforms import Bbox
 
 from ...web import WebCanvas, kernel
 from ...web.frames import HAS_THREADS
-from ..events import Key
+from ..events import DisplayInfo, Key
 from .base import Display
 from .keyboard import read_key
 
@@ -20,6 +20,7 @@ class PageDisplay(Display):
     takes_input = shows_hover = True
     has_timers = HAS_THREADS  # JupyterLite has neither
     has_phantom_presses = False
+    _pauses_unwatched = True
 
     def __init__(self, canvas: WebCanvas) -> None:
         super().__init__(canvas)
@@ -27,10 +28,17 @@ class PageDisplay(Display):
         self._own_figure = False
         self._follow_canvas()
 
+    def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
+        """Add what the canvas knows. Timers stand still while a cell runs or nobody watches."""
+        info, canvas = super().info(in_event, has_keys), self.canvas
+        on_time = self.has_timers and canvas.in_callback and canvas.watched
+        animates = on_time and not canvas.stream.is_slow
+        return info._replace(timers_run=on_time, can_animate=animates, copy_text=canvas.copy_text)
+
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow how the browser shows the figure."""
         self._own_figure = own_figure
-        self._connection = self.canvas.changes.connect("change", self._changed)
+        self._connection = self.canvas.changes.connect("change", self._follow_canvas)
 
     def close(self) -> None:
         """Give the keys and the wheel back."""
@@ -46,15 +54,6 @@ class PageDisplay(Display):
         with self.canvas.batch():
             for box in boxes:
                 self.canvas.blit(box)
-
-    @property
-    def has_slow_link(self) -> bool:
-        """Whether the link to the browser is slow."""
-        return self.canvas.stream.is_slow
-
-    def timers_run(self, in_event: bool) -> bool:
-        """Return False while a cell runs or nobody watches, since timers stand still then."""
-        return self.has_timers and self.canvas.in_callback and self.canvas.watched
 
     def motion_path(self, event: MouseEvent) -> list[MouseEvent]:
         """Return the moves that the canvas merged into a motion event, and then the event."""
@@ -82,34 +81,30 @@ class PageDisplay(Display):
         """Pass on the new sentences, while the player is at this figure."""
         before, self._spoken = self._spoken, spoken() if self.has_focus else ()
         if new := [each for each in self._spoken if each and each not in before]:
-            self.canvas.announce(" ".join(new))
-
-    def copy_text(self, text: str) -> bool:
-        """Put text on the browser's clipboard, and return whether it has one."""
-        return self.canvas.copy_text(text)
+            self.canvas.tell(announce=" ".join(new))
 
     def _follow_canvas(self) -> None:
         self.viewport = self.canvas.viewport
         self.has_focus, self.uses_touch = self.canvas.focused, self.canvas.uses_touch
-        self.is_abandoned = not self.canvas.watched
-
-    def _changed(self) -> None:
-        self._follow_canvas()
+        self.is_abandoned = self._pauses_unwatched and not self.canvas.watched
         self.on_change()
 
 
 class WidgetDisplay(PageDisplay):
     """A canvas in a notebook."""
 
+    canvas: Any  # a WidgetCanvas, whose module needs anywidget
+    _pauses_unwatched = False  # a pause would hide the board in the notebook's picture
+
     def __init__(self, canvas: WebCanvas) -> None:
         super().__init__(canvas)
-        cast(Any, canvas).holds_game = True
+        self.canvas.holds_game = True
         if kernel.is_unattended():
             self.takes_input = self.has_timers = False
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
         """Show the widget."""
-        cast(Any, self.canvas).display()
+        self.canvas.display()
 
     def as_value(self) -> object:
         """Return the widget."""
@@ -123,8 +118,4 @@ class WidgetDisplay(PageDisplay):
 
     def note_clock_tick(self) -> None:
         """Keep a frame that only moves the clock from marking the notebook as unsaved."""
-        cast(Any, self.canvas).only_clock_moved = True
-
-    def _follow_canvas(self) -> None:
-        super()._follow_canvas()
-        self.is_abandoned = False  # a pause would hide the board in the notebook's picture
+        self.canvas.only_clock_moved = True
