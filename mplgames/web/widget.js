@@ -51,13 +51,14 @@ class NotebookFigure {
   /** @param {any} header  @param {DataView[]} buffers */
   async receive(header, [data]) {
     if (header.renewed) return this.onRenewed();
-    const wasLive = this.connected && this.figure.image;
-    this.connected = this.changed = true;
+    const hadImage = this.figure.image;
+    this.changed = true;
+    if (header.roll_call) this.connected = true; // any other frame may be a stopped kernel's last
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     this.figure.receive(header, bytes.slice());
     await this.figure.queue;
     if (header.roll_call) this.lastState = "";
-    if (header.roll_call || !wasLive) this.update();
+    if (header.roll_call || !hadImage) this.update();
   }
 
   /** Find the figure's pictures, cover them if it is live, and uncover them if it is not. */

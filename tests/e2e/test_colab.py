@@ -57,8 +57,10 @@ def test_both_games_play_and_are_saved_as_they_were_left(classic):
     assert holds_the_game(book, book.save_by_keys().cells[2].outputs)
     assert book.ask("game.board.turn") == 9
 
+    book.ask("None", "game.autoplay(interval=0.01)")  # so that frames are still on their way
     book.page.evaluate("Jupyter.notebook.kernel.restart()")
     book.area(2).locator("img:visible").wait_for()
+    book.settle()
     assert not book.page.locator(CANVAS).count()
 
 
