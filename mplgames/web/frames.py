@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 #: A picture with each RGBA pixel as one number.
 Pixels = NDArray[np.int32]
+Mask = NDArray[np.bool_]
 
 #: No frame is sent while this many frames, or this many bytes, await an answer. On a fast link a
 #: whole animation fits. Answers in its midst would make TCP hold back frames, by Nagle's algorithm.
@@ -44,7 +45,7 @@ NOISY = 0.12
 HAS_THREADS = sys.platform != "emscripten"
 
 
-def find_runs(pixels: Pixels, changed: NDArray[np.bool_], rows: NDArray[np.intp]) -> Pixels:
+def find_runs(pixels: Pixels, changed: Mask, rows: NDArray[np.intp]) -> Pixels:
     """Return the changed pixels of some rows as runs, which are stretches of a row in one colour.
 
     The result holds all gaps from one run to the next, then all lengths, then all colours.
@@ -60,7 +61,7 @@ def find_runs(pixels: Pixels, changed: NDArray[np.bool_], rows: NDArray[np.intp]
     return np.array([gaps, lengths, pixels[row, col]], "<i4")
 
 
-def suits_jpeg(pixels: Pixels, changed: NDArray[np.bool_]) -> bool:
+def suits_jpeg(pixels: Pixels, changed: Mask) -> bool:
     """Return whether a picture is noisy where it changed, going by some rows, and is opaque."""
     rows = pixels[1::16, 1:]
     detail = changed[1::16, 1:] & (rows != pixels[1::16, :-1]) & (rows != pixels[:-1:16, 1:])
@@ -100,7 +101,7 @@ class FrameStream:
         self._lock = threading.RLock()
         self.pixels: Pixels = np.zeros((0, 0), np.int32)  #: The latest picture.
         self.is_moving = False  #: Whether another picture follows, so this one need not be exact.
-        self._changed = np.zeros((0, 0), bool)  # the pixels that have yet to be sent
+        self._changed: Mask = np.zeros((0, 0), bool)  # the pixels that have yet to be sent
         self._send_whole = self._sent_jpeg = False
         self._news: dict[str, Any] = {}
         self._settings: dict[str, Any] = {}  # as the browser has them, or will from the news
