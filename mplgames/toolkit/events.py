@@ -7,7 +7,7 @@ from ..core.grid import Cell
 
 
 class Mouse(NamedTuple):
-    """A press, a release, motion or a turn of the wheel, at a pixel from the game's top left."""
+    """A press, a release or motion, at a pixel from the game's top left."""
 
     x: int
     y: int
@@ -17,7 +17,6 @@ class Mouse(NamedTuple):
     double: bool = False  #: Whether the system calls this press part of a double click.
     #: Whether it may be the third press of a browser's double click, which is never released.
     maybe_phantom: bool = False
-    wheel: float = 0  #: The steps that the wheel turned. Up is positive.
 
 
 class Key(NamedTuple):
