@@ -210,11 +210,12 @@ class History(Generic[B]):
     def check_moves(self, *, every: bool = False) -> None:
         """Raise ValueError unless the latest moves, or `every` one, do the same when played again.
 
-        Undo and saves rest on that, and a user's own rules can break it.
+        Undo, replays and saves rest on that, and a user's own rules can break it.
         """
-        if type(self.board).__module__.startswith("mplgames."):
+        is_ours = type(self.board).__module__.startswith("mplgames.")
+        if is_ours or (self._spacing == 1 and not every):  # with a copy for each, none is replayed
             return
-        first = 0 if every else (self.cursor - 1) // self._spacing * self._spacing
+        first = 0 if every else max(self.cursor - 1, 0) // self._spacing * self._spacing
         for name, value in vars(self._played(first, self.cursor)).items():
             live = vars(self.board).get(name)
             if name[0] != "_" and plain_json(value) != plain_json(live):

@@ -13,7 +13,7 @@ from mplgames.core.history import History
 from mplgames.core.session import Session
 from mplgames.core.storage.boards import board_document, board_from
 from mplgames.core.storage.saves import read_save, write_save
-from mplgames.toolkit import Rules, move
+from mplgames.toolkit import Game, Look, Rules, move
 
 
 def followed(board):
@@ -176,6 +176,23 @@ def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(
     else:  # a kept copy lies in between
         assert session.undo() and board.path == path[:-1]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_replay_never_shows_another_game_than_was_played():
+    class Walk(Game):
+        rules = Walker
+
+        def codes(self, board, view):
+            return [[0]]
+
+        def look(self, code):
+            return Look("red")
+
+    game = Walk()
+    game.board.wander()
+    with pytest.raises(ValueError, match="`path` differs"):
+        game.replay()
+    assert game.replayer is None
 
 
 def test_a_move_is_played_again_with_the_arguments_that_it_had(tmp_path):

@@ -39,6 +39,7 @@ class Replay(Driver):
 
     def __init__(self, whole: History[Any], changing: Changing, hides_own_game: bool) -> None:
         super().__init__(whole)
+        whole.check_moves()
         if hides_own_game:
             self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
         self._changing, self.history, self.length = changing, whole.copy(), whole.cursor
