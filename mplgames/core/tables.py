@@ -45,3 +45,16 @@ class Table(NamedTuple):
         notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
         # The classes keep MathJax away from any dollar signs in names and messages.
         return f'<div class="tex2jax_ignore mathjax_ignore"><table>{body}</table>{notes}</div>'
+
+
+class Tabular:
+    """Something that prints as its `_table`, in a terminal and in a notebook."""
+
+    def __repr__(self) -> str:
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+    def _table(self) -> Table:
+        raise NotImplementedError

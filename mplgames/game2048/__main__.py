@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from ..core.options import add_settings, given_settings
+from ..core.settings import add_settings, given_settings
 from ..toolkit import cli
 from .board import Board
 

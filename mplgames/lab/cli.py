@@ -10,9 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from ..core import agents as general_agents
-from ..core.options import add_settings, given_settings, option_name
 from ..core.records import summaries
-from ..core.settings import Setting
+from ..core.settings import Setting, add_settings, given_settings, option_name
 from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
 from .evaluation import evaluate

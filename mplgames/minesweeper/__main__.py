@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ..core.options import add_settings, given_settings
+from ..core.settings import add_settings, given_settings
 from ..core.validation import one_of
 from ..toolkit import cli
 from .board import Board

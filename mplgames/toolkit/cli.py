@@ -7,9 +7,9 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.history import Event, History
-from ..core.options import add_settings, given_settings
 from ..core.rules import Rules
 from ..core.session import Session
+from ..core.settings import add_settings, given_settings
 from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
 from .control.options import FIGURE_OPTIONS, SWITCHES

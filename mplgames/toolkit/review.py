@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.grid import Cell
 from ..core.rules import Move
-from ..core.tables import Table
+from ..core.tables import Table, Tabular
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +49,7 @@ class ReviewedMove:
 
 
 @dataclass(frozen=True, repr=False)
-class Review:
+class Review(Tabular):
     """What `Game.review` returns. It prints as a table of the moves worth a remark.
 
     Attributes
@@ -70,12 +70,6 @@ class Review:
     def mistakes(self) -> list[ReviewedMove]:
         """The moves that were mistakes, in order."""
         return [move for move in self.moves if move.is_mistake]
-
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each move's cost, with the mistakes picked out, and return the Axes."""

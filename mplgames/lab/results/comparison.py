@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...core.tables import Table
+from ...core.tables import Table, Tabular
 from ...core.validation import one_of
 from .intervals import mean, mean_interval
-from .output import Tabular, format_mean, titled_axes
+from .output import format_mean, titled_axes
 from .results import Results
 
 if TYPE_CHECKING:

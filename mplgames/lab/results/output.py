@@ -7,26 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ...core.storage.files import FilePath, write_atomically
-from ...core.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\d\s.,:/%eE+-]*\d[\s%]*$")
-
-
-class Tabular:
-    """Something that prints as its `_table`, in a terminal and in a notebook."""
-
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
-
-    def _table(self) -> Table:
-        raise NotImplementedError
 
 
 def format_mean(value: float, beside: float | None = None) -> str:

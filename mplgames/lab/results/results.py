@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from ...core.history import History, Step
 from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
-from ...core.tables import Table
+from ...core.tables import Table, Tabular
 from ..running.chance import GlobalChance
 from ..running.runner import COLUMNS, Chunk, GameResult, ending_of, moves_in, pack
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
-from .output import Tabular, format_mean, titled_axes
+from .output import format_mean, titled_axes
 
 if TYPE_CHECKING:
     import pandas
