@@ -215,7 +215,9 @@ class WebCanvas(FigureCanvasAgg):
 
     def lose_browser(self) -> None:
         """Take note that a browser has gone, or no longer answers."""
-        self.receive({"painted": 0, "events": [], "state": {"visible": False, "focused": False}})
+        if self.watched:
+            with self._callback():
+                self._take_state({"visible": False, "focused": False})
 
     def set_moving(self, moving: bool = False) -> None:
         """Say whether another picture will follow at once. That lapses unless it is said again."""
@@ -270,8 +272,9 @@ class WebCanvas(FigureCanvasAgg):
         if "state" in message:
             self._take_state(message["state"])
         for event in message["events"]:
-            if event["type"] == ("mousedown" if self.uses_touch else "pointerdown"):
-                self.uses_touch = not self.uses_touch
+            is_finger = event["type"] == "pointerdown"
+            if event["type"] in ("pointerdown", "mousedown") and is_finger != self.uses_touch:
+                self.uses_touch = is_finger
                 self.changes.process("change")
         if message["events"] or message.get("holding"):  # which says that more are to come
             self._translator.handle(message["events"])

@@ -87,6 +87,9 @@ def test_a_browser_that_stops_answering_is_not_watching(monkeypatch):
         if not canvas.watched:
             break
     assert (canvas.watched, canvas.headers[-1]["roll_call"]) == (False, True)
+    canvas.changes.connect("change", lambda: canvas.log.append("woken"))
+    canvas.turn(0.1)  # in which the roll call goes unanswered too
+    assert canvas.log == []
     canvas.loop.close()
 
 
