@@ -9,7 +9,7 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
  *   scrolls?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
  *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
- *   roll_call?: boolean, copy?: string, download?: string[]}} Header
+ *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
@@ -45,10 +45,11 @@ export class Figure {
   painted = 0;
   arrivedAt = 0;
   lost = false;
+  unheard = 0; // messages of input since the last frame
   firstSerial = Math.floor(Math.random() * 1e9); // so that a tab knows which replies are its own
   serial = this.firstSerial;
-  heard = this.firstSerial; // the last message of input that Python has replied to
-  busyFrom = 0; // when Python began on the latest one
+  /** @type {number[]} the serial numbers of the messages that await a reply */ awaited = [];
+  busyFrom = 0; // when Python began on the latest of those
   busyFor = 0; // how long it took over the one before
   motionTimer = 0;
   focused = false;
@@ -83,18 +84,20 @@ export class Figure {
     clearTimeout(this.motionTimer);
     if (!this.events.length) return false;
     const isMotion = this.events.every((event) => MOTIONS.includes(event.type));
-    const awaited = this.serial - this.heard;
+    const awaited = this.awaited.length;
     // Motion is timed to arrive as Python finishes with the last: no sooner, so that no backlog
     // builds, and no later, so that drawing overlaps the trip of a frame.
-    const isBehind = isMotion && (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
-    const isHeld = isBehind || awaited >= MAX_UNHEARD;
+    const isFull = awaited >= MAX_UNHEARD || (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
+    const isHeld = isMotion ? isFull : awaited > 0 && this.unheard >= MAX_UNHEARD;
     const pause = isHeld ? REPLY_LOST_AFTER_MS : isMotion && awaited ? this.busyFor : 0;
     const wait = this.busyFrom + pause - performance.now();
     if (wait > 0) {
       this.motionTimer = setTimeout(() => this.sendInput(), Math.ceil(wait));
       return !isHeld;
     }
-    this.send({ events: this.events.splice(0), serial: ++this.serial });
+    const reply = ++this.unheard >= MAX_UNHEARD || isMotion;
+    this.send({ events: this.events.splice(0), serial: ++this.serial, reply });
+    if (reply) this.awaited.push(this.serial);
     this.busyFrom = performance.now();
     return true;
   }
@@ -127,18 +130,23 @@ export class Figure {
     jpeg?.close();
     if (header.roll_call) this.lastState = "";
     if (header.roll_call || header.size || header.settings?.width !== undefined) this.report();
-    const [heard, took] = header.heard ?? [this.firstSerial, 0];
-    const isOwnReply = this.firstSerial < heard && heard <= this.serial;
-    if (isOwnReply || !header.heard) deliver(header); // not what another tab asked for
-    if (isOwnReply) {
-      this.heard = heard;
-      const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.serial - heard - 1) * took;
+    if (header.to === null || this.isOwn(header.to)) deliver(header);
+    const [heard, took] = header.heard ?? [-1, 0];
+    if (this.isOwn(heard)) {
+      this.awaited = this.awaited.filter((serial) => serial > heard);
+      const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
       this.busyFrom = Math.max(this.busyFrom, freeAt);
       this.busyFor = took;
     }
+    this.unheard = 0;
     if (this.sendInput()) return;
     if (header.answer === "now") this.send({ holding: this.events.length > 0 });
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
+  }
+
+  /** Return whether this tab sent a message. @param {number} [serial] */
+  isOwn(serial = -1) {
+    return this.firstSerial < serial && serial <= this.serial;
   }
 
   /** Ask for a whole frame. */

@@ -128,7 +128,7 @@ class WebCanvas(FigureCanvasAgg):
     def tell(self, **news: Any) -> None:
         """Have the browser ``announce`` text to a screen reader, ``copy`` it, or ``download``."""
         with self.batch():
-            self.stream.tell(**news)
+            self.stream.tell(**news, to=self._last_input)  # only the tab in use copies or downloads
 
     def copy_text(self, text: str) -> bool:
         """Put text on the browser's clipboard, and return whether it has one."""
@@ -202,16 +202,11 @@ class WebCanvas(FigureCanvasAgg):
         """Act on a message from the browser."""
         if self.closed:
             return
-        began, earlier_input = perf_counter(), self._last_input
         with self._callback():
             try:
                 self._take_message(message)
             except Exception as error:  # a malformed one, since handlers report their own errors
                 self._print_once(f"Could not act on a message from the browser: {error!r}\n")
-            if self._last_input != earlier_input:  # the browser paces its input by the reply
-                self._draw_if_wanted()
-                took = perf_counter() - began + self._draw_wanted * self._draw_seconds
-                self.stream.tell(heard=[self._last_input, round(1000 * took)])
 
     def lose_browser(self) -> None:
         """Take note that a browser has gone, or no longer answers."""
@@ -263,6 +258,7 @@ class WebCanvas(FigureCanvasAgg):
         self.stream.paint(pixels, np.s_[top:bottom, left:right])
 
     def _take_message(self, message: dict[str, Any]) -> None:
+        began = perf_counter()
         self.stream.answered(message["painted"], message.get("waited", 0))
         if "serial" in message:
             self._last_input = int(message["serial"])
@@ -279,6 +275,10 @@ class WebCanvas(FigureCanvasAgg):
         if message["events"] or message.get("holding"):  # which says that more are to come
             self._translator.handle(message["events"])
             self.set_moving(self._translator.is_moving)
+        if message.get("reply"):  # the browser holds back further input until it has this
+            self._draw_if_wanted()
+            took = perf_counter() - began + self._draw_wanted * self._draw_seconds
+            self.stream.tell(heard=[self._last_input, round(1000 * took)])
 
     def _take_state(self, state: dict[str, Any]) -> None:
         """Take note of how the browser is showing the figure."""

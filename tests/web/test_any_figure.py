@@ -78,7 +78,7 @@ def test_a_download_is_the_saved_figure_for_the_tab_that_asked(canvas):
     canvas.send(state=STATE | {"ratio": 2})
     canvas.send({"type": "keydown", "key": "s"}, serial=77)
     name, content = canvas.latest("download")
-    assert (name, canvas.latest("heard")[0]) == ("Figure_1.png", 77)
+    assert (name, canvas.latest("to")) == ("Figure_1.png", 77)
     assert Image.open(io.BytesIO(b64decode(content))).size == (200, 100)
     assert canvas.is_right()
 
@@ -197,7 +197,7 @@ def test_other_pictures_are_exact_in_motion(canvas, ax, kind):
 
 
 BAD_VALUES = [None, "x", nan, inf, -1, 0, 1e300, [], [[]], {}]
-GOOD = {"painted": 0, "waited": 0, "serial": 1, "state": STATE, "events": []}
+GOOD = {"painted": 0, "waited": 0, "serial": 1, "reply": True, "state": STATE, "events": []}
 WHEEL = mouse("move", 5, 5) | {"type": "wheel", "step": 1, "modifiers": []}
 
 
