@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from secrets import randbits
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 # Streams of one seed are independent. Games number theirs from 0.
 _NEXT_GAME, AGENT_STREAM, GLOBAL_STREAM, _RULES = 1000, 1001, 1002, 1003
 _BLOCK = 256
-_T = TypeVar("_T")
 
 
 def fresh_seed() -> int:
@@ -79,10 +78,12 @@ class StableRandom:
             raise ValueError(f"there is no whole number from {low} to below {high}")
         return low + ((int(self._bits.random_raw()) * (high - low)) >> 64)
 
-    def choice(self, items: Sequence[_T]) -> _T:
-        """Return one of `items`."""
+    def choice(self, items: Sequence[Any] | int) -> Any:
+        """Return one of `items`. As in numpy, a number n stands for ``range(n)``."""
+        items = range(items) if isinstance(items, int | np.integer) else items
         return items[self.integers(len(items))]
 
-    def permutation(self, items: Iterable[_T]) -> list[_T]:
-        """Return `items` as a list in a random order."""
+    def permutation(self, items: Iterable[Any] | int) -> list[Any]:
+        """Return `items`, or ``range(n)`` for a number, as a list in a random order."""
+        items = range(items) if isinstance(items, int | np.integer) else items
         return sorted(items, key=lambda _: self._bits.random_raw())

@@ -116,7 +116,8 @@ class Rules:
     setting_table : tuple of Setting
         Optional. Settings listed here are checked, and appear in the settings panel.
     score : float or None
-        The points so far, in games that have points. It may be a fraction, or negative.
+        The points so far, in games that have points. It may be a fraction, or negative. In a game
+        for two it is the board's, and evaluations credit it to neither player.
     to_move : int or None
         Whose turn it is in a game for two: 0 or 1.
     seed : int
@@ -261,9 +262,9 @@ class Rules:
             raise TypeError("give chance a function to call, as in chance(random.randint, 1, 6)")
         self._has_drawn = True
         outcome: _T | None = draw(*args, **keywords)
-        if self._move_script is not None:
-            outcome = next(self._move_script, None)
         if outcome is None:
+            raise TypeError("chance needs a result to keep: to shuffle, use random.sample")
+        if self._move_script is not None and (outcome := next(self._move_script, None)) is None:
             raise IllegalMoveError("the move lacks what chance decided in it")
         if self._move_outcomes is not None:
             self._move_outcomes.append(outcome)
@@ -338,7 +339,7 @@ class Rules:
         """Return the moves that an agent's answer stands for. By default, it is one move."""
         if is_number(answer) and is_number(answer := action_for(answer, self.actions)):
             raise UnknownMoveError(f'{self.name} needs `actions` that are moves, like ("drop", 3)')
-        return [tuple(answer)]
+        return [(answer,) if isinstance(answer, str) else tuple(answer)]
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return what an evaluation notes of a game: its "score", and any "top_tile"."""

@@ -60,7 +60,7 @@ class Setting:
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Setting):
-    """A whole number from `low` to `high`."""
+    """A `Setting` that is a whole number from `low` to `high`."""
 
     low: int
     high: int | None = None
@@ -78,7 +78,7 @@ class Number(Setting):
 
 @dataclass(frozen=True)
 class Chance(Setting):
-    """A probability."""
+    """A `Setting` that is a probability."""
 
     def check(self, value: Any) -> float:
         return real_number(self.name, value, 0, 1)
@@ -92,7 +92,7 @@ class Chance(Setting):
 
 @dataclass(frozen=True, kw_only=True)
 class Choice(Setting):
-    """One of a few words."""
+    """A `Setting` that is one of a few words, its `choices`."""
 
     choices: tuple[str, ...]
 
@@ -105,7 +105,7 @@ class Choice(Setting):
 
 @dataclass(frozen=True)
 class Switch(Setting):
-    """True or False."""
+    """A `Setting` that is True or False."""
 
     def check(self, value: Any) -> bool:
         return boolean(self.name, value)

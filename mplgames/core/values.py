@@ -142,7 +142,7 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     raise ValueError(
         f"a save holds only numbers, strings and lists of them, not {brief(value)}: "
-        "use an index or a name for it, in a move's arguments and in what `chance` draws"
+        "give the move an index or a name for it"
     )
 
 

@@ -3,6 +3,8 @@
 import random
 import threading
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -462,3 +464,41 @@ def test_legal_moves_never_depend_on_the_luck_to_come():
 def test_the_usual_mistakes_are_named(members, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         agents.random(type("Mine", (Nim,), {"status": "playing"} | members)())
+
+
+class Card(NamedTuple):
+    rank: int
+
+
+class Suit(IntEnum):
+    HEARTS = 1
+
+
+@pytest.mark.parametrize("card", [Card(1), Suit.HEARTS, (2, Card(1)), Pawn()])
+def test_a_save_refuses_a_draw_that_would_load_without_its_type(card, tmp_path):
+    class Dealer(Rules):
+        shape = (1, 1)
+
+        @move
+        def deal(self):
+            self.chance(lambda: card)
+
+    history = followed(board := Dealer())
+    board.deal()
+    with pytest.raises(ValueError, match="let `chance` draw a number"):
+        write_save(history, tmp_path / "game.json")
+
+
+def test_shuffling_as_numpy_does_works_and_in_place_is_explained():
+    by_number, by_range = (Walker(seed=1).stable_rng() for _ in range(2))
+    assert by_number.permutation(9) == by_range.permutation(range(9))
+    assert by_number.choice(np.int64(9)) == by_range.choice(range(9))
+    with pytest.raises(TypeError, match=r"to shuffle, use random\.sample"):
+        Walker().chance(random.shuffle, [1, 2])
+
+
+def test_an_action_may_be_the_bare_name_of_a_move():
+    board = Walker()
+    board.actions = ["walk"]
+    assert board.legal_moves == ["walk"]
+    assert board.play("walk") and board.path == [(1, "north", 1)]

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from reprlib import repr as brief
+from types import NoneType
 from typing import Any
+
+import numpy as np
 
 from ...games import GAMES
 from .. import values
@@ -90,10 +93,19 @@ def to_document(history: History[Any]) -> Document:
 
 def step_as_json(step: Step) -> Any:
     """Return a step to write. Lists are read as tuples, so other outcomes carry their types."""
-    with suppress(TypeError):
-        hash(step.outcomes)
+    if _is_untyped(step.outcomes):
         return step
-    return step.move, values.encode(step.outcomes), step.time
+    try:
+        return step.move, values.encode(step.outcomes), step.time
+    except ValueError as error:
+        raise ValueError(f"{error}: let `chance` draw a number or a name for it") from None
+
+
+def _is_untyped(value: Any) -> bool:
+    """Whether a value is only tuples of numbers and strings. A namedtuple or an Enum is more."""
+    if type(value) is tuple:
+        return all(map(_is_untyped, value))
+    return type(value) in (int, str, float, bool, NoneType) or isinstance(value, np.generic)
 
 
 @contextmanager
