@@ -170,7 +170,7 @@ def _options(
     if args.game and ":" in args.game:
         own = _Named(args.game, general_agents)
         stack.enter_context(own.in_use())  # at once, as the other files may import it
-        rules, built_in = own.value, general_agents
+        rules, built_in = getattr(own.value, "rules", own.value), general_agents  # or its Game
     else:
         game = _choose_game(args, agents)
         rules, built_in = game.module("board").Board, game.module("agents")

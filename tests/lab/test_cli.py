@@ -101,8 +101,8 @@ def test_ctrl_c_shows_the_finished_games_and_exits_with_130(run, tmp_path, capsy
     assert "stopped.py:play was interrupted" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_agent_and_its_opponent_each_have_their_own_helpers(run, tmp_path, jobs):
+@pytest.mark.parametrize(("jobs", "name"), [(1, "ConnectFour"), (2, "ConnectFourGame")])
+def test_an_agent_and_its_opponent_each_have_their_own_helpers(run, tmp_path, jobs, name):
     for student, col in (("ann", 0), ("bo", 9)):
         (tmp_path / student).mkdir()
         (tmp_path / student / "helpers.py").write_text(f"COL = {col}")
@@ -111,7 +111,7 @@ def test_an_agent_and_its_opponent_each_have_their_own_helpers(run, tmp_path, jo
     game = Path(__file__).parents[2] / "examples" / "connect_four.py"
     (tmp_path / "four.py").write_bytes(game.read_bytes())
     players = "ann/agent.py:play --opponent bo/agent.py:play"
-    output = run(f"{players} --game four.py:ConnectFour --jobs {jobs} --csv games.csv")
+    output = run(f"{players} --game four.py:{name} --jobs {jobs} --csv games.csv")
     assert "the opponent of ann/agent.py:play forfeited 5" in output
     for row in csv.DictReader((tmp_path / "games.csv").read_text().splitlines()):
         assert (row["won"], row["opponent_forfeit"][:12]) == ("True", "illegal move")

@@ -130,3 +130,13 @@ def test_a_repeated_game_is_no_new_evidence():
 def test_a_win_by_forfeit_says_so():
     results = evaluate(always(1), Bidding(), 2, opponent=lambda board: 1 / 0)
     assert results[1].opponent_forfeit.startswith("raised ZeroDivisionError")
+
+
+def test_the_boards_score_is_credited_to_neither_player():
+    class Scored(Bidding):
+        score = property(lambda self: sum(self.bids[:1]))
+
+    results = evaluate(always(9), Scored(), 4, opponent=always(1))
+    assert results.scores.tolist() == [9, 1, 9, 1]
+    assert "points" not in repr(results)
+    assert results.plot(Figure().add_subplot()).get_xlabel() == "moves"

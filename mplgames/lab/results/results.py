@@ -264,7 +264,9 @@ class Results(Tabular):
 
     @property
     def _has_scores(self) -> bool:
-        return self.board.score is not None or bool(self.scores.any())
+        """Whether there are scores of the agent's own. In a game for two, they are the board's."""
+        has_points = self.board.score is not None or bool(self.scores.any())
+        return has_points and self.board.to_move is None
 
     def _table(self) -> Table:
         return Table([(self.label, self.name), *self.summary().items()], self.notes())
