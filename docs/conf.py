@@ -28,6 +28,7 @@ add_module_names = False
 numpydoc_show_class_members = False
 
 html_theme = "pydata_sphinx_theme"
+html_static_path, html_css_files = ["_static"], ["wide.css"]
 html_title = "mplgames"
 html_show_copyright = html_show_sourcelink = False
 html_theme_options = {"header_links_before_dropdown": 6, "footer_start": [], "footer_end": []}
@@ -57,6 +58,12 @@ def point_links_at_the_site(app, name, source):
         source[0] = re.sub(link, page, source[0])
 
 
+def skip_bare_fields(app, what, name, member, skip, options):
+    """A NamedTuple's docstring explains its fields, each of which has only a stock line."""
+    return True if str(member.__doc__).startswith("Alias for field") else None
+
+
 def setup(app):
+    app.connect("autodoc-skip-member", skip_bare_fields)
     app.connect("builder-inited", include_pages)
     app.connect("source-read", point_links_at_the_site)

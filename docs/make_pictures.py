@@ -42,6 +42,10 @@ def picture_of(fig):
     return Image.open(file)
 
 
+def top_half(image):
+    return image.crop((0, 0, image.width, image.height // 2))
+
+
 def play_a_little(game):
     rng = np.random.default_rng(1)
     if isinstance(game, Minesweeper):
@@ -57,7 +61,7 @@ def play_a_little(game):
         for _ in range(3 if board.to_move is not None else np.prod(board.shape) // 4):
             move, trial = board.actions[rng.integers(len(board.actions))], board.copy()
             with contextlib.suppress(ValueError):
-                if trial.play(move) and not trial.over:
+                if trial.play(move) and not (trial.over or np.any(getattr(trial, "clashes", 0))):
                     board.play(move)
 
 
@@ -106,7 +110,7 @@ def example(path):
         "embed_in_qt": ("PySide6.QtWidgets.QApplication.exec", lambda a: take(lambda: grab_qt(a))),
         "worksheet": (
             "matplotlib.backends.backend_pdf.PdfPages.savefig",
-            lambda pdf, fig: keep(picture_of(fig), path.stem),
+            lambda pdf, fig: keep(top_half(picture_of(fig)), path.stem),
         ),
     }
     wait = waits.get(path.stem, ("matplotlib.pyplot.show", show))

@@ -15,11 +15,12 @@ game2048 = Game2048(ax=axes["tiles"])
 plot = axes["plot"]
 plot.set(title="2048 score", xlabel="move")
 (line,) = plot.plot([], [])
-scores = []
+scores_by_game = {}  # since undo can bring back the game before
 
 
 def follow(game):
-    # After an undo or a restart, the scores from this move on no longer hold.
+    scores = scores_by_game.setdefault(game.history.id, [])
+    # After an undo, the scores from this move on no longer hold.
     scores[game.board.turn :] = [game.board.score]
     line.set_data(range(len(scores)), scores)
     plot.set(xlim=(0, max(len(scores), 10)), ylim=(0, max(*scores, 50) * 1.1))

@@ -156,8 +156,7 @@ class Board(Rules):
         if self.over or self._clicked[cell] or self._flags[cell]:
             return False
         if self._status == "ready":
-            # `chance` keeps the layout with this move, as text, for undo and saves.
-            self._set_mines(from_hex(self.chance(self._draw_layout, cell), self.grid))
+            self._lay_mines_away_from(cell)  # only now, so that the first click is safe
         self.start = self.start or cell
         self._open([cell])
         return True
@@ -245,6 +244,10 @@ class Board(Rules):
             if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
                 self._clicked[row, col], self._questions[row, col] = True, False
                 self._safe_left -= 1
+
+    def _lay_mines_away_from(self, cell: Cell) -> None:
+        # `chance` keeps the layout with this move, as text, for undo and saves.
+        self._set_mines(from_hex(self.chance(self._draw_layout, cell), self.grid))
 
     def _draw_layout(self, cell: Cell) -> str:
         if self._move_script is not None and not self._overrides("lay_mines"):

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ..core.history import Event, History
 from ..core.rules import Rules
 from ..core.session import Session
-from ..core.settings import add_settings, given_settings
+from ..core.settings import add_settings as add_settings
+from ..core.settings import given_settings as given_settings
 from ..core.storage.last_played import recall, remember
 from ..core.validation import one_of
 from .control.options import FIGURE_OPTIONS, SWITCHES
@@ -29,9 +30,9 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {' '.join(message.split())}\n")
 
     def run(
-        self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None
+        self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None = None
     ) -> None:
-        """Parse the arguments and run a command, turning bad input into one line."""
+        """Parse `argv`, or else ``sys.argv``, and run a command. Bad input gets one line."""
         try:
             command(self.parse_args(argv))
         except ValueError as error:
@@ -94,8 +95,8 @@ def figure_options(args: argparse.Namespace) -> dict[str, Any]:
 def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
     """Play a board from the command line, or pick up an unfinished game like it.
 
-    Given none of the board's settings, go back to those that were last played. A seed, a given
-    board and a snapshot depend on nothing that is remembered.
+    If the parser has the options of `add_settings` and none was given, go back to the settings that
+    were last played. A seed, a given board and a snapshot depend on nothing that is remembered.
     """
     from ..core.storage.journal import Journal, resume
 

@@ -61,7 +61,7 @@ class FigureConnection:
         control.session.listeners.insert(0, self._reset_patches)  # before callbacks restyle them
         self._router = KeyRouter.of(self.fig)
         self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
-        self._fills_figure = self.own_figure or self._router.home_is_hidden
+        self._fills_figure = self.own_figure or self._router.main_is_hidden
         self._router.join(self._listener, self.own_figure)
         handlers: dict[str, Callable[[Any], None]] = {
             "button_press_event": self._press,
@@ -234,7 +234,12 @@ class FigureConnection:
         self._set_timer()
 
     def _set_timer(self) -> None:
-        if self.is_open and self.artist.seen and self.display.has_timers and self.ax.get_visible():
+        if (
+            self.is_open
+            and self.artist.was_drawn
+            and self.display.has_timers
+            and self.ax.get_visible()
+        ):
             preload_in = PRELOAD_AFTER if self._slow_imports else inf
             self._timer.set(min(self.display.wake_in(), self._control.wake_in(), preload_in))
 

@@ -18,6 +18,6 @@ class Cue(NamedTuple):
     seconds: float
 
 
-MOVE = Cue((660,), 0.05)
-WIN = Cue((523, 659, 784, 1047), 0.14)
-LOSS = Cue((0,), 0.6)
+MOVE = Cue((660,), 0.05)  #: A short blip.
+WIN = Cue((523, 659, 784, 1047), 0.14)  #: Four rising notes.
+LOSS = Cue((0,), 0.6)  #: A rumble.

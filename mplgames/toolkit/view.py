@@ -19,7 +19,7 @@ from .draw.annotation import Annotation
 from .draw.shapes import Drawing
 from .draw.theme import Theme
 from .draw.tiles import Cut, Look, Outline
-from .input.bindings import COMMON, CURSOR, ZOOM, Binding
+from .input.bindings import COMMON, ZOOM, Binding, steering
 from .review import ReviewedMove, Reviewer
 from .widgets.icons import icon
 from .widgets.values import Button, Message, Panel, Readout
@@ -114,8 +114,8 @@ class GameView(Generic[B]):
     title = "Game"
     goal = ""
     bindings: tuple[Binding, ...] = (
-        *CURSOR,
-        Binding("space enter", "Click the cell", "confirm"),
+        *steering("Move"),
+        Binding("space enter", "Click, or answer a panel", "confirm"),
         Binding(".", "One step", "step_once"),
         *ZOOM,
         *COMMON,
@@ -240,7 +240,10 @@ class GameView(Generic[B]):
         return False
 
     def codes(self, board: B, view: tuple[slice, slice]) -> ArrayLike:
-        """Return an integer for each cell of ``board[view]``. Cells with equal codes look alike."""
+        """Return an integer for each cell of ``board[view]``. Cells with equal codes look alike.
+
+        `view` is a slice of the rows and one of the columns: those that are on the screen.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define `codes`")
 
     def look(self, code: int) -> Look:

@@ -33,6 +33,8 @@ def test_the_dashboard_plots_the_score():
     game = names["game2048"]
     for _ in range(6):
         game.move(game.board.legal_moves[0])
+    game.new_game()
+    game.undo()
     game.undo()
     assert (len(names["line"].get_ydata()), names["line"].get_ydata()[-1]) == (6, game.board.score)
 

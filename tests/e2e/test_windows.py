@@ -79,7 +79,7 @@ class Window(Program):
 def window(display, backend, *arguments, **variables):
     opened = Window(display, backend, *arguments, **variables)
     try:
-        opened.expect("all(game._connection.artist.seen for game in games())", True)
+        opened.expect("all(game._connection.artist.was_drawn for game in games())", True)
         time.sleep(0.3)
         opened.point(0, 0)
         opened.do("mousemove_relative", 1, 1)

@@ -29,10 +29,10 @@ class Look(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A ring that highlights a cell."""
+    """A ring that highlights a cell. It is `dashed` for something that is only supposed."""
 
     color: str
-    dashed: bool = False  #: Whether the ring is dashed, as for something that is only supposed.
+    dashed: bool = False
 
 
 class Cut(NamedTuple):

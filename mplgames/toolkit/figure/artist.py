@@ -39,7 +39,7 @@ class SceneSource(Protocol):
 class BoardArtist(Artist):
     """Fills an Axes with scenes, in place of any game or picture that was in it.
 
-    The Axes holds this artist and the artist its source, so a game lives as long as its figure.
+    The Axes refers to this artist, which refers to its `source`, so the figure keeps a game alive.
     `on_replaced` removes this artist when another takes its place.
     """
 
@@ -60,12 +60,12 @@ class BoardArtist(Artist):
         self.patches = PatchGrid(self, self.scene, source.color_of)
         self._pressed: tuple[Cell, bool] | None = None  # the last press, and whether it was picked
         self._drawn_on: FigureCanvasBase | None = None
-        self._intact_at: Placement | None = None  # where the canvas holds the last scene
+        self._painted_at: Placement | None = None  # where the canvas holds the last scene
         self._repainter: Repainter | None = None
         ax.add_artist(self)
         self._borrowed = BorrowedAxes(ax)
         self.set(zorder=-1, in_layout=False)
-        self._adopt(self.scene)
+        self._set_scene(self.scene)
 
     @property
     def axes(self) -> Any:
@@ -87,7 +87,7 @@ class BoardArtist(Artist):
     def geometry(self) -> CellGeometry:
         """Where the cells are now."""
         if self._measure() != self._placement:  # resized, and not drawn since
-            self._adopt(self._compose(live=True))
+            self._set_scene(self._compose(live=True))
         return self.scene.geometry
 
     def locate(self, event: MouseEvent) -> tuple[int, int]:
@@ -136,7 +136,7 @@ class BoardArtist(Artist):
         live = draws_for_screen(self.fig.canvas)
         scene, placement = self._compose(live), self._measure()
         if live:
-            self._adopt(scene)
+            self._set_scene(scene)
         else:
             self._set_limits(scene.geometry, placement.screen)
         renderer.open_group("mplgames", self.get_gid())
@@ -183,7 +183,7 @@ class BoardArtist(Artist):
             return None
         return self.scene.geometry.cell_at(*pixel)
 
-    def _adopt(self, scene: Scene, same_limits: bool = False) -> np.ndarray:
+    def _set_scene(self, scene: Scene, same_limits: bool = False) -> np.ndarray:
         """Make `scene` the latest, bring Axes and patches in line, and return the changed cells."""
         old, self.scene, self._placement = self.scene, scene, self._measure()
         geometry, patches = scene.geometry, self.patches
@@ -193,7 +193,7 @@ class BoardArtist(Artist):
             self.patches = PatchGrid(self, scene, self.source.color_of)
         changed = scene.changed_cells(old)
         if scene.cells and self.patches.made:
-            self.patches.follow(scene.cells, changed)
+            self.patches.recolor_changed(scene.cells, changed)
         return changed
 
     def _set_limits(self, geometry: CellGeometry, screen: Box) -> None:
@@ -204,37 +204,37 @@ class BoardArtist(Artist):
     # Repainting only what differs, while the canvas still holds the last scene
 
     @property
-    def seen(self) -> bool:
+    def was_drawn(self) -> bool:
         """Whether the figure has been drawn on its present canvas."""
         return self._drawn_on is self.fig.canvas
 
     def update_screen(self, display: Display) -> None:
         """Show the present scene at the least cost."""
         old = self.scene
-        intact = not self.fig.stale and self._intact_at == self._placement == self._measure()
-        cells = self._adopt(self._compose(live=True), same_limits=intact)
+        intact = not self.fig.stale and self._painted_at == self._placement == self._measure()
+        cells = self._set_scene(self._compose(live=True), same_limits=intact)
         boxes = self.scene.damage(old, cells, self._placement.screen)
         if intact and not boxes:
             return
         if intact and display.can_blit and (repainter := self._ready_repainter()):
             display.show(repainter.repaint(self.scene, boxes, self.patches))
         else:
-            self._intact_at, self.stale = None, True
-            if self.seen:
+            self._painted_at, self.stale = None, True
+            if self.was_drawn:
                 self.fig.canvas.draw_idle()
 
     def figure_drawn(self) -> None:
         """Take note of a ``draw_event``."""
         self._repainter = None  # another artist may now lie over this one
         if draws_for_screen(self.fig.canvas):
-            self._drawn_on, self._intact_at = self.fig.canvas, self._placement
+            self._drawn_on, self._painted_at = self.fig.canvas, self._placement
         else:  # savefig had its own limits, and may have replaced the buffer
-            self._intact_at = None
+            self._painted_at = None
             self._set_limits(self.scene.geometry, self._placement.screen)
 
     def _ready_repainter(self) -> Repainter | None:
         """Return a repainter for the canvas's buffer, if repainting parts of it would be right."""
-        if not (self.seen and self.get_visible() and self.ax.get_visible()):
+        if not (self.was_drawn and self.get_visible() and self.ax.get_visible()):
             return None
         renderer = cast(FigureCanvasAgg, self.fig.canvas).get_renderer()
         if self._repainter is None or self._repainter.canvas.renderer is not renderer:

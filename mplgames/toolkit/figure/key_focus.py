@@ -24,13 +24,13 @@ class KeyRouter:
     def __init__(self, fig: Figure) -> None:
         self._fig = fig
         self._games: list[Listener] = []
-        self._home: Listener | None = None  # the game that the figure was made for
+        self._main_game: Listener | None = None  # the game that the figure was made for
         self._focus: Listener | None = None
         self._command_held = False
         canvas = fig.canvas
         self._manager = cast(Any, canvas.manager)
-        self._usual = getattr(self._manager, "key_press_handler_id", None) is not None
-        if self._usual:
+        self._had_default_keys = getattr(self._manager, "key_press_handler_id", None) is not None
+        if self._had_default_keys:
             canvas.mpl_disconnect(self._manager.key_press_handler_id)
         self._connections = [
             canvas.mpl_connect("key_press_event", self._pressed),
@@ -54,33 +54,33 @@ class KeyRouter:
         return self._focus
 
     @property
-    def home_is_hidden(self) -> bool:
+    def main_is_hidden(self) -> bool:
         """Whether the figure was made for a game, which is now hidden."""
-        return self._home is not None and not self._home.ax.get_visible()
+        return self._main_game is not None and not self._main_game.ax.get_visible()
 
     def join(self, game: Listener, own_figure: bool) -> None:
         """Add a game. In a figure of its own it has the keys from the start."""
         self._games.append(game)
         if own_figure:
-            self._home = game
-            self._give(game)
+            self._main_game = game
+            self._set_focus(game)
 
     def leave(self, game: Listener) -> None:
         """Remove a game. After the last, the figure's keys work as they did before."""
         self._games.remove(game)
-        self._home = None if self._home is game else self._home
+        self._main_game = None if self._main_game is game else self._main_game
         if self._focus is game:
-            self._give(self._home)
+            self._set_focus(self._main_game)
         if not self._games:
             canvas = self._fig.canvas
             for connection in self._connections:
                 canvas.mpl_disconnect(connection)
-            if self._usual:
+            if self._had_default_keys:
                 handler = canvas.mpl_connect("key_press_event", key_press_handler)
                 self._manager.key_press_handler_id = handler
             del vars(self._fig)["_mplgames_keys"]
 
-    def _give(self, game: Listener | None) -> Listener | None:
+    def _set_focus(self, game: Listener | None) -> Listener | None:
         before, self._focus = self.focus, game
         # With rcParams["toolbar"] = "toolmanager", the usual keys are turned off by a lock.
         if (tools := getattr(self._manager, "toolmanager", None)) is not None:
@@ -93,7 +93,7 @@ class KeyRouter:
     def _clicked(self, event: MouseEvent) -> None:
         self._command_held = False  # its release may have gone to another window
         clicked = next((game for game in self._games if game.ax is event.inaxes), None)
-        before = self._give(clicked if event.inaxes else self._home)
+        before = self._set_focus(clicked if event.inaxes else self._main_game)
         if before is not None and before is not self.focus:
             before.keys_lost()
 
@@ -109,7 +109,9 @@ class KeyRouter:
             return
         over_game = any(game.ax is event.inaxes for game in self._games)
         over_other = event.inaxes is not None and not over_game
-        if self._usual and (self.focus is None or over_other or event.key in _CLOSE_KEYS):
+        if self._had_default_keys and (
+            self.focus is None or over_other or event.key in _CLOSE_KEYS
+        ):
             # Over a game, keys such as "l" must not find its Axes and make it logarithmic.
             aside = KeyEvent(event.name, event.canvas, event.key, -1, -1)
             key_press_handler(aside if over_game else event)

@@ -48,7 +48,7 @@ def paint_foreground(pen: Pen, scene: Scene, box: Box, patches: PatchGrid) -> No
 def _paint_restyled(pen: Pen, scene: Scene, cells: Cells, box: Box, patches: PatchGrid) -> None:
     """Erase the cells near `box` that a user has restyled, and paint their patches and glyphs."""
     geometry = scene.geometry
-    near = box.grown(patches.reach(geometry.size)) & geometry.view
+    near = box.grown(patches.overhang(geometry.size)) & geometry.view
     restyled = sorted(cell for cell in patches.restyled if geometry.box(*cell).touches(near))
     for cell in restyled:
         pen.repeat(scene.tiling.blank(scene.tray), [geometry.corner(*cell)])
@@ -84,7 +84,7 @@ class Repainter:
             paint_backdrop(self._backdrop, scene)
             self._backdrop_of = scene.background, scene.under
             self._pieces.clear()
-        reach = patches.reach(scene.geometry.size)
+        reach = patches.overhang(scene.geometry.size)
         boxes = [box.grown(reach) & self.canvas.clip for box in boxes]
         boxes = [box for box in boxes if not box.empty]
         for box in boxes:

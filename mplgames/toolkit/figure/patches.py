@@ -36,7 +36,7 @@ class PatchGrid:
         chosen = self._indices[key]
         cells = [divmod(index, self.shape[1]) for index in np.ravel(chosen).tolist()]
         patches = np.array([self._patch(cell) for cell in cells], object).reshape(np.shape(chosen))
-        return patches[()]
+        return patches[()]  # for one cell, the patch itself and not an array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:])
@@ -79,7 +79,7 @@ class PatchGrid:
         is_usual = _outline(patch) == self._usual_outline(cell)
         return {} if is_usual or patch.contains(event)[0] else None
 
-    def follow(self, cells: Cells, changed: np.ndarray) -> None:
+    def recolor_changed(self, cells: Cells, changed: np.ndarray) -> None:
         """Recolour the patches of those cells in view that have changed."""
         rows, cols = changed.nonzero()
         rows, cols = rows + cells.view[0].start, cols + cells.view[1].start
@@ -97,7 +97,7 @@ class PatchGrid:
         patch.set_facecolor(color)
         self._is_our_change, self._given[cell] = False, color
 
-    def reach(self, size: int) -> int:
+    def overhang(self, size: int) -> int:
         """Return how many pixels beyond its cell a restyled patch may paint, at a cell `size`."""
         patches = [self.made[cell] for cell in self.restyled]
         if not patches or (fig := self._owner.get_figure(root=True)) is None:

@@ -32,17 +32,22 @@ def steering(label: str) -> tuple[Binding, ...]:
     return tuple(Binding(f"{way} {more}", label, "steer", (way,)) for way, more in keys.items())
 
 
+#: The keys that move the cursor.
 CURSOR = steering("Move the cursor")
+#: The keys that zoom a big board.
 ZOOM = (
     Binding("+ =", "Zoom a big board", "zoom", (1.25,)),
     Binding("-", "Zoom a big board", "zoom", (0.8,)),
     Binding("0", "Show the whole board", "zoom", (0,)),
 )
+#: The keys of autoplay, for a game that has `agents`.
 AGENT = (
     Binding("g", "Autoplay", "toggle_autoplay"),
     Binding(".", "One move of autoplay", "step_autoplay"),
 )
+#: The key of the review, for a game that has a `reviewer`.
 REVIEW = (Binding("c", "Review, next mistake", "next_mistake"),)
+#: New game, undo, redo, pause, replay, themes and the panels.
 COMMON = (
     Binding("n f2 f5", "New game", "new_game"),
     Binding("u z ctrl+z cmd+z", "Undo", "undo"),
