@@ -8,6 +8,7 @@ from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator
 
 from .rng import AGENT_STREAM, raw
 from .rules import Move, Rules, action_for, is_number
@@ -47,7 +48,12 @@ def random(
         raise TypeError("put @property above `def legal_moves`")
     if not legal_moves:
         raise ValueError("there is no legal move: the rules list no `actions`, or refuse them all")
-    return legal_moves[int(np.random.default_rng(rng).integers(len(legal_moves)))]
+    return legal_moves[int(generator(rng).integers(len(legal_moves)))]
+
+
+def generator(rng: np.random.Generator | None) -> np.random.Generator:
+    """Return an agent's `rng` or, if it was given none, numpy's own, which evaluations seed."""
+    return np.random.default_rng(get_bit_generator() if rng is None else rng)
 
 
 def name_of(agent: object) -> str:

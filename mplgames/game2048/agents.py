@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.agents import generator
 from ..core.validation import real_number, whole_number
 from .ai.expectimax import outlooks, quick_values
 from .ai.network import Network
@@ -35,7 +36,7 @@ def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
     rng : numpy.random.Generator, optional
         The source of chance.
     """
-    draw = np.random.default_rng(rng).random
+    draw = generator(rng).random
     return highest({way: draw() for way in options(checked_rows(tiles))})
 
 

@@ -109,7 +109,8 @@ def _evaluate(args: argparse.Namespace) -> None:
                 break
     if args.csv:  # before printing, which a closed pipe would cut short
         rows = [[name, n, *game] for name in played for n, game in enumerate(played[name])]
-        write_csv(args.csv, [["agent", "game", *GameResult._fields], *rows])
+        headings = ["agent", "game", *GameResult._fields]
+        write_csv(_csv_path(args.csv, last.interrupted), [headings, *rows])
     _show(Comparison(played) if len(played) > 1 else last, args.plot, last.interrupted)
 
 
@@ -120,7 +121,7 @@ def _grade(args: argparse.Namespace) -> None:
             Path(args.feedback).mkdir(parents=True, exist_ok=True)
         marks = grade(args.folder, agent=args.agent, shared=args.shared, **options)
         if args.csv:
-            marks.to_csv(args.csv)
+            marks.to_csv(_csv_path(args.csv, marks.interrupted))
         if args.feedback:
             marks.write_feedback(args.feedback)
     _show(marks, args.plot, marks.interrupted)
@@ -225,6 +226,15 @@ def _check_outputs(args: argparse.Namespace) -> None:
             raise ValueError(f"cannot write {path}: it must be a file in a writable folder")
     if args.plot and Path(args.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
+
+
+def _csv_path(name: str, interrupted: bool) -> Path:
+    """Return where to write the rows. Those of part of a run must not replace a whole one."""
+    path = Path(name)
+    if interrupted and path.exists():
+        path = path.with_stem(f"{path.stem}-unfinished")
+        print(f"The rows so far are in {path}", file=sys.stderr)
+    return path
 
 
 def _show(shown: Comparison | Results, plot: str | None, interrupted: bool) -> None:

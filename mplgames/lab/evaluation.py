@@ -204,7 +204,8 @@ def _play_on_workers(
         task = delayed(match.play)
     else:
         task = partial(delayed(_play_parcel), Parcel(match), is_seeding_the_system())
-    start = {"initializer": _end_with, "initargs": (os.getpid(),)}  # only local workers get this
+    # Only local workers get this. When it changes, joblib starts new ones, which inherit the rest.
+    start = {"initializer": _end_with, "initargs": (os.getpid(), os.getcwd(), dict(os.environ))}
     pool = Parallel(workers, return_as="generator_unordered", batch_size=1, **start)
     finished = pool(map(task, match.split(workers)))
     try:
@@ -232,7 +233,7 @@ def _play_parcel(parcel: Parcel, seeds_the_system: bool, numbers: range) -> Chun
         return _Match.play(match, numbers)
 
 
-def _end_with(caller: int) -> None:
+def _end_with(caller: int, *surroundings: object) -> None:
     """Have this worker exit when the process that started it does, which joblib leaves undone."""
     import psutil
 

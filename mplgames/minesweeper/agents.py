@@ -10,6 +10,7 @@ from math import isclose
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.agents import generator
 from ..core.grid import Cell, Mask
 from .position import Position
 from .solver.clues import Frontier, check_unfinished
@@ -107,4 +108,4 @@ def _open(position: Position, guess: Callable[[Analysis], int]) -> Answer:
 
 
 def _any_of(position: Position, cells: Mask, rng: np.random.Generator | None) -> Cell:
-    return divmod(int(np.random.default_rng(rng).choice(np.flatnonzero(cells))), position.grid.cols)
+    return divmod(int(generator(rng).choice(np.flatnonzero(cells))), position.grid.cols)

@@ -96,8 +96,11 @@ def test_files_of_one_name_each_get_their_own_neighbours(run, tmp_path, jobs):
 
 def test_ctrl_c_shows_the_finished_games_and_exits_with_130(run, tmp_path, capsys):
     (tmp_path / "stopped.py").write_text("def play(position): raise KeyboardInterrupt")
+    (tmp_path / "games.csv").write_text("a whole run")
     with pytest.raises(SystemExit, match="130"):
-        run("simple stopped.py:play")
+        run("simple stopped.py:play --csv games.csv")
+    assert (tmp_path / "games.csv").read_text() == "a whole run"
+    assert len((tmp_path / "games-unfinished.csv").read_text().splitlines()) == 1 + 5
     assert "stopped.py:play was interrupted" in capsys.readouterr().out
 
 

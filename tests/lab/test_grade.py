@@ -198,6 +198,7 @@ def test_marks_print_plot_and_load(marks, simple):
     assert set(rows.index) == names
     assert rows.win_rate["ann"] == simple.win_rate
     assert (rows.win_rate_low["ann"], rows.win_rate_high["ann"]) == simple.win_rate_interval
+    assert list(rows.win_rate.dropna().index) == marked
     assert (rows.forfeits["syntax"], "SyntaxError" in rows.first_reason["syntax"]) == (GAMES, True)
 
 
@@ -217,7 +218,14 @@ def test_a_submission_that_never_ran_has_no_figures_in_the_spreadsheet(marks, tm
     with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
         rows = {row["submission"]: row for row in csv.DictReader(file)}
     filled = [column for column, cell in rows["syntax"].items() if cell]
-    assert filled == ["submission", "file", "first_reason"]
+    assert filled == [
+        "submission",
+        "file",
+        "games",
+        "forfeits",
+        "first_reason",
+        "opponent_forfeits",
+    ]
     assert (rows["ann"]["games"], rows["ann"]["forfeits"]) == (str(GAMES), "0")
 
 
@@ -227,6 +235,7 @@ def test_feedback_has_the_traceback_and_the_position(marks, folder, tmp_path):
     assert set(pages) == set(marks)
     assert "raise KeyError(&#x27;&lt;i&gt;&#x27;)" in pages["raises"]
     assert "data:image/png" in pages["raises"]
+    assert ("win rate" in pages["raises"], "win rate" in pages["syntax"]) == (True, False)
     assert re.search("line 5,? in play", pages["segfault"])
     assert "def play(:" in pages["syntax"]
     assert not any(str(folder) in page or "<i>" in page for page in pages.values())

@@ -163,3 +163,17 @@ def test_nothing_is_written_outside_the_private_folder(download, tmp_path):
     assert chosen(student, tmp_path / "private") == "ann/agent.py"
     assert not list(tmp_path.rglob("out.py"))
     assert len(student.passed_over) == len(outside)
+
+
+@pytest.mark.parametrize(
+    ("use", "old", "new"),
+    [
+        ("import logic", "logic.py", "logic-1.py"),
+        ("from logic import x", "logic-1.py", "logic-2.py"),
+        ("open('weights.txt')", "weights.txt", "weights (2).txt"),
+    ],
+)
+def test_two_versions_of_a_file_in_use_get_no_mark(download, tmp_path, use, old, new):
+    files = {"ann/agent.py": f"{use}\n{PLAY}", f"ann/{old}": "x = 1", f"ann/{new}": "x = 2"}
+    reason = rows(download(files), tmp_path)["ann"][2]
+    assert old in reason and new in reason and "could be meant" in reason

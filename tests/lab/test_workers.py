@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mplgames import evaluate, game2048
+from mplgames import evaluate, game2048, minesweeper
 
 TILES = game2048.Board(2)
 
@@ -83,7 +83,7 @@ def python(*words, folder):
 
 def test_workers_end_when_the_caller_is_killed(tmp_path):
     (tmp_path / "run.py").write_text(
-        "import os, time, pathlib\nfrom mplgames import evaluate, game2048\n"
+        "import os, time, pathlib\nfrom mplgames import evaluate, game2048, minesweeper\n"
         "def stuck(tiles): pathlib.Path(f'{os.getpid()}.pid').touch(); time.sleep(99)\n"
         "evaluate(stuck, game2048.Board(), n_jobs=2, progress=False)"
     )
@@ -110,9 +110,31 @@ def test_one_job_and_the_exercises_need_no_psutil_and_no_threads(tmp_path):
         "import signal, sys, threading\nsys.modules['psutil'] = None\n"
         "def refuse(thread): raise RuntimeError('no threads')\n"
         "threading.Thread.start = refuse\nvars(signal).pop('setitimer', 0)\n"
-        "from mplgames import evaluate, game2048, grade\n"
+        "from mplgames import evaluate, game2048, minesweeper, grade\n"
         "from mplgames.lab.exercises import check_merge\n"
         "assert evaluate(game2048.agents.greedy, game2048.Board(2), 3, n_jobs=1).mean_score\n"
         "check_merge(game2048.merge_line).assert_passed()"
     )
     assert python("-c", program, folder=tmp_path).wait() == 0
+
+
+def test_workers_follow_the_callers_folder_and_environment(tmp_path, monkeypatch):
+    def agent(tiles):
+        return Path("word").read_text() + os.environ["ENDING"]
+
+    for word, ending in [("a", "1"), ("b", "1"), ("b", "2")]:
+        (tmp_path / word).mkdir(exist_ok=True)
+        (tmp_path / word / "word").write_text(word)
+        monkeypatch.chdir(tmp_path / word)
+        monkeypatch.setenv("ENDING", ending)
+        assert said(agent) == {word + ending}
+
+
+@pytest.mark.parametrize(
+    ("built_in", "board"),
+    [(minesweeper.agents.simple, minesweeper.Board()), (game2048.agents.random, TILES)],
+)
+def test_a_built_in_agent_repeats_even_if_a_wrapper_drops_its_rng(built_in, board):
+    runs = [evaluate(lambda seen: built_in(seen), board, 30, n_jobs=n).scores for n in (1, 1, 2)]
+    assert runs[0].tolist() == runs[1].tolist() == runs[2].tolist()
+    assert len(set(runs[0].tolist())) > 2

@@ -1,5 +1,6 @@
 """The rule that picks which of a student's files is marked."""
 
+import filecmp
 import os
 import re
 import warnings
@@ -27,6 +28,18 @@ def is_code(name: str) -> bool:
 def gives(text: str, name: str) -> bool:
     """Return whether some code, which need not be valid, seems to define or import `name`."""
     return bool(re.search(rf"\b(def|class|import|as) +{name}\b|\b{name} *=", text))
+
+
+def check_versions(files: list[Path]) -> None:
+    """Raise BadAgentError if the code names a file of which two versions were handed in."""
+    code = "\n".join(each.read_text("utf-8", "replace") for each in files if is_code(each.name))
+    first: dict[Path, Path] = {}
+    for path in files:
+        other = first.setdefault(plain := path.with_name(plain_name(path.name)), path)
+        name = re.escape(plain.name.removesuffix(".py"))
+        use = rf"\b(import|from) .*\b{name}\b" if plain.suffix == ".py" else rf"\b{name}\b"
+        if other != path and re.search(use, code) and not filecmp.cmp(other, path, shallow=False):
+            raise BadAgentError(f"both {other.name} and {path.name} could be meant: keep one")
 
 
 def write_cell_files(notebook: Path) -> list[Path]:

@@ -13,7 +13,15 @@ from typing import NamedTuple
 
 from ..running.errors import BadAgentError, one_line, summarise
 from ..running.scripts import AgentFile
-from .choice import USUAL_FILES, choose_file, gives, is_code, plain_name, write_cell_files
+from .choice import (
+    USUAL_FILES,
+    check_versions,
+    choose_file,
+    gives,
+    is_code,
+    plain_name,
+    write_cell_files,
+)
 
 #: The limits on what one student hands in, once it is unpacked.
 MOST_MEGABYTES, MOST_FILES, MOST_FOLDERS_DEEP, MOST_ZIPS_DEEP = 500, 5000, 20, 3
@@ -73,6 +81,7 @@ class Student:
             self.passed_over += [each.relative_to(folder).as_posix() for each in others]
             work = [each.parent for each in files if each.suffix.lower() not in _DOCUMENTS]
             top = Path(os.path.commonpath(work))
+            check_versions(files)
             for each in files:  # so that `import logic` finds "logic (2).py"
                 if not (plain := each.with_name(plain_name(each.name))).exists():
                     shutil.copyfile(each, plain)

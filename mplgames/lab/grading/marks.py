@@ -38,7 +38,7 @@ _PAGE = """<!DOCTYPE html>
 <style>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }}
 table {{ border-collapse: collapse; margin-bottom: 1em }}
-th, td {{ padding: 0.15em 1.5em 0.15em 0; border-bottom: 1px solid #ddd; text-align: right }}
+th, td {{ padding: 0.15em 1.5em 0.15em 0; border-bottom: 1px solid #ddd }}
 th {{ font-weight: normal }}
 tr:first-child th {{ font-weight: bold }}
 pre {{ background: #f4f4f4; padding: 1em; overflow-x: auto; font-size: 14px }}
@@ -89,12 +89,8 @@ class Marks(Comparison):
 
     def to_csv(self, path: FilePath) -> None:
         """Write a row for each student, rounded. Names and reasons stay text in a spreadsheet."""
-        rows = [list(next(iter(self.rows.values()), ()))]
-        for name, row in self.rows.items():
-            if name in self._never_ran:  # its zeros would pass for results
-                row = row | dict.fromkeys(_figures(self[name]).keys() - {"first_reason"})
-            rows.append([_cell(column, value) for column, value in row.items()])
-        write_csv(path, rows)
+        cells = (map(_cell, row, row.values()) for row in self.rows.values())
+        write_csv(path, [next(iter(self.rows.values()), ()), *cells])
 
     def write_feedback(self, folder: FilePath) -> None:
         """Write NAME.html for each student: the mark, the figures, and what first went wrong."""
@@ -110,7 +106,10 @@ class Marks(Comparison):
         results, row = self[name], self.rows[name]
         rows = [(results.label, ""), ("mark", _mark_text(row["mark"])), ("file", row["file"])]
         rows += [("notes", row["notes"])] if row["notes"] else []
-        yield Table([*rows, *results.summary().items()], results.notes()).as_html()
+        if name in self._never_ran:
+            yield Table(rows, left=(0, 1)).as_html()
+        else:
+            yield Table([*rows, *results.summary().items()], results.notes(), (0, 1)).as_html()
         if not results.forfeits:
             yield "<p>Your agent played every game to its end.</p>"
             return
@@ -170,23 +169,24 @@ def _row(outcome: "Outcome", results: Results, marker: Marker) -> dict[str, Any]
         "late": student.late,
         "file": one_line(student.file),
         "mark": mark,
-        **_figures(results),
+        "games": len(results),
+        # The zeros of a submission that never ran would pass for results.
+        **(_figures(results) if outcome.ran else dict.fromkeys(_figures(results))),
+        "forfeits": len(results.forfeits),
+        "first_reason": next(filter(None, results.reasons), ""),
+        "opponent_forfeits": sum(map(bool, results.opponent_reasons)),
         "notes": "; ".join(notes),
     }
 
 
 def _figures(results: Results) -> dict[str, Any]:
     return {
-        "games": len(results),
         **{name: getattr(results, name) for name in ("wins", "draws", "losses", "win_rate")},
         "win_rate_low": results.win_rate_interval.low,
         "win_rate_high": results.win_rate_interval.high,
         "mean_score": results.mean_score,
         "score_low": results.score_interval.low,
         "score_high": results.score_interval.high,
-        "forfeits": len(results.forfeits),
-        "first_reason": next(filter(None, results.reasons), ""),
-        "opponent_forfeits": sum(map(bool, results.opponent_reasons)),
     }
 
 
