@@ -349,8 +349,10 @@ class Minesweeper(Game[Board], MinesweeperView):
         def come_back() -> None:
             ax.remove()
             self.ax.set_visible(True)
+            if editor.backups:
+                self.say("Your edits are kept. Open, on the analysis board, brings them back.")
             self.fig.canvas.draw_idle()
 
         looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
-        self.shown.position.edit(keep=True, on_leave=come_back, **looks)
+        editor = self.shown.position.edit(keep=True, on_leave=come_back, **looks)
         self.fig.canvas.draw_idle()

@@ -436,6 +436,7 @@ def test_a_game_sends_its_position_here_and_takes_over_again(home):
     assert kept(home)[0].flags[0, 0] and game.board.position == position
     player.keys("q")
     assert (game.fig.axes, player.stale_pixels()) == ([game.ax], 0)
+    assert player.words.startswith("Your edits are kept")
     player.keys("u")
     assert game.board.status == "ready"
 

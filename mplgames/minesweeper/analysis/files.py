@@ -113,7 +113,7 @@ def open_panel(folder: Path, kept: list[Path], page: int) -> Panel:
     """Return a page of the `kept` positions, then a folder's ``.mine`` files, then its others."""
     suffixes = (".mine", ".txt", *_GAME_FILES)
     found = [path for path in folder.iterdir() if path.suffix.lower() in suffixes]
-    found.sort(key=lambda path: (path.suffix.lower() != ".mine", path.name.casefold()))
+    found.sort(key=lambda path: (path.suffix.lower() != ".mine", path.stem.casefold()))
     rows, files = [(shortened(str(folder)), "")], kept + found
     if not found:
         rows.append(("There is no position or saved game in this folder.", ""))

@@ -41,7 +41,9 @@ class Actions:
             forms_own(*args)
             return
         if control.opened and action not in ("open_panel", "apply_settings"):
-            if action == "confirm" and self._press_first_button():
+            if action == "confirm" and self._press_chosen_button():
+                return
+            if action == "steer" and self._step_through_menu(*args):
                 return
             control.open_panel(None)
             if action in _ONLY_CLOSE:
@@ -81,8 +83,8 @@ class Actions:
         return False
 
     def confirm(self) -> None:
-        """Press a panel's first button, or click the cursor's cell."""
-        if not (self._press_first_button() or self._game.swipes):
+        """Press a panel's chosen row or its first button, or click the cursor's cell."""
+        if not (self._press_chosen_button() or self._game.swipes):
             self.click_cursor("left")
 
     def dismiss(self) -> None:
@@ -92,10 +94,20 @@ class Actions:
         else:
             self._control.close_overlay()
 
-    def _press_first_button(self) -> bool:
-        if (panel := self._control.panel()) and panel.buttons:
-            self.perform(panel.buttons[0].action, panel.buttons[0].args)
-        return bool(panel and panel.buttons)
+    def _press_chosen_button(self) -> bool:
+        panel = self._control.panel()
+        button = self._control.chosen_row or (panel.buttons[0] if panel and panel.buttons else None)
+        if button:
+            self.perform(button.action, button.args)
+        return button is not None
+
+    def _step_through_menu(self, direction: str) -> bool:
+        """Choose the row above or below, and return whether the open panel has any."""
+        rows, chosen = self._control.menu_rows, self._control.chosen_row
+        if rows and (step := FIELD_STEPS.get(direction)):
+            place = rows.index(chosen) + step if chosen else min(step, 0)
+            self._control.pointer.hovered_button = rows[place % len(rows)]
+        return bool(rows)
 
     # Starting a driver, which then gives these actions its own meaning
 

@@ -78,7 +78,8 @@ class Composer:
         game, cursor = self._game, self._control.viewpoint.cursor
         sentences, (rows, cols) = [self.message(live=False).words], game.shown.shape
         if panel := self._control.panel():
-            sentences += [in_words(panel), panel.error]
+            row = self._control.chosen_row
+            sentences += [in_words(panel), panel.error, row.label if row else ""]
         elif cursor:
             words, place = game.describe(*cursor), "row {}, column {}.".format(*cursor)
             sentences.append(f"{words}, {place}" if words else place)
@@ -168,11 +169,12 @@ class Composer:
     def _controls(self) -> tuple[Button, ...]:
         game, control = self._game, self._control
         controls = control.driver.controls(call_for_many(Button, game.controls))
+        # Buttons that stay go first, so that those which come and go cannot push them aside.
         if control.driver.can_review and game.reviewer():
-            controls += (Button("next_mistake", icon="review"),)
+            controls = Button("next_mistake", icon="review"), *controls
         # A phone has pinching, and needs the room for its message.
         if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
-            controls += _ZOOM_BUTTONS
+            controls = *_ZOOM_BUTTONS, *controls
         return controls
 
     def _prompt(self) -> Message | None:

@@ -104,6 +104,18 @@ class Controller(Generic[B]):
         return self.opened if isinstance(self.opened, SettingsForm) else None
 
     @property
+    def menu_rows(self) -> list[Button]:
+        """The rows of the open panel that can be chosen."""
+        menu = self.opened.menu if isinstance(self.opened, Panel) else ()
+        return [row for row, _ in menu if row.enabled]
+
+    @property
+    def chosen_row(self) -> Button | None:
+        """The one of those that the mouse or the arrow keys are on."""
+        row = self.pointer.hovered_button
+        return row if row in self.menu_rows else None
+
+    @property
     def waits_for_keys(self) -> bool:
         """Whether a game that is played with the keys has yet to be clicked, and to begin."""
         has_begun = self.driver.history.cursor or self.driver.has_own_pause
@@ -156,7 +168,7 @@ class Controller(Generic[B]):
 
     def open_panel(self, panel: Panel | SettingsForm | None) -> None:
         """Lay a panel over the game, or close the open one with None."""
-        self.opened = panel
+        self.opened, self.pointer.hovered_button = panel, None
 
     def close_overlay(self) -> None:
         """Hide the game's own panel until the board changes."""
@@ -184,8 +196,7 @@ class Controller(Generic[B]):
         """Clear the message, animation and values of the previous position, and tell the game."""
         history, remark = self.driver.history, self.driver.remark
         self._on_show, self.animation, self._overlay_closed = (history, history.cursor), None, False
-        if perf_counter() >= self._notice_until:
-            self.notice = None
+        self._drop_notice()
         if history.board.shape != self.viewpoint.shape:
             self.viewpoint = Viewpoint(history.board.shape)
             if self.annotation and not callable(self.annotation.values):
@@ -373,6 +384,8 @@ class Controller(Generic[B]):
         # A stack, so that an error in a user's function cannot keep the later steps from running.
         with self.updating(), ExitStack() as later:
             if event is Event.PAUSE:
+                if self.driver.hides_board:  # the words may point at cells
+                    self._drop_notice()
                 self._count_values_as_help()
                 return
             later.callback(self._follow_driver)
@@ -393,6 +406,10 @@ class Controller(Generic[B]):
         self.show_change(stepped)
         if stepped and self._sound and (cue := call_for_one(Cue | None, self.game.cue)):
             self._sound.play(cue)
+
+    def _drop_notice(self) -> None:
+        if perf_counter() >= self._notice_until:
+            self.notice = None
 
     def _refresh_annotation(self, fallback: Annotation | None = None) -> None:
         """Evaluate the game's own values, or else the user's, which on an error give way."""

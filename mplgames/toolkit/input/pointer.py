@@ -95,7 +95,7 @@ class Pointer:
     def __init__(self, swipes: bool = False, drags: bool = False) -> None:
         self._swipes, self._drags = swipes, drags
         self._gesture: _Gesture | None = None
-        self._hovered_button: Button | None = None
+        self.hovered_button: Button | None = None  #: The arrow keys move this too, in a menu.
         self._last = _LastClick()
         self.hovered: Cell | None = None  #: The cell under a mouse that has no button down.
 
@@ -114,7 +114,7 @@ class Pointer:
         if gesture and gesture.widget and not (gesture.handled or gesture.maybe_phantom):
             box, button = gesture.widget
             return ButtonState(button, True) if box.holds(*gesture.latest[:2]) else None
-        return self._hovered_button and ButtonState(self._hovered_button, False)
+        return self.hovered_button and ButtonState(self.hovered_button, False)
 
     @property
     def is_dragging(self) -> bool:
@@ -128,7 +128,7 @@ class Pointer:
 
     def reset(self) -> None:
         """Forget any gesture, because the mouse has left or the board has been replaced."""
-        self._gesture = self._hovered_button = self.hovered = None
+        self._gesture = self.hovered_button = self.hovered = None
 
     def press(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
         """Handle a press."""
@@ -165,7 +165,7 @@ class Pointer:
         gesture = self._gesture
         if gesture is None or gesture.maybe_phantom:
             widget = hits.widgets.button_at(mouse.x, mouse.y)
-            self._hovered_button, self.hovered = (widget[1], None) if widget else (None, mouse.cell)
+            self.hovered_button, self.hovered = (widget[1], None) if widget else (None, mouse.cell)
             return []
         before, gesture.latest = gesture.latest, mouse
         if gesture.widget:

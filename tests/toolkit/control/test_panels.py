@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playing import RIGHT, Player
 
-from mplgames import Game2048, Minesweeper, load
+from mplgames import Game2048, Minesweeper, Theme, load
 from mplgames.core.records import summaries
 from mplgames.minesweeper import Board
 
@@ -170,3 +170,39 @@ def test_a_button_that_goes_while_it_is_held_does_nothing(key, button):
     player.move(where + 1)
     player.release(where + 1)
     assert (player.game.replayer, player.panel, player.game.board.turn) == (None, None, 2)
+
+
+def test_the_arrows_choose_a_row_of_a_menu_and_never_reach_the_board():
+    player = Player(game := Minesweeper())
+    player.click((3, 3))
+    before, board = player.pixels(), game.board
+    player.keys("m", "down", "down", "left", "up", "up")  # past the top, to the last row
+    assert (player.panel.title, player.stale_pixels()) == ("Minesweeper", 0)
+    player.keys("enter")
+    assert (game.theme, player.panel, player.words) == (Theme.named("dark"), None, "")
+    assert (game.board, board.turn, game.ui.cursor) == (board, 1, None)
+    player.keys("t", "t")
+    assert (player.pixels() == before).all()
+
+
+def test_the_review_button_stays_under_the_pointer_when_a_proof_shows():
+    player = Player(game := Minesweeper())
+    player.click((3, 3))
+    player.click(tuple(np.argwhere(game.board.mines)[0]))
+    place, has_proof = player.xy("next_mistake"), []
+    for _ in range(3):
+        player.click(place)
+        has_proof.append(bool(game.ui.remark and game.ui.remark.proof))
+        assert (player.xy("next_mistake") == place).all()
+    assert any(has_proof)
+
+
+def test_a_pause_takes_away_the_words_of_a_hint():
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    player.keys("i")
+    words = player.words
+    player.keys("p")
+    assert player.words == "" != words
+    player.keys("p")
+    assert player.words == words
