@@ -75,19 +75,44 @@ class Job(NamedTuple):
         return ""
 
 
+class Channel:
+    """Messages over two of multiprocessing's pipes, whose own methods cost a quick move's time."""
+
+    def __init__(self, incoming: Any, outgoing: Any) -> None:
+        self.pipes = incoming, outgoing
+        if os.name == "posix":  # where they are plain files
+            self._read = open(incoming.fileno(), "rb", closefd=False).read  # noqa: SIM115
+            self._outgoing = outgoing.fileno()
+        else:
+            vars(self).update(send=outgoing.send_bytes, receive=incoming.recv_bytes)
+
+    def send(self, data: bytes) -> None:
+        """Send a message, after its length."""
+        data = len(data).to_bytes(4) + data
+        while data:
+            data = data[os.write(self._outgoing, data) :]
+
+    def receive(self, longest: int = 2**32) -> bytes:
+        """Return the next message, or raise EOFError."""
+        if not 0 < (size := int.from_bytes(self._read(4))) <= longest:
+            raise EOFError
+        return self._read(size)
+
+
 def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:
     """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
+    channel = Channel(questions, replies)
     notes: list[str] = []  # which a move adds to, if it imports one of the student's files
 
     def reply(kind: str, value: Any = None) -> None:
         if notes:
-            replies.send_bytes(_write_reply("notes", notes))
+            channel.send(_write_reply("notes", notes))
             notes.clear()
-        replies.send_bytes((_cached_reply if type(value) is str else _write_reply)(kind, value))
+        channel.send((_cached_reply if type(value) is str else _write_reply)(kind, value))
 
     def legal_moves() -> Any:
         reply("legal_moves")
-        return _read_question(questions.recv_bytes())[1]
+        return _read_question(channel.receive())[1]
 
     def allow_for_import(*arguments: Any) -> None:
         clock.for_imports = job.limits.import_timeout or inf
@@ -98,12 +123,12 @@ def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:
             player = _load(job, stack, notes)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
-            replies.send_bytes(_write_reply("forfeit", (reason, own_traceback(error))))
+            channel.send(_write_reply("forfeit", (reason, own_traceback(error))))
             return
         sys.meta_path.insert(0, SimpleNamespace(find_spec=allow_for_import))
         reply("loaded")
         while True:
-            seeds, seen = _read_question(questions.recv_bytes())
+            seeds, seen = _read_question(channel.receive())
             if seeds is not None:
                 player.begin(seeds)
             try:

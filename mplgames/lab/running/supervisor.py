@@ -20,7 +20,7 @@ import psutil
 
 from .contestant import AgentSeeds, timeout_reason
 from .errors import BadAgentError, ForfeitError, one_line, without_libraries
-from .host import Clock, Job, read_reply, serve, write_question
+from .host import Channel, Clock, Job, read_reply, serve, write_question
 from .parcel import Parcel
 
 #: A host stops a late move itself, and says where it was. After this much longer it is killed.
@@ -124,11 +124,11 @@ class RemoteAgent:
         if self._is_running or self.standing_forfeit is not None:
             return
         # Two pipes are quicker than one socket.
-        their_questions, self._questions = multiprocessing.Pipe(duplex=False)
-        self._replies, their_replies = multiprocessing.Pipe(duplex=False)
+        their_questions, questions = multiprocessing.Pipe(duplex=False)
+        replies, their_replies = multiprocessing.Pipe(duplex=False)
         with their_questions, their_replies:
             self._supervisor.request((self._job, their_questions, their_replies))
-        self._is_running = True
+        self._channel, self._is_running = Channel(replies, questions), True
         try:
             self._exchange(b"", self._job.limits.import_timeout, grace=0)
         except ForfeitError as error:
@@ -137,7 +137,7 @@ class RemoteAgent:
     def _stop(self) -> str:
         """Stop the host and all that it started. Return why it ended, if it already had."""
         self._is_running = False
-        with self._questions, self._replies:
+        with self._channel.pipes[0], self._channel.pipes[1]:
             return str(self._supervisor.request("stop"))
 
     def _exchange(self, question: bytes, limit: float | None, grace: float = GRACE_SECONDS) -> Any:
@@ -146,8 +146,8 @@ class RemoteAgent:
         clock.deadline, clock.for_imports = start + (limit or inf) + grace, 0
         try:
             if question:
-                self._questions.send_bytes(question)
-            kind, value = read_reply(self._replies.recv_bytes(LONGEST_REPLY))
+                self._channel.send(question)
+            kind, value = read_reply(self._channel.receive(LONGEST_REPLY))
         except (EOFError, OSError, ValueError, TypeError, RecursionError):
             self.seconds += monotonic() - start
             reason = self._stop()
