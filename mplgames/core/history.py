@@ -17,6 +17,8 @@ B = TypeVar("B", bound=Rules)
 CHECKPOINT = 64
 #: A large board is copied less often, so that the copies hold only this many cells for each move.
 CELLS_PER_MOVE = 32
+#: The most replays that `History.check_moves` compares.
+REPLAYS = 8
 
 
 class Source(StrEnum):
@@ -216,12 +218,15 @@ class History(Generic[B]):
         if is_ours or (self._spacing == 1 and not every):  # with a copy for each, none is replayed
             return
         first = 0 if every else max(self.cursor - 1, 0) // self._spacing * self._spacing
-        for name, value in vars(self._played(first, self.cursor)).items():
-            live = vars(self.board).get(name)
-            if name[0] != "_" and plain_json(value) != plain_json(live):
+        replays = (_plain_state(self._played(first, self.cursor)) for _ in range(REPLAYS))
+        if (state := next(replays)) == _plain_state(self.board):
+            return
+        # The live board may differ by a mere cache, so only replays that disagree prove a fault.
+        for other in replays:
+            if differences := sorted(name for name, _ in other.items() ^ state.items()):
                 raise ValueError(
-                    f"`{name}` differs when the moves are played again, as undo and saves need: "
-                    "change a board only in its moves, and take chance from self.stable_rng()"
+                    f"`{differences[0]}` differs each time that the moves are played again, as in "
+                    "an undo or a load: take chance from self.stable_rng() or self.chance"
                 )
 
     def seek(self, cursor: int) -> None:
@@ -275,3 +280,7 @@ class History(Generic[B]):
         self.clock.running = self.under_way and not self._paused and bool(self.listeners)
         for listener in list(self.listeners):
             listener(*events)
+
+
+def _plain_state(board: Rules) -> dict[str, bytes | None]:
+    return {name: plain_json(value) for name, value in board.__getstate__().items()}

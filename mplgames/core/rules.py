@@ -76,7 +76,9 @@ def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concate
         if self._observers:  # give it the very arguments that it will get when played again
             if kwargs:
                 (bound := signature.bind(*args, **kwargs)).apply_defaults()
-                args, kwargs = bound.args, bound.kwargs
+                if kwargs.keys() & bound.kwargs:
+                    raise TypeError(f"undo cannot keep keyword-only arguments of {method.__name__}")
+                args, kwargs = bound.args, {}
             args = tuple([each.item() if isinstance(each, np.generic) else each for each in args])
         outcomes = self._move_outcomes = []
         self._move_rng = None

@@ -1,11 +1,13 @@
 """A game's Python values as JSON and back, with their types. Nothing is imported or run."""
 
+import copyreg
 import json
 import random
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from operator import methodcaller
 from reprlib import repr as brief
 from types import FunctionType, ModuleType
 from typing import Any
@@ -95,7 +97,8 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
     if type(value) in (list, tuple, dict):
         parts = value.items() if type(value) is dict else value
     else:  # as the `copy` module sees it
-        parts = [list(p) if isinstance(p, Iterator) else p for p in value.__reduce_ex__(4)]
+        reduce = copyreg.dispatch_table.get(type(value), methodcaller("__reduce_ex__", 4))
+        parts = [list(part) if isinstance(part, Iterator) else part for part in reduce(value)]
     return [type(value), *(contents(part, seen) for part in parts)]
 
 

@@ -1,6 +1,7 @@
 """Copies, chance, names and actions, on rules written as students write them."""
 
 import random
+import re
 import threading
 from dataclasses import dataclass
 from enum import IntEnum
@@ -158,7 +159,7 @@ class Walker(Rules):
         self.path.append(np.random.default_rng().random())
 
 
-@pytest.mark.parametrize("spoil", [Walker.wander, Walker.drift, lambda board: board.path.clear()])
+@pytest.mark.parametrize("spoil", [Walker.wander, Walker.drift])
 @pytest.mark.parametrize("later_moves", [0, 62, 200])
 def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(
     spoil, later_moves, tmp_path
@@ -178,6 +179,40 @@ def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(
     else:  # a kept copy lies in between
         assert session.undo() and board.path == path[:-1]
     assert list(tmp_path.iterdir()) == []
+
+
+class Garden(Rules):
+    """Its moves repeat, though a replay has other caches and another order of keys."""
+
+    shape = (1, 1)
+
+    def __init__(self, *, seed=None):
+        super().__init__(seed)
+        self.plants = {(row, row * 7 % 11) for row in range(40)} - {(row, 0) for row in range(40)}
+        self.heights, self.cache, self.word = {}, {}, re.compile("[a-z]+")
+
+    @move
+    def grow(self, *, twice=False):
+        self.heights = {plant: self.heights.get(plant, 0) + 1 for plant in self.plants}
+
+    @move
+    def scatter(self):
+        self._seeds = random.random()
+
+
+def test_only_moves_that_do_not_repeat_are_refused(tmp_path):
+    session = Session(History(board := Garden()))
+    for _ in range(3):
+        board.grow()
+        board.cache[board.turn] = "read by a hook"
+    write_save(session.history, tmp_path / "game.json")
+    assert read_save(tmp_path / "game.json").board.heights == board.heights
+    assert session.undo() and set(board.heights.values()) == {2}
+    with pytest.raises(TypeError, match="keyword-only arguments of grow"):
+        board.grow(twice=True)
+    board.scatter()
+    with pytest.raises(ValueError, match="`_seeds` differs"):
+        session.undo()
 
 
 def test_a_replay_never_shows_another_game_than_was_played():
