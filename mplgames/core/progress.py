@@ -2,6 +2,8 @@
 
 import sys
 import threading
+from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 
@@ -9,25 +11,43 @@ def progress_bar(total: int, *, show: bool = True, **options: Any) -> Any:
     """Return a tqdm bar, to use as a context. `options` are tqdm's."""
     from tqdm import tqdm
 
-    bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})  # with no thread to watch it
-    bar.set_lock(threading.RLock())  # tqdm's own lock can start a process that never ends
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if type(shell).__name__ == "ZMQInteractiveShell":
-        options |= {"file": _NotebookLine(), "leave": False, "position": 0, "ncols": 80}
-    return bar(total=total, disable=not show, miniters=1, **options)
+    if show and type(shell).__name__ == "ZMQInteractiveShell" and find_spec("ipywidgets"):
+        return _with_thread_lock(_notebook_bar())(total=total, display=False, **options)
+    return _with_thread_lock(tqdm)(total=total, disable=not show, **options)
 
 
-class _NotebookLine:
-    """A file whose last line shows in a notebook. A widget would be an error once reopened."""
+@cache
+def _with_thread_lock(bar: type) -> Any:
+    """Return a subclass without tqdm's own lock, which can start a process that never ends."""
+    subclass: Any = type(bar.__name__, (bar,), {})
+    subclass.set_lock(threading.RLock())
+    return subclass
 
-    encoding = "utf-8"
-    output: Any = None
 
-    def write(self, text: str) -> None:
-        from IPython.display import display
+@cache
+def _notebook_bar() -> Any:
+    """Return a kind of bar that leaves nothing behind. A reopened widget would be an error."""
+    from IPython.display import DisplayHandle
+    from tqdm.notebook import tqdm
 
-        line = {"text/plain": text.strip()}
-        if self.output:
-            self.output.update(line, raw=True)
-        elif text.strip():
-            self.output = display(line, raw=True, display_id=True)  # type: ignore[no-untyped-call]
+    class Bar(tqdm):  # type: ignore[type-arg]
+        output: Any = None
+        container: Any
+
+        def display(self, *args: Any, **options: Any) -> None:
+            options["check_delay"] = False
+            super().display(*args, **options)
+            if self.output is None and not self.disable:
+                self.output = DisplayHandle()  # type: ignore[no-untyped-call]
+                self.output.display(self.container)
+
+        def close(self) -> None:
+            was_open = not self.disable
+            super().close()
+            if was_open:
+                self.container.close()
+                if self.output:
+                    self.output.update({"text/plain": ""}, raw=True)
+
+    return Bar

@@ -14,12 +14,13 @@ with progress_bar(2) as bar:
 
 def test_a_bar_in_a_notebook_moves_in_place_and_leaves_nothing_behind():
     nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
+    pytest.importorskip("ipywidgets")
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)])
     shown = []
 
     class Client(nbclient.NotebookClient):
         def process_message(self, message, *args):
-            shown.append(message["content"].get("data", {}).get("text/plain", ""))
+            shown.append(str(message["content"].get("data")))
             return super().process_message(message, *args)
 
     Client(notebook, resources={"metadata": {"path": Path(__file__).parents[2]}}).execute()
