@@ -228,7 +228,7 @@ class FigureConnection:
             if control.animation:
                 control.animation.advance()
             self.artist.update_screen(display)
-            display.capture_keys(self._dispatcher.keys())
+            display.capture_keys(self._dispatcher.keys(), self._router.focus is self._listener)
             display.announce(self.composer.spoken)
             display.note_frame(began, self.artist.scene.animated)
         self._set_timer()

@@ -6,7 +6,7 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
 /**
  * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null, title?: string,
  *   figure_width: number, ratio: number, toolbar?: import("./toolbar.js").Tools, cursor?: string,
- *   scrolls?: boolean, printed?: string}} Settings
+ *   scrolls?: boolean, escape?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
  *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
  *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
@@ -342,12 +342,15 @@ export class View {
     const isCharacter = key.length === 1;
     const wanted = keys
       ? keys.includes(isCharacter ? key.toLowerCase() : key)
-      : SAVE_KEYS.test(key) || !NOT_TAKEN_BY_DEFAULT.test(key);
+      : SAVE_KEYS.test(key) ||
+        (key === "escape" && settings.escape) ||
+        !NOT_TAKEN_BY_DEFAULT.test(key);
     const allowed = !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
     const taken = wanted && allowed;
     if (isPage && event.key === "Tab" && !settings.toolbar) claim(event); // or it leaves the page
     if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
-    if (isCharacter) event.stopPropagation(); // as in a text field: a stray X must not cut the cell
+    // As in a text field: a stray X must not cut the cell, nor Shift+Down select the next.
+    if (isCharacter || event.key.startsWith("Arrow")) event.stopPropagation();
     if (taken || isCharacter || (allowed && !keys) || (isPage && key === "escape")) {
       this.down.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });

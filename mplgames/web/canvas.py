@@ -115,6 +115,8 @@ class WebCanvas(FigureCanvasAgg):
             default, None, every key arrives, and all but shortcuts, function keys and Esc are
             taken. F5 is left alone, and in a notebook so are Tab, Shift+Enter and the keys that
             save. Plain characters always arrive. ``guiEvent["code"]`` is a key's place, as "KeyW".
+        escape : bool
+            Whether the default for `keys` takes Esc too.
         wheel : bool
             Whether to take the wheel from the page even with no ``scroll_event`` handler.
         width : float or None

@@ -132,6 +132,33 @@ def test_the_game_takes_only_its_own_keys(notebook):
     book.expect("game.board.turn", 0)
 
 
+def test_stray_keys_in_a_shared_figure_cost_no_cell_and_no_game(notebook):
+    code = (
+        "import matplotlib; matplotlib.use('module://mplgames.web')\n"
+        "fig, (left, right) = plt.subplots(1, 2, figsize=(8, 4))\n"
+        "game = Game2048(seed=1, ax=left)"
+    )
+    book = notebook(SETUP, code, "pass")
+    book.run(1)
+    keyboard, board = book.page.keyboard, Board(seed=1)
+    book.page.mouse.click(*book.cell(0, 0))
+    for key in ["m", "Escape", "Shift+ArrowDown", "d", "d"]:
+        keyboard.press(key)
+        book.settle(300)
+    board.move("right")
+    board.move("right")
+    book.expect("game.board.get_state()", board.get_state())
+    assert book.page.locator(".jp-CodeCell").count() == 3
+
+    box = book.canvas().bounding_box()
+    book.page.mouse.click(box["x"] + 0.75 * box["width"], box["y"] + box["height"] / 2)
+    keyboard.press("q")
+    book.settle(300)
+    assert not book.ask("fig.canvas.closed")
+    keyboard.press("Escape")
+    book.expect("fig.canvas.focused", False)
+
+
 def test_frames_merge_on_a_slow_link(lab, notebook):
     with SlowLink(lab.port) as link:
         book = notebook(SETUP, "game = Game2048(5, seed=2)", port=link.port, scale=2)

@@ -165,7 +165,7 @@ class Display:
     def capture_wheel(self, capture: bool) -> None:
         """Choose whether the wheel over the canvas leaves the page around it where it is."""
 
-    def capture_keys(self, keys: Collection[str]) -> None:
+    def capture_keys(self, keys: Collection[str], has_keys: bool) -> None:
         """Choose which keys are the game's, where the rest are a browser's or a notebook's."""
 
     # The rest

@@ -25,7 +25,7 @@ class PageDisplay(Display):
     def __init__(self, canvas: WebCanvas) -> None:
         super().__init__(canvas)
         self._spoken: Sequence[str] = ()
-        self._own_figure = False
+        self._own_figure = self._had_keys = False
         self._follow_canvas()
 
     def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
@@ -43,7 +43,7 @@ class PageDisplay(Display):
     def close(self) -> None:
         """Give the keys and the wheel back."""
         self.canvas.changes.disconnect(self._connection)
-        self.canvas.configure(keys=None, wheel=False)
+        self.canvas.configure(keys=None, escape=False, wheel=False)
 
     def ask_for_width(self, width: float | None) -> None:
         """Have the browser say when it has that much room again."""
@@ -72,10 +72,13 @@ class PageDisplay(Display):
         """Choose whether the wheel leaves the page where it is."""
         self.canvas.configure(wheel=capture)
 
-    def capture_keys(self, keys: Collection[str]) -> None:
+    def capture_keys(self, keys: Collection[str], has_keys: bool) -> None:
         """Take just the game's keys, unless it shares the figure with others who want some."""
         if self._own_figure:
             self.canvas.configure(keys=sorted(" " if key == "space" else key for key in keys))
+        elif has_keys or self._had_keys:  # Esc must close a panel, and not leave the figure too
+            self.canvas.configure(escape=has_keys and "escape" in keys)
+        self._had_keys = has_keys
 
     def announce(self, spoken: Callable[[], Sequence[str]]) -> None:
         """Pass on the new sentences, while the player is at this figure."""

@@ -7,6 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
 from matplotlib.figure import Figure
 
+from ...web import in_notebook
+
 _CLOSE_KEYS = ("ctrl+w", "cmd+w")
 
 
@@ -106,6 +108,8 @@ class KeyRouter:
         if self._command_held and event.key != "meta":
             event = KeyEvent(event.name, event.canvas, f"cmd+{event.key}", event.x, event.y)
         if self.focus is not None and event.key and self.focus.key(event):
+            return
+        if event.key == "q" and in_notebook():  # it would close the figure, with no sign
             return
         over_game = any(game.ax is event.inaxes for game in self._games)
         over_other = event.inaxes is not None and not over_game
