@@ -308,9 +308,9 @@ def test_a_record_score_is_one_only_while_it_is_on_the_board():
 
 
 @pytest.mark.parametrize("finish", [win, lose, lambda session: None])
-def test_help_on_the_way_counts_as_played_and_ends_a_streak(finish):
+def test_help_on_the_way_counts_as_played_and_ends_a_streak(finish, now):
     session, recorder = recorded(mines())
-    win(session)
+    win_in(5, session, now)
     session.restart(mines())
     session.history.play(("reveal", 0, 0))
     unaided = course(session.history)
