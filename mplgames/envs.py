@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import game2048, minesweeper
 from .core.agents import Agent, Player, play_answer
 from .core.rng import unrelated_seed
-from .core.rules import Rules
+from .core.rules import Rules, is_built_in
 from .core.validation import one_of, whole_number
 from .game2048.batch import Batch
 from .game2048.settings import FOUR_ODDS, MAX_TILE
@@ -108,10 +108,7 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         """Start a game. With a seed, it is the game of the board that has this seed."""
         super().reset(seed=seed)
         seed = _game_seed(seed, self.np_random)
-        if type(self.board) not in (
-            minesweeper.Board,
-            game2048.Board,
-        ):  # these use no global chance
+        if not is_built_in(type(self.board)):  # ours use no global chance
             self._generators = _OwnGenerators(unrelated_seed(seed))
         with self._generators:
             self.board = self._template.for_seed(seed)

@@ -8,7 +8,7 @@ from math import prod
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from .rules import ENDINGS, Move, Rules
+from .rules import ENDINGS, Move, Rules, is_built_in
 from .values import plain_json
 
 B = TypeVar("B", bound=Rules)
@@ -214,8 +214,8 @@ class History(Generic[B]):
 
         Undo, replays and saves rest on that, and a user's own rules can break it.
         """
-        is_ours = type(self.board).__module__.startswith("mplgames.")
-        if is_ours or (self._spacing == 1 and not every):  # with a copy for each, none is replayed
+        # With a copy for each move, only a save plays any again.
+        if is_built_in(type(self.board)) or (self._spacing == 1 and not every):
             return
         first = 0 if every else max(self.cursor - 1, 0) // self._spacing * self._spacing
         replays = (_plain_state(self._played(first, self.cursor)) for _ in range(REPLAYS))

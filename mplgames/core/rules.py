@@ -438,7 +438,7 @@ class Rules:
                 cls.move_names |= {name}
             elif name in cls.move_names:  # an override of a move is a move, with no decorator
                 setattr(cls, name, move(member))
-        if cls.__module__.startswith("mplgames."):  # a built-in board's properties are ours too
+        if is_built_in(cls):  # a built-in board's properties are ours too
             cls._reserved |= {name for name in own if isinstance(own[name], property)}
         else:  # only a user's assignments are checked, since that takes time
             cls._reserved -= set(own)
@@ -512,6 +512,11 @@ class Rules:
 
 
 Rules._reserved = frozenset({name for name in vars(Rules) if name[0] != "_"} - _ASSIGNABLE | _FINAL)
+
+
+def is_built_in(rules: type[Rules]) -> bool:
+    """Return whether some rules are this package's own, and not a user's or a subclass of ours."""
+    return rules.__module__.startswith("mplgames.")
 
 
 def read_only(array: NDArray[_S]) -> NDArray[_S]:

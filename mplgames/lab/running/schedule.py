@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ...core.agents import play_answer
 from ...core.rng import GLOBAL_STREAM, StableRandom, nth, raw
-from ...core.rules import Move, Rules
+from ...core.rules import Move, Rules, is_built_in
 from ...core.validation import whole_number
 from .chance import GlobalChance
 from .contestant import check_agent
@@ -79,8 +79,7 @@ class Schedule:
     @cached_property
     def has_own_rules(self) -> bool:
         """Whether a user wrote the rules, which may then draw from the global generators."""
-        boards = self.exact or [self.template]
-        return any(type(each).__module__.partition(".")[0] != "mplgames" for each in boards)
+        return not all(is_built_in(type(each)) for each in self.exact or [self.template])
 
     @property
     def is_for_points(self) -> bool:
