@@ -2,14 +2,14 @@
 
 import copy
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import StrEnum
 from math import prod
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from .rules import ENDINGS, Move, Rules, is_built_in
-from .values import plain_json
+from .values import plain_contents
 
 B = TypeVar("B", bound=Rules)
 
@@ -282,5 +282,5 @@ class History(Generic[B]):
             listener(*events)
 
 
-def _plain_state(board: Rules) -> dict[str, bytes | None]:
-    return {name: plain_json(value) for name, value in board.__getstate__().items()}
+def _plain_state(board: Rules) -> dict[str, Hashable]:
+    return {name: plain_contents(value) for name, value in board.__getstate__().items()}

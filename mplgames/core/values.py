@@ -5,7 +5,7 @@ import json
 import random
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from operator import methodcaller
 from reprlib import repr as brief
@@ -73,8 +73,10 @@ def decode(data: Any) -> Any:
     return _DECODERS[kind](decode(inside))
 
 
-def plain_json(value: Any) -> bytes | None:
-    """Return a value as JSON with its types, in order to compare it, or None if it is not plain."""
+def plain_contents(value: Any) -> Hashable:
+    """Return the `contents` of what `encode` can hold, or else None."""
+    if type(value) is np.ndarray and _DTYPE.fullmatch(value.dtype.str):
+        return _array_contents(value)
     with suppress(ValueError, RecursionError):
         return to_line(encode(value))
     return None
@@ -85,10 +87,10 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
 
     `seen` holds, by id, the objects not to look into.
     """
-    if type(value) is np.ndarray and not value.dtype.hasobject:  # quicker than JSON, if it is large
-        return value.dtype, value.shape, value.tobytes()
-    if text := plain_json(value):
-        return text
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return _array_contents(value)
+    if plain := plain_contents(value):
+        return plain
     if id(value) in seen:
         return type(value)
     if isinstance(value, type | ModuleType | FunctionType):
@@ -119,6 +121,10 @@ def settings_key(settings: dict[str, Any]) -> str:
             value = describe(value)
         plain[name] = value
     return _ENCODER.encode(plain)
+
+
+def _array_contents(array: np.ndarray) -> Hashable:
+    return array.dtype, array.shape, array.tobytes()  # far quicker than JSON
 
 
 def _array(parts: list[Any]) -> Any:
