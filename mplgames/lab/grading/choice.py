@@ -32,13 +32,19 @@ def gives(text: str, name: str) -> bool:
 
 def check_versions(files: list[Path]) -> None:
     """Raise BadAgentError if the code names a file of which two versions were handed in."""
-    code = "\n".join(each.read_text("utf-8", "replace") for each in files if is_code(each.name))
     first: dict[Path, Path] = {}
+    versions = []
     for path in files:
         other = first.setdefault(plain := path.with_name(plain_name(path.name)), path)
+        if other != path and not filecmp.cmp(other, path, shallow=False):
+            versions.append((plain, other, path))
+    if not versions:
+        return
+    code = "\n".join(each.read_text("utf-8", "replace") for each in files if is_code(each.name))
+    for plain, other, path in versions:
         name = re.escape(plain.name.removesuffix(".py"))
         use = rf"\b(import|from) .*\b{name}\b" if plain.suffix == ".py" else rf"\b{name}\b"
-        if other != path and re.search(use, code) and not filecmp.cmp(other, path, shallow=False):
+        if re.search(use, code):
             raise BadAgentError(f"both {other.name} and {path.name} could be meant: keep one")
 
 

@@ -79,7 +79,7 @@ class Channel:
     """Messages over two of multiprocessing's pipes, whose own methods cost a quick move's time."""
 
     def __init__(self, incoming: Any, outgoing: Any) -> None:
-        self.pipes = incoming, outgoing
+        self._pipes = incoming, outgoing
         if os.name == "posix":  # where they are plain files
             self._read = open(incoming.fileno(), "rb", closefd=False).read  # noqa: SIM115
             self._outgoing = outgoing.fileno()
@@ -97,6 +97,11 @@ class Channel:
         if not 0 < (size := int.from_bytes(self._read(4))) <= longest:
             raise EOFError
         return self._read(size)
+
+    def close(self) -> None:
+        """Close both pipes."""
+        for pipe in self._pipes:
+            pipe.close()
 
 
 def serve(job: Job, questions: Any, replies: Any, clock: Clock) -> None:

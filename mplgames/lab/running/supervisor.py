@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from math import inf
 from multiprocessing.connection import wait
 from time import monotonic
@@ -137,7 +137,7 @@ class RemoteAgent:
     def _stop(self) -> str:
         """Stop the host and all that it started. Return why it ended, if it already had."""
         self._is_running = False
-        with self._channel.pipes[0], self._channel.pipes[1]:
+        with closing(self._channel):
             return str(self._supervisor.request("stop"))
 
     def _exchange(self, question: bytes, limit: float | None, grace: float = GRACE_SECONDS) -> Any:
