@@ -6,7 +6,6 @@ import zipfile
 
 import pytest
 
-from mplgames.lab.grading import intake
 from mplgames.lab.grading.intake import read_download
 from mplgames.lab.running.errors import BadAgentError
 
@@ -151,7 +150,7 @@ def nested(depth):
     ids=["zips", "too many zips", "folders", "files", "size"],
 )
 def test_limits_on_archives(content, expected, download, tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr("mplgames.lab.grading.student.MOST_MEGABYTES", 1)
     assert expected in chosen(download({"ann.zip": content}).students[0], tmp_path / "private")
     assert not list(tmp_path.rglob("zeros"))
 
