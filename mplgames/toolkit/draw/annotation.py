@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import ceil, floor
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
@@ -89,15 +90,30 @@ class Annotation:
             layer = layer._replace(values=texts)
         elif self._fmt != "":
             layer = layer._replace(values=values, write=self._write)
-        return Annotated(layer, self._legend(low, high) if shown.any() else (), caption)
+        if not shown.any():
+            return Annotated(layer, (), caption)
+        are_whole = bool((finite == np.rint(finite)).all())
+        return Annotated(layer, self._legend(low, high, are_whole), caption)
 
-    def _legend(self, low: float, high: float) -> tuple[Mark, ...]:
-        values = list(dict.fromkeys(low + (high - low) * step / 4 for step in range(5)))
-        marks = zip(_shade_codes(np.array(values), low, high), values, strict=True)
-        return tuple(
-            (self._colors[code], self._write(each)[:LONGEST_LABEL] or _short(each))
-            for code, each in marks
-        )
+    def _legend(self, low: float, high: float, are_whole: bool) -> tuple[Mark, ...]:
+        """Return the legend's colours and labels, in whole steps if the values are whole."""
+        values = _whole_steps(low, high) if are_whole else []
+        values = values or [low + (high - low) * step / 4 for step in range(5)]
+        codes = _shade_codes(np.array(values), low, high)
+        marks: dict[str, Mark] = {}  # by label, so that a coarse `fmt` repeats none
+        for code, value in zip(codes, values, strict=True):
+            label = self._write(value)[:LONGEST_LABEL] or _short(value)
+            marks.setdefault(label, (self._colors[code], label))
+        return tuple(marks.values())
+
+
+def _whole_steps(low: float, high: float) -> list[float]:
+    """Return up to five whole numbers from `low` to `high`, evenly spaced but for the last."""
+    first, last = ceil(low), floor(high)
+    if first > last:
+        return []
+    step = max(ceil((last - first) / 4), 1)
+    return [float(number) for number in [*range(first, last, step), last]]
 
 
 def _shade_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
