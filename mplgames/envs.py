@@ -319,6 +319,9 @@ def _tile_space(shape: tuple[int, int]) -> Box:
     return Box(0, min(2 ** (shape[0] * shape[1] + 1), MAX_TILE), shape, np.int64)
 
 
+# `gymnasium.make` reads the render modes from an entry point, and adds "rgb_array_list" to them.
+minesweeper_env.metadata = BoardEnv.metadata  # type: ignore[attr-defined]
+game2048_env.metadata = BoardEnv.metadata  # type: ignore[attr-defined]
 gymnasium.register("mplgames/Minesweeper-v0", "mplgames.envs:minesweeper_env")
 gymnasium.register(
     "mplgames/2048-v0",

@@ -324,3 +324,13 @@ def test_a_seed_decides_rules_that_use_the_global_generators_and_leaves_those_al
     assert walk(1) == walk(1)
     assert len({*walk(1), *walk(2)}) == 6
     np.testing.assert_equal((random.getstate(), np.random.get_bit_generator().state), before)
+
+
+@pytest.mark.parametrize("name", ["mplgames/Minesweeper-v0", "mplgames/2048-v0"])
+def test_a_list_of_frames_has_the_start_and_each_step(name):
+    with gymnasium.make(name, render_mode="rgb_array_list") as env:
+        _, info = env.reset(seed=1)
+        env.step(np.flatnonzero(info["action_mask"])[0])
+        start, after = env.render()
+    assert start.shape == after.shape == (480, 640, 3)
+    assert not np.array_equal(start, after)
