@@ -143,6 +143,15 @@ class Display:
     def guess_focus(self, has_focus: bool) -> None:
         """Go by a key, a click or the mouse leaving, if the canvas does not report its focus."""
 
+    def mouse_tool(self) -> str:
+        """Name the tool that holds the canvas's ``widgetlock``, for a message to the player."""
+        tools = getattr(self.canvas.manager, "toolmanager", None)
+        if tools is not None:
+            name = tools.active_toggle.get("default")
+        else:
+            name = self.canvas.toolbar and self.canvas.toolbar.mode.name.lower()
+        return f"the toolbar's {name.title()}" if name in ("pan", "zoom") else "the other tool"
+
     def button_name(self, event: MouseEvent) -> str:
         """Return "left", "middle" or "right", or "" for any other button."""
         return _BUTTONS.get(event.button, "")  # type: ignore[arg-type]
