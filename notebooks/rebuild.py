@@ -7,6 +7,7 @@ import argparse
 import base64
 import io
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from PIL import Image
 HERE = Path(__file__).resolve().parent
 NOTEBOOKS = sorted(HERE.glob("*.ipynb")) + sorted(HERE.glob("solutions/*.ipynb"))
 KEPT_FORMATS = ("image/png", "text/html", "text/plain")
+#: A frame of an animation in HTML. Its base64 runs over several lines.
+EMBEDDED_PNG = re.compile(r'(?<="data:image/png;base64,)[^"]+')
 
 
 def rebuild(path):
@@ -50,6 +53,10 @@ def tidied(output):
         output.data = {kind: value for kind, value in output.data.items() if kind in KEPT_FORMATS}
         if "image/png" in output.data:
             output.data["image/png"] = with_a_palette(output.data["image/png"])
+            output.data.pop("text/html", None)  # ipympl repeats the picture there
+        if "text/html" in output.data:
+            html = output.data["text/html"]
+            output.data["text/html"] = EMBEDDED_PNG.sub(lambda png: with_a_palette(png[0]), html)
     return output
 
 
