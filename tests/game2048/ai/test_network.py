@@ -6,7 +6,7 @@ import pytest
 
 from mplgames.game2048 import Network, agents, bitboards, train
 
-RELEASED = Path(__file__).parents[4] / "shared" / "released" / "90c1941"
+RELEASED = Path(__file__).parents[2] / "released" / "90c1941"
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,6 @@ def test_weights_too_large_to_round_are_refused(tmp_path):
         network.save(tmp_path / "mine", rounded=True)
 
 
-@pytest.mark.skipif(not RELEASED.exists(), reason="the sample files are absent")
 def test_a_network_from_an_earlier_release_gives_the_same_values():
     network = Network.load(RELEASED / "network.npz")
     with np.load(RELEASED / "network.npz") as arrays:
