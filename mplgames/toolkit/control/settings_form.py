@@ -30,7 +30,12 @@ class SettingsForm:
 
     def actions(self) -> ActionTable:
         """Return what the buttons of the fields and of the keypad do."""
-        return {"select_setting": self._tap, "step_setting": self._step, "type_text": self._type}
+        return {
+            "select_setting": self._tap,
+            "step_setting": self._step,
+            "show_setting": self._select,
+            "type_text": self._type,
+        }
 
     def edit(self, key: Key) -> bool:
         """Select, step or type into a field, and return whether the key does any of those."""

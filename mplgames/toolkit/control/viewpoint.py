@@ -41,15 +41,22 @@ class Viewpoint:
         self.point_at(cell, show=True)
         self.look_at(cell)
 
-    def look_at(self, cell: Cell) -> None:
-        """Pan a zoomed board so that a cell is in view."""
-        if self.hits:
-            self.camera = self.camera.following(self.hits.layout.geometry, cell)
+    def look_at(self, *cells: Cell) -> None:
+        """Keep cells of a zoomed board in view, the most important last, until the next call.
+
+        The board pans as little as it can, and zooms out if it must. With no cells, the view
+        stays where it is and returns to the player's own zoom.
+        """
+        if self.camera.targets and self.hits:
+            self.camera = self.camera.panned(self.hits.layout.geometry, 0, 0)
+        self.camera = self.camera._replace(targets=tuple((row, col) for row, col in cells))
 
     def pan(self, dx: int, dy: int) -> None:
         """Drag the board by some pixels. Several drags before the next scene add up."""
         if self.hits:
             layout, old = self.hits.layout, self.hits.layout.geometry
+            if len(self.camera.targets) > 1:  # it may be zoomed out for them, and must not jump
+                self.camera = self.camera._replace(zoom=old.size / layout.scale)
             self.camera = self.camera.panned(old, dx, dy)
             moved = replace(old, left=old.left + dx, top=old.top + dy)
             self.hits = self.hits._replace(layout=layout._replace(geometry=moved))

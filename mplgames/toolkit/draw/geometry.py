@@ -1,8 +1,9 @@
 """Where cells lie on screen, by arithmetic, and the camera that zooms and pans a big board."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from math import floor
+from operator import or_
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -132,18 +133,33 @@ class Camera(NamedTuple):
     zoom: float | None = None
     #: The point in the middle of the view, as shares of the board's width and height.
     centre: tuple[float, float] = (0.5, 0.5)
+    #: Cells that must be in view, the most important last. They overrule `zoom` and `centre`.
+    targets: tuple[Cell, ...] = ()
 
-    def geometry(self, shape: Cell, hexagonal: bool, area: Box, scale: float) -> CellGeometry:
-        """Lay out a board in `area`, where `scale` pixels stand for one at 100 dpi."""
-        size = fitting_size(shape, hexagonal, area)
+    def geometry(
+        self, shape: Cell, hexagonal: bool, area: Box, scale: float, smallest: float = 1
+    ) -> CellGeometry:
+        """Lay out a board in `area`, where `scale` pixels stand for one at 100 dpi.
+
+        If the `targets` do not fit in view, cells shrink to as little as `smallest` pixels.
+        If that is not enough, the zoom stays and only the last target is shown.
+        """
+        whole_size = fitting_size(shape, hexagonal, area)
+        size = whole_size
         if self.zoom and is_zoomable(shape, hexagonal, area, scale):
             size = max(size, round(self.zoom * scale))
-        size = max(size - size % 2 if hexagonal else size, 1)  # odd rows shift by half a cell
-        whole = CellGeometry(shape, hexagonal, size, 0, 0, area).whole
-        left = _offset(area.left, area.width, whole.width, self.centre[0])
-        top = _offset(area.top, area.height, whole.height, self.centre[1])
-        view = Box(left, top, left + whole.width, top + whole.height) & area
-        return CellGeometry(shape, hexagonal, size, left, top, view)
+        targets = self.targets
+        if len(targets) > 1 and size > whole_size:
+            rows, cols = (np.ptp(targets, axis=0) + 3).tolist()  # with a neighbour on each side
+            size_for_all = max(fitting_size((rows, cols), hexagonal, area), whole_size)
+            if size_for_all >= min(size, smallest):
+                size = min(size, size_for_all)
+            else:
+                targets = targets[-1:]
+        geometry = self._with_cell_size(shape, hexagonal, area, size)
+        if not (targets and geometry.cropped):
+            return geometry
+        return self._following(geometry, targets)._with_cell_size(shape, hexagonal, area, size)
 
     def panned(self, geometry: CellGeometry, dx: float, dy: float) -> "Camera":
         """Return the camera after the board is dragged by some pixels."""
@@ -164,12 +180,22 @@ class Camera(NamedTuple):
         dx, dy = view.left + view.width / 2 - x, view.top + view.height / 2 - y
         return Camera(size / scale).panned(geometry, dx * pull, dy * pull)
 
-    def following(self, geometry: CellGeometry, cell: Cell) -> "Camera":
-        """Return the camera panned just enough to show a cell and its neighbours."""
-        box, view = geometry.box(*cell).grown(geometry.size), geometry.view
+    def _with_cell_size(self, shape: Cell, hexagonal: bool, area: Box, size: int) -> CellGeometry:
+        """Lay out a board around `centre`, with cells that are `size` pixels wide."""
+        size = max(size - size % 2 if hexagonal else size, 1)  # odd rows shift by half a cell
+        whole = CellGeometry(shape, hexagonal, size, 0, 0, area).whole
+        left = _offset(area.left, area.width, whole.width, self.centre[0])
+        top = _offset(area.top, area.height, whole.height, self.centre[1])
+        view = Box(left, top, left + whole.width, top + whole.height) & area
+        return CellGeometry(shape, hexagonal, size, left, top, view)
+
+    def _following(self, geometry: CellGeometry, cells: tuple[Cell, ...]) -> "Camera":
+        """Return the camera panned just enough to show some cells and their neighbours."""
+        box = reduce(or_, (geometry.box(*cell) for cell in cells)).grown(geometry.size)
+        view = geometry.view
         dx = max(view.left - box.left, 0) + min(view.right - box.right, 0)
         dy = max(view.top - box.top, 0) + min(view.bottom - box.bottom, 0)
-        return self.panned(geometry, dx, dy) if geometry.cropped else self
+        return self.panned(geometry, dx, dy)
 
 
 def _offset(start: int, space: int, length: int, centre: float) -> int:

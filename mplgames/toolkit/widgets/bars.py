@@ -14,6 +14,8 @@ from .values import Button, Message, Readout, Slider
 
 NEW_GAME = Button("new_game", icon="restart")
 SLIDER = Button("scrub")
+#: The message while keys would not reach the game. The footer draws it as a badge.
+CLICK_TO_PLAY = Message("Click to play with the keys", "accent")
 #: How far around its track a slider can be grabbed.
 SLIDER_GRIP = 8
 _READOUT, _NARROWEST_READOUT, _FACE, _GAP = 96, 72, 44, 6
@@ -105,8 +107,11 @@ def footer(
         bottom -= round(26 * unit)
         keys = legend(unit, (left + right) // 2, bottom, right - left, message.legend)
         parts.append(DrawnWidgets(keys))
-    if message.words and left < right and top < bottom:
-        box, color = Box(left, top, right, bottom), getattr(theme, message.tone)
+    box = Box(left, top, right, bottom)
+    if message.words == CLICK_TO_PLAY.words and not box.empty:
+        parts.append(_badge(theme, unit, box, message.words))
+    elif message.words and not box.empty:
+        color = getattr(theme, message.tone)
         words = paragraph(message.words, color, 12.5 * unit, box.width, box.height)
         parts.append(DrawnWidgets.at(box, words))
     return DrawnWidgets.of(*parts)
@@ -124,6 +129,17 @@ def click_to_play(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
     across, down = round(62 * unit), round(17 * unit)
     box = Box(x - across, y - down, x + across, y + down)
     badge = Button("", label="Click to play", lit=True)
+    return DrawnWidgets(draw_button(theme, unit, box, badge).pictures)
+
+
+def _badge(theme: Theme, unit: float, room: Box, words: str) -> DrawnWidgets:
+    """Return words that stand out like a lit button, in the middle of `room`. It is no button."""
+    badge = Button("", label=words, lit=True)
+    height = min(round(32 * unit), room.height - round(4 * unit))
+    width = min(button_width(badge, round(40 * unit), unit), room.width)
+    left = room.left + (room.width - width) // 2
+    top = room.top + (room.height - height) // 2
+    box = Box(left, top, left + width, top + height)
     return DrawnWidgets(draw_button(theme, unit, box, badge).pictures)
 
 

@@ -21,6 +21,8 @@ TOOL, FINGER = 32, 44
 KEYPAD_ROW = FINGER + 6
 #: The least width of a cell that can be read, and of one that can be touched.
 LEGIBLE, TOUCHABLE = 8, 20
+#: The least width of a cell whose outline is easy to spot.
+SMALLEST_OUTLINED = 10
 #: The width of cells on a board that starts zoomed in, for a mouse and for a finger.
 ZOOMED, ZOOMED_FOR_TOUCH = 20, 32
 
@@ -132,13 +134,14 @@ def lay_out(needs: Needs, camera: Camera, screen: Box, scale: float) -> Layout:
     left, top, right, bottom = (round(side * unit) for side in needs.around)
     room = Box(left, top, max(screen.right - right, left + 1), max(screen.bottom - bottom, top + 1))
     fit = fitting_size(needs.shape, needs.hexagonal, room) / scale
+    smallest = SMALLEST_OUTLINED * scale
     if needs.touch:
         scale *= ZOOMED_FOR_TOUCH / COMFORTABLE  # the camera's sizes are meant for a mouse
     # A small board in a small Axes stays whole.
     is_big = needs.touch or max(needs.shape) > 2 * COMFORTABLE
     if camera.zoom is None and fit < needs.least_cell and is_big:
         camera = camera._replace(zoom=COMFORTABLE if needs.touch else ZOOMED)
-    geometry = camera.geometry(needs.shape, needs.hexagonal, room, scale)
+    geometry = camera.geometry(needs.shape, needs.hexagonal, room, scale, smallest)
     frame = _frame_around(geometry.view, screen, unit, margins, needs)
     return Layout(geometry, frame, scale, is_zoomable(needs.shape, needs.hexagonal, room, scale))
 

@@ -1,6 +1,8 @@
 """Drawing a `Panel`: the menu, help, settings, records, a pause or the end of a game."""
 
 from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,29 +11,122 @@ from ..draw.text import measure, paragraph, text
 from ..draw.theme import Theme, faded, mix
 from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
 from .icons import icon
+from .layout import FINGER
 from .values import Button, Field, Panel
 
 # Lengths are pixels at 100 dpi.
 PAD, TITLE, ROW, ITEM, BUTTON, FONT = 18, 36, 20, 31, 38, 12.5
-#: The heights of a chart and of an error, and the width of a field's value with its buttons.
-CHART, ERROR, STEPPER = 64, 32, 150
+#: The heights of a chart and of an error, and the width of a field's value.
+CHART, ERROR, VALUE = 64, 32, 96
 #: Where a panel is too tall, its rows close up to this share of their height before text shrinks.
 TIGHTEST = 0.74
 DISMISS = Button("dismiss")
 
 
+class _Plan(NamedTuple):
+    """Which parts of a panel are drawn, and how big. Lengths are pixels at 100 dpi."""
+
+    panel: Panel
+    touch: bool
+    fields: range  #: The indices of the fields on this page. The last page may have room for more.
+    columns: int = 1  #: The number of columns of the menu.
+
+    @property
+    def item(self) -> int:
+        """The height of a field or of a row of the menu, with the space around it."""
+        return FINGER + 4 if self.touch else ITEM
+
+    @property
+    def button(self) -> int:
+        """The height of a button or of a key."""
+        return FINGER if self.touch else BUTTON
+
+    @property
+    def stepper(self) -> int:
+        """The width of a field's value with its two buttons."""
+        return VALUE + 2 * (self.item - 4)
+
+    @property
+    def buttons(self) -> tuple[Button, ...]:
+        """The panel's buttons and, if its fields take several pages, one that turns the page."""
+        total = len(self.panel.fields)
+        if len(self.fields) == total:
+            return self.panel.buttons
+        following = self.fields.stop if self.fields.stop < total else 0
+        return *self.panel.buttons, Button("show_setting", (following,), label="More")
+
+    @property
+    def menu_rows(self) -> int:
+        """The number of rows in each column of the menu."""
+        return ceil(len(self.panel.menu) / self.columns)
+
+    @property
+    def key_rows(self) -> int:
+        """The number of rows of the keypad."""
+        return keypad_rows(len(self.panel.keypad), self.width - 2 * PAD)
+
+    @property
+    def width(self) -> float:
+        """The width of the panel."""
+        panel, buttons = self.panel, self.buttons
+        first = _first_column(panel)
+        items = [measure(button.label + key) * 13.5 for button, key in panel.menu]
+        widths = [
+            measure(panel.title, True) * 19,
+            *(first + 16 + measure(right) * FONT for _, right in panel.rows if right),
+            *(measure(left) * FONT for left, right in panel.rows if not right),
+            *(item + 80 if self.columns == 1 else (item + 24) * self.columns for item in items),
+            *((measure(button.label, True) * 13 + 36) * len(buttons) for button in buttons),
+            *(measure(field.title) * 13.5 + 24 + self.stepper for field in panel.fields),
+        ]
+        return max(widths) + 2 * PAD
+
+    @property
+    def rows_height(self) -> int:
+        """The height of the table, the fields and the menu, whose rows can close up."""
+        return ROW * len(self.panel.rows) + self.item * (self.menu_rows + len(self.fields))
+
+    @property
+    def fixed_height(self) -> int:
+        """The height of everything else."""
+        panel = self.panel
+        height = CHART * bool(panel.chart) + ERROR * bool(panel.fields)
+        height += (self.button + 6) * self.key_rows + (self.button + 10) * bool(panel.buttons)
+        return height + 2 * PAD + (TITLE if self.rows_height or height else 24)
+
+
+def _plan(panel: Panel, touch: bool, width: float, height: float) -> _Plan:
+    """Fit a panel in some room. For a finger, fields take pages and a menu takes two columns."""
+    plan = _Plan(panel, touch, range(len(panel.fields)))
+    excess = plan.fixed_height + plan.rows_height - height
+    if not touch or excess <= 0:
+        return plan
+    if panel.fields:
+        total = len(panel.fields)
+        most = max(total - ceil(excess / plan.item), 1)
+        per_page = ceil(total / ceil(total / most))  # pages of equal length
+        selected = next((i for i, field in enumerate(panel.fields) if field.selected), 0)
+        first = selected - selected % per_page
+        return plan._replace(fields=range(first, first + per_page))
+    two_columns = plan._replace(columns=2)
+    return two_columns if two_columns.width <= width else plan
+
+
 @lru_cache(maxsize=32)
-def draw_panel(theme: Theme, unit: float, area: Box, panel: Panel, screen: Box) -> DrawnWidgets:
-    """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen."""
-    width, first_column = _widths(panel)
-    key_rows = keypad_rows(len(panel.keypad), width - 2 * PAD)
-    rows = ROW * len(panel.rows) + ITEM * (len(panel.menu) + len(panel.fields))
-    rest = CHART * bool(panel.chart) + ERROR * bool(panel.fields) + (BUTTON + 6) * key_rows
-    rest += (BUTTON + 10) * bool(panel.buttons)
-    rest += 2 * PAD + (TITLE if rows or rest else 24)
-    unit = min(unit, screen.width / (width + 12), screen.height / (rest + TIGHTEST * rows + 12))
-    spacing = min((screen.height / unit - rest - 12) / rows, 1) if rows else 1
-    height, item, inner = rest + spacing * rows, ITEM * spacing, width - 2 * PAD
+def draw_panel(
+    theme: Theme, unit: float, area: Box, panel: Panel, screen: Box, touch: bool = False
+) -> DrawnWidgets:
+    """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen.
+
+    With `touch`, everything that can be tapped is big enough for a finger.
+    """
+    plan = _plan(panel, touch, screen.width / unit - 12, screen.height / unit - 12)
+    width, rows, fixed = plan.width, plan.rows_height, plan.fixed_height
+    unit = min(unit, screen.width / (width + 12), screen.height / (fixed + TIGHTEST * rows + 12))
+    spacing = min((screen.height / unit - fixed - 12) / rows, 1) if rows else 1
+    height = fixed + spacing * rows
+    item = plan.item * spacing
+    inner = width - 2 * PAD
     left = _centred(width * unit, area.left, area.right, screen.right, 6 * unit)
     top = _centred(height * unit, area.top, area.bottom, screen.bottom, 6 * unit)
 
@@ -40,11 +135,12 @@ def draw_panel(theme: Theme, unit: float, area: Box, panel: Panel, screen: Box) 
         (x0, x1), (y0, y1) = ([round(side * unit) for side in sides] for sides in (xs, ys))
         return Box(left + x0, top + y0, left + x1, top + y1)
 
+    card = box(0, 0, width, height)
     # A click closes a panel, unless it asks a question. A near miss must not throw away fields.
-    card, closes = box(0, 0, width, height), not (panel.on_board and len(panel.buttons) > 1)
+    closes = not (panel.on_board and len(panel.buttons) > 1)
     on_card = DISMISS._replace(enabled=closes and not panel.fields)
     veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
-    table = _table(theme, unit, panel, card.width, first_column, ROW * spacing)
+    table = _table(theme, unit, panel, card.width, _first_column(panel), ROW * spacing)
     parts = [
         DrawnWidgets.at(area, [veil], DISMISS._replace(enabled=closes)),
         DrawnWidgets.at(card, _card(theme, unit, card) + table, on_card),
@@ -53,21 +149,27 @@ def draw_panel(theme: Theme, unit: float, area: Box, panel: Panel, screen: Box) 
     if panel.chart:
         parts.append(_chart(theme, unit, box(PAD, y + 6, inner, CHART - 14), panel.chart))
         y += CHART
-    for index, field in enumerate(panel.fields):
-        parts.append(_field(theme, unit, box(PAD, y + 2, inner, item - 4), field, index))
+    for index in plan.fields:
+        if index < len(panel.fields):
+            row = box(PAD, y + 2, inner, item - 4)
+            parts.append(_field(theme, unit, row, plan.stepper, panel.fields[index], index))
         y += item
     if panel.fields:
         spot = box(PAD, y + 4, inner, ERROR)
         error = paragraph(panel.error, theme.danger, FONT * unit, spot.width, spot.height)
         parts.append(DrawnWidgets.at(spot, error))
         y += ERROR
-    keys = box(PAD, y + 6, inner, (BUTTON + 6) * key_rows - 6)
-    parts.append(draw_grid(theme, unit, keys, panel.keypad, key_rows))
-    y += (BUTTON + 6) * key_rows
-    for button, key in panel.menu:
-        parts.append(_item(theme, unit, box(PAD / 2, y, width - PAD, item), button, key))
-        y += item
-    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, BUTTON), panel.buttons, 1))
+    keypad_height = (plan.button + 6) * plan.key_rows
+    keys = box(PAD, y + 6, inner, keypad_height - 6)
+    parts.append(draw_grid(theme, unit, keys, panel.keypad, plan.key_rows))
+    y += keypad_height
+    column_width = (width - PAD) / plan.columns
+    for index, (button, key) in enumerate(panel.menu):
+        column, place = divmod(index, plan.menu_rows)
+        row = box(PAD / 2 + column * column_width, y + place * item, column_width, item)
+        parts.append(_item(theme, unit, row, button, key))
+    y += item * plan.menu_rows
+    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, plan.button), plan.buttons, 1))
     return DrawnWidgets.of(*parts)
 
 
@@ -85,19 +187,9 @@ def _centred(length: float, start: int, stop: int, screen: int, margin: float) -
     return round(max(min((start + stop - length) / 2, screen - margin - length), margin))
 
 
-def _widths(panel: Panel) -> tuple[float, float]:
-    """Return the width of a panel, and that of its table's first column."""
-    table = [row for row in panel.rows if row[1]]
-    first = max((measure(left, True) * FONT for left, _ in table), default=0)
-    widths = [
-        measure(panel.title, True) * 19,
-        *(first + 16 + measure(right) * FONT for _, right in table),
-        *(measure(left) * FONT for left, right in panel.rows if not right),
-        *(measure(button.label + key) * 13.5 + 80 for button, key in panel.menu),
-        *((measure(button.label, True) * 13 + 36) * len(panel.buttons) for button in panel.buttons),
-        *(measure(field.title) * 13.5 + 24 + STEPPER for field in panel.fields),
-    ]
-    return max(widths) + 2 * PAD, first
+def _first_column(panel: Panel) -> float:
+    """Return the width of the first column of a panel's table."""
+    return max((measure(left, True) * FONT for left, right in panel.rows if right), default=0)
 
 
 def _card(theme: Theme, unit: float, box: Box) -> Drawing:
@@ -136,9 +228,11 @@ def _item(theme: Theme, unit: float, box: Box, button: Button, key: str) -> Draw
     return DrawnWidgets.at(box, (*tick, label, shortcut), button)
 
 
-def _field(theme: Theme, unit: float, box: Box, field: Field, index: int) -> DrawnWidgets:
-    """Return a setting's title, then its value between two buttons."""
-    side, left = box.height, box.right - round(STEPPER * unit)
+def _field(
+    theme: Theme, unit: float, box: Box, stepper: int, field: Field, index: int
+) -> DrawnWidgets:
+    """Return a setting's title, then its value between two buttons, which are `stepper` wide."""
+    side, left = box.height, box.right - round(stepper * unit)
     value = Button("select_setting", (index,), label=field.value or " ", lit=field.selected)
     buttons = {
         box._replace(left=left, right=left + side): Button("step_setting", (index, -1), "−"),
