@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from outside_samples import SHARED
 
 from mplgames.minesweeper import Board, Position
 from mplgames.minesweeper.__main__ import board_from_argument
 
-SAMPLES = Path(__file__).parents[3] / "shared" / "boards"
+SAMPLES = SHARED / "boards"
 TATHAM = Path("/usr/games/sgt-mines")
 PICTURE = "*...\n..*.\n....\n"
 MINES = [[1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]]
@@ -230,7 +231,7 @@ def test_a_textbook_pattern(covered):
     assert (position.mine_count, np.argwhere(position.flags).tolist()) == (10, [[1, 4]])
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs the sample boards")
+@pytest.mark.outside_samples("boards")
 def test_real_boards_have_the_3bv_in_their_names_and_write_back(tmp_path):
     paths = list(SAMPLES.glob("*_3bv*"))
     assert len(paths) >= 9

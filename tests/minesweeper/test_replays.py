@@ -1,13 +1,13 @@
 import sys
-from pathlib import Path
 
 import pytest
+from outside_samples import SHARED
 
 from mplgames import load
 from mplgames.minesweeper import Board
 
-SAMPLES = Path(__file__).parents[3] / "shared" / "replays"
-samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs the sample replays")
+SAMPLES = SHARED / "replays"
+samples = pytest.mark.outside_samples("replays")
 ms_toollib = pytest.importorskip("ms_toollib")
 
 PICTURE = "*...\n..*.\n....\n...*"
