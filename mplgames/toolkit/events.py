@@ -37,4 +37,4 @@ class DisplayInfo(NamedTuple):
     uses_touch: bool
     touch_screen: bool  #: Whether buttons and cells should be big enough for a finger.
     is_taking_picture: bool  #: Whether a draw under way is for a notebook's saved picture.
-    copy_text: Callable[[str], bool]
+    copy_text: Callable[[str, Callable[[], None]], None]

@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PAGE = "module://mplgames.web"
-#: The backends that have windows, in matplotlib's own order of choice.
-_WINDOWS = "macosx", "qtagg", "gtk4agg", "gtk3agg", "tkagg", "wxagg"
+#: The backends that have windows, in matplotlib's own order of choice. "macos" is planned to
+#: succeed "macosx", and is passed over where matplotlib lacks it.
+_WINDOWS = "macos", "macosx", "qtagg", "gtk4agg", "gtk3agg", "tkagg", "wxagg"
 #: Notebooks, Spyder and PyCharm set MPLBACKEND to one of these for every program that they start.
 _INHERITED = "inline", "interagg"
 

@@ -33,7 +33,7 @@ class PageDisplay(Display):
         info, canvas = super().info(in_event, has_keys), self.canvas
         on_time = self.has_timers and canvas.in_callback and canvas.watched
         animates = on_time and not canvas.stream.is_slow
-        return info._replace(timers_run=on_time, can_animate=animates, copy_text=canvas.copy_text)
+        return info._replace(timers_run=on_time, can_animate=animates)
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow how the browser shows the figure."""
@@ -85,6 +85,15 @@ class PageDisplay(Display):
         before, self._spoken = self._spoken, spoken() if self.has_focus else ()
         if new := [each for each in self._spoken if each and each not in before]:
             self.canvas.tell(announce=" ".join(new))
+
+    def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
+        """Ask the browser to copy text. Its answer comes later, and Safari's is no."""
+
+        def copied() -> None:
+            on_copied()
+            self.on_change()
+
+        self.canvas.copy_text(text, copied)
 
     def _follow_canvas(self) -> None:
         self.viewport = self.canvas.viewport

@@ -3,6 +3,8 @@
 import gc
 import sys
 from collections.abc import Callable
+from math import copysign, inf
+from time import perf_counter
 from typing import Any, cast
 
 from matplotlib.backend_bases import KeyEvent, MouseEvent
@@ -20,6 +22,9 @@ _PLACES = {
 }
 _WINDOWS_NUMPAD = range(0x60, 0x6A)
 _TK_SHIFT = 1
+_MAC_TOOLKITS = ("macos", "macosx")
+#: Where scroll events have no size, a stream of them counts as one notch in this many seconds.
+SECONDS_PER_NOTCH = 0.12
 
 
 class WindowDisplay(Display):
@@ -28,6 +33,7 @@ class WindowDisplay(Display):
     takes_input = has_timers = shows_hover = True
     has_phantom_presses = False
     _tk_garbage = False
+    _scrolled_at = -inf
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Follow the keyboard's focus, for which matplotlib has no event."""
@@ -51,8 +57,8 @@ class WindowDisplay(Display):
 
     @property
     def can_blit(self) -> bool:
-        """Whether boxes can be shown. The macOS canvas says so, but has had faults."""
-        return super().can_blit and self._toolkit != "macosx"
+        """Whether boxes can be shown. The macOS canvases say so, but have had faults."""
+        return super().can_blit and self._toolkit not in _MAC_TOOLKITS
 
     def show(self, boxes: list[Bbox]) -> None:
         """Blit each box."""
@@ -72,6 +78,19 @@ class WindowDisplay(Display):
             return {1: "left", 2: "middle", 3: "right"}.get(event.guiEvent.num, "")
         return super().button_name(event)
 
+    def wheel_notches(self, event: MouseEvent) -> float:
+        """Return how far the wheel has turned. ``event.step`` has no one unit."""
+        if self._toolkit == "qt" and event.guiEvent is not None:  # a step may be a pixel
+            return float(event.guiEvent.angleDelta().y()) / 120
+        is_old_mac_tk = self._toolkit == "tk" and sys.platform == "darwin" and _tk_version() < 8.7
+        if event.step and (self._toolkit in _MAC_TOOLKITS or is_old_mac_tk):
+            # A notch of a wheel and a twitch on a trackpad look alike, but twitches come quickly.
+            now = perf_counter()
+            pause = now - self._scrolled_at
+            self._scrolled_at = now
+            return copysign(min(pause / SECONDS_PER_NOTCH, 1), event.step)
+        return event.step
+
     def read_key(self, event: KeyEvent) -> Key:
         """Name a key, with what only the toolkit's own event knows of it."""
         name, native = event.key or "", event.guiEvent
@@ -84,15 +103,16 @@ class WindowDisplay(Display):
             return read_key(name, _PLACES.get(scan_code), bool(modifiers & keypad.KeypadModifier))
         return read_key(name)
 
-    def copy_text(self, text: str) -> bool:
+    def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
         """Put text on Tk's or Qt's clipboard."""
         if self._toolkit == "tk":
             widget = cast(Any, self.canvas).get_tk_widget()
             widget.clipboard_clear()
             widget.clipboard_append(text)
+            on_copied()
         elif self._toolkit == "qt":
             _qt().QtWidgets.QApplication.clipboard().setText(text)
-        return self._toolkit in ("tk", "qt")
+            on_copied()
 
     @property
     def _toolkit(self) -> str | None:
