@@ -6,12 +6,18 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
 /**
  * @typedef {{keys?: string[] | null, wheel?: boolean, width?: number | null, title?: string,
  *   figure_width: number, ratio: number, toolbar?: import("./toolbar.js").Tools, cursor?: string,
- *   scrolls?: boolean, escape?: boolean, printed?: string}} Settings
+ *   scrolls?: boolean, zooms?: boolean, escape?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
  *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
  *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
+
+/** What to say in place of a live figure, or "" if this browser can show one. */
+export const TOO_OLD =
+  "DecompressionStream" in window && "at" in Array.prototype
+    ? ""
+    : "This browser is too old for a live figure. Use Safari 16.4, Firefox 113, Chrome 92 or later.";
 
 const LONG_PRESS_MS = 400;
 const ANSWER_AFTER_MS = 1500;
@@ -25,16 +31,15 @@ const NOTEBOOK_KEYS = /^((shift\+)?tab|(ctrl|cmd)\+s|\w+\+enter)$/;
 const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape|tab)$/;
 const MODIFIER_KEYS = ["Control", "Alt", "Shift", "Meta"];
 const STYLE = `
-.mplgames { max-width: 100%; position: relative; }
+div.mplgames.mplgames { max-width: 100%; position: relative; overflow: visible; }
 .mplgames canvas { display: block; max-width: 100%; outline: none; touch-action: none;
-  user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent; }
+  user-select: none; -webkit-user-select: none; -webkit-touch-callout: none;
+  -webkit-tap-highlight-color: transparent; }
 .mplgames canvas:focus-visible { outline: 2px solid #4c8dff80; outline-offset: -2px; }
 .mplgames pre { max-height: 15em; margin: 4px 0; overflow: auto; white-space: pre-wrap; }
 .mplgames pre:empty { display: none; }
 .mplgames [aria-live] { position: absolute; top: 0; width: 1px; height: 1px; overflow: hidden;
-  clip-path: inset(50%); }
-.mplgames [role=alert] { position: absolute; inset: 0; display: grid; place-content: center;
-  padding: 2em; background: #000b; color: white; font: 18px system-ui; text-align: center; }`;
+  clip-path: inset(50%); }`;
 
 /** One figure: its pixels, its views, and the line to Python. */
 export class Figure {
@@ -130,7 +135,7 @@ export class Figure {
     jpeg?.close();
     if (header.roll_call) this.lastState = "";
     if (header.roll_call || header.size || header.settings?.width !== undefined) this.report();
-    if (header.to === null || this.isOwn(header.to)) deliver(header);
+    if (header.to === null || this.isOwn(header.to)) this.deliver(header);
     const [heard, took] = header.heard ?? [-1, 0];
     if (this.isOwn(heard)) {
       this.awaited = this.awaited.filter((serial) => serial > heard);
@@ -142,6 +147,22 @@ export class Figure {
     if (this.sendInput()) return;
     if (header.answer === "now") this.send({ holding: this.events.length > 0 });
     else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
+  }
+
+  /** Copy the text or download the file that a frame brings. @param {Header} header */
+  async deliver({ copy, download }) {
+    if (download) {
+      const href = `data:application/octet-stream;base64,${download[1]}`;
+      Object.assign(document.createElement("a"), { download: download[0], href }).click();
+    }
+    if (!copy) return;
+    try {
+      await navigator.clipboard.writeText(copy);
+      this.send({ copied: copy });
+    } catch {
+      // Safari refuses once the click is over, and a page on plain HTTP has no clipboard.
+      prompt("Copy this:", copy);
+    }
   }
 
   /** Return whether this tab sent a message. @param {number} [serial] */
@@ -160,20 +181,19 @@ export class Figure {
     clearTimeout(this.stateTimer);
     this.stateTimer = setTimeout(() => {
       const shown = [...this.views].filter((view) => view.root.isConnected);
-      const widest = Math.max(0, ...shown.map((view) => view.root.clientWidth));
-      const squeezed =
-        widest > 0 && widest < (this.settings.width ?? this.settings.figure_width) - 1;
+      const widest = Math.max(0, ...shown.map((view) => sizeOf(view.root).width));
+      const squeezed = widest > 0 && widest < (this.settings.width ?? this.settings.figure_width);
+      const room = this.isPage ? sizeOf(document.querySelector("main")) : null;
       const hasKeys = shown.some((view) => view.canvas.matches(":focus"));
       this.focused = this.isPage ? document.hasFocus() : hasKeys;
       const toolbarHeight = shown[0]?.toolbar.root.offsetHeight ?? 0;
       const state = {
         visible: shown.length > 0 && !document.hidden,
         focused: this.focused,
-        width: this.isPage ? document.body.clientWidth : squeezed ? widest : null,
-        height: this.isPage ? document.body.clientHeight - toolbarHeight : null,
+        width: room ? room.width : squeezed ? widest : null,
+        height: room ? room.height - toolbarHeight : null,
         ratio: devicePixelRatio,
         touch: matchMedia("(pointer: coarse)").matches,
-        clipboard: "clipboard" in navigator,
       };
       if (JSON.stringify(state) === this.lastState) return;
       this.lastState = JSON.stringify(state);
@@ -207,6 +227,8 @@ export class View {
   /** @type {PointerEvent | null} */ lastPointer = null;
   pressTimer = 0;
   scrolled = 0;
+  isPressed = false; // whether a button that went down on the canvas is still held
+  hasMouse = false; // whether Python has been told that the mouse is over the canvas
 
   /** @param {Figure} figure */
   constructor(figure) {
@@ -215,7 +237,8 @@ export class View {
     style.textContent = STYLE + TOOLBAR_STYLE;
     this.root.className = "mplgames";
     this.root.append(style, this.canvas, this.toolbar.root, this.spoken, this.printed);
-    Object.assign(this.canvas, { tabIndex: 0, role: "application", width: 0, height: 0 });
+    Object.assign(this.canvas, { tabIndex: 0, width: 0, height: 0 });
+    this.canvas.setAttribute("role", "application");
     this.spoken.setAttribute("aria-live", "polite");
     this.listenToMouse();
     this.listenToFingers();
@@ -279,15 +302,39 @@ export class View {
     this.figure.forward({ type: event.type, x, y, time, modifiers: modifiers(event), ...details });
   }
 
+  /** @param {MouseEvent} event */
+  isUnder({ clientX, clientY }) {
+    const { left, right, top, bottom } = this.canvas.getBoundingClientRect();
+    return left <= clientX && clientX < right && top <= clientY && clientY < bottom;
+  }
+
+  /**
+   * Tell Python that the mouse has entered or left, unless it knows.
+   * @param {MouseEvent} event  @param {boolean} isInside
+   */
+  cross(event, isInside) {
+    if (isInside === this.hasMouse) return;
+    this.hasMouse = isInside;
+    this.forward(event, { type: isInside ? "mouseenter" : "mouseleave" });
+  }
+
   listenToMouse() {
-    this.on(["mousedown", "mouseup", "mousemove", "mouseenter", "mouseleave"], (event) => {
+    this.on(["mousedown", "mouseup", "mousemove"], (event) => {
+      this.isPressed = event.type === "mousedown" || (this.isPressed && event.buttons > 0);
       this.forward(event, { button: event.button, buttons: event.buttons, clicks: event.detail });
+      if (event.type === "mouseup" && !this.isPressed) this.cross(event, this.isUnder(event));
     });
-    this.on(["mousedown", "contextmenu", "auxclick", "touchend"], claim);
+    this.on(["mouseenter"], (event) => this.cross(event, true));
+    // WebKit sends a false mouseleave just before each mouseup, which would cancel the click.
+    this.on(["mouseleave"], (event) => this.isPressed || this.cross(event, false));
+    // Unless touchstart is cancelled, a long press on an iPad selects the nearest text.
+    this.on(["mousedown", "contextmenu", "auxclick", "touchstart", "touchend"], claim);
     this.on(["wheel"], (event) => {
       const { settings, focused } = this.figure;
-      // With Ctrl the wheel zooms the browser, unless the figure has a handler of its own.
-      const taken = settings.scrolls || (settings.wheel && !event.ctrlKey);
+      // A plot zooms with Ctrl, or along one axis with X or Y. Over a game, Ctrl zooms the browser.
+      const zoomKey = event.ctrlKey || [...this.down.values()].some((key) => /^[xy]$/.test(key));
+      const taken =
+        settings.scrolls || (settings.zooms && zoomKey) || (settings.wheel && !event.ctrlKey);
       if (!taken && (event.ctrlKey || !focused)) return;
       if (taken) claim(event);
       this.scrolled += event.deltaMode ? event.deltaY * 40 : event.deltaY; // a touchpad's are tiny
@@ -379,12 +426,16 @@ function isFinger({ type, pointerType, button, buttons }) {
   return pointerType === "touch" || (pointerType === "pen" && touches);
 }
 
-/** Copy the text or download the file that a frame brings. @param {Header} header */
-function deliver({ copy, download }) {
-  if (copy) navigator.clipboard.writeText(copy).catch(() => prompt("Copy this:", copy));
-  if (!download) return;
-  const href = `data:application/octet-stream;base64,${download[1]}`;
-  Object.assign(document.createElement("a"), { download: download[0], href }).click();
+/**
+ * Return an element's size in whole CSS pixels. `clientWidth` may round up, and a picture of that
+ * width would be squeezed and blurred.
+ * @param {Element | null} element
+ */
+function sizeOf(element) {
+  if (!element?.clientWidth) return { width: 0, height: 0 };
+  const style = getComputedStyle(element);
+  const whole = (/** @type {string} */ length) => Math.floor(parseFloat(length) + 0.05);
+  return { width: whole(style.width), height: whole(style.height) };
 }
 
 /** Keep an event from the browser and the notebook. @param {Event} event */

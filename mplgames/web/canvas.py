@@ -12,8 +12,15 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+import matplotlib
 import numpy as np
-from matplotlib.backend_bases import CloseEvent, FigureManagerBase, ResizeEvent, TimerBase
+from matplotlib.backend_bases import (
+    CloseEvent,
+    FigureManagerBase,
+    ResizeEvent,
+    TimerBase,
+    key_press_handler,
+)
 from matplotlib.backend_tools import Cursors
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cbook import CallbackRegistry
@@ -22,6 +29,7 @@ from matplotlib.transforms import BboxBase
 
 from .events import EventTranslator, has_scroll_handler
 from .frames import FrameStream
+from .kernel import in_notebook
 from .toolbar import Toolbar
 
 if TYPE_CHECKING:  # slow to import, and a window has no use for it
@@ -72,13 +80,11 @@ class WebCanvas(FigureCanvasAgg):
         Whether the pointer that was used last is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
         Signals "change", with no arguments, when one of those four may have changed.
-    toolbar_visible : bool
-        Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed.
     closed : bool
     """
 
     toolbar: Toolbar | None
-    toolbar_visible = True
+    _toolbar_visible = True
     _is_shown = True  # whether there is a page or an output to send frames to
 
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
@@ -92,7 +98,7 @@ class WebCanvas(FigureCanvasAgg):
         self._translator = EventTranslator(self)
         self._rest_timer = Timer(self, round(1000 * AT_REST_AFTER), [(self.set_moving, (), {})])
         self._rest_timer.single_shot = True
-        self._has_clipboard = False
+        self._on_copied: dict[str, Callable[[], None]] = {}  # by the text that is being copied
         self._last_input: int | None = None  # its serial number, by which its tab knows a reply
         self._size: tuple[int, int] | None = None
         self._callback_thread: int | None = None
@@ -101,9 +107,20 @@ class WebCanvas(FigureCanvasAgg):
         self._drawn_at = self._draw_seconds = 0.0
         self._last_error = ""
         super().__init__(figure)
-        self.callbacks.exception_handler = self._report
+        usual_handler = self.callbacks.exception_handler
+        self.callbacks.exception_handler = _ErrorHandler(self._report, usual_handler)
 
     # What a figure's code may use
+
+    @property
+    def toolbar_visible(self) -> bool:
+        """Whether to show the toolbar. It is hidden anyway if no Axes can be panned or zoomed."""
+        return self._toolbar_visible
+
+    @toolbar_visible.setter
+    def toolbar_visible(self, visible: bool) -> None:
+        with self.batch():
+            self._toolbar_visible = visible
 
     def configure(self, **settings: Any) -> None:
         """Change the `settings`, which say how the browser treats the figure.
@@ -132,11 +149,13 @@ class WebCanvas(FigureCanvasAgg):
         with self.batch():
             self.stream.tell(**news, to=self._last_input)  # only the tab in use copies or downloads
 
-    def copy_text(self, text: str) -> bool:
-        """Put text on the browser's clipboard, and return whether it has one."""
-        if self._has_clipboard:
-            self.tell(copy=text)
-        return self._has_clipboard
+    def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
+        """Ask the browser to put text on its clipboard, and call `on_copied` if it does.
+
+        A browser that refuses shows the text in a box, to be copied by hand.
+        """
+        self._on_copied = {text: on_copied}
+        self.tell(copy=text)
 
     @property
     def in_callback(self) -> bool:
@@ -189,6 +208,13 @@ class WebCanvas(FigureCanvasAgg):
         else:
             with self.batch():
                 self._paint(self.figure.bbox if bbox is None else bbox)
+
+    def copy_from_bbox(self, bbox: BboxBase) -> Any:
+        """Return a box of the buffer, for use as the background of a blit."""
+        # While a draw waits, the buffer holds the old view with the animated artists on top.
+        if self._draw_wanted and not (self._drawing or self.is_saving()):
+            self.draw()
+        return cast(Any, super()).copy_from_bbox(bbox)
 
     def new_timer(self, interval: int | None = None, callbacks: Any = None) -> TimerBase:
         """Return a timer, which runs only while the figure is `watched`."""
@@ -249,7 +275,9 @@ class WebCanvas(FigureCanvasAgg):
 
     def _flush(self) -> None:
         toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
-        self.stream.flush(self.settings | {"toolbar": toolbar, "scrolls": has_scroll_handler(self)})
+        zooms = self.toolbar is not None and self.toolbar.zooms_by_wheel()
+        controls = {"toolbar": toolbar, "scrolls": has_scroll_handler(self), "zooms": zooms}
+        self.stream.flush(self.settings | controls)
 
     def _paint(self, bbox: BboxBase) -> None:
         pixels = np.asarray(self.renderer.buffer_rgba()).view(np.int32)[..., 0]
@@ -269,6 +297,8 @@ class WebCanvas(FigureCanvasAgg):
             self._draw_wanted |= not self.stream.pixels.size
         if "state" in message:
             self._take_state(message["state"])
+        if message.get("copied") in self._on_copied:
+            self._on_copied.pop(message["copied"])()
         for event in message["events"]:
             is_finger = event["type"] == "pointerdown"
             if event["type"] in ("pointerdown", "mousedown") and is_finger != self.uses_touch:
@@ -288,7 +318,7 @@ class WebCanvas(FigureCanvasAgg):
             width, height = (max(50, state[side] or inf) for side in ("width", "height"))
             viewport = Viewport(width, height, min(4, max(0.25, state["ratio"])), state["touch"])
             self._draw_wanted |= viewport != self.viewport
-            self.viewport, self._has_clipboard = viewport, bool(state.get("clipboard"))
+            self.viewport = viewport
             if self._last_input is None:
                 self.uses_touch = viewport.touch
         elif self.watched:
@@ -338,13 +368,28 @@ class WebCanvas(FigureCanvasAgg):
         """Choose the resolution at which the figure is sharp and fits its viewport."""
         width, height = (float(side) / self.device_pixel_ratio for side in self.figure.bbox.size)
         viewport = self.viewport
-        shrink = min((viewport.width + 0.5) / width, (viewport.height + 0.5) / height, 1)
+        # The room in whole pixels of the screen. Agg rounds a size down, so half a pixel is spare.
+        room = np.floor(np.multiply([viewport.width, viewport.height], viewport.ratio) + 0.001)
+        ratio = min(viewport.ratio, *((room + 0.5) / [width, height]).tolist())
         # Any smaller, and FreeType would refuse to draw the text.
-        cast(Any, self)._set_device_pixel_ratio(max(viewport.ratio * shrink, 0.1))
-        self.settings |= {"figure_width": round(width), "ratio": viewport.ratio}
+        cast(Any, self)._set_device_pixel_ratio(max(ratio, 0.1))
+        self.settings |= {"figure_width": ceil(width - 0.001), "ratio": viewport.ratio}
         before, self._size = self._size, self.get_width_height(physical=True)
         if before not in (None, self._size):  # only once, since a handler may draw
             self.callbacks.process("resize_event", ResizeEvent("resize_event", self))
+
+
+class _ErrorHandler:
+    """Reports a callback's error. A pickle or a copy of the figure gets the `usual` handler."""
+
+    def __init__(self, report: Callable[[Exception], None], usual: Any) -> None:
+        self._report, self._usual = report, usual
+
+    def __call__(self, error: Exception) -> None:
+        self._report(error)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (self._usual,)  # `report` would bring the whole canvas along
 
 
 class WebManager(FigureManagerBase):
@@ -352,6 +397,19 @@ class WebManager(FigureManagerBase):
 
     canvas: WebCanvas
     _toolbar2_class = Toolbar
+
+    def __init__(self, canvas: WebCanvas, num: int | str) -> None:
+        super().__init__(canvas, num)
+        if self.key_press_handler_id is not None:
+            canvas.mpl_disconnect(self.key_press_handler_id)
+            self.key_press_handler_id = canvas.mpl_connect("key_press_event", self.handle_key)
+
+    @staticmethod
+    def handle_key(event: Any) -> None:
+        """Act on matplotlib's usual keys, except that none closes a figure in a notebook."""
+        quit_keys = matplotlib.rcParams["keymap.quit"] + matplotlib.rcParams["keymap.quit_all"]
+        if not (event.key in quit_keys and in_notebook()):
+            key_press_handler(event)
 
     def get_window_title(self) -> str:
         """Return the figure's name."""

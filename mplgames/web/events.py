@@ -66,6 +66,8 @@ class EventTranslator:
     def handle(self, events: Sequence[BrowserEvent]) -> None:
         """Fire the matplotlib events that a browser's events stand for."""
         for event, following in zip_longest(events, events[1:]):
+            if self._canvas.closed:
+                return
             has_newer = following and following["type"] == event["type"] in _MOVES
             self._may_skip = bool(has_newer) and event.get("time", inf) < self._next_move_at
             is_drag = event["type"] == "mousemove" and bool(event["buttons"])
@@ -92,7 +94,9 @@ class EventTranslator:
             case "mousemove":
                 self._move([each for bit, each in _BUTTON_BITS.items() if event["buttons"] & bit])
             case "wheel":
-                self._mouse("scroll_event", step=event["step"])
+                # matplotlib zooms by the key that is down, but only a focused figure hears keys.
+                key = "control" if event.get("modifiers") == ["ctrl"] else None
+                self._mouse("scroll_event", step=event["step"], key=key)
             case "mouseenter":
                 self._cross("figure_enter_event")
             case "mouseleave":

@@ -1,32 +1,62 @@
 // A figure on a page of its own, whose address says which. page.py is the other end.
-import { Figure, View } from "./canvas.js";
+import { Figure, TOO_OLD, View } from "./canvas.js";
 
-const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-socket.binaryType = "arraybuffer";
-await new Promise((opened) => (socket.onopen = opened));
+const CLOSED = "This figure is closed. The program goes on once all of its figures are closed.";
+const STOPPED = "The program has stopped. Start it again, and open its new address.";
 
-const figure = new Figure((message) => socket.send(JSON.stringify(message)), true);
-const view = new View(figure);
-figure.watchWindow(view.stop.signal);
-document.body.append(view.root);
-view.canvas.style.outline = "none"; // it has the keys whatever is focused
-view.canvas.focus();
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+const closeButton = /** @type {HTMLButtonElement} */ (document.querySelector("header button"));
 
-socket.onmessage = (/** @type {MessageEvent<ArrayBuffer>} */ { data }) => {
-  const bytes = new Uint8Array(data);
-  const end = bytes.indexOf(10);
-  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  figure.receive(header, bytes.slice(end + 1));
-  figure.queue.then(() => {
-    if (document.title !== figure.settings.title) document.title = figure.settings.title ?? "";
-    const [red, green, blue] = figure.image?.data ?? [];
-    document.body.style.background = `rgb(${red} ${green} ${blue})`;
-    document.body.style.color = red + green + blue < 384 ? "white" : "black";
-  });
-};
-socket.onclose = () => {
-  const textContent = "The program has stopped. Start it again, and open its new address.";
-  view.stop.abort();
-  view.root.style.position = "static";
-  view.root.append(Object.assign(document.createElement("div"), { role: "alert", textContent }));
-};
+/** Cover the page with a sentence, in place of any other. @param {string} sentence */
+function say(sentence) {
+  const notice = document.querySelector("[role=alert]") ?? document.createElement("div");
+  notice.setAttribute("role", "alert");
+  notice.textContent = sentence;
+  document.body.append(notice);
+  closeButton.disabled = true;
+}
+
+/** Give the page the figure's title and background. @param {Figure} figure */
+function matchFigure(figure) {
+  if (document.title !== figure.settings.title) document.title = figure.settings.title ?? "";
+  const [red, green, blue] = figure.image?.data ?? [];
+  document.body.style.background = `rgb(${red} ${green} ${blue})`;
+  document.body.style.color = red + green + blue < 384 ? "white" : "black";
+}
+
+/** @param {WebSocket} socket */
+function showFigure(socket) {
+  const figure = new Figure((message) => socket.send(JSON.stringify(message)), true);
+  const view = new View(figure);
+  figure.watchWindow(view.stop.signal);
+  main.append(view.root);
+  view.canvas.style.outline = "none"; // it has the keys whatever is focused
+  view.canvas.focus();
+  closeButton.onclick = () => figure.send({ events: figure.events.splice(0), close: true });
+  socket.addEventListener("close", () => view.stop.abort());
+
+  socket.onmessage = (/** @type {MessageEvent<ArrayBuffer>} */ { data }) => {
+    const bytes = new Uint8Array(data);
+    const end = bytes.indexOf(10);
+    const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+    if (header.closed) {
+      view.stop.abort();
+      say(CLOSED);
+    } else if (header.next) {
+      location.replace(header.next);
+    } else {
+      figure.receive(header, bytes.slice(end + 1));
+      figure.queue.then(() => matchFigure(figure));
+    }
+  };
+}
+
+if (TOO_OLD) {
+  say(TOO_OLD);
+} else {
+  document.querySelector("[role=alert]")?.remove();
+  const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => showFigure(socket);
+  socket.addEventListener("close", () => say(STOPPED));
+}

@@ -22,13 +22,17 @@ export const TOOLBAR_STYLE = `
 .mplgames button:disabled { opacity: 0.3; cursor: default; }
 .mplgames svg { width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.5;
   stroke-linecap: round; stroke-linejoin: round; }
-.mplgames-message { flex: 1; padding: 0 6px; overflow: hidden; text-align: right; contain: content;
-  text-overflow: ellipsis; white-space: nowrap; font-variant-numeric: tabular-nums; }
+.mplgames-slot { flex: 1; align-self: stretch; display: flex; align-items: center;
+  contain: size layout; }
+.mplgames-message { flex: none; box-sizing: border-box; min-width: 100%; max-height: 28px;
+  padding: 0 6px; overflow: hidden; line-height: 14px; text-align: right; pointer-events: none;
+  font-variant-numeric: tabular-nums; }
 .mplgames-band { position: absolute; box-sizing: border-box; border: 1px dashed black;
   outline: 1px solid #fffc; pointer-events: none; }`;
 
 export class Toolbar {
-  root = Object.assign(document.createElement("div"), { role: "toolbar", hidden: true });
+  root = Object.assign(document.createElement("div"), { hidden: true });
+  slot = Object.assign(document.createElement("span"), { className: "mplgames-slot" });
   message = Object.assign(document.createElement("span"), { className: "mplgames-message" });
   band = Object.assign(document.createElement("div"), { className: "mplgames-band", hidden: true });
 
@@ -44,7 +48,9 @@ export class Toolbar {
       };
       return button;
     });
-    this.root.append(...this.buttons, this.message, this.band);
+    this.root.setAttribute("role", "toolbar");
+    this.slot.append(this.message);
+    this.root.append(...this.buttons, this.slot, this.band);
   }
 
   /** @param {Tools | null} tools */
@@ -56,6 +62,9 @@ export class Toolbar {
       button.disabled = tools.disabled.includes(name);
       if (name === "pan" || name === "zoom") button.ariaPressed = String(name === tools.tool);
     }
+    // Long coordinates run on past a narrow figure, and take two lines once that room is used up.
+    if (tools.message && !this.message.textContent)
+      this.message.style.maxWidth = `${roomToTheRight(this.slot)}px`;
     this.message.textContent = tools.message;
     this.band.hidden = !tools.band;
     if (!tools.band) return;
@@ -63,4 +72,14 @@ export class Toolbar {
     const [left, top, width, height] = tools.band.map((part, i) => `${part * sides[i % 2]}px`);
     Object.assign(this.band.style, { left, top, width, height });
   }
+}
+
+/** Return how far anything can be seen from an element's left edge. @param {Element} element */
+function roomToTheRight(element) {
+  let right = innerWidth;
+  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
+    const clips = getComputedStyle(outer).overflowX !== "visible";
+    if (clips) right = Math.min(right, outer.getBoundingClientRect().right);
+  }
+  return right - element.getBoundingClientRect().left;
 }

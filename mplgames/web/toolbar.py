@@ -26,7 +26,7 @@ class Toolbar(NavigationToolbar2):
 
     def describe(self) -> dict[str, Any] | None:
         """Return what the browser should show, or None if no Axes can be panned or zoomed."""
-        if not any(ax.get_navigate() for ax in self.canvas.figure.axes):
+        if not self._has_plot():
             return None
         views = cast(Any, self)._nav_stack
         at_end = {"back": views._pos <= 0, "forward": views._pos >= len(views) - 1}
@@ -36,6 +36,12 @@ class Toolbar(NavigationToolbar2):
             "message": self._message,
             "band": self._band,
         }
+
+    def zooms_by_wheel(self) -> bool:
+        """Return whether Ctrl+wheel zooms, which matplotlib's own handler does from 3.11 on."""
+        handlers = self.canvas.callbacks.callbacks.get("scroll_event", {})
+        is_connected = getattr(self.canvas.manager, "scroll_handler_id", None) in handlers
+        return is_connected and self._has_plot()
 
     def press(self, button: str) -> None:
         """Do what a button stands for."""
@@ -82,6 +88,9 @@ class Toolbar(NavigationToolbar2):
                 x, y = to_pixels.inverted().transform(corners).T
                 ax.set(xlim=x, ylim=y)
             self.canvas.draw_idle()
+
+    def _has_plot(self) -> bool:
+        return any(ax.get_navigate() for ax in self.canvas.figure.axes)
 
     def _begin_pinch(self, at: Any) -> None:
         for ax in self.canvas.figure.axes:
