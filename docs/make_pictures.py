@@ -23,7 +23,7 @@ from mplgames.game2048 import Board, agents
 from mplgames.game2048.view import Motion
 from mplgames.toolkit import Game
 from mplgames.toolkit.draw.animation import Animation
-from mplgames.toolkit.gif import GifWriter
+from mplgames.toolkit.movies import GifWriter
 
 DOCS = Path(__file__).resolve().parent
 PICTURES = DOCS / "pictures"

@@ -7,6 +7,7 @@ import numpy as np
 
 from mplgames.toolkit import (
     COMMON,
+    Binding,
     Game,
     Look,
     Message,
@@ -71,7 +72,7 @@ class SnakeGame(Game):
     goal = "Steer the snake to the apples. It grows with each, and must not hit a wall or itself."
     tick_seconds = 0.15
     swipes = needs_keys = True
-    bindings = (*steering("Turn"), *COMMON)
+    bindings = (*steering("Turn"), Binding(".", "One step", "step_once"), *COMMON)
 
     def tick(self):
         self.play("crawl")

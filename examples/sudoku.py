@@ -92,9 +92,7 @@ class SudokuGame(Game):
         return Readout("EMPTY", str(empty)), Readout("CLASHES", str(clashes)), clock
 
     def message(self):
-        start = (
-            "Tap a cell, then a digit." if self.ui.touch else "Point at a cell and type a digit."
-        )
+        start = "Tap a cell, then a digit." if self.ui.touch else "Click a cell and type a digit."
         return Message(start) if self.history.cursor == 0 else super().message()
 
     def tools(self):

@@ -148,7 +148,7 @@ def test_sudoku(tmp_path):
         for row, col in np.argwhere(digits == 0):
             box = digits[row // 3 * 3 :, col // 3 * 3 :][:3, :3]
             if len(left := set(range(1, 10)) - {*digits[row], *digits[:, col], *box.flat}) == 1:
-                player.move((row, col))
+                player.click((row, col))
                 player.keys(str(left.pop()))
     check_what_comes_free(player, tmp_path, ["won"])
 

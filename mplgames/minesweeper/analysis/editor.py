@@ -94,6 +94,7 @@ class Editor(PositionView[Draft]):
         ("0 to 8, F, Delete", "Number, flag, cover"),
     )
     keypad = DIGITS + FLAG
+    cursor_follows_mouse = True  # a click changes its cell, so it cannot just choose one
     bindings = (
         *CURSOR,
         Binding("space enter", "Count up", "confirm"),
