@@ -10,6 +10,7 @@ from mplgames.lab.grading.intake import read_download
 from mplgames.lab.running.errors import BadAgentError
 
 PLAY = "def play(position): pass\n"
+PLAY_IN_ANY_FILE = ("", "play")
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": [PLAY]}]})
 
 
@@ -22,12 +23,12 @@ def zipped(files):
 
 @pytest.fixture(params=["zip", "folder"])
 def download(request, tmp_path):
-    def download(files, agent=("", "play")):
+    def download(files, agent=PLAY_IN_ANY_FILE, layout=None):
         (path := tmp_path / "download.zip").write_bytes(zipped(files))
         if request.param == "folder":
             with zipfile.ZipFile(path) as archive:
                 archive.extractall(path := tmp_path / "download")
-        return read_download(path, agent, [])
+        return read_download(path, agent, [], layout)
 
     return download
 
@@ -122,16 +123,162 @@ def test_the_rule_for_the_file(files, expected, download, tmp_path):
     assert result == expected or (" " in expected and expected in result)
 
 
-def test_a_zipped_folder_is_a_class_and_a_zipped_project_is_one_student(tmp_path):
-    for files, names in [
-        (["top/ann.py", "top/bo.py"], ["ann", "bo"]),
-        (["top/agent.py", "top/bo.py"], ["top"]),
-        (["agent.py", "bo.py"], ["work"]),
-        (["agent.py", "bo_1_2_a.py"], ["agent", "bo"]),
-    ]:
-        (tmp_path / "work.zip").write_bytes(zipped(dict.fromkeys(files, PLAY)))
-        found = read_download(tmp_path / "work.zip", ("", "play"), [])
-        assert [student.name for student in found.students] == names
+def files_of(found):
+    return {
+        each.name: sorted("/".join(entry.parts) for entry in each.entries if entry.parts[-1])
+        for each in found.students
+    }
+
+
+def test_blackboard_takes_the_last_attempt_and_no_receipt(download):
+    def entry(user, day, ending):
+        return f"Lab_3_2_agents_{user}_attempt_2026-10-{day}-14-22-09{ending}"
+
+    names = [
+        *(entry("ann_lee", "03", ending) for ending in (".txt", "_agent.py", "_old.py")),
+        *(entry("ann_lee", "11", ending) for ending in (".txt", "_my_bot.py")),
+        *(entry("20417", "03", ending) for ending in (".txt", "_agent.py", "_logic.py")),
+        entry("cy", "04", ".txt"),
+    ]
+    found = download(dict.fromkeys(names, PLAY))
+    assert (found.layout, found.skipped) == ("blackboard", [])
+    assert files_of(found) == {
+        "20417": ["agent.py", "logic.py"],
+        "ann_lee": ["my_bot.py"],
+        "cy": [],
+    }
+    assert found.students[1].passed_over == ["the attempt of 2026-10-03-14-22-09"]
+
+
+def test_brightspace_orders_attempts_by_time_and_keeps_namesakes_apart(download):
+    names = [
+        "397063-2557369 - Ann Lee-Ng - Sep 24, 2026 926 PM/first.py",
+        "397063-2557369 - Ann Lee-Ng - Oct 2, 2026 1226 PM/second.py",
+        "397063-2557369 - Ann Lee-Ng - Oct 2, 2026 126 PM/third.py",
+        "397063-2557369 - Ann Lee-Ng - Oct 3, 2026 1005 AM/report.pdf",
+        "397064-2557369 - Ann Lee-Ng - Sep 24, 2026 926 PM/agent.py",
+        "397065-2557369 - Bo - 24 sept. 2026 2126/agent.py",
+        "397065-2557369 - Bo - 2 oct. 2026 0900/agent.py",
+        "index.html",
+    ]
+    found = download(dict.fromkeys(names, PLAY))
+    assert (found.layout, found.skipped) == ("brightspace", [])
+    assert files_of(found) == {
+        "Ann Lee-Ng (397063)": ["third.py"],
+        "Ann Lee-Ng (397064)": ["agent.py"],
+        "Bo": ["2 oct. 2026 0900/agent.py", "24 sept. 2026 2126/agent.py"],
+    }
+
+
+def test_gradescope_takes_names_from_its_metadata(download):
+    pytest.importorskip("yaml")
+    metadata = (
+        "---\nsubmission_101:\n  :submitters:\n  - :name: Zoë Lee\n    :sid: '007'\n"
+        "  :created_at: 2026-10-03 14:22:09.000000000 Z\n"
+        "submission_102:\n  :submitters:\n  - :name: Bo\n    :sid:\n  - :name: 'No'\n"
+    )
+    files = {f"submission_{number}/agent.py": PLAY for number in (101, 102, 103)}
+    files["submission_metadata.yml"] = metadata
+    found = download({f"assignment_55_export/{name}": text for name, text in files.items()})
+    assert (found.layout, found.skipped) == ("gradescope", [])
+    people = [(each.name, each.id) for each in found.students]
+    assert people == [("Zoë Lee", "007"), ("Bo, No", ""), ("submission_103", "")]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ann_2026_10_03.py", "bo_2026_10_04.py"],
+        ["ann_2025_10_03.py", "bo_2026_11_04.py"],
+        ["ann_03_10_2026.py", "bo_04_10_2026.py"],
+        ["ann_3_1_agent.py", "bo_3_1_agent.py"],
+        ["ann.py", "bo.py", "cy_1_2_final.py"],
+        ["agent.py", "ann.ipynb", "bo.ipynb", "cy.ipynb"],
+        ["agent.py", "agent(1).py", "agent(2).py", "agent.ipynb"],
+        ["Ann.py", "ann.ipynb", "ann (1).py", "ann (2).py"],
+    ],
+)
+def test_names_that_only_look_like_a_layout_each_get_a_row(download, names):
+    found = download({name: NOTEBOOK if name.endswith("ipynb") else PLAY for name in names})
+    assert found.describe() == f"Read as a file or folder for each student: {len(names)} students"
+    assert sorted(files_of(found).values()) == sorted([name] for name in names)
+    assert len({name.casefold() for name in files_of(found)}) == len(names)
+    assert not any(student.id for student in found.students)
+
+
+def test_a_file_added_to_a_canvas_download_gets_a_row_of_its_own(download):
+    names = ["ann_1_11_agent.py", "ann_1_12_logic.py", "bo_2_13_agent.py", "cy_2026_10_03.py"]
+    found = download(dict.fromkeys(names, PLAY))
+    assert found.describe() == "Read as a Canvas download: 3 students"
+    assert [(each.name, each.id) for each in found.students][1:] == [
+        ("bo", "2"),
+        ("cy_2026_10_03", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["lab_3_1_ann.py", "lab_3_2_bo.py"], {"canvas": 1, "names": 2}),
+        (["cs_1_1_ann.py", "cs_1_1_bo.py", "cs_2_1_cy.py"], {"canvas": 2, "names": 3}),
+        (["agent.py", "bo_1_2_a.py"], {"canvas": 2, "names": 2}),
+        (["ann_1_2_a.py", "Bo_3_assignsubmission_file/a.py"], {"moodle": 2}),
+    ],
+)
+def test_two_readings_are_refused_until_one_is_chosen(download, names, students):
+    files = dict.fromkeys(names, PLAY)
+    with pytest.raises(ValueError) as refusal:
+        download(files)
+    for layout, count in students.items():
+        assert f'layout="{layout}" (--layout {layout})' in str(refusal.value)
+        assert len(download(files, layout=layout).students) == count
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"), [("sakai", "unknown layout"), ("moodle", "nothing in it is named as in")]
+)
+def test_a_layout_that_cannot_be_used(download, layout, cause):
+    with pytest.raises(ValueError, match=cause):
+        download({"ann.py": PLAY}, layout=layout)
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ({"top/ann.py": PLAY, "top/bo.py": PLAY}, ["ann", "bo"]),
+        ({"top/agent.py": "from bot import play", "top/bot.py": PLAY}, ["top"]),
+        ({"agent.py": PLAY, "data/weights.txt": ""}, ["work"]),
+        ({"agent.py": PLAY, "main.py": "import os, agent", "old/agent.py": PLAY}, ["work"]),
+        ({"agent.py": PLAY, "tests/test_it.py": "from agent import play"}, ["work"]),
+        ({"agent.py": f"import random\n{PLAY}", "random.py": PLAY}, None),
+        ({"agent.py": PLAY, "bo.py": "def Play(position): pass"}, None),
+        ({"agent.py": PLAY, "agent(1).py": PLAY}, None),
+        (dict.fromkeys(["agent.py", "bo.py"], f"import kit\n{PLAY}") | {"kit.py": ""}, None),
+        ({"agent.py": PLAY, "main.py": "import agent", "ann.py": PLAY, "bo.py": PLAY}, None),
+    ],
+)
+def test_a_zipped_folder_is_a_class_and_a_zipped_project_is_one_student(tmp_path, files, names):
+    (path := tmp_path / "work.zip").write_bytes(zipped(files))
+    if names is None:
+        with pytest.raises(ValueError, match=r"--layout single.*--layout names"):
+            read_download(path, PLAY_IN_ANY_FILE, [])
+        (student,) = read_download(path, PLAY_IN_ANY_FILE, [], "single").students
+        assert len(student.entries) == len(files)
+    else:
+        assert list(files_of(read_download(path, PLAY_IN_ANY_FILE, []))) == names
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"ann.ipynb": NOTEBOOK}, True),
+        ({"ann.zip": zipped({"hw/a.ipynb": NOTEBOOK})}, True),
+        ({"ann.zip": zipped({"a.py": "", ".ipynb_checkpoints/a.ipynb": NOTEBOOK})}, False),
+        ({"ann.zip": "damaged"}, False),
+    ],
+)
+def test_notebooks_are_noticed_before_anything_is_unpacked(download, files, expected):
+    assert download(files | {"bo.py": PLAY}).has_notebooks == expected
 
 
 def nested(depth):

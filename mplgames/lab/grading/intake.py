@@ -1,94 +1,312 @@
-"""Sorting a download by student."""
+"""Sorting a download by student. One layout is decided for the whole of it."""
 
 import re
+import sys
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.storage.files import naming
+from ...core.validation import one_of
 from ..running.errors import one_line
 from .choice import USUAL_FILES, gives, is_code, plain_name
-from .entries import HandedFile, is_zip, list_entries, moved
+from .entries import HandedFile, is_zip, list_entries, moved, names_in_zips, read_texts
+from .layouts import (
+    LAYOUTS,
+    SYSTEMS,
+    Label,
+    attempt_time,
+    choose_system,
+    labels_in,
+    two_readings,
+)
 from .student import Student
 
-_CANVAS_FILE = r"(?:\d+_(?=.)|(?=(?:text|link)\.html$))(?P<file>.+)"
-_LAYOUTS = (
-    rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_{_CANVAS_FILE}",
-    r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?",  # Moodle
-    rf"(?P<name>.*?)_(?P<late>LATE_)?(?P<id>\d+)_{_CANVAS_FILE}",
-)
+#: The name of the file to mark, or "", and the names that the students were asked to define.
+Wanted = tuple[str, str]
+#: A download's entries, by the name of the file or folder at its top that they are in.
+Tops = dict[str, list[HandedFile]]
+
+_IMPORT = re.compile(r"\bfrom +\.*(\w+)[\w.]* +import\b|(?<!\w )\bimport +(\w+(?:, *\w+)*)")
 
 
 class Download(NamedTuple):
-    """The students in a download by name, and the names of what is shared and what is skipped."""
+    """A download's students, the names of what is shared and what is skipped, and its layout."""
 
     students: list[Student]
     shared: list[str]
     skipped: list[str]
+    layout: str
+
+    @property
+    def has_notebooks(self) -> bool:
+        """Whether a student handed in a notebook, by itself or in a zip."""
+        entries = [entry for student in self.students for entry in student.entries]
+        names = [entry.parts[-1] for entry in entries] + names_in_zips(entries)
+        return any(name.lower().endswith(".ipynb") and is_code(name) for name in names)
+
+    def describe(self) -> str:
+        """Return how the download was read, in a sentence."""
+        sentence = f"Read as {LAYOUTS[self.layout].description}"
+        if self.layout == "single":
+            return sentence
+        count = len(self.students)
+        return f"{sentence}: {count:,} {'student' if count == 1 else 'students'}"
 
 
-def read_download(path: Path, agent: tuple[str, str], shared: Iterable[Path]) -> Download:
+def read_download(
+    path: Path, agent: Wanted, shared: Iterable[Path], layout: str | None = None
+) -> Download:
     """Sort a zip, a folder or one file by student. Nothing is unpacked yet, and no code runs."""
+    if layout is not None:
+        layout = one_of("layout", layout, LAYOUTS)
     if not (path.is_dir() or (path.is_file() and (is_zip(path.name) or is_code(path.name)))):
         raise ValueError(f"{path} is not a folder, a zip, a .py file or a notebook")
+    common = [entry for each in shared for entry in _shared_entries(each)]
     try:
-        entries = _top_entries(path, agent[0])
+        title, tops = _read_top(path, layout)
     except zipfile.BadZipFile as error:
         raise ValueError(f"{path} cannot be read as a zip: {error}") from None
-    tops: dict[str, list[HandedFile]] = {}
+
+    work, skipped, helpers = [], [], []
+    for top, entries in tops.items():
+        if not _could_be_work(top, entries):
+            skipped.append(top)
+        elif top != path.name and _is_shared(top, entries, agent):
+            helpers.append(top)
+        else:
+            work.append(top)
+    with naming(path):
+        layout = layout or _choose_layout(path, tops, work, agent)
+        labels = _label(layout, title, tops, work)
+    if not labels:
+        raise ValueError(f"{path} has no submissions: each is a .py file, notebook, zip or folder")
+
+    # Data files are no work, but are shared like code if their names begin with an underscore.
+    helpers += [top for top in skipped if top.startswith("_")]
+    common += [entry for top in helpers if top not in labels for entry in tops[top]]
+    explained = {*labels, *helpers, *LAYOUTS[layout].own_files}
+    groups: dict[tuple[str, str], dict[str, Label]] = defaultdict(dict)
+    for top, label in labels.items():
+        groups[label.name, label.id][top] = label
+    students = [_student(group, tops, agent, common) for group in groups.values()]
+    if layout == "gradescope":
+        _name_from_metadata(students, tops.get(LAYOUTS[layout].own_files[0], []))
+    _tell_apart(students)
+    return Download(
+        students,
+        shared=sorted({one_line(entry.parts[0]) for entry in common}),
+        skipped=[one_line(top) for top in skipped if top not in explained],
+        layout=layout,
+    )
+
+
+def _read_top(path: Path, layout: str | None) -> tuple[str, Tops]:
+    """Return a download's name and its entries, less any folder that only wraps the rest."""
+    if not (path.is_dir() or is_zip(path.name)):
+        return _stem(path.name), {path.name: [HandedFile((path.name,), path)]}
+    title = path.name if path.is_dir() else _stem(path.name)
+    outer = tops = _by_top(list_entries(path))
+    inner_title = title
+    while len(tops) == 1 and not _has_labels(tops):
+        ((top, entries),) = tops.items()
+        inside = [moved(entry, entry.parts[1:]) for entry in entries if any(entry.parts[1:])]
+        if not inside:
+            break
+        inner_title, tops = top, _by_top(inside)
+    # On disk, a lone folder is one student's, unless it holds a course system's download.
+    if path.is_dir() and not _has_labels(tops) and layout is None:
+        return title, outer
+    return inner_title, tops
+
+
+def _by_top(entries: list[HandedFile]) -> Tops:
+    tops: Tops = {}
     for entry in sorted(entries, key=lambda entry: entry.parts[0].casefold()):
         tops.setdefault(entry.parts[0], []).append(entry)
+    return tops
 
-    common = [entry for each in shared for entry in _shared_entries(each)]
-    students: dict[tuple[str, str], Student] = {}
-    skipped = []
-    for top, group in tops.items():
-        is_folder = len(group[0].parts) > 1
-        found = _match_layout(top)
-        name, student_id = re.sub(r"(\.py)?\.[^.]*$", "", top) if not is_folder else top, ""
-        if found:
-            name, student_id = found["name"], found["id"]
-        elif top.startswith(".") or all(entry.fault for entry in group):
-            skipped.append(top)
+
+def _has_labels(tops: Tops) -> bool:
+    return any(labels_in(system, list(tops)) for system in SYSTEMS)
+
+
+def _stem(file_name: str) -> str:
+    return re.sub(r"(\.py)?\.[^.]*$", "", file_name)
+
+
+def _is_folder(entries: list[HandedFile]) -> bool:
+    return len(entries[0].parts) > 1
+
+
+def _could_be_work(top: str, entries: list[HandedFile]) -> bool:
+    if top.startswith(".") or all(entry.fault for entry in entries):
+        return False
+    return _is_folder(entries) or is_code(top) or is_zip(top)
+
+
+def _is_shared(top: str, entries: list[HandedFile], agent: Wanted) -> bool:
+    """Whether something is the teacher's: it begins with an underscore, and holds no agent."""
+    return top.startswith("_") and (Path(top).stem == "_shared" or not _holds_agent(entries, agent))
+
+
+def _code_in(entries: list[HandedFile]) -> list[str]:
+    """Return the text of each script and notebook. A notebook's line breaks are unescaped."""
+    files = [entry for entry in entries if is_code(entry.parts[-1]) and not entry.fault]
+    return [text.replace("\\n", "\n") for text in read_texts(files)]
+
+
+def _holds_agent(entries: list[HandedFile], agent: Wanted) -> bool:
+    if any(is_zip(entry.parts[-1]) for entry in entries):
+        return True
+    return any(gives(text, agent[1]) for text in _code_in(entries))
+
+
+def _choose_layout(path: Path, tops: Tops, work: list[str], agent: Wanted) -> str:
+    """Return the layout of a download, or raise ValueError if two readings remain."""
+    system = choose_system(list(tops), work)
+    if system == "canvas":
+        _check_canvas(tops, agent)
+    if system:
+        return system
+    if not path.is_dir() and not is_zip(path.name):
+        return "single"
+    usual = [top for top in work if _is_usual(top, agent)]
+    if not usual:
+        return "names"
+
+    # With agent.py or main.py at its top, it may be a project, whose files import each other.
+    imports = _imports({top: tops[top] for top in work})
+    main = usual[0]
+    project = {main} | {top for top in work if main in imports[top]}
+    while imported := set().union(*(imports[top] for top in project)) - project:
+        project |= imported
+    is_project = len(project) > 1
+    others = [top for top in work if top not in project]
+    if path.is_dir():
+        return "single" if is_project and not others else "names"
+    rivals = [
+        top for top in others if top.lower().endswith(".ipynb") or _holds_agent(tops[top], agent)
+    ]
+    if is_project:  # which may have loose scripts, and old copies in folders
+        doubts = [top for top in rivals if not _is_folder(tops[top])]
+    elif len(rivals) > 1:
+        return "names"
+    else:
+        doubts = rivals or [top for top in others if top not in usual and _code_in(tops[top])]
+    if doubts:
+        raise two_readings("single", "names", f"it has both {main} and {doubts[0]} at its top")
+    return "single"
+
+
+def _is_usual(top: str, agent: Wanted) -> bool:
+    """Whether a file has a name that any student might give it."""
+    return plain_name(top).lower() in {*USUAL_FILES, agent[0].lower()}
+
+
+def _imports(tops: Tops) -> dict[str, set[str]]:
+    """Return, for each file or folder at the top, the others that its code seems to import."""
+    tops_of_module = defaultdict(list)
+    for top in tops:
+        tops_of_module[plain_name(top).removesuffix(".py")].append(top)
+    imports = {}
+    for top, entries in tops.items():
+        statements = _IMPORT.findall("\n".join(_code_in(entries)))
+        modules = {word for groups in statements for word in re.findall(r"\w+", " ".join(groups))}
+        modules -= sys.stdlib_module_names
+        modules -= {plain_name(part).removesuffix(".py") for each in entries for part in each.parts}
+        imports[top] = {other for module in modules for other in tops_of_module[module]}
+    return imports
+
+
+def _check_canvas(tops: Tops, agent: Wanted) -> None:
+    """Raise ValueError if names such as lab_3_1_ann.py and lab_3_2_bo.py would be merged."""
+    labels = labels_in("canvas", list(tops))
+    is_one_student = len({label.id for label in labels.values()}) == 1
+    groups = defaultdict(list)
+    for top, label in labels.items():
+        # Canvas gives each file a number of its own, so no two names begin alike.
+        groups["" if is_one_student else top.removesuffix(label.file)].append(top)
+    for group in groups.values():
+        if len(group) == 1 or any(_is_usual(labels[top].file, agent) for top in group):
             continue
-        elif path.name != top and top.startswith("_") and not _is_a_students(group, agent[1]):
-            common += group
-            continue
-        elif not (is_folder or is_code(top) or is_zip(top)):
-            skipped.append(top)
-            continue
-        key = ("", student_id) if student_id else (name, "")
-        student = students.setdefault(key, Student(name, agent, student_id, shared=common))
-        if found and "late" in found.re.groupindex:
-            student.late = bool(student.late or found["late"])
-        first = (found["file"],) if found and found["file"] else () if is_folder else (top,)
-        student.entries += [moved(entry, (*first, *entry.parts[1:])) for entry in group]
-    if not students:
-        raise ValueError(f"{path} has no submissions: each is a .py file, notebook, zip or folder")
-    _tell_apart(list(students.values()))
-    names = sorted({one_line(entry.parts[0]) for entry in common})
-    return Download(list(students.values()), names, list(map(one_line, skipped)))
+        agents = [top for top in group if _holds_agent(tops[top], agent)]
+        if len(agents) > 1:
+            evidence = f"{agents[0]} and {agents[1]} would be one student's"
+            raise two_readings("canvas", "names", evidence)
 
 
-def _top_entries(path: Path, file_name: str) -> list[HandedFile]:
-    """Return a download's entries, each of whose paths begins with a student's file or folder."""
-    as_one = [HandedFile((path.name,), path)]
-    if path.is_dir() or not is_zip(path.name):
-        return list_entries(path) if path.is_dir() else as_one
-    entries = list_entries(path)
-    while not any(map(_match_layout, tops := {entry.parts[0] for entry in entries})):
-        if {*map(plain_name, tops)} & {*USUAL_FILES, file_name or "agent.py"}:
-            return as_one
-        if len(tops) != 1 or any(len(entry.parts) == 1 for entry in entries):
-            break
-        # A folder that was zipped whole.
-        as_one, entries = entries, [moved(e, e.parts[1:]) for e in entries if e.parts[1]]
-    return entries
+def _label(layout: str, title: str, tops: Tops, work: list[str]) -> dict[str, Label]:
+    """Return whose each submission is. Work that does not follow the layout goes by its name."""
+    if layout == "single":
+        return {top: Label(title, file=top) for top in tops}
+    labels = labels_in(layout, list(tops))
+    if layout in SYSTEMS and not labels:
+        raise ValueError(f"nothing in it is named as in {LAYOUTS[layout].description}")
+    names = {top: top if _is_folder(tops[top]) else _stem(top) for top in work if top not in labels}
+    uses = Counter(names.values())
+    for top, name in names.items():
+        # ann.py and ann.ipynb are both Ann's, but agent.py and agent.ipynb may be anyone's.
+        if uses[name] > 1 and plain_name(f"{name}.py").lower() in USUAL_FILES:
+            name = top
+        labels[top] = Label(name, file="" if _is_folder(tops[top]) else top)
+    return {top: labels[top] for top in tops if top in labels}
 
 
-def _match_layout(name: str) -> re.Match[str] | None:
-    return next(filter(None, (re.fullmatch(layout, name) for layout in _LAYOUTS)), None)
+def _student(
+    labels: dict[str, Label], tops: Tops, agent: Wanted, shared: list[HandedFile]
+) -> Student:
+    """Return the student who handed in the files and folders of these labels."""
+    first = next(iter(labels.values()))
+    student = Student(first.name, agent, first.id, shared=shared, prefix=first.prefix)
+    if first.late is not None:
+        student.late = any(label.late for label in labels.values())
+    attempts: dict[str, list[HandedFile]] = defaultdict(list)
+    for top, label in labels.items():
+        for entry in tops[top]:
+            # A file with no name of its own is a receipt.
+            if parts := ((label.file,) if label.file else ()) + entry.parts[1:]:
+                attempts[label.attempt].append(moved(entry, parts))
+
+    with_code = [
+        attempt
+        for attempt, entries in attempts.items()
+        if any(is_code(entry.parts[-1]) or is_zip(entry.parts[-1]) for entry in entries)
+    ]
+    times = {attempt: time for attempt in with_code if (time := attempt_time(attempt))}
+    if len(with_code) > 1 and len(times) < len(with_code):
+        # Their order is unknown. Side by side they get no mark, and the reason names them.
+        for attempt in with_code:
+            student.entries += [moved(each, (attempt, *each.parts)) for each in attempts[attempt]]
+    elif with_code:
+        last = max(with_code, key=lambda attempt: times.get(attempt, ()))
+        student.entries = attempts[last]
+        student.passed_over = [f"the attempt of {each}" for each in with_code if each != last]
+    else:
+        student.entries = next(iter(attempts.values()), [])
+    return student
+
+
+def _name_from_metadata(students: list[Student], metadata: list[HandedFile]) -> None:
+    """Give Gradescope's numbered submissions the names and IDs of those who handed them in."""
+    if not metadata:
+        return
+    try:
+        import yaml
+    except ImportError:
+        raise ValueError("reading Gradescope's names needs PyYAML: pip install pyyaml") from None
+    try:
+        (text,) = read_texts(metadata, megabytes=200)
+        submissions = yaml.load(text, yaml.BaseLoader)  # which makes only strings, lists and dicts
+        for student in students:
+            if people := submissions.get(student.name, {}).get(":submitters"):
+                student.name = ", ".join(person[":name"] for person in people)
+                student.id = " ".join(person.get(":sid", "") for person in people).strip()
+    except (yaml.YAMLError, AttributeError, LookupError, TypeError) as error:
+        problem = f"{metadata[0].parts[-1]} cannot be read: {one_line(str(error))}"
+        raise ValueError(f"{problem}. Remove it to grade by number") from None
 
 
 def _shared_entries(path: Path) -> list[HandedFile]:
@@ -99,26 +317,15 @@ def _shared_entries(path: Path) -> list[HandedFile]:
     return [moved(entry, (path.name, *entry.parts)) for entry in list_entries(path)]
 
 
-def _is_a_students(group: list[HandedFile], name: str) -> bool:
-    """Whether something that begins with an underscore holds an agent, and so is not shared."""
-    for entry in group if Path(group[0].parts[0]).stem != "_shared" else ():
-        if is_zip(entry.parts[-1]):
-            return True
-        if is_code(entry.parts[-1]) and not entry.fault:
-            file = (
-                zipfile.Path(entry.source, entry.member.filename) if entry.member else entry.source
-            )
-            with file.open("rb") as stream:
-                if gives(stream.read(10**7).decode(errors="replace"), name):
-                    return True
-    return False
-
-
 def _tell_apart(students: list[Student]) -> None:
     """Give each student a name that no other has, in any letter case."""
     for student in students:
         student.name = one_line(student.name, 80) or student.id
     uses = Counter(student.name.casefold() for student in students)
+    taken = set(uses)
     for number, student in enumerate(students, 1):
         if uses[student.name.casefold()] > 1:
-            student.name += f" ({student.id or number})"
+            student.name += f" ({one_line(student.id, 40) or number})"
+            while student.name.casefold() in taken:
+                student.name += f" ({number})"
+            taken.add(student.name.casefold())
