@@ -116,14 +116,14 @@ class History(Generic[B]):
         What `listen` was given, the latest last.
     """
 
-    def __init__(self, board: B) -> None:
+    def __init__(self, board: B, help_used: str | None = None) -> None:
         self.board = board
         self.steps: list[Step] = []
         self.cursor = 0
         self.joined: set[int] = set()
         self.clock = Clock()
         self.clicks = 0
-        self.help_used = board.help_used
+        self.help_used = help_used or board.help_used
         self.opponent: str | None = None
         self.under_way = False
         self.ended = board.status in ENDINGS
