@@ -9,6 +9,8 @@ from typing import Any, cast
 import numpy as np
 from matplotlib.axes import Axes
 
+from .overrides import Overrides
+
 
 class BorrowedAxes:
     """An Axes with no ticks, no navigation and limits of its own, until `give_back`."""
@@ -18,10 +20,12 @@ class BorrowedAxes:
         self._limits = ax.viewLim.get_points().copy()
         self._autoscale = ax.get_autoscalex_on(), ax.get_autoscaley_on()
         self._axis_on, self._navigate = ax.axison, ax.get_navigate()
+        self._overrides = Overrides()
         # An axis works out its ticks for every pick, even while it is hidden.
-        vars(ax.xaxis)["pick"] = vars(ax.yaxis)["pick"] = _ignore
+        self._overrides.set(ax.xaxis, "pick", _ignore)
+        self._overrides.set(ax.yaxis, "pick", _ignore)
         # Every mouse event asks this, and the general answer is a fifth of a click's time.
-        vars(ax.patch)["contains_point"] = partial(_is_inside, ax)
+        self._overrides.set(ax.patch, "contains_point", partial(_is_inside, ax))
         # Axes that share limits also share autoscaling, which the board must turn off.
         self._siblings = {}
         for name, group in self._share_groups():
@@ -38,8 +42,7 @@ class BorrowedAxes:
     def give_back(self, was_cleared: bool) -> None:
         """Undo everything. An Axes that `was_cleared` has new limits and ticks, which stay."""
         ax = self._ax
-        del vars(ax.xaxis)["pick"], vars(ax.yaxis)["pick"]
-        vars(ax.patch).pop("contains_point", None)  # clearing makes a new patch
+        self._overrides.undo()
         ax.set_navigate(self._navigate)
         if not was_cleared:
             ax.axison = self._axis_on
@@ -47,7 +50,8 @@ class BorrowedAxes:
             ax.set_autoscalex_on(self._autoscale[0])
             ax.set_autoscaley_on(self._autoscale[1])
         for name, group in self._share_groups():
-            if (siblings := self._siblings[name]) and ax.get_figure() is not None:
+            siblings = self._siblings[name]
+            if siblings and ax.get_figure() is not None:
                 group.join(ax, *siblings)
                 limits = getattr(siblings[0], f"get_{name}lim")()
                 getattr(ax, f"set_{name}lim")(limits, emit=False, auto=None)

@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
 from math import inf
 from time import perf_counter
+from weakref import WeakSet
 
 import matplotlib
 from matplotlib.backend_bases import FigureCanvasBase, KeyEvent, MouseButton, MouseEvent
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from ...core.grid import Cell
@@ -20,6 +22,8 @@ from ..events import DisplayInfo, Key, Mouse
 from .keyboard import read_key
 
 _BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
+#: The figures that have said that they are still pictures.
+_advised: "WeakSet[Figure]" = WeakSet()
 
 
 def backend_name() -> str:
@@ -73,8 +77,8 @@ class Display:
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Prepare the figure for a game. `on_close` is for a close that fires no event."""
         fig, advice = self.canvas.figure, _how_to_play(own_figure)
-        if advice and self.canvas.manager is not None and not hasattr(fig, "_mplgames_shown"):
-            vars(fig)["_mplgames_shown"] = None
+        if advice and self.canvas.manager is not None and fig not in _advised:
+            _advised.add(fig)
             print(f"This is a still picture. To play, {advice}.")
 
     def close(self) -> None:

@@ -1,25 +1,71 @@
 """matplotlib's own canvases in a browser, WebAgg and ipympl, which are easily swamped."""
 
-import traceback
 from collections.abc import Callable
-from functools import partial
 from math import inf
 from time import perf_counter
-from typing import Any, cast
+from typing import Any, Self, cast
+from weakref import WeakValueDictionary
 
+import numpy as np
 from matplotlib.backend_bases import KeyEvent
-from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from ...web import kernel
 from ...web.frames import HAS_THREADS
 from ..draw.animation import FRAME
 from ..events import Key
 from .base import Display
+from .overrides import Overrides
+from .png import PngEncoder
 
 #: A browser is shown a pressed cell only once the button has been down this long. A quicker click
 #: then costs one frame, whose result does not have to queue behind its preview.
 PREVIEW_AFTER = 0.05
+
+#: By the ``id`` of each canvas. Only its games keep an entry alive.
+_borrowed: "WeakValueDictionary[int, BorrowedCanvas]" = WeakValueDictionary()
+
+
+class BorrowedCanvas:
+    """A canvas that sends whole frames, and encodes them quickly, for as long as it has games.
+
+    Its own frames are differences. A busy browser drops some, and those would leave ghosts.
+    """
+
+    def __init__(self, canvas: Any) -> None:
+        self.canvas = canvas
+        self._games = 0
+        self._encoder = PngEncoder()
+        self._overrides = Overrides()
+        self._overrides.set(canvas, "get_diff_image", self._next_frame)
+
+    @classmethod
+    def borrow(cls, canvas: Any) -> Self:
+        """Return the one that a canvas's games share. Each game calls `give_back` once."""
+        borrowed = _borrowed.get(id(canvas)) or cls(canvas)
+        _borrowed[id(canvas)] = borrowed
+        borrowed._games += 1
+        return cast(Self, borrowed)
+
+    def give_back(self) -> None:
+        """Leave the canvas as it was found, if this was its last game."""
+        self._games -= 1
+        if not self._games:
+            del _borrowed[id(self.canvas)]
+            self._restore()
+
+    def _restore(self) -> None:
+        self._overrides.undo()
+        self.canvas._force_full = True
+
+    def _next_frame(self) -> bytes | None:
+        canvas = self.canvas
+        if not canvas._png_is_old:
+            return None
+        canvas.set_image_mode("full")
+        png = self._encoder.encode(np.asarray(canvas.get_renderer().buffer_rgba()))
+        canvas._last_buff = self._encoder.pixels  # ipympl reads this until a browser answers
+        canvas._png_is_old = False
+        return png
 
 
 class BrowserDisplay(Display):
@@ -29,14 +75,15 @@ class BrowserDisplay(Display):
     takes_input = True
     has_focus = False  # keys arrive only after a click, and may go elsewhere without notice
     has_timers = HAS_THREADS  # JupyterLite has neither
+    _borrow = BorrowedCanvas.borrow
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """Send only whole frames. A busy browser drops some, and differences would leave ghosts."""
-        self._drawing = self.canvas.mpl_connect("draw_event", self._make_frame_whole)
+        """Borrow the canvas."""
+        self._borrowed = self._borrow(self.canvas)
 
     def close(self) -> None:
-        """Let frames be differences again."""
-        self.canvas.mpl_disconnect(self._drawing)
+        """Give the canvas back."""
+        self._borrowed.give_back()
 
     @property
     def can_blit(self) -> bool:
@@ -45,7 +92,6 @@ class BrowserDisplay(Display):
 
     def show(self, boxes: list[Bbox]) -> None:
         """Send one frame, however many boxes there are."""
-        self._make_frame_whole()
         self.canvas.blit()
 
     def is_ready_for_frame(self) -> bool:
@@ -75,66 +121,3 @@ class BrowserDisplay(Display):
         """Choose whether the wheel leaves the page where it is, where matplotlib can."""
         if hasattr(self.canvas, "set_capture_scroll"):
             self.canvas.set_capture_scroll(capture)
-
-    def _make_frame_whole(self, event: object = None) -> None:
-        self.canvas._force_full = True
-
-
-class IpymplDisplay(BrowserDisplay):
-    """ipympl's widget."""
-
-    def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """Show the widget once however it is asked for, and watch its comm for a close."""
-        super().open(own_figure, on_close)
-        canvas, fig = self.canvas, self.canvas.figure
-        self._check_comm = lambda change: on_close() if change["new"] is None else None
-        canvas.observe(self._check_comm, "comm")
-        if hasattr(fig, "_mplgames_shown") or kernel.shell() is None:
-            return
-        # Every way to show the figure leads here: ipympl's own, plt.show() and display().
-        canvas._ipython_display_ = partial(_show_widget, fig)
-        vars(fig).update(_mplgames_shown=None, _ipython_display_=canvas._ipython_display_)
-        if canvas.manager is not None:  # what IPython calls to show a figure
-            canvas.manager.reshow = canvas._ipython_display_
-        canvas.callbacks.exception_handler = partial(_report, fig)
-        if own_figure:
-            hide_clutter(fig)
-
-    def close(self) -> None:
-        """Stop watching the comm."""
-        super().close()
-        self.canvas.unobserve(self._check_comm, "comm")
-
-    def show_as_result(self, own_figure: bool, fallback: str) -> None:
-        """Show the widget."""
-        _show_widget(self.canvas.figure)
-
-    def timers_run(self, in_event: bool) -> bool:
-        """Return False while a cell runs, since timers stand still then."""
-        return in_event and super().timers_run(in_event)
-
-    def capture_wheel(self, capture: bool) -> None:
-        """Choose whether the wheel leaves the notebook where it is."""
-        self.canvas.capture_scroll = capture
-
-
-def hide_clutter(fig: Figure) -> None:
-    """Take the toolbar, captions and resize handle off a widget."""
-    if hasattr(canvas := cast(Any, fig.canvas), "toolbar_visible"):
-        canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False
-        canvas.resizable = False
-
-
-def _show_widget(fig: Figure) -> None:
-    if vars(fig)["_mplgames_shown"] != (place := kernel.output_place()):
-        vars(fig).update(_mplgames_shown=place, _mplgames_cell=kernel.request().get("header"))
-        kernel.shell().display_pub.publish(cast(Any, fig.canvas)._repr_mimebundle_())
-
-
-def _report(fig: Figure, error: Exception) -> None:
-    """Print a callback's traceback under the figure. Left alone, it would appear nowhere."""
-    words, cell = "".join(traceback.format_exception(error)), vars(fig).get("_mplgames_cell")
-    if words != vars(fig).get("_mplgames_error"):  # a handler of mouse motion fails very often
-        vars(fig)["_mplgames_error"] = words
-        sender = kernel.shell().kernel
-        sender.session.send(sender.iopub_socket, "stream", {"name": "stderr", "text": words}, cell)

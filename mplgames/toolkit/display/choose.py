@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from ...web import WebCanvas, kernel
 from .base import Display, backend_name
-from .browser import BrowserDisplay, IpymplDisplay, hide_clutter
+from .browser import BrowserDisplay
+from .ipympl import IpymplDisplay, hide_clutter
 from .web import PageDisplay, WidgetDisplay
 from .window import WindowDisplay
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
+from weakref import WeakValueDictionary
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
@@ -10,6 +11,8 @@ from matplotlib.figure import Figure
 from ...web import in_notebook
 
 _CLOSE_KEYS = ("ctrl+w", "cmd+w")
+#: By the ``id`` of each figure. Only its games keep an entry alive.
+_routers: "WeakValueDictionary[int, KeyRouter]" = WeakValueDictionary()
 
 
 class Listener(NamedTuple):
@@ -43,9 +46,8 @@ class KeyRouter:
     @classmethod
     def of(cls, fig: Figure) -> "KeyRouter":
         """Return the figure's router."""
-        if "_mplgames_keys" not in vars(fig):
-            vars(fig)["_mplgames_keys"] = cls(fig)
-        router: KeyRouter = vars(fig)["_mplgames_keys"]
+        router = _routers.get(id(fig)) or cls(fig)
+        _routers[id(fig)] = router
         return router
 
     @property
@@ -80,7 +82,7 @@ class KeyRouter:
             if self._had_default_keys:
                 handler = canvas.mpl_connect("key_press_event", key_press_handler)
                 self._manager.key_press_handler_id = handler
-            del vars(self._fig)["_mplgames_keys"]
+            del _routers[id(self._fig)]
 
     def _set_focus(self, game: Listener | None) -> Listener | None:
         before, self._focus = self.focus, game

@@ -1,0 +1,215 @@
+// JupyterLab saves the outputs of one of ipympl's figures as plain pictures, which any reader can
+// show. The page keeps the live widget. If it is reloaded while the kernel runs, a note in each
+// picture's metadata brings the widget back.
+
+const VIEW = "application/vnd.jupyter.widget-view+json";
+const FIGURES = Symbol.for("mplgames.ipympl"); // each figure has its own copy of this module
+const PICTURE_WAIT_MS = 1500;
+
+class KeptFigure {
+  /** @type {WeakMap<object, string>} each output's PNG file in base 64 */ pictures = new WeakMap();
+  /** @type {HTMLElement | undefined} the view that has the keys */ focused;
+  /** @type {(png?: string) => void} */ onPicture = () => {};
+  changed = true; // since the last picture
+  renewal = Promise.resolve();
+
+  /** @param {any} model anywidget's  @param {any} canvas ipympl's  @param {AbortSignal} signal */
+  constructor(model, canvas, signal) {
+    this.model = model;
+    this.canvas = canvas;
+    this.context = model.widget_manager.context;
+    /** The IDs of the canvas and of the boxes that it is in. */
+    this.holders = new Set([canvas.model_id]);
+    model.on("msg:custom", (/** @type {any} */ { png }) => this.onPicture(png));
+    canvas.on("msg:custom", () => (this.changed = true));
+    canvas.once("comm:close", () => this.leavePictures());
+    const options = { capture: true, signal };
+    document.addEventListener("focusin", () => this.findFocus(), options);
+    document.addEventListener("focusout", () => this.loseFocus(), options);
+    document.addEventListener("pointerup", (event) => this.noteInput(event), options);
+    document.addEventListener("keydown", (event) => this.keyDown(event), options);
+    this.restoreWidgets();
+  }
+
+  /** Return each output in the notebook, with the list that it is in and its place there. */
+  outputs() {
+    return [...this.context.model.cells].flatMap(({ outputs: list }) =>
+      Array.from({ length: list?.length ?? 0 }, (_, i) => ({ output: list.get(i), list, i })),
+    );
+  }
+
+  /** @param {any} output */
+  isIn(output) {
+    return this.holders.has(output.data[VIEW]?.model_id);
+  }
+
+  /** Find the outputs that show the figure inside a box. */
+  async findBoxes() {
+    const manager = this.model.widget_manager;
+    /** @type {(widget: any) => boolean} */
+    const holds = (widget) => widget === this.canvas || widget?.get?.("children")?.some?.(holds);
+    for (const { output } of this.outputs()) {
+      const id = output.data[VIEW]?.model_id;
+      if (!manager.has_model(id)) continue;
+      if (holds(await manager.get_model(id).catch(() => null))) this.holders.add(id);
+      else this.holders.delete(id);
+    }
+  }
+
+  /** Bring the last output's picture up to date. Earlier ones stay as they were left. */
+  renew() {
+    this.renewal = this.renewal
+      .then(async () => {
+        await this.findBoxes();
+        const last = this.outputs()
+          .filter(({ output }) => this.isIn(output))
+          .at(-1)?.output;
+        if (!last || (!this.changed && this.pictures.has(last))) return;
+        this.changed = false;
+        this.pictures.set(last, (await this.askPython()) ?? this.screenshot());
+      })
+      .catch(console.error); // the notebook must be saved in any case
+    return this.renewal;
+  }
+
+  /** @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone */
+  async askPython() {
+    if (!this.canvas.comm_live) return;
+    return new Promise((resolve) => {
+      this.onPicture = resolve;
+      setTimeout(resolve, PICTURE_WAIT_MS);
+      this.model.send({});
+    });
+  }
+
+  /** @returns {string} */
+  screenshot() {
+    return this.canvas.offscreen_canvas.toDataURL().split(",")[1];
+  }
+
+  /** Return an output as a picture alone. @param {any} output  @param {object} [note] */
+  asPicture(output, note) {
+    const isAlone = output.data[VIEW].model_id === this.canvas.model_id;
+    const displayed = isAlone ? output.data["image/png"] : null;
+    const png = this.pictures.get(output) ?? displayed ?? this.screenshot();
+    const data = { "image/png": png, "text/plain": `<${this.canvas.get("_figure_label")}>` };
+    const metadata = { "image/png": { width: Math.round(this.canvas.size[0]) } };
+    if (note) Object.assign(metadata, { mplgames: note });
+    return { output_type: "display_data", data, metadata };
+  }
+
+  /** Turn the pictures that were saved of this figure back into widgets. */
+  restoreWidgets() {
+    for (const { output, list, i } of this.outputs().reverse()) {
+      const note = output.metadata.mplgames;
+      if (note?.canvas !== this.canvas.model_id) continue;
+      const data = { ...output.data, [VIEW]: note.view };
+      if (note.view) list.set(i, { output_type: "display_data", data, metadata: {} });
+      else list.remove?.(i); // the picture of another figure in the same box has the view
+    }
+  }
+
+  /** Put pictures on the page in place of a canvas that has been closed. */
+  leavePictures() {
+    const shown = this.outputs().filter(({ output }) => this.isIn(output));
+    const last = shown.at(-1)?.output;
+    if (last && this.changed && this.canvas.image.src) this.pictures.set(last, this.screenshot());
+    for (const { output, list, i } of shown)
+      if (output.data[VIEW].model_id === this.canvas.model_id) list.set(i, this.asPicture(output));
+  }
+
+  async findFocus() {
+    const views = await Promise.all(Object.values(this.canvas.views ?? {}));
+    this.focused = views.find(({ el }) => el.contains(document.activeElement))?.el;
+  }
+
+  /** The player may be on the way to a cell that shows the figure again. */
+  loseFocus() {
+    if (this.focused) this.renew();
+    this.focused = undefined;
+  }
+
+  /** Return whether an event is for this figure, and if so have an export save first. @param {Event} event */
+  noteInput(event) {
+    const canvas = this.focused?.querySelector(".jupyter-matplotlib-canvas-div");
+    if (!canvas?.contains(/** @type {Node} */ (event.target))) return false;
+    this.changed = true;
+    this.context.model.dirty = true;
+    return true;
+  }
+
+  /** ipympl takes every key, so press Ctrl+S again outside its canvas. @param {KeyboardEvent} event */
+  keyDown(event) {
+    const saves = (event.ctrlKey || event.metaKey) && event.keyCode === 83; // S on every layout
+    if (!this.noteInput(event) || !saves) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.focused?.dispatchEvent(new KeyboardEvent("keydown", event));
+  }
+}
+
+/**
+ * Have a notebook's file hold pictures of some figures. JupyterLab has no hook for what it writes,
+ * so three methods are wrapped on this one notebook, until `undo` is called.
+ * @param {any} context JupyterLab's handle on the notebook and its file
+ */
+function hookSaving(context) {
+  /** @type {Set<KeptFigure>} */ const figures = new Set();
+  const notebook = context.model;
+  const usual = { save: context.save, saveAs: context.saveAs };
+  const usualToJSON = notebook.toJSON;
+  for (const [name, save] of Object.entries(usual)) {
+    context[name] = async (/** @type {any[]} */ ...args) => {
+      await Promise.all([...figures].map((figure) => figure.renew()));
+      return save.apply(context, args);
+    };
+  }
+  /** Return what to save of an output. @param {any} output */
+  const toSave = (output) => {
+    const pictures = [...figures]
+      .filter((figure) => figure.isIn(output))
+      .map((figure, i) => {
+        const note = { canvas: figure.canvas.model_id, view: i === 0 ? output.data[VIEW] : null };
+        return figure.asPicture(output, note);
+      });
+    return pictures.length ? pictures : [output.toJSON()];
+  };
+  notebook.toJSON = () => {
+    const file = usualToJSON.call(notebook);
+    const found = [...figures].flatMap((figure) =>
+      figure.outputs().filter(({ output }) => figure.isIn(output)),
+    );
+    for (const [index, { outputs: list }] of [...notebook.cells].entries()) {
+      if (!found.some((each) => each.list === list)) continue;
+      const outputs = Array.from({ length: list.length }, (_, i) => list.get(i));
+      file.cells[index].outputs = outputs.flatMap(toSave);
+    }
+    return file;
+  };
+  const undo = () => {
+    Object.assign(context, usual);
+    notebook.toJSON = usualToJSON;
+    delete context[FIGURES];
+  };
+  return { figures, undo };
+}
+
+export default {
+  /** What anywidget calls, once for each figure. @param {{model: any}} widget */
+  async initialize({ model }) {
+    const manager = model.widget_manager;
+    const context = manager?.context; // only JupyterLab and Notebook 7 have one
+    if (!context?.model?.cells || !manager.has_model(model.get("canvas_id"))) return;
+    const canvas = await manager.get_model(model.get("canvas_id"));
+    const stop = new AbortController();
+    const figure = new KeptFigure(model, canvas, stop.signal);
+    const hook = (context[FIGURES] ??= hookSaving(context));
+    hook.figures.add(figure);
+    stop.signal.addEventListener("abort", () => {
+      hook.figures.delete(figure);
+      if (!hook.figures.size) hook.undo();
+    });
+    context.disposed.connect(() => stop.abort());
+    return () => stop.abort();
+  },
+};
