@@ -174,6 +174,11 @@ class FigureConnection:
             self._control.pointer.reset()
 
     def _move(self, event: MouseEvent) -> None:
+        shift = self.display.two_finger_drag(event)
+        if shift is not None:
+            if event.inaxes is self.ax:
+                self._control.viewpoint.pan(*shift)
+            return
         for each in self.display.motion_path(event):
             self._send_mouse("move", each)
 
@@ -182,10 +187,11 @@ class FigureConnection:
         self.display.note_press(False)
 
     def _scroll(self, event: MouseEvent) -> None:
-        if event.inaxes is self.ax and event.step and self._control.viewpoint.is_zoomable:
+        if event.inaxes is not self.ax or not self._control.viewpoint.is_zoomable:
+            return
+        if step := self.display.read_wheel(event):
             self._control.pointer.reset()
-            factor = WHEEL_ZOOM if event.step > 0 else 1 / WHEEL_ZOOM
-            self._control.viewpoint.zoom(factor, about=self.artist.locate(event))
+            self._control.viewpoint.zoom(WHEEL_ZOOM**step, about=self.artist.locate(event))
 
     def _leave(self, event: Any) -> None:
         self.display.guess_focus(False)
@@ -200,6 +206,8 @@ class FigureConnection:
             is_zoomable = self._control.viewpoint.is_zoomable
             if self.ax.get_visible() and (self._fills_figure or is_zoomable):
                 self.display.capture_wheel(is_zoomable)
+            if self.ax.get_visible():  # a game may have just taken the place of another
+                self._capture_keys()
             self._set_timer()
 
     # Frames and time
@@ -228,10 +236,13 @@ class FigureConnection:
             if control.animation:
                 control.animation.advance()
             self.artist.update_screen(display)
-            display.capture_keys(self._dispatcher.keys(), self._router.focus is self._listener)
+            self._capture_keys()
             display.announce(self.composer.spoken)
             display.note_frame(began, self.artist.scene.animated)
         self._set_timer()
+
+    def _capture_keys(self) -> None:
+        self.display.capture_keys(self._dispatcher.keys(), self._router.focus is self._listener)
 
     def _set_timer(self) -> None:
         if (

@@ -57,6 +57,7 @@ class Display:
         self.canvas = canvas
         self.on_change: Callable[[], None] = lambda: None
         self._frame_at = inf
+        self._wheel_turned = 0.0  # in notches, since the last step
 
     def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
         """Return what it can do now, for a game that `has_keys` if its figure has."""
@@ -164,12 +165,29 @@ class Display:
         """Return the moves that were merged into a motion event, and then the event."""
         return [event]
 
+    def two_finger_drag(self, event: MouseEvent) -> tuple[int, int] | None:
+        """Return how many pixels right and down two fingers moved, if a motion event is theirs."""
+        return None
+
     def read_mouse(self, event: MouseEvent, pixel: tuple[int, int], cell: Cell | None) -> Mouse:
         """Return what the mouse did at a pixel of the game, over a cell or none."""
         button = self.button_name(event) if event.name.startswith("button") else ""
         ctrl, double = "ctrl" in event.modifiers, bool(event.dblclick)
         maybe_phantom = double and self.has_phantom_presses
         return Mouse(*pixel, cell, button, ctrl, double, maybe_phantom)
+
+    def wheel_notches(self, event: MouseEvent) -> float:
+        """Return how far a ``scroll_event`` turns the wheel. A trackpad gives small fractions."""
+        return event.step
+
+    def read_wheel(self, event: MouseEvent) -> int:
+        """Return 1 or -1 once the wheel has turned a whole notch up or down, and until then 0."""
+        self._wheel_turned += self.wheel_notches(event)
+        if round(abs(self._wheel_turned), 6) < 1:
+            return 0
+        step = 1 if self._wheel_turned > 0 else -1
+        self._wheel_turned = 0.0
+        return step
 
     def read_key(self, event: KeyEvent) -> Key | None:
         """Return the key that was pressed, or None if it is not the game's to take."""
@@ -186,9 +204,8 @@ class Display:
     def announce(self, spoken: Callable[[], Sequence[str]]) -> None:
         """Have a screen reader say those of the sentences that are new, where that can be done."""
 
-    def copy_text(self, text: str) -> bool:
-        """Put text on the clipboard, and return whether there is one."""
-        return False
+    def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
+        """Try to put text on the clipboard, and call `on_copied` if and when it is there."""
 
     def preload(self, modules: Sequence[str]) -> None:
         """Import slow modules while the player looks at the first frame."""

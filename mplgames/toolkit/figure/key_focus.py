@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 from weakref import WeakValueDictionary
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import KeyEvent, MouseEvent, key_press_handler
 from matplotlib.figure import Figure
-
-from ...web import in_notebook
 
 _CLOSE_KEYS = ("ctrl+w", "cmd+w")
 #: By the ``id`` of each figure. Only its games keep an entry alive.
@@ -35,6 +34,8 @@ class KeyRouter:
         canvas = fig.canvas
         self._manager = cast(Any, canvas.manager)
         self._had_default_keys = getattr(self._manager, "key_press_handler_id", None) is not None
+        # The web backend's manager has a handler of its own in place of matplotlib's.
+        self._default_keys = getattr(self._manager, "handle_key", key_press_handler)
         if self._had_default_keys:
             canvas.mpl_disconnect(self._manager.key_press_handler_id)
         self._connections = [
@@ -80,7 +81,7 @@ class KeyRouter:
             for connection in self._connections:
                 canvas.mpl_disconnect(connection)
             if self._had_default_keys:
-                handler = canvas.mpl_connect("key_press_event", key_press_handler)
+                handler = canvas.mpl_connect("key_press_event", self._default_keys)
                 self._manager.key_press_handler_id = handler
             del _routers[id(self._fig)]
 
@@ -111,8 +112,9 @@ class KeyRouter:
             event = KeyEvent(event.name, event.canvas, f"cmd+{event.key}", event.x, event.y)
         if self.focus is not None and event.key and self.focus.key(event):
             return
-        if event.key == "q" and in_notebook():  # it would close the figure, with no sign
-            return
+        quit_keys = matplotlib.rcParams["keymap.quit"] + matplotlib.rcParams["keymap.quit_all"]
+        if event.key in quit_keys and event.key not in _CLOSE_KEYS:
+            return  # Q lies beside W and A, and a slip must not end a game
         over_game = any(game.ax is event.inaxes for game in self._games)
         over_other = event.inaxes is not None and not over_game
         if self._had_default_keys and (
@@ -120,4 +122,4 @@ class KeyRouter:
         ):
             # Over a game, keys such as "l" must not find its Axes and make it logarithmic.
             aside = KeyEvent(event.name, event.canvas, event.key, -1, -1)
-            key_press_handler(aside if over_game else event)
+            self._default_keys(aside if over_game else event)
