@@ -2,9 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import Any, Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,6 +31,9 @@ from .registry import register_view
 from .review import Review
 from .view import GameView
 from .widgets.layout import natural_size
+
+if TYPE_CHECKING:
+    from matplotlib.animation import Animation
 
 
 class Game(GameView[B]):
@@ -245,10 +247,27 @@ class Game(GameView[B]):
         self, path: FilePath, *, fps: float = 5, max_frames: int = 300, progress: bool = True
     ) -> None:
         """Write the moves so far as a GIF. A longer game is sampled evenly to `max_frames`."""
-        from .gif import write_gif
+        from .movies import write_gif
 
         size = natural_size(self._connection.composer.needs())
         write_gif(path, size, self.__replay_in, fps=fps, max_frames=max_frames, progress=progress)
+
+    def animation(self, fps: float = 5, *, max_frames: int | None = None) -> "Animation":
+        """Return a matplotlib animation of the moves so far: the start, then a frame for each.
+
+        A notebook shows it as a player that needs no kernel, which ``to_jshtml()`` returns as HTML.
+
+        Parameters
+        ----------
+        fps : float
+            Frames per second, from 0.1 to 50.
+        max_frames : int, optional
+            A longer game is sampled evenly to this many frames.
+        """
+        from .movies import make_animation
+
+        size = natural_size(self._connection.composer.needs())
+        return make_animation(size, self.__replay_in, fps=fps, max_frames=max_frames)
 
     def zoom(self, factor: float) -> None:
         """Zoom a board that is too big for 16-pixel cells. A factor of 0 shows all of it."""
@@ -270,8 +289,7 @@ class Game(GameView[B]):
             session.close()
             raise
 
-    @contextmanager
-    def __replay_in(self, ax: Axes) -> Iterator[Replay]:
+    def __replay_in(self, ax: Axes) -> Replay:
         """Replay this game in another Axes, through a twin that shares none of its interface."""
         control, twin = self._control, copy.copy(self)
         for name, value in vars(self).items():  # hooks may keep notes in these
@@ -279,10 +297,9 @@ class Game(GameView[B]):
                 vars(twin)[name] = value.copy()
         silent = control.options | {"sound": False}
         twin.__connect(Session(control.driver.whole.copy()), ax, silent, None)
-        with closing(twin):
-            twin.zoom(0)
-            twin._control.annotate(control.annotation)
-            yield twin._control.start_replay()
+        twin.zoom(0)
+        twin._control.annotate(control.annotation)
+        return twin._control.start_replay()
 
 
 def _check_name(owner: str, name: str, value: object, error: type[Exception]) -> None:
