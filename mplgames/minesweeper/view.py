@@ -111,6 +111,9 @@ class MinesweeperView(ProofView[Board]):
         """Drop any hint and, if the game is over, work out its message."""
         super().changed(stepped)
         self._explanation = self._end_message() if self.shown.over else None
+        if self._explanation and self._explanation.outlines:
+            exploded = np.argwhere(self.shown.mines & self.shown.clicked).tolist()
+            self.look_at(*exploded, *self._explanation.outlines)
 
     def explanation(self) -> Explanation | None:
         """Return the hint, the review's remark on the next move, or the message at the end."""

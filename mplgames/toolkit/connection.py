@@ -33,12 +33,23 @@ WHEEL_ZOOM = 1.15
 
 
 class FigureConnection:
-    """Puts a game in `ax` or in a new figure, and repaints once after each thing that happens."""
+    """Puts a game in `ax` or in a new figure, and repaints once after each thing that happens.
 
-    def __init__(self, game: GameView[Any], shape: tuple[int, int], ax: Axes | None) -> None:
+    The game's hooks need a figure, and the layout needs the hooks. So `make_controller` is called
+    as soon as `fig`, `ax`, `info` and `updating` work, with this connection as its argument.
+    """
+
+    def __init__(
+        self,
+        game: GameView[Any],
+        shape: tuple[int, int],
+        ax: Axes | None,
+        make_controller: Callable[["FigureConnection"], Controller[Any]],
+    ) -> None:
         if ax is not None and not (isinstance(ax, Axes) and ax.name == "rectilinear"):
             raise ValueError(f"ax must be one ordinary matplotlib Axes, not {ax!r:.60}")
-        self.own_figure, self.is_open = ax is None, False
+        self.own_figure = ax is None
+        self.is_open = False
         # A rough size, since the hooks that know the exact one cannot be asked without a figure.
         self._size = natural_size(Needs(shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0))
         self.ax = ax or new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
@@ -46,40 +57,33 @@ class FigureConnection:
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
         self._lock = threading.RLock()
-        self._is_updating = self._in_event = False
+        self._is_updating = True  # there is nothing to repaint until the constructor ends
+        self._in_event = False
         self._had_focus = self._display.has_focus
+        self._tool_advice = ""  # what the player was last told about Pan or Zoom
         self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
-
-    def open(self, control: Controller[Any]) -> None:
-        """Take over the Axes, from any game that had it, and start listening."""
-        self._control, self._slow_imports = control, control.game.slow_imports
-        self.composer, self._dispatcher = Composer(control), Dispatcher(control)
-        if self.own_figure:
-            self.fig.set_facecolor(control.game.theme.background)
-        self._fit_figure()
-        self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
-        control.session.listeners.insert(0, self._reset_patches)  # before callbacks restyle them
-        self._router = KeyRouter.of(self.fig)
-        self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
-        self._fills_figure = self.own_figure or self._router.main_is_hidden
-        self._router.join(self._listener, self.own_figure)
-        handlers: dict[str, Callable[[Any], None]] = {
-            "button_press_event": self._press,
-            "button_release_event": self._release,
-            "motion_notify_event": self._move,
-            "scroll_event": self._scroll,
-            "figure_leave_event": self._leave,
-        }
-        # matplotlib holds a bound method weakly but anything else strongly. Either way the figure
-        # alone keeps the game alive, and the two are freed together.
-        connect = cast(Any, self.fig.canvas).mpl_connect
-        self._connections = [
-            *(connect(name, partial(self._handle, each)) for name, each in handlers.items()),
-            connect("draw_event", self._figure_drawn),
-            connect("close_event", self._disconnect),
-        ]
-        self._open_display()
+        try:
+            self._control = control = make_controller(self)
+            self._slow_imports = game.slow_imports
+            self.composer = Composer(control)
+            self._dispatcher = Dispatcher(control)
+            if self.own_figure:
+                self.fig.set_facecolor(game.theme.background)
+            self._fit_figure()
+            self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
+            # First, so that the patches are reset before a user's callback restyles them.
+            control.session.listeners.insert(0, self._reset_patches)
+            self._router = KeyRouter.of(self.fig)
+            self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
+            self._fills_figure = self.own_figure or self._router.main_is_hidden
+            self._router.join(self._listener, self.own_figure)
+            self._connections = self._connect_events()
+            self._open_display()
+        except BaseException:
+            self.close()
+            raise
         self.is_open = True
+        self._is_updating = False
 
     def close(self) -> None:
         """Close the game's own figure, or leave an Axes that it was given."""
@@ -121,6 +125,23 @@ class FigureConnection:
                     self._is_updating = is_nested
 
     # Events
+
+    def _connect_events(self) -> list[int]:
+        handlers: dict[str, Callable[[Any], None]] = {
+            "button_press_event": self._press,
+            "button_release_event": self._release,
+            "motion_notify_event": self._move,
+            "scroll_event": self._scroll,
+            "figure_leave_event": self._leave,
+        }
+        # matplotlib holds a bound method weakly but anything else strongly. Either way the figure
+        # alone keeps the game alive, and the two are freed together.
+        connect = cast(Any, self.fig.canvas).mpl_connect
+        return [
+            *(connect(name, partial(self._handle, each)) for name, each in handlers.items()),
+            connect("draw_event", self._figure_drawn),
+            connect("close_event", self._disconnect),
+        ]
 
     def _open_display(self) -> None:
         self._display.on_change = self._display_changed
@@ -165,15 +186,24 @@ class FigureConnection:
         self._dispatcher.mouse(kind, mouse)
 
     def _press(self, event: MouseEvent) -> None:
-        is_ours = event.inaxes is self.ax and event.canvas.widgetlock.available(self)
+        is_ours = event.inaxes is self.ax and self._has_mouse()
         if is_ours and self.display.button_name(event):
             self.display.guess_focus(True)
             self._send_mouse("press", event)
             self.display.note_press(self._control.pointer.is_pressing)
         else:
             self._control.pointer.reset()
+            if event.inaxes is self.ax and not self._has_mouse():
+                self._tool_advice = f"Turn off {self.display.mouse_tool()} to play"
+                self._control.say(self._tool_advice, "accent")
+
+    def _has_mouse(self) -> bool:
+        """Return False while a tool, such as the toolbar's Pan or Zoom, holds the mouse."""
+        return self.fig.canvas.widgetlock.available(self)
 
     def _move(self, event: MouseEvent) -> None:
+        if not self._has_mouse():
+            return
         shift = self.display.two_finger_drag(event)
         if shift is not None:
             if event.inaxes is self.ax:
@@ -226,12 +256,14 @@ class FigureConnection:
 
     def _repaint(self) -> None:
         if not (self.is_open and self.artist.attached and self.ax.get_visible()):
-            if hasattr(self, "artist"):
-                self.artist.stale = True
+            self.artist.stale = True
             return
         control, display, began = self._control, self.display, perf_counter()
         if self._fitted_to != (control.session.history, control.options["labels"]):
             self._fit_figure()
+        if self._tool_advice and self._has_mouse():
+            control.unsay(self._tool_advice)
+            self._tool_advice = ""
         if display.is_ready_for_frame():
             if control.animation:
                 control.animation.advance()

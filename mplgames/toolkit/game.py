@@ -281,11 +281,13 @@ class Game(GameView[B]):
     def __connect(
         self, session: Session[B], ax: Axes | None, options: dict[str, Any], opponent: Agent | None
     ) -> None:
-        figure = vars(self)["_connection"] = FigureConnection(self, session.board.shape, ax)
+        def make_controller(figure: FigureConnection) -> Controller[B]:
+            object.__setattr__(self, "_connection", figure)  # hooks may use `fig` and `ax`
+            return Controller(self, session, options, opponent, figure.updating, figure.info)
+
         try:
-            figure.open(Controller(self, session, options, opponent, figure.updating, figure.info))
+            FigureConnection(self, session.board.shape, ax, make_controller)
         except BaseException:
-            figure.close()
             session.close()
             raise
 

@@ -93,6 +93,8 @@ class GameView(Generic[B]):
         and "Long press" for "Right click", keeps "Drag" and leaves out the rest.
     keypad : str
         The characters that a touch screen offers as buttons, in a game that has `typed`.
+    cursor_follows_mouse : bool
+        In a game that has `typed`, whether pointing at a cell chooses it. By default a click does.
     cut : Cut
         The gap between tiles and the rounding of their corners.
     cell_sizes : (int, int)
@@ -122,6 +124,7 @@ class GameView(Generic[B]):
     )
     mouse_help: tuple[tuple[str, str], ...] = ()
     keypad = "1234567890"
+    cursor_follows_mouse = False
     cut = Cut()
     cell_sizes = (2, 72)
     swipes = False
@@ -222,10 +225,13 @@ class GameView(Generic[B]):
         if self.ui.can_animate:
             self._control.animate(Animation(frames, duration))
 
-    def look_at(self, cell: tuple[int, int]) -> None:
-        """Pan a zoomed board so that a cell is in view."""
+    def look_at(self, cell: Cell, *more: Cell) -> None:
+        """Pan a zoomed board so that some cells are in view, the most important last.
+
+        If they do not fit, the board zooms out until it next changes.
+        """
         with self.updating():
-            self._control.viewpoint.look_at(cell)
+            self._control.viewpoint.look_at(cell, *more)
 
     def refresh(self) -> None:
         """Call `changed` and `own_annotation` again, after a change that is no move."""

@@ -168,9 +168,9 @@ class Actions:
         """Put the board's ID on the clipboard, and print it."""
         if board_id := self._game.board_id():
             print(board_id, flush=True)
-            is_copied = self._control.display().copy_text(board_id)
-            words = "The ID is on the clipboard." if is_copied else "The ID has been printed."
-            self._control.say(words)
+            self._control.say("The ID has been printed.")
+            on_copied = partial(self._control.say, "The ID is on the clipboard.")
+            self._control.display().copy_text(board_id, on_copied)
 
     def save_here(self) -> None:
         """Save the game on show in the current folder, named after the time and the move."""
@@ -250,7 +250,9 @@ class Dispatcher(Actions):
             return
         if kind == "press" and not control.takes_typing:
             viewpoint.hide_cursor()
-        if mouse.cell and not self._game.swipes:
+        is_hovering = kind != "press" and not control.pointer.pressed
+        keeps_cell = is_hovering and control.takes_typing and not self._game.cursor_follows_mouse
+        if mouse.cell and not (self._game.swipes or keeps_cell):
             viewpoint.point_at(mouse.cell, show=control.takes_typing)
         for intent in getattr(control.pointer, kind)(mouse, viewpoint.hits):
             if isinstance(intent, OnCell):

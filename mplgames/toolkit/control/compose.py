@@ -112,12 +112,12 @@ class Composer:
         widgets, panel = self._bars(frame, tools, readouts, live), control.panel()
         if panel and not (moving and panel.on_board):
             area = geometry.view.grown(round(7 * frame.unit)) if panel.on_board else screen
-            card = draw_panel(theme, frame.unit, area, panel, screen)
+            card = draw_panel(theme, frame.unit, area, panel, screen, needs.touch)
             card = card.under_mouse(theme, frame.unit, control.pointer.button_state)
             widgets = DrawnWidgets.of(widgets, card)
-        elif live and control.waits_for_keys:
-            widgets = DrawnWidgets.of(widgets, bars.click_to_play(theme, frame.unit, geometry.view))
 
+        if control.driver.hides_board:  # a game's own labels are clues, so a pause hides them too
+            labels = margins.EdgeLabels()
         under = margins.tray_and_labels(theme, geometry, tiling, frame.unit, labels)
         over, animated = (*marks, *widgets.pictures), bool(moving)
         covered = tuple(box for box, _ in widgets.buttons)
@@ -185,7 +185,7 @@ class Composer:
             if label:
                 return Message(f"{label} ({key})")
         if game.needs_keys and control.display().lacks_keys:
-            return Message("Click to play with the keys", "accent")
+            return bars.CLICK_TO_PLAY
         return None
 
     # The board

@@ -178,6 +178,11 @@ class Controller(Generic[B]):
         """Show a message until the board changes, and for `at_least` some seconds."""
         self.notice, self._notice_until = Message(words, tone), perf_counter() + at_least
 
+    def unsay(self, words: str) -> None:
+        """Take back a message from `say` that no longer holds, if it is still on show."""
+        if self.notice and self.notice.words == words:
+            self.notice = None
+
     def warn(self, words: str) -> None:
         """Tell the player of trouble that does not stop play."""
         print(f"mplgames: {words}", file=sys.stderr)
@@ -201,8 +206,7 @@ class Controller(Generic[B]):
             self.viewpoint = Viewpoint(history.board.shape)
             if self.annotation and not callable(self.annotation.values):
                 self.annotation = None
-        if remark and remark.outlines:
-            self.viewpoint.look_at([*remark.outlines][-1])
+        self.viewpoint.look_at(*(remark.outlines if remark else ()))
         try:
             self.game.changed(stepped)
         finally:

@@ -15,7 +15,13 @@ from .controller import Controller
 GAMES_LISTED, GAMES_CHARTED = 5, 100
 _PARAGRAPH_WIDTH = 26  # in units of the font size
 #: What a finger does in place of each of the mouse's gestures. The help leaves out any other.
-_BY_FINGER = {"click": "Tap", "right click": "Long press", "drag": "Drag", "wheel": "Pinch"}
+_BY_FINGER = {
+    "click": "Tap",
+    "right click": "Long press",
+    "drag": "Drag",
+    "middle drag": "Two-finger drag",
+    "wheel": "Pinch",
+}
 
 
 def menu(control: Controller[Any]) -> Panel:
