@@ -3,16 +3,16 @@ import json
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from browser import ROOT
 from matplotlib.colors import to_hex
 from matplotlib.patches import RegularPolygon
+from outside_samples import SHARED
 from playing import LEFT, MIDDLE, RIGHT, Player
 
 from mplgames import Minesweeper
 from mplgames.core.records import summaries
 from mplgames.minesweeper import Board, Position, probabilities, puzzles
 
-HANDS = sorted((ROOT.parent / "shared" / "hands").glob("*.json"))
+HANDS = sorted((SHARED / "hands").glob("*.json"))
 PICTURE = """
     * . . . *
     . 1 . . .
@@ -81,7 +81,7 @@ def test_the_preview_follows_the_pointer_and_the_release_acts_where_it_happens(p
     assert [step.move for step in player.game.history.steps] == [("reveal", 3, 1)]
 
 
-@pytest.mark.skipif(not HANDS, reason="needs the shared samples")
+@pytest.mark.outside_samples("hands")
 @pytest.mark.parametrize("path", HANDS, ids=lambda path: path.stem)
 def test_real_hands_win(path, timers):
     hand = json.loads(path.read_text())

@@ -13,8 +13,7 @@ from mplgames import game2048, load, minesweeper
 from mplgames.core.records import Recorder, kept_game, summaries
 from mplgames.toolkit import cli
 
-RELEASED = Path(__file__).parents[4] / "shared" / "released"
-pytestmark = pytest.mark.skipif(not RELEASED.is_dir(), reason="needs the released samples")
+RELEASED = Path(__file__).parents[2] / "released"
 
 
 def facts(history):
