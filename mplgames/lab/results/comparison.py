@@ -44,6 +44,16 @@ class Comparison(Tabular, Mapping[str, Results]):
         """What agents are ranked by: "scores" in a game for one with points, or else "won"."""
         return "scores" if next(iter(self.values()))._schedule.is_for_points else "won"
 
+    @property
+    def unranked(self) -> list[str]:
+        """The agents whose scores say nothing, since a forfeit may have spared them lost points.
+
+        If any agent's game ended below the score that it began with, these are all who forfeited.
+        """
+        if not any(each.ended_below_start for each in self.values()) or self.measure != "scores":
+            return []
+        return [name for name, results in self.items() if any(results.reasons)]
+
     def difference(self, name: str, other: str, measure: str | None = None) -> Difference:
         """Return how far one agent leads another in "won" or "scores". By default, in `measure`.
 
@@ -51,6 +61,8 @@ class Comparison(Tabular, Mapping[str, Results]):
         """
         measure = one_of("measure", measure or self.measure, ("won", "scores"))
         first, second = self[name], self[other]
+        if measure == "scores" and {name, other} & set(self.unranked):
+            raise ValueError(self._why_unranked(name if name in self.unranked else other))
         _, here, there = np.intersect1d(first.numbers, second.numbers, return_indices=True)
         leads = getattr(first, measure)[here].astype(float) - getattr(second, measure)[there]
         pairs = np.stack([first.originals[here], second.originals[there]], axis=1)
@@ -72,7 +84,7 @@ class Comparison(Tabular, Mapping[str, Results]):
         from matplotlib.ticker import PercentFormatter
 
         if not (played := self._played()):
-            raise ValueError("no game finished, so there is nothing to plot")
+            raise ValueError("no agent has games that can be ranked, so there is nothing to plot")
         title = f"{played[0].label}: {len(played[0]):,} games, with 95% intervals"
         ax, by_wins = titled_axes(ax, title, 1.5 + 0.25 * len(played)), self.measure == "won"
         for place, each in enumerate(played):
@@ -88,12 +100,19 @@ class Comparison(Tabular, Mapping[str, Results]):
         return ax
 
     def _played(self) -> list[Results]:
-        return [results for results in self.values() if len(results)]
+        """Return the results that can be ranked."""
+        unranked = self.unranked
+        return [each for name, each in self.items() if len(each) and name not in unranked]
+
+    def _why_unranked(self, name: str) -> str:
+        return f"{name} is not ranked: points can be lost here, so its forfeits may raise its score"
 
     def _table(self) -> Table:
-        played = [name for name in self if len(self[name]) > 1]
+        unranked = self.unranked
+        played = [name for name in self if len(self[name]) > 1 and name not in unranked]
         ranked = sorted(played, key=lambda name: -mean(getattr(self[name], self.measure)))
         notes = [self._verdict(*ranked[:2])] if ranked[1:] else []
+        notes += map(self._why_unranked, unranked)
         notes += [note for results in self.values() for note in results.notes()]
         return Table(self._rows("time per move", "forfeits"), notes)
 

@@ -69,6 +69,10 @@ class Results(Tabular):
         its largest tile, the agent's answers, and the time that they took.
     reasons, opponent_reasons : list of str
         For each game, why the agent or its opponent forfeited it, or an empty string.
+    details : str
+        The traceback of the first forfeit, if it has one.
+    ended_below_start : bool
+        Whether any game ended with a lower score than it began with. Giving up early may then pay.
     interrupted : bool
         Whether Ctrl+C left fewer games than were asked for.
     """
@@ -91,6 +95,8 @@ class Results(Tabular):
         self.losses = len(self) - self.wins - self.draws
         self.win_rate, self.mean_score = mean(self.won), mean(self.scores)
         self.score_name = self.board.score_name
+        self.details: str = next(filter(None, columns["details"]), "")
+        self.ended_below_start = bool((rows["score"] < rows["start_score"]).any())
         self.interrupted = len(self) < schedule.games
 
     def __len__(self) -> int:
@@ -191,7 +197,7 @@ class Results(Tabular):
             endings = [self.won, self.drawn, self._columns["forfeit"] != ""]
             kinds = np.select(endings, ["won", "drawn", "forfeited"], "lost")
             colours = {kind: colour for kind, colour in _COLOURS.items() if kind in kinds}
-        values, name = (self.scores, self.score_name) if self._has_scores else (self.moves, "moves")
+        values, name = (self.scores, self.score_name) if self.has_scores else (self.moves, "moves")
         edges = np.histogram_bin_edges(values, _BINS).tolist()
         if values.dtype.kind == "i":  # bins a whole number wide, counted down from the top score
             width = np.ptp(values) // _BINS + 1
@@ -239,7 +245,7 @@ class Results(Tabular):
         if self.board.to_move is not None:
             counts = {"wins": self.wins, "draws": self.draws, "losses": self.losses}
             cells |= {heading: f"{count:,}" for heading, count in counts.items()}
-        if self._has_scores:
+        if self.has_scores:
             score = format_mean(self.mean_score)
             if isfinite(reach := self.score_interval.high - self.mean_score):
                 score += f" +/- {format_mean(reach, self.mean_score)}"
@@ -263,7 +269,7 @@ class Results(Tabular):
         return notes
 
     @property
-    def _has_scores(self) -> bool:
+    def has_scores(self) -> bool:
         """Whether there are scores of the agent's own. In a game for two, they are the board's."""
         has_points = self.board.score is not None or bool(self.scores.any())
         return has_points and self.board.to_move is None
@@ -273,7 +279,14 @@ class Results(Tabular):
 
 
 def _forfeit_notes(name: str, reasons: list[str]) -> list[str]:
-    return [
+    counts = Counter(filter(None, reasons))
+    commonest = counts.most_common(REASONS_SHOWN)
+    notes = [
         f"{name} forfeited {count:,}, first game {reasons.index(reason)}: {reason}"
-        for reason, count in Counter(filter(None, reasons)).most_common(REASONS_SHOWN)
+        for reason, count in commonest
     ]
+    unexplained = counts.total() - sum(count for _, count in commonest)
+    if unexplained:
+        total = f"{counts.total():,} in all"
+        notes.append(f"{name} forfeited {unexplained:,} more for other reasons, {total}")
+    return notes

@@ -3,7 +3,7 @@
 import json
 import sys
 import zlib
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import zip_longest
@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.agents import NoProgressError, look
+from ...core.agents import NoProgressError, look, play_answer
 from ...core.rng import next_seed
 from ...core.rules import ENDINGS, Move, Rules
-from ...core.validation import UnplayableError
+from ...core.validation import IllegalMoveError, UnplayableError
 from ...core.values import to_line
+from .blame import BAD_ARGUMENTS, check_failed_move, check_next_moves
 from .chance import GlobalChance
 from .contestant import AgentSeeds, Contestant
 from .errors import ForfeitError, one_line
@@ -46,6 +47,7 @@ class Record(NamedTuple):
     """What else is kept of each game."""
 
     number: int
+    start_score: float
     details: str  # the traceback of the agent's forfeit
     course: int  # a digest of the start, the agent's side and the moves, which shows repeats
     ending: int  # a digest of the final board
@@ -56,7 +58,8 @@ class Record(NamedTuple):
 #: Games packed small: an array with a row for each, whose fields are the `COLUMNS`.
 Chunk = NDArray[np.void]
 COLUMNS = GameResult.__annotations__ | Record.__annotations__
-_ROW = [(name, object if kind in (str, bytes) else kind) for name, kind in COLUMNS.items()]
+_DTYPES = {str: object, bytes: object, int: np.int64}  # numpy's `int` has 32 bits on some systems
+_ROW = [(name, _DTYPES.get(kind, kind)) for name, kind in COLUMNS.items()]
 
 
 def pack(games: list[tuple[GameResult, Record]]) -> Chunk:
@@ -80,6 +83,18 @@ def as_tuples(value: Any) -> Any:
     return tuple(map(as_tuples, value)) if type(value) is list else value
 
 
+@dataclass
+class _Side:
+    """One player's part in one game."""
+
+    contestant: Contestant
+    player: int | None  # the board's `to_move` on this player's turns
+    seen: Any = None
+    answers: int = 0
+    forfeit: str = ""
+    details: str = ""
+
+
 @dataclass(frozen=True)
 class GameRunner:
     """Has an agent, and any opponent, play the games of a schedule."""
@@ -91,64 +106,93 @@ class GameRunner:
 
     def play(self, number: int) -> tuple[GameResult, Record]:
         """Play one game. Against an opponent, the agent begins those with even numbers."""
+        return self.play_for_all(number)[0]
+
+    def play_for_all(self, number: int) -> list[tuple[GameResult, Record]]:
+        """Play one game, and return it as the agent's and then as any opponent's."""
         game = GameInPlay(self.schedule, number, self.chance)
         board, seed = game.board, self.schedule.game_seed(number)
-        start, side = board.get_state(), board.to_move
+        start = board.get_state()
+        start_score = board.evaluation_stats()["score"]
         shared = self.schedule.has_own_rules or self.opponent is not None
         self.agent.begin(AgentSeeds.of_game(seed, shared))
-        if self.opponent is not None:
-            side = ((side or 0) + number) % 2
+        if self.opponent is None:
+            sides = [_Side(self.agent, None)]
+        else:
+            player = ((board.to_move or 0) + number) % 2
+            sides = [_Side(self.agent, player), _Side(self.opponent, 1 - player)]
             self.opponent.begin(AgentSeeds.of_game(next_seed(seed), shared))
             game.play_opening()
 
-        seen: dict[int | None, Any] = {}
-        answers: Counter[int | None] = Counter()
-        forfeit = opponent_forfeit = details = ""
-        try:
-            while not board.over:
-                player = board.to_move
-                if answers[player] == self.schedule.max_moves:
-                    if board.status in ENDINGS:  # some games go on after they are won
-                        break
-                    raise ForfeitError(f"no progress: not over after max_moves={answers[player]}")
-                answers[player] += 1
-                seen[player] = look(board, seen.get(player))
-                asked = self.agent if player == side or self.opponent is None else self.opponent
-                _carry_out(asked.ask(seen[player], game.legal_moves), game)
-        except ForfeitError as error:
-            reason = sys.intern(str(error))  # one copy, however often it comes up
-            if player == side:
-                forfeit, details = reason, error.details
-            else:
-                opponent_forfeit = reason
+        self._play_to_the_end(game, sides)
 
-        stats = board.evaluation_stats()
+        stats, ending = board.evaluation_stats(), ending_of(board)
         # Column by column, because like beside like compresses well.
         log = to_line([list(map(len, game.moves)), *zip_longest(*game.moves)])
-        result = GameResult(
-            seed=board.seed % 2**63,
-            # The status is player 0's.
-            won=board.status == ("lost" if side == 1 else "won") or bool(opponent_forfeit),
-            drawn=board.status == "drawn",
-            score=stats["score"],
-            top_tile=int(stats.get("top_tile", 0)),
-            moves=answers[side],
-            seconds=self.agent.seconds,
-            forfeit=forfeit,
-            opponent_forfeit=opponent_forfeit,
-        )
-        course = _digest(start, side, log if game.moves else number)
-        return result, Record(number, details, course, ending_of(board), log)
+        rows = []
+        for side in sides:
+            opponent_forfeit = "".join(other.forfeit for other in sides if other is not side)
+            winning_status = "lost" if side.player == 1 else "won"  # the status is player 0's
+            result = GameResult(
+                seed=board.seed % 2**63,
+                won=board.status == winning_status or bool(opponent_forfeit),
+                drawn=board.status == "drawn",
+                score=stats["score"],
+                top_tile=int(stats.get("top_tile", 0)),
+                moves=side.answers,
+                seconds=side.contestant.seconds,
+                forfeit=side.forfeit,
+                opponent_forfeit=opponent_forfeit,
+            )
+            course = _digest(start, side.player, log if game.moves else number)
+            rows.append((result, Record(number, start_score, side.details, course, ending, log)))
+        return rows
+
+    def _play_to_the_end(self, game: GameInPlay, sides: list[_Side]) -> None:
+        """Ask the players in turn, until the game is over or one of them forfeits."""
+        board = game.board
+        by_player = {side.player: side for side in sides}
+
+        def play(move: Move) -> bool:
+            try:
+                return game.play(move)
+            except UnplayableError:
+                raise
+            except Exception as error:
+                check_failed_move(game, move, error)
+                raise IllegalMoveError(str(error)) from error
+
+        make_move = play if self.schedule.has_own_rules else game.play
+        while not board.over:
+            side = by_player.get(board.to_move)
+            if side is None:
+                allowed = "None" if self.opponent is None else "0 or 1"
+                problem = f"to_move must be {allowed}, not {brief(board.to_move)}"
+                raise UnplayableError(f"the rules of {board.name} are at fault: {problem}")
+            try:
+                if side.answers == self.schedule.max_moves:
+                    if board.status in ENDINGS:  # some games go on after they are won
+                        return
+                    raise ForfeitError(f"no progress: not over after max_moves={side.answers}")
+                side.answers += 1
+                side.seen = look(board, side.seen)
+                _carry_out(side.contestant.ask(side.seen, game.legal_moves), board, make_move)
+            except ForfeitError as error:
+                side.forfeit = sys.intern(str(error))  # one copy, however often it comes up
+                side.details = error.details
+                if self.schedule.has_own_rules and side.forfeit.startswith("raised"):
+                    check_next_moves(game)
+                return
 
 
-def _carry_out(answer: Any, game: GameInPlay) -> None:
+def _carry_out(answer: Any, board: Rules, play: Callable[[Move], bool]) -> None:
     try:
-        game.answer(answer)
-    except UnplayableError:  # the fault of the settings, not of the agent
+        list(play_answer(board, answer, play))
+    except UnplayableError:  # the fault of the rules or the settings, not of the agent
         raise
     except NoProgressError as error:
         raise ForfeitError(one_line(str(error))) from None
-    except (ValueError, TypeError, LookupError) as error:
+    except BAD_ARGUMENTS as error:
         raise ForfeitError(one_line(f"illegal move {brief(answer)}: {error}")) from None
 
 

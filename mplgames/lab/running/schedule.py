@@ -99,7 +99,7 @@ class GameInPlay:
     """
 
     def __init__(self, schedule: Schedule, number: int, chance: GlobalChance) -> None:
-        self._schedule, self._chance = schedule, chance
+        self._schedule, self._number, self._chance = schedule, number, chance
         # An opening is played twice on the same board, once from each side.
         self._seed = schedule.game_seed(number - number % 2 if schedule.openings else number)
         self.moves: list[Move] = []
@@ -116,9 +116,12 @@ class GameInPlay:
             self.moves.append(move)
         return changed
 
-    def answer(self, answer: Any) -> None:
-        """Make the moves that an agent's answer stands for."""
-        list(play_answer(self.board, answer, self.play))
+    def replayed(self) -> "GameInPlay":
+        """Return this game on a new board, with the same moves made."""
+        again = GameInPlay(self._schedule, self._number, self._chance)
+        for move in self.moves:
+            again.play(move)
+        return again
 
     def legal_moves(self) -> list[Any]:
         """Return the board's, whose working out may draw chance too."""
@@ -133,7 +136,7 @@ class GameInPlay:
                 self._seed_rules(len(self.moves) + 1)
                 trial = self.board.copy()
                 if trial.play(action) and not trial.over:
-                    self.answer(action)
+                    list(play_answer(self.board, action, self.play))
                     break
 
     def _seed_rules(self, step: int) -> None:

@@ -1,0 +1,46 @@
+"""What running one submission gives, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .runner import Chunk, pack
+
+
+class CheckResult(NamedTuple):
+    """Whether a student's function passed a check, and the explanation for the student."""
+
+    passed: bool
+    explanation: str
+
+
+@dataclass
+class Outcome:
+    """What came of one submission.
+
+    Attributes
+    ----------
+    agent : object
+        The `Student`, with the file that was chosen. Or a pickled agent that was given directly.
+    chunk : Chunk
+        Its games. If it was not loaded, each is a forfeit.
+    load_error : str
+        Why it could not be loaded, in one line. Empty if it was loaded.
+    load_details : str
+        The traceback and the last output that go with `load_error`.
+    review : list of str
+        A line for each error that loading went on past. Empty for clean work.
+    checks : dict
+        The result of each check, by the name of the function. Empty if it was not loaded.
+    """
+
+    agent: Any
+    chunk: Chunk = field(default_factory=lambda: pack([]))
+    load_error: str = ""
+    load_details: str = ""
+    review: list[str] = field(default_factory=list)
+    checks: dict[str, CheckResult] = field(default_factory=dict)
+
+    @property
+    def ran(self) -> bool:
+        """Whether the submission was loaded, so that it can be marked."""
+        return not self.load_error
