@@ -31,12 +31,12 @@ class _PictureKeeper(anywidget.AnyWidget):
         super().__init__(canvas_id=canvas.model_id)
         self._take_picture = take_picture
         self.on_msg(self._send_picture)
-        canvas.observe(self._comm_changed, "comm")
+        canvas.observe(self._close_with_canvas, "comm")
 
     def _send_picture(self, widget: object, message: object, buffers: object) -> None:
         self.send({"png": self._take_picture()})
 
-    def _comm_changed(self, change: Any) -> None:
+    def _close_with_canvas(self, change: Any) -> None:
         if change["new"] is None:
             self.close()
             self.layout.close()
