@@ -268,19 +268,6 @@ def test_a_zipped_folder_is_a_class_and_a_zipped_project_is_one_student(tmp_path
         assert list(files_of(read_download(path, PLAY_IN_ANY_FILE, []))) == names
 
 
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        ({"ann.ipynb": NOTEBOOK}, True),
-        ({"ann.zip": zipped({"hw/a.ipynb": NOTEBOOK})}, True),
-        ({"ann.zip": zipped({"a.py": "", ".ipynb_checkpoints/a.ipynb": NOTEBOOK})}, False),
-        ({"ann.zip": "damaged"}, False),
-    ],
-)
-def test_notebooks_are_noticed_before_anything_is_unpacked(download, files, expected):
-    assert download(files | {"bo.py": PLAY}).has_notebooks == expected
-
-
 def nested(depth):
     return zipped({"in.zip": nested(depth - 1)} if depth > 1 else {"agent.py": PLAY})
 

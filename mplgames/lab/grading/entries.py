@@ -2,10 +2,10 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..running.errors import BadAgentError
 
@@ -16,8 +16,6 @@ MOST_FOLDERS_DEEP = 20
 _LITTER = re.compile(
     r"__MACOSX|__pycache__|site-packages|\.ipynb_checkpoints|\.git|\.DS_Store|Thumbs\.db|\._.*"
 )
-
-T = TypeVar("T")
 
 
 class HandedFile(NamedTuple):
@@ -84,27 +82,14 @@ def is_zip(name: str) -> bool:
 
 
 def read_texts(files: list[HandedFile], megabytes: int = 10) -> list[str]:
-    """Return the start of each file's text."""
-    return _read_each(files, lambda file: file.read(megabytes * 10**6).decode(errors="replace"))
-
-
-def names_in_zips(entries: list[HandedFile]) -> list[str]:
-    """Return the names of the files in those entries that are zips, less litter."""
-    zips = [entry for entry in entries if is_zip(entry.parts[-1]) and not entry.fault]
-    listings = _read_each(zips, lambda file: zipfile.ZipFile(file).namelist())
-    paths = [name.split("/") for listing in listings for name in listing]
-    return [parts[-1] for parts in paths if not any(map(_LITTER.fullmatch, parts))]
-
-
-def _read_each(files: list[HandedFile], read: Callable[[IO[bytes]], T]) -> list[T]:
-    """Return what `read` makes of each file. A damaged one is reported when it is unpacked."""
-    values = []
+    """Return the start of each file's text. A damaged one is empty, and fails on unpacking."""
+    texts = [""] * len(files)
     with ExitStack() as stack:
         sources = {entry.source for entry in files if entry.member}
         zips = {path: stack.enter_context(zipfile.ZipFile(path)) for path in sources}
-        for entry in files:
+        for number, entry in enumerate(files):
             with suppress(Exception):  # a damaged zip raises errors of many kinds
-                file = zips[entry.source].open(entry.member) if entry.member else None
-                with file or entry.source.open("rb") as stream:
-                    values.append(read(stream))
-    return values
+                member = zips[entry.source].open(entry.member) if entry.member else None
+                with member or entry.source.open("rb") as file:
+                    texts[number] = file.read(megabytes * 10**6).decode(errors="replace")
+    return texts

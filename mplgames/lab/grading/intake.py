@@ -12,7 +12,7 @@ from ...core.storage.files import naming
 from ...core.validation import one_of
 from ..running.errors import one_line
 from .choice import USUAL_FILES, gives, is_code, plain_name
-from .entries import HandedFile, is_zip, list_entries, moved, names_in_zips, read_texts
+from .entries import HandedFile, is_zip, list_entries, moved, read_texts
 from .layouts import (
     LAYOUTS,
     SYSTEMS,
@@ -39,13 +39,6 @@ class Download(NamedTuple):
     shared: list[str]
     skipped: list[str]
     layout: str
-
-    @property
-    def has_notebooks(self) -> bool:
-        """Whether a student handed in a notebook, by itself or in a zip."""
-        entries = [entry for student in self.students for entry in student.entries]
-        names = [entry.parts[-1] for entry in entries] + names_in_zips(entries)
-        return any(name.lower().endswith(".ipynb") and is_code(name) for name in names)
 
     def describe(self) -> str:
         """Return how the download was read, in a sentence."""

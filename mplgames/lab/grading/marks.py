@@ -1,64 +1,43 @@
-"""The gradebook: a row and a page of feedback for each student."""
+"""What `grade` returns: a mark for each student, from games, checks or both."""
 
-import base64
-import io
-import os
-import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from html import escape
-from math import isnan
-from numbers import Real
-from pathlib import Path
-from pprint import pformat
 from typing import TYPE_CHECKING, Any
 
-from ...core.rules import Rules
-from ...core.storage.files import FilePath, write_atomically
 from ...core.tables import Table
 from ..results.comparison import Comparison
-from ..results.output import write_csv
+from ..results.output import titled_axes
 from ..results.results import Results
-from ..running.errors import describe, one_line
+from ..running.outcome import Outcome
 from ..running.schedule import Schedule
+from . import feedback
 from .intake import Download
+from .sheet import Marker as Marker
+from .sheet import MarkSheet, mark_text
 
 if TYPE_CHECKING:
-    import pandas
+    from matplotlib.axes import Axes
 
-    from ..running.referee import Outcome
-
-#: A teacher's function from a submission's results to its mark.
-Marker = Callable[[Results], Any]
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{name}</title>
-<style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }}
-table {{ border-collapse: collapse; margin-bottom: 1em }}
-th, td {{ padding: 0.15em 1.5em 0.15em 0; border-bottom: 1px solid #ddd }}
-th {{ font-weight: normal }}
-tr:first-child th {{ font-weight: bold }}
-pre {{ background: #f4f4f4; padding: 1em; overflow-x: auto; font-size: 14px }}
-img {{ max-width: 100% }}
-</style>
-<h1>{name}</h1>
-{body}
-</html>
-"""
+#: The columns that a check's own must not replace.
+_COLUMNS = {"submission", "student_id", "late", "file", "mark", "review", "first_reason", "notes"}
+_UNFAIR = "no default mark, since scores can fall in this game and a forfeit would stop the fall"
 
 
-class Marks(Comparison):
+class Marks(MarkSheet, Comparison):
     """What `grade` returns: each student's `Results` by name. It prints a row for each.
+
+    If there was no board, ``marks[name]`` is ``marks.checks[name]``.
 
     Attributes
     ----------
     rows : dict
         For each student, their row of `to_pandas` as a dict. Its "mark" may be None.
+    checks : dict
+        For each student, the result of each check by name, with `passed` and `explanation`.
     details : dict
         For each student, the traceback and last output of their first forfeit, if any.
+    layout : str
+        How the download was read, such as "canvas".
     shared, skipped : list of str
         What every submission could see, and what else in the download is no submission.
     interrupted : bool
@@ -66,86 +45,126 @@ class Marks(Comparison):
     """
 
     def __init__(
-        self, download: Download, outcomes: "list[Outcome]", schedule: Schedule, mark: Marker | None
+        self,
+        download: Download,
+        outcomes: list[Any],
+        schedule: Schedule | None,
+        mark: Marker | None,
+        checks: Sequence[str] = (),
     ) -> None:
-        super().__init__({})
-        self.shared, self.skipped = download.shared, download.skipped
+        outcomes = [each if isinstance(each, Outcome) else _from_old(each) for each in outcomes]
+        by_name = {outcome.agent.name: outcome for outcome in outcomes}
+        MarkSheet.__init__(self, download, by_name)
+        Comparison.__init__(self, {})
+        self._schedule, self._check_names = schedule, checks
         self._unfinished = len(download.students) - len(outcomes)
         self.interrupted = self._unfinished > 0
-        self.rows: dict[str, dict[str, Any]] = {}
-        self.details: dict[str, str] = {}
-        self._never_ran = {outcome.agent.name for outcome in outcomes if not outcome.ran}
-        for outcome in outcomes:
-            name = outcome.agent.name
-            self._results[name] = Results(name, schedule, [outcome.chunk])
-            self.details[name] = "".join(outcome.chunk["details"])
-            self.rows[name] = _row(outcome, self[name], mark or _default_mark)
+        self.checks = {name: outcome.checks for name, outcome in by_name.items()}
+        self.details = {name: outcome.load_details for name, outcome in by_name.items()}
+        if schedule:
+            for name, outcome in by_name.items():
+                self._results[name] = Results(name, schedule, [outcome.chunk])
+                self.details[name] = self.details[name] or self._results[name].details
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """Return a row for each student, with the columns of `to_csv`. Needs pandas."""
-        import pandas
+        is_by_games = mark is None and not checks
+        unranked = self.unranked if is_by_games and outcomes else []
+        for name, outcome in by_name.items():
+            passed = {check: result.passed for check, result in outcome.checks.items()}
+            columns = self._columns(name, passed)
+            if mark:
+                self._add_row(name, mark, self._results.get(name, passed), columns)
+            elif checks:
+                self._add_row(name, _percentage_passed, passed, columns)
+            elif name in unranked and outcome.ran:
+                self._add_row(name, None, None, columns, doubt=_UNFAIR)
+            else:
+                self._add_row(name, _default_mark, self._results[name], columns)
 
-        return pandas.DataFrame(list(self.rows.values()))
+    def __getitem__(self, name: str) -> Any:
+        return self._results[name] if self._schedule else self.checks[name]
 
-    def to_csv(self, path: FilePath) -> None:
-        """Write a row for each student, rounded. Names and reasons stay text in a spreadsheet."""
-        cells = (map(_cell, row, row.values()) for row in self.rows.values())
-        write_csv(path, [next(iter(self.rows.values()), ()), *cells])
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._outcomes)
 
-    def write_feedback(self, folder: FilePath) -> None:
-        """Write NAME.html for each student: the mark, the figures, and what first went wrong."""
-        folder = Path(folder).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in self:
-            page = _PAGE.format(name=escape(name), body="\n".join(self._feedback(name)))
-            stem = re.sub(r'[<>:"|?*]', "_", name) if os.name == "nt" else name
-            write_atomically(folder / f"{stem}.html", page.encode(errors="replace"), sync=False)
+    def __len__(self) -> int:
+        return len(self._outcomes)
 
-    def _feedback(self, name: str) -> Iterator[str]:
-        """Yield the HTML of a student's page. It gives away neither the seed nor the mines."""
-        results, row = self[name], self.rows[name]
-        rows = [(results.label, ""), ("mark", _mark_text(row["mark"])), ("file", row["file"])]
-        rows += [("notes", row["notes"])] if row["notes"] else []
-        if name in self._never_ran:
-            yield Table(rows, left=(0, 1)).as_html()
-        else:
-            yield Table([*rows, *results.summary().items()], results.notes(), (0, 1)).as_html()
-        if not results.forfeits:
-            yield "<p>Your agent played every game to its end.</p>"
-            return
-        first = results.forfeits[0]
-        yield f"<h2>What first went wrong</h2>\n<p>{escape(first.reason)}</p>"
-        if self.details[name]:
-            yield f"<pre>{escape(self.details[name])}</pre>"
-        if name not in self._never_ran:
-            with suppress(ValueError):  # rules that cannot be replayed
-                picture = _picture(results.history(first.game).board)
-                yield f"<p>It was game {first.game}, in this position:</p>\n{picture}"
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each student's result with its interval, or with no board, who passed each check."""
+        if self._schedule:
+            return super().plot(ax)
+        names = self._check_names
+        loaded = [results for results in self.checks.values() if results]
+        counts = [sum(results[name].passed for results in loaded) for name in names]
+        ax = titled_axes(ax, "Students who passed each check", 1.5 + 0.3 * len(names))
+        ax.bar_label(ax.barh(range(len(names)), counts, 0.6, color="#56b4e9"), padding=3)
+        ax.set_yticks(range(len(names)), names, parse_math=False, usetex=False)
+        ax.set(xlim=(0, max(len(self), 1)), ylim=(len(names) - 0.4, -0.6))
+        ax.set_xlabel(f"students, of {len(self):,}")
+        ax.locator_params(axis="x", integer=True)
+        ax.spines[["top", "right"]].set_visible(False)
+        return ax
+
+    def _columns(self, name: str, passed: dict[str, bool]) -> dict[str, Any]:
+        """Return the part of a student's row that tells of their checks and games."""
+        outcome = self._outcomes[name]
+        games = _game_columns(self._results[name], outcome.ran) if self._schedule else {}
+        taken = _COLUMNS | games.keys()
+        checks = {
+            f"{check} (check)" if check in taken else check: passed.get(check)
+            for check in self._check_names
+        }
+        return checks | (games or {"first_reason": outcome.load_error})
 
     def _played(self) -> list[Results]:
-        return [each for each in super()._played() if each.name not in self._never_ran]
+        return [each for each in super()._played() if self._outcomes[each.name].ran]
+
+    def _title(self) -> str:
+        count = len(self._check_names)
+        checks = f"{count} {'check' if count == 1 else 'checks'}"
+        return self._schedule.label if self._schedule else checks
+
+    def _figures(self, name: str) -> dict[str, str]:
+        return self._verdicts(name) | (self._results[name].summary() if self._schedule else {})
+
+    def _verdicts(self, name: str) -> dict[str, str]:
+        results = self.checks[name].items()
+        return {check: "passed" if result.passed else "failed" for check, result in results}
+
+    def _feedback(self, name: str) -> Iterator[str]:
+        for check, verdict in self._verdicts(name).items():
+            explanation = self.checks[name][check].explanation
+            yield from feedback.section(f"{check}: {verdict}", [], explanation)
+        if self._schedule:
+            yield from (f"<p>{escape(note)}</p>" for note in self._notes_on_games(name))
+            yield from feedback.first_forfeit(self._results[name])
+
+    def _notes_on_games(self, name: str) -> list[str]:
+        return self._results[name].notes() if self._schedule else []
 
     def _table(self) -> Table:
-        notes = []
-        for name, row in self.rows.items():
-            never_ran = [f"{name} has no mark: {row['first_reason']}"]
-            notes += never_ran if name in self._never_ran else self[name].notes()
-            notes += [f"{name}: {row['notes']}"] if row["notes"] else []
-        if self.shared:
-            notes.append(f"Shared with every submission: {', '.join(self.shared)}")
-        if self.skipped:
-            notes.append(f"Skipped, as no submission: {', '.join(self.skipped)}")
+        notes = self._notes(self._notes_on_games)
         if self.interrupted:
             notes.append(f"Interrupted: {self._unfinished:,} more are not graded")
         if not self:
             return Table([["No submission is graded", ""]], notes)
-        (label, *headings), *figures = self._rows("forfeits")
-        table = [[label, "mark", *headings, "file"]]
-        for (name, *cells), row in zip(figures, self.rows.values(), strict=True):
-            cells = ["-"] * len(cells) if name in self._never_ran else cells
-            file = row["file"] + (" (late)" if row["late"] else "")
-            table.append([name, _mark_text(row["mark"]), *cells, file])
+        if self._schedule:
+            games = self._rows("forfeits")
+        else:
+            games = [[self._title()], *([name] for name in self)]
+        title, *headings = games[0]
+        table = [[title, "mark", *self._check_names, *headings, "file"]]
+        for name, *figures in games[1:]:
+            cells = [*self._verdicts(name).values(), *figures]
+            if not self._outcomes[name].ran:
+                cells = ["-"] * (len(self._check_names) + len(figures))
+            table.append([name, mark_text(self.rows[name]["mark"]), *cells, self._file_text(name)])
         return Table(table, notes, left=(0, len(table[0]) - 1))
+
+
+def _from_old(old: Any) -> Outcome:
+    error = "" if old.ran else old.chunk["forfeit"][0]
+    return Outcome(old.agent, old.chunk, error, "".join(old.chunk["details"]), old.notes)
 
 
 def _default_mark(results: Results) -> float:
@@ -154,64 +173,24 @@ def _default_mark(results: Results) -> float:
     return 100 * (results.win_rate + results.draws / len(results) / 2)
 
 
-def _row(outcome: "Outcome", results: Results, marker: Marker) -> dict[str, Any]:
-    student, mark, notes = outcome.agent, None, [one_line(each, 10**4) for each in outcome.notes]
-    if files := student.passed_over:
-        more = f"; and {len(files) - 5:,} more" if files[5:] else ""
-        notes.insert(0, f"passed over {'; '.join(map(one_line, files[:5]))}{more}")
-    try:
-        mark = marker(results) if outcome.ran else None
-    except Exception as error:  # which must not cost the rest of the class their games
-        notes.append(f"the mark function raised {describe(error)}")
-    return {
-        "submission": student.name,
-        "student_id": student.id,
-        "late": student.late,
-        "file": one_line(student.file),
-        "mark": mark,
-        "games": len(results),
-        # The zeros of a submission that never ran would pass for results.
-        **(_figures(results) if outcome.ran else dict.fromkeys(_figures(results))),
-        "forfeits": len(results.forfeits),
-        "first_reason": next(filter(None, results.reasons), ""),
-        "opponent_forfeits": sum(map(bool, results.opponent_reasons)),
-        "notes": "; ".join(notes),
-    }
+def _percentage_passed(passed: dict[str, bool]) -> float:
+    return 100 * sum(passed.values()) / len(passed)
 
 
-def _figures(results: Results) -> dict[str, Any]:
-    return {
+def _game_columns(results: Results, ran: bool) -> dict[str, Any]:
+    figures = {
         **{name: getattr(results, name) for name in ("wins", "draws", "losses", "win_rate")},
         "win_rate_low": results.win_rate_interval.low,
         "win_rate_high": results.win_rate_interval.high,
-        "mean_score": results.mean_score,
-        "score_low": results.score_interval.low,
-        "score_high": results.score_interval.high,
     }
-
-
-def _cell(column: str, value: Any) -> Any:
-    if column == "student_id" and re.fullmatch(r"[1-9][0-9]{0,10}", value):
-        return int(value)  # which a spreadsheet keeps whole, and a gradebook must match
-    if isinstance(value, Real) and not isinstance(value, int):
-        return None if isnan(value) else round(float(value), 2 if column == "mark" else 4)
-    return value
-
-
-def _mark_text(mark: Any) -> str:
-    mark = _cell("mark", mark)
-    return "none" if mark is None else f"{mark:,.2f}" if isinstance(mark, float) else str(mark)
-
-
-def _picture(board: Rules) -> str:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6, 4))
-    try:
-        board.plot(ax=figure.add_axes((0, 0, 1, 1)))
-    except ValueError:  # rules that no figure shows, or a board too large for one
-        text = pformat(board.get_state()) if str(board) == object.__repr__(board) else str(board)
-        return f"<pre>{escape(text[:10_000])}</pre>"
-    figure.savefig(image := io.BytesIO(), format="png", bbox_inches="tight")
-    data = base64.b64encode(image.getvalue()).decode()
-    return f'<img alt="The board" src="data:image/png;base64,{data}">'
+    if results.board.to_move is None:  # in a game for two, the score is the board's
+        figures["mean_score"] = results.mean_score
+        figures["score_low"], figures["score_high"] = results.score_interval
+    return {
+        "games": len(results),
+        # The zeros of a submission that never ran would pass for results.
+        **(figures if ran else dict.fromkeys(figures)),
+        "forfeits": len(results.forfeits),
+        "first_reason": next(filter(None, results.reasons), ""),
+        "opponent_forfeits": sum(map(bool, results.opponent_reasons)),
+    }
