@@ -387,11 +387,11 @@ export class View {
     const { isPage, settings } = this.figure;
     const [key, code, keys] = [keyName(event), event.code, settings.keys];
     const isCharacter = key.length === 1;
-    const wanted = keys
+    const isListed = keys
       ? keys.includes(isCharacter ? key.toLowerCase() : key)
-      : SAVE_KEYS.test(key) ||
-        (key === "escape" && settings.escape) ||
-        !NOT_TAKEN_BY_DEFAULT.test(key);
+      : (key === "escape" && settings.escape) || !NOT_TAKEN_BY_DEFAULT.test(key);
+    // The list lags a round trip behind a change of screen, and a saved page is of no use.
+    const wanted = isListed || SAVE_KEYS.test(key);
     const allowed = !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
     const taken = wanted && allowed;
     if (isPage && event.key === "Tab" && !settings.toolbar) claim(event); // or it leaves the page

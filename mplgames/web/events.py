@@ -43,7 +43,8 @@ class EventTranslator:
 
     A tap is a left click, a long press a right click, and a swipe a drag with the left button. A
     pinch turns the wheel at its middle, or goes to the toolbar if a tool is on or nothing has a use
-    for the wheel. A stylus is a finger.
+    for the wheel. A stylus is a finger. Over a game that zooms, the middle of a pinch also fires
+    motion events, with the pixels that it went right and down in ``guiEvent["two_finger_drag"]``.
 
     While handlers are too slow for the pointer, its moves are merged. The motion event that stands
     for several has the points of the others in ``guiEvent["skipped"]``.
@@ -59,6 +60,7 @@ class EventTranslator:
         self._origin: Point = (0, 0)
         self._last_tap = -inf, self._origin
         self._first_spread = self._wheel_spread = 1.0
+        self._pinch_middle: Point = (0, 0)
         self._skipped: list[Point] = []
         self._next_move_at = -inf
         self._may_skip = False
@@ -135,6 +137,7 @@ class EventTranslator:
             self._gesture = "pinch"
             self._origin, self._first_spread = self._measure_pinch()
             self._wheel_spread = self._first_spread
+            self._pinch_middle = self._origin
 
     def _finger_moved(self, finger: int) -> None:
         here = self._fingers[finger] = self._at
@@ -154,10 +157,18 @@ class EventTranslator:
         if toolbar and (toolbar.mode or not takes_wheel):
             toolbar.pinch(self._origin, self._at, spread / self._first_spread)
         else:
+            if self._canvas.settings["wheel"]:
+                self._drag_with_two_fingers()
             steps = int(log(spread / self._wheel_spread, PINCH_STEP))
             self._wheel_spread *= PINCH_STEP**steps
             for _ in range(abs(steps)):
                 self._mouse("scroll_event", step=1 if steps > 0 else -1)
+
+    def _drag_with_two_fingers(self) -> None:
+        (x0, y0), (x1, y1) = self._pinch_middle, self._at
+        self._pinch_middle = self._at
+        self._event["two_finger_drag"] = x1 - x0, y0 - y1
+        self._mouse("motion_notify_event", buttons=[])
 
     def _finger_up(self, finger: int, cancelled: bool) -> None:
         if not cancelled:

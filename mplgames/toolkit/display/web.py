@@ -61,6 +61,11 @@ class PageDisplay(Display):
         moves = [MouseEvent(event.name, self.canvas, x, y) for x, y in points]
         return [*moves, event]
 
+    def two_finger_drag(self, event: MouseEvent) -> tuple[int, int] | None:
+        """Return how many pixels right and down two fingers moved, if a motion event is theirs."""
+        shift: tuple[int, int] | None = (event.guiEvent or {}).get("two_finger_drag")
+        return shift
+
     def read_key(self, event: KeyEvent) -> Key | None:
         """Name a key. Those in the places of W, A, S and D go by these letters on any layout."""
         code = (event.guiEvent or {}).get("code", "")
