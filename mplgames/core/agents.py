@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.random.mtrand import get_bit_generator
 
+from .answers import action_for, is_number
 from .rng import AGENT_STREAM, raw
-from .rules import Move, Rules, action_for, is_number
+from .rules import Move, Rules
 from .validation import IllegalMoveError
 
 #: A function of what a player sees, or a class or an instance that is called like one.
@@ -129,18 +130,29 @@ def play_answer(
 ) -> Iterator[Move]:
     """Make the moves that an answer stands for one by one, and yield each that changes the board.
 
-    `play` makes a move, and is `Rules.play` by default.
+    The answer may be a plan: a list of answers. What is left of a plan is dropped when the game
+    ends or the turn passes to the other player. `play` makes a move, and is `Rules.play` by
+    default.
     """
+    moved, player = False, board.to_move
+    for move in _moves_in(board, answer):
+        if (play or board.play)(move):
+            moved = True
+            yield move
+            if board.over or board.to_move != player:
+                break
+    if not moved:
+        raise NoProgressError(f"no progress: {brief(answer)} changes nothing")
+
+
+def _moves_in(board: Rules, answer: Any) -> Iterator[Move]:
+    """Yield an answer's moves. Each step of a plan is read on the board that it is played on."""
+    if board.over:
+        return
     try:
-        moves = board.moves_for(action_for(answer, board.actions) if is_number(answer) else answer)
+        for step in list(answer) if board._is_plan(answer) else [answer]:
+            yield from board.moves_for(action_for(step, board.actions) if is_number(step) else step)
     except ValueError:
         raise
     except Exception as error:  # reading an answer may run the agent's own code
         raise IllegalMoveError(f"it cannot be read as a move ({type(error).__name__})") from error
-    moved, player = False, board.to_move
-    for move in moves:
-        if not board.over and board.to_move == player and (play or board.play)(move):
-            moved = True
-            yield move
-    if not moved:
-        raise NoProgressError(f"no progress: {brief(answer)} changes nothing")

@@ -1,7 +1,7 @@
 """The base class of every game's board, and the moves that change one."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, wraps
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, T
 import numpy as np
 from numpy.typing import NDArray
 
+from .answers import action_for as action_for
+from .answers import is_number as is_number
+from .answers import is_plan
 from .copying import copied, copied_attributes, reseed
+from .keys import attributes_key
 from .rng import StableRandom, fresh_seed, next_seed, unrelated_seed
 from .settings import Setting
 from .validation import IllegalMoveError, UnknownMoveError, UnplayableError, whole_number
@@ -44,7 +48,7 @@ _STATUSES = ("playing", "ready", *ENDINGS)
 REGISTRY: dict[str, type["Rules"]] = {}
 
 #: The names of `Rules` that a board may assign to. Assigning to any other is a clash.
-_ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves"}
+_ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves", "key"}
 #: The names that a subclass may not define either, since undo and saves rest on them.
 _FINAL = {"turn", "seed", "known", "settings", "chance", "stable_rng"}
 _FINAL |= {"play", "observe", "unobserve", "restore"}
@@ -148,6 +152,10 @@ class Rules:
     _restored: ClassVar[frozenset[str]] = frozenset()
     #: The attributes whose values are replaced but never changed, so that copies may share them.
     _unchanging: ClassVar[frozenset[str]] = frozenset()
+    #: The attributes that `Rules.key` leaves out.
+    _not_in_key: ClassVar[frozenset[str]] = frozenset(
+        {"seed", "known", "turn", "to_move", "_seeded", "_is_given", "_on_trial", "_own_settings"}
+    ).union(NOT_STATE)
     _reserved: ClassVar[frozenset[str]]  # the names that a board may not assign to
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed
@@ -233,13 +241,19 @@ class Rules:
         Parameters
         ----------
         move : tuple or object
-            A move's name and its arguments, such as ``("reveal", 3, 4)``. Or one of `actions`.
+            A move's name and its arguments, such as ``("reveal", 3, 4)``. Or one of `actions`,
+            or a list of either, which is played until the game ends.
         outcomes : sequence, optional
             What `chance` decided when this move was first made. It will decide the same.
         """
         is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
-        is_move = is_named and (move[0] in self.move_names or move not in self.actions)
-        if is_move or outcomes is not None:
+        if outcomes is not None or (
+            type(move) is tuple and is_named and move[0] in self.move_names
+        ):
+            return self._make(move, outcomes)
+        if self._is_plan(move):
+            return sum(self.play(step) for step in move if not self.over) > 0
+        if is_named and (move[0] in self.move_names or move not in self.actions):
             return self._make(move, outcomes)
         return sum(map(self._make, self.moves_for(move))) > 0
 
@@ -302,6 +316,15 @@ class Rules:
             twin._set(seed=whole_number("seed", seed, 0))
             reseed(copies.values(), twin.seed)
         return twin
+
+    def key(self) -> Hashable:
+        """Return a hashable value that two boards share just when their states are the same.
+
+        It covers the settings, `to_move` and every attribute of your own, apart from caches: a
+        ``functools.cached_property``, or a name with the word "cache", "cached" or "memo". The
+        seed, the `turn` and the state of any random generator are no part of it.
+        """
+        return self.to_move, attributes_key(self, self._not_in_key)
 
     def restore(self, other: Self) -> None:
         """Take on the state of `other`, and keep this board's observers."""
@@ -430,7 +453,7 @@ class Rules:
         own = dict(vars(cls))
         for name, member in own.items():
             is_move = getattr(member, "is_move", False)
-            if name in _FINAL or (is_move and name in vars(Rules)):
+            if name in _FINAL or (is_move and name in vars(Rules) and name != "key"):
                 raise ValueError(_clash(cls, name))
             if inspect.isfunction(member) and name in ("shape", "status", "to_move", "over"):
                 raise ValueError(f"put @property above `def {name}` in {cls.__name__}")
@@ -488,6 +511,9 @@ class Rules:
         for name, value in attributes.items():
             object.__setattr__(self, name, value)
 
+    def _is_plan(self, answer: Any) -> bool:
+        return is_plan(answer, self)
+
     def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
         name = move[0] if len(move) and isinstance(move[0], str) else ""
         if name not in self.move_names:
@@ -524,19 +550,6 @@ def read_only(array: NDArray[_S]) -> NDArray[_S]:
     view = array.view()
     view.setflags(write=False)
     return view
-
-
-def is_number(answer: Any) -> bool:
-    """Return whether an answer is one number. A model's may be an array or a tensor of one."""
-    return hasattr(answer, "__index__") and np.ndim(answer) == 0
-
-
-def action_for(answer: Any, actions: Sequence[Any]) -> Any:
-    """Return the action that a number stands for, unless the actions are numbers themselves."""
-    if not is_number(answer) or callable(actions) or not len(actions) or is_number(actions[0]):
-        return answer
-    number = np.asarray(answer).item()
-    return actions[whole_number("an action's number", number, 0, len(actions) - 1)]
 
 
 @cache

@@ -19,6 +19,10 @@ class UnplayableError(ValueError):
     """The settings allow no game, as only came out during a move. It is not the player's fault."""
 
 
+class RulesError(UnplayableError):
+    """A mistake by the author of the rules. It is not the player's fault either."""
+
+
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """Return `value` as an int if it is a whole number from `low` to `high`."""
     # An int is Integral too, but is recognised sooner by its own name.

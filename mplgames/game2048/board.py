@@ -5,7 +5,7 @@ and makes slides fast.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import compress
 from typing import Any, Self
 
@@ -209,6 +209,10 @@ class Board(rules.Rules):
             answer = checked_direction(rules.action_for(answer, self.actions))
         return [("move", answer)]
 
+    def key(self) -> Hashable:
+        """Return a hashable value that tells states apart: by the tiles, score and settings."""
+        return self._rows, self.score, super().key()
+
     def evaluation_stats(self) -> dict[str, float]:
         """Return the score and the largest tile."""
         return {"score": self.score, "top_tile": max(map(max, self._rows))}
@@ -226,6 +230,7 @@ class Board(rules.Rules):
 
     _unchanging = frozenset({"_rows"})
     _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
+    _not_in_key = rules.Rules._not_in_key | _restored
 
     def get_state(self) -> dict[str, Any]:
         """Return the tiles, the score and how many tiles have appeared, as JSON values."""

@@ -4,7 +4,7 @@ Read `Board` as far as `Board.flood` to understand the game. The rest serves fig
 files.
 """
 
-from collections.abc import Set
+from collections.abc import Hashable, Set
 from itertools import product
 from typing import Any, Self
 
@@ -382,7 +382,10 @@ class Board(Rules):
 
         The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
         of them. A flag on a cell to open is taken off first, because agents do not trust flags.
+        A move such as ``("chord", row, col)`` stands for itself.
         """
+        if self._is_named_move(answer):
+            return [tuple(answer)]
         if is_number(answer):
             answer = action_for(answer, self.actions)
         to_flag, to_open = _cells_in(answer, self.shape)
@@ -395,6 +398,22 @@ class Board(Rules):
                 moves.append(("flag", *cell))
             moves.append(("reveal", *cell))
         return moves
+
+    def _is_plan(self, answer: Any) -> bool:
+        # `moves_for` reads a list of cells and flags as a whole, and sets the flags first.
+        return isinstance(answer, list | tuple) and any(map(self._is_named_move, answer))
+
+    def _is_named_move(self, answer: Any) -> bool:
+        """Whether an answer is a move as `play` takes it, other than a flag."""
+        name = answer[0] if isinstance(answer, list | tuple) and answer else None
+        return isinstance(name, str) and name != "flag" and name in self.move_names
+
+    def key(self) -> Hashable:
+        """Return a hashable value that tells states apart. It covers the hidden mines too."""
+        masks = self._mines, self._clicked, self._flags, self._questions
+        packed = tuple(np.packbits(mask).tobytes() for mask in masks)
+        own_numbers = None if self.has_usual_numbers else self._counts.tobytes()
+        return self._status, packed, own_numbers, super().key()
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return the safe cells opened as the score, since Minesweeper has no points."""
@@ -491,6 +510,7 @@ class Board(Rules):
     _unchanging = frozenset({"grid", "_mines", "_counts"})
     _restored = _unchanging | {"_clicked", "_flags", "_questions", "_status", "start"}
     _restored |= {"mine_count", "_safe_left", "has_usual_numbers"}
+    _not_in_key = Rules._not_in_key | _restored
 
     def get_state(self) -> dict[str, Any]:
         """Return the mines and the marks on the board, as JSON values."""

@@ -1,0 +1,76 @@
+"""A short checksum of a board's key, which tells whether a replay reached the same board.
+
+Saves hold fingerprints, so a state must keep its fingerprint in every later release, whatever the
+process, the machine and the version of Python.
+"""
+
+import inspect
+import math
+import zlib
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from .keys import key_of
+from .rules import Rules
+
+#: Floats count to this many digits. The last ones vary with the machine and the version of Python.
+_DIGITS = 9
+
+
+def fingerprint(board: Rules) -> str:
+    """Return eight hexadecimal digits that follow from ``board.key()``."""
+    method = _key_method(type(board))
+    key = method(board)
+    if not method.__module__.startswith("mplgames."):  # a user's key may hold objects
+        key = key_of(key)
+    return f"{zlib.crc32(_text(key).encode()):08x}"
+
+
+@lru_cache(maxsize=64)
+def _key_method(rules: type[Rules]) -> Callable[[Any], Hashable]:
+    """Return a class's `key`. A game may use that name for something else, such as a door's key."""
+    for parent in rules.__mro__:
+        member = vars(parent).get("key")
+        is_plain_method = inspect.isfunction(member) and "key" not in rules.move_names
+        if is_plain_method and len(inspect.signature(member).parameters) == 1:
+            return member
+        if parent.__module__.startswith("mplgames.") and member is not None:
+            return member  # type: ignore[no-any-return]
+    return Rules.key
+
+
+def _text(key: Any) -> str:
+    """Write a key out. Equal keys give the same text, so True is 1 and a set is sorted."""
+    if type(key) is int or key is None:
+        return str(key) if key is None or key.bit_length() <= 64 else hex(key)
+    if isinstance(key, str):
+        return f"{len(key)}'{key.encode(errors='backslashreplace').decode()}"
+    if isinstance(key, tuple):
+        if len(key) == 4 and key[0] is np.ndarray and key[1] is float:
+            key = (*key[:3], _rounded(key[3]))
+        return f"({','.join(map(_text, key))})"
+    if isinstance(key, frozenset):
+        return f"{{{','.join(sorted(map(_text, key)))}}}"
+    if isinstance(key, bytes):
+        return f"<{len(key)} bytes {zlib.crc32(key)}>"
+    if isinstance(key, int):
+        return _text(int(key))
+    if isinstance(key, float):
+        number = round(key, _DIGITS)
+        is_whole = math.isfinite(number) and number.is_integer() and abs(number) < 10**_DIGITS
+        return str(int(number)) if is_whole else f"{number:.{_DIGITS}g}"
+    if isinstance(key, type):
+        return f"<{key.__name__}>"
+    if isinstance(key, CodeType):  # its bytecode depends on the version of Python
+        return f"<{key.co_name}>"
+    return str(key)  # another kind of number, such as a Fraction
+
+
+def _rounded(floats: bytes) -> bytes:
+    with np.errstate(over="ignore"):
+        numbers = np.frombuffer(floats, "<f8").round(_DIGITS) + 0.0
+        return np.where(np.isnan(numbers), np.nan, numbers).astype("<f4").tobytes()
