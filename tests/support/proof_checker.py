@@ -117,6 +117,9 @@ def check_words(position, step):
 def check_proof(position, hint):
     """Follow a hint's steps, taking nothing on trust that an earlier step did not show."""
     known, supposed, assumption, cases, groups, broken = {}, {}, {}, [], {}, False
+    assert hint.reason.count("opposite edges meet") <= 1
+    rules = [step.rule for step in hint.steps]
+    assert rules.count("first case") == rules.count("second case") == rules.count("either way")
     for place, step in enumerate(hint.steps):
         check_words(position, step)
         rule, facts = step.rule, known | supposed
@@ -125,6 +128,7 @@ def check_proof(position, hint):
         assert not any(position.covered[at] for at in step.numbers)
         if rule in OPENS:
             assert rule in ("second case", "way") or not supposed
+            assert rule != "second case" or supposed
             cases = [*cases, supposed] if rule == "second case" else []
             supposed, assumption = {}, dict(step.found)
         elif rule == "so":

@@ -14,6 +14,10 @@ from .shapes import Drawing, Shape
 CAP_HEIGHT = 0.73
 LINE_HEIGHT = 1.3
 _UNITS = 128
+#: A space at which a line may break: any but those in "(3, 4)" and in a sum such as "1 + 2 = 3".
+_BREAK = re.compile(r"(?<!\d,)(?!(?<=\d) [-+=] \d)(?!(?<=\d [-+=]) \d) ")
+#: A list of figures breaks only after a dot.
+_BREAK_IN_LIST = re.compile("(?<=·) ")
 
 
 @cache
@@ -109,8 +113,7 @@ def wrap(words: str, width: float) -> list[str]:
     rows = []
     for line in words.splitlines():
         row, used = "", 0.0
-        # A list of figures breaks after a dot, and nothing breaks within a cell's "(row, col)".
-        for word in re.split("(?<=·) " if " · " in line else r"(?<!\d,) ", line):
+        for word in (_BREAK_IN_LIST if " · " in line else _BREAK).split(line):
             if row and used + measure(word) > width:
                 rows.append(row.rstrip(" ·"))
                 row, used = "", 0.0

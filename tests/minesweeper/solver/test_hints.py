@@ -253,6 +253,32 @@ def test_a_step_says_when_it_reaches_across_an_edge():
     assert advice.steps[0].words.endswith("so A is a mine (opposite edges meet).")
 
 
+WRAPPED = """
+    . . 2 1 . . .
+    . 2 1 1 . . .
+    . 1 0 1 . . .
+    . 2 2 3 . . .
+    3 . . . . . .
+    . . . . . . .
+"""
+
+
+def test_a_case_that_needs_no_supposition_is_a_proof_by_itself():
+    position = Position.from_text(WRAPPED, 9, wrap=True)
+    advice = hint(position, want="safe")
+    assert [step.rule for step in advice.steps] == ["at least", "count at least"]
+    analysis = Analysis(Frontier(position))
+    for index in np.flatnonzero(analysis.safe).tolist():
+        check(position, hints.deduction(analysis, [index]))
+
+
+def test_a_pair_says_where_the_other_mines_must_be():
+    advice = hint(puzzle_of("01..... 12..... 1.2123. 111002. 000123. 0001..."), want="safe")
+    assert advice.steps[0].words == (
+        "The outlined 2 needs 2 mines and C can hold only 1, so at least 1 must be in A or B."
+    )
+
+
 def test_what_is_supposed_is_kept_apart_from_what_is_known():
     *supposing, last = hint(SUPPOSITION, want="safe").steps
     assert [len(step.supposed) for step in supposing] == [1, 3, 6, 6]

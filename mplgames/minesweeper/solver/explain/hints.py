@@ -191,14 +191,16 @@ def _steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
     known: Facts = {}
     supposed: Facts = {}
     names, rules = Names(position), [line.rule for line in lines]
+    has_mentioned_edges = False
     for place, line in enumerate(lines):
         if line.rule in ("second case", "way", "so", "either way", "every way"):
             supposed = {}
         names.outlined, names.labels, cell = [], {}, names.cell
         sentences = Sentences(names, line, known | supposed, bool(supposed))
         words = sentences.words(rules[: place + 1].count("way"), rules.count("way"))
-        if names.reaches_across(line.clues):
+        if not has_mentioned_edges and names.reaches_across(line.clues):
             words += " (opposite edges meet)"
+            has_mentioned_edges = True
         found = {index: mine for index, mine in sentences.found.items() if index != IMPOSSIBLE}
         is_supposed = supposed or line.rule in ("suppose", "first case", "second case", "way")
         (supposed if is_supposed else known).update(found)

@@ -107,9 +107,11 @@ def _argument(known: Reasoner, analysis: Analysis, goals: Facts) -> list[Line]:
             break
         reasoner = known.branch()
         if cell is not None:
-            if not (line := _suppose(known, cell, analysis.chances[cell], goals)):
+            lines = _suppose(known, cell, analysis.chances[cell], goals)
+            if not lines:
                 continue
-            reasoner.accept(line)
+            for line in lines:
+                reasoner.accept(line)
         if reached := reasoner.reach(goals, _PATIENCE):
             proofs.append(_finish(reasoner, reached))
     return min(proofs, key=len, default=[])
@@ -124,21 +126,34 @@ def _cells_to_suppose(known: Reasoner, goals: Facts) -> list[int]:
     return list(dict.fromkeys(cells + others))[:most]
 
 
-def _suppose(known: Reasoner, cell: int, chance: float, goals: Facts) -> Line | None:
-    """Rule out what a certain cell is not. Of any other, try both cases for one goal."""
+def _suppose(known: Reasoner, cell: int, chance: float, goals: Facts) -> list[Line]:
+    """Return the lines that follow from supposing something of a cell, if any do.
+
+    A certain cell is proved by contradiction. For any other, both cases must reach one goal.
+    """
     if chance in (0, 1):
-        cases = [known.branch().accept(Line("suppose", (), {cell: not chance}))]
-        reached = cases[0].reach([IMPOSSIBLE], _PATIENCE)
-        rule, found = "so", {cell: bool(chance)}
-    else:
-        first = known.branch().accept(Line("first case", (), {cell: True}))
-        second = known.branch().accept(Line("second case", (), {cell: False}))
-        reached = first.reach(goals, _PATIENCE)
-        reached = reached and second.reach(reached, _PATIENCE)
-        cases, rule, found = [first, second], "either way", {c: goals[c] for c in reached[:1]}
+        case = known.branch().accept(Line("suppose", (), {cell: not chance}))
+        if not case.reach([IMPOSSIBLE], _PATIENCE):
+            return []
+        return [_conclusion(known, "so", {cell: bool(chance)}, [case], IMPOSSIBLE)]
+
+    first = known.branch().accept(Line("first case", (), {cell: True}))
+    second = known.branch().accept(Line("second case", (), {cell: False}))
+    reached = first.reach(goals, _PATIENCE)
+    reached = reached and second.reach(reached, _PATIENCE)
     if not reached:
-        return None
-    lines = tuple(line for case in cases for line in case.proof_of(reached[0], len(known.lines)))
+        return []
+    goal, start = reached[0], len(known.lines)
+    for case in (first, second):
+        used = {each for line in case.proof_of(goal, start) for each in line.found}
+        if cell not in used:  # the case never needed its supposition, so it is a proof by itself
+            return [line for line in case.lines[start:] if not used.isdisjoint(line.found)]
+    return [_conclusion(known, "either way", {goal: goals[goal]}, [first, second], goal)]
+
+
+def _conclusion(known: Reasoner, rule: str, found: Facts, cases: list[Reasoner], end: int) -> Line:
+    """Return the line that closes some cases, led in by each one's proof of the cell `end`."""
+    lines = tuple(line for case in cases for line in case.proof_of(end, len(known.lines)))
     premises = [premise for line in lines for premise in line.premises if premise in known.facts]
     return Line(rule, (), found, premises, lines)
 

@@ -252,9 +252,8 @@ class Sentences:
                 return f"{first} needs {'at least ' * bool(own)}{least} {there}, where {limit}"
             words += f" but {limit} {there}, so {self._claim()}"
         elif own:
-            are = "are" if own[1:] else "is"
-            words += f" and {names.cells(own)} {are} only {_count(len(own), 'cell')}, "
-            words += f"so it needs at least {fewer.mines} {there}"
+            words += f" and {names.cells(own)} can hold only {len(own)}, "
+            words += f"so at least {fewer.mines} must be {there}"
         else:
             words += f" {there}"
         if pattern:
