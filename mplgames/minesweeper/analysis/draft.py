@@ -7,8 +7,8 @@ import numpy as np
 from ...core.grid import Grid
 from ...core.rules import move
 from ...core.validation import cell_on, whole_number
-from ..base_view import PositionRules
 from ..position import COVERED, FLAG, Codes, Position
+from ..position_rules import PositionRules
 from ..settings import SETTINGS
 from ..solver.clues import check_numbers
 

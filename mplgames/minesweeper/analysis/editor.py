@@ -12,11 +12,12 @@ from ...core.storage.files import FilePath, warn_of_disk
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Readout
 from .. import solver
 from ..appearance import Odds
-from ..base_view import POSITION_KEYS, Explanation, PositionView
 from ..position import Position
+from ..position_view import POSITION_KEYS, PositionView
+from ..proof_view import Explanation
 from . import files
+from .backups import Document, backups_panel, list_backups
 from .draft import CODES, Draft
-from .files import Document, backups
 
 DIGITS, FLAG, COVER = "012345678", "F", "."
 _BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
@@ -131,7 +132,8 @@ class Editor(PositionView[Draft]):
         if position is not None:
             options["board"] = Draft.of(position)
         super().__init__(**options)
-        if keep and not on_leave and (earlier := backups()):
+        earlier = self._other_backups()
+        if earlier:
             self._offered = earlier[0]
             self.say("A position that you did not save has been kept.", "accent")
 
@@ -226,7 +228,7 @@ class Editor(PositionView[Draft]):
         name = files.shortened(path.name)
         try:
             draft = Draft.of(files.read(path))
-            self._document = Document.of_backup(path) if path in backups() else Document(path)
+            self._document = Document.of_backup(path) if path in list_backups() else Document(path)
         except (OSError, ValueError) as error:
             self.say(f"{name} was not opened: {_cause(error, path)}", "danger")
             return
@@ -246,10 +248,13 @@ class Editor(PositionView[Draft]):
         """List the positions in the folder of the last file, or else in the current one."""
         folder = self._file().parent
         try:
-            kept = [each for each in backups() if self._keeps and each not in self.backups]
-            self.show_panel(files.open_panel(folder, kept, page))
+            self.show_panel(files.open_panel(folder, page, bool(self._other_backups())))
         except OSError as error:
             self.say(f"The folder cannot be read: {_cause(error, folder)}", "danger")
+
+    def choose_backup(self, page: int = 0) -> None:
+        """List the positions that were kept because they had not been saved."""
+        self.show_panel(backups_panel(self._other_backups(), page))
 
     def ask_to_save(self) -> None:
         """Save to a new file, after asking if there is one that could be replaced instead."""
@@ -281,6 +286,10 @@ class Editor(PositionView[Draft]):
                 self._document.drop_backup()
         except OSError as error:
             warn_of_disk(self, self.warn, error)
+
+    def _other_backups(self) -> list[Path]:
+        """Return the backups that earlier analysis boards left, if this one keeps any."""
+        return [each for each in list_backups() if each not in self.backups] if self._keeps else []
 
     def _file(self) -> Path:
         return self.path or Path("position.mine").absolute()

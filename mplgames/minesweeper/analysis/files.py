@@ -1,13 +1,11 @@
-"""The analysis board's files and backups, and the panels that ask which file."""
+"""The analysis board's files, and the panels that ask which file."""
 
-import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.storage.files import FilePath, decode, home, naming, read_bytes, write_atomically
+from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ...toolkit import Button, Panel
 from ..board import Board
 from ..formats import positions
@@ -19,41 +17,9 @@ from ..reading import READERS, read_game
 _GAME_FILES = (".json", *READERS)
 #: How many files a page of the panel lists.
 FILES_LISTED = 8
-_CANCEL = Button("dismiss", label="Cancel")
-
-
-def backups() -> list[Path]:
-    """Return the backups of unsaved positions, the latest first."""
-    return sorted((home() / "positions").glob("unsaved*"), key=lambda path: -path.lstat().st_mtime)
-
-
-@dataclass(eq=False)
-class Document:
-    """The file of the position that is being edited, and its backup in the data folder."""
-
-    path: Path | None = None
-    backup: Path | None = None
-
-    @classmethod
-    def of_backup(cls, backup: Path) -> "Document":
-        """Return the document that a backup was kept for. Its first line has the path."""
-        name = decode(read_bytes(backup, MAX_MEGABYTES)).partition("\n")[0].partition("> from ")[2]
-        return cls(Path(json.loads(name)) if name else None, backup)
-
-    def back_up(self, position: Position) -> None:
-        """Write the backup, over any earlier one."""
-        if self.backup is None:
-            self.backup = unused_name(home() / "positions" / "unsaved.txt")
-        self.backup.parent.mkdir(parents=True, exist_ok=True)
-        origin = f" from {json.dumps(str(self.path))}" if self.path else ""
-        text = f"{position!r}\n".replace(">", f">{origin}", 1)
-        write_atomically(self.backup, text.encode(), sync=False)
-
-    def drop_backup(self) -> None:
-        """Delete the backup, if there is one."""
-        if self.backup:
-            self.backup.unlink(missing_ok=True)
-        self.backup = None
+CANCEL = Button("dismiss", label="Cancel")
+#: The line that `write` puts above the rows of any file but a ``.txt``, such as "30x16x99".
+_MINE_HEADER = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\d+x\d+x\d+\s", re.MULTILINE)
 
 
 def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
@@ -104,28 +70,46 @@ def save_panel(path: Path, new: Path) -> Panel:
     buttons = (
         Button("save_and_say", (new,), label="New file", lit=True),
         Button("save_and_say", (path,), label="Replace"),
-        _CANCEL,
+        CANCEL,
     )
     return Panel("Save", rows, buttons=buttons)
 
 
-def open_panel(folder: Path, kept: list[Path], page: int) -> Panel:
-    """Return a page of the `kept` positions, then a folder's ``.mine`` files, then its others."""
-    suffixes = (".mine", ".txt", *_GAME_FILES)
-    found = [path for path in folder.iterdir() if path.suffix.lower() in suffixes]
-    found.sort(key=lambda path: (path.suffix.lower() != ".mine", path.stem.casefold()))
-    rows, files = [(shortened(str(folder)), "")], kept + found
-    if not found:
+def open_panel(folder: Path, page: int, has_backups: bool) -> Panel:
+    """Return a page of a folder's files, ``.mine`` first, and a button that lists backups."""
+    files = [path for path in folder.iterdir() if _can_be_opened(path)]
+    files.sort(key=lambda path: (path.suffix.lower() != ".mine", path.stem.casefold()))
+    rows = [(shortened(str(folder)), "")]
+    if not files:
         rows.append(("There is no position or saved game in this folder.", ""))
-    menu = tuple(
-        (Button("open", (path,), label=shortened(path.name)), "kept" if path in kept else "")
-        for path in files[page * FILES_LISTED :][:FILES_LISTED]
-    )
-    buttons = [_CANCEL]
-    if len(files) > FILES_LISTED:
-        following = page + 1 if len(files) > (page + 1) * FILES_LISTED else 0
-        buttons.append(Button("choose_file", (following,), label="More"))
+    shown, more = page_of(files, page, "choose_file")
+    menu = tuple((Button("open", (path,), label=shortened(path.name)), "") for path in shown)
+    buttons = [CANCEL, *more]
+    if has_backups:
+        buttons.append(Button("choose_backup", label="Unsaved"))
     return Panel("Open", tuple(rows), menu, tuple(buttons))
+
+
+def page_of(paths: list[Path], page: int, action: str) -> tuple[list[Path], tuple[Button, ...]]:
+    """Return one page of paths and, if there are other pages, a button that turns to the next."""
+    start, stop = page * FILES_LISTED, (page + 1) * FILES_LISTED
+    if len(paths) <= FILES_LISTED:
+        return paths, ()
+    following = page + 1 if stop < len(paths) else 0
+    return paths[start:stop], (Button(action, (following,), label="More"),)
+
+
+def _can_be_opened(path: Path) -> bool:
+    """Return whether a file has a suffix that we read, or else a ``.mine`` file's header."""
+    try:
+        if not path.is_file():
+            return False
+        if path.suffix.lower() in (".mine", ".txt", *_GAME_FILES):
+            return True
+        with path.open("rb") as file:
+            return _MINE_HEADER.search(file.read(4096)) is not None
+    except OSError:
+        return False
 
 
 def shortened(name: str, most: int = 40) -> str:

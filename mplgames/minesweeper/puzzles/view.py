@@ -10,8 +10,10 @@ from ...core.rules import move
 from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
 from ..appearance import PROVED_MINE, SAFE, face
-from ..base_view import POSITION_KEYS, Explanation, PositionRules, PositionView
 from ..position import QUESTION, Codes
+from ..position_rules import PositionRules
+from ..position_view import POSITION_KEYS, PositionView
+from ..proof_view import Explanation
 from ..solver import Hint
 from .puzzle import DIFFICULTIES, Puzzle, puzzles
 
@@ -158,6 +160,7 @@ class Trainer(PuzzleView):
         self._reached: dict[int, int] = defaultdict(int)  # how many puzzles, by difficulty
         self._tallies: dict[int, list[bool]] = defaultdict(list)
         self._tried: set[str] = set()
+        self._verdicts: dict[str, Hint | None] = {}  # how each puzzle was left, by its position
         super().__init__(board=self._question(difficulty), **options)
 
     @property
@@ -184,6 +187,7 @@ class Trainer(PuzzleView):
     def changed(self, stepped: bool) -> None:
         """Count the first try at a puzzle. Asking for the answer is a miss."""
         super().changed(stepped)
+        self._verdicts[str(self.position)] = self.board.verdict
         if self.board.verdict and str(self.position) not in self._tried:
             self._tried.add(str(self.position))
             self.tally.append(self._result() == "won")
@@ -216,6 +220,9 @@ class Trainer(PuzzleView):
         return super().readouts()[0], Readout("SOLVED", f"{sum(self.tally)}/{len(self.tally)}")
 
     def _question(self, difficulty: int) -> Question:
+        """Return the puzzle that has been reached at a difficulty, as the player left it."""
         number = self._reached[difficulty]
         seed = nth(self._seed, number) if number else self._seed
-        return Question(puzzles(1, difficulty, seed)[0])
+        question = Question(puzzles(1, difficulty, seed)[0])
+        question.verdict = self._verdicts.get(str(question.position))
+        return question

@@ -123,15 +123,6 @@ def keypad(theme: Theme, frame: BarBoxes, keys: tuple[Button, ...]) -> DrawnWidg
     return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows)
 
 
-def click_to_play(theme: Theme, unit: float, view: Box) -> DrawnWidgets:
-    """Return a badge for the middle of a board that keys do not reach yet. It is no button."""
-    x, y = (view.left + view.right) // 2, (view.top + view.bottom) // 2
-    across, down = round(62 * unit), round(17 * unit)
-    box = Box(x - across, y - down, x + across, y + down)
-    badge = Button("", label="Click to play", lit=True)
-    return DrawnWidgets(draw_button(theme, unit, box, badge).pictures)
-
-
 def _badge(theme: Theme, unit: float, room: Box, words: str) -> DrawnWidgets:
     """Return words that stand out like a lit button, in the middle of `room`. It is no button."""
     badge = Button("", label=words, lit=True)
