@@ -230,9 +230,10 @@ class Gradebook:
             name: [row for row in rows if claims[row[0]] == 1] for name, rows in rows_of.items()
         }
         if not any(rows_of.values()):
+            example = f"{students[0].name} with the ID {students[0].id or 'missing'}"
             raise ValueError(
-                "it has none of the download's students. Is it of another course or assignment, or "
-                "is only one of the two anonymous?"
+                f"it has none of the download's students, such as {example}. Is it of another "
+                "course or assignment, or is only one of the two anonymous?"
             )
         return rows_of
 
@@ -302,9 +303,9 @@ def _split(text: str, separator: str) -> list[_Row]:
 
 
 def _is_worksheet(headings: list[str], below: list[_Row]) -> bool:
-    """Whether these are Moodle's headings: its participants follow, and two words are in brackets.
+    """Whether these are Moodle's headings: its participants follow, and one ends in brackets.
 
-    The words are those of "Last modified (grade)", without which Moodle refuses the file.
+    That one is "Last modified (grade)", without which Moodle refuses the file.
     """
     return (
         len(headings) > 2
