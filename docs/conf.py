@@ -6,6 +6,9 @@ import sys
 from importlib.metadata import version as version_of
 from pathlib import Path
 
+from docutils import nodes
+from sphinx.addnodes import download_reference
+
 ROOT = Path(__file__).parents[1]
 #: The lessons, the examples and the changelog live outside docs/, so each build copies them here.
 INCLUDED = ROOT / "docs" / "included"
@@ -14,7 +17,7 @@ sys.path.insert(0, str(ROOT))
 project = "mplgames"
 release = version_of("mplgames")
 extensions = ["myst_nb", "sphinx.ext.autodoc", "numpydoc"]
-exclude_patterns = ["_build"]
+exclude_patterns = ["_build", "jupyter_execute"]  # myst-nb writes the second beside the output
 default_role = "py:obj"
 
 myst_heading_anchors = 3
@@ -58,6 +61,16 @@ def point_links_at_the_site(app, name, source):
         source[0] = re.sub(link, page, source[0])
 
 
+def offer_download(app, doctree):
+    """Put a link to a lesson's notebook under its title."""
+    source = Path(app.env.doc2path(app.env.docname))
+    if source.suffix == ".ipynb":
+        link = download_reference(reftarget=source.name, refdoc=app.env.docname)
+        link += nodes.Text("Download this notebook")
+        title = doctree.next_node(nodes.title)
+        title.parent.insert(title.parent.index(title) + 1, nodes.paragraph("", "", link))
+
+
 def skip_bare_fields(app, what, name, member, skip, options):
     """A NamedTuple's docstring explains its fields, each of which has only a stock line."""
     return True if str(member.__doc__).startswith("Alias for field") else None
@@ -66,4 +79,5 @@ def skip_bare_fields(app, what, name, member, skip, options):
 def setup(app):
     app.connect("autodoc-skip-member", skip_bare_fields)
     app.connect("builder-inited", include_pages)
+    app.connect("doctree-read", offer_download, priority=100)  # before Sphinx collects downloads
     app.connect("source-read", point_links_at_the_site)
