@@ -4,7 +4,8 @@
 
 BASELINE.py is Jake VanderPlas's Matplotlib Minesweeper of 2012. A click holds the button for 90 ms,
 late in an expert game, and its time ends when the open cell is on the browser's canvas. mplgames
-acts on the release, but the baseline on the press, so the baseline is timed from both.
+acts on the release, but the baseline on the press, so the baseline is timed from both. The
+first speed-up on each line compares the events on which they act, and the second the releases.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import tempfile
 from base64 import b64decode
 from collections import defaultdict
 from contextlib import closing
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -29,10 +31,9 @@ from mplgames import Game2048, Minesweeper
 """
 OWN_FIGURE = 'game = Minesweeper("expert", seed={seed})'
 IN_IPYMPL = """
-sample = Minesweeper("expert")
-sample.close()
-ax = plt.figure(figsize=sample.fig.get_size_inches()).add_axes((0, 0, 1, 1))
-game = Minesweeper("expert", seed={seed}, ax=ax)
+kind, size = type(game), game.fig.get_size_inches()
+game.close()
+game = kind(board=game.board.copy(), ax=plt.figure(figsize=size).add_axes((0, 0, 1, 1)))
 """
 # Each opens all but 60 safe cells, and lists the data coordinates of the numbers among those.
 LATE = """
@@ -52,7 +53,13 @@ while safe().sum() > 60:
     game._click_square(*np.argwhere(safe())[0])
 left = lambda: (np.argwhere(safe() & (game.counts > 0)) + 0.5).tolist()
 """
-FIGURES = {"baseline": BASELINE, "on ipympl": IN_IPYMPL + LATE, "mplgames": OWN_FIGURE + LATE}
+FIGURES = {
+    "baseline": BASELINE,
+    "on ipympl": OWN_FIGURE + IN_IPYMPL + LATE,
+    "mplgames": OWN_FIGURE + LATE,
+}
+TILES = "game = Game2048(seed=1)"
+SLIDING = {"on ipympl": TILES + IN_IPYMPL, "mplgames": TILES}
 # A frame may show only a tick of the clock or a pressed cell, so keep what each shows of the cell.
 WATCH_CELL = """([x, y]) => {
     seen.inputs.length = 0;
@@ -117,16 +124,24 @@ def clicks(lab, args):
             print(f"ratio {scale}, {name}: {median:.1f} ms ({low:.0f} to {high:.0f}), {ratios}")
 
 
+def frame_rate(book):
+    """Return the median frames a second of 2048's slides."""
+    book.page.mouse.click(*book.cell(0, 0))
+    book.settle()
+    rates = []
+    for key in islice(cycle(ARROWS), 24):
+        frames = book.frames_after(partial(book.page.keyboard.press, key))
+        if len(frames) > 1:
+            rates.append(1000 * (len(frames) - 1) / (frames[-1] - frames[0]))
+    return statistics.median(rates)
+
+
 def slides(lab, args):
     for scale in args.ratios:
-        with open_game(lab, "game = Game2048(seed=1)", scale=scale) as book:
-            book.canvas().focus()
-            rates = []
-            for key in islice(cycle(ARROWS), 24):
-                frames = book.frames_after(lambda: book.page.keyboard.press(key))  # noqa: B023
-                if len(frames) > 2:
-                    rates.append(1000 * (len(frames) - 1) / (frames[-1] - frames[0]))
-        print(f"ratio {scale}, 2048 slides at {statistics.median(rates):.0f} frames a second")
+        for name, code in SLIDING.items():
+            with open_game(lab, code, scale=scale) as book:
+                rate = frame_rate(book)
+            print(f"ratio {scale}, {name}: 2048 slides at {rate:.0f} frames a second")
 
 
 def measure_clicks(book, link, clicks):

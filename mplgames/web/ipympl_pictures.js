@@ -43,6 +43,10 @@ class KeptFigure {
     return this.holders.has(output.data[VIEW]?.model_id);
   }
 
+  ownOutputs() {
+    return this.outputs().filter(({ output }) => this.isIn(output));
+  }
+
   /** Find the outputs that show the figure inside a box. */
   async findBoxes() {
     const manager = this.model.widget_manager;
@@ -56,20 +60,20 @@ class KeptFigure {
     }
   }
 
-  /** Bring the last output's picture up to date. Earlier ones stay as they were left. */
+  /** Call `takePicture`, after any call that is under way. A failure must not stop a save. */
   renew() {
-    this.renewal = this.renewal
-      .then(async () => {
-        await this.findBoxes();
-        const last = this.outputs()
-          .filter(({ output }) => this.isIn(output))
-          .at(-1)?.output;
-        if (!last || (!this.changed && this.pictures.has(last))) return;
-        this.changed = false;
-        this.pictures.set(last, (await this.askPython()) ?? this.screenshot());
-      })
-      .catch(console.error); // the notebook must be saved in any case
+    this.renewal = this.renewal.then(() => this.takePicture()).catch(console.error);
     return this.renewal;
+  }
+
+  /** Bring the last output's picture up to date. Earlier ones stay as they were left. */
+  async takePicture() {
+    await this.findBoxes();
+    const last = () => this.ownOutputs().at(-1)?.output;
+    if (!last() || (!this.changed && this.pictures.has(last()))) return;
+    this.changed = false;
+    const png = (await this.askPython()) ?? this.screenshot();
+    if (last()) this.pictures.set(last(), png); // a cell may have shown the figure meanwhile
   }
 
   /** @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone */
@@ -111,7 +115,7 @@ class KeptFigure {
 
   /** Put pictures on the page in place of a canvas that has been closed. */
   leavePictures() {
-    const shown = this.outputs().filter(({ output }) => this.isIn(output));
+    const shown = this.ownOutputs();
     const last = shown.at(-1)?.output;
     if (last && this.changed && this.canvas.image.src) this.pictures.set(last, this.screenshot());
     for (const { output, list, i } of shown)
@@ -129,7 +133,10 @@ class KeptFigure {
     this.focused = undefined;
   }
 
-  /** Return whether an event is for this figure, and if so have an export save first. @param {Event} event */
+  /**
+   * Return whether an event is for this figure. If so, the notebook now counts as unsaved.
+   * @param {Event} event
+   */
   noteInput(event) {
     const canvas = this.focused?.querySelector(".jupyter-matplotlib-canvas-div");
     if (!canvas?.contains(/** @type {Node} */ (event.target))) return false;
@@ -138,7 +145,10 @@ class KeptFigure {
     return true;
   }
 
-  /** ipympl takes every key, so press Ctrl+S again outside its canvas. @param {KeyboardEvent} event */
+  /**
+   * ipympl's canvas takes every key, so press Ctrl+S again just outside it.
+   * @param {KeyboardEvent} event
+   */
   keyDown(event) {
     const saves = (event.ctrlKey || event.metaKey) && event.keyCode === 83; // S on every layout
     if (!this.noteInput(event) || !saves) return;
@@ -176,9 +186,7 @@ function hookSaving(context) {
   };
   notebook.toJSON = () => {
     const file = usualToJSON.call(notebook);
-    const found = [...figures].flatMap((figure) =>
-      figure.outputs().filter(({ output }) => figure.isIn(output)),
-    );
+    const found = [...figures].flatMap((figure) => figure.ownOutputs());
     for (const [index, { outputs: list }] of [...notebook.cells].entries()) {
       if (!found.some((each) => each.list === list)) continue;
       const outputs = Array.from({ length: list.length }, (_, i) => list.get(i));

@@ -1,6 +1,7 @@
 """The frames that WebAgg and ipympl send, checked with no browser by dropping some on purpose."""
 
 import io
+import zlib
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from PIL import Image
 from playing import Player
 
 from mplgames import Game2048, Minesweeper
+from mplgames.toolkit.display import png
 
 
 class Page:
@@ -90,3 +92,42 @@ def test_a_burst_of_keys_does_not_flood_the_browser(page):
     assert (page.game.board.turn > 35, page.frames) == (True, 1)
     page.wait(0.7)
     assert (page.ghosts(), player.stale_pixels()) == (0, 0)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (16, 3), (17, 40), (100, 700)])
+def test_pillow_reads_every_frame_of_a_changing_picture(shape):
+    rng, encoder = np.random.default_rng(0), png.PngEncoder()
+    for height, width in (shape, (shape[0] + 20, shape[1]), shape):
+        pixels = rng.integers(0, 256, (height, width, 4), np.uint8)
+        for row in [0, height - 1, *rng.integers(height, size=4)]:
+            pixels[row, rng.integers(width)] += 1
+            file = encoder.encode(pixels)
+            assert np.array_equal(Image.open(io.BytesIO(file)), pixels)
+            Image.open(io.BytesIO(file)).verify()  # the chunks' checksums
+            stream = file[file.index(b"IDAT") + 4 : -16]
+            assert len(zlib.decompress(stream)) == pixels.size + height  # and the stream's
+
+
+def test_a_flag_compresses_only_the_rows_that_changed(page, monkeypatch):
+    page, compress, bands = page(Minesweeper, seed=3), png._compress, []
+    page.canvas.draw()
+    before = np.array(page.canvas.buffer_rgba())
+    monkeypatch.setattr(png, "_compress", lambda rows: bands.append(rows) or compress(rows))
+    page.game.flag(0, 0)
+    changed = np.flatnonzero((before != page.canvas.buffer_rgba()).any(axis=(1, 2)))
+    assert 0 < len(bands) == len(set(changed // png.BAND_ROWS)) < 12
+    assert page.ghosts() == 0
+
+
+def test_the_canvas_is_as_it_was_once_its_last_game_has_left(page):
+    page = page(Minesweeper, seed=3)
+    figure = page.canvas.figure
+    second = Game2048(ax=figure.add_axes((0, 0, 0.3, 0.3)))
+    page.game.close()
+    assert "get_diff_image" in vars(page.canvas)
+    second.close()
+    assert "get_diff_image" not in vars(page.canvas)
+    for color in ("red", "blue"):
+        figure.axes[1].set_facecolor(color)
+        page.canvas.draw()
+        assert page.ghosts() == 0

@@ -3,12 +3,13 @@
 import gc
 import io
 import weakref
+from functools import partial
 
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from matplotlib.backend_bases import CloseEvent
+from matplotlib.backend_bases import CloseEvent, NavigationToolbar2
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from playing import Player
@@ -66,7 +67,30 @@ def test_a_toolbar_mode_holds_the_mouse(trio):
     mines = trio[0]
     mines.canvas.widgetlock(trio)
     mines.click((3, 3))
-    assert mines.game.board.status == "ready"
+    assert (mines.game.board.status, mines.words) == ("ready", "Turn off the other tool to play")
+
+
+@pytest.mark.filterwarnings("ignore:Treat the new Tool classes")
+@pytest.mark.parametrize("tool", ["pan", "zoom"])
+@pytest.mark.parametrize("toolbar", ["toolbar2", "toolmanager"])
+def test_a_game_says_why_it_ignores_the_mouse(toolbar, tool):
+    with matplotlib.rc_context({"toolbar": toolbar}):
+        fig, ax = plt.subplots()
+    if toolbar == "toolmanager":
+        toggle = partial(fig.canvas.manager.toolmanager.trigger_tool, tool)
+    else:
+        toggle = getattr(NavigationToolbar2(fig.canvas), tool)
+    player = Player(Minesweeper(ax=ax, seed=3))
+    usual = player.words
+    toggle()
+    player.click((3, 3))
+    assert player.words == f"Turn off the toolbar's {tool.title()} to play"
+    assert (player.game.board.turn, player.stale_pixels()) == (0, 0)
+    toggle()
+    player.move((3, 3))
+    assert player.words == usual
+    player.click((3, 3))
+    assert player.game.board.turn == 1
 
 
 def test_a_move_draws_nothing_but_its_own_pixels(trio):
