@@ -2,9 +2,12 @@
 
 import ast
 import json
+import re
 import runpy
 import shutil
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from matplotlib.backend_bases import KeyEvent, MouseEvent
@@ -30,14 +33,14 @@ def code_cells(path):
 
 
 def code(path):
-    lines = (line for cell in code_cells(path) for line in [*cell["source"], "\n"])
-    return "".join(line for line in lines if not line.startswith("matplotlib.use("))
+    return "".join(line for cell in code_cells(path) for line in [*cell["source"], "\n"])
 
 
 def run(path):
     """Run a notebook in this process, which saves starting a kernel for each."""
     names = {"__name__": "__main__"}
-    exec(compile(code(path), name(path), "exec"), names)
+    on_agg = re.sub(r"matplotlib\.use\(.*|%matplotlib widget", "pass", code(path))
+    exec(compile(on_agg, name(path), "exec"), names)
     return names
 
 
@@ -124,14 +127,29 @@ def test_the_plain_games_ignore_matplotlibs_keys(path):
 
 
 @pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=name)
-def test_it_has_no_magics_and_one_top_heading(path):
-    assert "\n%" not in "\n" + code(path)
+def test_it_has_one_top_heading_and_only_the_lesson_on_events_has_a_magic(path):
+    magics = re.findall(r"(?m)^ *(%.*)", code(path))
+    assert magics == (["%matplotlib widget"] if path.name == "2-events.ipynb" else [])
     cells = json.loads(path.read_text("utf-8"))["cells"]
     prose = [line for cell in cells if cell["cell_type"] == "markdown" for line in cell["source"]]
     levels = [line.split()[0] for line in prose if line.startswith("#")]
     assert levels == ["#"] + ["##"] * (len(levels) - 1)
 
 
+@pytest.mark.parametrize("path", sorted(COURSE.glob("**/2-events.ipynb")), ids=name)
+@pytest.mark.parametrize("place", ["Colab", "no ipympl"])
+def test_the_lesson_on_events_does_without_ipympl(path, place, monkeypatch):
+    chosen = []
+    monkeypatch.setattr("matplotlib.use", chosen.append)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: place == "Colab")
+    if place == "Colab":
+        monkeypatch.setitem(sys.modules, "google.colab", ModuleType("google.colab"))
+    setup = "".join(code_cells(path)[0]["source"])
+    exec(setup.replace("%matplotlib widget", "raise ImportError"), {})
+    assert chosen == ["module://mplgames.web"]
+
+
+@pytest.mark.slow
 def test_rebuilding_in_a_kernel_stores_pictures_and_keeps_the_code(tmp_path):
     pytest.importorskip("nbclient")
     lesson = COURSE / "2-events.ipynb"
