@@ -109,22 +109,23 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
             for other, match in self._matches[name].items():
                 scores[row, names.index(other)] = (match.wins + match.draws / 2) / len(match)
         has_numbers = len(names) <= _MOST_WITH_NUMBERS
+        labels = [_shortened(name) for name in names]
         if ax is None:
             import matplotlib.pyplot as plt
 
-            side = min(max(2.5 + (0.38 if has_numbers else 0.18) * len(names), 4.4), 40)
-            ax = plt.figure(figsize=(side + 1.2, side), layout="compressed").add_subplot()
+            cells = np.clip((0.4 if has_numbers else 0.18) * len(names), 2.8, 40)
+            side = cells + 0.7 + 0.08 * max(map(len, labels))  # in inches
+            ax = plt.figure(figsize=(side + 0.8, side), layout="compressed").add_subplot()
 
         ax.set_facecolor("#bbbbbb")  # which shows where no games were played
         image = ax.imshow(scores, cmap="RdBu", vmin=0, vmax=1, interpolation="nearest")
         bar = ax.figure.colorbar(image, ax=ax, format=PercentFormatter(1), shrink=0.8)
-        bar.set_label("the row's games won, with a draw as half")
+        bar.set_label("the row's score")
         if has_numbers:
             for row, column in np.argwhere(~np.isnan(scores)):
                 score = scores[row, column]
                 colour = "white" if abs(score - 0.5) > 0.3 else "black"
                 ax.text(column, row, f"{100 * score:.0f}", color=colour, ha="center", va="center")
-        labels = [_shortened(name) for name in names]
         style: dict[str, Any] = {"parse_math": False, "usetex": False}
         ax.set_title(f"{self._title()}: who beat whom", fontsize="medium", **style)
         style["fontsize"] = "medium" if has_numbers else "small"
