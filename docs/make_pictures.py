@@ -55,6 +55,9 @@ def play_a_little(game):
         game.new_game(seed=1)
         for _ in range(200):
             game.move(agents.best(game.board.tiles))
+    elif type(game.board).__name__ == "Maze":  # search, and walk a third of the way
+        while game.board.turn < 8:
+            game.tick()
     elif not game.board.turn:
         game.new_game(seed=1)
         board = game.board
