@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .text import text
+from .text import any_text
 from .theme import ink_on
 from .tiles import Look
 
@@ -137,4 +137,6 @@ def behind_label(look: Look) -> str:
 @lru_cache(maxsize=4096)
 def _labelled(look: Look, words: str) -> Look:
     (size, y, fit), color = LABEL_PLACES[bool(look.glyph)], ink_on(behind_label(look))
-    return look._replace(glyph=(*look.glyph, text(words, color, size, 0, y, bold=False, fit=fit)))
+    return look._replace(
+        glyph=(*look.glyph, any_text(words, color, size, 0, y, bold=False, fit=fit))
+    )

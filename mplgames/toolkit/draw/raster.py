@@ -15,7 +15,7 @@ from matplotlib.colors import to_rgba
 from .cells import LABEL_PLACES, LONGEST_LABEL, Cells, behind_label
 from .pen import Pen, Placement
 from .shapes import Box, Drawing
-from .text import measure, text
+from .text import any_text, measure
 from .theme import ink_on
 from .tiles import Look, TileGeometry, tile
 
@@ -122,7 +122,7 @@ def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
         """Return how much ink a letter puts on each pixel of a cell, from 0 to 255."""
         code, in_badge, size, x = map(int, np.unravel_index(key, _LETTER_KEY))
         unit, y = STEPS * tiling.glyph_scale, LABEL_PLACES[in_badge][1]
-        letter = text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
+        letter = any_text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
         return render(tiling.glyph((letter,)) if code else ()).view(np.uint8)[:, 3::4]
 
     return Atlas(draw_tile), Atlas(draw_letter)

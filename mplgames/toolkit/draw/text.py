@@ -1,6 +1,7 @@
 """Text as outlines in matplotlib's own font, so that no rcParam or mathtext can touch it."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 import matplotlib
@@ -13,6 +14,8 @@ from .shapes import Drawing, Shape
 #: The height of a capital or a digit, as a share of the font size.
 CAP_HEIGHT = 0.73
 LINE_HEIGHT = 1.3
+#: Some of the symbols that the font has, to suggest in place of an emoji.
+SOME_SYMBOLS = "★ ♥ ♞ ⚑ ✹ ☺ ●"
 _UNITS = 128
 #: A space at which a line may break: any but those in "(3, 4)" and in a sum such as "1 + 2 = 3".
 _BREAK = re.compile(r"(?<!\d,)(?!(?<=\d) [-+=] \d)(?!(?<=\d [-+=]) \d) ")
@@ -28,11 +31,15 @@ def _font(bold: bool) -> FT2Font:
     return font
 
 
+def _has_letter(letter: str, bold: bool) -> bool:
+    return _font(bold).get_char_index(ord(letter)) != 0
+
+
 @lru_cache(maxsize=1024)
 def _letter(letter: str, bold: bool) -> tuple[np.ndarray, np.ndarray, float]:
     """Return the points, path codes and advance of one letter at size 1."""
     font = _font(bold)
-    code = ord(letter if font.get_char_index(ord(letter)) else "\N{REPLACEMENT CHARACTER}")
+    code = ord(letter if _has_letter(letter, bold) else "\N{REPLACEMENT CHARACTER}")
     glyph = font.load_char(code, LoadFlags.NO_HINTING)
     points, codes = font.get_path()
     return points * (1 / _UNITS, -1 / _UNITS), codes, glyph.linearHoriAdvance / 65536 / _UNITS
@@ -55,7 +62,7 @@ def text(
     bold: bool = True,
     fit: float | None = None,
 ) -> Shape:
-    """Return one line of text.
+    """Return one line of text, in DejaVu Sans.
 
     Parameters
     ----------
@@ -69,9 +76,45 @@ def text(
     bold : bool
     fit : float, optional
         Shrink the text to this width if it is wider.
+
+    Raises
+    ------
+    ValueError
+        If the font lacks a character, as it does most emoji.
     """
     if not isinstance(words, str):
         raise TypeError(f"text() needs a string, not {words!r:.40}: put str() around it")
+    for letter in words:
+        if not _has_letter(letter, bold):
+            raise ValueError(_missing_letter_message(letter))
+    return any_text(words, color, size, x, y, align=align, bold=bold, fit=fit)
+
+
+def _missing_letter_message(letter: str) -> str:
+    name = unicodedata.name(letter, f"U+{ord(letter):04X}").lower()
+    if _has_letter(letter, bold=False):
+        return f"cannot draw {letter!r} ({name}) in bold: pass bold=False"
+    return (
+        f"cannot draw {letter!r} ({name}): the font, DejaVu Sans, lacks it and most emoji. "
+        f"Use a symbol such as {SOME_SYMBOLS}, or shapes such as circle and polygon."
+    )
+
+
+def any_text(
+    words: str,
+    color: str,
+    size: float = 0.7,
+    x: float = 0,
+    y: float = 0,
+    *,
+    align: float = 0.5,
+    bold: bool = True,
+    fit: float | None = None,
+) -> Shape:
+    """Return what `text` does, but with a stand-in for each character that the font lacks.
+
+    This is for words that a game's author may not have chosen, such as the name of a file.
+    """
     width = measure(words, bold)
     if fit is not None and width and width * size > fit:
         size = max(fit, 0) / width
@@ -103,7 +146,7 @@ def paragraph(words: str, color: str, size: float, width: float, height: float) 
     step = size * LINE_HEIGHT
     top = (height - step * (len(rows) - 1)) / 2
     return tuple(
-        text(row, color, size, width / 2, top + i * step, bold=False, fit=width)
+        any_text(row, color, size, width / 2, top + i * step, bold=False, fit=width)
         for i, row in enumerate(rows)
     )
 

@@ -6,7 +6,7 @@ Lengths here are pixels at 100 dpi, and `unit` turns them into real pixels.
 from functools import lru_cache
 
 from ..draw.shapes import Box, Drawing, Picture, circle, place, rectangle, transformed
-from ..draw.text import paragraph, text
+from ..draw.text import any_text, paragraph
 from ..draw.theme import Theme, ink_on, mix
 from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid
 from .layout import FINGER, TOOL, BarBoxes
@@ -77,15 +77,17 @@ def _readout(theme: Theme, frame: BarBoxes, shown: Readout, index: int, count: i
     left = header.left + index * step if on_left else header.right + gap - (count - index) * step
     plate = rectangle((0, 0, width, height), theme.readout, 0 if theme.bevel else 8 * unit)
     color = mix(theme.readout, theme.readout_text, 0.9 if theme.bevel else 0.7)
-    caption = text(shown.caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)
-    value = text(shown.value, theme.readout_text, 19 * unit, 0, 29 * unit, fit=width - 12 * unit)
+    caption = any_text(shown.caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)
+    value = any_text(
+        shown.value, theme.readout_text, 19 * unit, 0, 29 * unit, fit=width - 12 * unit
+    )
     pictures = [
         place([plate, caption], left, header.top),
         place([value], left + width / 2, header.top),
     ]
     if shown.note and count <= 2:  # more counters leave no room beside them
         x, align = (left + width + 8 * unit, 0) if on_left else (left - 8 * unit, 1)
-        note = text(shown.note, theme.good, 15 * unit, align=align, fit=58 * unit)
+        note = any_text(shown.note, theme.good, 15 * unit, align=align, fit=58 * unit)
         pictures.append(place([note], x, header.top + height / 2))
     return DrawnWidgets(tuple(pictures))
 
@@ -142,7 +144,9 @@ def legend(
     width, pictures = round(step - 4 * unit), []
     for index, (color, label) in enumerate(keys):
         swatch = rectangle((0, 0, width, 20 * unit), color, 4 * unit)
-        words = text(label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit)
+        words = any_text(
+            label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit
+        )
         pictures.append(place([swatch, words], x + (index - len(keys) / 2) * step, top))
     return tuple(pictures)
 

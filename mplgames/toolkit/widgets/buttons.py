@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ..draw.shapes import Box, Drawing, Picture, Shape, bevelled, place, rectangle
-from ..draw.text import measure, text
+from ..draw.text import any_text, measure
 from ..draw.theme import Theme, faded, ink_on, mix
 from .icons import icon
 from .values import Button
@@ -97,7 +97,7 @@ def draw_button(
     if button.label:
         left, align = (box.height - 2 * unit, 0) if button.icon else (box.width / 2, 0.5)
         room = box.width - (left if button.icon else 6 * unit) - 6 * unit
-        shapes.append(text(button.label, ink, FONT * unit, left, middle, align=align, fit=room))
+        shapes.append(any_text(button.label, ink, FONT * unit, left, middle, align=align, fit=room))
     return DrawnWidgets.at(box, shapes, button)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.validation import one_of
 from ..draw.geometry import CellGeometry
 from ..draw.shapes import Box, Picture, bevelled, place, rectangle
-from ..draw.text import LINE_HEIGHT, measure, text
+from ..draw.text import LINE_HEIGHT, any_text, measure
 from ..draw.theme import Theme, mix
 from ..draw.tiles import TileGeometry
 
@@ -120,13 +120,17 @@ def _labels(
                 y = geometry.box(index, 0).top + geometry.cell_height / 2
                 in_view = view.holds(view.left, y)
                 align = 1 if side == "left" else 0
-                shapes = [text(_spaced(str(texts[index])), color, size, align=align, bold=is_own)]
+                shapes = [
+                    any_text(_spaced(str(texts[index])), color, size, align=align, bold=is_own)
+                ]
             else:
                 x = geometry.box(0, index).left + geometry.size / 2
                 y = getattr(tray, side) + outwards * 10 * unit
                 in_view = view.holds(x, view.top)
                 shapes = [
-                    text(word, color, size, 0, outwards * line * size * LINE_HEIGHT, bold=is_own)
+                    any_text(
+                        word, color, size, 0, outwards * line * size * LINE_HEIGHT, bold=is_own
+                    )
                     for line, word in enumerate(str(texts[index]).split()[::outwards])
                 ]
             if in_view:

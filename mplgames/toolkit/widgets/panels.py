@@ -1,13 +1,13 @@
 """Drawing a `Panel`: the menu, help, settings, records, a pause or the end of a game."""
 
 from functools import lru_cache
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple
 
 import numpy as np
 
 from ..draw.shapes import Box, Drawing, circle, lines, rectangle
-from ..draw.text import measure, paragraph, text
+from ..draw.text import LINE_HEIGHT, any_text, measure, paragraph, wrap
 from ..draw.theme import Theme, faded, mix
 from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
 from .icons import icon
@@ -18,6 +18,8 @@ from .values import Button, Field, Panel
 PAD, TITLE, ROW, ITEM, BUTTON, FONT = 18, 36, 20, 31, 38, 12.5
 #: The heights of a chart and of an error, and the width of a field's value.
 CHART, ERROR, VALUE = 64, 32, 96
+#: On a touch screen, a field's title wraps if it is wider than this.
+TITLE_ON_PHONE = 120
 #: Where a panel is too tall, its rows close up to this share of their height before text shrinks.
 TIGHTEST = 0.74
 DISMISS = Button("dismiss")
@@ -71,13 +73,15 @@ class _Plan(NamedTuple):
         panel, buttons = self.panel, self.buttons
         first = _first_column(panel)
         items = [measure(button.label + key) * 13.5 for button, key in panel.menu]
+        titles = [measure(field.title) * 13.5 for field in panel.fields]
+        longest_title = TITLE_ON_PHONE if self.touch else inf
         widths = [
             measure(panel.title, True) * 19,
             *(first + 16 + measure(right) * FONT for _, right in panel.rows if right),
             *(measure(left) * FONT for left, right in panel.rows if not right),
             *(item + 80 if self.columns == 1 else (item + 24) * self.columns for item in items),
             *((measure(button.label, True) * 13 + 36) * len(buttons) for button in buttons),
-            *(measure(field.title) * 13.5 + 24 + self.stepper for field in panel.fields),
+            *(min(title, longest_title) + 24 + self.stepper for title in titles),
         ]
         return max(widths) + 2 * PAD
 
@@ -207,15 +211,17 @@ def _table(
     theme: Theme, unit: float, panel: Panel, width: int, first_column: float, row_height: float
 ) -> Drawing:
     """Return a panel's title and its rows of text."""
-    shapes = [text(panel.title, theme.text, 19 * unit, width / 2, (PAD + 12) * unit)]
+    shapes = [any_text(panel.title, theme.text, 19 * unit, width / 2, (PAD + 12) * unit)]
     split, size = (PAD + first_column) * unit, FONT * unit
     for i, (left, right) in enumerate(panel.rows):
         y = (PAD + TITLE + row_height * (i + 0.5)) * unit
         if right:
-            shapes.append(text(left, theme.accent, size, split, y, align=1))
-            shapes.append(text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False))
+            shapes.append(any_text(left, theme.accent, size, split, y, align=1))
+            shapes.append(
+                any_text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False)
+            )
         else:
-            shapes.append(text(left, theme.muted, size, width / 2, y, bold=False))
+            shapes.append(any_text(left, theme.muted, size, width / 2, y, bold=False))
     return tuple(shapes)
 
 
@@ -223,8 +229,8 @@ def _item(theme: Theme, unit: float, box: Box, button: Button, key: str) -> Draw
     """Return a row of a menu: a tick if it is on, its label and its key."""
     y, ink = box.height / 2, theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
     tick = icon("tick", theme.accent, 16 * unit, 16 * unit, y) if button.lit else ()
-    label = text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False)
-    shortcut = text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False)
+    label = any_text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False)
+    shortcut = any_text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False)
     return DrawnWidgets.at(box, (*tick, label, shortcut), button)
 
 
@@ -239,9 +245,14 @@ def _field(
         box._replace(left=left + side + 2, right=box.right - side - 2): value,
         box._replace(left=box.right - side): Button("step_setting", (index, 1), "+"),
     }
-    title = text(field.title, theme.text, 13.5 * unit, 0, side / 2, align=0, bold=False)
+    size, room = 13.5 * unit, left - box.left - 8 * unit
+    rows = wrap(field.title, room / size)
+    title = []
+    for number, row in enumerate(rows):
+        y = side / 2 + (number - (len(rows) - 1) / 2) * size * LINE_HEIGHT
+        title.append(any_text(row, theme.text, size, 0, y, align=0, bold=False, fit=room))
     drawn = (draw_button(theme, unit, spot, button) for spot, button in buttons.items())
-    return DrawnWidgets.of(DrawnWidgets.at(box, [title]), *drawn)
+    return DrawnWidgets.of(DrawnWidgets.at(box, title), *drawn)
 
 
 def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> DrawnWidgets:
@@ -255,7 +266,7 @@ def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> Dr
     shapes = [
         rectangle((0, 0, box.width, box.height), mix(theme.panel, theme.text, 0.06), 6 * unit),
         *(
-            text(words, theme.muted, 10 * unit, left - inset, y, align=1, bold=False)
+            any_text(words, theme.muted, 10 * unit, left - inset, y, align=1, bold=False)
             for y, words in labels.items()
         ),
         lines([np.column_stack([xs, ys])], theme.accent, 1.5 * unit),

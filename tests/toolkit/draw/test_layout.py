@@ -59,8 +59,8 @@ def test_a_keypad_fits_a_finger_and_covers_nothing(width):
     ids=lambda panel: panel.title,
 )
 def test_a_panel_stays_legible_and_on_the_screen(shape, panel, monkeypatch):
-    sizes, usual = [], panels.text
-    monkeypatch.setattr(panels, "text", lambda *a, **k: sizes.append(a[2]) or usual(*a, **k))
+    sizes, usual = [], panels.any_text
+    monkeypatch.setattr(panels, "any_text", lambda *a, **k: sizes.append(a[2]) or usual(*a, **k))
     layout, screen, _ = laid_out(shape)
     area = layout.geometry.view if panel.on_board else screen
     drawn = panels.draw_panel(Theme(), layout.frame.unit, area, panel, screen)
