@@ -4,6 +4,7 @@ import ast
 import runpy
 from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from browser import ROOT
@@ -12,7 +13,7 @@ from playing import RIGHT, Player
 from mplgames import evaluate, load
 from mplgames.core.records import summaries
 
-NAMES = ["connect_four", "snake", "sudoku", "nonogram", "life"]
+NAMES = ["connect_four", "snake", "sudoku", "nonogram", "life", "search"]
 
 
 @cache
@@ -153,6 +154,51 @@ def test_sudoku(tmp_path):
     check_what_comes_free(player, tmp_path, ["won"])
 
 
+def test_sudoku_types_into_the_cell_that_was_clicked_wherever_the_mouse_goes():
+    game = example("sudoku")["SudokuGame"]()
+    player = Player(game)
+    chosen, other = map(tuple, np.argwhere(game.board.digits == 0)[:2])
+    player.click(chosen)
+    player.move(other)
+    player.keys("5")
+    assert (game.board.digits[chosen], game.board.digits[other]) == (5, 0)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("snake", "SnakeGame"), ("life", "LifeGame")])
+def test_period_steps_a_game_in_real_time(timers, name, kind):
+    game = example(name)[kind]()
+    player = Player(game)
+    player.keys("up", ".")
+    turn = game.board.turn
+    player.keys(".", ".")
+    timers.wait(1)
+    assert (game.board.turn, game.ui.paused) == (turn + 2, True)
+
+
+def test_a_paused_nonogram_looks_the_same_whatever_its_clues(timers):
+    pictures = []
+    for flip in (np.asarray, np.flip):  # which keeps the room that the clues need
+        board = example("nonogram")["Nonogram"](seed=1)
+        board.picture = flip(board.picture)
+        player = Player(example("nonogram")["NonogramGame"](board=board))
+        player.click((0, 0))
+        playing = player.pixels()
+        player.keys("p")
+        pictures.append((playing, player.pixels()))
+        assert player.stale_pixels() == 0
+    (playing, paused), (other_playing, other_paused) = pictures
+    assert not np.array_equal(playing, other_playing) and np.array_equal(paused, other_paused)
+
+
+def test_the_prompt_for_the_keys_covers_no_cell(timers):
+    game = example("gridworld")["GridWorldGame"](ax=plt.subplots()[1])
+    game.annotate(np.arange(12.0).reshape(3, 4))
+    player = Player(game)
+    view, before = player.scene.geometry.view, player.scene.over
+    assert player.words.startswith("Click to play")
+    assert not any(picture.box.touches(view) for picture in before)
+
+
 def test_nonogram(tmp_path):
     game = example("nonogram")["NonogramGame"]()
     player, picture = Player(game), game.board.picture
@@ -199,7 +245,7 @@ def test_a_nonogram_has_one_solution():
         assert (every == all_clues(picture)).all(axis=1).sum() == 1
 
 
-@pytest.mark.parametrize("name", ["life", "snake", "sudoku", "nonogram", "dashboard"])
+@pytest.mark.parametrize("name", ["life", "snake", "sudoku", "nonogram", "search", "dashboard"])
 def test_ctrl_c_ends_an_example_quietly(name, monkeypatch):
     interrupted = []
 

@@ -102,6 +102,21 @@ def test_undo_takes_back_no_try_and_no_reset():
     assert readouts(game)["SOLVED"] == "0/0"
 
 
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_puzzle_is_as_it_was_left_after_a_visit_to_another_difficulty(is_right):
+    player = Player(Trainer(1, seed=3))
+    game = player.game
+    player.click(first(game.position.covered & (game.board.puzzle.safe == is_right)))
+    player.leave()
+    before = player.pixels()
+    player.keys("2")
+    assert game.board.verdict is None
+    player.keys("1")
+    assert np.array_equal(player.pixels(), before)
+    player.click("Next")
+    assert (game.board.verdict, readouts(game)["SOLVED"]) == (None, f"{is_right:d}/1")
+
+
 def test_a_difficulty_has_the_same_puzzles_however_it_is_chosen():
     given, chosen = Player(Trainer(3, seed=1)), Player(Trainer(seed=1))
     chosen.keys("n", "4", "m")
