@@ -2,8 +2,9 @@
 
 import copy
 import secrets
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from enum import StrEnum
+from functools import partial
 from math import prod
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -88,6 +89,12 @@ class History(Generic[B]):
 
     From its first `listen` on, it follows every move on the board for as long as the board lives.
 
+    Parameters
+    ----------
+    board : Rules
+    help_used : str, optional
+        An advantage that the game has from its start, such as "a retry". By default, the board's.
+
     Attributes
     ----------
     board : Rules
@@ -102,10 +109,10 @@ class History(Generic[B]):
         Playing time. It runs only while something listens.
     clicks : int
         The player's attempts at a move, wasted ones included.
-    help_used : str or None
-        The first help that the game had, such as "a hint". From then on it sets no record.
     opponent : str or None
-        The name of the agent that it is played against.
+        The name of the agent that it is played against. `play_against` sets this and the next.
+    player : int
+        The person's side against that opponent: 0 or 1.
     under_way : bool
         Whether play had begun and was not over, when the last move was finished.
     ended : bool
@@ -123,14 +130,16 @@ class History(Generic[B]):
         self.joined: set[int] = set()
         self.clock = Clock()
         self.clicks = 0
-        self.help_used = help_used or board.help_used
         self.opponent: str | None = None
+        self.player = 0
         self.under_way = False
         self.ended = board.status in ENDINGS
         self.id = secrets.token_hex(8)
         self._spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
         self._checkpoints = {0: board.copy()}
         self.listeners: list[Callable[..., None]] = []
+        self._to_move = [board.to_move]  # at the start, and after each step
+        self._help_used = help_used or board.help_used
         self._paused = False
         self._source, self._joins = Source.CODE, False  # of the move under way
 
@@ -151,8 +160,35 @@ class History(Generic[B]):
         return self.board.record_figures(self.clock.elapsed, self.clicks, self.start)
 
     @property
+    def opening(self) -> int:
+        """How many steps the opponent made before the person's first turn."""
+        if self.opponent is None:
+            return 0
+        turns = (n for n, mover in enumerate(self._to_move) if mover != 1 - self.player)
+        return next(turns, len(self.steps))
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether the board has had a move, apart from the opponent's `opening`."""
+        return self.cursor > self.opening
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the game has never begun, so that nothing is lost by forgetting it."""
+        return len(self.steps) <= self.opening
+
+    @property
+    def help_used(self) -> str | None:
+        """The first help that the game had, such as "a hint". From then on it sets no record."""
+        return self._help_used
+
+    @help_used.setter
+    def help_used(self, words: str | None) -> None:
+        self._help_used = words
+
+    @property
     def paused(self) -> bool:
-        """Whether the clock is held."""
+        """Whether the clock is held. In a figure, only `control.pause.Pause` sets this."""
         return self._paused
 
     @paused.setter
@@ -161,10 +197,15 @@ class History(Generic[B]):
             self._paused = paused
             self._announce(Event.PAUSE)
 
-    def listen(self, listener: Callable[..., None]) -> None:
-        """Call ``listener(*events)`` after each change, with every `Event` that it caused."""
+    def listen(self, listener: Callable[..., None], paused: bool = False) -> None:
+        """Call ``listener(*events)`` after each change, with every `Event` that it caused.
+
+        The clock starts with the first listener, unless that asks for the game to begin `paused`.
+        """
         if self not in self.board._observers:
             self.board.observe(self)
+        if not self.listeners:
+            self._paused = paused
         self.listeners.append(listener)
         self._announce()
 
@@ -188,19 +229,40 @@ class History(Generic[B]):
             self._source, self._joins = Source.CODE, False
 
     def note_help(self, words: str) -> None:
-        """Bar this game from further records because of help, such as "a hint"."""
-        if self.help_used is None:
-            self.help_used = words
-            for listener in list(self.listeners):
-                listener(Event.HELP)
+        """Bar this game from further records because of help, such as "a hint".
+
+        The listeners are told, so a game that is under way counts as played.
+        """
+        if self._help_used is None:
+            self.disqualify(words)
+            call_all([partial(listener, Event.HELP) for listener in self.listeners])
+
+    def disqualify(self, words: str) -> None:
+        """Bar this game from further records, without counting it as played."""
+        self._help_used = self._help_used or words
+
+    def play_against(self, opponent: str | None, player: int) -> None:
+        """Name the opponent and the person's side. A game counts only with those it began with."""
+        is_same = opponent == self.opponent and (opponent is None or player == self.player)
+        if self.steps and not is_same:
+            self.disqualify("another opponent")
+        if opponent is not None or not self.steps:
+            self.opponent = opponent
+            self.player = player
+
+    def to_move_at(self, cursor: int) -> int | None:
+        """Return whose turn it was after `cursor` steps."""
+        return self._to_move[cursor]
 
     def append(self, step: Step) -> None:
         """Note a step that the board has just had, in place of any that were undone."""
         if self.cursor < len(self.steps):
             del self.steps[self.cursor :]
+            del self._to_move[self.cursor + 1 :]
             self._checkpoints = self._checkpoints_so_far()
             self.joined = {at for at in self.joined if at < self.cursor}
         self.steps.append(step)
+        self._to_move.append(self.board.to_move)
         self.cursor += 1
         if self.cursor % self._spacing == 0:
             self._checkpoints[self.cursor] = self.board.copy()
@@ -229,9 +291,17 @@ class History(Generic[B]):
                     "an undo or a load: take chance from self.stable_rng() or self.chance"
                 )
 
-    def seek(self, cursor: int) -> None:
-        """Put the live board where it stood after `cursor` steps."""
-        self.board.restore(self.board_at(cursor))
+    def seek(self, cursor: int, help_words: str | None = None) -> None:
+        """Put the live board where it stood after `cursor` steps.
+
+        With `help_words`, such as "undo", that counts as help unless it fails.
+        """
+        if help_words:
+            self.check_moves()
+        board = self.board_at(cursor)
+        if help_words:
+            self.note_help(help_words)
+        self.board.restore(board)
         self.cursor = cursor
         self._announce(Event.SEEK)
 
@@ -240,6 +310,7 @@ class History(Generic[B]):
         twin = copy.copy(self)
         twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
         twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
+        twin._to_move = self._to_move[: self.cursor + 1]
         twin.joined = {at for at in self.joined if at < self.cursor}
         twin.listeners, twin._paused = [], False
         return twin
@@ -276,10 +347,27 @@ class History(Generic[B]):
         """Start or stop the clock to suit the board, then tell the listeners."""
         board = self.board
         self._status = board.status
-        self.under_way = self.cursor > 0 and board.started and not board.over
+        self.under_way = self.has_begun and board.started and not board.over
         self.clock.running = self.under_way and not self._paused and bool(self.listeners)
-        for listener in list(self.listeners):
-            listener(*events)
+        call_all([partial(listener, *events) for listener in self.listeners])
+
+
+def status_for(board: Rules, player: int) -> str:
+    """Return a board's status as one player sees it. The board's own is player 0's."""
+    status = board.status
+    return {"won": "lost", "lost": "won"}.get(status, status) if player == 1 else status
+
+
+def call_all(callbacks: Sequence[Callable[[], object]]) -> None:
+    """Call every function in order, even if one raises, and then raise the first error."""
+    first_error: BaseException | None = None
+    for callback in callbacks:
+        try:
+            callback()
+        except BaseException as error:
+            first_error = first_error or error
+    if first_error:
+        raise first_error
 
 
 def _plain_state(board: Rules) -> dict[str, Hashable]:

@@ -7,20 +7,26 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import perf_counter
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 import numpy as np
 
-from .history import Event, History
+from .history import Event, History, status_for
 from .rules import ENDINGS, Rules
 from .session import Session
-from .storage import records_db, saves
+from .storage import changes, records_db, saves
+from .storage.boards import Document
 from .storage.files import Warn, home, warn_of_disk
+from .storage.records_db import Update
 from .storage.summary import Entry, Summary, format_score, summarise
 from .values import settings_key
 
 __all__ = ["Entry", "Recorder", "Summary", "format_score", "kept_game", "records_path", "summaries"]
+
+#: After a write has failed, a rising score tries again this seldom, since a try can take seconds.
+RETRY_SECONDS = 20
 
 _T = TypeVar("_T")
 _NOUNS = {"won": "a win", "lost": "a loss", "drawn": "a draw"}
@@ -56,16 +62,25 @@ def kept_game(game_id: str) -> History[Any]:
         If its moves are not stored or cannot be read.
     """
     with _reading() as path:
-        packed = records_db.read_save(path, game_id)
-    if packed is None:
+        moves = records_db.read_moves(path, game_id)
+    if moves is None:
         raise ValueError("the moves of this game are not kept")
+    history = saves.from_document(_unpacked(*moves), help_used="help")
+    history.id = game_id
+    return history
+
+
+def _unpacked(save: bytes, later_moves: list[bytes]) -> Document:
+    """Return a record's save, with the moves that were added to it."""
     try:
-        data = zlib.decompressobj().decompress(packed, saves.MAX_MEGABYTES * 10**6)
+        data = zlib.decompressobj().decompress(save, saves.MAX_MEGABYTES * 10**6)
     except zlib.error:
         raise ValueError("the moves of this game are damaged") from None
-    history = saves.from_bytes(data)
-    history.id, history.help_used = game_id, "help"
-    return history
+    document = saves.parse(data)
+    with saves.checking_shape():
+        for line in later_moves:
+            changes.apply_line(document, line)
+    return document
 
 
 @contextmanager
@@ -80,36 +95,30 @@ def _reading() -> Iterator[Path]:
 
 
 class Recorder:
-    """Keeps the records of a session's games. Make it before any other listener.
+    """Keeps the records of a session's games.
 
     A record is a game as it stood at its last moment without help: its score, its figures and its
-    moves. The first result stands.
+    moves. The first result stands, and the stored moves never become fewer. Each opponent and each
+    side has records of its own.
 
     Parameters
     ----------
     session : Session
-        The recorder adds itself to its listeners.
+        The recorder adds itself to its observers.
     warn : callable
         Told if records cannot be kept, or a damaged file was set aside.
     listen : bool
-        If False, it does not join the listeners, and so keeps nothing.
-    opponent : str, optional
-        The name of the agent that is played against. Each has records of its own.
+        If False, it does not join the observers, and so keeps nothing.
     """
 
-    def __init__(
-        self, session: Session[Any], warn: Warn, listen: bool = True, opponent: str | None = None
-    ) -> None:
-        self._session, self._warn, self._opponent = session, warn, opponent
+    def __init__(self, session: Session[Any], warn: Warn, listen: bool = True) -> None:
+        self._session, self._warn = session, warn
         self._path = records_path()
-        self._history = session.history
-        # The games with the present settings, once read: the other ones, and this one's entry.
-        self._games: tuple[Summary, Entry | None] | None = None
-        self._unwritten: dict[str, tuple[Entry, bytes]] = {}  # what the disk has refused so far
-        self._has_new_moves = False  # whether there was play without help since it was stored
+        self._unwritten: dict[str, Update] = {}  # what the disk has refused so far, by game
+        self._last_try = 0.0  # when the last write ended, by `perf_counter`
+        self._follow(session.history)
         if listen:
-            self._check_opponent()
-            session.listeners.append(self._hear)
+            session.observers.append(self._observe)
             _recorders.add(self)
 
     @property
@@ -131,10 +140,10 @@ class Recorder:
             return None
         others, entry = self._read()
         if entry and board.score is not None:
-            is_worthy = board.status == "won" or self._has_scored(board)
+            is_worthy = self._result_on(board) == "won" or self._has_scored(board)
             is_best = others.best_score is None or board.score > others.best_score
             return "score" if entry.score == board.score and is_worthy and is_best else None
-        if entry and board.status == "won" and entry.seconds == history.clock.elapsed:
+        if entry and self._result_on(board) == "won" and entry.seconds == history.clock.elapsed:
             is_best = others.best_time is None or history.clock.elapsed < others.best_time
             return "time" if is_best else None
         return None
@@ -175,36 +184,45 @@ class Recorder:
         others, entry = self._read()
         return summarise(others.game, others.label, (*others.games, entry)) if entry else others
 
-    def _hear(self, event: Event) -> None:
+    def _follow(self, history: History[Any]) -> None:
+        """Turn to another game."""
+        self._history = history
+        # The games with the present settings, once read: the other ones, and this one's entry.
+        self._games: tuple[Summary, Entry | None] | None = None
+        # Whether the game may be ahead of its record. A process that was killed leaves it so.
+        self._has_new_moves = history.has_begun and history.help_used is None
+        self._first_cursor = history.cursor
+        self._moves_found: int | None = None  # how many the record had before, once read
+        self._moves_written: int | None = None  # how many it has, once this recorder has written
+
+    def _observe(self, event: Event) -> None:
         history = self._history
-        if event is Event.MOVE:
+        if event in (Event.MOVE, Event.SEEK):
             self._has_new_moves = history.help_used is None
-            if self._has_new_moves:
+            if self._has_new_moves and event is Event.MOVE:
                 self._record_move(history.board)
-        elif event is Event.HELP and history.cursor:
-            # The live board may be a move ahead, if that move is the help.
-            if history.under_way and not self._result():
-                self._record(history.board_at(history.cursor), "helped")
-            elif self._has_new_moves:
-                self._record_later_moves(history.board_at(history.cursor))
+        elif event is Event.HELP and history.has_begun:
+            self._record_before_help()
         elif event in (Event.SWITCH, Event.CLOSE):
             self._record_later_moves(history.board)
             self._write()
-            self._history, self._games = self._session.history, None
-            self._check_opponent()
+            self._follow(self._session.history)
 
-    def _check_opponent(self) -> None:
-        """Let a game count only against the opponent that it began with."""
+    def _record_before_help(self) -> None:
         history = self._history
-        if not history.steps:
-            history.opponent = self._opponent
-        elif history.opponent != self._opponent:
-            history.help_used = history.help_used or "another opponent"
+        board = history.board
+        if board.turn != history.start.turn + history.cursor:  # the help is a move, already made
+            board = history.board_at(history.cursor)
+        if history.under_way and not self._result():
+            self._record(board, "helped")
+        else:
+            self._record_later_moves(board)
 
     def _record_move(self, board: Rules) -> None:
         """Record a game's first result and its end, and a best score as it changes."""
-        if board.status in ENDINGS and not self._result():
-            self._record(board, board.status)
+        result = self._result_on(board)
+        if result and not self._result():
+            self._record(board, result)
         elif board.over:
             self._record_later_moves(board)
         elif board.score is not None:
@@ -212,37 +230,88 @@ class Recorder:
             is_best = others.best_score is None or board.score > others.best_score
             has_changed = entry is not None and entry.score != board.score
             if has_changed or (entry is None and is_best and self._has_scored(board)):
-                # Packing all the moves, or waiting for the disk, would hold up every move.
-                new = self._entry(board)._replace(figures={}, kept=False)
-                was_failing, self._games = bool(self._unwritten), (others, new)
-                self._unwritten[new.id] = new, b""
-                if not was_failing:
-                    self._write(sync=entry is None or entry.kept)
+                self._record_score(board)
 
     def _record_later_moves(self, board: Rules) -> None:
         """Bring a record up to date, if play went on after its result or its best score."""
         if self._has_new_moves and (entry := self._read()[1]):
             self._record(board, entry.result)
 
+    def _record_score(self, board: Rules) -> None:
+        """Store a new score. Only the latest moves are added, so that play is not held up."""
+        if self._is_behind_record(board):
+            return
+        others, before = self._read()
+        entry = self._entry_on(board)
+        was_failing = bool(self._unwritten)
+        written = self._moves_written
+        if written is None:
+            self._queue_whole_game(entry)
+        else:
+            self._queue_later_moves(entry, written)
+        if not was_failing or perf_counter() - self._last_try > RETRY_SECONDS:
+            self._write(sync=before is None)
+        # After the first write, the file says whether the moves are kept.
+        self._games = None if written is None else (others, entry)
+
     def _record(self, board: Rules, result: str | None) -> None:
         """Store the game as it stands on `board`, with its figures and its moves."""
-        history, entry = self._history.copy(), self._entry(board)
-        seconds = history.clock.elapsed
-        if entry.result is None:
+        before = self._read()[1]
+        is_behind = self._is_behind_record(board)
+        entry = before if before and is_behind else self._entry_on(board)
+        if entry.result is None and result is not None:
             # The clock starts after the first click, so a first-click win has no time.
+            seconds = self._history.clock.elapsed
             time_to_win = seconds if result == "won" and seconds else None
             entry = entry._replace(timestamp=time.time(), result=result, seconds=time_to_win)
-        if result == "helped" and not self._has_scored(board):
-            entry = entry._replace(score=None)
-        figures = board.record_figures(seconds, history.clicks, history.start)
-        plain = {str(name): np.asarray(value).item() for name, value in figures.items()}
-        moves = b""
-        with suppress(ValueError):  # a game that cannot be saved still has its record
-            moves = zlib.compress(saves.to_bytes(history))
-        self._unwritten[entry.id] = entry._replace(figures=plain), moves
+        if is_behind:
+            self._queue(entry)
+        elif result == "helped" and not self._has_scored(board):
+            self._queue_whole_game(entry._replace(score=None))
+        else:
+            self._queue_whole_game(entry)
         self._has_new_moves = False
         self._write()
         self._games = None  # a result is judged against other windows' games too
+
+    def _queue_whole_game(self, entry: Entry) -> None:
+        try:
+            save = zlib.compress(saves.to_bytes(self._history.copy()))
+        except ValueError:  # a game that cannot be saved still has its record
+            self._queue(entry)
+        else:
+            self._unwritten[entry.id] = Update(entry._replace(kept=False), save)
+        self._moves_written = self._history.cursor
+
+    def _queue_later_moves(self, entry: Entry, written: int) -> None:
+        history = self._history
+        lines = []
+        with suppress(ValueError):  # the replay ends before a move that cannot be saved
+            for number in range(written + 1, history.cursor + 1):
+                lines.append((number, changes.move_line(history, number)))
+        self._queue(entry, tuple(lines))
+        self._moves_written = history.cursor
+
+    def _queue(self, entry: Entry, later_moves: tuple[tuple[int, bytes], ...] = ()) -> None:
+        waiting = self._unwritten.get(entry.id, Update(entry))
+        self._unwritten[entry.id] = Update(entry, waiting.save, waiting.later_moves + later_moves)
+
+    def _is_behind_record(self, board: Rules) -> bool:
+        """Return whether the game's journal lost moves, and play has yet to make up for them."""
+        entry = self._read()[1]
+        if entry is None or self._moves_written is not None:
+            return False
+        if self._moves_found is None:
+            self._moves_found = self._count_stored_moves()
+        if self._first_cursor >= self._moves_found:
+            return False
+        return self._history.cursor < self._moves_found or (board.score or 0) < (entry.score or 0)
+
+    def _count_stored_moves(self) -> int:
+        moves = self._use_file(lambda: records_db.read_moves(self._path, self._history.id))
+        with suppress(ValueError), saves.checking_shape():
+            return len(_unpacked(*moves)["steps"]) if moves else 0
+        return 0
 
     def _has_scored(self, board: Rules) -> bool:
         """Return whether a board has gained points. A game in which moves cost points has not."""
@@ -252,17 +321,29 @@ class Recorder:
         entry = self._read()[1]
         return entry.result if entry else None
 
-    def _entry(self, board: Rules) -> Entry:
-        """Return the current game's entry, with its score up to date."""
-        new = Entry(self._history.id, board.name, *self._kind_of(board), time.time())
-        return (self._read()[1] or new)._replace(score=np.asarray(board.score).item())
+    def _result_on(self, board: Rules) -> str | None:
+        """Return the person's result on a board, if it has one."""
+        status = status_for(board, self._session.player)
+        return status if status in ENDINGS else None
+
+    def _entry_on(self, board: Rules) -> Entry:
+        """Return the current game's entry, with the score and the figures of `board`."""
+        history = self._history
+        entry = self._read()[1] or Entry(history.id, board.name, *self._kind_of(board), time.time())
+        figures = board.record_figures(history.clock.elapsed, history.clicks, history.start)
+        plain = {str(name): np.asarray(value).item() for name, value in figures.items()}
+        return entry._replace(score=np.asarray(board.score).item(), figures=plain)
 
     def _kind_of(self, board: Rules) -> tuple[str, str]:
         """Return what games must share to be compared, as a key and in words."""
-        if self._opponent is None:
-            return settings_key(board.settings), board.label
-        label = ", ".join(filter(None, [board.label, f"against {self._opponent}"]))
-        return settings_key(board.settings | {"opponent": self._opponent}), label
+        settings, words = dict(board.settings), [board.label]
+        if self._session.opponent is not None:
+            settings["opponent"] = self._session.opponent
+            words.append(f"against {self._session.opponent}")
+        if self._session.player == 1:
+            settings["player"] = 1
+            words.append("moving second")
+        return settings_key(settings), ", ".join(filter(None, words))
 
     def _read(self) -> tuple[Summary, Entry | None]:
         """Return the other games with the present settings, and this game's entry."""
@@ -271,7 +352,8 @@ class Recorder:
             settings, label = self._kind_of(board)
             kind = board.name, settings
             stored = self._use_file(lambda: records_db.read(self._path, kind)) or []
-            waiting = [e for e, _ in self._unwritten.values() if (e.game, e.settings) == kind]
+            entries = [update.entry for update in self._unwritten.values()]
+            waiting = [entry for entry in entries if (entry.game, entry.settings) == kind]
             games = {entry.id: entry for entry in stored + waiting}
             own = games.pop(self._history.id, None)
             self._games = summarise(board.name, label, games.values()), own
@@ -286,6 +368,7 @@ class Recorder:
 
         if self._unwritten:
             self._use_file(write)
+            self._last_try = perf_counter()
 
     def _use_file(self, action: Callable[[], _T]) -> _T | None:
         """Do something with the file, which is first set aside if it proves damaged."""
@@ -305,4 +388,4 @@ class Recorder:
 def _record_open_games() -> None:
     """Store the latest moves of games that nobody closed, as in a notebook."""
     for recorder in list(_recorders):
-        recorder._hear(Event.CLOSE)
+        recorder._observe(Event.CLOSE)

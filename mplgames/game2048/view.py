@@ -68,6 +68,7 @@ class View2048(GameView[Board]):
     _gained = 0
     _just_won = False
     _advice: str | None = None
+    _previous: Board | None = None  # the board on show at the last change
 
     def steer(self, direction: str) -> None:
         """Slide the tiles, for a swipe or the ``key_press_event`` of an arrow."""
@@ -94,9 +95,9 @@ class View2048(GameView[Board]):
     def changed(self, stepped: bool) -> None:
         """Work out what the last move gained, and set it in motion."""
         self._gained, self._just_won, self._advice = 0, False, None
-        if stepped:
-            history, board = self.history, self.shown
-            before = history.board_at(history.cursor - 1)
+        history, board, before = self.history, self.shown, self._previous
+        self._previous = board.copy()
+        if stepped and before:
             self._gained = board.score - before.score
             reached_target = board.status == "won" and before.status != "won"
             self._just_won = reached_target and not self.ui.autoplaying

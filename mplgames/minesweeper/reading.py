@@ -62,7 +62,7 @@ def _history_of(game: dict[str, Any]) -> History[Board]:
     else:  # the first reveal lays the mines, so that a review does not count it as a guess
         rows, cols = mines.shape
         board = Board(rows=rows, cols=cols, mines=int(mines.sum()), first_click="safe")
-    history = History(board)
+    history = History(board, help_used="another program's replay")
     for time, is_flag, row, col in game["actions"]:
         if is_flag:
             name = "flag"
@@ -77,5 +77,5 @@ def _history_of(game: dict[str, Any]) -> History[Board]:
     if game["won"] and board.status != "won":
         raise ValueError("the replay is damaged: it claims a win, but its clicks do not win")
     history.clock, history.clicks = Clock(game["seconds"]), game["clicks"]
-    history.ended, history.help_used = board.over, "another program's replay"
+    history.ended = board.over
     return history

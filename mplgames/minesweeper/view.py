@@ -72,6 +72,8 @@ class MinesweeperView(ProofView[Board]):
 
     flag_mode = False
     _odds: Odds | None = None
+    _last_shown = ""  # the id of the game that was on show at the last change
+    _was_replaying = False
     _explanation: Explanation | None = None  # a hint, or the message at the end
 
     # Input
@@ -110,6 +112,7 @@ class MinesweeperView(ProofView[Board]):
     def changed(self, stepped: bool) -> None:
         """Drop any hint and, if the game is over, work out its message."""
         super().changed(stepped)
+        self._keep_odds_from_other_game()
         self._explanation = self._end_message() if self.shown.over else None
         if self._explanation and self._explanation.outlines:
             exploded = np.argwhere(self.shown.mines & self.shown.clicked).tolist()
@@ -199,6 +202,18 @@ class MinesweeperView(ProofView[Board]):
     def board_id(self) -> str | None:
         """Return the board's ID, once it has mines."""
         return None if self.shown.status == "ready" else self.shown.id
+
+    def _keep_odds_from_other_game(self) -> None:
+        """Switch the odds off when another game comes on show that could still set a record.
+
+        They stay on only for a new game that follows the player's own.
+        """
+        history = self.history
+        is_other_game = history.id != self._last_shown
+        if is_other_game and history.help_used is None and (history.cursor or self._was_replaying):
+            self._odds = None
+        self._last_shown = history.id
+        self._was_replaying = self.ui.replaying
 
     def _end_message(self) -> Explanation:
         from . import solver

@@ -106,13 +106,16 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
         board, remembered = _as_last_played(board, args)
         options = remembered | options
     options |= figure_options(args)
-    kept, warnings = not (args.snapshot or agent), list[str]()
-    resumed = resume(board, warnings.append) if kept and not (args.new or board.known) else None
+    kept = not (args.snapshot or agent)
+    warnings: list[str] = []
+    resumed = None
+    if kept and not (args.new or board.known):
+        # Paused, or the clock would run while the figure is made.
+        player = options.get("player") if options.get("opponent") else None
+        resumed = resume(board, warnings.append, player=player, paused=True)
     session = resumed or Session(History.of(board))
-    session.history.paused = bool(resumed)  # or the clock would run while the figure is made
     with closing(view(board=session, **options)) as game:
         if resumed:
-            session.history.paused = game.timed or bool(game.tick_seconds)
             game.say("Here is your unfinished game. New game (N) starts another.")
         for warning in warnings:
             game.warn(warning)
@@ -154,7 +157,7 @@ def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
 
     write(game)
     game.on("options", write)
-    session.listeners.append(lambda event: write(game) if event is Event.SWITCH else None)
+    session.observers.append(lambda event: write(game) if event is Event.SWITCH else None)
 
 
 def show_game(game: "Game[Any]", snapshot: str | None) -> None:

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from ..core.history import Event
 from .control.actions import Dispatcher
-from .control.compose import Composer
+from .control.compose import Composer, Presenter
 from .control.controller import Controller
 from .display.base import Display, draws_for_screen
 from .display.choose import display_for, new_game_figure
@@ -70,9 +70,8 @@ class FigureConnection:
             if self.own_figure:
                 self.fig.set_facecolor(game.theme.background)
             self._fit_figure()
-            self.artist = BoardArtist(self.ax, self.composer, self._leave_axes)
-            # First, so that the patches are reset before a user's callback restyles them.
-            control.session.listeners.insert(0, self._reset_patches)
+            self.artist = BoardArtist(self.ax, Presenter(control, self.composer), self._leave_axes)
+            control.session.observers.append(self._reset_patches)
             self._router = KeyRouter.of(self.fig)
             self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
             self._fills_figure = self.own_figure or self._router.main_is_hidden

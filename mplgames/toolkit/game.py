@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 
-from ..core.agents import Agent
+from ..core.agents import Agent, name_of
 from ..core.history import B, History
 from ..core.progress import progress_bar
 from ..core.session import Session
 from ..core.storage.files import FilePath
 from ..core.storage.saves import write_save
-from ..core.validation import one_of, real_number
+from ..core.validation import one_of, real_number, whole_number
 from .connection import FigureConnection
 from .control.actions import check_action
 from .control.autoplay import Autoplay
@@ -50,7 +50,10 @@ class Game(GameView[B]):
     ax : matplotlib.axes.Axes, optional
         Where to play. By default, in a new figure.
     opponent : callable, optional
-        In a game for two, an agent that answers as player 1.
+        In a game for two, an agent that plays the other side.
+    player : {0, 1}, optional
+        The person's side against an `opponent`. With 1, the person moves second. By default it is
+        0, or the side that the person had in a loaded game.
     **settings
         The options of the figure, and anything else for `rules`. The options are ``theme``
         ("light", "dark", "classic" or a `Theme`), ``labels`` (whether to number the rows and
@@ -77,6 +80,7 @@ class Game(GameView[B]):
         board: B | Session[B] | None = None,
         ax: Axes | None = None,
         opponent: Agent | None = None,
+        player: int | None = None,
         **settings: Any,
     ) -> None:
         if not hasattr(self, "rules"):
@@ -85,15 +89,31 @@ class Game(GameView[B]):
         options = {o.name: o.check(settings.pop(o.name, o.default)) for o in FIGURE_OPTIONS}
         options["theme"] = Theme.named(options["theme"])
         options["sound"] |= options["music"] is not None
+        if player is not None and opponent is None:
+            if "player" in inspect.signature(self.rules.__init__).parameters:
+                settings["player"] = player  # the rules have a setting of that name
+            elif player != 0:
+                raise ValueError("player is your side against an opponent: give an opponent too")
         if board is not None and (args or settings):
             raise ValueError("give either a board or its settings, not both")
         given: Any = self.rules(*args, **settings) if board is None else board
-        check_board(self, given.board if isinstance(given, Session) else given)
+        first_board = given.board if isinstance(given, Session) else given
+        check_board(self, first_board)
+        if opponent is not None and (first_board.to_move is None or self.tick_seconds):
+            raise ValueError(f"{self.title} takes no opponent: it has no turns for two players")
+        if opponent is not None and player is not None:
+            player = whole_number("player", player, 0, 1)
         session = given if isinstance(given, Session) else Session(History.of(given))
+        if opponent is None:
+            session.play_against(None)
+        else:
+            side = session.history.player if player is None else player
+            session.play_against(name_of(opponent), side)
         self.__connect(session, ax, options, opponent)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name != "theme":
+        is_ours = isinstance(value, Controller | FigureConnection)
+        if name != "theme" and not is_ours:
             _check_name(type(self).__name__, name, value, AttributeError)
         super().__setattr__(name, value)
 
@@ -161,13 +181,13 @@ class Game(GameView[B]):
     def pause(self) -> None:
         """Pause whatever runs, or go on: the clock, real time, autoplay or a replay."""
         with self.updating():
-            self._control.driver.toggle()
+            self._control.toggle_pause()
 
     def on(self, event: str, callback: Callable[[Self], object]) -> None:
         """Call ``callback(game)`` after each "move", "win", "loss", "draw", "end" or "change".
 
         A change is any move, undo, redo or restart. The event "options" is a change of the theme,
-        the labels or the sound.
+        the labels or the sound. Against an opponent, a win or a loss is the person's.
         """
         if not callable(callback):
             raise ValueError(f"the callback must be a function of the game, not {callback!r:.60}")
@@ -282,8 +302,11 @@ class Game(GameView[B]):
         self, session: Session[B], ax: Axes | None, options: dict[str, Any], opponent: Agent | None
     ) -> None:
         def make_controller(figure: FigureConnection) -> Controller[B]:
-            object.__setattr__(self, "_connection", figure)  # hooks may use `fig` and `ax`
-            return Controller(self, session, options, opponent, figure.updating, figure.info)
+            self._connection = figure  # hooks may use `fig` and `ax`
+            control = Controller(self, session, options, opponent, figure.updating, figure.info)
+            self._control = control
+            control.start()
+            return control
 
         try:
             FigureConnection(self, session.board.shape, ax, make_controller)
@@ -296,7 +319,7 @@ class Game(GameView[B]):
         control, twin = self._control, copy.copy(self)
         for name, value in vars(self).items():  # hooks may keep notes in these
             if isinstance(value, list | dict | set | np.ndarray):
-                vars(twin)[name] = value.copy()
+                setattr(twin, name, value.copy())
         silent = control.options | {"sound": False}
         twin.__connect(Session(control.driver.whole.copy()), ax, silent, None)
         twin.zoom(0)

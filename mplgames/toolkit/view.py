@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..core.agents import Agent
 from ..core.grid import Cell
-from ..core.history import B, History
+from ..core.history import B, History, status_for
 from ..core.records import Recorder, format_score
 from ..core.rules import Rules
 from ..core.validation import one_of
@@ -48,11 +48,13 @@ class UiInfo(NamedTuple):
     can_animate : bool
         Whether a timer could drive an animation that began now.
     opponent : str or None
-        The name of the agent that plays as player 1.
+        The name of the agent that plays the other side.
     touch : bool
         Whether the player is using a finger, so that messages should say "tap".
     remark : ReviewedMove or None
         What the review that is on show says of the next move.
+    player : int
+        The person's side against an `opponent`: 0 or 1.
     """
 
     cursor: Cell | None
@@ -70,6 +72,7 @@ class UiInfo(NamedTuple):
     opponent: str | None
     touch: bool
     remark: ReviewedMove | None
+    player: int
 
 
 class GameView(Generic[B]):
@@ -362,7 +365,8 @@ class GameView(Generic[B]):
 
     def cue(self) -> cues.Cue | None:
         """Return the sound for the move that was just made, or None for silence."""
-        return {"won": cues.WIN, "lost": cues.LOSS}.get(self.shown.status, cues.MOVE)
+        status = status_for(self.shown, self.ui.player)
+        return {"won": cues.WIN, "lost": cues.LOSS}.get(status, cues.MOVE)
 
     @classmethod
     def agents(cls) -> dict[str, Agent]:
@@ -378,15 +382,17 @@ class GameView(Generic[B]):
         return None
 
     def _two_player_words(self) -> tuple[str, str]:
-        board, opponent = self.shown, self.ui.opponent
-        mover = self.player_names[board.to_move or 0]
+        board, ui = self.shown, self.ui
         if board.status == "drawn":
             return "A draw.", "text"
-        if board.status == "won":
-            return "You win!" if opponent else f"{self.player_names[0]} wins!", "good"
-        if board.status == "lost":
-            winner = self.player_names[1]
-            return (f"{winner} wins.", "danger") if opponent else (f"{winner} wins!", "good")
-        if opponent:
-            return f"{mover} is thinking…" if board.to_move else "Your move.", "muted"
-        return f"{mover} to move.", "muted"
+        if board.status in ("won", "lost"):
+            winner = 0 if board.status == "won" else 1
+            if not ui.opponent:
+                return f"{self.player_names[winner]} wins!", "good"
+            if winner == ui.player:
+                return "You win!", "good"
+            return f"{self.player_names[winner]} wins.", "danger"
+        mover = self.player_names[board.to_move or 0]
+        if not ui.opponent:
+            return f"{mover} to move.", "muted"
+        return "Your move." if board.to_move == ui.player else f"{mover} is thinking…", "muted"

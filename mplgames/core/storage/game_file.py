@@ -1,12 +1,5 @@
-"""The file of one unfinished game.
+"""The file of one unfinished game: a save on its first line, and then a line for each change."""
 
-It begins with a save, on one line. Each later line is a change,
-``[step, cursor, clock, clicks, ended, aid]``, whose step is null unless it is a move. A move that
-is joined to the one before has a last item, ``true``. Later lines that are objects are skipped.
-"""
-
-import json
-import os
 import secrets
 from datetime import date
 from pathlib import Path
@@ -14,22 +7,29 @@ from typing import Any, Self
 
 from ..history import History, Step
 from ..values import to_line
-from . import saves
-from .boards import Document
+from . import changes, saves
 from .files import Warn, home, read_bytes, write_atomically
 
 #: Room for some three million moves.
 MAX_MEGABYTES = 250
-#: What a line of change holds, after its step.
-_PROGRESS = ("cursor", "clock", "clicks", "ended", "aid")
 
 
 class GameFile:
-    """The `history` of a game, and the file at `path` that is kept up to date with it."""
+    """The `history` of a game, and the file at `path` that is kept up to date with it.
 
-    def __init__(self, history: History[Any], path: Path) -> None:
-        self.history, self.path = history, path
-        self._mark_written()
+    Lines wait in memory until `flush` has written them, so a write that fails costs little to try
+    again. `size` is the length of a file that already holds the game.
+    """
+
+    def __init__(self, history: History[Any], path: Path, size: int = 0) -> None:
+        self.history = history
+        self.path = path
+        self._size = size  # how many bytes of the file are good
+        self._unwritten = bytearray()  # what must follow them
+        if size:
+            self._remember_steps()
+        else:
+            self._start_again()
 
     @classmethod
     def read(cls, path: Path, warn: Warn) -> Self | None:
@@ -51,62 +51,90 @@ class GameFile:
             path.unlink()
             warn(f"An unfinished game cannot be read ({error}), and is set aside as {aside}")
             return None
+        if is_intact:
+            return cls(history, path, len(data))
+        aside = _set_aside(data)
         file = cls(history, path)
-        if not is_intact:
-            aside = _set_aside(data)
-            file.write()
-            warn(
-                f"An unfinished game was damaged, and goes on from move {history.cursor:,}. "
-                f"The original is set aside as {aside}"
-            )
+        file.flush()
+        warn(
+            f"An unfinished game was damaged, and goes on from move {history.cursor:,}. "
+            f"The original is set aside as {aside}"
+        )
         return file
 
-    def write(self) -> None:
-        """Write the whole game."""
+    def update(self) -> None:
+        """Add what has changed in the game."""
+        history, steps = self.history, self.history.steps
+        if _step(steps, len(steps)) is self._last_step:
+            self._unwritten += changes.progress_line(history)
+        elif self._has_one_new_move():
+            self._unwritten += changes.move_line(history, history.cursor)
+        else:  # changes were missed, as when code plays on a board that is not on show
+            self._start_again()
+        self._remember_steps()
+        self.flush()
+
+    def flush(self) -> None:
+        """Write the lines that are waiting, or raise OSError and keep them for the next try."""
+        if not self._unwritten:
+            return
+        if self._size:
+            try:
+                self._append()
+            except FileNotFoundError:
+                self._start_again()
+        if not self._size:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, bytes(self._unwritten), sync=False)
+        self._size += len(self._unwritten)
+        self._unwritten.clear()
+
+    def rename(self, path: Path) -> None:
+        """Move the file. If it is missing, the next `flush` writes it."""
+        try:
+            self.path.rename(path)
+        except FileNotFoundError:
+            self._start_again()
+        self.path = path
+
+    def _append(self) -> None:
+        with self.path.open("r+b") as file:  # "ab" would make a file with no first line
+            file.seek(self._size)  # over any part of these lines that a failed write left
+            file.write(self._unwritten)
+
+    def _start_again(self) -> None:
+        """Have the next `flush` write the whole game."""
         history = self.history
         for_records = {"id": history.id, "aid": history.help_used, "opponent": history.opponent}
-        write_atomically(self.path, to_line(saves.to_document(history) | for_records), sync=False)
-        self._mark_written()
+        self._unwritten = bytearray(to_line(saves.to_document(history) | for_records))
+        self._size = 0
+        self._remember_steps()
 
-    def append(self) -> None:
-        """Add what has changed since the file was last written."""
-        history, steps = self.history, self.history.steps
-        moved = _step(steps, len(steps)) is not self._last_step
-        if moved:
-            is_next = history.cursor == len(steps) == self._cursor + 1
-            if not is_next or _step(steps, self._cursor) is not self._step_at_cursor:
-                self.write()  # there were several changes, as when a listener makes a move too
-                return
-        with self.path.open("r+b") as file:  # "ab" would revive a deleted file
-            file.seek(0, os.SEEK_END)
-            file.write(_change_line(history, moved))
-        self._mark_written()
+    def _has_one_new_move(self) -> bool:
+        steps = self.history.steps
+        is_next = self.history.cursor == len(steps) == self._cursor + 1
+        return is_next and _step(steps, self._cursor) is self._step_at_cursor
 
-    def _mark_written(self) -> None:
-        steps, self._cursor = self.history.steps, self.history.cursor
-        self._last_step, self._step_at_cursor = _step(steps, len(steps)), _step(steps, self._cursor)
+    def _remember_steps(self) -> None:
+        steps = self.history.steps
+        self._cursor = self.history.cursor
+        self._last_step = _step(steps, len(steps))
+        self._step_at_cursor = _step(steps, self._cursor)
 
 
 def _step(steps: list[Step], number: int) -> Step | None:
     return steps[number - 1] if number else None
 
 
-def _change_line(history: History[Any], moved: bool) -> bytes:
-    step = saves.step_as_json(history.steps[history.cursor - 1]) if moved else None
-    clock = round(history.clock.elapsed, 3)
-    line = [step, history.cursor, clock, history.clicks, history.ended, history.help_used]
-    return to_line([*line, True] if moved and history.cursor - 1 in history.joined else line)
-
-
 def _read_game(data: bytes) -> tuple[History[Any], bool]:
     """Return the game up to any damage, and whether the file was undamaged."""
     *lines, unfinished_line = data.split(b"\n")
-    if not lines or (save := _parse(lines[0])) is None:
+    if not lines:
         raise ValueError("its first line is broken")
     # The next game must not follow from an old seed. "aid" still keeps this one out of records.
-    document = save | {"known": False}
-    history = saves.start_history(document)
-    is_intact = all(_apply_change(document, _parse(line)) for line in lines[1:])
+    document = saves.parse(lines[0]) | {"known": False}
+    is_intact = all(changes.apply_line(document, line) for line in lines[1:])
+    history = saves.start_history(document, str(document["aid"] or ""))
     try:
         saves.replay(history, document["steps"])
     except ValueError:
@@ -114,38 +142,10 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
         history.seek(history.cursor)  # the illegal move may have been half made
         document["cursor"] = min(document["cursor"], history.cursor)
     saves.set_progress(history, document)
-    history.id, history.help_used = str(document["id"]), document["aid"] and str(document["aid"])
-    history.opponent = document.get("opponent")
+    history.id = str(document["id"])
     if not is_intact:  # what was lost may have included help, and the clock has gone back
-        history.help_used = history.help_used or "a damaged file"
+        history.disqualify("a damaged file")
     return history, is_intact and not unfinished_line
-
-
-def _parse(line: bytes) -> Any:
-    try:
-        return json.loads(line.decode())
-    except ValueError:
-        return None
-
-
-def _apply_change(document: Document, change: Any) -> bool:
-    """Update a save with one of the later lines, and return whether that line made sense."""
-    steps, joined = document["steps"], document.setdefault("joined", [])
-    match change:
-        case {"at": _} | {"crc": _}:  # a snapshot or a checksum, from an earlier release
-            return True
-        case [None, int(at), _, _, _, _] if 0 <= at <= len(steps):
-            pass
-        case [step, int(at), _, _, _, _, *joins] if at == document["cursor"] + 1:
-            steps[at - 1 :] = [step]
-            while joined and joined[-1] >= at - 1:
-                joined.pop()
-            if joins:
-                joined.append(at - 1)
-        case _:
-            return False
-    document.update(zip(_PROGRESS, change[1:], strict=False))
-    return True
 
 
 def _set_aside(data: bytes) -> Path:

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from .summary import Entry
@@ -23,7 +23,7 @@ TIMEOUT = 5.0
 #: The room for the moves of finished games, compressed.
 KEPT_MEGABYTES = 20
 
-# The oldest files have only `games`, and gain the other tables when they are next written.
+# Older files lack the later tables, and gain them when they are next written.
 _CREATE = (
     f"PRAGMA user_version = {VERSION}",
     """CREATE TABLE IF NOT EXISTS games (
@@ -33,6 +33,9 @@ _CREATE = (
     """CREATE TABLE IF NOT EXISTS details (
         id TEXT PRIMARY KEY, figures TEXT NOT NULL, size INTEGER NOT NULL DEFAULT 0)""",
     "CREATE TABLE IF NOT EXISTS saves (id TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    """CREATE TABLE IF NOT EXISTS later_moves (
+        id TEXT NOT NULL, number INTEGER NOT NULL, line BLOB NOT NULL,
+        PRIMARY KEY (id, number)) WITHOUT ROWID""",
 )
 _SCORE = int | float | None
 _TYPES = (str, str, str, str, float, str | None, float | None, _SCORE, str | None, int | None)
@@ -62,6 +65,16 @@ class DamagedError(Exception):
     """The file is not a valid database of records. All other failures are OSErrors."""
 
 
+class Update(NamedTuple):
+    """What to write of one game. With neither kind of moves, its stored moves stay as they are."""
+
+    entry: Entry
+    #: A compressed save, to take the place of the stored moves.
+    save: bytes = b""
+    #: The moves made since the save, each as its number and its line from `changes.move_line`.
+    later_moves: tuple[tuple[int, bytes], ...] = ()
+
+
 def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
     """Return the games, oldest first: all, or `only` those of one game and settings."""
     if not path.exists():
@@ -79,36 +92,32 @@ def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
     return list(map(_entry, rows))
 
 
-def read_save(path: Path, game_id: str) -> bytes | None:
-    """Return what was stored of a game's moves, if it is still there."""
+def read_moves(path: Path, game_id: str) -> tuple[bytes, list[bytes]] | None:
+    """Return a game's compressed save and the lines of its later moves, if they are still there."""
     if not path.exists():
         return None
     with _transaction(path, writing=False) as connection:
-        if "saves" not in _tables(connection):
-            return None
+        tables = _tables(connection)
         query = "SELECT CAST(data AS BLOB) FROM saves WHERE id = ?"
-        row = connection.execute(query, (game_id,)).fetchone()
-    return row[0] if row else None
+        row = connection.execute(query, (game_id,)).fetchone() if "saves" in tables else None
+        if row is None:
+            return None
+        query = "SELECT CAST(line AS BLOB) FROM later_moves WHERE id = ? ORDER BY number"
+        lines = connection.execute(query, (game_id,)) if "later_moves" in tables else ()
+        return row[0], [line for (line,) in lines]
 
 
-def write(path: Path, games: list[tuple[Entry, bytes]], sync: bool = True) -> None:
-    """Add games or bring them up to date, each with its moves, which are empty if none are kept.
-
-    Without `sync` it does not wait for the disk.
-    """
+def write(path: Path, updates: list[Update], sync: bool = True) -> None:
+    """Add games or bring them up to date. Without `sync` it does not wait for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with _transaction(path, writing=True, sync=sync) as connection:
-        if "saves" not in _tables(connection):
+        if "later_moves" not in _tables(connection):
             for statement in _CREATE:
                 connection.execute(statement)
-        for entry, moves in games:
-            connection.execute(_UPSERT, entry[:-2])
-            details = entry.id, json.dumps(entry.figures), len(moves)
-            connection.execute("REPLACE INTO details VALUES (?, ?, ?)", details)
-            connection.execute("DELETE FROM saves WHERE id = ?", (entry.id,))
-            if moves:
-                connection.execute("INSERT INTO saves VALUES (?, ?)", (entry.id, moves))
-                _make_room(connection)
+        for update in updates:
+            _write_game(connection, update)
+        if any(update.save for update in updates):
+            _make_room(connection)
 
 
 def set_aside(path: Path) -> Path | None:
@@ -123,6 +132,31 @@ def set_aside(path: Path) -> Path | None:
         return path.rename(path.with_name(name))
 
 
+def _write_game(connection: sqlite3.Connection, update: Update) -> None:
+    entry = update.entry
+    connection.execute(_UPSERT, entry[:-2])
+    if update.save:
+        _delete_moves(connection, entry.id)
+        connection.execute("INSERT INTO saves VALUES (?, ?)", (entry.id, update.save))
+        size = len(update.save)
+    else:
+        query = "SELECT coalesce(max(size), 0) FROM details WHERE id = ?"
+        (size,) = connection.execute(query, (entry.id,)).fetchone()
+    if size:  # later moves are of no use without a save
+        for number, line in update.later_moves:
+            connection.execute(
+                "REPLACE INTO later_moves VALUES (?, ?, ?)", (entry.id, number, line)
+            )
+            size += len(line)
+    details = entry.id, json.dumps(entry.figures), size
+    connection.execute("REPLACE INTO details VALUES (?, ?, ?)", details)
+
+
+def _delete_moves(connection: sqlite3.Connection, game_id: str) -> None:
+    connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
+    connection.execute("DELETE FROM later_moves WHERE id = ?", (game_id,))
+
+
 def _make_room(connection: sqlite3.Connection) -> None:
     """Above `KEPT_MEGABYTES`, delete the moves of the oldest games. Their results stay."""
     (used,) = connection.execute("SELECT total(size) FROM details").fetchone()
@@ -131,7 +165,7 @@ def _make_room(connection: sqlite3.Connection) -> None:
     for game_id, size in connection.execute(_FIRST_TO_DELETE).fetchall():
         if used <= 0.95 * KEPT_MEGABYTES * 10**6:  # a little more, so that this is seldom needed
             break
-        connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
+        _delete_moves(connection, game_id)
         connection.execute("UPDATE details SET size = 0 WHERE id = ?", (game_id,))
         used -= size
 

@@ -56,19 +56,35 @@ def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
 
 def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
     """Do what `read_save` does, given the file's contents."""
+    # A save counts as help, since anyone can read the mines or the seed in it.
+    return from_document(parse(data), "a saved game", max_side)
+
+
+def parse(data: bytes) -> Document:
+    """Return the JSON of a save, once it is known to be in a format that this release reads."""
     text = decode(data)
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"this is not a saved game, or it is cut short ({error})") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
     with checking_shape():
-        history = start_history(document)
+        version = whole_number("version", document["version"], 1)
+    if version > VERSION:
+        raise NewerFormatError(f"this save has the newer format {version}: upgrade mplgames")
+    return document
+
+
+def from_document(document: Document, help_used: str, max_side: int | None = None) -> History[Any]:
+    """Return the game of a document that `parse` gave."""
+    with checking_shape():
+        history = start_history(document, help_used)
         if max_side and max(history.board.shape) > max_side:
             size = "{}x{}".format(*history.board.shape)
             raise ValueError(f"a figure shows at most {max_side}x{max_side} cells, not {size}")
         replay(history, field(document, "steps", list))
         set_progress(history, document)
-    history.help_used = "a saved game"  # anyone can read the mines or the seed in the file
     return history
 
 
@@ -87,6 +103,7 @@ def to_document(history: History[Any]) -> Document:
         "clicks": history.clicks,
         "ended": history.ended,
         **({"joined": sorted(history.joined)} if history.joined else {}),
+        **({"player": history.player} if history.player else {}),
         "steps": [step_as_json(step) for step in history.steps],
     }
 
@@ -119,16 +136,15 @@ def checking_shape() -> Iterator[None]:
         raise ValueError(f"the save has the wrong shape: {error}") from None
 
 
-def start_history(document: Any) -> History[Any]:
+def start_history(document: Document, help_used: str | None) -> History[Any]:
     """Return the game of a document before its first step."""
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
-    if (version := whole_number("version", document["version"], 1)) > VERSION:
-        raise NewerFormatError(f"this save has the newer format {version}: upgrade mplgames")
     for game in GAMES:
         if game.name == document["game"]:
             game.module("board")  # which defines its rules
-    return History(board_from(document))
+    history = History(board_from(document), help_used)
+    player = whole_number("player", document.get("player", 0), 0, 1)
+    history.play_against(document.get("opponent"), player)
+    return history
 
 
 def replay(history: History[Any], steps: list[Any]) -> None:

@@ -53,16 +53,19 @@ class Slot:
         return slot
 
     @classmethod
-    def find_unfinished(cls, kind: str, warn: Warn) -> Self | None:
-        """Lock and read the latest slot of this kind that has an unfinished game."""
+    def find_unfinished(cls, kind: str, warn: Warn, player: int | None) -> Self | None:
+        """Lock and read the latest slot of this kind that has an unfinished game.
+
+        Unless `player` is None, the person must have that side in the game.
+        """
         for folder in filter(os.path.isdir, reversed(_folders(kind))):
             # A slot that is in use, unreadable or from a newer version is left as it is.
             with suppress(OSError, ValueError):
                 slot = cls(folder)
                 slot._read(warn)
-                if not slot.is_finished:
+                if slot.has_unfinished(player):
                     return slot
-                slot.delete()
+                slot.close()
         return None
 
     @property
@@ -75,20 +78,29 @@ class Slot:
         """Whether there is no game here to resume."""
         return not self.latest or self.latest.board.over
 
+    def has_unfinished(self, player: int | None) -> bool:
+        """Return whether there is a game to resume, in which the person has this side if given."""
+        latest = self.latest
+        return latest is not None and not self.is_finished and player in (None, latest.player)
+
     def make_latest(self, history: History[Any], keep: list[History[Any]]) -> None:
         """Put `history` last, writing it if it has no file. Delete the others, except to `keep`."""
-        number = max((int(path.stem) for path in self._paths()), default=0) + 1
+        paths = [*self._paths(), *(file.path for file in self.games.values())]
+        number = max((int(path.stem) for path in paths), default=0) + 1
         path = self.folder / f"{number}.jsonl"
-        if file := self.games.get(history):
-            file.path = file.path.rename(path)
-            del self.games[history]
+        if history in self.games:
+            self.games[history].rename(path)
+            self.games[history] = self.games.pop(history)
         else:
-            file = GameFile(history, path)
-            file.write()
-        unwanted = [game for game in self.games if game not in keep]
-        self.games[history] = file
-        for game in unwanted:
-            self.games.pop(game).path.unlink(missing_ok=True)
+            self.games[history] = GameFile(history, path)
+        self.games[history].flush()
+        for game in [game for game in self.games if game is not history and game not in keep]:
+            self.remove(game)
+
+    def remove(self, history: History[Any]) -> None:
+        """Delete a game's file, if this slot has one."""
+        if history in self.games:
+            self.games.pop(history).path.unlink(missing_ok=True)
 
     def close(self) -> None:
         """Leave the slot for another window to take, or delete it if it is finished."""

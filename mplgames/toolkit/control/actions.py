@@ -90,7 +90,7 @@ class Actions:
     def dismiss(self) -> None:
         """Leave a pause that hides the board, or close the game's own panel."""
         if self._control.driver.hides_board:
-            self._control.driver.toggle()
+            self._control.toggle_pause()
         else:
             self._control.close_overlay()
 

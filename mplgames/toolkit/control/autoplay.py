@@ -7,8 +7,9 @@ from math import inf
 from typing import Any
 
 from ...core.agents import Agent, Player, play_answer
-from ...core.history import History, Source
+from ...core.history import Source
 from ...core.rules import Move
+from ...core.session import Session
 from ...core.validation import real_number
 from ..widgets.values import Button, Message
 from .driver import PATIENCE, ActionTable, Changing, Driver, start_work
@@ -18,10 +19,11 @@ REPLY_DELAY = 0.2
 
 
 class AgentDriver(Driver):
-    """Has any `opponent` answer as player 1. `Autoplay` adds an agent for the other moves."""
+    """Has any `opponent` make the moves of its side. `Autoplay` adds an agent for the person's."""
 
-    def __init__(self, history: History[Any], opponent: Player | None) -> None:
-        super().__init__(history)
+    def __init__(self, session: Session[Any], opponent: Player | None) -> None:
+        super().__init__(session.history)
+        self._opponents_side = 1 - session.player
         self._players = {Source.OPPONENT: opponent} if opponent else {}
         self._answer: Future[Any] | None = None  # what an agent is working on
         self._plan: Iterator[Move] = iter(())  # the moves that are left of the last answer
@@ -32,11 +34,12 @@ class AgentDriver(Driver):
     def accepts_moves(self) -> bool:
         """False on the opponent's turn."""
         board = self.history.board
-        return Source.OPPONENT not in self._players or board.to_move != 1 or board.over
+        if Source.OPPONENT not in self._players or board.over:
+            return True
+        return board.to_move != self._opponents_side
 
     def board_changed(self, stepped: bool) -> None:
         """Drop all plans, and pause, if anyone else has moved or undone a move."""
-        super().board_changed(stepped)
         self._has_failed = False
         if not self._is_moving:
             self._plan, self._answer, self.running = iter(()), None, False
@@ -96,14 +99,14 @@ class Autoplay(AgentDriver):
 
     def __init__(
         self,
-        history: History[Any],
+        session: Session[Any],
         opponent: Player | None,
         changing: Changing,
         agent: Agent,
         interval: float,
     ) -> None:
-        super().__init__(history, opponent)
-        player = self._players[Source.AGENT] = Player(agent, history.board.seed)
+        super().__init__(session, opponent)
+        player = self._players[Source.AGENT] = Player(agent, session.board.seed)
         self._changing, self._name = changing, player.name
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True

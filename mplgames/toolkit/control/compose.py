@@ -20,7 +20,7 @@ from ..widgets.layout import BarBoxes, Needs, lay_out
 from ..widgets.panels import draw_panel, in_words
 from ..widgets.values import Button, Message, Readout, keypad_buttons
 from .checks import call_for_many, call_for_one, checked_codes
-from .controller import Controller
+from .controller import NO_RECORD, Controller
 
 _HOVERED, _PRESSED = 1, 2
 _ZOOM_BUTTONS = Button("zoom", (1 / 1.5,), "zoom_out"), Button("zoom", (1.5,), "zoom_in")
@@ -29,24 +29,13 @@ MOST_CELLS_SPOKEN = 36
 
 
 class Composer:
-    """Turns a game and its controller into scenes, and into words for a screen reader."""
+    """Turns a game and its controller into scenes, and into words for a screen reader.
+
+    It only reads them. The `Presenter` tells the controller which scene is on the screen.
+    """
 
     def __init__(self, control: Controller[Any]) -> None:
         self._control, self._game = control, control.game
-
-    def scene(self, screen: Box, scale: float, live: bool) -> Scene:
-        """Return the present scene. One that is not `live` is for a file, and has no animation."""
-        control, viewpoint = self._control, self._control.viewpoint
-        if not (live or control.display().is_taking_picture):
-            control.annotator.collect(None)
-        was_zoomable, (scene, hits) = viewpoint.is_zoomable, self._compose(screen, scale, live)
-        if live:
-            viewpoint.hits = hits
-            if viewpoint.is_zoomable != was_zoomable:  # hooks have read the old value
-                return self.scene(screen, scale, live)
-            if not scene.animated:
-                control.animate(None)
-        return scene
 
     def color_of(self, row: int, col: int) -> str:
         """Return the present colour of a cell."""
@@ -58,7 +47,16 @@ class Composer:
         return self._needs(self._edge_labels(), self._tools(), len(readouts))
 
     def message(self, live: bool) -> Message:
-        """Return the words under the board: the most pressing of all that have something to say."""
+        """Return the words under the board: the most pressing, and any word on the record."""
+        message = self._most_pressing_message(live)
+        control = self._control
+        is_own_game = control.driver.history.id == control.session.history.id
+        if control.says_no_record and is_own_game and not control.driver.history.board.over:
+            separator = " " if message.legend else "\n"
+            return message._replace(words=f"{message.words}{separator}{NO_RECORD}".strip())
+        return message
+
+    def _most_pressing_message(self, live: bool) -> Message:
         control, annotator = self._control, self._control.annotator
         if control.notice:
             return control.notice
@@ -88,7 +86,8 @@ class Composer:
             sentences.append(". ".join(", ".join(line) for line in cells) + ".")
         return sentences
 
-    def _compose(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
+    def compose(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
+        """Return the present scene and its hit map. If not `live`, it has no animation."""
         game, control, theme = self._game, self._control, self._game.theme
         labels, tools = self._edge_labels(), self._tools()
         readouts = call_for_many(Readout, game.readouts)
@@ -222,6 +221,31 @@ class Composer:
             if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
                 effects[row - rows.start, col - cols.start] = _PRESSED if button else _HOVERED
         return CellLayer(effects, _mouse_look(self._game.theme)) if effects.any() else None
+
+
+class Presenter:
+    """Gives a game's artist its scenes, and tells the controller what is on the screen."""
+
+    def __init__(self, control: Controller[Any], composer: Composer) -> None:
+        self._control = control
+        self._composer = composer
+
+    def scene(self, screen: Box, scale: float, live: bool) -> Scene:
+        """Return the scene to draw. One that is not `live` is for a file."""
+        control = self._control
+        if not live:
+            control.prepare_file()
+            return self._composer.compose(screen, scale, live)[0]
+        was_zoomable = control.viewpoint.is_zoomable
+        scene, hits = self._composer.compose(screen, scale, live)
+        control.note_scene(hits, scene.animated)
+        if control.viewpoint.is_zoomable != was_zoomable:  # hooks have read the old value
+            return self.scene(screen, scale, live)
+        return scene
+
+    def color_of(self, row: int, col: int) -> str:
+        """Return the present colour of a cell."""
+        return self._composer.color_of(row, col)
 
 
 @lru_cache(maxsize=8)

@@ -3,14 +3,14 @@
 import sys
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from math import inf
 from time import perf_counter
 from typing import Any, Generic
 
 from ...core.agents import Agent, Player
-from ...core.history import B, Event, History, Source
+from ...core.history import B, Event, History, Source, call_all
 from ...core.records import Recorder
 from ...core.rules import Move
 from ...core.session import Session
@@ -18,7 +18,7 @@ from ..cues import Cue
 from ..draw.animation import Animation
 from ..draw.annotation import Annotation
 from ..events import DisplayInfo
-from ..input.pointer import OnCell, Pointer
+from ..input.pointer import HitMap, OnCell, Pointer
 from ..sound import Sound
 from ..view import GameView, UiInfo
 from ..widgets.values import Button, Message, Panel
@@ -26,6 +26,7 @@ from .annotator import Annotator
 from .autoplay import AgentDriver, Autoplay
 from .checks import call_for_one, check_board, checked_look, overrides
 from .driver import PATIENCE, Changing, Driver, Ticker
+from .pause import Pause
 from .replay import Replay
 from .settings_form import SettingsForm
 from .viewpoint import Viewpoint
@@ -34,16 +35,20 @@ from .viewpoint import Viewpoint
 EVENTS = ("move", "win", "loss", "draw", "end", "change", "options")
 #: A warning stays for this many seconds, however the board changes.
 WARNING_SECONDS = 5
+#: What the player is told at a game's first help.
+NO_RECORD = "This game now sets no record."
 #: A timer may ring this many seconds early.
 EARLY = 0.003
 PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
+#: The board's results are player 0's, so they change places for a person who is player 1.
+_FOR_PLAYER_1 = {Event.WIN: Event.LOSS, Event.LOSS: Event.WIN}
 
 
 class Controller(Generic[B]):
     """The state of one game's interface. Others read its attributes, and only it writes them.
 
     `updating` returns a context at whose end the figure is repainted, and `display` returns what
-    the figure can do now.
+    the figure can do now. No hook is called until `start`, since hooks read from the controller.
     """
 
     def __init__(
@@ -55,9 +60,6 @@ class Controller(Generic[B]):
         updating: Changing,
         display: Callable[[], DisplayInfo],
     ) -> None:
-        if opponent is not None and (session.board.to_move is None or game.tick_seconds):
-            raise ValueError(f"{game.title} takes no opponent: it has no turns for two players")
-        vars(game)["_control"] = self  # before any hook is called
         self.game, self.session, self.updating, self.display = game, session, updating, display
         self.takes_typing = overrides(game, "typed")
         self.pointer = Pointer(game.swipes, drags=overrides(game, "drag"))
@@ -65,6 +67,8 @@ class Controller(Generic[B]):
         self.callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
         self.opened: Panel | SettingsForm | None = None  #: The panel that the player opened.
         self.notice: Message | None = None  #: The latest message from `say` or `warn`.
+        self.says_no_record = False  #: Whether the game's first help was a moment ago.
+        self._no_record_until = 0.0
         self.animation: Animation | None = None
         self.annotation: Annotation | None = None  #: The user's. A game's own takes its place.
         self._notice_until, self._overlay_closed = 0.0, False
@@ -74,14 +78,21 @@ class Controller(Generic[B]):
         self._moves_tried = 0
         self._stroke_end: int | None = None  # the history's cursor after a drag's latest move
         self._waiting_since = inf  # when the driver's present delay began, by `perf_counter`
-        self._is_away = self._holds_clock = False
+        self._is_away = False
+        self._pause = Pause(session, real_time=bool(game.tick_seconds))
         self._agent = opponent
         self._opponent = self._new_opponent()
         self.driver = self._usual_driver()
         self.options = options
+        self._on_show = session.history, session.history.cursor  # what the game was last told of
+
+    def start(self) -> None:
+        """Show the game, and follow it from now on."""
+        game, session = self.game, self.session
+        self._pause.figure_opened(game.timed)
+        self._pause.game_shown()
         self.set_options()
-        name = self._opponent_name = self._opponent.name if self._opponent else None
-        self.recorder = Recorder(session, self.warn, listen=game.keeps_records, opponent=name)
+        self.recorder = Recorder(session, self.warn, listen=game.keeps_records)
         self.show_change(stepped=False)
         session.listeners.append(self._on_session_event)
         self._follow_driver()
@@ -147,9 +158,10 @@ class Controller(Generic[B]):
             annotated=self.annotation is not None,
             zoomable=self.viewpoint.is_zoomable,
             can_animate=display.can_animate,
-            opponent=self._opponent_name,
+            opponent=self.session.opponent,
             touch=display.uses_touch,
             remark=driver.remark,
+            player=self.session.player,
         )
 
     def set_options(self, **changes: Any) -> None:
@@ -188,9 +200,20 @@ class Controller(Generic[B]):
         print(f"mplgames: {words}", file=sys.stderr)
         self.say(words, "danger", WARNING_SECONDS)
 
-    def animate(self, animation: Animation | None) -> None:
-        """Show an animation in place of the board, or end it with None."""
+    def animate(self, animation: Animation) -> None:
+        """Show an animation in place of the board."""
         self.animation = animation
+
+    def prepare_file(self) -> None:
+        """Wait for any values that are being worked out, since a file is drawn only once."""
+        if not self.display().is_taking_picture:
+            self.annotator.collect(None)
+
+    def note_scene(self, hits: HitMap, animated: bool) -> None:
+        """Take note of where the scene on the screen has put things, and if it is still moving."""
+        self.viewpoint.hits = hits
+        if not animated:
+            self.animation = None
 
     def annotate(self, annotation: Annotation | None) -> None:
         """Show the user's values. If they cannot be shown, those from before stay."""
@@ -202,6 +225,8 @@ class Controller(Generic[B]):
         history, remark = self.driver.history, self.driver.remark
         self._on_show, self.animation, self._overlay_closed = (history, history.cursor), None, False
         self._drop_notice()
+        if perf_counter() >= self._no_record_until:
+            self.says_no_record = False
         if history.board.shape != self.viewpoint.shape:
             self.viewpoint = Viewpoint(history.board.shape)
             if self.annotation and not callable(self.annotation.values):
@@ -233,7 +258,7 @@ class Controller(Generic[B]):
         history, source = self.session.history, self.driver.source
         # Only a game in real time gets here in a pause. Steering it plays on, and editing does not.
         if source is Source.HAND and not self._intent and history.board.has_ending:
-            history.paused = False
+            self._pause.played_on()
         if history.paused:
             self.note_help("moves in a pause")
         if values := self.annotator.annotation:
@@ -263,7 +288,7 @@ class Controller(Generic[B]):
     def undo_or_redo(self, action: str) -> bool:
         """Take back a move or make it again. Against an opponent, that is a pair of moves."""
         step = self.session.undo if action == "undo" else self.session.redo
-        return action not in self.driver.refused and step(None if self._opponent is None else 0)
+        return action not in self.driver.refused and step()
 
     # Drivers and time
 
@@ -271,7 +296,7 @@ class Controller(Generic[B]):
         """Let an agent play in place of the player."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
-        autoplay = Autoplay(self.session.history, self._opponent, self._changing, agent, interval)
+        autoplay = Autoplay(self.session, self._opponent, self._changing, agent, interval)
         with self._changing():
             self._put_in_charge(autoplay)
             self._waiting_since = -inf  # its first move is due at once
@@ -279,26 +304,34 @@ class Controller(Generic[B]):
 
     def start_replay(self, history: History[B] | None = None) -> Replay:
         """Show a game from its start: by default, the one on show."""
-        if history is None and self.driver.hides_board and self.game.timed:
-            self.note_help("a replay in a pause")  # it shows the board while the clock stands
         whole = history or self.driver.whole
-        replay = Replay(whole, self._changing, hides_own_game=whole.id != self.session.history.id)
+        is_own_game = whole.id == self.session.history.id
+        replay = Replay(whole, self._changing, hides_own_game=not is_own_game)
+        if is_own_game and self.driver.hides_board and self.game.timed:
+            self.note_help("a replay in a pause")  # it shows the board while the clock stands
         with self._changing():
             self._put_in_charge(replay)
         return replay
+
+    def toggle_pause(self) -> None:
+        """Pause whatever runs, or go on."""
+        if self.driver.has_own_pause:
+            self.driver.toggle()
+        else:
+            self._pause.toggled()
 
     def set_away(self, away: bool) -> None:
         """Take note of whether the player has left the page."""
         self._is_away = away
         if away:
-            self.driver.interrupt()
+            self._interrupt()
         self._hold_clock()
 
     def keys_lost(self) -> None:
         """Take note that the keys now go elsewhere."""
         with self.updating():
             self.viewpoint.hide_cursor()
-            self.driver.interrupt()
+            self._interrupt()
 
     def wake_in(self) -> float:
         """Return the seconds until `tick` has something to do, or the clock on show changes."""
@@ -337,8 +370,12 @@ class Controller(Generic[B]):
     def _usual_driver(self) -> Driver:
         """Return a driver for the game while neither autoplay nor a replay is on."""
         if self.game.tick_seconds:
-            return Ticker(self.session, self.game)
-        return AgentDriver(self.session.history, self._opponent)
+            return Ticker(self.session, self.game, self._pause)
+        return AgentDriver(self.session, self._opponent)
+
+    def _use_usual_driver(self) -> None:
+        self._put_in_charge(self._usual_driver())
+        self._pause.game_shown()
 
     def _use_idle_driver(self, event: Event | None = None) -> None:
         self.animation = None
@@ -349,15 +386,13 @@ class Controller(Generic[B]):
         self.driver, self._waiting_since = driver, inf
         self._hold_clock()
 
+    def _interrupt(self) -> None:
+        if not self.driver.has_own_pause:
+            self._pause.interrupted()
+
     def _hold_clock(self) -> None:
-        """Stop the player's clock for as long as they are away, or watch another game."""
-        own = self.session.history
-        is_unseen = self._is_away or self.driver.history.id != own.id
-        if is_unseen and own.clock.running:
-            own.paused = self._holds_clock = True
-        elif self._holds_clock and not is_unseen:
-            own.paused = self._holds_clock = False
-            self.driver.interrupt()  # a game in real time waits to be told to go on
+        watches_another = self.driver.history.id != self.session.history.id
+        self._pause.set_absent(self._is_away or watches_another)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -369,7 +404,7 @@ class Controller(Generic[B]):
 
     def _follow_driver(self) -> None:
         if self.driver.is_finished:
-            self._put_in_charge(self._usual_driver())
+            self._use_usual_driver()
         (before, cursor), history = self._on_show, self.driver.history
         # The session tells of its own game's moves, but nothing tells of a replay's.
         has_moved = history.cursor != cursor and history is not self.session.history
@@ -381,32 +416,50 @@ class Controller(Generic[B]):
     # Following the session
 
     def _on_session_event(self, event: Event) -> None:
-        if event in (Event.HELP, Event.CLOSE):
-            return
-        is_change = event in (Event.MOVE, Event.SEEK, Event.SWITCH)
-        callbacks = self.callbacks.get(event, []) + (self.callbacks["change"] if is_change else [])
-        # A stack, so that an error in a user's function cannot keep the later steps from running.
-        with self.updating(), ExitStack() as later:
-            if event is Event.PAUSE:
+        if event is Event.HELP:
+            self._say_no_record()
+        elif event is Event.PAUSE:
+            with self.updating():
                 if self.driver.hides_board:  # the words may point at cells
                     self._drop_notice()
+                    self.says_no_record = False
                 self._count_values_as_help()
-                return
-            later.callback(self._follow_driver)
-            for callback in reversed(callbacks):
-                later.callback(callback, self.game)
-            if is_change:
-                self._follow_change(event)
+        elif event is not Event.CLOSE:
+            with self.updating():
+                call_all(self._steps_after(event))
+
+    def _steps_after(self, event: Event) -> list[Callable[[], object]]:
+        """Return what to do after a move, a result, an undo or a restart, with users' callbacks."""
+        if self.session.player == 1:
+            event = _FOR_PLAYER_1.get(event, event)
+        steps: list[Callable[[], object]] = []
+        callbacks = list(self.callbacks.get(event, []))
+        if event in (Event.MOVE, Event.SEEK, Event.SWITCH):
+            steps.append(partial(self._follow_change, event))
+            callbacks += self.callbacks["change"]
+        steps += [partial(callback, self.game) for callback in callbacks]
+        return [*steps, self._follow_driver]
+
+    def _say_no_record(self) -> None:
+        # The message at the end of a game already says what was kept.
+        if self.game.keeps_records and not self.session.board.over:
+            self.says_no_record = True
+            self._no_record_until = perf_counter() + WARNING_SECONDS
 
     def _follow_change(self, event: Event) -> None:
         stepped, self.opened = event is Event.MOVE, None
         if event is Event.SWITCH:
             self._opponent = self._new_opponent()
             self.pointer.reset()
+            self.says_no_record = False
         if self.driver.history is not self.session.history:  # a replay, or the game before
-            self._put_in_charge(self._usual_driver())
+            self._use_usual_driver()
         if event is not Event.SWITCH:
             self.driver.board_changed(stepped)
+            if self.driver.has_own_pause:
+                self._pause.played_on()
+            else:
+                self._pause.board_changed(stepped)
         self.show_change(stepped)
         if stepped and self._sound and (cue := call_for_one(Cue | None, self.game.cue)):
             self._sound.play(cue)
@@ -429,6 +482,8 @@ class Controller(Generic[B]):
         self._count_values_as_help()
 
     def _count_values_as_help(self) -> None:
-        values = self.annotator.annotation
+        values, (history, _) = self.annotator.annotation, self._on_show
+        if history is not self.driver.history:  # the values are still those of the game before
+            return
         if values and self.session.history.under_way and not self.driver.hides_board:
             self.note_help(values.name)

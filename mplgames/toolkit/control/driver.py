@@ -12,6 +12,7 @@ from ...core.session import Session
 from ..review import ReviewedMove
 from ..view import GameView
 from ..widgets.values import Button, Message, Slider
+from .pause import Pause
 
 #: A figure waits this many seconds for an answer. After that it goes on, and looks again as often.
 PATIENCE = 0.03
@@ -62,8 +63,7 @@ class Driver:
         return {}
 
     def toggle(self) -> None:
-        """Pause, or go on."""
-        self.history.paused = self.history.clock.running
+        """Pause or go on, if this driver `has_own_pause`."""
 
     def step(self) -> object:
         """Pause, and make one tick or one of the agent's moves, if this driver has any."""
@@ -76,10 +76,6 @@ class Driver:
 
     def board_changed(self, stepped: bool) -> None:
         """Respond to a move in the player's game if `stepped`, or else to an undo or a redo."""
-        self.history.paused = False
-
-    def interrupt(self) -> None:
-        """Respond to the keys going elsewhere, or the player leaving the page."""
 
     def delay(self) -> float:
         """Return the seconds from one `tick` to the next, or `inf` while there is nothing to do."""
@@ -111,38 +107,23 @@ class Ticker(Driver):
 
     hides_board = False  # the player must see where to go on
 
-    def __init__(self, session: Session[Any], game: GameView[Any]) -> None:
+    def __init__(self, session: Session[Any], game: GameView[Any], pause: Pause) -> None:
         super().__init__(session.history)
-        self._session, self._game = session, game
-        # Let the player see a game that is under way, or set up a simulation, before it runs.
-        if self.history.cursor or not self.history.board.has_ending:
-            self.interrupt()
-
-    def toggle(self) -> None:
-        """Pause, or run."""
-        self.history.paused = not (self.history.paused or self.history.board.over)
+        self._session = session
+        self._game = game
+        self._pause = pause
 
     def step(self) -> None:
         """Pause, and tick once."""
-        if self._can_tick:
-            self.interrupt()
+        if self._pause.can_tick:
+            self._pause.interrupted()
             self.tick()
-
-    def board_changed(self, stepped: bool) -> None:
-        """Pause after an undo or a redo. A move leaves a pause alone, so that it can be an edit."""
-        if self.history.board.over:
-            self.history.paused = False
-        elif not stepped:
-            self.interrupt()
-
-    def interrupt(self) -> None:
-        """Pause, unless the game is over or has yet to begin."""
-        self.history.paused |= self._can_tick
 
     def delay(self) -> float:
         """Return the game's `tick_seconds` while it runs. Of a board's views, the latest ticks."""
-        is_running = self._can_tick and not self.history.paused and self._session.is_latest_view
-        return (self._game.tick_seconds or inf) if is_running else inf
+        if self._pause.can_tick and not self.history.paused and self._session.is_latest_view:
+            return self._game.tick_seconds or inf
+        return inf
 
     def tick(self) -> None:
         """Call the game's `tick`, whose moves are the clock's."""
@@ -150,7 +131,7 @@ class Ticker(Driver):
         try:
             self._game.tick()
         except Exception:
-            self.interrupt()  # or it would fail again at every tick
+            self._pause.interrupted()  # or it would fail again at every tick
             raise
         finally:
             self.source = Source.HAND
@@ -159,16 +140,12 @@ class Ticker(Driver):
         """Return the buttons to run or pause and to step, and then the game's own."""
         paused, over = self.history.paused, self.history.board.over
         run = Button("pause", icon="play" if paused else "pause", lit=paused, enabled=not over)
-        return run, Button("step_once", icon="step", enabled=self._can_tick), *games_own
+        return run, Button("step_once", icon="step", enabled=self._pause.can_tick), *games_own
 
     def message(self) -> Message | None:
         """Say that a game is paused. A simulation keeps its own words."""
         is_waiting = self.history.paused and self.history.board.has_ending
         return Message("Paused.", "accent") if is_waiting else None
-
-    @property
-    def _can_tick(self) -> bool:
-        return not (self.history.board.over or self.history.board.status == "ready")
 
 
 def start_work(work: Callable[[], _T], in_background: bool) -> Future[_T]:

@@ -97,12 +97,15 @@ def share(control: Controller[Any]) -> Panel:
 def records(control: Controller[Any], order: str = "best", page: int = 0) -> Panel:
     """Return the records for the present settings, with a page of the "best" or "latest" games."""
     summary = control.recorder.summary()
-    rows = [(summary.label[:1].upper() + summary.label[1:], "")] if summary.label else []
+    on_show = control.driver.whole
+    rows = []
+    if on_show.help_used or on_show.ended:  # set apart from the list, which has other games
+        rows += [(f"This game · {control.recorder.outcome_of(on_show)}", ""), ("", "")]
+    if summary.label:
+        rows.append((summary.label[:1].upper() + summary.label[1:], ""))
     if summary.played:
         wins = f"Won {summary.won:,} of {summary.played:,} ({summary.win_rate:.0%})"
         rows.append((f"{wins} · {summary.streak:,} in a row (best {summary.best_streak:,})", ""))
-    if (on_show := control.driver.whole).help_used or on_show.ended:
-        rows.append((control.recorder.outcome_of(on_show), ""))
     if not summary.games:
         return Panel("Records", (*rows, ("No finished games yet.", "")))
 
@@ -124,13 +127,13 @@ def records(control: Controller[Any], order: str = "best", page: int = 0) -> Pan
     return Panel(
         "Records",
         tuple(rows),
-        menu=tuple(map(_game_row, shown)),
+        menu=tuple(_game_row(entry, entry.id == on_show.id) for entry in shown),
         buttons=buttons,
         chart=chart[-GAMES_CHARTED:] if len(chart) > 1 else (),
     )
 
 
-def _game_row(entry: Entry) -> tuple[Button, str]:
+def _game_row(entry: Entry, is_on_show: bool) -> tuple[Button, str]:
     """Return a row that opens a recorded game, if its moves are still kept."""
     if entry.score is not None:
         words = [format_score(entry.score)]
@@ -139,4 +142,4 @@ def _game_row(entry: Entry) -> tuple[Button, str]:
     for name, value in list(entry.figures.items())[:2]:
         words.append(f"{name} {round(value, 2):,g}")
     button = Button("open_kept_game", (entry.id,), label=" · ".join(words), enabled=entry.kept)
-    return button, f"{entry.date:%Y-%m-%d}"
+    return button, "This game" if is_on_show else f"{entry.date:%Y-%m-%d}"

@@ -288,10 +288,12 @@ def test_a_drag_is_still_one_undo_after_a_resume():
 @pytest.mark.parametrize("first", [None, "easy", "hard"])
 @pytest.mark.parametrize("second", [None, "easy"])
 def test_a_game_counts_only_against_the_opponent_that_it_began_with(first, second):
-    Recorder(session := start(mines()), pytest.fail, opponent=first)
+    Recorder(session := start(mines()), pytest.fail)
+    session.play_against(first)
     kept(session).history.play(("reveal", 0, 0))
     session.close()
-    recorder = Recorder(session := resume(mines()), pytest.fail, opponent=second)
+    recorder = Recorder(session := resume(mines()), pytest.fail)
+    session.play_against(second)
     win(session)
     assert [summary.won for summary in summaries()] == ([1] if first == second else [])
     assert ("another opponent" in recorder.outcome) == (first != second)
@@ -360,18 +362,25 @@ def test_a_folder_that_cannot_be_written_is_mentioned_once(home):
     assert resume(tiles()) is None
 
 
-def test_the_journal_catches_up_when_the_disk_has_room_again(monkeypatch):
-    def full(*args):
+@pytest.mark.parametrize("moves_before", [0, 29])
+@pytest.mark.parametrize("leaves", [False, True])
+def test_the_journal_catches_up_as_soon_as_the_disk_has_room(monkeypatch, moves_before, leaves):
+    def full(*args, **options):
         raise OSError(28, "No space left on device")
 
     session = kept(start(tiles()), lambda text: None)
-    slide(session, 5)
+    game = session.history
+    slide(session, moves_before)
     with monkeypatch.context() as patch:
-        patch.setattr(game_file, "_change_line", full)
+        patch.setattr(game_file.GameFile, "_append", full)
+        patch.setattr(game_file, "write_atomically", full)
+        patch.setattr(slots.Path, "mkdir", full)
         slide(session, 5)
-    slide(session, 5)
-    session.close()
-    assert course(resume(tiles()).history) == course(session.history)
+        if leaves:
+            session.change_settings(tiles(size=5))
+    slide(session, 1)
+    die(session)
+    assert course(resume(tiles(), pytest.fail).history) == course(game)
 
 
 def test_deleting_the_file_during_play_does_no_lasting_harm(home):
@@ -379,7 +388,7 @@ def test_deleting_the_file_during_play_does_no_lasting_harm(home):
     slide(session, 5)
     files(home)[0].unlink()
     slide(session, 5)
-    session.close()
+    die(session)
     assert course(resume(tiles()).history) == course(session.history)
 
 

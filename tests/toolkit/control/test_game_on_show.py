@@ -89,7 +89,8 @@ def test_records_do_not_disown_a_game_that_they_list(keys):
     lose(player)
     player.keys(*keys, "b")
     assert [entry.result for entry in summaries()[0].games] == ["lost"]
-    assert player.panel.rows[-1][0].startswith("Kept")
+    assert player.panel.rows[0][0].startswith("This game · Kept")
+    assert [when for _, when in player.panel.menu] == ["This game"]
 
 
 def test_a_review_pans_to_the_mistake():
