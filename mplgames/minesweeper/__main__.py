@@ -52,7 +52,7 @@ def _play(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     else:
         _refuse("--board", [name for name in settings if name in (*_SIZES, "mines")])
         board = board_from_argument(args.board, seed=args.seed, **settings)
-    cli.play(Minesweeper, board, args)
+    cli.play(Minesweeper, board, args, on_start=Minesweeper.offer_backup)
 
 
 def board_from_argument(text: str, **options: Any) -> Board:

@@ -1,6 +1,7 @@
 """Minesweeper in a figure."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -24,11 +25,13 @@ from ..toolkit import (
     Reviewer,
 )
 from .appearance import Odds, face
-from .base_view import PROOF_KEYS, Explanation, ProofView
 from .board import Board
+from .position import Position
+from .proof_view import PROOF_KEYS, Explanation, ProofView
 from .settings import LEVELS
 
 if TYPE_CHECKING:  # the solver is imported when it is needed, after the first frame
+    from .analysis.editor import Editor
     from .solver import Hint
 
 FLAG_CUE = Cue((440, 587), 0.05)
@@ -361,6 +364,22 @@ class Minesweeper(Game[Board], MinesweeperView):
             self.say("With these rules, the position cannot be analysed.")
             return
         self.note_help("the analysis board")
+        self._open_editor(self.shown.position)
+
+    def offer_backup(self) -> None:
+        """Offer a position that was left unsaved on the analysis board, if there is a new one."""
+        from .analysis.backups import offer_for_game
+
+        panel = offer_for_game()
+        if panel:
+            self.show_panel(panel)
+
+    def open_backup(self, path: Path) -> None:
+        """Show an unsaved position on an analysis board. That is no help with this game."""
+        self._open_editor(Board().position).open(path)
+
+    def _open_editor(self, position: Position) -> "Editor":
+        """Put an analysis board in place of the game, until Back is pressed."""
         ax = self.ax.figure.add_axes(self.ax.get_position().bounds)
         self.ax.set_visible(False)
 
@@ -372,5 +391,6 @@ class Minesweeper(Game[Board], MinesweeperView):
             self.fig.canvas.draw_idle()
 
         looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
-        editor = self.shown.position.edit(keep=True, on_leave=come_back, **looks)
+        editor = position.edit(keep=True, on_leave=come_back, **looks)
         self.fig.canvas.draw_idle()
+        return editor

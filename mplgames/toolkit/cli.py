@@ -92,11 +92,19 @@ def figure_options(args: argparse.Namespace) -> dict[str, Any]:
     return given_settings(args, FIGURE_OPTIONS)
 
 
-def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **options: Any) -> None:
+def play(
+    view: "type[Game[Any]]",
+    board: Rules,
+    args: argparse.Namespace,
+    *,
+    on_start: Callable[[Any], object] | None = None,
+    **options: Any,
+) -> None:
     """Play a board from the command line, or pick up an unfinished game like it.
 
     If the parser has the options of `add_settings` and none was given, go back to the settings that
     were last played. A seed, a given board and a snapshot depend on nothing that is remembered.
+    `on_start` is called with the game before a person plays it: not for a snapshot or autoplay.
     """
     from ..core.storage.journal import Journal, resume
 
@@ -126,6 +134,8 @@ def play(view: "type[Game[Any]]", board: Rules, args: argparse.Namespace, **opti
                 each_second.start()
         if kept and remembers:
             _keep_remembering(game, session)
+        if kept and on_start:
+            on_start(game)
         if agent:
             autoplay = game.autoplay(agent)
             if args.snapshot:
