@@ -7,27 +7,31 @@ widget. Anywhere else it is a page, served to this computer alone.
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.figure import Figure
 
+from . import notebook_pyplot
 from .canvas import Viewport, WebCanvas
 from .kernel import in_notebook
 
 __all__ = ["FigureCanvas", "Viewport", "WebCanvas", "in_notebook"]
 
+# pyplot does not say when it switches to a backend, so be ready from now on.
+notebook_pyplot.follow_cells()
+
 
 class _Manager(FigureManagerBase):
     @classmethod
     def pyplot_show(cls, *, block: bool | None = None) -> None:
-        super().pyplot_show(block=block)
-        if in_notebook() and block is not False:  # plt.pause says False, and goes on drawing
-            from .widget import start_new_figures
+        if in_notebook():
+            from .widget_manager import show_figures
 
-            start_new_figures()
+            show_figures(block)
+        else:
+            super().pyplot_show(block=block)
 
     @classmethod
     def start_main_loop(cls) -> None:
-        if not in_notebook():
-            from .page import serve
+        from .page import serve
 
-            serve()
+        serve()
 
 
 class FigureCanvas(WebCanvas):

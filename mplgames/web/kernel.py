@@ -3,9 +3,13 @@
 import os
 import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
+#: Functions to call at each ``clear_output``, in the threads that have called `watch_clears`.
+clear_listeners: list[Callable[[], None]] = []
 _this_thread = threading.local()
 
 
@@ -54,6 +58,49 @@ def request_id() -> str | None:
     return found
 
 
+@contextmanager
+def on_behalf_of(cell: dict[str, Any]) -> Iterator[None]:
+    """Run a figure's callback, which has no cell of its own, for the cell that shows the figure."""
+    outer = callback_cell()
+    _this_thread.cell = cell
+    try:
+        yield
+    finally:
+        _this_thread.cell = outer
+
+
+def callback_cell() -> dict[str, Any] | None:
+    """Return the request that was given to `on_behalf_of`, or None outside a figure's callback."""
+    return getattr(_this_thread, "cell", None)
+
+
+@contextmanager
+def displaying_in(cell: dict[str, Any] | None) -> Iterator[None]:
+    """Add what a block displays to the outputs of an earlier request, if one is given."""
+    publisher = shell().display_pub
+    if not cell or not hasattr(publisher, "set_parent"):  # JupyterLite's has no such method
+        yield
+        return
+    usual = publisher.parent_header
+    publisher.set_parent(cell)
+    try:
+        yield
+    finally:
+        publisher.parent_header = usual
+
+
+def is_cell_running() -> bool:
+    """Return whether the calling code is a cell's, and not a callback's."""
+    is_cell = request().get("header", {}).get("msg_type") == "execute_request"
+    return is_cell and callback_cell() is None
+
+
+def cell_id() -> str:
+    """Return the notebook's ID for the cell, or the ID of the request if the notebook gave none."""
+    cell = callback_cell() or request()
+    return str(cell.get("metadata", {}).get("cellId") or cell.get("header", {}).get("msg_id"))
+
+
 def is_unattended() -> bool:
     """Return whether a program such as nbconvert is running the cell, with nobody to play."""
     # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
@@ -67,15 +114,22 @@ def reports_clears() -> bool:
 
 
 def output_place() -> tuple[object, ...]:
-    """Return something that stays the same while displays would end up side by side."""
-    if not hasattr(_this_thread, "clears"):
-        _this_thread.clears = 0
-        if register := getattr(shell().display_pub, "register_hook", None):
-            register(_count_clears)
+    """Return a key that identifies the current output area, until the area is cleared."""
+    watch_clears()
     return request_id(), _this_thread.clears
 
 
-def _count_clears(message: dict[str, Any]) -> dict[str, Any]:
+def watch_clears() -> None:
+    """Begin to notice this thread's calls of ``clear_output``."""
+    if not hasattr(_this_thread, "clears"):
+        _this_thread.clears = 0
+        if register := getattr(shell().display_pub, "register_hook", None):
+            register(_notice_clear)
+
+
+def _notice_clear(message: dict[str, Any]) -> dict[str, Any]:
     if message["header"]["msg_type"] == "clear_output":
         _this_thread.clears += 1
+        for listener in clear_listeners:
+            listener()
     return message

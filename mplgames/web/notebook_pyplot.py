@@ -1,66 +1,192 @@
-"""How pyplot sees a notebook's widgets. This is the one place that uses its list of figures.
+"""Where pyplot behaves differently in a notebook. pyplot has no hook for either difference.
 
-A widget outlives its cell, but must not be pyplot's current figure after it, or a later
-``plt.plot`` would draw far above. So it leaves the list. ``plt.close`` finds only listed figures
-and has no hook, so two of its helpers are wrapped for as long as any widget is open.
+A cell starts with no current figure, or its ``plt.plot`` would draw far above. Earlier figures
+stay on pyplot's list. While a cell runs, and no longer, `Gcf.get_active` is wrapped to pass over
+them, and `Gcf.set_active` to notice when the cell chooses one.
+
+A game's own figure is not on the list at all, because the inline backend shows and closes every
+listed figure. While such a figure is open, `Gcf.destroy_fig` and `Gcf.destroy_all` are wrapped so
+that ``plt.close`` reaches it.
 """
 
 import sys
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, cast
 
+import matplotlib
 from matplotlib._pylab_helpers import Gcf
+from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from . import kernel
 from .canvas import WebCanvas
 
-open_canvases: "weakref.WeakSet[WebCanvas]" = weakref.WeakSet()
+_BACKEND_NAMES = ("mplgames", "module://mplgames.web")
+_ORIGINAL_METHODS = dict(vars(Gcf))
+_get_active, _set_active = Gcf.get_active, Gcf.set_active
 _destroy_fig, _destroy_all = Gcf.destroy_fig, Gcf.destroy_all
 
 
-def opened(canvas: WebCanvas) -> None:
-    """Let ``plt.close`` close a canvas, whether or not it is listed."""
-    open_canvases.add(canvas)
-    cast(Any, Gcf).destroy_fig, cast(Any, Gcf).destroy_all = _close_one, _close_all
+def _restore(*names: str) -> None:
+    for name in names:
+        setattr(Gcf, name, _ORIGINAL_METHODS[name])
 
 
-def closed(canvas: WebCanvas) -> None:
-    """Undo `opened`."""
-    open_canvases.discard(canvas)
-    if not open_canvases:
-        cast(Any, Gcf).destroy_fig, cast(Any, Gcf).destroy_all = _destroy_fig, _destroy_all
+# The current figure
 
 
-def unlist(canvas: WebCanvas) -> None:
-    """Take a figure off pyplot's list without closing it."""
-    if canvas.manager and Gcf.figs.get(cast(int, canvas.manager.num)) is canvas.manager:
-        del Gcf.figs[cast(int, canvas.manager.num)]
+@dataclass
+class _RunningCell:
+    """What a cell found in pyplot when it began."""
+
+    #: The figures that were open, less those that the cell has chosen since.
+    earlier: set[FigureManagerBase] = field(default_factory=lambda: set(Gcf.figs.values()))
+    was_current: FigureManagerBase | None = field(default_factory=_get_active)
+    #: How many runs have begun and not ended. ``%run`` starts one inside another.
+    depth: int = 1
 
 
-@contextmanager
-def as_current(canvas: WebCanvas) -> Iterator[None]:
-    """List one of pyplot's figures again while its callback runs, so that ``plt.draw`` works."""
-    manager = cast(Any, canvas.manager)
-    if not hasattr(manager, "_cidgcf") or (other := Gcf.figs.get(manager.num)) is manager:
-        yield
+#: By the ID of the request, since a subshell handles widgets' messages while a cell runs.
+_running: dict[str | None, _RunningCell] = {}
+_set_aside: "weakref.WeakSet[Figure]" = weakref.WeakSet()
+
+
+def set_aside(figure: Figure) -> None:
+    """Keep a figure from being current when a cell starts, whatever pyplot's backend is."""
+    _set_aside.add(figure)
+
+
+def put_back(figure: Figure) -> None:
+    """Undo `set_aside`."""
+    _set_aside.discard(figure)
+
+
+def start_new_figures() -> None:
+    """Leave the rest of this cell, or of this widget's callback, with no current figure."""
+    if kernel.shell() is None:
         return
-    Gcf.set_active(manager)
-    try:
-        yield
-    finally:
-        unlist(canvas)
-        if other:  # a newer figure has taken its number
-            Gcf.set_active(other)
+    cell = _RunningCell()
+    if before := _running.get(kernel.request_id()):
+        cell.depth = before.depth
+    _running[kernel.request_id()] = cell
+    if cell.earlier:
+        _wrap()
+
+
+def _is_passed_over(manager: FigureManagerBase) -> bool:
+    cell = _running.get(kernel.request_id())
+    if cell is None or manager not in cell.earlier:
+        return False
+    if matplotlib.get_backend(auto_select=False) in _BACKEND_NAMES:
+        return True
+    # If the current figure is set aside, a still older one must not take its place.
+    return any(each and each.canvas.figure in _set_aside for each in (manager, cell.was_current))
+
+
+def _wrap() -> None:
+    cast(Any, Gcf).get_active = _get_current
+    cast(Any, Gcf).set_active = _choose
+
+
+def _get_current() -> FigureManagerBase | None:
+    managers = reversed(Gcf.get_all_fig_managers())
+    return next((each for each in managers if not _is_passed_over(each)), None)
+
+
+def _choose(manager: FigureManagerBase) -> None:
+    if cell := _running.get(kernel.request_id()):
+        cell.earlier.discard(manager)
+    _set_active(manager)
+
+
+def _begin_cell(info: object = None) -> None:
+    if kernel.request_id() not in _running:
+        _running.clear()  # JupyterLite does not tell of the end of every cell
+        start_new_figures()
+
+
+def _begin_run() -> None:
+    if cell := _running.get(kernel.request_id()):
+        cell.depth += 1
+
+
+def _end_run() -> None:
+    if cell := _running.get(kernel.request_id()):
+        cell.depth -= 1
+        if not cell.depth:
+            del _running[kernel.request_id()]
+    if not _running:
+        _restore("get_active", "set_active")
+        _unlist_again()
+
+
+def follow_cells() -> None:
+    """Begin to act on each cell of a Jupyter kernel, from the one that is running."""
+    if shell := kernel.shell():
+        shell.events.register("pre_execute", _begin_run)
+        shell.events.register("pre_run_cell", _begin_cell)
+        shell.events.register("post_execute", _end_run)
+        _begin_cell()
+
+
+# pyplot's list
+
+
+def is_listed(manager: FigureManagerBase) -> bool:
+    """Return whether pyplot holds a figure."""
+    return Gcf.figs.get(cast(int, manager.num)) is manager
+
+
+def unlist(manager: FigureManagerBase) -> None:
+    """Take a figure off pyplot's list without closing it, so that it can be freed."""
+    if is_listed(manager):
+        del Gcf.figs[cast(int, manager.num)]
+
+
+def relist(manager: FigureManagerBase) -> None:
+    """Undo `unlist`, and leave the current figure as it is."""
+    if is_listed(manager):
+        return
+    if manager.num in Gcf.figs:  # a newer figure has taken its number
+        manager.num = cast(Any, manager.canvas.figure)._number = max(Gcf.figs) + 1
+    Gcf.figs[cast(int, manager.num)] = manager
+    Gcf.figs.move_to_end(cast(int, manager.num), last=False)
+    if cell := _running.get(kernel.request_id()):
+        cell.earlier.add(manager)
+        _wrap()
+
+
+# Figures that are not on the list
+
+_unlisted: "weakref.WeakSet[WebCanvas]" = weakref.WeakSet()
+
+
+def close_with_pyplot(canvas: WebCanvas) -> None:
+    """Let ``plt.close`` close a canvas that is not on pyplot's list."""
+    _unlisted.add(canvas)
+    cast(Any, Gcf).destroy_fig = _close_one
+    cast(Any, Gcf).destroy_all = _close_all
+
+
+def forget(canvas: WebCanvas) -> None:
+    """Undo `close_with_pyplot`."""
+    _unlisted.discard(canvas)
+    if not _unlisted:
+        _restore("destroy_fig", "destroy_all")
+
+
+def _unlist_again() -> None:
+    """Undo the listing that is a side effect of ``plt.sca(game.ax)``."""
+    for canvas in list(_unlisted):
+        unlist(cast(FigureManagerBase, canvas.manager))
 
 
 def _close_one(figure: Figure) -> None:
     _destroy_fig(figure)
-    if isinstance(figure.canvas, WebCanvas):
-        figure.canvas.close()
+    if figure.canvas in _unlisted:
+        cast(WebCanvas, figure.canvas).close()
 
 
 def _close_all() -> None:
@@ -69,6 +195,8 @@ def _close_all() -> None:
     inline = sys.modules.get("matplotlib_inline.backend_inline")
     has_figures = any(type(each.canvas) is FigureCanvasAgg for each in Gcf.figs.values())
     is_tidying = kernel.in_marimo() or (inline and has_figures and not inline.show._to_draw)
+    _unlist_again()
     _destroy_all()
-    for canvas in [] if is_tidying else list(open_canvases):
-        canvas.close()
+    if not is_tidying:
+        for canvas in list(_unlisted):
+            canvas.close()

@@ -4,6 +4,9 @@ An output starts as the widget together with a picture. A saved notebook cannot 
 JupyterLab would show an error for it in place of the picture. So once the script has said that it
 can lay its canvas over the picture, the output becomes the picture alone. The script knows the
 picture by a label in the PNG file. Other notebooks, such as Colab, keep the widget in the output.
+
+When a figure is displayed again, its earlier outputs keep the pictures that they have, like the
+slides of a lecture. The label has the number of the slide, so the script can tell them apart.
 """
 
 import base64
@@ -33,6 +36,8 @@ REST = 1.0
 PICTURE_EVERY = 3.0
 #: A canvas keeps the pictures of only its latest few outputs up to date.
 MAX_OUTPUTS = 4
+#: It remembers this many earlier ones that still have the widget, so as to take it out of them.
+MAX_FROZEN_OUTPUTS = 100
 
 
 @dataclass
@@ -44,6 +49,8 @@ class Output:
     #: "live" if the script is to play on the picture, or "spare" if it is to hide it.
     role: str = "live"
     handle: Any = field(default_factory=DisplayHandle)
+    #: The canvas's `_picture` as it was when a later output took over.
+    frozen_picture: dict[str, Any] | None = None
 
 
 class OutputCanvas(WebCanvas, anywidget.AnyWidget):
@@ -60,11 +67,13 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
 
     holds_game = only_clock_moved = is_taking_picture = False
     _label = traitlets.Unicode().tag(sync=True)  # by which the script knows the figure's pictures
-    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, and the width
+    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, width and slide
 
     def __init__(self, figure: Figure | None, loop: AbstractEventLoop) -> None:
         self._label = f"mplgames {uuid4().hex}"
         self._outputs: list[Output] = []
+        self._frozen_outputs: list[Output] = []
+        self._slide = 0
         self._changed = self._script_stores_picture = False
         self._rests_at = self._picture_due = inf
         self._picture_every = PICTURE_EVERY
@@ -102,15 +111,19 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         if self._draw_wanted or self.figure.stale:
             self.draw()
         roles = {*new_roles, *(output.role for output in self._outputs)}
-        is_old = self._changed or self._picture_due < inf or roles - self._picture.keys()
-        if not is_old or not self.stream.pixels.size:
+        is_old = self._changed or self._picture_due < inf
+        is_missing = roles - self._picture.keys() or self._picture.get("slide") != self._slide
+        if not (is_old or is_missing) or not self.stream.pixels.size:
             return
         began, image = perf_counter(), self._take_picture()
         self._changed, self._picture_due = False, inf
-        files = {role: _encode_png(image, f"{self._label} {role}") for role in roles or {"live"}}
+        files = {
+            role: _encode_png(image, f"{self._label} {role} {self._slide};")
+            for role in roles or {"live"}
+        }
         self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
         width = round(image.width / self.settings["ratio"])
-        old, self._picture = self._picture, files | {"width": width}
+        old, self._picture = self._picture, files | {"width": width, "slide": self._slide}
         for output in self._outputs:
             is_stored = self._script_stores_picture and not output.has_widget
             if files[output.role] != old.get(output.role) and not is_stored:
@@ -134,12 +147,26 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         self._outputs = [*self._outputs, output][-MAX_OUTPUTS:]
         self._publish(output, update=False)
 
+    def _freeze_pictures(self) -> None:
+        """Stop renewing the pictures of the outputs so far, and begin a new slide."""
+        for output in self._outputs:
+            output.frozen_picture = self._picture
+            if output.has_widget:
+                self._frozen_outputs.append(output)
+        del self._frozen_outputs[:-MAX_FROZEN_OUTPUTS]
+        self._outputs = []
+        self._slide += 1
+
     def _remove_output(self, output: Output) -> None:
         self._outputs = [each for each in self._outputs if each is not output]
         output.handle.update({"text/plain": ""}, raw=True)
 
     def _leave_pictures(self) -> None:
-        """Make each output the latest picture alone."""
+        """Make each output its picture alone."""
+        while self._frozen_outputs:
+            output = self._frozen_outputs.pop()
+            output.has_widget = False
+            self._publish(output)
         for output in self._outputs:
             had_widget, output.has_widget = output.has_widget, False
             self._renew_picture()
@@ -149,9 +176,10 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
     def _publish(self, output: Output, update: bool = True) -> None:
         widget = self._repr_mimebundle_() if output.has_widget else None
         data, metadata = widget or ({"text/plain": repr(self)}, {})
+        picture = output.frozen_picture or self._picture
         # With no height, a picture keeps its shape where a narrow page squeezes it.
-        metadata |= {"image/png": {"width": self._picture["width"]}}
-        data |= {"image/png": self._picture[output.role]}
+        metadata |= {"image/png": {"width": picture["width"]}}
+        data |= {"image/png": picture[output.role]}
         output.handle.display(data, raw=True, metadata=metadata, update=update)
 
 

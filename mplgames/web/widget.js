@@ -1,6 +1,6 @@
 // A figure in a notebook. Each of its outputs holds a still picture, and a canvas covers that
 // picture for as long as Python is there to draw on it. outputs.py says why.
-import { Figure, View } from "./canvas.js";
+import { Figure, TOO_OLD, View } from "./canvas.js";
 
 const PICTURES = ".jp-RenderedImage img, .output_png img"; // JupyterLab's, and Notebook 6's
 const GONE_AFTER_MS = 3000;
@@ -8,7 +8,10 @@ const SAVE_WAIT_MS = 1500;
 
 class NotebookFigure {
   /** @type {Map<HTMLElement, View | null>} each picture, and its cover */ covers = new Map();
+  /** @type {Map<HTMLElement, HTMLElement>} what stands in for the widget around a cover */
+  frames = new Map();
   /** @type {View | null} the view that has the keys */ typedIn = null;
+  /** @type {{slide: number, latest: number} | null} see resumePicture */ resumed = null;
   connected = true;
   changed = false; // since the last save
   lastState = "";
@@ -22,6 +25,7 @@ class NotebookFigure {
     this.figure.watchWindow(signal);
     model.on("msg:custom", this.receive.bind(this));
     model.on("change:_picture", () => this.update());
+    model.on("change:_css", () => this.applyLayout());
 
     // ipywidgets tells a model of a restart. Only JupyterLab's kernel tells of a closed tab.
     const disconnect = () => {
@@ -67,7 +71,7 @@ class NotebookFigure {
     const live = connected && figure.image;
     for (const image of connected ? document.querySelectorAll(PICTURES) : []) {
       const still = /** @type {HTMLElement} */ (image.parentElement);
-      const [owner, role] = labelOf(image.getAttribute("src"));
+      const { owner, role } = labelOf(image.getAttribute("src"));
       if (owner !== this.model.get("_label") || covers.has(still)) continue;
       still.dataset.role = role;
       covers.set(still, null);
@@ -96,8 +100,8 @@ class NotebookFigure {
   cover(still) {
     if (still.dataset.role === "spare") return null;
     const view = new View(this.figure);
-    if (still.dataset.role) view.root.classList.add("jp-OutputArea-output");
-    still.after(view.root);
+    still.after(still.dataset.role ? this.frame(still, view) : view.root);
+    view.canvas.addEventListener("pointerdown", () => this.resumePicture(still));
     view.canvas.addEventListener("focus", () => (this.typedIn = view));
     view.canvas.addEventListener("blur", () =>
       setTimeout(() => this.typedIn === view && view.root.isConnected && (this.typedIn = null)),
@@ -108,8 +112,29 @@ class NotebookFigure {
     return view;
   }
 
+  /** Return an element that holds a cover as the widget would, in an output that has no widget.
+   * @param {HTMLElement} still  @param {View} view */
+  frame(still, view) {
+    const [output, frame] = [document.createElement("div"), document.createElement("div")];
+    output.className = "jp-OutputArea-output";
+    output.appendChild(frame).append(view.root);
+    this.frames.set(still, frame);
+    this.applyLayout();
+    return output;
+  }
+
+  applyLayout() {
+    for (const frame of this.frames.values()) {
+      frame.style.cssText = "box-sizing: border-box; max-width: 100%";
+      for (const [name, value] of Object.entries(this.model.get("_css")))
+        frame.style.setProperty(name, value);
+    }
+  }
+
   /** @param {HTMLElement} still */
   uncover(still) {
+    this.frames.get(still)?.parentElement?.remove();
+    this.frames.delete(still);
     this.covers.get(still)?.remove();
     this.covers.set(still, null);
     const { live, spare, width } = this.model.get("_picture");
@@ -119,35 +144,58 @@ class NotebookFigure {
       Object.assign(still, { width, src: `data:image/png;base64,${live ?? spare}` });
   }
 
+  /** Return the outputs in JupyterLab's document that hold a picture of the figure. */
+  findOutputs() {
+    const found = [];
+    for (const { outputs } of this.model.widget_manager?.context?.model.cells ?? []) {
+      for (let index = 0; index < (outputs?.length ?? 0); index++) {
+        const { owner, role, slide } = labelOf(outputs.get(index).data?.["image/png"]);
+        if (owner === this.model.get("_label")) found.push({ outputs, index, role, slide });
+      }
+    }
+    return found;
+  }
+
+  /** Give one of those outputs the latest picture. @param {any} found */
+  renewOutput({ outputs, index, role }) {
+    const picture = this.model.get("_picture");
+    const [png, old] = [picture[role], outputs.get(index).data];
+    if (!png || png === old["image/png"].trim()) return;
+    const data = { "image/png": png, "text/plain": old["text/plain"] };
+    const metadata = { "image/png": { width: picture.width } };
+    outputs.set(index, { output_type: "display_data", data, metadata });
+  }
+
   /**
-   * Put the picture in the notebook's outputs, and return whether Python can leave that to us.
+   * Put the picture in the latest slide's outputs, and return whether Python can leave that to us.
    * Its own updates no longer find an output once the page is reloaded or the cell is moved.
    */
   storePicture() {
     const [label, picture] = [this.model.get("_label"), this.model.get("_picture")];
-    const { context, notebook } = this.model.widget_manager ?? {};
-    const newer = (/** @type {any} */ { data }) => {
-      const [owner, role] = labelOf(data?.["image/png"]);
-      return owner === label ? picture[role] : null;
-    };
-    let found = false;
-    for (const { outputs } of context?.model.cells ?? []) {
-      for (let i = 0; i < (outputs?.length ?? 0); i++) {
-        const [output, png] = [outputs.get(i), newer(outputs.get(i))];
-        found ||= Boolean(png);
-        if (!png || png === output.data["image/png"].trim()) continue;
-        const data = { "image/png": png, "text/plain": output.data["text/plain"] };
-        const metadata = { "image/png": { width: picture.width } };
-        outputs.set(i, { output_type: "display_data", data, metadata });
-      }
-    }
+    const found = this.findOutputs();
+    const resumed = this.resumed?.latest === picture.slide ? this.resumed?.slide : null;
+    for (const each of found)
+      if ([picture.slide, resumed].includes(each.slide)) this.renewOutput(each);
     // Notebook 6 saves these, and goes on showing the widget.
-    for (const cell of notebook?.get_cells?.() ?? []) {
-      for (const output of cell.output_area?.outputs?.filter(newer) ?? []) {
-        output.data = { "image/png": newer(output), "text/plain": output.data["text/plain"] };
+    for (const cell of this.model.widget_manager?.notebook?.get_cells?.() ?? []) {
+      for (const output of cell.output_area?.outputs ?? []) {
+        const { owner, role, slide } = labelOf(output.data?.["image/png"]);
+        if (owner !== label) continue;
+        const png = (slide === picture.slide && picture[role]) || output.data["image/png"];
+        output.data = { "image/png": png, "text/plain": output.data["text/plain"] };
       }
     }
-    return found;
+    return found.length > 0;
+  }
+
+  /** If the latest slide was deleted, let the one that is played on take over.
+   * @param {HTMLElement} still */
+  resumePicture(still) {
+    const found = this.findOutputs();
+    const latest = this.model.get("_picture").slide;
+    if (found.some((each) => each.slide === latest)) return;
+    const { slide } = labelOf(still.querySelector("img")?.getAttribute("src"));
+    this.resumed = { slide, latest };
   }
 
   /** Tell Python of a change in how the notebook holds the figure. @param {boolean} hasWaited */
@@ -216,11 +264,11 @@ class NotebookFigure {
   }
 }
 
-/** Return the figure and the role that a PNG file in base 64 is labelled with. @param {any} png */
+/** Return the figure, role and slide that a PNG file in base 64 is labelled with. @param {any} png */
 function labelOf(png) {
   const start = String(png).match(/iVBORw0K[\w+/]{152}/)?.[0] ?? "";
-  const [, owner, role] = atob(start).match(/(mplgames \w{32}) (live|spare)/) ?? [];
-  return [owner, role];
+  const [, owner, role, slide] = atob(start).match(/(mplgames \w{32}) (live|spare) (\d+);/) ?? [];
+  return { owner, role, slide: Number(slide) };
 }
 
 /** @param {HTMLElement} still */
@@ -239,8 +287,17 @@ function hasImage(node) {
   return node instanceof Element && (node.matches("img") || node.querySelector("img") !== null);
 }
 
+/** Show the picture, and why it is not live. @param {{model: any, el: HTMLElement}} widget */
+function renderInOldBrowser({ model, el }) {
+  const { live, spare, width } = model.get("_picture");
+  const src = `data:image/png;base64,${live ?? spare}`;
+  if (width) el.append(Object.assign(new Image(), { width, src }));
+  el.append(Object.assign(document.createElement("div"), { textContent: TOO_OLD }));
+}
+
 /** What anywidget calls, once for each figure. */
 export default function () {
+  if (TOO_OLD) return { render: renderInOldBrowser };
   /** @type {NotebookFigure} */ let figure;
   return {
     initialize(/** @type {{model: object}} */ { model }) {

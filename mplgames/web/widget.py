@@ -2,10 +2,9 @@
 
 import asyncio
 import sys
-import threading
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from itertools import count
 from math import inf
@@ -13,22 +12,21 @@ from time import perf_counter
 from typing import Any, ClassVar, NoReturn, cast
 
 import anywidget
-import ipywidgets
+import traitlets
 from matplotlib.figure import Figure
 
-from . import kernel, notebook_pyplot
-from .canvas import Viewport, WebManager, script
+from . import kernel, notebook_pyplot, widget_manager
+from .canvas import Viewport, script
+from .containers import capturing_output, is_in_box, open_widgets
 from .outputs import Output, OutputCanvas
+from .printing import print_to
+from .widget_manager import WidgetManager
 
 #: A cell that is still drawing on a new figure after this many seconds shows it before it ends.
 SHOW_AFTER = 0.15
 #: How many characters of what callbacks print stay under the figure.
 PRINTED_LIMIT = 4000
 
-#: Every open widget by its ID. ipywidgets 7, which Colab has, keeps them in the class.
-_widgets: dict[str, Any] = vars(ipywidgets.widgets.widget).get(
-    "_instances", vars(ipywidgets.Widget)["widgets"]
-)
 #: The canvases that the notebook shows or is about to. Nothing else here keeps a canvas alive.
 _on_show: "set[WidgetCanvas]" = set()
 _numbers = count(1001)
@@ -40,42 +38,20 @@ def new_figure(title: str, **options: Any) -> Figure:
     It is never pyplot's current figure, so later plots leave it alone. ``plt.close`` closes it.
     """
     figure = Figure(**options)
-    vars(figure)["_number"] = number = next(_numbers)
+    number = next(_numbers)
+    cast(Any, figure)._number = number
     WidgetCanvas.new_manager(figure, number).set_window_title(title)
+    notebook_pyplot.close_with_pyplot(cast(WidgetCanvas, figure.canvas))
     return figure
-
-
-def start_new_figures(*cell: object) -> None:
-    """Have pyplot draw on a new figure from now on, and leave alone those that are on show."""
-    for canvas in list(_on_show):
-        if canvas._is_shown:
-            notebook_pyplot.unlist(canvas)
-
-
-class WidgetManager(WebManager):
-    """Shows a figure in the notebook: when asked, or else at the end of the cell that made it."""
-
-    canvas: "WidgetCanvas"
-
-    def __init__(self, canvas: "WidgetCanvas", num: int | str) -> None:
-        super().__init__(canvas, num)
-        if not kernel.is_under_ioff():
-            canvas.display_soon()
-
-    def show(self) -> None:
-        """Show the figure, unless it has been shown. ``plt.show()`` calls this for each."""
-        self.canvas.display_once()
-
-    def reshow(self) -> None:
-        """Show the figure. Under ``%matplotlib widget``, ``display(fig)`` calls this."""
-        self.canvas.display()
 
 
 class WidgetCanvas(OutputCanvas):
     """A canvas that is also a widget, and so can go in an ipywidgets box."""
 
+    manager: WidgetManager | None
     manager_class = WidgetManager
     _esm = script("widget.js")
+    _css: Any = traitlets.Dict().tag(sync=True)  # `layout`, for an output that has no widget
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:
@@ -83,21 +59,19 @@ class WidgetCanvas(OutputCanvas):
         self._automatic: Output | None = None
         self._display_at = inf
         self._made_by = kernel.request_id()
+        self._cell = kernel.callback_cell() or kernel.request()  # where its callbacks display
         super().__init__(figure, _running_loop())
         # A running cell cannot hear from the browser, so start with what the last canvas heard.
         self.viewport = self._last_viewport._replace(width=inf)
         self._own_layout = self.layout
+        self._follow_layout({"new": self.layout})
         self.on_msg(lambda canvas, message, buffers: canvas.receive(message))
         # Make weak the two references by which ipywidgets keeps every widget for ever.
         handler = weakref.WeakMethod(self._handle_msg)
-        _widgets[self.model_id] = weakref.proxy(self)
+        open_widgets[self.model_id] = weakref.proxy(self)
         self.comm.on_msg(lambda message: (handle := handler()) and handle(message))
-        vars(self.figure).update(
-            _ipython_display_=partial(_display_figure, self.figure),
-            ginput=_refuse_to_wait,
-            waitforbuttonpress=_refuse_to_wait,
-        )
-        notebook_pyplot.opened(self)
+        _adapt_figure(self.figure)
+        notebook_pyplot.set_aside(self.figure)
         _follow_cells()
 
     def __repr__(self) -> str:
@@ -112,20 +86,28 @@ class WidgetCanvas(OutputCanvas):
             sys.modules["marimo"].output.append(self)
             self._start_showing()
             return
-        place = (*kernel.output_place(), id(_capturing_output()))
+        if self.manager:
+            self.manager.note_display()
+        capturing = capturing_output()
+        place = (*kernel.output_place(), id(capturing))
         for output in [each for each in self._outputs if each.place == place]:
             if kernel.reports_clears():
                 return
             self._remove_output(output)  # it may have been cleared, or may not
         self._start_showing()
-        self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
+        if kernel.is_cell_running():
+            self._cell = kernel.request()
+            if not capturing:  # an Output's content is not saved, so it cannot take over
+                self._freeze_pictures()
+        with kernel.displaying_in(None if capturing else kernel.callback_cell()):
+            self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
 
     _ipython_display_ = display
 
     def display_once(self) -> None:
         """Show the figure, unless it has been shown or is in a box."""
         self._display_at = inf
-        if self._is_in_box():
+        if is_in_box(self):
             self._start_showing()
         elif not self._is_shown and not self.closed:
             self.display()
@@ -137,9 +119,8 @@ class WidgetCanvas(OutputCanvas):
             return
         _on_show.add(self)
         self._display_at = perf_counter() + SHOW_AFTER
-        if output := _capturing_output():  # as under @interact, which ends before the cell does
+        if capturing_output():  # as under @interact, which ends before the cell does
             self.display_once()
-            output.observe(_output_reused, "msg_id")
         else:  # JupyterLite does not tell of the end of a cell that has %pip or await in it
             self.loop.call_soon_threadsafe(self._show_if_waiting)
 
@@ -150,6 +131,7 @@ class WidgetCanvas(OutputCanvas):
         """
         self._display_at = inf
         self._start_showing()
+        self._freeze_pictures()
         self._add_output(Output((), has_widget=False, role="spare"))
 
     def flush_events(self) -> None:
@@ -172,25 +154,34 @@ class WidgetCanvas(OutputCanvas):
         """Close the figure, which leaves its last picture in the notebook."""
         if self.closed:
             return
-        if self in notebook_pyplot.open_canvases:  # if not, it is being freed, and is not on show
+        if self in _on_show:
             self._leave_pictures()
         _on_show.discard(self)
-        notebook_pyplot.closed(self)
-        super().close()
-        anywidget.AnyWidget.close(self)
-        self._own_layout.close()
+        notebook_pyplot.forget(self)
+        try:
+            super().close()
+        finally:  # a close_event handler may raise
+            anywidget.AnyWidget.close(self)
+            self._own_layout.close()
+
+    def stop_showing(self) -> None:
+        """Take note that no output shows the figure, so that it can be freed."""
+        self._is_shown = False
+        _on_show.discard(self)
+        if self.manager:
+            self.manager.let_go()
 
     def _cell_ended(self) -> None:
         """Do what was left for the end of a cell, or of another widget's callback."""
         if kernel.request_id() == self._made_by:  # other messages may be handled while it runs
-            if self._automatic and self._is_in_box():  # shown early, before it was put there
+            if self._automatic and is_in_box(self):  # shown early, before it was put there
                 self._remove_output(self._automatic)
             self._automatic = None
             self._show_if_waiting()
         if self._is_shown:
             if self.figure.stale and not self._draw_wanted:
                 self.draw_idle()
-            if kernel.request().get("header", {}).get("msg_type") == "execute_request":
+            if kernel.is_cell_running():
                 self._renew_picture()
                 self.stream.send_frame()
 
@@ -202,14 +193,24 @@ class WidgetCanvas(OutputCanvas):
         self._is_shown = True
         if not self.closed:
             _on_show.add(self)
+            if self.manager:
+                self.manager.take_back()
         with self.batch():
             self.stream.tell(roll_call=True)
             if not self.stream.pixels.size or self._draw_wanted or self.figure.stale:
                 self.draw()
 
-    def _is_in_box(self) -> bool:
-        boxes = (each for each in list(_widgets.values()) if isinstance(each, ipywidgets.Box))
-        return any(child is self for box in boxes for child in box.children)
+    @traitlets.observe("layout")
+    def _follow_layout(self, change: Any) -> None:
+        copy_layout = weakref.WeakMethod(self._copy_layout)  # a layout lives until it is closed
+        change["new"].observe(lambda change: (copy := copy_layout()) and copy())
+        self._copy_layout()
+
+    def _copy_layout(self) -> None:
+        state = self.layout.get_state().items()
+        self._css = {
+            name.replace("_", "-"): value for name, value in state if name[0] != "_" and value
+        }
 
     # The browser
 
@@ -231,53 +232,38 @@ class WidgetCanvas(OutputCanvas):
             if news.get("covers"):
                 self._leave_pictures()
         elif not self.watched:  # if it is, then by another tab
-            self._is_shown = False
-            _on_show.discard(self)
-            notebook_pyplot.unlist(self)
+            self.stop_showing()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
         self.send(header, [data])
 
     @contextmanager
     def _redirect_output(self) -> Iterator[None]:
-        out, err = (cast(Any, _Printer(each, self._print)) for each in (sys.stdout, sys.stderr))
-        try:
-            with redirect_stdout(out), redirect_stderr(err), notebook_pyplot.as_current(self):
+        was_open, shown_before = not self.closed, set(_on_show)
+        with kernel.on_behalf_of(self._cell):
+            with print_to(self._print):
                 yield
-        finally:
-            out.show = err.show = None  # a logging handler, say, may have kept one
+                for made in _waiting_in_order(_on_show - shown_before):
+                    with self._reporting_errors():
+                        made.display_once()
+            if was_open and self.closed:
+                self._keep_printed_text()
 
     def _print(self, text: str) -> None:
         self.configure(printed=(self.settings.get("printed", "") + text)[-PRINTED_LIMIT:])
 
-
-class _Printer:
-    """Stands in for a stream during a callback, which has no cell to print in."""
-
-    def __init__(self, stream: Any, show: Callable[[str], None]) -> None:
-        self._stream, self._thread = stream, threading.get_ident()
-        self.show: Callable[[str], None] | None = show
-
-    def write(self, text: str) -> int:
-        if self.show and threading.get_ident() == self._thread and not _capturing_output():
-            self.show(text)
-        else:
-            self._stream.write(text)
-        return len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+    def _keep_printed_text(self) -> None:
+        """Add what callbacks printed to the cell, since it goes from the page with the widget."""
+        if self.settings.get("printed") and kernel.shell():
+            with kernel.displaying_in(self._cell):
+                kernel.shell().display_pub.publish(
+                    {"text/plain": self.settings["printed"].rstrip()}
+                )
 
 
-def _capturing_output() -> Any:
-    """Return the Output widget whose ``with`` block is running, or None."""
-    outputs = (each for each in list(_widgets.values()) if isinstance(each, ipywidgets.Output))
-    return next((output for output in outputs if output.msg_id), None)
-
-
-def _output_reused(change: Any) -> None:
-    if change.new:  # each call of an @interact function starts a new figure, as each cell does
-        start_new_figures()
+def _waiting_in_order(canvases: set[WidgetCanvas]) -> list[WidgetCanvas]:
+    waiting = (each for each in canvases if each._display_at < inf)
+    return sorted(waiting, key=lambda each: each._display_at)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop:
@@ -287,8 +273,27 @@ def _running_loop() -> asyncio.AbstractEventLoop:
         return asyncio.new_event_loop()
 
 
+def _adapt_figure(figure: Figure) -> None:
+    """Make a figure display as its widget, and refuse to wait. A copy of it gets none of this."""
+    methods: dict[str, Any] = {
+        "_ipython_display_": partial(_display_figure, figure),
+        "ginput": _refuse_to_wait,
+        "waitforbuttonpress": _refuse_to_wait,
+    }
+
+    def get_state() -> dict[str, Any]:
+        state = cast(Any, type(figure)).__getstate__(figure)
+        return {name: value for name, value in state.items() if name not in methods}
+
+    methods["__getstate__"] = get_state
+    for name, method in methods.items():
+        setattr(figure, name, method)
+
+
 def _display_figure(figure: Figure) -> None:
-    cast(WidgetCanvas, figure.canvas).display()
+    if not isinstance(figure.canvas, WidgetCanvas):
+        raise NotImplementedError  # which tells IPython to display it in the usual way
+    figure.canvas.display()
 
 
 def _refuse_to_wait(*args: object, **options: object) -> NoReturn:
@@ -300,6 +305,7 @@ def _refuse_to_wait(*args: object, **options: object) -> NoReturn:
 
 
 def _end_cell() -> None:
+    widget_manager.end_run()
     for canvas in sorted(_on_show, key=lambda each: each._display_at):
         canvas._cell_ended()
 
@@ -307,5 +313,4 @@ def _end_cell() -> None:
 @cache
 def _follow_cells() -> None:
     if shell := kernel.shell():
-        shell.events.register("pre_run_cell", start_new_figures)
         shell.events.register("post_execute", _end_cell)

@@ -1,7 +1,10 @@
 """The games in real JupyterLab, in Chromium."""
 
+import re
 import subprocess
 import sys
+from base64 import b64encode
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,6 +12,9 @@ from browser import (
     CANVAS,
     PANEL,
     PHONE,
+    Lab,
+    Notebook,
+    Server,
     SlowLink,
     decode,
     holds_the_game,
@@ -43,6 +49,17 @@ CELLS = {
     "game = Minesweeper()\nplt.plot([1, 2]);": (1, 1),
     "plt.subplot().plot([1, 2]);": (0, 1),
 }
+
+
+SUBSHELL_CELLS = [
+    f"{SETUP}\nimport matplotlib, threading\nmatplotlib.use('module://mplgames.web')",
+    "game, threads = Game2048(5, seed=2), set()\n"
+    "game.on('move', lambda game: threads.add(threading.current_thread()));",
+    "fig, ax = plt.subplots(figsize=(2, 1))\nslider = ipywidgets.IntSlider()\n"
+    "slider.observe(lambda change: plt.title(change.new), 'value')\nslider",
+    "pathlib.Path('started').touch()\n"
+    "while not ax.get_title():\n    time.sleep(0.05)\nplt.plot([1, 2]);",
+]
 
 
 def random_keys(count):
@@ -209,14 +226,76 @@ def test_a_saved_notebook_holds_each_game_as_it_was_left(lab, notebook):
     assert book.area(2).inner_text().strip() == ""
 
 
-def test_nbconvert_keeps_the_last_picture(lab):
-    path = lab.root / "batch.ipynb"
-    check = "import numpy; numpy.save('last.npy', game.fig.canvas.buffer_rgba())"
-    write_notebook(path, [SETUP, "game = Minesweeper(seed=1)", f"game.reveal(3, 3)\n{check}"])
-    command = [sys.executable, "-m", "nbconvert", "--execute", "--to=html", "--stdout", path]
-    html = subprocess.run(command, env=lab.env, capture_output=True, text=True, check=True).stdout
-    _, picture = html.split('src="data:image/png;base64,')
-    assert np.array_equal(decode(picture.split('"')[0]), np.load(lab.root / "last.npy"))
+KEEP = "numpy.save('slide{}.npy', game.fig.canvas.buffer_rgba())"
+LECTURE = [
+    f"{SETUP}\nimport numpy",
+    "game = Minesweeper(seed=1)",
+    KEEP.format(0),
+    "game.reveal(3, 3); game",
+    KEEP.format(1),
+    "game.flag(0, 0); game",
+    f"game.reveal(7, 7)\n{KEEP.format(2)}",  # which the last slide goes on to show
+]
+
+
+def assert_is_the_lecture(files, folder):
+    """Check that PNG files in base 64 are the three slides that `LECTURE` has left in a folder."""
+    slides = [np.load(folder / f"slide{number}.npy") for number in range(3)]
+    assert len({slide.tobytes() for slide in slides}) == 3
+    assert np.array_equal([*map(decode, files)], slides)
+
+
+def test_nbconvert_gives_each_slide_its_own_picture(tmp_path):
+    with Server(tmp_path) as place:
+        path = place.root / "lecture.ipynb"
+        write_notebook(path, LECTURE)
+        command = [sys.executable, "-m", "nbconvert", "--execute", "--to=html", "--stdout", path]
+        html = subprocess.check_output(command, env=place.env, text=True)
+        assert_is_the_lecture(re.findall('src="data:image/png;base64,([^"]*)', html), place.root)
+
+
+def test_sphinx_gives_each_slide_its_own_picture(tmp_path):
+    pytest.importorskip("myst_nb")
+    with Server(tmp_path) as place:
+        write_notebook(place.root / "index.ipynb", LECTURE)
+        (place.root / "conf.py").write_text("extensions = ['myst_nb']; nb_execution_timeout = 120")
+        site = tmp_path / "site"
+        subprocess.run(
+            [sys.executable, "-m", "sphinx", place.root, site], env=place.env, check=True
+        )
+        names = re.findall('src="(_images/[^"]*)', (site / "index.html").read_text("utf-8"))
+        files = [b64encode((site / name).read_bytes()) for name in names]
+        assert_is_the_lecture(files, place.root)
+
+
+def test_widget_messages_on_a_subshell(browser, tmp_path):
+    lab = Lab(tmp_path, browser)
+    path = tmp_path / "config/lab/user-settings/@jupyterlab/apputils-extension"
+    path = path / "kernels-settings.jupyterlab-settings"
+    path.write_text('{"commsOverSubshells": "perCommTarget"}')
+    with lab, closing(Notebook(lab, SUBSHELL_CELLS)) as book:
+        for index in range(3):
+            book.run(index)
+        board = Board(5, seed=2)
+        book.area(1).locator(CANVAS).focus()
+        for key in random_keys(20):
+            book.page.keyboard.press(f"Arrow{key}")
+            board.move(key)
+        book.expect("game.board.get_state()", board.get_state())
+        assert book.ask("threading.main_thread() in threads") is False
+
+        # On a subshell, events arrive while a cell runs. Only that cell has no current figure.
+        book.start(3)
+        wait_until(book.path.with_name("started").exists)
+        book.area(1).locator(CANVAS).focus()
+        book.page.keyboard.type("ad")
+        book.area(2).get_by_role("slider").press("ArrowRight")
+        board.move("left")
+        board.move("right")
+        book.expect("ax.get_title(), len(ax.lines), plt.get_fignums()", ["1", 0, [1, 2]])
+        book.expect("game.board.get_state()", board.get_state())
+        book.area(1).locator(CANVAS).focus()
+        assert holds_the_game(book, book.save_by_keys().cells[1].outputs)
 
 
 def test_a_game_that_nothing_shows_rests_and_is_freed(notebook):

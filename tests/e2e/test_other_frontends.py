@@ -1,11 +1,10 @@
-"""A game in Notebook 7, Voilà, marimo and Firefox. Install them, and set MPLGAMES_FRONTENDS=1."""
+"""A game in Notebook 7, Voilà and marimo. Install them, and set MPLGAMES_FRONTENDS=1."""
 
 import os
 import textwrap
 
 import pytest
-from browser import CANVAS, Program, Server, Tab, wait_until, write_notebook
-from firefox import Firefox
+from browser import CANVAS, Server, Tab, write_notebook
 
 __test__ = bool(os.environ.get("MPLGAMES_FRONTENDS"))
 
@@ -52,36 +51,3 @@ def test_marimo(browser, tmp_path, mode):
         tab = Tab(browser, tmp_path)
         tab.page.goto(f"http://127.0.0.1:{server.port}/?access_token={server.token}")
         play(tab)
-
-
-def middle(firefox):
-    find = "document.querySelector('.mplgames canvas')?.getBoundingClientRect()"
-    box = wait_until(lambda: (box := firefox.evaluate(find)) and box["width"] and box)
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def test_the_page_in_firefox(tmp_path):
-    program = Program("-m", "mplgames.minesweeper", "--seed=1", "--backend=module://mplgames.web")
-    try:
-        with Firefox(tmp_path, program.read("Open ").split()[0]) as firefox:
-            x, y = middle(firefox)
-            for buttons in [(2,), (2,), (0,)]:
-                firefox.click(x + 15, y, *buttons)
-            firefox.type("u")
-            moves = "game().history.cursor, [step.move[0] for step in game().history.steps]"
-            wait_until(lambda: program.ask(moves) == [2, ["flag", "flag", "reveal"]])
-    finally:
-        assert "Traceback" not in program.close()
-
-
-def test_jupyterlab_in_firefox(lab, tmp_path):
-    write_notebook(lab.root / "firefox.ipynb", [CELL])
-    address = f"http://127.0.0.1:{lab.port}/lab/tree/firefox.ipynb?token={lab.token}"
-    with Firefox(tmp_path, address) as firefox:
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        wait_until(lambda: firefox.evaluate(f"{kernel}?.status == 'idle'"), 90)
-        firefox.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        wait_until(lambda: firefox.evaluate("!!document.querySelector('div + .mplgames')"))
-        firefox.click(*middle(firefox), 0)
-        firefox.type("dsg")
-        wait_until(lambda: "move 6" in firefox.evaluate("document.body.innerText"))

@@ -117,6 +117,37 @@ def test_a_widget_shows_prints_errors_and_running_cells(notebook):
     assert book.area(1).locator("img").is_visible()
 
 
+def test_later_cells_and_handlers_change_what_is_shown(notebook):
+    book = notebook(
+        f"%matplotlib {NAME}\nimport ipywidgets, matplotlib.pyplot as plt\n"
+        "fig, ax = plt.subplots(figsize=(4, 2))\n"
+        "def click(event):\n"
+        "    plt.close(fig) if plt.fignum_exists('made') else plt.figure('made', (2, 1))\n"
+        "fig.canvas.mpl_connect('button_press_event', click)\n"
+        "fig.canvas.mpl_connect('close_event', lambda event: print('<b>bye</b>'));",
+        "fig.canvas.toolbar_visible = False",
+        "fig.canvas.layout.width = '200px'",
+        "fig.canvas.layout = ipywidgets.Layout(display='none')",
+        "fig.canvas.layout.display = None",
+    )
+    canvases, buttons = book.area(0).locator(CANVAS), book.area(0).locator("button:visible")
+    wait_until(lambda: "widget-view" not in str(book.outputs(0)) and buttons.count())
+    book.run(1, quiet=0)
+    wait_until(lambda: not buttons.count())
+    book.run(2, quiet=0)
+    wait_until(lambda: book.shown().shape[1] == 200)
+    book.run(3, quiet=0)
+    canvases.wait_for(state="hidden")
+    book.run(4, quiet=0)
+    wait_until(lambda: book.shown().shape[1] == 400)
+
+    canvases.click()
+    wait_until(lambda: canvases.count() == 2)
+    canvases.first.click()
+    book.area(0).get_by_text("<b>bye</b>").wait_for()
+    wait_until(lambda: canvases.count() == 1)
+
+
 def test_two_games_as_guests_in_a_widget(notebook):
     book = notebook(
         f"%matplotlib {NAME}\nimport matplotlib.pyplot as plt\n"

@@ -79,9 +79,10 @@ def test_games_play_on_and_are_saved_after_reopening_and_reloading(notebook):
     book.save()
     book.open()
     play(book, "as", 2)
-    renewed(book, 1, lambda: play(book, "asd", 1))
+    first_slide = pictures(book.outputs(1))
+    renewed(book, 3, lambda: play(book, "asd", 1))
     cells = book.save().cells
-    assert holds_the_game(book, cells[1].outputs)
+    assert np.array_equal(pictures(cells[1].outputs), first_slide)
     assert holds_the_game(book, cells[3].outputs)
     assert holds_the_game(book, cells[2].outputs, "boxed.fig")
     assert book.ask("game.board.turn, boxed.board.turn") == [7, 2]
@@ -93,6 +94,29 @@ def test_games_play_on_and_are_saved_after_reopening_and_reloading(notebook):
     for index in (1, 2):
         book.area(index).locator("img:visible").wait_for()
     assert not book.page.locator(CANVAS).count()
+
+
+def test_each_slide_keeps_its_own_picture_until_the_later_ones_are_deleted(notebook):
+    slides = [f"game.move({way!r}); game" for way in ["left", "down", "right", "up", "left"]]
+    book = notebook(SETUP, GAME, *slides)
+    book.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+    wait_until(lambda: "widget-view" not in str([book.outputs(index) for index in range(7)]))
+
+    def saved():
+        return [pictures(cell.outputs) for cell in book.save().cells[1:]]
+
+    before = saved()
+    assert len({picture.tobytes() for (picture,) in before}) == 6
+    book.run(6)
+    renewed(book, 6, lambda: play(book, "sd", 6))
+    assert np.array_equal(saved()[:5], before[:5])
+    assert holds_the_game(book, book.outputs(6))
+
+    book.page.evaluate(f"{PANEL}.model.sharedModel.deleteCellRange(3, 7)")
+    book.area(2).locator(CANVAS).click()
+    renewed(book, 2, lambda: book.page.keyboard.type("wa"))
+    assert np.array_equal(saved()[0], before[0])
+    assert holds_the_game(book, book.outputs(2))
 
 
 def test_autoplay_is_saved_at_rest_and_a_restart_leaves_pictures(notebook):
@@ -148,7 +172,7 @@ def test_each_cell_starts_a_new_figure_and_callbacks_keep_theirs(notebook):
         plot,
         f"{plot}\n{plot}",
         "plt.imshow([[1, 2]]);",
-        "@ipywidgets.interact(top=(1, 5))\ndef plot(top=1):\n    plt.plot([0, top])",
+        "@ipywidgets.interact(top=(1, 5))\ndef plot(top=1):\n    plt.cla(); plt.plot([0, top])",
     )
     for index, count in [(1, 1), (2, 1), (2, 1), (3, 2), (4, 1), (5, 1)]:
         book.run(index, quiet=0)
