@@ -16,12 +16,14 @@ from unittest import mock
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.backend_bases import KeyEvent, MouseEvent
+from matplotlib.lines import Line2D
+from matplotlib.transforms import IdentityTransform
 from PIL import Image, ImageGrab
 
 from mplgames import Game2048, Minesweeper
 from mplgames.game2048 import Board, agents
 from mplgames.game2048.view import Motion
-from mplgames.toolkit import Game
+from mplgames.toolkit import Button, Game, Look, Message, Rules, text
 from mplgames.toolkit.draw.animation import Animation
 from mplgames.toolkit.movies import GifWriter
 
@@ -132,6 +134,81 @@ def tutorial(path):
                 keep(picture_of(plt.gcf()), name)
 
 
+class Sample(Rules):
+    shape = (4, 4)
+    status = "playing"
+
+
+class EveryHook(Game):
+    """A game that has each part of a figure."""
+
+    rules = Sample
+    title = "My game"
+
+    def codes(self, board, view):
+        return np.array([[1, 0, 0, 2], [0, 0, 1, 0], [0, 2, 0, 0], [1, 0, 0, 3]])[view]
+
+    def look(self, code):
+        theme = self.theme
+        return Look(theme.covered if code else theme.opened, (text(str(code or ""), theme.text),))
+
+    def highlights(self):
+        return {(1, 3): self.theme.good}
+
+    def borders(self):
+        return {"rows": [2], "cols": [2]}
+
+    def edge_labels(self):
+        return {"left": "ABCD"}
+
+    def tools(self):
+        return (Button("refresh", icon="hint"),)
+
+    def controls(self):
+        return (Button("retry", label="Pass"),)
+
+    def message(self):
+        return Message("Your move.")
+
+
+def hooks(path):
+    """Label each part of a game's figure with the hook that makes it."""
+    fig = plt.figure(figsize=(7.2, 4.8), dpi=100)
+    game = EveryHook(ax=fig.add_axes((0.22, 0, 0.56, 1)))
+    fig.canvas.draw()
+    layout, widgets = game._control.viewpoint.hits
+    button = {each.icon or each.label: box for box, each in widgets.buttons}
+    cell, header, footer = layout.geometry.box, layout.frame.header, layout.frame.footer
+
+    def middle(box):
+        return (box.top + box.bottom) / 2
+
+    # Each label has the pixel that it points at, and how far below that pixel it stands.
+    on_left = {
+        "heading\n(opens choices)": (button["menu"].left + 4, middle(button["menu"]), 0),
+        "readouts": (header.left, middle(header), 0),
+        "edge_labels": (cell(1, 0).left - 24, middle(cell(1, 0)), 0),
+        "borders": (cell(2, 0).left + 8, cell(2, 0).top, 0),
+        "controls": (button["Pass"].left, middle(footer), 0),
+    }
+    on_right = {
+        "tools": (button["hint"].right - 12, button["hint"].bottom - 4, 8),
+        "face": (button["restart"].right - 2, button["restart"].bottom - 4, 10),
+        "highlights": (cell(1, 3).right, middle(cell(1, 3)), 0),
+        "codes and look": (cell(3, 3).right - 8, middle(cell(3, 3)), 0),
+        "message": (footer.right - 112, middle(footer), 0),
+    }
+    left, top = game.ax.bbox.x0, game.ax.bbox.y1
+    for labels, text_x, align in [(on_left, 146, "right"), (on_right, 578, "left")]:
+        for name, (x, y, below) in labels.items():
+            xs, ys = (text_x, left + x, left + x), (top - y - below, top - y - below, top - y)
+            style = {"color": "#b8330a", "transform": IdentityTransform(), "zorder": 9}
+            fig.add_artist(Line2D(xs, ys, lw=1, marker="o", ms=4, markevery=[-1], **style))
+            gap = 4 if align == "left" else -4
+            fig.text(text_x + gap, ys[0], name, ha=align, va="center", family="monospace", **style)
+    keep(picture_of(fig), path.stem)
+
+
 def both_games(path):
     """Minesweeper follows its hints while 2048 plays."""
     fig = plt.figure(figsize=(9.2, 5.2), dpi=100, facecolor="#f3f5f9")
@@ -174,7 +251,7 @@ def both_games(path):
 def main(names):
     jobs = [(example, path) for path in sorted((DOCS.parent / "examples").glob("*.py"))]
     jobs += [(tutorial, path) for path in sorted((DOCS / "tutorials").glob("*.md"))]
-    jobs.append((both_games, PICTURES / "games.gif"))
+    jobs += [(hooks, PICTURES / "hooks.png"), (both_games, PICTURES / "games.gif")]
     plt.switch_backend("agg")
     for make, path in jobs:
         if path.stem in names or not names:

@@ -330,6 +330,71 @@ def test_a_kept_position_is_offered_at_the_next_start(edit, home):
     assert "kept" not in player.words
 
 
+def test_backups_have_a_list_of_their_own(edit, home):
+    START.write("a.mine")
+    (home / "positions").mkdir(parents=True)
+    for number in range(2, 11):
+        (home / "positions" / f"unsaved-{number}.txt").write_text(repr(START))
+    player = edit(keep=True)
+    player.keys("ctrl+o")
+    assert [button.label for button, _ in player.panel.menu] == ["a.mine"]
+    player.click("Unsaved")
+    assert [button.label for button, _ in player.panel.menu] == ["4x4 position"] * 8
+    player.click("More")
+    player.click("4x4 position")
+    assert player.game.position == START
+
+
+@pytest.mark.parametrize("name", ["stuck", "week 1.2", "a.pos"])
+def test_open_lists_a_saved_file_whatever_its_suffix(edit, name):
+    Path("Makefile").write_text("all:\n")
+    Path("photo.png").write_bytes(bytes(range(256)))
+    Path("folder.txt").mkdir()
+    edit(START, path=name).keys("ctrl+s")
+    player = edit()
+    player.keys("ctrl+o")
+    assert [button.label for button, _ in player.panel.menu] == [name]
+    player.click(name)
+    assert player.game.position == START
+
+
+@pytest.fixture
+def start_game(monkeypatch):
+    """Return a function that starts the game's command, and plays it with a function."""
+
+    def start(play):
+        monkeypatch.setattr(cli, "show_game", lambda game, snapshot: play(Player(game)))
+        main([])
+
+    monkeypatch.setattr(cli, "choose_backend", lambda *args, **options: None)
+    return start
+
+
+def test_the_games_next_start_offers_a_kept_position_once(start_game):
+    panels = []
+    start_game(lambda player: player.keys("q", "up", "1"))
+    for _ in range(2):
+        start_game(lambda player: panels.append(player.panel))
+    assert "has been kept" in panels[0].rows[0][0] and panels[1] is None
+
+
+def test_the_offer_opens_the_kept_position_and_is_no_help(start_game, home):
+    def go_on(player):
+        player.click("Open")
+        player.keys("]")
+        assert not player.game.history.help_used
+
+    start_game(lambda player: player.keys("q", "up", "1"))
+    start_game(go_on)
+    (position,) = map(Position.read, home.glob("positions/*.txt"))
+    assert (position.numbers[4, 4], position.mine_count) == (1, 11)
+
+
+def test_a_board_that_is_reached_from_a_game_offers_a_kept_position(edit):
+    edit(keep=True).keys("]")
+    assert "has been kept" in edit(START, keep=True, on_leave=print).words
+
+
 def test_a_kept_position_remembers_its_file(edit):
     PATTERN.write("week 12.mine")
     first = edit(path="week 12.mine", keep=True)
