@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 import matplotlib.pyplot as plt
 import numpy as np
 
-from mplgames.toolkit import Game, Look, Message, Rules, circle, move, text
+from mplgames.toolkit import Game, Look, Message, Readout, Rules, circle, move, text
 
 STEPS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 ROWS, COLS, START, GOAL = 17, 21, (8, 6), (4, 20)
@@ -101,8 +101,11 @@ class BreadthFirstGame(Game):
         glyphs = {EXIT: (text("★", "white", 0.9),), WALKER: (circle(0, 0, 0.36, "crimson"),)}
         return Look(colors.get(code, "skyblue"), glyphs.get(code, ()))
 
+    def readouts(self):
+        return Readout("EXPLORED", str(self.explored.sum())), *super().readouts()
+
     def message(self):
-        return Message(f"Cells explored: {self.explored.sum()}", "text")
+        return Message("This is a shortest way." if self.shown.turn else "Searching…")
 
 
 class AStarGame(BreadthFirstGame):

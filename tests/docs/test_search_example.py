@@ -52,7 +52,7 @@ def test_the_search_spreads_and_then_the_plan_is_walked(names, timers):
     game = names["AStarGame"](seed=1)
     player, fewest = Player(game), distances(game.board)
     timers.wait(0.51)
-    assert (player.words, game.board.turn, player.stale_pixels()) == ("Cells explored: 10", 0, 0)
+    assert (game.readouts()[0].value, game.board.turn, player.stale_pixels()) == ("10", 0, 0)
     timers.wait(20)
     assert (game.board.status, game.board.turn) == ("won", fewest[names["GOAL"]])
     player.keys("n", ".")
