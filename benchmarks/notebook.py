@@ -100,6 +100,7 @@ def time_clicks(book, clicks):
         book.page.wait_for_timeout(random.uniform(400, 700))  # at any phase of the game's clock
         book.page.evaluate(WATCH_CELL, point)
         click(book)
+        book.page.wait_for_function("() => crops.length")
         book.settle(600)
         times.append(book.page.evaluate(TIMES_TO_OPEN))
     assert not [cell for cell in book.ask("left()") if cell in cells]

@@ -65,7 +65,7 @@ def test_a_held_button_shows_its_preview_and_a_flag_shows_at_once(page):
     assert page.frames == 1
     player.release((0, 0), 3)
     player.press((3, 3))
-    page.wait(0.06)
+    page.wait(0.16)
     assert (page.frames, player.stale_pixels()) == (2, 0)
 
 

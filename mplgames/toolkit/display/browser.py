@@ -17,9 +17,9 @@ from .base import Display
 from .overrides import Overrides
 from .png import PngEncoder
 
-#: A browser is shown a pressed cell only once the button has been down this long. A quicker click
-#: then costs one frame, whose result does not have to queue behind its preview.
-PREVIEW_AFTER = 0.05
+#: A browser is shown a pressed cell only once the button has been down this long. An ordinary
+#: click, of about 0.1 s, then costs one frame, which does not have to queue behind a preview.
+PREVIEW_AFTER = 0.15
 
 #: By the ``id`` of each canvas. Only its games keep an entry alive.
 _borrowed: "WeakValueDictionary[int, BorrowedCanvas]" = WeakValueDictionary()
