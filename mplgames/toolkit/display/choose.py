@@ -1,5 +1,7 @@
 """Choosing a canvas's display, and making a figure for a game."""
 
+import sys
+
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
@@ -16,6 +18,10 @@ from .window import WindowDisplay
 #: Parts of the names of the backends that draw in a notebook. Under any other, as after
 #: ``%matplotlib qt``, a game goes where figures go.
 _NOTEBOOK_BACKENDS = "inline", "widget", "ipympl", "mplgames", "marimo"
+_NO_WINDOW = (
+    "matplotlib found no display or GUI toolkit, so this game is a still picture. To play in a "
+    'browser, run matplotlib.use("module://mplgames.web") first.'
+)
 
 
 def display_for(canvas: FigureCanvasBase) -> Display:
@@ -33,7 +39,11 @@ def new_game_figure(inches: tuple[float, float], title: str) -> Figure:
     """Return a figure to play on: in a notebook our own widget, and elsewhere pyplot's."""
     draws_in_notebook = any(part in backend_name() for part in _NOTEBOOK_BACKENDS)
     if not (draws_in_notebook and kernel.in_notebook() and kernel.has_widgets()):
-        return new_figure(inches, title)
+        was_chosen = bool(backend_name())
+        fig = new_figure(inches, title)
+        if not was_chosen and backend_name() == "agg":  # where pyplot's `show` may say nothing
+            print(_NO_WINDOW, file=sys.stderr)
+        return fig
     from ...web import widget
 
     return widget.new_figure(title, figsize=inches, dpi=100, layout="none", frameon=True)
