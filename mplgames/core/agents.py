@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from reprlib import repr as brief
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.random.mtrand import get_bit_generator
 
 from .answers import action_for, is_number
+from .global_random import AGENT_THREADS
 from .rng import AGENT_STREAM, raw
 from .rules import Move, Rules
 from .validation import IllegalMoveError
@@ -122,7 +124,12 @@ class Player:
 
     def ask(self, observation: Any) -> Any:
         """Return the agent's answer to what `look` last gave."""
-        return self._ask(observation, **self._keywords)
+        thread = threading.get_ident()
+        try:
+            AGENT_THREADS.add(thread)
+            return self._ask(observation, **self._keywords)
+        finally:
+            AGENT_THREADS.discard(thread)
 
 
 def play_answer(

@@ -3,15 +3,19 @@
 import copy
 import random
 from collections.abc import Iterable
+from itertools import chain
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
 
 from .rng import unrelated_seed
+from .validation import RulesError
 
 #: The types whose values are shared: those that cannot change, and code.
 _IMMUTABLE = frozenset({NoneType, bool, int, float, str, type, ModuleType})
+_IMMUTABLE |= {np.bool_, np.int8, np.int32, np.int64, np.uint8, np.float32, np.float64}
+_are_immutable = _IMMUTABLE.issuperset
 
 
 def copied_attributes(
@@ -20,14 +24,16 @@ def copied_attributes(
     """Copy a board's attributes or settings, or raise a ValueError that names the one at fault."""
     result = values.copy()
     for name, value in values.items():
-        if type(value) not in _IMMUTABLE and name not in shared:
-            try:
-                result[name] = copied(value, copies)
-            except Exception as error:  # each type refuses in its own way
-                raise ValueError(
-                    f"cannot copy the board's `{name}`, as undo and agents need to: {error}. "
-                    "Keep only data on a board, such as numbers, lists and arrays"
-                ) from error
+        kind = type(value)
+        if kind in _IMMUTABLE or name in shared:
+            continue
+        try:
+            result[name] = copied(value, copies)
+        except Exception as error:  # each type refuses in its own way
+            raise RulesError(
+                f"cannot copy the board's `{name}`, as undo and agents need to: {error}. "
+                "Keep only data on a board, such as numbers, lists and arrays"
+            ) from error
     return result
 
 
@@ -38,23 +44,33 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
     It would also part a view from its array. These are copied here.
     """
     kind = type(value)
-    if kind in _IMMUTABLE or (kind is tuple and _IMMUTABLE.issuperset(map(type, value))):
-        return value
-    if id(value) in copies:
-        return copies[id(value)]
     if kind is tuple:
+        if _are_immutable(map(type, value)):
+            return value
         return tuple([copied(item, copies) for item in value])
-    if kind is list:
-        items = copies[id(value)] = []
-        items += [copied(item, copies) for item in value]
+    if kind in _IMMUTABLE:
+        return value
+    identity = id(value)
+    if identity in copies:
+        return copies[identity]
+    twin: Any
+    if kind is np.ndarray and not value.dtype.hasobject:
+        twin = value.copy("K") if value.base is None else _copied_view(value, copies)
     elif kind is dict:
-        pairs = copies[id(value)] = {}
-        pairs |= {copied(key, copies): copied(item, copies) for key, item in value.items()}
-    elif kind is np.ndarray and not value.dtype.hasobject:
-        copies[id(value)] = _copied_array(value, copies)
+        if not value or _are_immutable(map(type, chain(value, value.values()))):
+            twin = value.copy()
+        else:
+            twin = copies[identity] = {}  # noted before its items, which may lead back to it
+            twin |= {copied(key, copies): copied(item, copies) for key, item in value.items()}
+    elif kind is list:
+        if _is_flat(value):
+            twin = value.copy()
+        else:
+            twin = copies[identity] = []
+            twin += [copied(item, copies) for item in value]
     elif kind is FunctionType and "<locals>" in value.__qualname__:
         cells = tuple(CellType() for _ in value.__closure__ or ())
-        twin = copies[id(value)] = FunctionType(value.__code__, value.__globals__, closure=cells)
+        twin = copies[identity] = FunctionType(value.__code__, value.__globals__, closure=cells)
         for name in ("__defaults__", "__kwdefaults__", "__name__"):
             setattr(twin, name, copied(getattr(value, name), copies))
         for cell, original in zip(cells, value.__closure__ or (), strict=True):
@@ -63,15 +79,27 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
         return getattr(copied(value.__self__, copies), value.__name__)
     else:
         return copy.deepcopy(value, copies)
-    return copies[id(value)]
+    copies[identity] = twin
+    return twin
 
 
-def _copied_array(array: Any, copies: dict[int, Any]) -> Any:
-    """Copy an array. A view of one that is copied too stays a view of that."""
+def _is_flat(items: list[Any]) -> bool:
+    """Return whether a list holds only numbers and strings, or only tuples of them."""
+    kinds = set(map(type, items))
+    if kinds == {tuple}:
+        return _are_immutable(map(type, chain.from_iterable(items)))
+    return _are_immutable(kinds)
+
+
+def _copied_view(array: Any, copies: dict[int, Any]) -> Any:
+    """Copy a view. If the array that it shows is copied too, it stays a view of that."""
     base = array.base
     is_view = type(base) is np.ndarray and base.flags.forc and array.size
     if not is_view or (id(base) not in copies and base.size != array.size):
         return array.copy("K")
+    is_reshaped = array.size == base.size and array.dtype is base.dtype
+    if is_reshaped and array.flags.c_contiguous and base.flags.c_contiguous:
+        return copied(base, copies).reshape(array.shape)
     offset = array.ctypes.data - base.ctypes.data
     return np.ndarray(array.shape, array.dtype, copied(base, copies), offset, array.strides)
 

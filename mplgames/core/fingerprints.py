@@ -14,14 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from .board_base import BoardBase, is_built_in
 from .keys import key_of
-from .rules import Rules
 
 #: Floats count to this many digits. The last ones vary with the machine and the version of Python.
 _DIGITS = 9
 
 
-def fingerprint(board: Rules) -> str:
+def fingerprint(board: BoardBase) -> str:
     """Return eight hexadecimal digits that follow from ``board.key()``."""
     method = _key_method(type(board))
     key = method(board)
@@ -31,16 +31,15 @@ def fingerprint(board: Rules) -> str:
 
 
 @lru_cache(maxsize=64)
-def _key_method(rules: type[Rules]) -> Callable[[Any], Hashable]:
+def _key_method(rules: type[BoardBase]) -> Callable[[Any], Hashable]:
     """Return a class's `key`. A game may use that name for something else, such as a door's key."""
-    for parent in rules.__mro__:
-        member = vars(parent).get("key")
-        is_plain_method = inspect.isfunction(member) and "key" not in rules.move_names
-        if is_plain_method and len(inspect.signature(member).parameters) == 1:
-            return member
-        if parent.__module__.startswith("mplgames.") and member is not None:
-            return member  # type: ignore[no-any-return]
-    return Rules.key
+    if "key" in rules.move_names:
+        parents = [parent for parent in rules.__mro__ if is_built_in(parent)]
+    else:
+        parents = list(rules.__mro__)
+    members = [vars(parent).get("key") for parent in parents]
+    methods = [member for member in members if inspect.isfunction(member)]
+    return next(each for each in methods if len(inspect.signature(each).parameters) == 1)
 
 
 def _text(key: Any) -> str:

@@ -1,44 +1,47 @@
-"""The base class of every game's board, and the moves that change one."""
+"""`Rules`, the base class of every game's board: the hooks that an author defines or calls.
 
-import inspect
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, wraps
+What runs behind them is in `moves`, `trials`, `guards` and `board_base`.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from importlib import import_module
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .answers import action_for as action_for
-from .answers import is_number as is_number
-from .answers import is_plan
+from .answers import action_for, is_number, is_plan
+from .board_base import (
+    NOT_STATE,
+    BoardBase,
+    Move,
+    Observer,
+    default_property,
+    is_built_in,
+)
 from .copying import copied, copied_attributes, reseed
+from .global_random import move_seed, seeded
+from .guards import guard_names, reserved_names
 from .keys import attributes_key
+from .labels import describe
+from .moves import history_of, move, register_moves
 from .rng import StableRandom, fresh_seed, next_seed, unrelated_seed
-from .settings import Setting
-from .validation import IllegalMoveError, UnknownMoveError, UnplayableError, whole_number
-from .values import describe
+from .trials import legal_by_trial
+from .validation import IllegalMoveError, RulesError, UnknownMoveError, whole_number
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    default_property = property
-else:
-
-    class default_property:
-        """A property that a subclass may replace by assigning to it, as in ``self.shape = ...``."""
-
-        def __init__(self, getter):
-            self.getter, self.__doc__ = getter, getter.__doc__
-
-        def __get__(self, board, rules=None):
-            return self if board is None else self.getter(board)
-
-
-#: A method's name and its arguments, such as ``("reveal", 3, 4)``.
-Move = tuple[Any, ...]
-#: Called after each move that changed the board, with what chance decided during it.
-Observer = Callable[[Move, tuple[Any, ...]], None]
+__all__ = [
+    "ENDINGS",
+    "NOT_STATE",
+    "REGISTRY",
+    "Move",
+    "Rules",
+    "default_property",
+    "is_built_in",
+    "move",
+    "new_board",
+    "read_only",
+]
 
 #: The statuses that are a result.
 ENDINGS = ("won", "lost", "drawn")
@@ -47,61 +50,15 @@ _STATUSES = ("playing", "ready", *ENDINGS)
 #: The latest `Rules` class of each name. A save names its game, which is looked up only here.
 REGISTRY: dict[str, type["Rules"]] = {}
 
-#: The names of `Rules` that a board may assign to. Assigning to any other is a clash.
-_ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves", "key"}
-#: The names that a subclass may not define either, since undo and saves rest on them.
-_FINAL = {"turn", "seed", "known", "settings", "chance", "stable_rng"}
-_FINAL |= {"play", "observe", "unobserve", "restore"}
-#: What a board holds besides its state, and the values that it has between moves.
-NOT_STATE: dict[str, Any] = {"_observers": (), "_has_drawn": False}
-NOT_STATE |= dict.fromkeys(("_move_outcomes", "_move_script", "_move_rng"))
+#: The module that draws boards. It needs matplotlib, so it is looked up by name when it is needed.
+PLOTTING_BACKEND = "mplgames.toolkit.stills"
 
 _R = TypeVar("_R", bound="Rules")
-_P = ParamSpec("_P")
 _T = TypeVar("_T")
 _S = TypeVar("_S", bound=np.generic)
 
 
-def move(method: Callable[Concatenate[_R, _P], bool | None]) -> Callable[Concatenate[_R, _P], bool]:
-    """Mark a method of a `Rules` class as a move, which views, history and saves then follow.
-
-    The method takes plain values (numbers and strings). It returns False if it changed nothing,
-    and raises ValueError for bad arguments before it changes anything.
-    """
-    signature = inspect.signature(method)
-    numpy_false: object = np.False_
-
-    @wraps(method)
-    def make_move(*args: Any, **kwargs: Any) -> bool:
-        self: Rules = args[0]  # left among `args`, which is quicker to pass on whole
-        if self._move_outcomes is not None:  # part of a larger move, which alone is announced
-            result = method(*args, **kwargs)
-            return result is not False and result is not numpy_false
-        if self._observers:  # give it the very arguments that it will get when played again
-            if kwargs:
-                (bound := signature.bind(*args, **kwargs)).apply_defaults()
-                if kwargs.keys() & bound.kwargs:
-                    raise TypeError(f"undo cannot keep keyword-only arguments of {method.__name__}")
-                args, kwargs = bound.args, {}
-            args = tuple([each.item() if isinstance(each, np.generic) else each for each in args])
-        outcomes = self._move_outcomes = []
-        self._move_rng = None
-        try:
-            result = method(*args, **kwargs)
-        finally:
-            self._move_outcomes = self._move_script = self._move_rng = None
-        if result is False or result is numpy_false:
-            return False
-        self.turn += 1
-        for observer in self._observers:
-            observer((method.__name__, *args[1:]), tuple(outcomes))
-        return True
-
-    make_move.__dict__["is_move"] = True
-    return make_move
-
-
-class Rules:
+class Rules(BoardBase):
     """A board with no figure: a game's state and the moves that change it.
 
     A subclass sets up its state in ``__init__``, marks its moves with `move`, and defines `shape`
@@ -136,36 +93,12 @@ class Rules:
         How many moves have changed this board.
     """
 
-    name: ClassVar[str] = "Rules"
-    #: The names of the methods that are moves.
-    move_names: ClassVar[frozenset[str]] = frozenset()
-    setting_table: ClassVar[tuple[Setting, ...]] = ()
     #: The module of the `Game` class that shows these rules, if it should be imported on demand.
     view_module: ClassVar[str] = ""
     #: What the "score" of `evaluation_stats` counts.
     score_name: ClassVar[str] = "points"
     score: float | None = None
     to_move: int | None = None
-    turn: int
-
-    #: The attributes that `set_state` or the settings bring back. A save holds others by name.
-    _restored: ClassVar[frozenset[str]] = frozenset()
-    #: The attributes whose values are replaced but never changed, so that copies may share them.
-    _unchanging: ClassVar[frozenset[str]] = frozenset()
-    #: The attributes that `Rules.key` leaves out.
-    _not_in_key: ClassVar[frozenset[str]] = frozenset(
-        {"seed", "known", "turn", "to_move", "_seeded", "_is_given", "_on_trial", "_own_settings"}
-    ).union(NOT_STATE)
-    _reserved: ClassVar[frozenset[str]]  # the names that a board may not assign to
-    _seeded = False  # whether the seed was chosen, so that the next game follows from it
-    _is_given = False  # whether the start was handed in, and so follows from no seed
-    _on_trial = False  # whether this is a copy on which `legal_moves` tries an action
-    _has_drawn = False  # whether chance has been used since this board was made or copied
-    _own_settings: Any  # passed from `__new__` to `__init__`
-    _observers: tuple[Observer, ...] = ()
-    _move_outcomes: list[Any] | None = None  # what chance has decided in the move under way
-    _move_script: Iterator[Any] | None = None  # what it must decide, in a move played again
-    _move_rng: StableRandom | None = None
 
     def __init__(self, seed: int | None = None, **settings: Any) -> None:
         for setting in self.setting_table:
@@ -177,7 +110,10 @@ class Rules:
         for name, value in sorted(own.items()):
             settings.setdefault(name, value)
         self._seeded = known = seed is not None
-        seed = whole_number("seed", seed, 0) if known else fresh_seed()
+        if known:
+            seed = whole_number("seed", seed, 0)
+        else:
+            seed = fresh_seed() if self._unchosen_seed is None else self._unchosen_seed
         settings = copied_attributes(settings, {})  # so that a move cannot change them by mistake
         self._set(seed=seed, known=known, settings=settings, _own_settings=None)
 
@@ -204,28 +140,14 @@ class Rules:
     @default_property
     def legal_moves(self) -> list[Any]:
         """The `actions` that would change the board now. By default, each is tried on a copy."""
-        if not hasattr(self.actions, "__len__"):
-            raise TypeError(f"{self.name}.actions must be a list, or a @property that returns one")
-        if self._on_trial:  # `status` or a move asks too, and trying again would never end
-            return list(self.actions)
-        start = self.copy()
-        start._on_trial = True
-        legal = []
-        for action in [] if start.over else self.actions:
-            if (trial := start.copy())._tries(action):
-                legal.append(action)
-            elif trial._has_drawn:  # whether it is legal would give away the luck to come
-                raise ValueError(
-                    f"{brief(action)} drew on chance and was then refused. Bad luck is still a "
-                    "move: return False only before drawing"
-                )
-        return legal
+        return legal_by_trial(self)
 
     @property
     def over(self) -> bool:
         """Whether no further move is possible."""
-        if (status := self.status) not in _STATUSES:
-            raise ValueError(f"status must be one of {_STATUSES}, not {brief(status)}")
+        status = self.status
+        if status not in _STATUSES:
+            raise RulesError(f"status must be one of {_STATUSES}, not {brief(status)}")
         return status in ENDINGS
 
     @property
@@ -247,14 +169,13 @@ class Rules:
             What `chance` decided when this move was first made. It will decide the same.
         """
         is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
-        if outcomes is not None or (
-            type(move) is tuple and is_named and move[0] in self.move_names
-        ):
+        is_move = is_named and type(move) is tuple and move[0] in self.move_names
+        if is_move or outcomes is not None:
             return self._make(move, outcomes)
         if self._is_plan(move):
             return sum(self.play(step) for step in move if not self.over) > 0
         if is_named and (move[0] in self.move_names or move not in self.actions):
-            return self._make(move, outcomes)
+            return self._make(move)
         return sum(map(self._make, self.moves_for(move))) > 0
 
     def stable_rng(self) -> StableRandom:
@@ -302,8 +223,8 @@ class Rules:
         Parameters
         ----------
         seed : int, optional
-            Gives the copy other chance to come, from any random generator that it holds too.
-            By default the same moves have the same luck on both boards.
+            Reseeds the copy and any random generator that it holds, so that its future random
+            events differ. By default the same moves have the same luck on both boards.
 
         Raises
         ------
@@ -337,7 +258,10 @@ class Rules:
         """
         if seed is None and self.known and self._seeded:
             seed = next_seed(self.seed)
-        return type(self)(**copied_attributes(self.settings, {}) | changes, seed=seed)
+        settings = copied_attributes(self.settings, {}) | changes
+        if history_of(self) is not None:
+            return new_board(type(self), **settings, seed=seed)
+        return type(self)(**settings, seed=seed)
 
     def for_seed(self, seed: int) -> Self:
         """Return a game to evaluate: a new one, or this one if its start was handed in."""
@@ -350,7 +274,7 @@ class Rules:
     # Agents
 
     def observation(self) -> Any:
-        """Return what an agent is shown. By default, a copy with other chance to come.
+        """Return what an agent is shown. By default, a copy with another seed.
 
         Override it to hide part of the state, such as the order of a deck.
         """
@@ -362,7 +286,10 @@ class Rules:
 
     def moves_for(self, answer: Any) -> list[Move]:
         """Return the moves that an agent's answer stands for. By default, it is one move."""
-        if is_number(answer) and is_number(answer := action_for(answer, self.actions)):
+        if type(answer) is tuple:
+            return [answer]
+        answer = action_for(answer, self.actions)
+        if is_number(answer):
             raise UnknownMoveError(f'{self.name} needs `actions` that are moves, like ("drop", 3)')
         return [(answer,) if isinstance(answer, str) else tuple(answer)]
 
@@ -426,7 +353,7 @@ class Rules:
                 raise ValueError(f"{key} does not fit a {self.name} board")
             setattr(self, key, new.astype(old.dtype) if old.ndim else value)
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the board as a still picture with no bars, and return its Axes.
 
         Parameters
@@ -438,111 +365,43 @@ class Rules:
             as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
             array, or a dict of cells to colours.
         """
-        from ..toolkit.stills import still_of
-
-        return still_of(self, **options).show(ax)
+        return import_module(PLOTTING_BACKEND).still_of(self, **options).show(ax)
 
     def _repr_png_(self) -> bytes | None:
-        from ..toolkit.stills import notebook_picture
-
-        return notebook_picture(self)
-
-    # The machinery
-
-    def __init_subclass__(cls) -> None:
-        own = dict(vars(cls))
-        for name, member in own.items():
-            is_move = getattr(member, "is_move", False)
-            if name in _FINAL or (is_move and name in vars(Rules) and name != "key"):
-                raise ValueError(_clash(cls, name))
-            if inspect.isfunction(member) and name in ("shape", "status", "to_move", "over"):
-                raise ValueError(f"put @property above `def {name}` in {cls.__name__}")
-            if is_move:
-                cls.move_names |= {name}
-            elif name in cls.move_names:  # an override of a move is a move, with no decorator
-                setattr(cls, name, move(member))
-        if is_built_in(cls):  # a built-in board's properties are ours too
-            cls._reserved |= {name for name in own if isinstance(own[name], property)}
-        else:  # only a user's assignments are checked, since that takes time
-            cls._reserved -= set(own)
-            if cls.__setattr__ is object.__setattr__:
-                cls.__setattr__ = _assign  # type: ignore[method-assign, assignment]
-        cls.name = own.get("name", cls.__name__)
-        REGISTRY[cls.name] = cls
-
-    def __new__(cls, *args: Any, **keywords: Any) -> Self:
-        """Note a subclass's own arguments, which count whether or not it passes them on."""
-        board = super().__new__(cls)
-        names, defaults = _parameters(cast(type, cls))
-        listed = {setting.name for setting in cls.setting_table}
-        own = {
-            name: value
-            for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
-            if name not in listed and not (name in defaults and repr(value) == repr(defaults[name]))
-        }
-        board._set(**NOT_STATE, turn=0, _own_settings=copied_attributes(own, {}))
-        return board
-
-    @default_property
-    def _set_by_init(self) -> Any:
-        raise AttributeError(
-            f"{type(self).__name__}.__init__ must call super().__init__(seed) first"
-        )
-
-    seed: int = cast(int, _set_by_init)
-    known: bool = cast(bool, _set_by_init)
-    settings: dict[str, Any] = cast(Any, _set_by_init)
-
-    def __copy__(self) -> Self:
-        return self.copy()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in NOT_STATE}
-
-    def _take_state(self, other: Self) -> dict[int, Any]:
-        """Copy the attributes of `other`, and return each object made, by its original's id."""
-        copies = {id(other): self}  # what refers to `other` will refer to this board
-        state = copied_attributes(vars(other) | NOT_STATE, copies, self._unchanging)
-        self.__dict__ = state | {"_observers": self._observers}
-        return copies
-
-    def _set(self, **attributes: Any) -> None:
-        """Assign to attributes, even the read-only ones."""
-        for name, value in attributes.items():
-            object.__setattr__(self, name, value)
+        return cast(bytes | None, import_module(PLOTTING_BACKEND).notebook_picture(self))
 
     def _is_plan(self, answer: Any) -> bool:
         return is_plan(answer, self)
 
-    def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
-        name = move[0] if len(move) and isinstance(move[0], str) else ""
-        if name not in self.move_names:
-            is_method = callable(getattr(self, name, None))
-            advice = f": put @move above `def {name}`" if is_method else ""
-            raise UnknownMoveError(f"{self.name} has no move {brief(move)}{advice}")
-        if self._move_outcomes is None:  # a move inside another goes on with that one's script
-            self._move_script = None if outcomes is None else iter(outcomes)
-        return bool(getattr(self, name)(*move[1:]))
+    def __copy__(self) -> Self:
+        return self.copy()
 
-    def _tries(self, action: Any) -> bool:
-        """Carry out an action, and return whether it was allowed and changed the board."""
-        turn = self.turn
-        try:
-            for each in self.moves_for(action):
-                self._make(each)
-        except (UnknownMoveError, UnplayableError):  # the fault of `actions` or of the settings
-            raise
-        except ValueError:
-            pass
-        return self.turn != turn
+    def __init_subclass__(cls) -> None:
+        guard_names(cls, Rules)
+        register_moves(cls)
+        cls._class_tables = None
+        cls.name = vars(cls).get("name", cls.__name__)
+        REGISTRY[cls.name] = cls
 
 
-Rules._reserved = frozenset({name for name in vars(Rules) if name[0] != "_"} - _ASSIGNABLE | _FINAL)
+Rules._reserved = reserved_names(Rules)
 
 
-def is_built_in(rules: type[Rules]) -> bool:
-    """Return whether some rules are this package's own, and not a user's or a subclass of ours."""
-    return rules.__module__.startswith("mplgames.")
+def new_board(rules: type[_R], /, *args: Any, **settings: Any) -> _R:
+    """Return ``rules(*args, **settings)`` for a game with a history.
+
+    A user's ``__init__`` finds `random` and `numpy.random` seeded from the board's own seed. So a
+    seed repeats a shuffle, and a save can rebuild objects that were shuffled.
+    """
+    if is_built_in(rules):
+        return rules(*args, **settings)
+    board = rules.__new__(rules, *args, **settings)
+    given = board._own_settings.get("seed")
+    seed = fresh_seed() if given is None else whole_number("seed", given, 0)
+    board._set(_unchosen_seed=seed)
+    with seeded(move_seed(seed, 0)):
+        rules.__init__(board, *args, **settings)
+    return board
 
 
 def read_only(array: NDArray[_S]) -> NDArray[_S]:
@@ -550,26 +409,3 @@ def read_only(array: NDArray[_S]) -> NDArray[_S]:
     view = array.view()
     view.setflags(write=False)
     return view
-
-
-@cache
-def _parameters(rules: type) -> tuple[list[str], dict[str, Any]]:
-    """Return the names that a constructor's positional arguments have, and its defaults."""
-    specs = [inspect.signature(vars(c)["__init__"]) for c in rules.__mro__ if "__init__" in vars(c)]
-    every = [parameter for spec in specs for parameter in list(spec.parameters.values())[1:]]
-    names = [each.name for each in every if each.kind is each.POSITIONAL_OR_KEYWORD]
-    return list(dict.fromkeys(names)), {each.name: each.default for each in reversed(every)}
-
-
-def _assign(board: Rules, name: str, value: Any) -> None:
-    is_count = name == "turn" and board._move_outcomes is None and value == board.turn + 1
-    if name in board._reserved and not is_count:  # `move` counts the turn, once the move is made
-        raise AttributeError(_clash(type(board), name))
-    if name == "to_move" and value not in (0, 1, None):
-        raise ValueError(f"to_move must be 0 or 1, not {brief(value)}")
-    object.__setattr__(board, name, value)
-
-
-def _clash(rules: type, name: str) -> str:
-    hint = " (it counts the moves; `to_move` says whose turn it is)" if name == "turn" else ""
-    return f"`{name}` clashes with a name that Rules uses{hint}: rename it in {rules.__name__}"

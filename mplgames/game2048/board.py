@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core import rules
+from ..core.answers import action_for
 from ..core.rng import nth
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
@@ -206,7 +207,7 @@ class Board(rules.Rules):
     def moves_for(self, answer: Any) -> list[rules.Move]:
         """Turn an agent's direction, or its place in `actions`, into a move."""
         if type(answer) is not str or answer not in DIRECTIONS:
-            answer = checked_direction(rules.action_for(answer, self.actions))
+            answer = checked_direction(action_for(answer, self.actions))
         return [("move", answer)]
 
     def key(self) -> Hashable:
@@ -300,7 +301,7 @@ def slide(tiles: ArrayLike, direction: str | int) -> tuple[Tiles, int]:
     points : int
         The sum of the merged tiles.
     """
-    way = checked_direction(rules.action_for(direction, DIRECTIONS))
+    way = checked_direction(action_for(direction, DIRECTIONS))
     rows, points = slide_rows(checked_rows(tiles, min_side=1), way)
     return np.array(rows, np.int64), points
 

@@ -11,8 +11,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.answers import action_for, is_number
 from ..core.grid import Cell, Grid, Mask
-from ..core.rules import Move, Rules, action_for, default_property, is_number, move, read_only
+from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
 from .formats import boards, ids

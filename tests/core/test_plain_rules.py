@@ -18,6 +18,8 @@ from mplgames.core.storage.boards import board_document, board_from
 from mplgames.core.storage.saves import read_save, write_save
 from mplgames.toolkit import Game, Look, Rules, move
 
+REPLAY_ERROR = "differs|another board"
+
 
 def followed(board):
     history = History(board)
@@ -151,33 +153,22 @@ class Walker(Rules):
         self.path.append((steps, way, speed))
 
     @move
-    def wander(self):
-        self.path.append(random.random())
-
-    @move
     def drift(self):
         self.path.append(np.random.default_rng().random())
 
 
-@pytest.mark.parametrize("spoil", [Walker.wander, Walker.drift])
-@pytest.mark.parametrize("later_moves", [0, 62, 200])
-def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(
-    spoil, later_moves, tmp_path
-):
+@pytest.mark.parametrize("later_moves", [0, 62])
+def test_a_game_that_would_come_back_otherwise_is_neither_undone_nor_saved(later_moves, tmp_path):
     session = Session(History(board := Walker()))
-    board.walk()
-    spoil(board)
-    for _ in range(later_moves):
+    board.drift()
+    for _ in range(1 + later_moves):
         board.walk()
     path = list(board.path)
-    with pytest.raises(ValueError, match=r"`path` differs.*stable_rng"):
+    with pytest.raises(ValueError, match=REPLAY_ERROR):
         write_save(session.history, tmp_path / "game.json")
-    if later_moves < 64:
-        with pytest.raises(ValueError, match="`path` differs"):
-            session.undo()
-        assert board.path == path
-    else:  # a kept copy lies in between
-        assert session.undo() and board.path == path[:-1]
+    with pytest.raises(ValueError, match=REPLAY_ERROR):
+        session.undo()
+    assert board.path == path
     assert list(tmp_path.iterdir()) == []
 
 
@@ -197,7 +188,7 @@ class Garden(Rules):
 
     @move
     def scatter(self):
-        self._seeds = random.random()
+        self._seeds = random.Random().random()
 
 
 def test_only_moves_that_do_not_repeat_are_refused(tmp_path):
@@ -211,7 +202,8 @@ def test_only_moves_that_do_not_repeat_are_refused(tmp_path):
     with pytest.raises(TypeError, match="keyword-only arguments of grow"):
         board.grow(twice=True)
     board.scatter()
-    with pytest.raises(ValueError, match="`_seeds` differs"):
+    board.grow()
+    with pytest.raises(ValueError, match=REPLAY_ERROR):
         session.undo()
 
 
@@ -226,8 +218,8 @@ def test_a_replay_never_shows_another_game_than_was_played():
             return Look("red")
 
     game = Walk()
-    game.board.wander()
-    with pytest.raises(ValueError, match="`path` differs"):
+    game.board.drift()
+    with pytest.raises(ValueError, match=REPLAY_ERROR):
         game.replay()
     assert game.replayer is None
 

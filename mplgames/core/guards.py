@@ -1,0 +1,159 @@
+"""Catching an author's usual mistakes: a name that is taken, and state kept on the class."""
+
+import inspect
+from collections import deque
+from dataclasses import is_dataclass
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from .board_base import BoardBase, is_built_in
+from .copying import copied
+from .keys import is_cache, key_of
+from .validation import RulesError
+
+#: The names of `Rules` that a board may assign to. Assigning to any other is a clash.
+_ASSIGNABLE = {"shape", "status", "score", "to_move", "actions", "legal_moves", "key"}
+#: The names that a subclass may not define either, since undo and saves rest on them.
+_FINAL = {"turn", "seed", "known", "settings", "chance", "stable_rng"}
+_FINAL |= {"play", "observe", "unobserve", "restore"}
+
+_CONTAINERS = (list, dict, set, deque, bytearray, np.ndarray)
+#: A larger table on a class is taken to be constant, since comparing it would slow every search.
+_MOST_ITEMS_WATCHED = 10_000
+
+_set_attribute = object.__setattr__
+
+
+def reserved_names(base: type) -> frozenset[str]:
+    """Return the names that a board of the `Rules` class may not assign to."""
+    return frozenset({name for name in dir(base) if name[0] != "_"} - _ASSIGNABLE | _FINAL)
+
+
+def guard_names(rules: type[BoardBase], base: type) -> None:
+    """Check the names that a new subclass of `base` defines, and have its assignments checked."""
+    own = vars(rules)
+    for name, member in own.items():
+        is_move = getattr(member, "is_move", False)
+        if name in _FINAL or (is_move and name != "key" and hasattr(base, name)):
+            raise ValueError(_clash(rules, name))
+        if inspect.isfunction(member) and name in ("shape", "status", "to_move", "over"):
+            raise ValueError(f"put @property above `def {name}` in {rules.__name__}")
+    if is_built_in(rules):  # a built-in board's properties are ours too
+        rules._reserved |= {name for name in own if isinstance(own[name], property)}
+    else:  # only a user's assignments are checked, since that takes time
+        rules._reserved -= set(own)
+        if rules.__setattr__ is object.__setattr__:
+            rules.__setattr__ = _assign  # type: ignore[method-assign, assignment]
+
+
+def _assign(board: BoardBase, name: str, value: Any) -> None:
+    if name in board._reserved:
+        raise AttributeError(_clash(type(board), name))
+    if name == "to_move" and value not in (0, 1, None):
+        raise RulesError(f"to_move must be 0 or 1, not {brief(value)}")
+    _set_attribute(board, name, value)
+
+
+def _clash(rules: type, name: str) -> str:
+    hint = " (it counts the moves; `to_move` says whose turn it is)" if name == "turn" else ""
+    return f"`{name}` clashes with a name that Rules uses{hint}: rename it in {rules.__name__}"
+
+
+class ClassTables:
+    """The lists, dicts and arrays on a user's class, which all boards share and no move may change.
+
+    Call `note` before some moves, and `check` after them.
+    """
+
+    def __init__(self, rules: type) -> None:
+        self._tables = [
+            _Table(owner, name)
+            for owner in rules.__mro__
+            if not is_built_in(owner)
+            for name, value in vars(owner).items()
+            if _is_watched(owner, name, value)
+        ]
+
+    @classmethod
+    def of(cls, board: BoardBase) -> "ClassTables":
+        """Return the tables of a board's class."""
+        if board._class_tables is None:
+            type(board)._class_tables = cls(type(board))
+        return board._class_tables  # type: ignore[no-any-return]
+
+    def note(self) -> None:
+        """Take note of any change since the last check. A user may edit a table between moves."""
+        for table in self._tables:
+            if table.has_changed():
+                table.note()
+
+    def check(self) -> None:
+        """If a table has changed, put every table back and raise a `RulesError` that names it."""
+        for table in self._tables:
+            if table.has_changed():
+                for each in self._tables:
+                    each.put_back()
+                raise RulesError(
+                    f"a move changed `{table.name}`, which is kept on the class "
+                    f"{table.owner.__name__} and so is shared by every board and copy. "
+                    f"Make a new one for each board in __init__: self.{table.name} = ..."
+                )
+
+
+class _Table:
+    """One attribute of a class, and a copy of the value that it had."""
+
+    def __init__(self, owner: type, name: str) -> None:
+        self.owner, self.name = owner, name
+        self.note()
+
+    def note(self) -> None:
+        value = getattr(self.owner, self.name, None)
+        self._copy = copied(value, {})
+        # `==` is far quicker than a key, but only plain containers can be compared with it.
+        is_plain = type(value) in (list, dict, set, deque) and _are_equal(value, self._copy)
+        self._key = None if is_plain else key_of(value)
+
+    def has_changed(self) -> bool:
+        value = getattr(self.owner, self.name, None)
+        if self._key is None:
+            return not _are_equal(value, self._copy)
+        return key_of(value) != self._key
+
+    def put_back(self) -> None:
+        if self.has_changed():
+            setattr(self.owner, self.name, copied(self._copy, {}))
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    try:
+        return bool(first == second)
+    except (ValueError, RecursionError):  # it holds arrays, or itself
+        return False
+
+
+def _is_watched(owner: type, name: str, value: Any) -> bool:
+    is_record = is_dataclass(value) and not isinstance(value, type)
+    if name.startswith("__") or not (isinstance(value, _CONTAINERS) or is_record):
+        return False
+    if is_cache(owner, name) or _is_large(value):
+        return False
+    try:
+        key_of(copied(value, {}))
+    except Exception:  # such as a list of open files: each type refuses in its own way
+        return False
+    return True
+
+
+def _is_large(value: Any) -> bool:
+    items, waiting = 0, [value]
+    while waiting and items <= _MOST_ITEMS_WATCHED:
+        value = waiting.pop()
+        if isinstance(value, np.ndarray):
+            items += value.size
+        elif isinstance(value, (*_CONTAINERS, tuple)):
+            items += len(value)
+            waiting += value.values() if isinstance(value, dict) else value
+    return items > _MOST_ITEMS_WATCHED
