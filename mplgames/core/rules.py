@@ -4,7 +4,7 @@ What runs behind them is in `moves`, `trials`, `guards` and `board_base`.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from reprlib import repr as brief
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -49,9 +49,6 @@ _STATUSES = ("playing", "ready", *ENDINGS)
 
 #: The latest `Rules` class of each name. A save names its game, which is looked up only here.
 REGISTRY: dict[str, type["Rules"]] = {}
-
-#: The module that draws boards. It needs matplotlib, so it is looked up by name when it is needed.
-PLOTTING_BACKEND = "mplgames.toolkit.stills"
 
 _R = TypeVar("_R", bound="Rules")
 _T = TypeVar("_T")
@@ -365,10 +362,12 @@ class Rules(BoardBase):
             as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
             array, or a dict of cells to colours.
         """
-        return import_module(PLOTTING_BACKEND).still_of(self, **options).show(ax)
+        # Rules import no matplotlib, so what draws them is looked up by name.
+        return resolve_name("mplgames.toolkit.stills:still_of")(self, **options).show(ax)
 
     def _repr_png_(self) -> bytes | None:
-        return cast(bytes | None, import_module(PLOTTING_BACKEND).notebook_picture(self))
+        picture: bytes | None = resolve_name("mplgames.toolkit.stills:notebook_picture")(self)
+        return picture
 
     def _is_plan(self, answer: Any) -> bool:
         return is_plan(answer, self)

@@ -40,7 +40,7 @@ class Suit(Enum):
     HEARTS, SPADES = 1, 2
 
 
-class Holder(Rules):
+class Keeper(Rules):
     count = 0
 
     def __init__(self, *, seed=None):
@@ -56,7 +56,7 @@ class Holder(Rules):
 
 
 def holding(value, seed=None):
-    board = Holder(seed=seed)
+    board = Keeper(seed=seed)
     board.value = value
     return board
 
@@ -133,7 +133,7 @@ def test_keys_and_fingerprints_are_equal_just_when_states_are():
 
 
 def test_the_seed_the_history_and_caches_are_no_part_of_a_key():
-    plain, used = Holder(seed=1), Holder()
+    plain, used = Keeper(seed=1), Keeper()
     used.observe(lambda *move: None)
     used.add(2)
     assert used.key() != plain.key()
@@ -143,7 +143,7 @@ def test_the_seed_the_history_and_caches_are_no_part_of_a_key():
 
 
 def test_whose_turn_it_is_counts_even_if_it_follows_from_the_turn():
-    class Duel(Holder):
+    class Duel(Keeper):
         to_move = property(lambda self: self.turn % 2)
 
     board, keys = Duel(), []
@@ -183,7 +183,7 @@ def test_the_built_in_boards_forget_how_they_got_there():
 
 @pytest.mark.parametrize("member", [None, (0, 1), lambda self, door: 0, move(lambda self: None)])
 def test_a_game_may_have_a_key_of_another_kind(member):
-    board = type("Dungeon", (Holder,), {} if member is None else {"key": member})()
+    board = type("Dungeon", (Keeper,), {} if member is None else {"key": member})()
     board.key = (2, 3)
     before = fingerprint(board)
     board.key = None
@@ -191,7 +191,7 @@ def test_a_game_may_have_a_key_of_another_kind(member):
 
 
 def test_a_fingerprint_follows_a_key_of_ones_own():
-    class Timed(Holder):
+    class Timed(Keeper):
         def key(self):
             return frozenset({Room(self.count)})
 

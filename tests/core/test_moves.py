@@ -1,6 +1,6 @@
 """What a history adds to a move: seeded dice, and no trace of a move that raises."""
 
-# ruff: noqa: NPY002, RUF012
+# ruff: noqa: NPY002
 
 import random
 import sys
@@ -173,7 +173,7 @@ def test_a_move_after_which_the_status_fails_is_taken_back():
 
 def test_a_move_stands_if_only_a_listener_fails():
     history = followed(board := Race())
-    history.listen(lambda *events: events and 1 / 0)
+    history.listen(lambda *events: "move" in events and 1 / 0)
     with pytest.raises(ZeroDivisionError):
         board.roll()
     assert (board.turn, history.cursor) == (1, 1)
