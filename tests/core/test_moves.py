@@ -29,7 +29,7 @@ class Pawn:
     place: float = 0
 
 
-class Race(Rules):
+class Derby(Rules):
     shape, actions = (1, 1), (("roll",),)
 
     def __init__(self, *, seed=None):
@@ -57,7 +57,7 @@ class Race(Rules):
 
 
 def test_plain_dice_come_back_in_undo_redo_and_a_save():
-    history = followed(board := new_board(Race))
+    history = followed(board := new_board(Derby))
     keys = [board.key()]
     while not board.over:
         board.roll()
@@ -74,8 +74,8 @@ def test_plain_dice_come_back_in_undo_redo_and_a_save():
 
 
 def test_a_seed_gives_the_dice_that_an_evaluation_had():
-    results = evaluate(lambda board: ("roll",), Race(), games=1)
-    board = followed(Race()).board.fresh(int(results.seeds[0]))
+    results = evaluate(lambda board: ("roll",), Derby(), games=1)
+    board = followed(Derby()).board.fresh(int(results.seeds[0]))
     followed(board)
     board.play([("roll",)] * 70)
     assert board.score == results.scores[0]
@@ -90,7 +90,7 @@ def test_the_global_generators_are_left_as_they_were_found():
         return first, random.gauss(), random.random(), *np.random.normal(size=2)
 
     def play():
-        history = followed(board := new_board(Race))
+        history = followed(board := new_board(Derby))
         board.play(board.legal_moves * 2)
         history.seek(1)
         with pytest.raises(TypeError):
@@ -100,7 +100,7 @@ def test_the_global_generators_are_left_as_they_were_found():
 
 
 def test_a_board_with_no_history_draws_as_any_code_does():
-    board = Race()
+    board = Derby()
     before = board.score
     random.seed(5)
     board.roll()
@@ -108,7 +108,7 @@ def test_a_board_with_no_history_draws_as_any_code_does():
 
 
 def test_a_move_that_a_bad_roll_refuses_gets_another_roll():
-    history = followed(board := new_board(Race, seed=1))
+    history = followed(board := new_board(Derby, seed=1))
     made = [board.roll_a_six() for _ in range(60)]
     assert 3 < sum(made) == history.cursor < 20
     assert history.board_at(history.cursor).key() == board.key()
@@ -124,7 +124,7 @@ def test_an_agent_that_is_thinking_cannot_take_a_moves_numbers():
             random.random()
             taken.release()
 
-    class Interrupted(Race):
+    class Interrupted(Derby):
         def roll(self):
             if self.turn == 0 and not interruptions:
                 interruptions.append(asked.release())
@@ -162,7 +162,7 @@ def test_a_flood_that_fails_lays_no_mines():
 
 
 def test_a_move_after_which_the_status_fails_is_taken_back():
-    class Fragile(Race):
+    class Fragile(Derby):
         status = property(lambda self: "win" if self.turn else "playing")
 
     history = followed(board := Fragile())
@@ -172,7 +172,7 @@ def test_a_move_after_which_the_status_fails_is_taken_back():
 
 
 def test_a_move_stands_if_only_a_listener_fails():
-    history = followed(board := Race())
+    history = followed(board := Derby())
     history.listen(lambda *events: "move" in events and 1 / 0)
     with pytest.raises(ZeroDivisionError):
         board.roll()
@@ -200,7 +200,7 @@ def interrupt_at(line_number, files):
             [("flag", 0, 0), ("reveal", 3, 3)],
         ),
         (lambda: game2048.Board(seed=1), [("move", "left"), ("move", "down")]),
-        (lambda: new_board(Race, seed=1), [("roll",), ("roll",)]),
+        (lambda: new_board(Derby, seed=1), [("roll",), ("roll",)]),
     ],
 )
 def test_an_interrupt_at_any_line_of_a_move_changes_nothing(make, moves):
@@ -249,7 +249,7 @@ def test_a_move_that_changes_its_class_is_named_and_taken_back(make, use):
 
 
 def test_a_class_may_keep_a_cache_and_its_tables_may_be_edited_between_moves():
-    class Jumps(Race):
+    class Jumps(Derby):
         lengths, seen_cache = [1], set()
 
         def roll(self):

@@ -12,7 +12,7 @@ from mplgames.toolkit import Rules, move
 LEFT, RIGHT = ("step", -1), ("step", 1)
 
 
-class Corridor(Rules):
+class Hallway(Rules):
     shape, actions = (1, 4), (LEFT, RIGHT)
 
     def __init__(self, *, seed=None):
@@ -34,14 +34,14 @@ class Corridor(Rules):
         self.place += 1
 
 
-class ByWord(Corridor):
+class ByWord(Hallway):
     actions = ("left", "right")
 
     def moves_for(self, answer):
         return [LEFT if answer == "left" else RIGHT]
 
 
-class ByCell(Corridor):
+class ByCell(Hallway):
     actions = tuple((0, col) for col in range(4))
 
     def moves_for(self, answer):
@@ -52,14 +52,14 @@ class ByCell(Corridor):
 @pytest.mark.parametrize(
     ("rules", "plan"),
     [
-        (Corridor, [RIGHT] * 3),
-        (Corridor, (RIGHT,) * 3),
-        (Corridor, deque([RIGHT] * 3)),
-        (Corridor, [list(RIGHT)] * 3),
-        (Corridor, [LEFT] + [RIGHT] * 9),
-        (Corridor, [1, 1, 1]),
-        (Corridor, np.array([1, 1, 1])),
-        (Corridor, ["forward"] * 3),
+        (Hallway, [RIGHT] * 3),
+        (Hallway, (RIGHT,) * 3),
+        (Hallway, deque([RIGHT] * 3)),
+        (Hallway, [list(RIGHT)] * 3),
+        (Hallway, [LEFT] + [RIGHT] * 9),
+        (Hallway, [1, 1, 1]),
+        (Hallway, np.array([1, 1, 1])),
+        (Hallway, ["forward"] * 3),
         (ByWord, ["right"] * 3),
         (ByWord, ("right",) * 3),
         (ByCell, [(0, 1), (0, 2), (0, 3)]),
@@ -73,7 +73,7 @@ def test_a_plan_is_played_until_the_game_ends(rules, plan):
     assert (answered.place, played.place) == (3, 3)
 
 
-@pytest.mark.parametrize(("rules", "answer"), [(Corridor, ["step", 1]), (ByCell, [0, 1])])
+@pytest.mark.parametrize(("rules", "answer"), [(Hallway, ["step", 1]), (ByCell, [0, 1])])
 def test_one_move_may_be_a_list_too(rules, answer):
     assert list(play_answer(rules(), answer)) == [RIGHT]
 
@@ -81,11 +81,11 @@ def test_one_move_may_be_a_list_too(rules, answer):
 @pytest.mark.parametrize("plan", [[], [LEFT, LEFT]])
 def test_a_plan_that_changes_nothing_is_no_progress(plan):
     with pytest.raises(NoProgressError):
-        list(play_answer(Corridor(), plan))
+        list(play_answer(Hallway(), plan))
 
 
 def test_a_plan_never_moves_for_the_other_player():
-    class Duel(Corridor):
+    class Duel(Hallway):
         to_move = property(lambda self: self.place // 2)
 
     assert list(play_answer(Duel(), [RIGHT] * 3)) == [RIGHT] * 2
@@ -115,4 +115,4 @@ def test_a_breadth_first_search_wins_an_evaluation():
                     seen.add(child.key())
                     queue.append((child, [*plan, action]))
 
-    assert evaluate(search, Corridor(), games=2).win_rate == 1
+    assert evaluate(search, Hallway(), games=2).win_rate == 1
