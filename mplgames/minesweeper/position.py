@@ -1,6 +1,7 @@
 """What a Minesweeper player can see, and nothing more."""
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,8 +18,6 @@ from .settings import FIRST_CLICKS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from .analysis.editor import Editor
 
 #: A code for what a cell shows. An open cell's code is its number.
 COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
@@ -140,11 +139,12 @@ class Position:
             Those of `Board.plot`; ``odds=True`` to show each cell's chance of a mine; and
             ``step``, one of a hint's ``steps`` to draw, with its words as the caption.
         """
-        from .appearance import still_of_position
+        # What draws a position imports this module, so it is looked up by name.
+        still_of_position = resolve_name("mplgames.minesweeper.appearance:still_of_position")
+        axes: Axes = still_of_position(self, **options).show(ax)
+        return axes
 
-        return still_of_position(self, **options).show(ax)
-
-    def edit(self, **figure_options: Any) -> "Editor":
+    def edit(self, **figure_options: Any) -> Any:
         """Open a copy on an analysis board, whose ``position`` follows the edits.
 
         Parameters
@@ -152,16 +152,18 @@ class Position:
         **figure_options
             Those of `Game`, such as ``ax``, ``theme`` and ``labels``. With ``keep=True``, edits
             that are not saved are kept in the data folder, and offered at the next start.
-        """
-        from .analysis.editor import Editor
 
-        return Editor(self, **figure_options)
+        Returns
+        -------
+        mplgames.minesweeper.analysis.editor.Editor
+        """
+        return resolve_name("mplgames.minesweeper.analysis.editor:Editor")(self, **figure_options)
 
     def _repr_png_(self, steps: Sequence[Any] = ()) -> bytes | None:
         """Return the picture for a notebook or, for a hint, one for each of its `steps`."""
-        from .appearance import notebook_picture
-
-        return notebook_picture(self, steps)
+        notebook_picture = resolve_name("mplgames.minesweeper.appearance:notebook_picture")
+        picture: bytes | None = notebook_picture(self, steps)
+        return picture
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)  # numpy's copies, as for undo or another process, are writable

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,6 @@ from ..solver.counting.odds import Analysis
 from ..solver.explain.hints import Hint, deduction, unproved
 from ..solver.explain.proofs import easiest
 from ..solver.explain.wording import percent
-
-if TYPE_CHECKING:
-    from .view import PuzzleView
 
 #: The board of every puzzle.
 GRID, MINES = Grid(6, 7), 9
@@ -84,17 +82,20 @@ class Puzzle:
         words = f"Wrong. Nothing proves {{cell}} safe: its chance of a mine is {percent(chance)}."
         return unproved(analysis, index, words)
 
-    def show(self, **figure_options: Any) -> "PuzzleView":
+    def show(self, **figure_options: Any) -> Any:
         """Open a figure that takes a click and explains the answer, and return its game.
 
         Parameters
         ----------
         **figure_options
             Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
-        """
-        from .view import PuzzleView
 
-        return PuzzleView(self, **figure_options)
+        Returns
+        -------
+        mplgames.minesweeper.puzzles.view.PuzzleView
+        """
+        # The view imports this module, so it is looked up by name.
+        return resolve_name("mplgames.minesweeper.puzzles.view:PuzzleView")(self, **figure_options)
 
     def _ipython_display_(self) -> None:
         self.show()._ipython_display_()
