@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ...web import kernel
+from ...web import kernel, notebook_pyplot
 from .browser import BorrowedCanvas, BrowserDisplay
 from .overrides import Overrides
 
@@ -38,6 +38,7 @@ class BorrowedWidget(BorrowedCanvas):
         self._overrides.set(canvas, "_ipython_display_", self.display)
         self._overrides.set(canvas.manager, "reshow", self.display)
         self._overrides.set(canvas.callbacks, "exception_handler", self._report)
+        self._shell.events.register("pre_run_cell", self._cell_began)
         self._shell.events.register("post_run_cell", self._cell_ended)
         if kernel.has_widgets() and not kernel.is_unattended():
             from ...web.ipympl_pictures import keep_pictures
@@ -62,7 +63,13 @@ class BorrowedWidget(BorrowedCanvas):
         if self._moved_toolbar and self.canvas.toolbar_position == "bottom":
             self.canvas.toolbar_position = "left"
         if self._shell is not None:
+            self._shell.events.unregister("pre_run_cell", self._cell_began)
             self._shell.events.unregister("post_run_cell", self._cell_ended)
+            notebook_pyplot.put_back(self.canvas.figure)
+
+    def _cell_began(self, info: object) -> None:
+        # Not sooner: the cell that makes a game may go on to call plt.title.
+        notebook_pyplot.set_aside(self.canvas.figure)
 
     def _cell_ended(self, result: object) -> None:
         if self._still is not None and self.canvas.figure.stale:
