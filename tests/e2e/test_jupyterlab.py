@@ -52,9 +52,12 @@ CELLS = {
 
 
 SUBSHELL_CELLS = [
-    f"{SETUP}\nimport matplotlib, threading\nmatplotlib.use('module://mplgames.web')",
+    f"{SETUP}\nimport matplotlib, threading\nmatplotlib.use('module://mplgames.web')\n"
+    # ipykernel 7.4 would move some messages to the main shell. Leave them where they were sent.
+    "import ipykernel.comm.comm\nipykernel.comm.comm.BaseComm._reply_subshell_for = None",
     "game, threads = Game2048(5, seed=2), set()\n"
-    "game.on('move', lambda game: threads.add(threading.current_thread()));",
+    "note_thread = lambda event: threads.add(threading.current_thread().name)\n"
+    "game.fig.canvas.mpl_connect('key_press_event', note_thread);",
     "fig, ax = plt.subplots(figsize=(2, 1))\nslider = ipywidgets.IntSlider()\n"
     "slider.observe(lambda change: plt.title(change.new), 'value')\nslider",
     "pathlib.Path('started').touch()\n"
@@ -282,7 +285,7 @@ def test_widget_messages_on_a_subshell(browser, tmp_path):
             book.page.keyboard.press(f"Arrow{key}")
             board.move(key)
         book.expect("game.board.get_state()", board.get_state())
-        assert book.ask("threading.main_thread() in threads") is False
+        assert [name.split("-")[0] for name in book.ask("list(threads)")] == ["subshell"]
 
         # On a subshell, events arrive while a cell runs. Only that cell has no current figure.
         book.start(3)
