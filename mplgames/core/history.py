@@ -2,15 +2,16 @@
 
 import copy
 import secrets
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import partial
 from math import prod
+from reprlib import repr as brief
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
+from .fingerprints import fingerprint
 from .rules import ENDINGS, Move, Rules, is_built_in
-from .values import plain_contents
 
 B = TypeVar("B", bound=Rules)
 
@@ -18,8 +19,23 @@ B = TypeVar("B", bound=Rules)
 CHECKPOINT = 64
 #: A large board is copied less often, so that the copies hold only this many cells for each move.
 CELLS_PER_MOVE = 32
-#: The most replays that `History.check_moves` compares.
-REPLAYS = 8
+
+
+class ReplayError(ValueError):
+    """Playing a game's moves again did not give the boards that they gave at first."""
+
+    def __init__(self, number: int, move: Move | None, fault: str = "gives another board") -> None:
+        super().__init__(number, move, fault)
+
+    def __str__(self) -> str:
+        number, move, fault = self.args
+        if move is None:
+            return "the rules now set up another board than this game began with: were they edited?"
+        return (
+            f"move {number}, {brief(move)}, {fault} when it is played again. Were the rules "
+            "edited, or the board changed outside a move? A move must not depend on the time, the "
+            "order of a set or a global variable, and a cache needs `cache` in its name"
+        )
 
 
 class Source(StrEnum):
@@ -88,6 +104,8 @@ class History(Generic[B]):
     """The course of one game, from the state that `board` is in now.
 
     From its first `listen` on, it follows every move on the board for as long as the board lives.
+    It keeps a fingerprint of a user's board after each move. Whatever plays moves again, such as
+    undo, raises a `ReplayError` if it reaches another board.
 
     Parameters
     ----------
@@ -103,6 +121,8 @@ class History(Generic[B]):
         Every move, those that were undone and can be redone included.
     cursor : int
         How many of the steps the board has had.
+    fingerprints : list of str or None
+        Of the board at the start and after each step. Built-in rules need none.
     joined : set of int
         The places in `steps` of moves that are undone with the move before, as in one drag.
     clock : Clock
@@ -127,6 +147,7 @@ class History(Generic[B]):
         self.board = board
         self.steps: list[Step] = []
         self.cursor = 0
+        self.fingerprints = [_fingerprint_of(board)]
         self.joined: set[int] = set()
         self.clock = Clock()
         self.clicks = 0
@@ -256,48 +277,36 @@ class History(Generic[B]):
 
     def append(self, step: Step) -> None:
         """Note a step that the board has just had, in place of any that were undone."""
+        # First what can fail, so that an error leaves the history as it was.
+        board_fingerprint, to_move = _fingerprint_of(self.board), self.board.to_move
+        checkpoint = self.board.copy() if (self.cursor + 1) % self._spacing == 0 else None
         if self.cursor < len(self.steps):
             del self.steps[self.cursor :]
+            del self.fingerprints[self.cursor + 1 :]
             del self._to_move[self.cursor + 1 :]
             self._checkpoints = self._checkpoints_so_far()
             self.joined = {at for at in self.joined if at < self.cursor}
         self.steps.append(step)
-        self._to_move.append(self.board.to_move)
+        self.fingerprints.append(board_fingerprint)
+        self._to_move.append(to_move)
+        if checkpoint is not None:
+            self._checkpoints[self.cursor + 1] = checkpoint
         self.cursor += 1
-        if self.cursor % self._spacing == 0:
-            self._checkpoints[self.cursor] = self.board.copy()
 
     def board_at(self, cursor: int) -> B:
         """Return a separate board as it stood after `cursor` steps."""
         return self._played(cursor - cursor % self._spacing, cursor)
 
-    def check_moves(self, *, every: bool = False) -> None:
-        """Raise ValueError unless the latest moves, or `every` one, do the same when played again.
-
-        Undo, replays and saves rest on that, and a user's own rules can break it.
-        """
-        # With a copy for each move, only a save plays any again.
-        if is_built_in(type(self.board)) or (self._spacing == 1 and not every):
-            return
-        first = 0 if every else max(self.cursor - 1, 0) // self._spacing * self._spacing
-        replays = (_plain_state(self._played(first, self.cursor)) for _ in range(REPLAYS))
-        if (state := next(replays)) == _plain_state(self.board):
-            return
-        # The live board may differ by a mere cache, so only replays that disagree prove a fault.
-        for other in replays:
-            if differences := sorted(name for name, _ in other.items() ^ state.items()):
-                raise ValueError(
-                    f"`{differences[0]}` differs each time that the moves are played again, as in "
-                    "an undo or a load: take chance from self.stable_rng() or self.chance"
-                )
+    def check_replay(self) -> None:
+        """Raise `ReplayError` unless a user's rules can play every step again from the start."""
+        if not is_built_in(type(self.board)):
+            self._played(0, len(self.steps))
 
     def seek(self, cursor: int, help_words: str | None = None) -> None:
         """Put the live board where it stood after `cursor` steps.
 
         With `help_words`, such as "undo", that counts as help unless it fails.
         """
-        if help_words:
-            self.check_moves()
         board = self.board_at(cursor)
         if help_words:
             self.note_help(help_words)
@@ -310,6 +319,7 @@ class History(Generic[B]):
         twin = copy.copy(self)
         twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
         twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
+        twin.fingerprints = self.fingerprints[: self.cursor + 1]
         twin._to_move = self._to_move[: self.cursor + 1]
         twin.joined = {at for at in self.joined if at < self.cursor}
         twin.listeners, twin._paused = [], False
@@ -336,8 +346,8 @@ class History(Generic[B]):
 
     def _played(self, checkpoint: int, cursor: int) -> B:
         board = self._checkpoints[checkpoint].copy()
-        for step in self.steps[checkpoint:cursor]:
-            board.play(step.move, step.outcomes)
+        for number in range(checkpoint + 1, cursor + 1):
+            play_again(board, self.steps[number - 1], number, self.fingerprints[number])
         return board
 
     def _checkpoints_so_far(self) -> dict[int, B]:
@@ -350,6 +360,22 @@ class History(Generic[B]):
         self.under_way = self.has_begun and board.started and not board.over
         self.clock.running = self.under_way and not self._paused and bool(self.listeners)
         call_all([partial(listener, *events) for listener in self.listeners])
+
+
+def play_again(board: Rules, step: Step, number: int, expected: str | None) -> bool:
+    """Play a game's step of this `number` again, and return whether it changed the board.
+
+    Raises `ReplayError` unless the board then has the `expected` fingerprint, if there is one.
+    """
+    if expected is None:
+        return board.play(step.move, step.outcomes)
+    try:
+        moved = board.play(step.move, step.outcomes)
+    except Exception as error:  # the user's own code, which may have been edited
+        raise ReplayError(number, step.move, f"raises {error!r:.100}") from error
+    if not moved or fingerprint(board) != expected:
+        raise ReplayError(number, step.move)
+    return True
 
 
 def status_for(board: Rules, player: int) -> str:
@@ -370,5 +396,5 @@ def call_all(callbacks: Sequence[Callable[[], object]]) -> None:
         raise first_error
 
 
-def _plain_state(board: Rules) -> dict[str, Hashable]:
-    return {name: plain_contents(value) for name, value in board.__getstate__().items()}
+def _fingerprint_of(board: Rules) -> str | None:
+    return None if is_built_in(type(board)) else fingerprint(board)

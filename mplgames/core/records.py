@@ -13,7 +13,8 @@ from weakref import WeakSet
 
 import numpy as np
 
-from .history import Event, History, status_for
+from .history import Event, History, ReplayError, status_for
+from .labels import settings_key
 from .rules import ENDINGS, Rules
 from .session import Session
 from .storage import changes, records_db, saves
@@ -21,7 +22,6 @@ from .storage.boards import Document
 from .storage.files import Warn, home, warn_of_disk
 from .storage.records_db import Update
 from .storage.summary import Entry, Summary, format_score, summarise
-from .values import settings_key
 
 __all__ = ["Entry", "Recorder", "Summary", "format_score", "kept_game", "records_path", "summaries"]
 
@@ -212,7 +212,10 @@ class Recorder:
         history = self._history
         board = history.board
         if board.turn != history.start.turn + history.cursor:  # the help is a move, already made
-            board = history.board_at(history.cursor)
+            try:
+                board = history.board_at(history.cursor)
+            except ReplayError:  # the record stays as it was last written
+                return
         if history.under_way and not self._result():
             self._record(board, "helped")
         else:

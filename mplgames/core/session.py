@@ -7,7 +7,7 @@ from typing import Generic
 from weakref import WeakKeyDictionary, ref
 
 from .history import B, Event, History, call_all
-from .values import settings_key
+from .labels import settings_key
 
 #: How many restarts can be undone, and how many games with the same settings can wait.
 KEPT_GAMES = 10

@@ -118,7 +118,8 @@ class MinesweeperView(ProofView[Board]):
         self._keep_odds_from_other_game()
         self._explanation = self._end_message() if self.shown.over else None
         if self._explanation and self._explanation.outlines:
-            exploded = np.argwhere(self.shown.mines & self.shown.clicked).tolist()
+            cells = np.argwhere(self.shown.mines & self.shown.clicked).tolist()
+            exploded = [(row, col) for row, col in cells]
             self.look_at(*exploded, *self._explanation.outlines)
 
     def explanation(self) -> Explanation | None:
@@ -391,6 +392,6 @@ class Minesweeper(Game[Board], MinesweeperView):
             self.fig.canvas.draw_idle()
 
         looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
-        editor = position.edit(keep=True, on_leave=come_back, **looks)
+        editor: Editor = position.edit(keep=True, on_leave=come_back, **looks)
         self.fig.canvas.draw_idle()
         return editor

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from ..core.agents import Agent, name_of
 from ..core.history import B, History
 from ..core.progress import progress_bar
+from ..core.rules import new_board
 from ..core.session import Session
 from ..core.storage.files import FilePath
 from ..core.storage.saves import write_save
@@ -96,7 +97,7 @@ class Game(GameView[B]):
                 raise ValueError("player is your side against an opponent: give an opponent too")
         if board is not None and (args or settings):
             raise ValueError("give either a board or its settings, not both")
-        given: Any = self.rules(*args, **settings) if board is None else board
+        given: Any = new_board(self.rules, *args, **settings) if board is None else board
         first_board = given.board if isinstance(given, Session) else given
         check_board(self, first_board)
         if opponent is not None and (first_board.to_move is None or self.tick_seconds):

@@ -153,3 +153,12 @@ def test_undo_takes_back_a_change_of_level_that_led_to_an_unfinished_game():
     assert [(game.cursor, game.help_used) for game in games] == [(1, None)] * 2
     assert (session.redo(), session.history) == (True, games[0])
     assert (session.undo(), session.history.cursor) == (True, 0)
+
+
+def test_observers_hear_first_and_a_listener_that_raises_silences_none():
+    session, heard = Session(History(game2048.Board(seed=1))), []
+    session.listeners += [lambda event: 1 / 0, lambda event: heard.append("listener")]
+    session.observers.append(lambda event: heard.append("observer"))
+    with pytest.raises(ZeroDivisionError):
+        session.history.play(("move", "left"))
+    assert (heard, session.history.cursor) == (["observer", "listener"], 1)

@@ -159,7 +159,7 @@ def test_typed_letters_come_before_bindings_only_if_they_are_used():
                 self.play("add")
 
     player = Player(Letters())
-    player.move((0, 2))
+    player.click((0, 2))
     player.keys("a", "n", "backspace", "u", "down")
     assert (player.game.board.total, player.game.ui.cursor) == (2, (1, 2))
 

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..rules import NOT_STATE, REGISTRY, Rules
+from ..contents import contents
+from ..rules import NOT_STATE, REGISTRY, Rules, new_board
+from ..typed_json import decode, encode, to_line
 from ..validation import boolean, whole_number
-from ..values import contents, decode, encode, to_line
 
 Document = dict[str, Any]
 
@@ -69,7 +70,7 @@ def field(document: Document, name: str, kind: type) -> Any:
 def _build(rules: type[Rules], document: Document) -> Rules:
     settings = field(document, "settings", dict) | document.get("extra_settings", {})
     settings = {name: decode(value) for name, value in settings.items()}
-    board = rules(**settings, seed=whole_number("seed", document["seed"], 0))
+    board = new_board(rules, **settings, seed=whole_number("seed", document["seed"], 0))
     board._is_given = boolean("given", document.get("given", False))
     if "seeded" in document:
         board._seeded = boolean("seeded", document["seeded"])

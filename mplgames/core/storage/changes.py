@@ -9,7 +9,7 @@ import json
 from typing import Any
 
 from ..history import History
-from ..values import to_line
+from ..typed_json import to_line
 from .boards import Document
 from .saves import step_as_json
 
@@ -19,7 +19,7 @@ _PROGRESS = ("cursor", "clock", "clicks", "ended", "aid")
 
 def move_line(history: History[Any], number: int) -> bytes:
     """Return the line for a game's move of this `number`, counted from 1."""
-    line = [step_as_json(history.steps[number - 1]), number, *_counts(history)]
+    line = [step_as_json(history, number), number, *_counts(history)]
     if number - 1 in history.joined:
         line.append(True)
     return to_line(line)

@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
-from ..history import History, Step
-from ..values import to_line
+from ..history import History, ReplayError, Step
+from ..typed_json import to_line
 from . import changes, saves
 from .files import Warn, home, read_bytes, write_atomically
 
@@ -35,7 +35,8 @@ class GameFile:
     def read(cls, path: Path, warn: Warn) -> Self | None:
         """Read a file up to any damage. A damaged original is set aside, and `warn` is told.
 
-        Raises OSError or `saves.NewerFormatError` for a file that must be left as it is.
+        Raises OSError, `ReplayError` or `saves.NewerFormatError` for a file that must be left as
+        it is.
         """
         try:
             data = read_bytes(path, MAX_MEGABYTES)
@@ -45,6 +46,9 @@ class GameFile:
             with saves.checking_shape():
                 history, is_intact = _read_game(data)
         except saves.NewerFormatError:
+            raise
+        except ReplayError as error:  # the rules as they were can still resume it
+            warn(f"An unfinished game cannot be resumed, and is left as {path}: {error}")
             raise
         except ValueError as error:
             aside = _set_aside(data)
@@ -137,6 +141,8 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
     history = saves.start_history(document, str(document["aid"] or ""))
     try:
         saves.replay(history, document["steps"])
+    except ReplayError:
+        raise
     except ValueError:
         is_intact = False
         history.seek(history.cursor)  # the illegal move may have been half made

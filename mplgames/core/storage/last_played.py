@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..rules import Rules
-from ..values import decode, encode, to_line
+from ..typed_json import decode, encode, to_line
 from .files import home, read_bytes, write_atomically
 from .saves import SHAPE_ERRORS
 

@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 
 from ...games import GAMES
-from .. import values
-from ..history import Clock, History, Step
+from .. import typed_json
+from ..history import Clock, History, ReplayError, Step, play_again
+from ..typed_json import to_line
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
-from ..values import to_line
 from .boards import Document, board_document, board_from, field
 from .files import FilePath, decode, naming, read_bytes, write_atomically
 
 FORMAT = "mplgames save"
-#: Version 2 adds the "extra" fields. A save that needs none is written as version 1.
-VERSION = 2
+#: Version 2 adds the "extra" fields, and 3 the fingerprints of a user's board. A save is written
+#: in the oldest version that can hold it.
+VERSION = 3
 MAX_MEGABYTES = 50
 MAX_SECONDS = 1e10
 
@@ -33,7 +34,7 @@ class NewerFormatError(ValueError):
 
 def write_save(history: History[Any], path: FilePath) -> None:
     """Write a game to a file, whole or not at all."""
-    history.check_moves(every=True)
+    history.check_replay()
     write_atomically(path, to_bytes(history))
 
 
@@ -94,9 +95,13 @@ def to_document(history: History[Any]) -> Document:
         start = board_document(history.start)
     except SHAPE_ERRORS as error:
         raise ValueError(f"cannot save a {history.start.name} board: {error}") from error
+    version = 2 if {"extra", "extra_settings"} & start.keys() else 1
+    if history.fingerprints[0] is not None:
+        start["fingerprint"] = history.fingerprints[0]
+        version = 3
     return {
         "format": FORMAT,
-        "version": VERSION if {"extra", "extra_settings"} & start.keys() else 1,
+        "version": version,
         **start,
         "cursor": history.cursor,
         "clock": round(history.clock.elapsed, 3),
@@ -104,18 +109,21 @@ def to_document(history: History[Any]) -> Document:
         "ended": history.ended,
         **({"joined": sorted(history.joined)} if history.joined else {}),
         **({"player": history.player} if history.player else {}),
-        "steps": [step_as_json(step) for step in history.steps],
+        "steps": [step_as_json(history, n) for n in range(1, len(history.steps) + 1)],
     }
 
 
-def step_as_json(step: Step) -> Any:
-    """Return a step to write. Lists are read as tuples, so other outcomes carry their types."""
-    if _is_untyped(step.outcomes):
-        return step
-    try:
-        return step.move, values.encode(step.outcomes), step.time
-    except ValueError as error:
-        raise ValueError(f"{error}: let `chance` draw a number or a name for it") from None
+def step_as_json(history: History[Any], number: int) -> Any:
+    """Return a game's step of this `number`, counted from 1, with any fingerprint after it."""
+    step: tuple[Any, ...] = history.steps[number - 1]
+    move, outcomes, time = step
+    if not _is_untyped(outcomes):  # lists are read as tuples, so other outcomes carry their types
+        try:
+            step = move, typed_json.encode(outcomes), time
+        except ValueError as error:
+            raise ValueError(f"{error}: let `chance` draw a number or a name for it") from None
+    fingerprint = history.fingerprints[number]
+    return step if fingerprint is None else (*step, fingerprint)
 
 
 def _is_untyped(value: Any) -> bool:
@@ -142,6 +150,8 @@ def start_history(document: Document, help_used: str | None) -> History[Any]:
         if game.name == document["game"]:
             game.module("board")  # which defines its rules
     history = History(board_from(document), help_used)
+    if document.get("fingerprint") not in (None, history.fingerprints[0]):
+        raise ReplayError(0, None)
     player = whole_number("player", document.get("player", 0), 0, 1)
     history.play_against(document.get("opponent"), player)
     return history
@@ -151,13 +161,15 @@ def replay(history: History[Any], steps: list[Any]) -> None:
     """Play steps from a file, up to the first that is illegal, which raises ValueError."""
     for entry in steps:
         try:
-            move, outcomes, time = entry
+            move, outcomes, time, fingerprint = entry if len(entry) == 4 else (*entry, None)
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
                 time = real_number("its time", time, 0, MAX_SECONDS)
-            read = values.decode if type(outcomes) is dict else _tuples
+            read = typed_json.decode if type(outcomes) is dict else _tuples
             step = Step(_tuples(move), read(outcomes), time)
-            if not history.board.play(step.move, step.outcomes):
+            if not play_again(history.board, step, history.cursor + 1, fingerprint):
                 raise IllegalMoveError("it changes nothing")
+        except ReplayError:
+            raise
         except (ValueError, *SHAPE_ERRORS) as error:
             number = history.cursor + 1
             raise ValueError(f"move {number} is illegal, {brief(entry)}: {error}") from None

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..history import History
+from ..labels import settings_key
 from ..rules import Rules
-from ..values import settings_key
 from .files import Warn, home
 from .game_file import GameFile
 

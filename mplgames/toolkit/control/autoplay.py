@@ -1,6 +1,6 @@
 """Letting an agent play in a figure, one visible move at a time: for the player, or against."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 from math import inf
@@ -104,10 +104,12 @@ class Autoplay(AgentDriver):
         changing: Changing,
         agent: Agent,
         interval: float,
+        explain: Callable[[str], None] | None = None,
     ) -> None:
         super().__init__(session, opponent)
         player = self._players[Source.AGENT] = Player(agent, session.board.seed)
         self._changing, self._name = changing, player.name
+        self._explain = explain  # if given, shows why the agent cannot go on, in place of an error
         self.interval = real_number("interval", interval, 0, 60)
         self.running = True
 
@@ -168,9 +170,12 @@ class Autoplay(AgentDriver):
         """Make one move. The end of the game and an agent's error both end autoplay."""
         try:
             moved = not self.history.board.over and super()._advance(patience)
-        except BaseException:
+        except BaseException as error:
             self.stop()
-            raise
+            if self._explain is None or not isinstance(error, ValueError):
+                raise
+            self._explain(f"With these rules, autoplay has to stop: {error}"[:300])
+            return False
         if self.history.board.over:
             self.stop()
         return moved

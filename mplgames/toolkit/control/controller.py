@@ -12,7 +12,7 @@ from typing import Any, Generic
 from ...core.agents import Agent, Player
 from ...core.history import B, Event, History, Source, call_all
 from ...core.records import Recorder
-from ...core.rules import Move
+from ...core.rules import Move, is_built_in
 from ...core.session import Session
 from ..cues import Cue
 from ..draw.animation import Animation
@@ -296,7 +296,11 @@ class Controller(Generic[B]):
         """Let an agent play in place of the player."""
         if "autoplay" in self.driver.refused:
             raise ValueError("another game is on show: close its replay first")
-        autoplay = Autoplay(self.session, self._opponent, self._changing, agent, interval)
+        # The built-in agents assume the usual rules, so failing on a variant is no bug.
+        is_built_in_agent = str(getattr(agent, "__module__", "")).startswith("mplgames.")
+        may_fail = is_built_in_agent and not is_built_in(type(self.session.board))
+        explain = self.say if may_fail and agent in self.game.agents().values() else None
+        autoplay = Autoplay(self.session, self._opponent, self._changing, agent, interval, explain)
         with self._changing():
             self._put_in_charge(autoplay)
             self._waiting_since = -inf  # its first move is due at once

@@ -39,7 +39,7 @@ class Replay(Driver):
 
     def __init__(self, whole: History[Any], changing: Changing, hides_own_game: bool) -> None:
         super().__init__(whole)
-        whole.check_moves()
+        whole.board_at(whole.cursor)  # fail now if the rules cannot play the latest moves again
         if hides_own_game:
             self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
         self._changing, self.history, self.length = changing, whole.copy(), whole.cursor
@@ -121,6 +121,7 @@ class Replay(Driver):
         self._share_shown = self._share_reviewed
         self._take_review(0)
         if self.running:
+            self.running = False  # a move that cannot be played again must not fail at each tick
             self._show(min(self.history.cursor + self._stride, self.length))
             self.running = self.history.cursor < self.length
 

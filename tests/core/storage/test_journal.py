@@ -328,7 +328,7 @@ def test_a_listener_that_answers_a_move_with_a_restart():
 def test_a_journal_from_a_newer_version_is_left_alone(home):
     die(played(5))
     (path,) = files(home)
-    path.write_text(newer := path.read_text().replace('"version":1', '"version":3'))
+    path.write_text(newer := path.read_text().replace('"version":1', '"version":99'))
     assert resume(tiles()) is None
     assert path.read_text() == newer
 
@@ -418,3 +418,36 @@ def test_sigkill_at_200_random_moments_loses_no_move_and_no_record(python):
     resumed, finished = map(int, output.split())
     assert resumed > 10
     assert finished > 10
+
+
+def test_retrying_a_record_to_its_end_leaves_the_waiting_game():
+    finished = start(tiles(2, size=3))
+    slide(finished)
+    session = played(5, size=3)
+    waiting = session.history
+    session.retry(finished.history)
+    slide(session)
+    session.restart(tiles(3, size=3))
+    session.close()
+    assert course(resume(tiles(size=3)).history) == course(waiting)
+
+
+@pytest.mark.parametrize("finishes_first", [False, True])
+@pytest.mark.parametrize("undos", [1, 2])
+def test_undoing_changes_of_level_leaves_the_latest_game_in_reach(finishes_first, undos):
+    session = played(10**9 if finishes_first else 3, size=3)
+    session.restart(tiles(2, size=3))
+    slide(session, 10)
+    half_played = session.history
+    for size in (4, 3):
+        session.change_settings(tiles(size=size))
+    session.undo()
+    assert session.board.shape == (4, 4)
+    if undos == 2:
+        session.undo()
+    session.restart(session.board.fresh())
+    session.change_settings(tiles(size=5))
+    die(session)
+    found = [resume(tiles(size=3)) for _ in range(2)]
+    assert course(half_played) in [course(each.history) for each in found if each]
+    assert half_played in session.waiting

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from sessions import course, lose, mines, slide, start, tiles, unseen, win
 
 from mplgames import game2048, minesweeper
+from mplgames.core import records
 from mplgames.core.history import Source
 from mplgames.core.records import Recorder, kept_game, records_path, summaries
 from mplgames.core.rules import Rules, move
+from mplgames.core.session import Session
 from mplgames.core.storage import records_db as database
 from mplgames.core.storage.journal import Journal, resume
 
@@ -490,3 +492,58 @@ def test_scores_may_be_fractions_or_negative():
         "New best score!",
     ]
     assert summaries()[0].top_scores == pytest.approx((0.92, 0.76, -1.08, -1.08))
+
+
+def killed(session, journal):
+    session.observers.clear()
+    records._recorders.clear()
+    for slot in journal._held:
+        slot._lock.release()
+
+
+@pytest.mark.parametrize("then", [Session.undo, lambda session: session.restart(tiles(2))])
+def test_a_best_score_keeps_its_replay_and_figures_through_a_kill(then):
+    session, _ = recorded(tiles(target=16))
+    journal = Journal(session, pytest.fail)
+    slide(session, 40)
+    score = session.board.score
+    killed(session, journal)
+    (entry,) = summaries()[0].games
+    assert (kept_game(entry.id).board.score, entry.score) == (score, score)
+
+    Recorder(session := resume(tiles(target=16)), pytest.fail)
+    then(session)
+    (entry,) = summaries()[0].games
+    assert (kept_game(entry.id).cursor, entry.figures["Moves"], entry.score) == (40, 40, score)
+
+
+def test_a_game_whose_journal_lost_moves_does_not_shorten_its_record(home):
+    session, _ = recorded(tiles())
+    journal = Journal(session, pytest.fail)
+    slide(session, 10)
+    session.observers.remove(journal._observe)  # as if a power cut took the rest of the file
+    slide(session, 30)
+    session.close()
+    killed(session, journal)
+    before = summaries()
+
+    Recorder(session := resume(tiles()), pytest.fail)
+    slide(session, 20)
+    assert summaries() == before
+    slide(session, 20)
+    session.close()
+    assert kept_game(session.history.id).cursor == 50
+
+
+def test_a_rising_score_tries_the_disk_again(monkeypatch):
+    def locked(*args):
+        raise OSError("database is locked")
+
+    session, _ = recorded(tiles(), lambda words: None)
+    slide(session, 10)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "write", locked)
+        slide(session, 10)
+    monkeypatch.setattr(records, "RETRY_SECONDS", -1)
+    slide(session, 10)
+    assert kept_game(session.history.id).board.score == session.board.score

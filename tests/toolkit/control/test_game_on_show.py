@@ -6,6 +6,7 @@ from playing import Player
 
 from mplgames import Game2048, Minesweeper, load
 from mplgames.core.records import summaries
+from mplgames.toolkit.draw.shapes import Box
 
 
 @pytest.fixture(autouse=True)
@@ -105,3 +106,51 @@ def test_a_review_pans_to_the_mistake():
     rows, cols = player.scene.geometry.visible
     assert rows.start <= mine[0] < rows.stop < 100
     assert cols.start <= mine[1] < cols.stop
+
+
+@pytest.mark.parametrize("leave", ["escape", "n"])
+def test_odds_on_a_record_are_no_help_in_the_players_own_game(watching, leave):
+    player, own = watching
+    player.keys("o")
+    assert player.game.show_odds
+    player.keys(leave)
+    player.click((0, 0))
+    assert (own.help_used, player.game.history.help_used) == (None, None)
+
+
+def test_odds_stay_on_for_a_new_game_but_not_for_one_that_was_waiting():
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    waiting = player.game.history
+    player.keys("2", "o", "n")
+    assert player.game.show_odds
+    player.keys("1")
+    assert (player.game.history, waiting.help_used, player.game.show_odds) == (waiting, None, False)
+
+
+@pytest.mark.parametrize(("clicks", "keys"), [(0, "i"), (1, "pv"), (1, "o"), (1, "u")])
+def test_the_first_help_is_mentioned_at_the_time_and_not_for_long(timers, clicks, keys):
+    player = Player(Minesweeper())
+    for _ in range(clicks):
+        player.click((3, 3))
+    player.keys(*keys)
+    assert player.words.endswith("This game now sets no record.")
+    timers.wait(10)
+    player.game.flag(*np.argwhere(~player.game.board.clicked)[0])
+    assert "record" not in player.words
+
+
+def test_a_game_that_never_could_set_a_record_says_nothing_of_help():
+    player = Player(Minesweeper(seed=1))
+    player.keys("i")
+    assert "record" not in player.words
+
+
+def test_composing_a_scene_changes_nothing(timers):
+    player = Player(Game2048())
+    player.keys("left", "up")
+    control = player.game._control
+    timers.now += 10  # the animation is over, but no frame has shown that
+    before = dict(vars(control)), dict(vars(control.viewpoint))
+    player.game._connection.composer.compose(Box(0, 0, 300, 400), 1, live=True)
+    assert (vars(control), vars(control.viewpoint)) == before

@@ -205,4 +205,4 @@ def test_a_pause_takes_away_the_words_of_a_hint():
     player.keys("p")
     assert player.words == "" != words
     player.keys("p")
-    assert player.words == words
+    assert words == f"{player.words}\nThis game now sets no record."

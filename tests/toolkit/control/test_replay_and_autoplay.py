@@ -7,8 +7,9 @@ import pytest
 from browser import ROOT
 from PIL import Image
 from playing import Player
+from scipy.signal import convolve2d
 
-from mplgames import Game2048, Minesweeper, load
+from mplgames import Game2048, Minesweeper, game2048, load, minesweeper
 from mplgames.game2048 import DIRECTIONS
 from mplgames.minesweeper import agents
 from mplgames.minesweeper.view import FLAG_CUE
@@ -164,3 +165,24 @@ def test_sounds_follow_moves(monkeypatch):
     game.reveal(*np.argwhere(game.board.mines)[-1])
     game.close()
     assert heard == [cues.MOVE, FLAG_CUE, cues.LOSS]
+
+
+class Threes(game2048.Board):
+    def spawn(self, rows):
+        row, col, _ = super().spawn(rows)
+        return row, col, 3
+
+
+class NoDiagonals(minesweeper.Board):
+    def count_neighbours(self, mines):
+        return convolve2d(mines, [[0, 1, 0], [1, 0, 1], [0, 1, 0]], mode="same")
+
+
+@pytest.mark.parametrize(("kind", "variant"), [(Game2048, Threes), (Minesweeper, NoDiagonals)])
+def test_autoplay_that_a_variant_defeats_says_so_and_raises_nothing(timers, kind, variant):
+    player = Player(kind(board=variant(seed=1)))
+    player.keys("g")
+    timers.wait(1)
+    while player.game.ui.autoplaying:  # the agent thinks on a thread
+        timers.wait(0.1)
+    assert player.words.startswith("With these rules, autoplay has to stop: ")
