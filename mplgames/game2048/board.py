@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core import rules
 from ..core.answers import action_for
+from ..core.returned import Blame, WrongAnswerError, answer_of, read_line, split_merge
 from ..core.rng import nth
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
@@ -279,6 +280,9 @@ class Board(rules.Rules):
     def _draw_tile(self, rows: Rows) -> tuple[int, int, int]:
         if self._move_script is not None and type(self).spawn is Board.spawn:
             return 0, 0, 0  # the kept tile will be used, and drawing one doubles the time to load
+        if type(self).spawn is Board.spawn and all(map(all, rows)):
+            with Blame(self.merge):
+                raise WrongAnswerError("it left no room for a new tile", "An empty cell is 0.")
         return self.spawn(rows)
 
 
@@ -372,9 +376,12 @@ _WAYS = {"up": (True, 0), "right": (False, 1), "down": (True, 1), "left": (False
 def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
     """Return a line slid towards its start (0) or its end (1), and the points gained."""
     order = -1 if way else 1
-    merged, points = merge(line[::order])
-    if merge is not merge_line:  # a subclass may answer with a list, or with numpy's numbers
-        merged, points = tuple(map(int, merged)), np.asarray(points).item()
+    if merge is merge_line:
+        merged, points = merge(line[::order])
+    else:  # a subclass may answer with a list, with numpy's numbers or with a mistake
+        with Blame(merge):
+            tiles, points = split_merge(answer_of(merge, line[::order]))
+            merged = tuple(map(int, read_line(tiles, len(line))))
     return tuple(merged[::order]), points
 
 

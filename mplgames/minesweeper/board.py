@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.answers import action_for, is_number
 from ..core.grid import Cell, Grid, Mask
+from ..core.returned import Blame, WrongAnswerError, answer_of, read_flood, read_numbers
 from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
@@ -195,7 +196,7 @@ class Board(Rules):
             if self._mines[cell]:
                 self._clicked[cell], self._questions[cell], self._status = True, False, "lost"
             elif not self._clicked[cell]:
-                self._uncover(np.asarray(self.flood(*cell)))
+                self._uncover(self._flooded_from(cell))
         if self._safe_left == 0 and self._status != "lost":
             self._status = "won"
             self._flags[:], self._questions[:] = self._mines, False
@@ -218,7 +219,7 @@ class Board(Rules):
     def flood(self, row: int, col: int) -> ArrayLike:
         """Return the cells that open when a safe cell is revealed, that cell included.
 
-        The answer is a boolean array, or a sequence of ``(row, col)`` pairs.
+        The answer is a boolean array, or a collection of ``(row, col)`` pairs.
         """
         if self._counts[row, col]:
             return [(row, col)]
@@ -232,6 +233,13 @@ class Board(Rules):
             touched = self.grid.around(ring[counts[ring] == 0])
             ring = np.unique(touched[~blocked[touched]])
         return reached.reshape(self.shape)
+
+    def _flooded_from(self, cell: Cell) -> NDArray[Any]:
+        """Return what `flood` gives as an array. A subclass's mistakes are explained."""
+        if type(self).flood is Board.flood:
+            return np.asarray(self.flood(*cell))
+        with Blame(self.flood):
+            return read_flood(answer_of(self.flood, *cell), self.shape, cell)
 
     def _uncover(self, cells: NDArray[Any]) -> None:
         """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""
@@ -258,15 +266,22 @@ class Board(Rules):
     def _set_mines(self, mines: Mask) -> None:
         if (laid := np.count_nonzero(mines)) != self.mine_count:
             raise ValueError(f"the layout has {laid} mines, but the board has {self.mine_count}")
-        counts = np.array(self.count_neighbours(read_only(mines)), np.int8)
-        if counts.shape != self.shape:
-            raise ValueError(f"count_neighbours gave shape {counts.shape}, not {self.shape}")
         if self._overrides("count_neighbours"):
-            if counts[~mines].min() < 0:
-                raise ValueError("count_neighbours must give numbers from 0 to 127")
+            counts = self._checked_counts(mines)
             self.has_usual_numbers = bool((counts == self.grid.count(mines))[~mines].all())
+        else:
+            counts = np.array(self.count_neighbours(read_only(mines)), np.int8)
         self._mines, self._counts = read_only(mines), read_only(counts)
         self._status, self._safe_left = "playing", self.grid.size - self.mine_count
+
+    def _checked_counts(self, mines: Mask) -> NDArray[np.int8]:
+        """Return what a subclass's `count_neighbours` gives, or explain its mistake."""
+        with Blame(self.count_neighbours):
+            numbers = read_numbers(answer_of(self.count_neighbours, read_only(mines)), self.shape)
+            shown = numbers[~mines]
+            if not (shown.min() >= 0 and shown.max() <= 127):
+                raise WrongAnswerError("it must give numbers from 0 to 127")
+        return numbers.astype(np.int8)
 
     def _set_open(self, cells: Mask) -> None:
         """Open exactly these cells of a covered board, with no flood."""

@@ -168,6 +168,31 @@ def test_the_usual_mistakes_are_named(check, function, words):
     assert words in check(function).message
 
 
+def counts_with_negative_indices(mines):
+    rows, cols = mines.shape
+    counts = np.zeros(mines.shape, int)
+    for row, col, down, across in product(range(rows), range(cols), (-1, 0, 1), (-1, 0, 1)):
+        if (down or across) and row + down < rows and col + across < cols:
+            counts[row, col] += mines[row + down, col + across]
+    return counts
+
+
+@pytest.mark.parametrize(
+    ("function", "wraps"),
+    [
+        (counts_with_negative_indices, True),
+        (by_kernel(RING, boundary="symm"), False),
+        (by_kernel(RING, fillvalue=1), False),
+        (lambda mines: by_kernel(RING)(mines) * 2, False),
+        (lambda mines: np.ones(mines.shape), False),
+        (lambda mines: mines.sum() - mines, False),
+    ],
+)
+def test_an_index_of_minus_one_is_suspected_only_if_counts_wrap(function, wraps):
+    report = COUNTS(function)
+    assert not report and ("index of -1" in report.message) == wraps
+
+
 def test_a_forgotten_move_or_super_init_is_named():
     class Forgetful(Rules):
         shape, status = (1, 1), "playing"

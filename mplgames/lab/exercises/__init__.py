@@ -1,6 +1,7 @@
-"""Checks of a student's functions. Each returns a `Report`, with the smallest case that fails."""
+"""A student's functions: checks that report the smallest case that fails, and a game to play."""
 
 from .checks import check, check_flood_fill, check_merge, check_neighbour_counts, check_safe_cells
+from .play import play_with
 from .report import Report
 
 __all__ = [
@@ -10,4 +11,5 @@ __all__ = [
     "check_merge",
     "check_neighbour_counts",
     "check_safe_cells",
+    "play_with",
 ]

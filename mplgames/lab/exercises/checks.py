@@ -1,6 +1,7 @@
 """The exercises: what each function is given, and what it must return."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from functools import partial
 from itertools import combinations, product
 from numbers import Real
@@ -8,15 +9,23 @@ from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...core.grid import Mask
-from ...core.validation import IllegalMoveError, cell_on
+from ...core.returned import (
+    CLICKED_CELL_OPENS,
+    WrongAnswerError,
+    as_array,
+    mistaken_form,
+    read_cells,
+    read_line,
+    read_numbers,
+    split_merge,
+)
 from ...game2048 import merge_line
 from ...minesweeper import Board, Grid, probabilities
 from ...minesweeper.mine_placement import choose
-from ..running.errors import one_line
-from .report import Examiner, Report, WrongAnswerError, answer_of
+from .report import Examiner, Report
 
 #: Up to so many cells and mines, every layout is tried.
 _SMALL_CELLS, _SMALL_MINES = 9, 3
@@ -39,7 +48,7 @@ def check(
     cases = list(cases)
     if not cases or not all(isinstance(case, tuple) for case in cases):
         raise ValueError(f"cases must be tuples of arguments, as in [(1,), (2,)]: {brief(cases)}")
-    return Examiner(function, _test_own).check((case, answer_of(reference, case)) for case in cases)
+    return Examiner(function, _test_own).check((case, _expected(reference, case)) for case in cases)
 
 
 def check_neighbour_counts(function: Callable[..., Any]) -> Report:
@@ -82,6 +91,11 @@ def check_merge(function: Callable[..., Any]) -> Report:
     return Examiner(function, _test_merge).check(lines)
 
 
+def _expected(reference: Callable[..., Any], case: tuple[Any, ...]) -> Any:
+    answer = reference(*deepcopy(case))
+    return list(answer) if isinstance(answer, Iterator) else answer
+
+
 def _test_own(examiner: Examiner, case: tuple[tuple[Any, ...], Any]) -> None:
     arguments, expected = case
     shown = "\n".join(f"{each!r:.2000}" for each in arguments)
@@ -109,20 +123,33 @@ def _same(*pair: Any) -> bool:
 def _test_counts(examiner: Examiner, mines: Mask) -> None:
     counts = Grid(len(mines), mines.shape[1]).count(mines)
     panels = {"mines": _picture(np.where(mines, "*", ".")), "expected": _picture(counts)}
-    actual = _numbers(examiner, examiner.ask(mines, panels=panels), counts.shape)
+    answer = examiner.ask(mines, panels=panels)
+    _show_numbers(examiner, answer)
+    actual = read_numbers(answer, counts.shape)
     for cell in _cells(actual != counts):
         padded, mistake = np.pad(mines, 1).astype(int), ""
         sides = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
-        if (actual == counts + mines).all():
+        if _wraps_round(examiner):
+            mistake = "A cell at the edge counts too many: does an index of -1 wrap round?"
+        elif (actual == counts + mines).all():
             mistake = "Does a mine count itself?"
         elif (actual == (counts > 0)).all():
             mistake = "No count is over 1: are you adding booleans? Use mines.astype(int)."
         elif (actual == sides).all():
             mistake = "Are the diagonal neighbours left out?"
-        elif (actual >= counts).all() and (actual == counts)[1:-1, 1:-1].all():
-            mistake = "A cell at the edge counts too many: does an index of -1 wrap round?"
         problem = f"cell {cell} should be {counts[cell]}, not {actual[cell]:g}"
         raise WrongAnswerError(problem, mistake)
+
+
+def _wraps_round(examiner: Examiner) -> bool:
+    """Return whether a mine in the bottom right corner is counted in another corner."""
+    mines = np.zeros((5, 5), bool)
+    mines[-1, -1] = True
+    counts = as_array(examiner.probe(mines))
+    if counts.shape != (5, 5) or counts.dtype.kind not in "biuf":
+        return False
+    far_corners = counts[0, 0], counts[0, -1], counts[-1, 0]
+    return any(far_corners) and not counts[0, 1] and not counts[1, 0]
 
 
 def _test_flood(examiner: Examiner, mines: Mask) -> None:
@@ -143,7 +170,7 @@ def _test_flood(examiner: Examiner, mines: Mask) -> None:
             if not actual[start] and actual.sum() == opened.sum():
                 mistake = "The clicked cell is missing: are the pairs (col, row)?"
             elif not actual[start]:
-                mistake = "The clicked cell opens too, whatever its number."
+                mistake = CLICKED_CELL_OPENS
             elif (actual == opened & (counts == 0)).all():
                 mistake = "The numbers around the zeros open too."
             elif counts[start]:
@@ -181,12 +208,9 @@ def _test_safe(examiner: Examiner, mines: Mask, complete: bool) -> None:
 def _test_merge(examiner: Examiner, line: tuple[int, ...]) -> None:
     merged, points = merge_line(line)
     panels = {"line": _picture(line), "expected": f"{_picture(merged)}\n{points} points"}
-    match examiner.ask(line, panels=panels):
-        case [tiles, Real() as gained] if not isinstance(tiles, Real):
-            advice = "Fill the line up with zeros to its length."
-            actual = _numbers(examiner, tiles, (len(line),), advice).tolist()
-        case answer:
-            raise WrongAnswerError(f"it should return (line, points), not {brief(answer)}")
+    tiles, gained = split_merge(examiner.ask(line, panels=panels))
+    _show_numbers(examiner, tiles)
+    actual = read_line(tiles, len(line))
     panels["actual"] += f"\n{gained} points"
     if actual != list(merged):
         from_the_end, mistake = [tile for tile in merge_line(line[::-1])[0][::-1] if tile], ""
@@ -237,44 +261,21 @@ def _picture(cells: ArrayLike) -> str:
     return "\n".join(" ".join(text.rjust(width) for text in row) for row in rows)
 
 
-def _as_array(answer: Any) -> NDArray[Any]:
-    try:
-        return np.asarray(answer)
-    except ValueError:  # rows of different lengths
-        return np.asarray(None)
-
-
-def _numbers(examiner: Examiner, answer: Any, shape: tuple[int, ...], advice: str = "") -> Any:
-    """Read and show an array of numbers. `advice` is for one of the wrong shape."""
-    array = _as_array(answer)
-    if array.dtype.kind not in "biuf":
-        raise WrongAnswerError(f"it should return numbers in shape {shape}, not {brief(answer)}")
-    if array.ndim <= 2 and 0 < array.size < 400:
+def _show_numbers(examiner: Examiner, answer: Any) -> None:
+    """Show an answer beside what was expected, if it is a small array of numbers."""
+    array = as_array(answer)
+    if array.dtype.kind in "biuf" and array.ndim <= 2 and 0 < array.size < 400:
         examiner.panels["actual"] = _picture(array)
-    if array.shape != shape:
-        raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", advice)
-    return array
 
 
-def _as_mask(examiner: Examiner, answer: Any, shape: tuple[int, ...]) -> Any:
+def _as_mask(examiner: Examiner, answer: Any, shape: Any) -> Any:
     """Read a boolean array or a collection of cells."""
-    array, mask = _as_array(answer), np.zeros(shape, bool)
-    is_numbers = array.dtype.kind in "iuf"
-    if isinstance(answer, tuple) and [getattr(part, "ndim", 0) for part in answer] == [1, 1]:
-        examiner.misshapen = "This looks like what np.where or np.nonzero returns: use np.argwhere."
-    elif is_numbers and array.shape == shape and np.isin(array, (0, 1)).all():
-        examiner.misshapen = "If this is a mask of 0 and 1, make it boolean with .astype(bool)."
-    elif is_numbers and array.shape == (2,):
-        examiner.misshapen = "This looks like one cell: put it in a list."
-    if array.dtype == bool and array.ndim and len(array):
-        return _numbers(examiner, array, shape)
-    try:
-        for row, col in answer:
-            mask[cell_on(shape, row, col)] = True
-    except IllegalMoveError as error:
-        advice = "Check the edges, and that pairs are (row, col)."
-        raise WrongAnswerError(str(error), advice) from None
-    except (TypeError, ValueError):
-        problem = "it should return a boolean array or (row, col) pairs"
-        raise WrongAnswerError(f"{problem}, not {one_line(brief(answer))}") from None
+    examiner.misshapen = mistaken_form(answer, shape)
+    if as_array(answer).dtype == bool:
+        _show_numbers(examiner, answer)
+    cells = read_cells(answer, shape)
+    if cells.dtype == bool:
+        return cells
+    mask = np.zeros(shape, bool)
+    mask[cells[:, 0], cells[:, 1]] = True
     return mask

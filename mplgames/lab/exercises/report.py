@@ -1,11 +1,13 @@
 """Trying a student's function on case after case, and the verdict with expected beside actual."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from ...core.returned import WrongAnswerError, answer_of
 from ..running.errors import describe
 from ..running.timeout import OutOfTime, TimeLimit
 
@@ -52,12 +54,28 @@ class Report:
         return "\n".join([self.message, "", *lines]).rstrip()
 
 
-class WrongAnswerError(Exception):
-    """What is wrong with an answer, and the likely mistake if one is known."""
+class StuckError(WrongAnswerError):
+    """A function ran out of time."""
 
-    def __init__(self, message: str, mistake: str = "") -> None:
-        super().__init__(message)
-        self.mistake = mistake
+
+def checked_function(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return `function` if it can be called."""
+    if not callable(function):
+        raise ValueError(f"pass the function itself, without (), not {function!r:.40}")
+    return function
+
+
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Turn whatever a student's function raises, or its running late, into a `WrongAnswerError`."""
+    try:
+        yield
+    except WrongAnswerError:
+        raise
+    except OutOfTime:
+        raise StuckError(f"it was still running after {SECONDS:g} s") from None
+    except (Exception, SystemExit) as error:
+        raise WrongAnswerError(f"it raised {describe(error)}") from error
 
 
 class Examiner:
@@ -70,9 +88,7 @@ class Examiner:
     def __init__(
         self, function: Callable[..., Any], test: Callable[["Examiner", Any], None]
     ) -> None:
-        if not callable(function):
-            raise ValueError(f"pass the function itself, without (), not {function!r:.40}")
-        self._function, self._test = function, test
+        self._function, self._test = checked_function(function), test
         self._name = getattr(function, "__name__", "The function")
         self._arguments: tuple[Any, ...] = ()
         self._asked, self._stuck = 0, False
@@ -84,10 +100,16 @@ class Examiner:
         """Return the function's answer. `panels` show the arguments and what is expected."""
         self._arguments, self.panels, self.misshapen = arguments, panels, ""
         self._asked += 1
-        answer = self._limit.call(answer_of, self._function, arguments)
-        if (answer is None and not may_be_none) or answer is ...:
-            raise WrongAnswerError("it returned nothing", "Does it end in a return?")
-        return answer
+        arguments = deepcopy(arguments)
+        return self._limit.call(answer_of, self._function, *arguments, may_be_none=may_be_none)
+
+    def probe(self, *arguments: Any) -> Any:
+        """Return the function's answer, or None if it fails. This is no case of the report."""
+        try:
+            with explaining_failures():
+                return self._limit.call(answer_of, self._function, *arguments)
+        except WrongAnswerError:
+            return None
 
     def check(
         self, cases: Iterable[Any], smaller: Callable[[Any], Iterable[Any]] | None = None
@@ -106,26 +128,12 @@ class Examiner:
         return failure if shrunk.passed else shrunk
 
     def _failure(self, case: Any) -> Report | None:
-        mistake = ""
         try:
-            self._test(self, case)
+            with explaining_failures():
+                self._test(self, case)
         except WrongAnswerError as wrong:
-            problem, mistake = str(wrong), self.misshapen or wrong.mistake
-        except OutOfTime:
-            problem, self._stuck = f"it was still running after {SECONDS:g} s", True
-        except NotImplementedError:
-            problem = "it is not written yet"
-        except RecursionError:
-            problem, mistake = "it calls itself without end", "Does it visit a cell twice?"
-        except (Exception, SystemExit) as error:
-            problem = f"it raised {describe(error)}"
-        else:
-            return None
-        message = f"Not yet: {self._name} fails on this case: {problem}.\n{mistake}"
-        return Report(False, message.rstrip(), self._arguments, self.panels)
-
-
-def answer_of(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Call a function with its own copy of the arguments. What it yields is made a list."""
-    answer = function(*deepcopy(arguments))
-    return list(answer) if isinstance(answer, Iterator) else answer
+            self._stuck |= isinstance(wrong, StuckError)
+            verdict = f"Not yet: {self._name} fails on this case: {wrong.problem}."
+            message = f"{verdict}\n{self.misshapen or wrong.mistake}"
+            return Report(False, message.rstrip(), self._arguments, self.panels)
+        return None

@@ -1,0 +1,142 @@
+"""Reading what a student's flood, count or merge returned, and explaining the usual mistakes.
+
+The exercise checks, `play_with` and subclasses of the built-in boards all read answers here.
+"""
+
+from collections.abc import Callable, Iterator
+from numbers import Real
+from reprlib import repr as brief
+from types import TracebackType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .grid import Cell
+from .validation import IllegalMoveError, RulesError, cell_on
+
+CLICKED_CELL_OPENS = "The clicked cell opens too, whatever its number."
+
+
+class WrongAnswerError(RulesError):
+    """What is wrong with a function's answer, and the likely mistake if one is known."""
+
+    def __init__(self, problem: str, mistake: str = "", function: str = "") -> None:
+        super().__init__(problem, mistake, function)
+        self.problem, self.mistake, self.function = problem, mistake, function
+
+    def __str__(self) -> str:
+        name = f"{self.function} failed: " if self.function else ""
+        return f"{name}{self.problem}. {self.mistake}".rstrip()
+
+
+class Blame:
+    """A context that puts a function's name on any `WrongAnswerError` raised inside it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if isinstance(error, WrongAnswerError) and not error.function:
+            error.function = getattr(self._function, "__name__", "The function")
+
+
+def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool = False) -> Any:
+    """Call a student's function and return its answer. What it yields is made a list."""
+    try:
+        answer = function(*arguments)
+        if isinstance(answer, Iterator):
+            answer = list(answer)
+    except NotImplementedError:
+        raise WrongAnswerError("it is not written yet") from None
+    except RecursionError:
+        raise WrongAnswerError(
+            "it calls itself without end", "Does it visit a cell twice?"
+        ) from None
+    if answer is ... or (answer is None and not may_be_none):
+        raise WrongAnswerError("it returned nothing", "Does it end in a return?")
+    return answer
+
+
+def as_array(answer: Any) -> NDArray[Any]:
+    """Return an answer as an array, which holds only None if its rows differ in length."""
+    try:
+        return np.asarray(answer)
+    except ValueError:
+        return np.asarray(None)
+
+
+def read_numbers(answer: Any, shape: tuple[int, ...], advice: str = "") -> NDArray[Any]:
+    """Return an array of numbers. `advice` is for one of the wrong shape."""
+    array = as_array(answer)
+    if array.dtype.kind not in "biuf":
+        raise WrongAnswerError(f"it should return numbers in shape {shape}, not {_short(answer)}")
+    if array.shape != shape:
+        raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", advice)
+    return array
+
+
+def read_cells(answer: Any, shape: Cell) -> NDArray[Any]:
+    """Return a boolean array as it is, and any collection of cells as an array of pairs."""
+    array = as_array(answer)
+    if array.dtype == bool and array.ndim and len(array):
+        return read_numbers(array, shape)
+    try:
+        cells = [cell_on(shape, row, col) for row, col in answer]
+    except IllegalMoveError as error:
+        problem, advice = str(error), "Check the edges, and that pairs are (row, col)."
+    except (TypeError, ValueError):
+        problem, advice = "it should return a boolean array or (row, col) pairs", ""
+        if not mistaken_form(answer, shape):
+            problem += f", not {_short(answer)}"
+    else:
+        return np.array(cells, np.intp).reshape(-1, 2)
+    raise WrongAnswerError(problem, mistaken_form(answer, shape) or advice)
+
+
+def read_flood(answer: Any, shape: Cell, clicked: Cell) -> NDArray[Any]:
+    """Do what `read_cells` does for a flood, which must open the cell that was clicked."""
+    cells = read_cells(answer, shape)
+    is_mask = cells.dtype == bool
+    if cells[clicked] if is_mask else (cells == clicked).all(axis=1).any():
+        return cells
+    mistake = CLICKED_CELL_OPENS
+    if not is_mask and (cells == clicked[::-1]).all(axis=1).any():
+        mistake = "The clicked cell is missing: are the pairs (col, row)?"
+    raise WrongAnswerError(f"cell {clicked} should open", mistaken_form(answer, shape) or mistake)
+
+
+def mistaken_form(answer: Any, shape: Cell) -> str:
+    """Return advice if an answer looks like cells in a form that cannot be read, or else ""."""
+    if isinstance(answer, tuple) and [getattr(part, "ndim", 0) for part in answer] == [1, 1]:
+        return "This looks like what np.where or np.nonzero returns: use np.argwhere."
+    array = as_array(answer)
+    if array.dtype.kind not in "iuf":
+        return ""
+    if array.shape == shape and np.isin(array, (0, 1)).all():
+        return "If this is a mask of 0 and 1, make it boolean with .astype(bool)."
+    return "This looks like one cell: put it in a list." if array.shape == (2,) else ""
+
+
+def split_merge(answer: Any) -> tuple[Any, Any]:
+    """Return the line and the points that a merge gave."""
+    match answer:
+        case [tiles, Real() | np.ndarray(ndim=0) as points] if not isinstance(tiles, Real):
+            return list(tiles) if isinstance(tiles, Iterator) else tiles, np.asarray(points).item()
+    raise WrongAnswerError(f"it should return (line, points), not {_short(answer)}")
+
+
+def read_line(tiles: Any, length: int) -> list[Any]:
+    """Return the line that a merge gave, as a list of numbers."""
+    advice = "Fill the line up with zeros to its length."
+    line: list[Any] = read_numbers(tiles, (length,), advice).tolist()
+    return line
+
+
+def _short(answer: Any) -> str:
+    return " ".join(brief(answer).split())

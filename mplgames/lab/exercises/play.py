@@ -1,0 +1,91 @@
+"""A live game that runs on a student's own functions, with no class to write."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+from ... import game2048, minesweeper
+from ...core.returned import WrongAnswerError, answer_of
+from ..running.timeout import TimeLimit
+from .report import SECONDS, checked_function, explaining_failures
+
+if TYPE_CHECKING:
+    from ...toolkit import Game
+
+Function = Callable[..., Any]
+
+
+def play_with(
+    *,
+    count_neighbours: Function | None = None,
+    flood: Function | None = None,
+    merge: Function | None = None,
+    **options: Any,
+) -> "Game[Any]":
+    """Return a live Minesweeper or 2048 that uses your own functions.
+
+    If a function raises, returns the wrong kind of answer or runs for over 2 seconds, the move
+    changes nothing and the figure explains why.
+
+    Parameters
+    ----------
+    count_neighbours : callable, optional
+        For Minesweeper: ``count_neighbours(mines)``, as for `check_neighbour_counts`.
+    flood : callable, optional
+        For Minesweeper: ``flood(counts, row, col)``, as for `check_flood_fill`.
+    merge : callable, optional
+        For 2048: ``merge(line)``, as for `check_merge`.
+    **options
+        Those of `Minesweeper` or `Game2048`, such as ``level``, ``size``, ``seed`` and ``theme``.
+    """
+    if merge is not None and (count_neighbours is not None or flood is not None):
+        raise ValueError(
+            "merge is for 2048, and the others for Minesweeper: play one game at a time"
+        )
+    if "board" in options:
+        raise ValueError("play_with makes the board itself: give its settings, such as a seed")
+    methods = {}
+    if count_neighbours is not None:
+        methods["count_neighbours"] = _method(count_neighbours, lambda board, mines: [mines.copy()])
+    if flood is not None:
+        methods["flood"] = _method(
+            flood, lambda board, row, col: [board.counts.astype(int), row, col]
+        )
+    if merge is not None:
+        methods["merge"] = _method(merge, lambda board, line: [line])
+    if not methods:
+        raise ValueError("give play_with a function: count_neighbours, flood or merge")
+
+    usual: Any = minesweeper.Minesweeper if merge is None else game2048.Game2048
+    # The rules are the student's, so they get a name of their own and are not marked as built in.
+    members = {
+        "name": f"{usual.rules.name} with your {' and '.join(methods)}",
+        "__module__": "__main__",
+    }
+    rules = type("Board", (usual.rules,), members | methods)
+
+    class YourGame(usual):  # type: ignore[misc]
+        keeps_records = False  # the functions change from one run of a cell to the next
+
+        def play(self, *move: Any) -> bool:
+            try:
+                return bool(super().play(*move))
+            except WrongAnswerError as error:
+                self.say(str(error), "danger")
+                return False
+
+    game: Game[Any] = type(usual.__name__, (YourGame,), {"rules": rules})(**options)
+    return game
+
+
+def _method(function: Function, arguments_for: Callable[..., list[Any]]) -> Function:
+    """Return a board's method that calls a student's function, as the exercise checks do."""
+    checked_function(function)
+
+    @wraps(function, assigned=("__name__",), updated=())
+    def method(*board_and_arguments: Any) -> Any:
+        arguments = arguments_for(*board_and_arguments)
+        with explaining_failures(), TimeLimit(SECONDS) as limit:
+            return limit.call(answer_of, function, *arguments)
+
+    return method
