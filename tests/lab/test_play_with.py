@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 from scipy.signal import convolve2d
-from support.playing import Player
 
 from mplgames import Game2048, Minesweeper, game2048, load, minesweeper
 from mplgames.lab.exercises import check_flood_fill, check_merge, play, play_with
+from tests.support.playing import Player
 
 
 def count(mines):
@@ -71,7 +71,6 @@ FLOODS = [
     (lambda *click: flood(*click) * 1, "make it boolean with .astype(bool)"),
     (lambda *click: np.where(flood(*click)), "use np.argwhere"),
     (lambda counts, row, col: (row, col), "put it in a list"),
-    (lambda counts, row, col: [(col, row)], "(row, col)|(col, row)"),
     (lambda counts, row, col: [(row, col), (-1, 0)], "Check the edges"),
     (lambda counts, row, col: [], "The clicked cell opens too"),
     (lambda counts, row, col: None, "Does it end in a return?"),
@@ -92,7 +91,7 @@ def test_a_flood_gets_one_explanation_everywhere(function, words):
         texts.append(shown(player))
         assert (game.board.status, game.history.cursor) == ("ready", 0)
     for text in texts:
-        assert any(each in text for each in words.split("|"))
+        assert words in text
 
 
 @pytest.mark.parametrize(
@@ -127,6 +126,12 @@ def test_a_count_that_fails_is_explained(function, words):
     player = Player(play_with(count_neighbours=function))
     player.click((2, 5))
     assert words in shown(player) and player.game.board.status == "ready"
+
+
+def test_a_flood_with_its_pairs_turned_round_is_explained():
+    player = Player(play_with(flood=lambda counts, row, col: [(col, row)]))
+    player.click((2, 5))
+    assert "are the pairs (col, row)?" in shown(player)
 
 
 def test_a_merge_that_fills_the_board_is_explained():
