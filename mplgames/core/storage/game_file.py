@@ -136,7 +136,8 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
     if not lines:
         raise ValueError("its first line is broken")
     # The next game must not follow from an old seed. "aid" still keeps this one out of records.
-    document = saves.parse(lines[0]) | {"known": False}
+    document = saves.parse(lines[0])
+    document["known"] = False
     is_intact = all(changes.apply_line(document, line) for line in lines[1:])
     history = saves.start_history(document, str(document["aid"] or ""))
     try:

@@ -37,6 +37,7 @@ class Actions:
     def perform(self, action: str, args: tuple[Any, ...] = ()) -> None:
         """Do what a key or a button stands for: the driver's meaning, the game's, or the usual."""
         control, game = self._control, self._game
+        control.drop_no_record()
         if control.form and (forms_own := control.form.actions().get(action)):
             forms_own(*args)
             return

@@ -36,7 +36,7 @@ class AgentDriver(Driver):
         board = self.history.board
         if Source.OPPONENT not in self._players or board.over:
             return True
-        return board.to_move != self._opponents_side
+        return bool(board.to_move != self._opponents_side)
 
     def board_changed(self, stepped: bool) -> None:
         """Drop all plans, and pause, if anyone else has moved or undone a move."""

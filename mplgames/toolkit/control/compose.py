@@ -52,7 +52,7 @@ class Composer:
         control = self._control
         is_own_game = control.driver.history.id == control.session.history.id
         if control.says_no_record and is_own_game and not control.driver.history.board.over:
-            separator = " " if message.legend else "\n"
+            separator = " · " if message.legend and message.words else "\n"
             return message._replace(words=f"{message.words}{separator}{NO_RECORD}".strip())
         return message
 

@@ -195,6 +195,10 @@ class Controller(Generic[B]):
         if self.notice and self.notice.words == words:
             self.notice = None
 
+    def drop_no_record(self) -> None:
+        """Stop saying that help has been used, since the player has gone on."""
+        self.says_no_record = False
+
     def warn(self, words: str) -> None:
         """Tell the player of trouble that does not stop play."""
         print(f"mplgames: {words}", file=sys.stderr)
