@@ -126,6 +126,16 @@ class Sitting:
             self.undo()
             self.model.note(self.session.history)
 
+    def restart_and_play(self):
+        self.restart()
+        self.play()
+
+    def visit_other_level_and_undo(self):
+        for size in sorted(SIZES, key=lambda size: size == self.game.board.shape[0]):
+            self.perform("choose_size", (size,))
+            self.model.note(self.session.history)
+        self.undo_thrice()
+
     def redo(self):
         self.perform("redo")
 
