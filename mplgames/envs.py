@@ -4,18 +4,17 @@
 ``gymnasium.make_vec("mplgames/2048-v0", n)`` plays a `Batch`.
 """
 
-import random
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from numpy.random.mtrand import get_bit_generator, set_bit_generator
 from numpy.typing import ArrayLike, NDArray
 
 from . import game2048, minesweeper
 from .core.agents import Agent, Player, play_answer
+from .core.global_random import OwnGenerators
 from .core.rng import unrelated_seed
 from .core.rules import Rules, is_built_in
 from .core.validation import one_of, whole_number
@@ -109,7 +108,7 @@ class BoardEnv(gymnasium.Env[Array, Any]):
         super().reset(seed=seed)
         seed = _game_seed(seed, self.np_random)
         if not is_built_in(type(self.board)):  # ours use no global chance
-            self._generators = _OwnGenerators(unrelated_seed(seed))
+            self._generators = OwnGenerators(unrelated_seed(seed))
         with self._generators:
             self.board = self._template.for_seed(seed)
             self._rival = None if self._opponent is None else Player(self._opponent, seed)
@@ -275,21 +274,6 @@ class Game2048VectorEnv(VectorEnv[Array, Array, Array]):
         info = {"action_mask": self.batch.legal.astype(np.int8, "C"), "score": self.batch.scores}
         # Gymnasium pairs each entry with a mask of the games that have it.
         return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
-
-
-class _OwnGenerators:
-    """Within this, `random` and `numpy.random` give a game's own streams, not the learner's."""
-
-    def __init__(self, seed: int) -> None:
-        self._waiting: tuple[Any, Any] = random.Random(seed).getstate(), np.random.MT19937(seed)
-
-    def _swap(self, *error: object) -> None:
-        state, bits = self._waiting
-        self._waiting = random.getstate(), get_bit_generator()
-        random.setstate(state)
-        set_bit_generator(bits)
-
-    __enter__ = __exit__ = _swap
 
 
 def _unseeded(settings: Info) -> Info:
