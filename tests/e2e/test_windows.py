@@ -1,7 +1,6 @@
 """Real Tk and Qt windows on a virtual screen, played with xdotool."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -17,16 +16,6 @@ from mplgames.core.storage.journal import resume
 from mplgames.game2048 import Board
 
 TOOLKITS = {"TkAgg": "tkinter", "QtAgg": "PySide6"}
-
-
-@pytest.fixture(scope="module")
-def display():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1900x1300x24", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
 
 
 @pytest.fixture(params=TOOLKITS)

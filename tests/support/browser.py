@@ -54,6 +54,7 @@ for (const name of ["drawImage", "putImageData"]) {
     };
 }
 """
+NO_DISPLAY = dict.fromkeys(["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"])
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 WAIT_FOR_QUIET = """async quiet => {
     const began = performance.now();
@@ -67,6 +68,11 @@ def free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def wait_until(condition, seconds=30, note=""):
@@ -123,11 +129,7 @@ class Server(ExitStack):
         process = subprocess.Popen(command, env=self.env, cwd=self.root, stdout=log, stderr=log)
         self.enter_context(process)
         self.callback(process.terminate)
-        wait_until(self._listening, 90)
-
-    def _listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        wait_until(lambda: is_listening(self.port), 90)
 
 
 class Lab(Server):
@@ -226,19 +228,8 @@ def write_notebook(path, source):
     nbformat.write(document, path)
 
 
-class Tab:
-    """A browser's tab that shows figures. A subclass says how to `ask` the Python behind them."""
-
-    def __init__(self, browser, folder, scale=1, canvas=CANVAS, **device):
-        self.folder, self._canvas = Path(folder), canvas
-        device = {"viewport": {"width": 1400, "height": 1000}} | device
-        self.context = browser.new_context(device_scale_factor=scale, **device)
-        self.context.add_init_script(SPY)
-        self.page = self.context.new_page()
-
-    @cached_property
-    def devtools(self):
-        return self.context.new_cdp_session(self.page)
+class Figures:
+    """Compares a browser's figures with Python's, given `ask`, `box`, `shown` and a `folder`."""
 
     def expect(self, expression, value, seconds=30):
         """Wait until an expression has a value."""
@@ -247,21 +238,6 @@ class Tab:
             return
         answer = self.ask(expression)
         assert answer == value, f"{expression} is {answer}"
-
-    def settle(self, quiet=600):
-        """Wait until no frame has arrived for `quiet` milliseconds."""
-        self.page.evaluate(WAIT_FOR_QUIET, quiet)
-
-    def canvas(self):
-        return self.page.locator(self._canvas).last
-
-    def box(self):
-        def find():
-            self.canvas().evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
-            box = self.canvas().bounding_box()
-            return box if box and box["width"] else None
-
-        return wait_until(find)
 
     def points(self, ax, places):
         """Return the places on the page of data coordinates. Both are given as Python code."""
@@ -277,6 +253,61 @@ class Tab:
 
     def cell(self, row, col, game="game"):
         return self.point(f"{game}.ax", f"{game}.squares[{row}, {col}].xy")
+
+    def button(self, label, game="game"):
+        """Return the place on the page of one of a game's own buttons."""
+        buttons = f"{game}._control.viewpoint.hits.widgets.buttons"
+        boxes = f"[box for box, each in {buttons} if each.label == {label!r}]"
+        [(left, top, right, bottom)] = wait_until(lambda: self.ask(boxes))
+        box = self.box()
+        return box["x"] + (left + right) / 2, box["y"] + (top + bottom) / 2
+
+    def drawn(self, fig="game.fig"):
+        file = self.folder / "drawn.npy"
+        self.ask(f"__import__('numpy').save({str(file)!r}, {fig}.canvas.buffer_rgba())")
+        return np.load(file)
+
+    def stale_pixels(self, fig="game.fig"):
+        """Count the pixels in which the browser differs from Python's buffer."""
+        self.box()
+        drawn, shown = self.drawn(fig), self.shown()
+        if np.abs(np.subtract(shown.shape, drawn.shape)).max() > 2:
+            return shown.size
+        both = tuple(slice(min(sides)) for sides in zip(shown.shape, drawn.shape, strict=True))
+        return int((shown[both] != drawn[both]).any(axis=-1).sum())
+
+    def comes_right(self, fig="game.fig"):
+        wait_until(lambda: self.stale_pixels(fig) == 0)
+
+
+class Tab(Figures):
+    """A browser's tab that shows figures. A subclass says how to `ask` the Python behind them."""
+
+    def __init__(self, browser, folder, scale=1, canvas=CANVAS, **device):
+        self.folder, self._canvas = Path(folder), canvas
+        device = {"viewport": {"width": 1400, "height": 1000}} | device
+        self.context = browser.new_context(device_scale_factor=scale, **device)
+        self.context.add_init_script(SPY)
+        self.page = self.context.new_page()
+
+    @cached_property
+    def devtools(self):
+        return self.context.new_cdp_session(self.page)
+
+    def settle(self, quiet=600):
+        """Wait until no frame has arrived for `quiet` milliseconds."""
+        self.page.evaluate(WAIT_FOR_QUIET, quiet)
+
+    def canvas(self):
+        return self.page.locator(self._canvas).last
+
+    def box(self):
+        def find():
+            self.canvas().evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
+            box = self.canvas().bounding_box()
+            return box if box and box["width"] else None
+
+        return wait_until(find)
 
     def touch(self, kind, *fingers):
         """Send a "Start", "Move" or "End" of a touch, with the place of each finger."""
@@ -319,23 +350,6 @@ class Tab:
     def shown(self):
         return decode(self.canvas().evaluate("canvas => canvas.toDataURL()").split(",")[1])
 
-    def drawn(self, fig="game.fig"):
-        file = self.folder / "drawn.npy"
-        self.ask(f"__import__('numpy').save({str(file)!r}, {fig}.canvas.buffer_rgba())")
-        return np.load(file)
-
-    def stale_pixels(self, fig="game.fig"):
-        """Count the pixels in which the browser differs from Python's buffer."""
-        self.box()
-        drawn, shown = self.drawn(fig), self.shown()
-        if np.abs(np.subtract(shown.shape, drawn.shape)).max() > 2:
-            return shown.size
-        both = tuple(slice(min(sides)) for sides in zip(shown.shape, drawn.shape, strict=True))
-        return int((shown[both] != drawn[both]).any(axis=-1).sum())
-
-    def comes_right(self, fig="game.fig"):
-        wait_until(lambda: self.stale_pixels(fig) == 0)
-
 
 def decode(png):
     """Return the RGBA pixels of a PNG file in base 64."""
@@ -377,9 +391,7 @@ class Page(Tab):
 
     def __init__(self, browser, folder, *arguments, **device):
         super().__init__(browser, folder, **device)
-        self.program = Program(
-            *arguments, **dict.fromkeys(["BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"])
-        )
+        self.program = Program(*arguments, **NO_DISPLAY)
         self.ask = self.program.ask
         self.address = self.program.read("Open ").split()[0]
         self.page.goto(self.address)
@@ -388,6 +400,29 @@ class Page(Tab):
     def close(self):
         self.context.close()
         return self.program.close()
+
+
+class Kernel(ExitStack):
+    """A connection of our own to a kernel of the server in `folder`."""
+
+    def __init__(self, folder, kernel_id):
+        from jupyter_client import BlockingKernelClient
+
+        super().__init__()
+        self.client = BlockingKernelClient()
+        self.client.load_connection_file(str(folder / "runtime" / f"kernel-{kernel_id}.json"))
+        self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        self.callback(self.client.stop_channels)
+
+    def ask(self, expression, after=""):
+        """Run the statements `after` in the kernel, and return an expression's JSON value."""
+        query = {"answer": f"__import__('json').dumps(({expression}))"}
+        reply = self.client.execute(
+            after, silent=True, reply=True, timeout=90, user_expressions=query
+        )["content"]
+        reply = reply["user_expressions"]["answer"] if reply["status"] == "ok" else reply
+        assert reply["status"] == "ok", f"{reply['ename']}: {reply['evalue']}"
+        return json.loads(ast.literal_eval(reply["data"]["text/plain"]))
 
 
 class Notebook(Tab):
@@ -416,15 +451,11 @@ class Notebook(Tab):
 
     def connect(self):
         """Wait for the notebook's kernel, and make `ask` go to it."""
-        from jupyter_client import BlockingKernelClient
-
         self.page.wait_for_function(f"() => {self.is_ready}", timeout=120_000)
         if self.client:
             self.client.stop_channels()
-        self.client = BlockingKernelClient()
-        name = f"kernel-{self.page.evaluate(self.kernel + '.id')}.json"
-        self.client.load_connection_file(str(self.folder / "runtime" / name))
-        self.client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        self._kernel = Kernel(self.folder, self.page.evaluate(f"{self.kernel}.id"))
+        self.client = self._kernel.client
         self.ask("None")
 
     def close(self):
@@ -473,14 +504,7 @@ class Notebook(Tab):
         return nbformat.read(self.path, 4)
 
     def ask(self, expression, after=""):
-        """Run the statements `after` in the kernel, and return an expression's JSON value."""
-        query = {"answer": f"__import__('json').dumps(({expression}))"}
-        reply = self.client.execute(
-            after, silent=True, reply=True, timeout=90, user_expressions=query
-        )["content"]
-        reply = reply["user_expressions"]["answer"] if reply["status"] == "ok" else reply
-        assert reply["status"] == "ok", f"{reply['ename']}: {reply['evalue']}"
-        return json.loads(ast.literal_eval(reply["data"]["text/plain"]))
+        return self._kernel.ask(expression, after)
 
 
 class ClassicNotebook(Notebook):

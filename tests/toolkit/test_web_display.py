@@ -170,3 +170,19 @@ def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
     press(canvas, "o")
     go_on.set()
     assert canvas.latest("announce") == "Working out the odds…"
+
+
+def test_share_says_copied_only_once_the_browser_has(start):
+    game, canvas = start(Minesweeper)
+    game.reveal(3, 3)
+    press(canvas, "m")
+    for label in ["Share or save", "Copy ID"]:
+        buttons = game._control.viewpoint.hits.widgets.buttons
+        [box] = [box for box, button in buttons if button.label == label]
+        width, height = canvas.get_width_height()
+        place = {"x": (box.left + 5) / width, "y": (box.top + 5) / height, "button": 0, "clicks": 1}
+        canvas.send(place | {"type": "mousedown"}, place | {"type": "mouseup"})
+    assert canvas.latest("copy") == game.board_id()
+    assert "The ID has been printed." in canvas.latest("announce")
+    canvas.send(copied=game.board_id())
+    assert canvas.latest("announce") == "The ID is on the clipboard."

@@ -1,0 +1,112 @@
+"""Scripts that call ``plt.show()`` on a page, with a bare socket in the browser's place."""
+
+import json
+import signal
+from contextlib import closing
+
+import pytest
+from browser import NO_DISPLAY, Program
+from viewer import STATE
+
+pytestmark = pytest.mark.slow
+
+SETUP = """import sys, time, matplotlib
+matplotlib.use("module://mplgames.web")
+import matplotlib.pyplot as plt
+"""
+KEY = {"type": "keydown", "key": "a"}
+
+
+@pytest.fixture
+def run(tmp_path):
+    programs = []
+
+    def run(code):
+        (tmp_path / "script.py").write_text(SETUP + code)
+        programs.append(Program(str(tmp_path / "script.py"), **NO_DISPLAY))
+        return programs[-1]
+
+    yield run
+    assert [each.close() for each in programs] == [""]
+
+
+def connect(program):
+    """Open the socket of the next address that a program prints."""
+    websocket = pytest.importorskip("websocket")
+    address = program.read("Open ").split()[0].replace("http", "ws").replace("/?", "/socket?")
+    socket = websocket.create_connection(address, timeout=60, http_no_proxy=["127.0.0.1"])
+    send(socket, state=STATE, lost=True)
+    return closing(socket)
+
+
+def send(socket, *events, **more):
+    socket.send(json.dumps({"painted": 0, "events": events} | more))
+
+
+def wait_for(socket, name):
+    while True:
+        header = json.loads(socket.recv().partition(b"\n")[0])
+        if name in header:
+            return header[name]
+
+
+def test_each_show_leaves_pyplot_with_no_figures(run):
+    program = run("""
+for number in range(3):
+    plt.plot([0, number])
+    print("lines", len(plt.gca().lines), flush=True)
+    plt.show()
+print("left", plt.get_fignums(), flush=True)""")
+    for _ in range(3):
+        assert program.read("lines ") == "1\n"
+        with connect(program) as socket:
+            send(socket, close=True)
+            assert wait_for(socket, "closed")
+    assert program.read("left ") == "[]\n"
+    assert program.process.wait(30) == 0
+
+
+def test_a_figure_that_was_never_shown_does_not_hold_up_the_program(run):
+    program = run("""
+plt.gcf().canvas.mpl_connect("key_press_event", lambda event: plt.figure())
+plt.show()""")
+    with connect(program) as socket:
+        send(socket, KEY, close=True)
+        assert program.process.wait(30) == 0
+
+
+@pytest.mark.parametrize("wait", ["plt.show()", "plt.pause(600)"])
+@pytest.mark.parametrize("seconds", [0, 600])
+def test_ctrl_c_stops_the_program_quietly_even_during_a_handler(run, wait, seconds):
+    program = run(f"""
+def handler(event):
+    print("handling", flush=True)
+    time.sleep({seconds})
+plt.gcf().canvas.mpl_connect("key_press_event", handler)
+{wait}
+sys.exit("went on")""")
+    with connect(program) as socket:
+        send(socket, KEY)
+        send(socket, KEY)
+        program.read("handling")
+        program.process.send_signal(signal.SIGINT)
+        assert program.process.wait(30) == 130
+
+
+def test_a_program_may_catch_ctrl_c_and_a_handler_may_exit(run):
+    program = run("""
+plt.gcf().canvas.mpl_connect("key_press_event", lambda event: print("ready", flush=True))
+try:
+    plt.show()
+except KeyboardInterrupt:
+    print("left", plt.get_fignums(), flush=True)
+plt.gcf().canvas.mpl_connect("key_press_event", lambda event: sys.exit(7))
+plt.show()""")
+    with connect(program) as socket:
+        send(socket, KEY)
+        program.read("ready")
+        program.process.send_signal(signal.SIGINT)
+        assert program.read("left ") == "[]\n"
+    with connect(program) as socket:
+        send(socket, KEY)
+        assert program.process.wait(30) == 7
