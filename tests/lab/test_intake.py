@@ -248,6 +248,7 @@ def test_a_layout_that_cannot_be_used(download, layout, cause):
         ({"top/ann.py": PLAY, "top/bo.py": PLAY}, ["ann", "bo"]),
         ({"top/agent.py": "from bot import play", "top/bot.py": PLAY}, ["top"]),
         ({"agent.py": PLAY, "data/weights.txt": ""}, ["work"]),
+        ({"agent.py": PLAY, "run_1_50_log.txt": "", "run_2_50_log.txt": ""}, ["work"]),
         ({"agent.py": PLAY, "main.py": "import os, agent", "old/agent.py": PLAY}, ["work"]),
         ({"agent.py": PLAY, "tests/test_it.py": "from agent import play"}, ["work"]),
         ({"agent.py": f"import random\n{PLAY}", "random.py": PLAY}, None),

@@ -110,7 +110,7 @@ def _read_top(path: Path, layout: str | None) -> tuple[str, Tops]:
             break
         inner_title, tops = top, _by_top(inside)
     # On disk, a lone folder is one student's, unless it holds a course system's download.
-    if path.is_dir() and not _has_labels(tops) and layout is None:
+    if path.is_dir() and not _has_labels(tops) and layout in (None, "names"):
         return title, outer
     return inner_title, tops
 
@@ -123,7 +123,8 @@ def _by_top(entries: list[HandedFile]) -> Tops:
 
 
 def _has_labels(tops: Tops) -> bool:
-    return any(labels_in(system, list(tops)) for system in SYSTEMS)
+    work = [top for top, entries in tops.items() if _could_be_work(top, entries)]
+    return any(labels_in(system, work) for system in SYSTEMS)
 
 
 def _stem(file_name: str) -> str:
@@ -159,7 +160,7 @@ def _holds_agent(entries: list[HandedFile], agent: Wanted) -> bool:
 
 def _choose_layout(path: Path, tops: Tops, work: list[str], agent: Wanted) -> str:
     """Return the layout of a download, or raise ValueError if two readings remain."""
-    system = choose_system(list(tops), work)
+    system = choose_system(work)
     if system == "canvas":
         _check_canvas(tops, agent)
     if system:

@@ -105,12 +105,12 @@ def _without_title(labels: dict[str, Label]) -> dict[str, Label]:
     return {top: labels[top]._replace(name=user, id=user) for top, user in users.items()}
 
 
-def choose_system(tops: list[str], work: list[str]) -> str | None:
+def choose_system(work: list[str]) -> str | None:
     """Return the system whose layout most of a download follows, or None if there is none.
 
-    `tops` names all that is at the top of the download, and `work` those that could be submissions.
+    `work` names the scripts, notebooks, zips and folders at the top of the download.
     """
-    found = {system: labels_in(system, tops) for system in SYSTEMS}
+    found = {system: labels_in(system, work) for system in SYSTEMS}
     system = max(SYSTEMS, key=lambda each: len(found[each]))
     labels = found[system]
     if not labels:
