@@ -31,11 +31,10 @@ class KeptFigure {
     this.restoreWidgets();
   }
 
-  /** Return each output in the notebook, with the list that it is in and its place there. */
+  /** Return each output in the notebook, with its cell and its place there. */
   outputs() {
-    return [...this.context.model.cells].flatMap(({ outputs: list }) =>
-      Array.from({ length: list?.length ?? 0 }, (_, i) => ({ output: list.get(i), list, i })),
-    );
+    const cells = [...this.context.model.cells];
+    return cells.flatMap((cell) => outputsOf(cell).map((output, i) => ({ output, cell, i })));
   }
 
   /** @param {any} output */
@@ -78,7 +77,7 @@ class KeptFigure {
 
   /** @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone */
   async askPython() {
-    if (!this.canvas.comm_live) return;
+    if (!this.canvas.comm || !this.canvas.comm_live) return;
     return new Promise((resolve) => {
       this.onPicture = resolve;
       setTimeout(resolve, PICTURE_WAIT_MS);
@@ -104,12 +103,12 @@ class KeptFigure {
 
   /** Turn the pictures that were saved of this figure back into widgets. */
   restoreWidgets() {
-    for (const { output, list, i } of this.outputs().reverse()) {
+    for (const { output, cell, i } of this.outputs().reverse()) {
       const note = output.metadata.mplgames;
       if (note?.canvas !== this.canvas.model_id) continue;
       const data = { ...output.data, [VIEW]: note.view };
-      if (note.view) list.set(i, { output_type: "display_data", data, metadata: {} });
-      else list.remove?.(i); // the picture of another figure in the same box has the view
+      if (note.view) cell.outputs.set(i, { output_type: "display_data", data, metadata: {} });
+      else cell.sharedModel.updateOutputs(i, i + 1, []); // another picture has the box's view
     }
   }
 
@@ -118,8 +117,9 @@ class KeptFigure {
     const shown = this.ownOutputs();
     const last = shown.at(-1)?.output;
     if (last && this.changed && this.canvas.image.src) this.pictures.set(last, this.screenshot());
-    for (const { output, list, i } of shown)
-      if (output.data[VIEW].model_id === this.canvas.model_id) list.set(i, this.asPicture(output));
+    for (const { output, cell, i } of shown)
+      if (output.data[VIEW].model_id === this.canvas.model_id)
+        cell.outputs.set(i, this.asPicture(output));
   }
 
   async findFocus() {
@@ -158,6 +158,11 @@ class KeptFigure {
   }
 }
 
+/** @param {any} cell  @returns {any[]} */
+function outputsOf({ outputs }) {
+  return Array.from({ length: outputs?.length ?? 0 }, (_, i) => outputs.get(i));
+}
+
 /**
  * Have a notebook's file hold pictures of some figures. JupyterLab has no hook for what it writes,
  * so three methods are wrapped on this one notebook, until `undo` is called.
@@ -187,11 +192,9 @@ function hookSaving(context) {
   notebook.toJSON = () => {
     const file = usualToJSON.call(notebook);
     const found = [...figures].flatMap((figure) => figure.ownOutputs());
-    for (const [index, { outputs: list }] of [...notebook.cells].entries()) {
-      if (!found.some((each) => each.list === list)) continue;
-      const outputs = Array.from({ length: list.length }, (_, i) => list.get(i));
-      file.cells[index].outputs = outputs.flatMap(toSave);
-    }
+    for (const [index, cell] of [...notebook.cells].entries())
+      if (found.some((each) => each.cell === cell))
+        file.cells[index].outputs = outputsOf(cell).flatMap(toSave);
     return file;
   };
   const undo = () => {
@@ -218,6 +221,7 @@ export default {
       if (!hook.figures.size) hook.undo();
     });
     context.disposed.connect(() => stop.abort());
-    return () => stop.abort();
+    // A box outlives its canvas, as when the kernel shuts down, and must still be saved.
+    return () => figure.renew().then(() => figure.ownOutputs().length || stop.abort());
   },
 };

@@ -83,6 +83,25 @@ def test_each_output_keeps_its_picture_and_outlives_the_kernel(notebook):
     assert book.page.get_by_text("model not found").count() == 0
 
 
+def test_a_box_of_two_games_is_saved_as_two_pictures(notebook):
+    book = notebook(
+        SETUP,
+        "with plt.ioff():\n    axes = [plt.figure(figsize=(3, 4)).add_subplot() for _ in 'ab']\n"
+        "other, game = (Game2048(ax=ax, seed=seed) for seed, ax in enumerate(axes))\n"
+        "ipywidgets.HBox([ax.figure.canvas for ax in axes])",
+    )
+    book.run(1)
+    book.comes_right()
+    first, second = book.save().cells[1].outputs
+    assert holds_the_game(book, [first], "other.fig")
+    assert holds_the_game(book, [second])
+    book.open()
+    wait_until(lambda: (book.page.locator(WIDGET).count(), len(book.outputs(1))) == (2, 1))
+    book.comes_right()
+    book.page.evaluate(f"{PANEL}.sessionContext.shutdown()")  # which closes the figures
+    assert [is_only_a_picture([each]) for each in book.save().cells[1].outputs] == [True, True]
+
+
 def test_a_later_plot_has_its_own_figure_and_closing_leaves_the_picture(notebook):
     book = notebook(SETUP, f"{FIGURE}\n{MINES}", "plt.plot([1, 2]);", "plt.close('all')")
     book.run(1)
