@@ -13,6 +13,7 @@ from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.figure import Figure
 
 from ..core.history import Event
+from ..core.returned import WrongAnswerError
 from .control.actions import Dispatcher
 from .control.compose import Composer, Presenter
 from .control.controller import Controller
@@ -167,6 +168,9 @@ class FigureConnection:
             outer, self._in_event = self._in_event, True
             try:
                 return bool(handler(event))
+            except WrongAnswerError as error:  # it explains itself, and a traceback adds nothing
+                self._control.say(str(error), "danger")
+                return True
             except Exception as error:
                 self._control.say(f"{type(error).__name__}: {error}"[:300], "danger")
                 raise
