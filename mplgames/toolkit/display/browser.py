@@ -20,6 +20,8 @@ from .png import PngEncoder
 #: A browser is shown a pressed cell only once the button has been down this long. An ordinary
 #: click, of about 0.1 s, then costs one frame, which does not have to queue behind a preview.
 PREVIEW_AFTER = 0.15
+#: About how long a browser takes over a frame. It drops a frame if the next one comes sooner.
+SECONDS_PER_MEGAPIXEL = 0.02
 
 #: By the ``id`` of each canvas. Only its games keep an entry alive.
 _borrowed: "WeakValueDictionary[int, BorrowedCanvas]" = WeakValueDictionary()
@@ -105,9 +107,9 @@ class BrowserDisplay(Display):
 
     def note_frame(self, began: float, animating: bool) -> None:
         """Plan the next frame of an animation."""
-        now = perf_counter()
-        # A browser needs about as long for a frame as encoding it took, so rest for as long again.
-        self._frame_at = now + max(FRAME, now - began) if animating else inf
+        width, height = self.canvas.get_width_height(physical=True)
+        browser_needs = SECONDS_PER_MEGAPIXEL * width * height / 1e6
+        self._frame_at = max(began + FRAME, perf_counter() + browser_needs) if animating else inf
 
     def guess_focus(self, has_focus: bool) -> None:
         """Go by the guess, since the canvas does not report its focus."""

@@ -144,7 +144,8 @@ def take_picture(canvas: Any) -> str:
     ``savefig`` would draw over the screen's buffer, and so make the next move redraw everything.
     """
     figure = canvas.figure
-    renderer = RendererAgg(*canvas.get_width_height(physical=True), figure.dpi)
+    width, height = canvas.get_width_height(physical=True)
+    renderer = RendererAgg(width, height, figure.dpi)
     was_stale = figure.stale
     overrides = Overrides()
     overrides.set(canvas, "_is_saving", True)
