@@ -25,7 +25,7 @@ class NotebookFigure {
     this.figure.watchWindow(signal);
     model.on("msg:custom", this.receive.bind(this));
     model.on("change:_picture", () => this.update());
-    model.on("change:_css", () => this.applyLayout());
+    model.on("change:_layout_css", () => this.applyLayout());
 
     // ipywidgets tells a model of a restart. Only JupyterLab's kernel tells of a closed tab.
     const disconnect = () => {
@@ -126,7 +126,7 @@ class NotebookFigure {
   applyLayout() {
     for (const frame of this.frames.values()) {
       frame.style.cssText = "box-sizing: border-box; max-width: 100%";
-      for (const [name, value] of Object.entries(this.model.get("_css")))
+      for (const [name, value] of Object.entries(this.model.get("_layout_css")))
         frame.style.setProperty(name, value);
     }
   }

@@ -51,7 +51,7 @@ class WidgetCanvas(OutputCanvas):
     manager: WidgetManager | None
     manager_class = WidgetManager
     _esm = script("widget.js")
-    _css: Any = traitlets.Dict().tag(sync=True)  # `layout`, for an output that has no widget
+    _layout_css: Any = traitlets.Dict().tag(sync=True)  # `layout`, for an output that has no widget
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     def __init__(self, figure: Figure | None = None) -> None:
@@ -208,7 +208,7 @@ class WidgetCanvas(OutputCanvas):
 
     def _copy_layout(self) -> None:
         state = self.layout.get_state().items()
-        self._css = {
+        self._layout_css = {
             name.replace("_", "-"): value for name, value in state if name[0] != "_" and value
         }
 

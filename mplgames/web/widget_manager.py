@@ -106,15 +106,15 @@ class WidgetManager(WebManager):
 def show_figures(block: bool | None) -> None:
     """Do ``plt.show()``: show the current figure here, and any that has not been shown yet."""
     current = Gcf.get_active()
-    is_final = block is not False  # plt.pause says False, and goes on drawing
-    is_final &= kernel.is_cell_running() or capturing_output() is not None
+    is_pause = block is False  # plt.pause says so, and goes on drawing
+    is_final = not is_pause and _has_area()
     for manager in sorted(_listed(), key=lambda each: each.num):
         if manager is current and is_final and not is_in_box(manager.canvas):
             manager.reshow()
             manager._is_finished = True
         else:
             manager.show()
-        if kernel.in_marimo():  # which closes every listed figure after each cell
+        if kernel.in_marimo() and not is_pause:  # marimo closes every listed figure after each cell
             notebook_pyplot.unlist(manager)
             notebook_pyplot.close_with_pyplot(manager.canvas)
     if current and not isinstance(current, WidgetManager) and is_final:
@@ -126,6 +126,11 @@ def show_figures(block: bool | None) -> None:
 
 def _listed() -> list[WidgetManager]:
     return [each for each in Gcf.get_all_fig_managers() if isinstance(each, WidgetManager)]
+
+
+def _has_area() -> bool:
+    """Return whether the calling code has an output area of its own. A bare callback has none."""
+    return kernel.is_cell_running() or capturing_output() is not None
 
 
 def _current_area() -> Any:
@@ -141,6 +146,8 @@ def _output_entered(change: Any) -> None:
 
 
 def _area_cleared() -> None:
+    if not _has_area():
+        return
     area = _current_area()
     cleared = [each for each in _listed() if area in each._areas and each.canvas._is_shown]
     made_here = [each for each in cleared if each._made_in == area]

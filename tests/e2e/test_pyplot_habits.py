@@ -145,6 +145,15 @@ PROGRAMS = {
         "lines()",
         [1, 2],
     ),
+    "a handler clears its output and draws": (
+        [
+            FIG + ON_CLICK.format("(clear_output(), plt.plot([1]))"),
+            ("click", "fig"),
+            "plt.figure();",
+        ],
+        "lines()",
+        [2, 0],
+    ),
     "a click closes its figure": (
         [FIG + ON_CLICK.format("plt.close()"), "plt.figure();", ("click", "fig")],
         "plt.get_fignums()",
