@@ -13,7 +13,7 @@ from ..core.rules import read_only
 from ..core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
 from ..core.validation import one_of, whole_number
 from .formats import positions
-from .formats.text import MAX_MEGABYTES, unindented
+from .formats.parsing import MAX_MEGABYTES, unindented
 from .settings import FIRST_CLICKS
 
 if TYPE_CHECKING:

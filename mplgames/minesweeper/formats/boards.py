@@ -11,9 +11,9 @@ import numpy as np
 
 from ...core.grid import Grid, Mask
 from ...core.storage.files import FilePath, decode, read_bytes, write_atomically
-from . import ids, positions, text
+from . import ids, parsing, positions
 
-CELLS = "*.FX!" + text.DIGITS
+CELLS = "*.FX!" + parsing.DIGITS
 #: Two sides, and perhaps the number of mines.
 SIZE_LINE = re.compile(r"(\d{1,12})[\s,x×]+(\d{1,12})(?:[\s,x×/]+(\d{1,12}))?", re.IGNORECASE)
 MBF_HEADER = struct.Struct(">BBH")
@@ -22,11 +22,11 @@ HEX_PAIRS = re.compile(r"(?:[0-9a-f]{2}\s+){3}[0-9a-f]{2}\b", re.IGNORECASE)
 
 def read(path: FilePath) -> Mask | str:
     """Return the mines of an MBF or MBF hex file, or else the ID or the picture that it holds."""
-    data, suffix = read_bytes(path, text.MAX_MEGABYTES), Path(path).suffix.lower()
+    data, suffix = read_bytes(path, parsing.MAX_MEGABYTES), Path(path).suffix.lower()
     if suffix in (".mbf", ".abf") and not HEX_PAIRS.match(data[:20].decode("latin-1")):
         return _from_mbf(data)
     whole = decode(data)
-    lines = text.content_lines(whole, CELLS)
+    lines = parsing.content_lines(whole, CELLS)
     content = "\n".join(line.text for line in lines)
     if ids.is_id(content):
         return content
@@ -54,35 +54,35 @@ def write(path: FilePath, mines: Mask, grid: Grid) -> None:
     write_atomically(path, data)
 
 
-def read_picture(picture: str) -> tuple[Mask, text.Symbols, str]:
+def read_picture(picture: str) -> tuple[Mask, parsing.Symbols, str]:
     """Return a picture's mines, its symbols and its kind of grid. See `Board.from_text`."""
-    lines = text.content_lines(picture, CELLS)
+    lines = parsing.content_lines(picture, CELLS)
     size = _stated_size(lines)
     rows = lines[1:] if size else lines
-    text.refuse_spaces_for_blanks(picture, rows)
-    symbols = text.read_symbols(rows, CELLS)
-    if not text.any_of(symbols, "*F!").any():  # with no other mine, an X is one and not a flag
+    parsing.refuse_spaces_for_blanks(picture, rows)
+    symbols = parsing.read_symbols(rows, CELLS)
+    if not parsing.any_of(symbols, "*F!").any():  # with no other mine, an X is one and not a flag
         symbols = np.where(symbols == ord("X"), np.uint8(ord("*")), symbols)
-    mines = text.any_of(symbols, "*F!")
+    mines = parsing.any_of(symbols, "*F!")
     if size and (sorted(size[:2]) != sorted(mines.shape) or size[2:] not in ([], [mines.sum()])):
         raise ValueError(
             f"the size line says {' '.join(map(str, size))}, but there are {mines.shape[0]} rows "
             f"of {mines.shape[1]} cells, with {mines.sum()} mines"
         )
-    return mines, symbols, text.grid_kind(rows)
+    return mines, symbols, parsing.grid_kind(rows)
 
 
-def read_marks(symbols: text.Symbols, counts: np.ndarray) -> tuple[Mask, Mask]:
+def read_marks(symbols: parsing.Symbols, counts: np.ndarray) -> tuple[Mask, Mask]:
     """Return a picture's open cells and its flags. Each digit must equal its cell's count."""
-    numbered = text.any_of(symbols, text.DIGITS)
+    numbered = parsing.any_of(symbols, parsing.DIGITS)
     if (wrong := numbered & (symbols - ord("0") != counts)).any():
         row, col = np.argwhere(wrong)[0]
         shown = f"cell ({row}, {col}) shows {chr(symbols[row, col])}"
         raise ValueError(f"{shown}, but the mines around it make {counts[row, col]}")
-    return numbered | text.any_of(symbols, "!"), text.any_of(symbols, "FX")
+    return numbered | parsing.any_of(symbols, "!"), parsing.any_of(symbols, "FX")
 
 
-def _stated_size(lines: list[text.TextLine]) -> list[int]:
+def _stated_size(lines: list[parsing.TextLine]) -> list[int]:
     """Return the numbers of a size line. One that is spaced like the next is a row of cells."""
     if len(lines) < 2 or not (found := SIZE_LINE.fullmatch(lines[0].text)):
         return []
@@ -114,7 +114,7 @@ def _to_mbf(mines: Mask) -> bytes:
     return MBF_HEADER.pack(cols, rows, len(places)) + places.tobytes()
 
 
-def _hex_bytes(line: text.TextLine) -> bytes:
+def _hex_bytes(line: parsing.TextLine) -> bytes:
     try:
         return bytes.fromhex(re.sub(r"[^\S ]", " ", line.text))
     except ValueError:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.grid import Grid, Mask
-from . import text
+from . import parsing
 
 #: The first line of a ``.mine`` file, such as ``30x16x99``.
 HEADER = re.compile(
@@ -18,11 +18,11 @@ REPR = re.compile(
     r"(?P<mines>\d{1,12}) mines>",
     re.IGNORECASE,
 )
-CELLS = ".H?#_-F*" + text.DIGITS
+CELLS = ".H?#_-F*" + parsing.DIGITS
 _PLAIN_SYMBOLS = str.maketrans("□■⬜⬛·⚑🚩", ".....FF", "\ufe0f")
 
 
-def header_of(picture: str, lines: list[text.TextLine]) -> dict[str, str]:
+def header_of(picture: str, lines: list[parsing.TextLine]) -> dict[str, str]:
     """Return what a position's header says of its size, mines and grid, if it has one."""
     found = (HEADER.fullmatch(lines[0].text) if lines else None) or REPR.search(picture)
     return found.groupdict() if found else {}
@@ -31,26 +31,28 @@ def header_of(picture: str, lines: list[text.TextLine]) -> dict[str, str]:
 def read(picture: str, mine_count: int | None, **options: Any) -> dict[str, Any]:
     """Return the arguments of the `Position` that a picture shows."""
     picture = picture.translate(_PLAIN_SYMBOLS)
-    lines = text.content_lines(picture, CELLS)
+    lines = parsing.content_lines(picture, CELLS)
     header = header_of(picture, lines)
     rows = lines[1:] if lines and HEADER.fullmatch(lines[0].text) else lines
     if not header:
-        text.refuse_spaces_for_blanks(picture, rows)
-    symbols = text.read_symbols(rows, CELLS)
+        parsing.refuse_spaces_for_blanks(picture, rows)
+    symbols = parsing.read_symbols(rows, CELLS)
     if header and symbols.shape != Grid(int(header["rows"]), int(header["cols"])).shape:
         raise ValueError(
             f"the header says {header['cols']} columns and {header['rows']} rows, "
             f"but there are {symbols.shape[1]} and {symbols.shape[0]}"
         )
-    numbers = np.where(text.any_of(symbols, text.DIGITS), symbols.view(np.int8) - ord("0"), -1)
-    grid = options.pop("grid", "hex" if header.get("hex") else text.grid_kind(rows))
+    numbers = np.where(
+        parsing.any_of(symbols, parsing.DIGITS), symbols.view(np.int8) - ord("0"), -1
+    )
+    grid = options.pop("grid", "hex" if header.get("hex") else parsing.grid_kind(rows))
     if not isinstance(grid, Grid):
         wrap = options.get("wrap", bool(header.get("torus")))
         grid = Grid(len(rows), numbers.shape[1], grid, wrap)
     if mine_count is None:
-        known = text.any_of(symbols, "*")
+        known = parsing.any_of(symbols, "*")
         mine_count = int(header["mines"]) if header else _count_known_mines(numbers, known, grid)
-    flags = text.any_of(symbols, "F*")
+    flags = parsing.any_of(symbols, "F*")
     return {"numbers": numbers, "mine_count": mine_count, "flags": flags, "grid": grid, **options}
 
 
@@ -68,8 +70,8 @@ def _count_known_mines(numbers: np.ndarray, known: Mask, grid: Grid) -> int:
 
 def with_notes(new: str, old: str) -> str:
     """Return the text of a `new` position among the titles and notes of an `old` one."""
-    lines, rows = text.every_line(old), new.splitlines()
-    data = text.content_lines(old.translate(_PLAIN_SYMBOLS), CELLS)
+    lines, rows = parsing.every_line(old), new.splitlines()
+    data = parsing.content_lines(old.translate(_PLAIN_SYMBOLS), CELLS)
     start, stop = data[0].number - 1, data[-1].number
     above = [REPR.sub("", line.raw) for line in lines[:start] if not REPR.fullmatch(line.text)]
     below = [line.raw for line in lines[stop:]] or [""]
