@@ -3,24 +3,18 @@
 import json
 from math import dist
 
+import pytest
 from browser import PHONE, ROOT, wait_until
+from outside_samples import SHARED
 
 from mplgames.game2048 import Board
 
-HANDS = sorted((ROOT.parent / "shared" / "hands").glob("*.json"))
 MINESWEEPER, GAME2048 = ("-m", "mplgames.minesweeper"), ("-m", "mplgames.game2048")
 MOVES = "[step.move for step in game().history.steps]"
 
 
 def cell(tab, row, col):
     return tab.cell(row, col, "game()")
-
-
-def button(tab, label):
-    buttons = "game()._control.viewpoint.hits.widgets.buttons"
-    boxes = f"[box for box, each in {buttons} if each.label == {label!r}]"
-    [(left, top, right, bottom)] = wait_until(lambda: tab.ask(boxes))
-    return tab.box()["x"] + (left + right) / 2, tab.box()["y"] + (top + bottom) / 2
 
 
 def test_the_page_of_a_game(page):
@@ -86,9 +80,11 @@ def test_minesweeper_on_a_phone(page):
     tab.expect(MOVES, [["reveal", 8, 15]])
     covered = tab.ask("np.argwhere(~game().board.clicked).tolist()")
     covered = min(covered, key=lambda each: dist(each, (8, 15)))
+    tab.page.evaluate("addEventListener('touchstart', event => window.touch = event, true)")
     tab.touch("Start", cell(tab, *covered))
     tab.expect(f"{MOVES}[1:]", [["flag", *covered]])
     tab.touch("End")
+    assert tab.page.evaluate("touch.defaultPrevented")  # or an iPad would select text
 
     width = tab.ask(f"{limits}[2]")
     tab.swipe([(170, 380), (220, 380)], [(120, 380), (270, 380)])
@@ -129,19 +125,32 @@ def test_copy_id_reaches_the_browsers_clipboard(page):
     tab = page(*MINESWEEPER, "--seed=1", permissions=["clipboard-read", "clipboard-write"])
     tab.ask("game().reveal(3, 3) and None")
     tab.page.keyboard.press("m")
-    tab.page.mouse.click(*button(tab, "Share or save"))
-    tab.page.mouse.click(*button(tab, "Copy ID"))
+    tab.page.mouse.click(*tab.button("Share or save", "game()"))
+    tab.page.mouse.click(*tab.button("Copy ID", "game()"))
     board_id = tab.ask("game().board_id()")
     wait_until(lambda: tab.page.evaluate("navigator.clipboard.readText()") == board_id)
+    tab.page.locator("[aria-live]", has_text="on the clipboard").wait_for(state="attached")
 
 
 def test_ctrl_s_saves_the_analysis_board(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tab = page(*MINESWEEPER, "--edit")
-    tab.comes_right("game().fig")
-    before = set(tmp_path.iterdir())
-    tab.page.keyboard.press("Control+s")
-    wait_until(lambda: set(tmp_path.iterdir()) - before)
+    tab = page(*MINESWEEPER, "--seed=1")
+    tab.ask("game().reveal(3, 3) and None")
+    tab.page.keyboard.press("q")
+    tab.page.keyboard.press("Control+s")  # before the page has heard of the board's own keys
+    wait_until((tmp_path / "position.mine").exists)
+
+
+def test_q_does_not_end_the_dashboard(page, tmp_path):
+    script = tmp_path / "dashboard.py"
+    backend = "import matplotlib; matplotlib.use('module://mplgames.web')\n"
+    script.write_text(backend + (ROOT / "examples" / "dashboard.py").read_text())
+    tab = page(str(script))
+    tab.page.keyboard.press("q")  # before either game has the keys
+    tab.page.mouse.click(*tab.cell(1, 1, "game2048"))
+    tab.page.mouse.move(*tab.point("plot", (5, 20)))
+    tab.page.keyboard.type("qwasd")
+    tab.expect("game2048.board.turn > 1, plt.get_fignums()", [True, [1]])
 
 
 def test_a_stylus_plays(page):
@@ -182,14 +191,13 @@ def act_out(tab, events):
         send("release", button, 2, 2)
 
 
-if HANDS:  # outside samples, which the project does not hold
-
-    def test_games_that_people_won(page):
-        tab = page(*MINESWEEPER)
-        for path in HANDS:
-            hand = json.loads(path.read_text())
-            picture = "\n".join(hand["mines"])
-            tab.ask(f"game().new_game(type(game().board).from_text({picture!r}))")
-            tab.comes_right("game().fig")
-            act_out(tab, hand["events"])
-            tab.expect(f"{path.name!r}, game().board.status", [path.name, "won"])
+@pytest.mark.outside_samples("hands")
+def test_games_that_people_won(page):
+    tab = page(*MINESWEEPER)
+    for path in sorted((SHARED / "hands").glob("*.json")):
+        hand = json.loads(path.read_text())
+        picture = "\n".join(hand["mines"])
+        tab.ask(f"game().new_game(type(game().board).from_text({picture!r}))")
+        tab.comes_right("game().fig")
+        act_out(tab, hand["events"])
+        tab.expect(f"{path.name!r}, game().board.status", [path.name, "won"])

@@ -146,3 +146,42 @@ def test_fingers_pan_and_pinch(serve):
     tab.swipe([tab.point("ax", (6, 5))], [tab.point("ax", (4, 5))])
     tab.expect("view()", [5, 9, 3, 7])
     tab.comes_right("fig")
+
+
+def test_closing_one_of_two_pages_leaves_the_program_running(serve):
+    tab = serve("other = plt.figure()")
+    tab.page.keyboard.press("q")
+    assert "This figure is closed" in tab.page.get_by_role("alert").inner_text()
+    tab.expect("plt.get_fignums()", [2])
+    tab.page.reload()
+    assert "No open figure" in tab.page.inner_text("body")
+
+    tab.page.goto(tab.ask("other.canvas.address"))
+    tab.box()
+    tab.page.get_by_role("button", name="Close figure").click()
+    tab.page.get_by_text("The program has stopped").wait_for()
+    assert tab.program.process.wait(30) == 0
+
+
+NARROW = """
+fig.set_size_inches(2.5, 2)
+ax.format_coord = lambda x, y: "longitude 12.345678, latitude 45.678901, depth 1234.5 m"
+"""
+IS_WHOLE = """message => new Promise(done => new IntersectionObserver(([seen]) => done(
+    seen.intersectionRatio > 0.99 && message.clientHeight < 20 &&
+    message.scrollWidth <= message.clientWidth)).observe(message))"""
+
+
+def shows_whole_coordinates(tab):
+    tab.page.mouse.move(*tab.point("ax", (5, 5)))
+    return tab.page.locator(".mplgames-message", has_text="depth").evaluate(IS_WHOLE)
+
+
+def test_coordinates_run_on_past_a_narrow_figure(serve, notebook):
+    assert shows_whole_coordinates(serve(NARROW))
+    assert shows_whole_coordinates(notebook(f"{BACKEND}\n{FIGURE}\n{NARROW}"))
+
+
+def test_a_shrunken_figure_has_one_pixel_for_each_of_the_screens(notebook):
+    book = notebook(f"{BACKEND}\n{FIGURE}\nfig.set_size_inches(20, 2)", scale=2)
+    wait_until(lambda: book.shown().shape[1] == 2 * book.box()["width"] < 2800)

@@ -55,7 +55,7 @@ class Window(Program):
         subprocess.run(["xdotool", *map(str, words)], env=env, check=True)
 
     def point(self, row, col, game=0):
-        self.do("mousemove", *self.ask(f"on_screen(games()[{game}], {row}, {col})"))
+        self.do("mousemove", "--", *self.ask(f"on_screen(games()[{game}], {row}, {col})"))
 
     def stale_pixels(self):
         left, top, right, bottom = self.ask("canvas_box()")
@@ -127,6 +127,16 @@ def test_2048_takes_a_burst_of_keys_and_survives_being_killed(display, backend, 
     assert resume(Board(5)).board.get_state() == board.get_state()
 
 
+def test_each_notch_of_the_wheel_zooms(display, backend):
+    with window(display, backend, "-m", "mplgames.minesweeper", "--rows=99", "--cols=99") as w:
+        w.point(50, 50)
+        size = "game()._connection.artist.scene.geometry.size"
+        for _ in range(2):
+            before = w.ask(size)
+            w.do("click", 4)
+            w.expect(f"{size} > {before}", True)
+
+
 def test_closing_and_starting_again_resumes_a_paused_game(display, backend):
     with window(display, backend, "-m", "mplgames.minesweeper", "--level=expert") as w:
         w.point(3, 3)
@@ -145,6 +155,7 @@ def test_both_games_in_one_window(display, backend):
     with window(display, backend, str(ROOT / "examples" / "dashboard.py")) as w:
         w.point(1, 1, game=1)
         w.do("click", 1, "key", "Left", "Down", "s", "l")
+        w.do("mousemove", *(edge - 150 for edge in w.ask("canvas_box()")[2:]), "key", "q")
         w.expect("games()[1].board.turn >= 2", True)
         w.point(3, 3, game=0)
         w.do("click", 1)

@@ -5,8 +5,11 @@ import signal
 from contextlib import closing
 
 import pytest
-from browser import NO_DISPLAY, Program
+from browser import NO_DISPLAY, Program, wait_until
 from viewer import STATE
+
+from mplgames.core.storage.journal import resume
+from mplgames.game2048 import Board
 
 pytestmark = pytest.mark.slow
 
@@ -110,3 +113,21 @@ plt.show()""")
     with connect(program) as socket:
         send(socket, KEY)
         assert program.process.wait(30) == 7
+
+
+@pytest.mark.parametrize(("ending", "status"), [("close", 0), ("ctrl+c", 130)])
+def test_the_command_keeps_its_game_however_the_page_ends(ending, status):
+    program = Program("-m", "mplgames.game2048", **NO_DISPLAY)
+    try:
+        with connect(program) as socket:
+            send(socket, *({"type": "keydown", "key": key} for key in ["left", "up", "right"]))
+            wait_until(lambda: program.ask("game().board.turn"))
+            state = program.ask("game().board.get_state()")
+            if ending == "close":
+                send(socket, close=True)
+            else:
+                program.process.send_signal(signal.SIGINT)
+            assert program.process.wait(30) == status
+    finally:
+        assert program.close() == ""
+    assert resume(Board()).board.get_state() == state
