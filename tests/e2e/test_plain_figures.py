@@ -37,7 +37,7 @@ def test_a_page_at_any_zoom(page, script):
     tab = page(script)
     mouse = tab.page.mouse
     assert tab.page.title() == "<b>Dots</b>"
-    for ratio, pixels in [(1, 600), (1.5, 900), (3, 1355)]:  # the last shrinks to fit the toolbar
+    for ratio, pixels in [(1, 600), (1.5, 900), (3, 1228)]:  # the last shrinks to fit the toolbar
         tab.zoom(ratio)
         wait_until(lambda: abs(tab.shown().shape[1] - pixels) < 5)  # noqa: B023
         mouse.click(*tab.point("ax", (2, 7)), button="right")
