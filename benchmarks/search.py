@@ -1,7 +1,8 @@
 """States a second in a breadth-first search through a user's own rules.
 
 The search calls only `legal_moves`, `copy`, `play` and `key`. To compare with another version of
-the package, put that first on PYTHONPATH. A version with no `key` gets a hand-written one.
+the package, put that first on PYTHONPATH. Each game also has a key written by hand, which versions
+with no `Rules.key` can run too.
 """
 
 import argparse
@@ -90,9 +91,8 @@ class Robots(Walk):
         return tuple((robot.row, robot.col) for robot in self.robots)
 
 
-def search(start, states):
+def search(start, key, states=2000):
     """Expand so many states, and return how many that was a second."""
-    key = getattr(type(start), "key", type(start).key_by_hand)
     queue, seen = deque([start]), {key(start)}
     began = process_time()
     for _ in range(states):
@@ -112,8 +112,10 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
     for rules in (Sliding, Maze, Robots):
-        best = max(search(rules(), 2000) for _ in range(rounds))
-        print(f"{rules.__name__:<10}{best:>10,.0f} states a second")
+        for name in ("key", "key_by_hand"):
+            if hasattr(rules, name):
+                best = max(search(rules(), getattr(rules, name)) for _ in range(rounds))
+                print(f"{rules.__name__:<9}{name:<13}{best:>8,.0f} states a second")
 
 
 if __name__ == "__main__":

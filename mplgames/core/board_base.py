@@ -68,6 +68,7 @@ class BoardBase:
     ).union(NOT_STATE)
     #: The names that a board may not assign to.
     _reserved: ClassVar[frozenset[str]]
+    _is_built_in: ClassVar[bool] = True
     #: The `ClassTables` of these rules, from the first time that they are watched.
     _class_tables: ClassVar[Any] = None
 
@@ -93,6 +94,8 @@ class BoardBase:
             for name, value in (dict(zip(names, args, strict=False)) | keywords).items()
             if name not in listed and not (name in defaults and repr(value) == repr(defaults[name]))
         }
+        if cls._is_built_in:  # quicker to read there, where a user's board would be slower to copy
+            board._set(**NOT_STATE)
         board._set(turn=0, _own_settings=copied_attributes(own, {}))
         return board
 
@@ -118,13 +121,9 @@ class BoardBase:
         """Copy the attributes of `other`, and return each object made, by its original's id."""
         copies = {id(other): self}  # what refers to `other` will refer to this board
         state = other.__dict__
-        is_busy = other._move_outcomes is not None or other._move_script is not None
-        if is_busy or other._observers or other._has_drawn:
-            state = other.__getstate__()
-        state = copied_attributes(state, copies, self._unchanging)
-        if self._observers:
-            state["_observers"] = self._observers
-        _set_attribute(self, "__dict__", state)
+        if other._observers or other._has_drawn or other._move_outcomes is not None:
+            state = state | NOT_STATE
+        _set_dict(self, copied_attributes(state, copies, self._unchanging))
         return copies
 
     def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
@@ -137,7 +136,7 @@ class BoardBase:
         # A move inside another goes on with that one's script.
         if outcomes is not None and self._move_outcomes is None:
             _set_attribute(self, "_move_script", iter(outcomes))
-        return bool(getattr(self, name)(*move[1:]))
+        return getattr(self, name)(*move[1:])  # type: ignore[no-any-return]
 
     def _tries(self: Any, action: Any) -> bool:
         """Carry out an action, and return whether it was allowed and changed the board."""
@@ -150,6 +149,10 @@ class BoardBase:
         except ValueError:
             pass
         return bool(self.turn != turn)
+
+
+#: Replaces all of a board's attributes at once, past the check on a user's assignments.
+_set_dict = vars(BoardBase)["__dict__"].__set__
 
 
 @cache

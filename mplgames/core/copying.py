@@ -1,8 +1,10 @@
 """Copies that share nothing which can change."""
 
 import copy
+import copyreg
 import random
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType, NoneType
 from typing import Any
@@ -16,6 +18,9 @@ from .validation import RulesError
 _IMMUTABLE = frozenset({NoneType, bool, int, float, str, type, ModuleType})
 _IMMUTABLE |= {np.bool_, np.int8, np.int32, np.int64, np.uint8, np.float32, np.float64}
 _are_immutable = _IMMUTABLE.issuperset
+_ARRAY = np.ndarray
+#: What a class can define to change how it is copied.
+_COPY_HOOKS = frozenset({"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__slots__"})
 
 
 def copied_attributes(
@@ -24,8 +29,7 @@ def copied_attributes(
     """Copy a board's attributes or settings, or raise a ValueError that names the one at fault."""
     result = values.copy()
     for name, value in values.items():
-        kind = type(value)
-        if kind in _IMMUTABLE or name in shared:
+        if type(value) in _IMMUTABLE or name in shared:
             continue
         try:
             result[name] = copied(value, copies)
@@ -45,23 +49,29 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
     """
     kind = type(value)
     if kind is tuple:
-        if _are_immutable(map(type, value)):
-            return value
-        return tuple([copied(item, copies) for item in value])
-    if kind in _IMMUTABLE:
+        for item in value:
+            if type(item) not in _IMMUTABLE:
+                return tuple([copied(item, copies) for item in value])
         return value
     identity = id(value)
     if identity in copies:
         return copies[identity]
     twin: Any
-    if kind is np.ndarray and not value.dtype.hasobject:
-        twin = value.copy("K") if value.base is None else _copied_view(value, copies)
-    elif kind is dict:
-        if not value or _are_immutable(map(type, chain(value, value.values()))):
-            twin = value.copy()
-        else:
-            twin = copies[identity] = {}  # noted before its items, which may lead back to it
-            twin |= {copied(key, copies): copied(item, copies) for key, item in value.items()}
+    if kind is _ARRAY and value.base is None and not value.dtype.hasobject:
+        twin = copies[identity] = value.copy("K")
+        return twin
+    if kind is dict:
+        twin = copies[identity] = value.copy()  # noted before its items, which may lead back to it
+        for key in value:
+            if type(key) not in _IMMUTABLE or type(value[key]) not in _IMMUTABLE:
+                twin.clear()
+                twin |= {copied(key, copies): copied(item, copies) for key, item in value.items()}
+                break
+        return twin
+    if kind is _ARRAY and not value.dtype.hasobject:
+        twin = _copied_view(value, copies)
+    elif kind in _IMMUTABLE:
+        return value
     elif kind is list:
         if _is_flat(value):
             twin = value.copy()
@@ -77,10 +87,26 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
             cell.cell_contents = copied(original.cell_contents, copies)
     elif kind is BuiltinMethodType and type(value.__self__) not in _IMMUTABLE:
         return getattr(copied(value.__self__, copies), value.__name__)
+    elif is_plain_class(kind):
+        twin = copies[identity] = object.__new__(kind)
+        twin.__dict__.update({name: copied(item, copies) for name, item in vars(value).items()})
     else:
         return copy.deepcopy(value, copies)
     copies[identity] = twin
     return twin
+
+
+@lru_cache(maxsize=256)
+def is_plain_class(kind: type) -> bool:
+    """Return whether a class, such as a dataclass, has instances that are only their attributes."""
+    if kind is object or kind.__new__ is not object.__new__ or kind in copyreg.dispatch_table:
+        return False
+    is_customised = any(_COPY_HOOKS.intersection(vars(parent)) for parent in kind.__mro__[:-1])
+    return not is_customised and kind.__basicsize__ == _Plain.__basicsize__
+
+
+class _Plain:
+    """A class whose instances have a ``__dict__`` and nothing else."""
 
 
 def _is_flat(items: list[Any]) -> bool:

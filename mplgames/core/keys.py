@@ -19,7 +19,9 @@ from typing import Any
 
 import numpy as np
 
+from .copying import is_plain_class
 from .rng import StableRandom
+from .validation import RulesError
 
 #: The types whose values are their own keys. A float is not, because NaN differs from itself.
 _SIMPLE = frozenset({NoneType, bool, int, str, bytes})
@@ -36,6 +38,7 @@ _WHOLE = np.dtype("<i8")
 #: How many of the next items of an `itertools.cycle` stand for it.
 _CYCLE_ITEMS = 128
 _CACHE_WORDS = frozenset({"cache", "cached", "memo"})
+_ARRAY = np.ndarray
 _NAN = (float, "nan")
 
 
@@ -46,9 +49,23 @@ def is_cache(owner: type, name: str) -> bool:
     return isinstance(getattr(owner, name, None), cached_property)
 
 
-def attributes_key(owner: Any, left_out: frozenset[str]) -> tuple[Hashable, ...]:
-    """Return the names and keys of a board's attributes, apart from caches and those `left_out`."""
-    return _KeyMaker(owner).attributes(owner, left_out)
+def attributes_key(
+    owner: Any, left_out: frozenset[str], maker: "_KeyMaker | None" = None
+) -> tuple[Hashable, ...]:
+    """Return the names and keys of an object's attributes, less caches and those `left_out`."""
+    values = owner.__dict__
+    parts: list[Hashable] = []
+    for name, default in _state_names(type(owner), left_out, *values):
+        key = value = values[name]
+        if type(value) not in _SIMPLE:
+            key = _flat_key(value)
+            if key is None:
+                maker = maker or _KeyMaker(owner)
+                key = maker.attribute(name, value)
+        # With `count = 0` on the class, a board is the same before and after `self.count = 0`.
+        if default is ... or key != default:
+            parts += (name, key)
+    return tuple(parts)
 
 
 def key_of(value: Any) -> Hashable:
@@ -57,9 +74,7 @@ def key_of(value: Any) -> Hashable:
 
 
 @lru_cache(maxsize=256)
-def _state_names(
-    owner: type, names: tuple[str, ...], left_out: frozenset[str]
-) -> list[tuple[str, Hashable]]:
+def _state_names(owner: type, left_out: frozenset[str], *names: str) -> list[tuple[str, Hashable]]:
     """Return the names that are state in sorted order, each with the key of its class's default."""
     state = []
     for name in sorted(names):
@@ -84,42 +99,23 @@ class _KeyMaker:
         self._visited: dict[int, tuple[int, Any]] = {}
         self._loops = 0
 
-    def attributes(self, owner: Any, left_out: frozenset[str]) -> tuple[Hashable, ...]:
-        """Return each attribute's name followed by its key."""
-        values = owner.__dict__
-        parts: list[Hashable] = []
-        for name, default in _state_names(type(owner), tuple(values), left_out):
-            value = values[name]
-            if type(value) not in _SIMPLE:
-                try:
-                    value = self.key(value)
-                except (TypeError, RecursionError) as error:
-                    raise ValueError(
-                        f"cannot compare the board's `{name}`: {error}. "
-                        "Keep only data on a board, such as numbers, lists and arrays"
-                    ) from error
-            # With `count = 0` on the class, a board is the same before and after `self.count = 0`.
-            if value != default:
-                parts += (name, value)
-        return tuple(parts)
+    def attribute(self, name: str, value: Any) -> Hashable:
+        """Return the key of an attribute, or raise a ValueError that names it."""
+        try:
+            return self.key(value)
+        except (TypeError, RecursionError) as error:
+            raise RulesError(
+                f"cannot compare the board's `{name}`: {error}. "
+                "Keep only data on a board, such as numbers, lists and arrays"
+            ) from error
 
     def key(self, value: Any) -> Hashable:
         """Return the key of any value."""
-        kind = type(value)
-        if kind in _SIMPLE:
+        if type(value) in _SIMPLE:
             return value  # type: ignore[no-any-return]
-        if kind is np.ndarray and value.dtype.kind in "biuf":
-            return _array_key(value)
-        if kind is float:
-            return value if value == value else _NAN
-        if kind in _SEQUENCES:
-            if _SIMPLE.issuperset(map(type, value)):
-                return tuple(value)
-            is_table = _SEQUENCES.issuperset(map(type, value))
-            if is_table and _SIMPLE.issuperset(map(type, chain.from_iterable(value))):
-                return tuple(map(tuple, value))
-        elif kind is dict and _SIMPLE.issuperset(map(type, chain(value, value.values()))):
-            return dict, frozenset(value.items())
+        key = _flat_key(value)
+        if key is not None:
+            return key
         if value is self._board:
             return object, "board"
         return self._visit(value)
@@ -137,6 +133,8 @@ class _KeyMaker:
         return key
 
     def _contents(self, value: Any) -> Hashable:
+        if _is_record(type(value)):
+            return object, type(value).__name__, attributes_key(value, frozenset(), self)
         match value:
             case Enum():
                 return Enum, type(value).__name__, value.name or self.key(value.value)
@@ -183,27 +181,63 @@ class _KeyMaker:
         if isinstance(recipe, str):
             return object, recipe
         if recipe[1] == (kind,) and hasattr(value, "__dict__") and not hasattr(kind, "__slots__"):
-            return object, kind.__name__, self.attributes(value, frozenset())
+            return object, kind.__name__, attributes_key(value, frozenset(), self)
         parts = [list(part) if isinstance(part, Iterator) else part for part in recipe[2:]]
         return object, kind.__name__, self.key([recipe[1], *parts])
 
     def _with_attributes(self, container: Any, key: Hashable) -> Hashable:
         """Add to a container's key the attributes that a subclass of its type gave it."""
         if getattr(container, "__dict__", None):
-            return object, key, self.attributes(container, frozenset())
+            return object, key, attributes_key(container, frozenset(), self)
         return key
 
 
-def _array_key(array: np.ndarray) -> Hashable:
-    kind = array.dtype.kind
-    if kind == "b":
-        return np.ndarray, bool, array.shape, array.tobytes()
-    if kind != "f":
-        whole = array if array.dtype is _WHOLE else array.astype(_WHOLE)
-        return np.ndarray, int, array.shape, whole.tobytes()
+@lru_cache(maxsize=256)
+def _is_record(kind: type) -> bool:
+    """Return whether a class's attributes are all that there is to compare."""
+    return is_plain_class(kind) and not issubclass(kind, (*_GENERATORS, Mapping, Set, Number))
+
+
+def _flat_key(value: Any) -> Hashable | None:
+    """Return the key of a value that needs no looking into, as most do, or else None."""
+    kind = type(value)
+    if kind is dict:
+        for name in value:
+            if type(name) not in _SIMPLE or type(value[name]) not in _SIMPLE:
+                return None
+        return dict, frozenset(value.items())
+    if kind is _ARRAY:
+        return _array_key(value)
+    if kind in _SEQUENCES:
+        for item in value:
+            if type(item) not in _SIMPLE:
+                return _table_key(value)
+        return tuple(value)
+    if kind is float:
+        return value if value == value else _NAN
+    return None
+
+
+def _table_key(rows: Any) -> Hashable | None:
+    is_table = _SEQUENCES.issuperset(map(type, rows))
+    if is_table and _SIMPLE.issuperset(map(type, chain.from_iterable(rows))):
+        return tuple(map(tuple, rows))
+    return None
+
+
+def _array_key(array: np.ndarray) -> Hashable | None:
+    dtype = array.dtype
+    if dtype is _WHOLE:
+        return _ARRAY, int, array.shape, array.tobytes()
+    if dtype.kind == "b":
+        return _ARRAY, bool, array.shape, array.tobytes()
+    if dtype.kind in "iu":
+        return _ARRAY, int, array.shape, array.astype(_WHOLE).tobytes()
+    if dtype.kind != "f":
+        return None
     # Zero has two bit patterns, and NaN has many. Adding 0.0 turns -0.0 into 0.0.
     numbers = np.where(np.isnan(array), np.nan, array + 0.0).astype("<f8", copy=False)
-    return np.ndarray, float, array.shape, numbers.tobytes()
+    return _ARRAY, float, array.shape, numbers.tobytes()
 
 
 def _real_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:

@@ -13,7 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from .board_base import BoardBase, Move, is_built_in
+from .board_base import BoardBase, Move
 from .fingerprints import fingerprint
 from .global_random import AGENT_THREADS, move_seed, seeded
 from .guards import ClassTables
@@ -41,6 +41,7 @@ def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concate
     The method takes plain values (numbers and strings). It returns False if it changed nothing,
     and raises ValueError for bad arguments before it changes anything.
     """
+    call: Callable[..., bool | None] = method
 
     @wraps(method)
     def make_move(*args: Any, **kwargs: Any) -> bool:
@@ -50,21 +51,32 @@ def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concate
             return result is not False and result is not _NUMPY_FALSE
         if board._observers or board._move_script is not None:
             return _make_with_care(method, board, args[1:], kwargs)
-        # A search spends its time here, so this is `_call` written out, with no checked assignment.
-        attributes = board.__dict__
-        if board._move_rng is not None:
-            attributes["_move_rng"] = None
+        # Searches spend their time here, so this is `_call` written out. A user's board checks each
+        # assignment, which `__dict__` avoids, but on our boards `__dict__` would slow every read.
+        is_ours = board._is_built_in
+        if board._move_rng is not None:  # left from `__init__`
+            board._move_rng = None
         try:
-            attributes["_move_outcomes"] = []
-            result = method(*args, **kwargs)
+            if is_ours:
+                board._move_outcomes = []
+            else:
+                board.__dict__["_move_outcomes"] = []
+            # Python calls a function sooner when it is not handed `*args`.
+            is_usual = len(args) == 2 and not kwargs
+            result = call(board, args[1]) if is_usual else call(*args, **kwargs)
         finally:
-            attributes = board.__dict__  # a move may have called `restore`
-            attributes["_move_outcomes"] = None
-        if board._move_rng is not None:
-            attributes["_move_rng"] = None
+            if is_ours:
+                board._move_outcomes = None
+            else:
+                board.__dict__["_move_outcomes"] = None
+            if board._move_rng is not None:
+                board._move_rng = None
         if result is False or result is _NUMPY_FALSE:
             return False
-        attributes["turn"] += 1
+        if is_ours:
+            board.turn += 1
+        else:
+            board.__dict__["turn"] += 1
         return True
 
     make_move.__dict__["is_move"] = True
@@ -95,7 +107,7 @@ def _make_with_care(method: Any, board: Any, args: tuple[Any, ...], kwargs: dict
         script = tuple(board._move_script)
         board._move_script = None
     if not board._observers:
-        call = _call if is_built_in(type(board)) else _call_with_dice
+        call = _call if board._is_built_in else _call_with_dice
         return call(partial(method, board, *args, **kwargs), board, script) is not None
 
     args = _recorded_arguments(method, board, args, kwargs)
@@ -103,15 +115,15 @@ def _make_with_care(method: Any, board: Any, args: tuple[Any, ...], kwargs: dict
     body = partial(method, board, *args)
     history = history_of(board)
     if history is None:
-        is_replay = script is not None and not is_built_in(type(board))
+        is_replay = script is not None and not board._is_built_in
         call = _call_with_dice if is_replay else _call
         return _announce(board, made, call(body, board, script))
 
     cursor = history.cursor
-    is_huge = is_built_in(type(board)) and prod(board.shape) > _MOST_CELLS_COPIED
+    is_huge = board._is_built_in and prod(board.shape) > _MOST_CELLS_COPIED
     before = None if is_huge else _copy(board)
     try:
-        if is_built_in(type(board)):
+        if board._is_built_in:
             return _announce(board, made, _call(body, board, script))
         return _announce(board, made, _call_users_move(body, board, script, made))
     except BaseException as error:

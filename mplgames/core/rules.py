@@ -165,10 +165,11 @@ class Rules(BoardBase):
         outcomes : sequence, optional
             What `chance` decided when this move was first made. It will decide the same.
         """
-        is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
-        is_move = is_named and type(move) is tuple and move[0] in self.move_names
-        if is_move or outcomes is not None:
+        if outcomes is not None:
             return self._make(move, outcomes)
+        if type(move) is tuple and move and type(move[0]) is str and move[0] in self.move_names:
+            return getattr(self, move[0])(*move[1:])  # type: ignore[no-any-return]
+        is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
         if self._is_plan(move):
             return sum(self.play(step) for step in move if not self.over) > 0
         if is_named and (move[0] in self.move_names or move not in self.actions):
@@ -246,7 +247,9 @@ class Rules(BoardBase):
 
     def restore(self, other: Self) -> None:
         """Take on the state of `other`, and keep this board's observers."""
+        observers = self._observers
         self._take_state(other)
+        self._observers = observers
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a new game with the same settings, apart from `changes`.
@@ -378,6 +381,7 @@ class Rules(BoardBase):
     def __init_subclass__(cls) -> None:
         guard_names(cls, Rules)
         register_moves(cls)
+        cls._is_built_in = is_built_in(cls)
         cls._class_tables = None
         cls.name = vars(cls).get("name", cls.__name__)
         REGISTRY[cls.name] = cls

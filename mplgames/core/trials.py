@@ -8,7 +8,6 @@ from .guards import ClassTables
 from .moves import history_of
 from .validation import RulesError, UnknownMoveError, UnplayableError
 
-_set_attribute = object.__setattr__
 
 
 def legal_by_trial(board: Any) -> list[Any]:
@@ -59,5 +58,5 @@ def _try_each(board: Any, actions: Any) -> list[Any]:
 
 def _copy_for_trial(board: Any) -> Any:
     trial = board.copy()
-    _set_attribute(trial, "_on_trial", True)
+    trial.__dict__["_on_trial"] = True  # quicker than an assignment, which a user's board checks
     return trial

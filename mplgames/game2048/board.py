@@ -406,6 +406,11 @@ _LEGAL = [
 def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
     """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
     vertical, way = _WAYS[direction]
+    if merge is merge_line and len(rows) == 4 == len(rows[0]):
+        try:
+            return _slide_4x4(rows, vertical, way)
+        except KeyError:
+            pass  # it has a line that is not remembered yet
     lines, total = [], 0
     for line in zip(*rows) if vertical else rows:  # noqa: B905
         if merge is merge_line:
@@ -415,6 +420,24 @@ def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[R
         lines.append(merged)
         total += points
     return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
+
+
+def _slide_4x4(rows: Rows, vertical: bool, way: int) -> tuple[Rows, int]:
+    """Do what `slide_rows` does for the usual size, with no loop and no `zip`."""
+    if vertical:
+        (a0, a1, a2, a3), (b0, b1, b2, b3), (c0, c1, c2, c3), (d0, d1, d2, d3) = rows
+        (a0, b0, c0, d0), points0 = _SLIDES[a0, b0, c0, d0][way]
+        (a1, b1, c1, d1), points1 = _SLIDES[a1, b1, c1, d1][way]
+        (a2, b2, c2, d2), points2 = _SLIDES[a2, b2, c2, d2][way]
+        (a3, b3, c3, d3), points3 = _SLIDES[a3, b3, c3, d3][way]
+        rows = (a0, a1, a2, a3), (b0, b1, b2, b3), (c0, c1, c2, c3), (d0, d1, d2, d3)
+    else:
+        row0, points0 = _SLIDES[rows[0]][way]
+        row1, points1 = _SLIDES[rows[1]][way]
+        row2, points2 = _SLIDES[rows[2]][way]
+        row3, points3 = _SLIDES[rows[3]][way]
+        rows = row0, row1, row2, row3
+    return rows, points0 + points1 + points2 + points3
 
 
 def options(rows: Rows, merge: Merge = merge_line) -> dict[str, Rows]:
@@ -427,6 +450,11 @@ def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
     """Return the directions that would change a board."""
     if merge is not merge_line:
         return list(options(rows, merge))
+    if len(rows) == 4 == len(rows[0]):
+        try:
+            return _legal_4x4(rows)
+        except KeyError:
+            pass  # it has a line that is not remembered yet
     across = down = 0
     for line in rows:
         across |= (_SLIDES.get(line) or _remember(line))[2]
@@ -436,4 +464,16 @@ def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
         down |= (_SLIDES.get(line) or _remember(line))[2]
         if down == 3:
             break
+    return _LEGAL[down][across].copy()
+
+
+def _legal_4x4(rows: Rows) -> list[str]:
+    """Do what `legal_directions` does for the usual size, with no loop."""
+    a, b, c, d = rows
+    across = _SLIDES[a][2] | _SLIDES[b][2]
+    if across != 3:
+        across |= _SLIDES[c][2] | _SLIDES[d][2]
+    down = _SLIDES[a[0], b[0], c[0], d[0]][2] | _SLIDES[a[1], b[1], c[1], d[1]][2]
+    if down != 3:
+        down |= _SLIDES[a[2], b[2], c[2], d[2]][2] | _SLIDES[a[3], b[3], c[3], d[3]][2]
     return _LEGAL[down][across].copy()

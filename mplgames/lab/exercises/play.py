@@ -1,11 +1,11 @@
 """A live game that runs on a student's own functions, with no class to write."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from ... import game2048, minesweeper
-from ...core.returned import WrongAnswerError, answer_of
+from ...core.agents import name_of
+from ...core.returned import answer_of
 from ..running.timeout import TimeLimit
 from .report import SECONDS, checked_function, explaining_failures
 
@@ -64,17 +64,9 @@ def play_with(
     }
     rules = type("Board", (usual.rules,), members | methods)
 
-    class YourGame(usual):  # type: ignore[misc]
-        keeps_records = False  # the functions change from one run of a cell to the next
-
-        def play(self, *move: Any) -> bool:
-            try:
-                return bool(super().play(*move))
-            except WrongAnswerError as error:
-                self.say(str(error), "danger")
-                return False
-
-    game: Game[Any] = type(usual.__name__, (YourGame,), {"rules": rules})(**options)
+    # The functions change from one run of a cell to the next, so records would mean nothing.
+    game_class = type(usual.__name__, (usual,), {"rules": rules, "keeps_records": False})
+    game: Game[Any] = game_class(**options)
     return game
 
 
@@ -82,10 +74,11 @@ def _method(function: Function, arguments_for: Callable[..., list[Any]]) -> Func
     """Return a board's method that calls a student's function, as the exercise checks do."""
     checked_function(function)
 
-    @wraps(function, assigned=("__name__",), updated=())
     def method(*board_and_arguments: Any) -> Any:
         arguments = arguments_for(*board_and_arguments)
         with explaining_failures(), TimeLimit(SECONDS) as limit:
             return limit.call(answer_of, function, *arguments)
 
+    name = name_of(function)
+    method.__name__ = "Your function" if name == "<lambda>" else name  # for explanations
     return method
