@@ -1,7 +1,7 @@
 """Comparing two values exactly, types and random generators included, as a save must."""
 
 import copyreg
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from operator import methodcaller
 from types import FunctionType, ModuleType
@@ -9,16 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .typed_json import DTYPE, encode, to_line
-
-
-def plain_contents(value: Any) -> Hashable:
-    """Return the `contents` of what `encode` can hold, or else None."""
-    if type(value) is np.ndarray and DTYPE.fullmatch(value.dtype.str):
-        return _array_contents(value)
-    with suppress(ValueError, RecursionError):
-        return to_line(encode(value))
-    return None
+from .typed_json import encode, to_line
 
 
 def contents(value: Any, seen: dict[int, Any]) -> Any:
@@ -27,9 +18,9 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
     `seen` holds, by id, the objects not to look into.
     """
     if type(value) is np.ndarray and not value.dtype.hasobject:
-        return _array_contents(value)
-    if plain := plain_contents(value):
-        return plain
+        return value.dtype, value.shape, value.tobytes()  # far quicker than JSON
+    with suppress(ValueError, RecursionError):
+        return to_line(encode(value))
     if id(value) in seen:
         return type(value)
     if isinstance(value, type | ModuleType | FunctionType):
@@ -41,7 +32,3 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
         reduce = copyreg.dispatch_table.get(type(value), methodcaller("__reduce_ex__", 4))
         parts = [list(part) if isinstance(part, Iterator) else part for part in reduce(value)]
     return [type(value), *(contents(part, seen) for part in parts)]
-
-
-def _array_contents(array: np.ndarray) -> Hashable:
-    return array.dtype, array.shape, array.tobytes()  # far quicker than JSON

@@ -20,7 +20,9 @@ _IMMUTABLE |= {np.bool_, np.int8, np.int32, np.int64, np.uint8, np.float32, np.f
 _are_immutable = _IMMUTABLE.issuperset
 _ARRAY = np.ndarray
 #: What a class can define to change how it is copied.
-_COPY_HOOKS = frozenset({"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__slots__"})
+_COPY_HOOKS = frozenset(
+    {"__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__slots__"}
+)
 
 
 def copied_attributes(
@@ -47,7 +49,7 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
     That would leave a local function, or a method such as ``deck.pop``, working on the original.
     It would also part a view from its array. These are copied here.
     """
-    kind = type(value)
+    kind: type = type(value)
     if kind is tuple:
         for item in value:
             if type(item) not in _IMMUTABLE:
@@ -97,7 +99,7 @@ def copied(value: Any, copies: dict[int, Any]) -> Any:
 
 
 @lru_cache(maxsize=256)
-def is_plain_class(kind: type) -> bool:
+def is_plain_class(kind: Any) -> bool:
     """Return whether a class, such as a dataclass, has instances that are only their attributes."""
     if kind is object or kind.__new__ is not object.__new__ or kind in copyreg.dispatch_table:
         return False

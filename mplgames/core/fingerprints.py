@@ -23,7 +23,8 @@ _DIGITS = 9
 
 def fingerprint(board: BoardBase) -> str:
     """Return eight hexadecimal digits that follow from ``board.key()``."""
-    method = _key_method(type(board))
+    rules: type = type(board)
+    method = _key_method(rules)
     key = method(board)
     if not method.__module__.startswith("mplgames."):  # a user's key may hold objects
         key = key_of(key)

@@ -53,9 +53,10 @@ def attributes_key(
     owner: Any, left_out: frozenset[str], maker: "_KeyMaker | None" = None
 ) -> tuple[Hashable, ...]:
     """Return the names and keys of an object's attributes, less caches and those `left_out`."""
+    kind: type = type(owner)
     values = owner.__dict__
     parts: list[Hashable] = []
-    for name, default in _state_names(type(owner), left_out, *values):
+    for name, default in _state_names(kind, left_out, *values):
         key = value = values[name]
         if type(value) not in _SIMPLE:
             key = _flat_key(value)
@@ -133,8 +134,9 @@ class _KeyMaker:
         return key
 
     def _contents(self, value: Any) -> Hashable:
-        if _is_record(type(value)):
-            return object, type(value).__name__, attributes_key(value, frozenset(), self)
+        kind: type = type(value)
+        if _is_record(kind):
+            return object, kind.__name__, attributes_key(value, frozenset(), self)
         match value:
             case Enum():
                 return Enum, type(value).__name__, value.name or self.key(value.value)

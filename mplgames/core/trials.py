@@ -9,7 +9,6 @@ from .moves import history_of
 from .validation import RulesError, UnknownMoveError, UnplayableError
 
 
-
 def legal_by_trial(board: Any) -> list[Any]:
     """Return the `actions` that would change a board."""
     actions = board.actions

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 #: Booleans, integers, floats and short strings. A file may ask for no other kind of array.
-DTYPE = re.compile(r"[<>|]([biuf][1248]|U\d{1,2})")
+_DTYPE = re.compile(r"[<>|]([biuf][1248]|U\d{1,2})")
 
 
 def to_line(value: Any) -> bytes:
@@ -46,7 +46,7 @@ def encode(value: Any) -> Any:
         return {"range": [value.start, value.stop, value.step]}
     if kind is bytes:
         return {"bytes": value.hex()}
-    if kind is np.ndarray and DTYPE.fullmatch(value.dtype.str):
+    if kind is np.ndarray and _DTYPE.fullmatch(value.dtype.str):
         return {"array": [value.dtype.str, list(value.shape), value.ravel().tolist()]}
     if isinstance(value, np.generic):
         return {"scalar": encode(np.asarray(value))}
@@ -71,7 +71,7 @@ def decode(data: Any) -> Any:
 
 def _array(parts: list[Any]) -> Any:
     dtype, shape, items = parts
-    if not DTYPE.fullmatch(dtype):
+    if not _DTYPE.fullmatch(dtype):
         raise ValueError(f"unknown kind of array {brief(dtype)}")
     return np.array(items, dtype).reshape(shape)
 

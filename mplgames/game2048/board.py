@@ -470,10 +470,10 @@ def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
 def _legal_4x4(rows: Rows) -> list[str]:
     """Do what `legal_directions` does for the usual size, with no loop."""
     a, b, c, d = rows
-    across = _SLIDES[a][2] | _SLIDES[b][2]
+    across: int = _SLIDES[a][2] | _SLIDES[b][2]
     if across != 3:
         across |= _SLIDES[c][2] | _SLIDES[d][2]
-    down = _SLIDES[a[0], b[0], c[0], d[0]][2] | _SLIDES[a[1], b[1], c[1], d[1]][2]
+    down: int = _SLIDES[a[0], b[0], c[0], d[0]][2] | _SLIDES[a[1], b[1], c[1], d[1]][2]
     if down != 3:
         down |= _SLIDES[a[2], b[2], c[2], d[2]][2] | _SLIDES[a[3], b[3], c[3], d[3]][2]
     return _LEGAL[down][across].copy()

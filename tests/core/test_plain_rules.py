@@ -18,7 +18,7 @@ from mplgames.core.storage.boards import board_document, board_from
 from mplgames.core.storage.saves import read_save, write_save
 from mplgames.toolkit import Game, Look, Rules, move
 
-REPLAY_ERROR = "differs|another board"
+REPLAY_ERROR = "another board"
 
 
 def followed(board):

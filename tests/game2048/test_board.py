@@ -224,3 +224,17 @@ def test_a_move_calls_a_subclass_merge_once_for_each_line():
 
     Watched.from_tiles([[2, 4, 0], [8, 0, 0]]).move("right")
     assert seen == [(0, 4, 2), (0, 0, 8)]
+
+
+def test_the_shortcuts_for_4x4_agree_with_the_general_rule():
+    class General(Board):
+        def merge(self, line):
+            return super().merge(line)
+
+    rng = np.random.default_rng(1)
+    for tiles in rng.choice([0, 2, 4, 8, 16], (60, 4, 4), p=[0.08, 0.23, 0.23, 0.23, 0.23]):
+        for direction in DIRECTIONS * 2:  # the second time, every line is remembered
+            quick, general = (rules.from_tiles(tiles, seed=1) for rules in (Board, General))
+            assert quick.legal_moves == general.legal_moves
+            assert quick.move(direction) == general.move(direction)
+            assert quick.get_state() == general.get_state()
