@@ -139,7 +139,7 @@ def test_in_jupyterlab(tab, lab):
             tab.evaluate(f"{PANEL}.content.activeCellIndex = {index}")
             tab.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
             # Python swaps the widget for a picture, which the live canvas then covers.
-            cover = "document.querySelector('.jp-mod-active .jp-RenderedImage + .mplgames')"
+            cover = "document.querySelector('.jp-mod-active .jp-RenderedImage + * canvas')"
             wait_until(lambda: tab.evaluate(f"{cover} !== null"), 90)  # noqa: B023
             play(tab)
     tab.evaluate(f"void {PANEL}.sessionContext.shutdown()")
