@@ -69,8 +69,6 @@ class BoardBase:
     #: The names that a board may not assign to.
     _reserved: ClassVar[frozenset[str]]
     _is_built_in: ClassVar[bool] = True
-    #: The `ClassTables` of these rules, from the first time that they are watched.
-    _class_tables: ClassVar[Any] = None
 
     _seeded = False  # whether the seed was chosen, so that the next game follows from it
     _is_given = False  # whether the start was handed in, and so follows from no seed

@@ -3,6 +3,7 @@
 import inspect
 from collections import deque
 from dataclasses import is_dataclass
+from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any
 
@@ -76,13 +77,6 @@ class ClassTables:
             if _is_watched(owner, name, value)
         ]
 
-    @classmethod
-    def of(cls, board: BoardBase) -> "ClassTables":
-        """Return the tables of a board's class."""
-        if board._class_tables is None:
-            type(board)._class_tables = cls(type(board))
-        return board._class_tables  # type: ignore[no-any-return]
-
     def note(self) -> None:
         """Take note of any change since the last check. A user may edit a table between moves."""
         for table in self._tables:
@@ -100,6 +94,12 @@ class ClassTables:
                     f"{table.owner.__name__} and so is shared by every board and copy. "
                     f"Make a new one for each board in __init__: self.{table.name} = ..."
                 )
+
+
+@lru_cache(maxsize=64)
+def tables_of(rules: Any) -> ClassTables:
+    """Return the tables of a class."""
+    return ClassTables(rules)
 
 
 class _Table:

@@ -16,7 +16,7 @@ import numpy as np
 from .board_base import BoardBase, Move
 from .fingerprints import fingerprint
 from .global_random import AGENT_THREADS, move_seed, seeded
-from .guards import ClassTables
+from .guards import tables_of
 from .rng import unrelated_seed
 from .validation import IllegalMoveError
 
@@ -177,7 +177,7 @@ def _call_users_move(
     body: Callable[[], Any], board: Any, script: Outcomes | None, made: Move
 ) -> Outcomes | None:
     """Do what `_call` does for a user's rules in a game with a history."""
-    tables = ClassTables.of(board)
+    tables = tables_of(board.__class__)
     tables.note()
     try:
         # A move that is refused after a bad roll must get another roll when it is tried again.

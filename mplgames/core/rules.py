@@ -382,7 +382,6 @@ class Rules(BoardBase):
         guard_names(cls, Rules)
         register_moves(cls)
         cls._is_built_in = is_built_in(cls)
-        cls._class_tables = None
         cls.name = vars(cls).get("name", cls.__name__)
         REGISTRY[cls.name] = cls
 

@@ -4,7 +4,7 @@ from reprlib import repr as brief
 from typing import Any
 
 from .global_random import move_seed, seeded
-from .guards import ClassTables
+from .guards import tables_of
 from .moves import history_of
 from .validation import RulesError, UnknownMoveError, UnplayableError
 
@@ -16,7 +16,7 @@ def legal_by_trial(board: Any) -> list[Any]:
         raise TypeError(f"{board.name}.actions must be a list, or a @property that returns one")
     if board._on_trial:  # `status` or a move asks too, and trying again would never end
         return list(actions)
-    tables = board._class_tables or ClassTables.of(board)
+    tables = tables_of(board.__class__)
     tables.note()
     try:
         if board._observers and history_of(board) is not None:
