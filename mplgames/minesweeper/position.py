@@ -1,4 +1,4 @@
-"""What a Minesweeper player can see, and nothing more."""
+"""The `Position` class: the part of a Minesweeper board that the player can see."""
 
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -19,18 +19,21 @@ from .settings import FIRST_CLICKS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: A code for what a cell shows. An open cell's code is its number.
+#: The codes, from -1 down, for what a cell shows. An open cell's code is its number.
 COVERED, FLAG, QUESTION, MINE, EXPLODED, WRONG_FLAG = range(-1, -7, -1)
 Codes = NDArray[np.signedinteger[Any]]
-#: A character for each code. "+" is a number above 9, and negative codes count from the end.
-_SYMBOLS = np.array([*"0123456789", *"+" * 118, *"X!*?F."])
+# The highest number in a variant with its own way of counting, as numbers are stored in an int8.
+_MAX_CUSTOM_NUMBER = 127
+#: The character for each code, indexed by the code, so the negative codes count from the end.
+#: Every number above 9 is shown as "+".
+_SYMBOLS = np.array(list("0123456789".ljust(_MAX_CUSTOM_NUMBER + 1, "+") + "X!*?F."))
 
 
 class Position:
     """The open numbers, the player's flags and the total number of mines.
 
-    Each parameter but `wrap` is also an attribute. The arrays are read-only copies, and `grid` is
-    always a `Grid`.
+    Each parameter except `wrap` is also an attribute. The arrays are read-only copies, and `grid`
+    is always a `Grid`.
 
     Parameters
     ----------
@@ -41,15 +44,15 @@ class Position:
     flags : array_like of bool, optional
         The player's flags, which may be wrong.
     grid : {"square", "hex"} or Grid
-        The shape of a cell, or the whole geometry.
+        The shape of a cell, or a `Grid` that gives the whole geometry.
     wrap : bool
         Whether opposite edges meet.
     first_click : {"opening", "safe", "unprotected"}
-        The rule for the first cell, which tells an agent where to begin. It is unprotected where
-        the mines were laid beforehand.
+        The rule for the first click, which helps an agent to choose where to begin. The rule is
+        "unprotected" if the mines were placed before the first click.
     usual_numbers : bool
-        False where a subclass of `Board` counts in its own way. The numbers may then pass 8, and
-        the solver refuses the position.
+        False if a subclass of `Board` counts mines differently. The numbers may then be above 8,
+        and the solver refuses the position.
     """
 
     def __init__(
@@ -63,22 +66,24 @@ class Position:
         first_click: str = "opening",
         usual_numbers: bool = True,
     ) -> None:
-        seen = np.asarray(numbers)
-        if seen.ndim != 2 or seen.dtype.kind not in "iu":
+        numbers = np.asarray(numbers)
+        if numbers.ndim != 2 or numbers.dtype.kind not in "iu":
             raise ValueError("numbers must be a 2-D array of whole numbers")
-        self.grid = grid if isinstance(grid, Grid) else Grid(len(seen), seen.shape[1], grid, wrap)
-        marked = np.zeros(seen.shape, bool) if flags is None else np.array(flags, bool)
-        if not seen.shape == marked.shape == self.grid.shape:
+        rows, cols = numbers.shape
+        self.grid = grid if isinstance(grid, Grid) else Grid(rows, cols, grid, wrap)
+        flag_mask = np.zeros(numbers.shape, bool) if flags is None else np.array(flags, bool)
+        if not numbers.shape == flag_mask.shape == self.grid.shape:
             raise ValueError("numbers, flags and grid must have the same shape")
-        most = 8 if usual_numbers else 127
-        if seen.min() < COVERED or seen.max() > most:
-            row, col = np.argwhere((seen < COVERED) | (seen > most))[0]
-            advice = f"use 0 to {most}, or -1 if covered"
-            raise ValueError(f"cell ({row}, {col}) is {seen[row, col]}: {advice}")
-        self.numbers: NDArray[np.int8] = read_only(seen.astype(np.int8))
-        self.flags: Mask = read_only(marked)
+        highest = 8 if usual_numbers else _MAX_CUSTOM_NUMBER
+        if numbers.min() < COVERED or numbers.max() > highest:
+            row, col = np.argwhere((numbers < COVERED) | (numbers > highest))[0]
+            advice = f"use 0 to {highest}, or -1 if covered"
+            raise ValueError(f"cell ({row}, {col}) is {numbers[row, col]}: {advice}")
+        self.numbers: NDArray[np.int8] = read_only(numbers.astype(np.int8))
+        self.flags: Mask = read_only(flag_mask)
         self.first_click = one_of("first_click", first_click, (*FIRST_CLICKS, "unprotected"))
         self.usual_numbers = usual_numbers
+        # The numbers that an agent saw on its previous turn. `Board` sets them for `newly_open`.
         self._earlier_numbers: NDArray[np.int8] | None = None
         self.mine_count = whole_number("mine_count", mine_count, 0, self.grid.size)
 
@@ -89,12 +94,12 @@ class Position:
 
     @property
     def covered(self) -> Mask:
-        """The cells that are not open, flagged or not."""
+        """The mask of the cells that are not open, including the flagged cells."""
         return np.asarray(self.numbers == COVERED)
 
     @property
     def newly_open(self) -> list[Cell]:
-        """The cells that have opened since an agent was last asked. At first, all open cells."""
+        """The cells opened since the agent's previous turn. On its first turn, every open cell."""
         new = ~self.covered
         if self._earlier_numbers is not None:
             new &= self._earlier_numbers == COVERED
@@ -102,7 +107,7 @@ class Position:
 
     @classmethod
     def from_text(cls, picture: str, mine_count: int | None = None, **options: Any) -> "Position":
-        """Return the position that ``print`` or ``repr`` showed, or a textbook's pattern.
+        """Parse a position from text: the output of ``print`` or ``repr``, or a typed pattern.
 
         Parameters
         ----------
@@ -111,7 +116,8 @@ class Position:
             and so is ``*``, a known mine.
             If every other row is pushed half a cell to the right, the cells are hexagons.
         mine_count : int, optional
-            How many mines the whole board has. It is needed unless the text settles it.
+            How many mines the whole board has. It is required unless the text has a header, or
+            shows every mine.
         **options
             ``grid``, ``wrap`` and ``first_click``.
         """
@@ -119,13 +125,13 @@ class Position:
 
     @classmethod
     def read(cls, path: FilePath, mine_count: int | None = None, **options: Any) -> "Position":
-        """Read a ``.mine`` file, or a file of what `from_text` takes."""
+        """Read a position from a ``.mine`` file, or from a text file that `from_text` accepts."""
         with naming(path):
             picture = decode(read_bytes(path, MAX_MEGABYTES))
             return cls(**positions.read(picture, mine_count, **options))
 
     def write(self, path: FilePath) -> None:
-        """Write a ``.mine`` file."""
+        """Save the position as a ``.mine`` file."""
         write_atomically(path, mine_file_text(self).encode())
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
@@ -134,40 +140,44 @@ class Position:
         Parameters
         ----------
         ax : matplotlib.axes.Axes, optional
-            Where to draw. By default, in a new figure.
+            The Axes to draw on. By default, a new figure is created.
         **options
-            Those of `Board.plot`; ``odds=True`` to show each cell's chance of a mine; and
-            ``step``, one of a hint's ``steps`` to draw, with its words as the caption.
+            The options of `Board.plot`, and two more. ``odds=True`` shows each cell's probability
+            of a mine. ``step`` is one of a hint's ``steps`` to draw, with its words as the caption.
         """
-        # What draws a position imports this module, so it is looked up by name.
+        # The drawing code imports this module, so it is looked up by name to avoid a cycle.
         still_of_position = resolve_name("mplgames.minesweeper.appearance:still_of_position")
         axes: Axes = still_of_position(self, **options).show(ax)
         return axes
 
     def edit(self, **figure_options: Any) -> Any:
-        """Open a copy on an analysis board, whose ``position`` follows the edits.
+        """Open a copy of the position on an analysis board, where it can be edited.
 
         Parameters
         ----------
         **figure_options
-            Those of `Game`, such as ``ax``, ``theme`` and ``labels``. With ``keep=True``, edits
-            that are not saved are kept in the data folder, and offered at the next start.
+            The options of `Game`, such as ``ax``, ``theme`` and ``labels``. With ``keep=True``,
+            unsaved edits are kept in the data folder, and offered at the next start.
 
         Returns
         -------
         mplgames.minesweeper.analysis.editor.Editor
+            The analysis board. Its ``position`` attribute is the edited position.
         """
-        return resolve_name("mplgames.minesweeper.analysis.editor:Editor")(self, **figure_options)
+        editor_class = resolve_name("mplgames.minesweeper.analysis.editor:Editor")
+        return editor_class(self, **figure_options)
 
     def _repr_png_(self, steps: Sequence[Any] = ()) -> bytes | None:
-        """Return the picture for a notebook or, for a hint, one for each of its `steps`."""
+        """Return a PNG for a notebook: of the position, or of each of a hint's `steps`."""
         notebook_picture = resolve_name("mplgames.minesweeper.appearance:notebook_picture")
         picture: bytes | None = notebook_picture(self, steps)
         return picture
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)  # numpy's copies, as for undo or another process, are writable
-        self.numbers, self.flags = read_only(self.numbers), read_only(self.flags)
+        """Restore a copied or unpickled position, and make its arrays read-only again."""
+        self.__dict__.update(state)
+        self.numbers = read_only(self.numbers)
+        self.flags = read_only(self.flags)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -194,7 +204,7 @@ class Position:
 
 
 def mine_file_text(position: Position) -> str:
-    """Return the text of a ``.mine`` file."""
+    """Return the contents of a ``.mine`` file for a position on a plain square grid."""
     grid = position.grid
     if grid.label:
         instead = "save its repr under a name that ends in .txt"
@@ -204,7 +214,10 @@ def mine_file_text(position: Position) -> str:
 
 
 def as_text(codes: Codes, grid: Grid) -> str:
-    """Return a character for each cell, in lines of text."""
-    indent = " " if grid.kind == "hex" else ""
-    rows = (" ".join(_SYMBOLS[row].tolist()) for row in codes)
-    return "\n".join(indent * (index % 2) + row for index, row in enumerate(rows))
+    """Format an array of cell codes as lines of text, with odd rows indented on a hex grid."""
+    odd_row_indent = " " if grid.kind == "hex" else ""
+    lines = []
+    for index, row in enumerate(codes):
+        indent = odd_row_indent if index % 2 else ""
+        lines.append(indent + " ".join(_SYMBOLS[row].tolist()))
+    return "\n".join(lines)

@@ -3,7 +3,7 @@
 from ..core.grid import KERNELS, MAX_SIDE, Grid
 from ..core.settings import Choice, Number, Switch
 
-#: Rows, columns and mines.
+#: The rows, columns and mines of each standard level.
 LEVELS = {"beginner": (8, 8, 10), "intermediate": (16, 16, 40), "expert": (16, 30, 99)}
 FIRST_CLICKS = ("opening", "safe")
 
@@ -44,15 +44,17 @@ SETTINGS = (
 def dimensions(
     level: str | None, rows: int | None = None, cols: int | None = None, mines: int | None = None
 ) -> tuple[int, int, int]:
-    """Return the rows, columns and mines of a level, with any that are given in their place.
+    """Return the rows, columns and mines of a level, overridden by any of them that are given.
 
-    A custom size with no number of mines gets the level's density.
+    If the size is custom and `mines` is not given, the board gets the level's density of mines.
     """
     name = LEVEL.default if level is None else LEVEL.check(level)
-    usual_rows, usual_cols, usual_mines = LEVELS["expert" if name == "advanced" else name]
-    grid = Grid(usual_rows if rows is None else rows, usual_cols if cols is None else cols)
+    if name == "advanced":  # another name for the same level
+        name = "expert"
+    level_rows, level_cols, level_mines = LEVELS[name]
+    grid = Grid(level_rows if rows is None else rows, level_cols if cols is None else cols)
     if mines is None:
-        mines = round(grid.size * usual_mines / (usual_rows * usual_cols))
+        mines = round(grid.size * level_mines / (level_rows * level_cols))
     if MINES.check(mines) >= grid.size:
         raise ValueError(
             f"too many mines: at most {grid.size - 1} fit on {grid.rows}x{grid.cols}, not {mines}"

@@ -1,1 +1,1 @@
-"""The files and texts that players exchange. Plain arrays go in and come out."""
+"""Readers and writers of the files and texts that players exchange. They work on plain arrays."""

@@ -1,4 +1,9 @@
-"""What the text formats share: lines as people save them, and a character for each cell."""
+"""The parsing that all the text formats share.
+
+A *picture* is a board or a position written as text, with one character for each cell. People save
+pictures with titles, notes and Markdown around them. `content_lines` finds the lines of data, and
+`read_symbols` turns those lines into an array of characters.
+"""
 
 import re
 from textwrap import dedent
@@ -10,78 +15,93 @@ from numpy.typing import NDArray
 from ...core.grid import MAX_SIDE, Grid, Mask
 
 DIGITS = "012345678"
-#: The largest file that is read. A 4000x4000 picture with a space after each cell fits.
+#: The size of the largest file that is read. A 4000x4000 picture with a space after each cell fits.
 MAX_MEGABYTES = 40
 MAX_LINES = 200_000
 
+# Only this many characters of a line or a word are searched for prose, so that huge lines are fast.
+_SAMPLE_LENGTH = 200
+# An underline may be this many characters longer or shorter than its title.
+_UNDERLINE_TOLERANCE = 2
+
 #: The line above or below a block of code in Markdown.
-_FENCE = re.compile(r"(?:```|~~~)[`~]*\s*\w*")
-_NOTE = re.compile("[<←(;]|//")
+_CODE_FENCE = re.compile(r"(?:```|~~~)[`~]*\s*\w*")
+#: The characters that begin a note.
+_NOTE_MARKER = re.compile("[<←(;]|//")
+#: A line of one repeated character, such as ``-----``.
 _UNDERLINE = re.compile(r"([-_=~])\1{2,}")
-#: A word that is not just cells, with its punctuation, or digits joined as in 1-2-1 or a date.
+#: Text that cannot be cells: a word with a letter other than F, H or X, together with its
+#: punctuation, or digits joined by hyphens as in 1-2-1 or a date.
 _NOT_CELLS = re.compile(r"[*_]{,2}\w*[^\W\d_FHX]\w*[.?!*]*|\d+(?:-\d+)+", re.IGNORECASE)
-#: The cells of a position that are also the signs of headings and underlines.
+#: The symbols for a covered cell that are also used for headings and underlines.
 _ALSO_MARKUP = "-_#"
 
-#: A grid of ASCII codes.
+#: A 2-D array with the ASCII code of each cell's character.
 Symbols = NDArray[np.uint8]
 
 
 class TextLine(NamedTuple):
-    """A line of a file."""
+    """A line of a text file."""
 
-    number: int  #: From 1.
-    text: str  #: Without the spaces at its ends.
-    raw: str
-    note: str = ""  #: Any words after a row of cells.
+    number: int  #: The line number, counted from 1.
+    text: str  #: The line without the white space at its ends, and without its `note`.
+    raw: str  #: The line with its white space.
+    note: str = ""  #: Any comment after a row of cells.
 
 
 def unindented(picture: str) -> str:
-    """Return a string from a program without the indentation of its code."""
+    """Remove the common indentation of a picture's lines. Raise ValueError if it is no string."""
     if not isinstance(picture, str):
         raise ValueError(f"a picture is a string, not {type(picture).__name__}")
     return dedent(picture)
 
 
-def every_line(text: str) -> list[TextLine]:
-    """Return a text's lines, whatever their endings."""
-    every = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
-    if len(every) > MAX_LINES:
+def split_lines(text: str) -> list[TextLine]:
+    """Split a text into numbered lines, accepting any line endings and a byte order mark."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES:
         raise ValueError(f"the text is too long: the limit is {MAX_LINES:,} lines")
-    return [TextLine(number, line.strip(), line) for number, line in enumerate(every, 1)]
+    return [TextLine(number, line.strip(), line) for number, line in enumerate(lines, 1)]
 
 
 def content_lines(text: str, allowed: str) -> list[TextLine]:
-    """Return the lines of data, without the titles above them and the notes below or beside.
+    """Return a text's lines of data, without the titles above them or the notes below or beside.
 
-    A line to be left out that could be a row of the `allowed` cells raises ValueError.
+    `allowed` holds the characters that stand for cells. If a line that would be left out could be
+    a row of those cells, ValueError is raised, so that no row is lost silently.
     """
-    every = (line for line in every_line(text) if line.text and not _FENCE.fullmatch(line.text))
-    lines = [_split_off_note(line, allowed) for line in every]
-    data = [index for index in range(len(lines)) if not _is_title(lines, index)]
+    lines = [
+        _split_off_note(line, allowed)
+        for line in split_lines(text)
+        if line.text and not _CODE_FENCE.fullmatch(line.text)
+    ]
+    data = [index for index in range(len(lines)) if not _is_prose_or_underline(lines, index)]
     if not data:
         return []
-    start, stop = data[0], data[-1] + 1
-    # Dashes beside a title are cells only where no other symbol stands for a covered cell.
-    used = "".join(line.text[:200] for line in lines[start:stop]).upper()
-    cells = set(allowed) - (set(_ALSO_MARKUP) - set(used) if re.search("[.?H#]", used) else set())
-    width = len("".join(lines[stop - 1].text.split(maxsplit=MAX_SIDE)))
+    start = data[0]
+    stop = data[-1] + 1
+    cells = _cell_characters(lines[start:stop], allowed)
+    width = len(_remove_spaces(lines[stop - 1].text))
     has_header = re.match(r"\d+\s*[x×]", lines[start].text, re.IGNORECASE)
 
-    def is_row(line: TextLine) -> bool:
+    def could_be_row(line: TextLine) -> bool:
+        """Return whether a line is as wide as the board, and has only characters of cells."""
         return len(line.text) == width and set(line.text) <= cells
 
-    if start > 1 and is_row(lines[start - 1]) and not has_header:
+    # A first or last row such as "-----" looks like an underline, and so was left out above.
+    if start > 1 and could_be_row(lines[start - 1]) and not has_header:
         start -= 1
-        if abs(len(lines[start - 1].text) - width) <= 2:
+        title = lines[start - 1].text
+        if abs(len(title) - width) <= _UNDERLINE_TOLERANCE:
             raise ValueError(
                 f"line {lines[start].number} may be a row or the underline of a title: "
                 "remove the title, or write covered cells as dots"
             )
-    if stop < len(lines) and is_row(lines[stop]):
+    if stop < len(lines) and could_be_row(lines[stop]):
         stop += 1
     for line in lines[:start] + lines[stop:]:
-        if _holds_cells(line.text, cells, width):
+        if _contains_row(line.text, cells, width):
             raise ValueError(
                 f"line {line.number} has both cells and words: "
                 "put the words on a line of their own, or after <-"
@@ -89,63 +109,112 @@ def content_lines(text: str, allowed: str) -> list[TextLine]:
     return lines[start:stop]
 
 
+def _remove_spaces(row: str) -> str:
+    """Remove the white space from a row. In a row that is too long for a board, some is left."""
+    return "".join(row.split(maxsplit=MAX_SIDE))
+
+
+def _cell_characters(rows: list[TextLine], allowed: str) -> set[str]:
+    """Return the `allowed` characters that should be read as cells in the lines around `rows`.
+
+    If the rows write covered cells as ``.``, ``?``, ``H`` or ``#``, any character of `_ALSO_MARKUP`
+    that the rows do not use is taken as markup.
+    """
+    used = "".join(line.text[:_SAMPLE_LENGTH] for line in rows).upper()
+    if re.search("[.?H#]", used):
+        unused_markup = set(_ALSO_MARKUP) - set(used)
+        return set(allowed) - unused_markup
+    return set(allowed)
+
+
 def _is_prose(line: str) -> bool:
-    """Whether a line starts like a note, or has a word that cannot be a mistyped row."""
-    start = line[:200].lower()
-    if re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", start):  # an ID
+    """Return whether a line starts like a note, or has a word that cannot be a mistyped row."""
+    sample = line[:_SAMPLE_LENGTH].lower()
+    if re.search(r"\dx\d\w*(?:[:#]|%3a|%23)", sample):  # a board ID, or a link to one
         return False
-    words = (set(word) - set("fhx") for word in re.findall(r"[^\W\d_]{3,}", start))
-    is_hex = set("abcde").issuperset
-    return bool(_NOTE.match(start)) or any(len(word) > 1 and not is_hex(word) for word in words)
+    if _NOTE_MARKER.match(sample):
+        return True
+    for word in re.findall(r"[^\W\d_]{3,}", sample):
+        letters = set(word) - set("fhx")  # these three stand for cells
+        could_be_hex = letters <= set("abcde")
+        if len(letters) > 1 and not could_be_hex:
+            return True
+    return False
 
 
-def _is_title(lines: list[TextLine], index: int) -> bool:
-    """Whether a line is prose, or a rule that is drawn above or below some."""
+def _is_prose_or_underline(lines: list[TextLine], index: int) -> bool:
+    """Return whether ``lines[index]`` is prose, or a line like ``-----`` next to some prose."""
     if _UNDERLINE.fullmatch(lines[index].text):
         return any(_is_prose(line.text) for line in lines[max(index - 1, 0) : index + 2])
     return _is_prose(lines[index].text)
 
 
-def _holds_cells(line: str, cells: set[str], width: int) -> bool:
-    """Whether more than half a row of cells stands among words. A number must be a whole row."""
+def _contains_row(line: str, cells: set[str], width: int) -> bool:
+    """Return whether a line of prose contains what looks like a row of a board `width` cells wide.
+
+    That is a run of the characters `cells` longer than half a row. A run that is a plain number,
+    such as a year, counts only if it is exactly as long as a row.
+    """
     if _UNDERLINE.fullmatch(line) or line.lower().startswith("<position "):
         return False
-    parts = [_NOT_CELLS.sub("|", part[:200]) + part[200:] for part in line.split(maxsplit=MAX_SIDE)]
-    runs = re.findall(f"[{re.escape(''.join(cells))} ]+", " ".join(parts).upper())
-    sizes = ((len(run.replace(" ", "")), run.strip().isdigit()) for run in runs)
-    return any(size == width if is_number else size > width / 2 for size, is_number in sizes)
+    # Replace each word by "|", which is not a cell and so ends a run.
+    parts = [
+        _NOT_CELLS.sub("|", part[:_SAMPLE_LENGTH]) + part[_SAMPLE_LENGTH:]
+        for part in line.split(maxsplit=MAX_SIDE)
+    ]
+    run_of_cells = f"[{re.escape(''.join(cells))} ]+"
+    for run in re.findall(run_of_cells, " ".join(parts).upper()):
+        length = len(run.replace(" ", ""))
+        if run.strip().isdigit():
+            if length == width:
+                return True
+        elif length > width / 2:
+            return True
+    return False
 
 
 def _split_off_note(line: TextLine, allowed: str) -> TextLine:
-    """Separate a row from words after it that begin with ``<-``, ``(``, ``//`` or the like."""
-    marker = re.search(_NOTE if "#" in allowed else f"{_NOTE.pattern}|#", line.text)
+    """Move a comment after a row of cells into the line's `note`. Other lines are unchanged.
+
+    A comment begins with a `_NOTE_MARKER`, or with ``#`` if that is not one of the `allowed` cells.
+    """
+    pattern = _NOTE_MARKER if "#" in allowed else f"{_NOTE_MARKER.pattern}|#"
+    marker = re.search(pattern, line.text)
     if not marker:
         return line
-    row, note = line.text[: marker.start()].rstrip(), line.text[marker.start() :].strip()
+    row = line.text[: marker.start()].rstrip()
+    note = line.text[marker.start() :].strip()
     may_be_title = len(row) < 2 or (row.isdigit() and marker[0] not in "<←")  # 2024 (spring)
-    if may_be_title or row.upper().strip(allowed + " \t"):
+    has_other_characters = bool(row.upper().strip(allowed + " \t"))
+    if may_be_title or has_other_characters:
         return line
-    return TextLine(line.number, row, line.raw[: line.raw.index(row) + len(row)], note)
+    end_of_row = line.raw.index(row) + len(row)
+    return TextLine(line.number, row, line.raw[:end_of_row], note)
 
 
 def read_symbols(lines: list[TextLine], allowed: str) -> Symbols:
-    """Return a rectangle of the `allowed` characters, in upper case. Spaces are ignored."""
+    """Convert rows of text to a 2-D array of upper-case ASCII codes, ignoring spaces.
+
+    Raise ValueError unless the rows form a rectangle of the `allowed` characters.
+    """
     if not lines:
         raise ValueError("there are no rows of cells")
     rows: list[bytes] = []
-    stray = re.compile(f"[^{re.escape(allowed + allowed.lower())}]")
-    for number, text, *_ in lines:
-        row = "".join(text.split(maxsplit=MAX_SIDE))
+    not_allowed = re.compile(f"[^{re.escape(allowed + allowed.lower())}]")
+    for line in lines:
+        row = _remove_spaces(line.text)
         if max(len(row), len(lines)) > MAX_SIDE:
             raise ValueError(f"the board is too large: the limit is {MAX_SIDE}x{MAX_SIDE}")
-        if found := stray.search(row):
-            cause = f"a cell is one of {allowed}"
-            if _is_prose(text):
+        stray = not_allowed.search(row)
+        if stray:
+            if _is_prose(line.text):
                 cause = f"lines {lines[0].number} to {lines[-1].number} are read as rows"
-            raise ValueError(f"line {number} has {found[0]!r}, but {cause}")
+            else:
+                cause = f"a cell is one of {allowed}"
+            raise ValueError(f"line {line.number} has {stray[0]!r}, but {cause}")
         if rows and len(row) != len(rows[0]):
             raise ValueError(
-                f"line {number} has {len(row)} cells, but line {lines[0].number} has "
+                f"line {line.number} has {len(row)} cells, but line {lines[0].number} has "
                 f"{len(rows[0])} (a space is not a cell)"
             )
         rows.append(row.upper().encode())
@@ -153,35 +222,40 @@ def read_symbols(lines: list[TextLine], allowed: str) -> Symbols:
 
 
 def refuse_spaces_for_blanks(picture: str, lines: list[TextLine]) -> None:
-    """Refuse a picture whose spaces could all be open blanks, which would be left out."""
+    """Raise ValueError if the spaces in a picture's rows, `lines`, could all stand for 0.
+
+    `read_symbols` ignores spaces, so it would silently drop such cells.
+    """
     if not lines or any("0" in line.text for line in lines):
         return
     width = max(len(line.raw) for line in lines)
-    # A row of blanks is a line of spaces, as wide as the others.
-    nearby = every_line(picture)[max(lines[0].number - 2, 0) : lines[-1].number + 1]
-    blanks = [line for line in nearby if line.raw == " " * width]
-    rows = [line.raw for line in sorted(lines + blanks)]
+    # A whole row of blanks would be a line of spaces as wide as the other rows. Look for such
+    # lines from the line above the first row to the line below the last.
+    nearby = split_lines(picture)[max(lines[0].number - 2, 0) : lines[-1].number + 1]
+    blank_rows = [line for line in nearby if line.raw == " " * width]
+    rows = [line.raw for line in sorted(lines + blank_rows)]
     if max(width, len(rows)) > MAX_SIDE or not any(" " in row for row in rows):
         return
     text = "".join(row.ljust(width) for row in rows).encode("ascii", "replace")
     symbols = np.frombuffer(text, np.uint8).reshape(len(rows), width)
-    # An open blank touches nothing but numbers and other blanks.
-    touches_covered = Grid(*symbols.shape).count(~any_of(symbols, " " + DIGITS)) > 0
-    if not (any_of(symbols, " ") & touches_covered).any():
+    # An open blank cell touches only numbers and other blanks.
+    covered = ~cells_showing(symbols, " " + DIGITS)
+    touches_covered = Grid(len(rows), width).count(covered) > 0
+    if not (cells_showing(symbols, " ") & touches_covered).any():
         advice = "write each blank as 0, or else remove the spaces"
         raise ValueError(f"the spaces may be blank cells: {advice}")
 
 
 def grid_kind(lines: list[TextLine]) -> str:
-    """Return "hex" if the cells are spaced out and every other row is pushed half a cell right."""
+    """Return "hex" if the cells are spaced out and odd rows are indented by one, else "square"."""
     indents = [len(line.raw) - len(line.raw.lstrip()) for line in lines]
     is_offset = indents == [indents[0] + row % 2 for row in range(len(lines))]
     is_spaced = all(line.text[1::2].strip() == "" for line in lines)
     return "hex" if len(lines) > 1 and is_offset and is_spaced else "square"
 
 
-def any_of(symbols: Symbols, characters: str) -> Mask:
-    """Return the cells that show one of `characters`."""
-    wanted = np.zeros(256, bool)
-    wanted[list(characters.encode())] = True
-    return wanted[symbols]
+def cells_showing(symbols: Symbols, characters: str) -> Mask:
+    """Return the mask of the cells whose symbol is one of `characters`."""
+    is_wanted = np.zeros(256, bool)  # a lookup table with an entry for each byte
+    is_wanted[list(characters.encode())] = True
+    return is_wanted[symbols]

@@ -1,29 +1,32 @@
 """A script that reads a replay from standard input with ms_toollib, and prints it as JSON.
 
-Its one argument names the reader's class. It imports nothing of mplgames, to start quickly.
+The script's one argument is the name of the ms_toollib class that reads the replay's format. The
+script imports nothing from mplgames, so that it starts quickly.
 """
 
 import json
 import sys
 
-#: ms_toollib's `useful_level` of a mouse event that changed a flag. Higher ones opened cells.
-FLAG = 1
+#: ms_toollib's `useful_level` for a mouse event that changed a flag. Higher levels opened cells.
+FLAG_LEVEL = 1
+#: The most memory that the script may use, in bytes.
 MAX_MEMORY = 2 * 10**9
 
 
-def main(reader: str) -> None:
-    """Print the mines, the totals, and each click that changed the board."""
+def main(reader_class: str) -> None:
+    """Print a replay as JSON: its mines, its totals, and each click that changed the board."""
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # an abort must leave no file behind
-        if resource.getrlimit(resource.RLIMIT_AS)[1] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash must leave no core dump
+        _, hard_limit = resource.getrlimit(resource.RLIMIT_AS)
+        if hard_limit == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     import ms_toollib
 
-    video = getattr(ms_toollib, reader)(raw_data=sys.stdin.buffer.read())
+    video = getattr(ms_toollib, reader_class)(raw_data=sys.stdin.buffer.read())
     video.parse()
-    if not video.row or not video.column:  # what an unknown version gives
+    if not video.row or not video.column:  # the result for an unknown version of the format
         sys.exit(1)
     video.analyse()
     actions = []
@@ -32,8 +35,8 @@ def main(reader: str) -> None:
             mouse = event.event.unwrap_mouse()
             row, col = mouse.y // video.pix_size, mouse.x // video.pix_size
             if row < video.row and col < video.column:
-                actions.append((event.time, event.useful_level == FLAG, row, col))
-    video.current_time = video.video_end_time + 1  # the totals are those at this time
+                actions.append((event.time, event.useful_level == FLAG_LEVEL, row, col))
+    video.current_time = video.video_end_time + 1  # ms_toollib gives the totals at this time
     game = {
         "mines": [[number < 0 for number in row] for row in video.board],
         "actions": actions,
