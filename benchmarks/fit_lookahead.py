@@ -30,11 +30,13 @@ def rivals(analysis):
     ahead, sunk = lookahead.Lookahead(what_if), dict(sorted(sunk_risks(what_if)))
     if any(np.isclose(sunk[cell], risk[cell]) for cell in sunk):
         return  # a 50/50 is taken at once
-    cells = sorted(lookahead.candidates(what_if), key=lambda c: (risk[c], len(what_if.near(c))))
+    cells = sorted(
+        lookahead.candidates(what_if), key=lambda c: (risk[c], len(what_if.unknown_neighbours(c)))
+    )
     for cell in cells:
         if 1 - risk[cell] < lookahead.MARGIN * (1 - risk[cells[0]]):
             return
-        if cell not in ahead.dead and len(outcomes := what_if.opening(cell)) > 1:
+        if cell not in ahead.dead and len(outcomes := what_if.outcomes_of_opening(cell)) > 1:
             expected = dict.fromkeys(NAMES, 0.0) | {"sunk risk": sunk.get(cell, 0.0)}
             for chance, odds in outcomes:
                 for name, value in ahead.features(cell, odds).items():

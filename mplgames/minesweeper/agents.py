@@ -1,7 +1,7 @@
-"""Minesweeper players, from the weakest to the strongest.
+"""Agents that play Minesweeper, from the weakest to the strongest.
 
-Each is a plain function of a `Position`. It returns a cell to open, or an ``(n, 2)`` array of
-cells that are all safe. None of them trusts flags.
+Each agent is a plain function of a `Position`. It returns a cell to open, or an ``(n, 2)`` array of
+cells that are all safe. No agent trusts flags.
 """
 
 from collections.abc import Callable
@@ -27,49 +27,51 @@ Answer = Cell | NDArray[np.intp]
 
 
 def random(position: Position, *, rng: np.random.Generator | None = None) -> Cell:
-    """Open any covered cell.
+    """Choose a covered cell at random.
 
     Parameters
     ----------
     position : Position
     rng : numpy.random.Generator, optional
-        The source of chance.
+        The random number generator.
     """
     check_unfinished(position)
-    return _any_of(position, position.covered, rng)
+    return _random_cell(position, position.covered, rng)
 
 
 def simple(position: Position, *, rng: np.random.Generator | None = None) -> Answer:
-    """Open what one number at a time proves safe, or else any cell not proved to be a mine.
+    """Open the cells that one number at a time proves safe, or else guess at random.
+
+    The guess is never a cell that one number at a time proves to be a mine.
 
     Parameters
     ----------
     position : Position
     rng : numpy.random.Generator, optional
-        The source of chance.
+        The random number generator.
     """
     check_unfinished(position)
     frontier = Frontier(position).settle()
     if frontier.safe.any():
         return np.argwhere(frontier.safe.reshape(position.shape))
-    return _any_of(position, frontier.unknown, rng)
+    return _random_cell(position, frontier.unknown, rng)
 
 
 def safest(position: Position) -> Answer:
-    """Open what is proved safe, or else the first cell with the lowest chance of a mine.
+    """Open provably safe cells, or else the first cell with the lowest probability of a mine.
 
     Parameters
     ----------
     position : Position
     """
-    return _open(position, Analysis.lowest_risk)
+    return _safe_cells_or_guess(position, Analysis.lowest_risk)
 
 
 def best(position: Position) -> Answer:
-    """Open what is proved safe, or else the cell that gives the best prospect of winning.
+    """Open provably safe cells, or else the cell that gives the best prospect of winning.
 
-    It takes unavoidable coin flips at once, looks a move ahead, and plays small endgames
-    perfectly.
+    The agent makes unavoidable 50/50 guesses at once, looks one move ahead, and plays small
+    endgames perfectly.
 
     Parameters
     ----------
@@ -78,34 +80,42 @@ def best(position: Position) -> Answer:
     if position.covered.all():
         check_unfinished(position)
         return first_cell(position)
-    return _open(position, best_guess)
+    return _safe_cells_or_guess(position, best_guess)
 
 
 def best_guess(analysis: Analysis) -> int:
-    """Return the cell that gives the best prospect of winning."""
+    """Return the flat index of the guess that gives the best prospect of winning."""
     if analysis.tangled:
         return analysis.lowest_risk()
     what_if = WhatIf(analysis)
-    if (cell := perfect_guess(what_if)) is not None:
+    cell = perfect_guess(what_if)
+    if cell is not None:
         return cell
     sunk: dict[int, float] = {}
     for cell, risk in sunk_risks(what_if):
-        if isclose(risk, analysis.chances[cell]):  # a toss that must come, so learn from it now
+        # If all the risk is sunk, this 50/50 is unavoidable, and its number may help elsewhere.
+        if isclose(risk, analysis.chances[cell]):
             return cell
         sunk[cell] = max(risk, sunk.get(cell, 0.0))
     return most_promising(what_if, candidates(what_if), sunk)
 
 
-def _open(position: Position, guess: Callable[[Analysis], int]) -> Answer:
-    """Return some safe cells, for as little work as possible, or else make a `guess`."""
+def _safe_cells_or_guess(position: Position, guess: Callable[[Analysis], int]) -> Answer:
+    """Return the safe cells found by the cheapest method that finds any, or else call `guess`."""
     check_unfinished(position)
-    frontier = Frontier(position).settle()
-    if not (safe := frontier.safe).any() and not (safe := frontier.simplify().safe).any():
-        analysis = Analysis(frontier, limit_for_advice(frontier))
-        if not (safe := analysis.safe).any():
-            return frontier.cell(guess(analysis))
+    frontier = Frontier(position)
+    safe = frontier.settle().safe
+    if not safe.any():
+        safe = frontier.simplify().safe
+        if not safe.any():
+            analysis = Analysis(frontier, limit_for_advice(frontier))
+            safe = analysis.safe
+            if not safe.any():
+                return frontier.cell(guess(analysis))
     return np.argwhere(safe.reshape(position.shape))
 
 
-def _any_of(position: Position, cells: Mask, rng: np.random.Generator | None) -> Cell:
-    return divmod(int(generator(rng).choice(np.flatnonzero(cells))), position.grid.cols)
+def _random_cell(position: Position, cells: Mask, rng: np.random.Generator | None) -> Cell:
+    """Return the ``(row, col)`` of a random cell that is true in the mask `cells`."""
+    index = generator(rng).choice(np.flatnonzero(cells))
+    return divmod(int(index), position.grid.cols)

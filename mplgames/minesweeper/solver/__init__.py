@@ -1,18 +1,18 @@
-"""A Minesweeper solver that explains itself. It sees only a `Position`, and never trusts flags.
+"""A Minesweeper solver that explains its answers. It sees only a `Position`, and trusts no flag.
 
-A good order to read it in:
+The modules are easiest to read in this order:
 
-=====================  ===============================================================
-`clues`                what each number says, and what follows from one number or two
-`counting.sweep`       counting the layouts of numbers that hang together
-`counting.mine_total`  sharing the board's mines between those and the interior
-`counting.odds`        the three together: `probabilities` and `certain`
-`explain.reasoner`     deciding cells as a player does, and keeping the reasons
-`explain.proofs`       the shortest proof of a cell, which `hint` puts into words
-`guess.what_if`        the odds after a supposed move
-`guess.lookahead`      which risk to take, unless `endgame` or `fifty_fifty` says
-`no_guess`             boards that need no guess, built on `bitboards`
-=====================  ===============================================================
+=====================  ==================================================================
+`clues`                the constraint from each number, and deductions from one or two
+`counting.sweep`       counting the mine layouts of a connected set of clues
+`counting.mine_total`  combining those counts with the board's total number of mines
+`counting.odds`        the three steps together: `probabilities` and `certain`
+`explain.reasoner`     deciding cells as a human player does, and recording the reasons
+`explain.proofs`       finding a short proof for a cell, which `hint` puts into words
+`guess.what_if`        the probabilities after a hypothetical move
+`guess.lookahead`      choosing a guess, when `endgame` and `fifty_fifty` do not apply
+`no_guess`             generating boards that need no guess, with the help of `bitboards`
+=====================  ==================================================================
 """
 
 from .clues import ContradictionError

@@ -1,15 +1,16 @@
-"""Boards that logic can solve from the first click.
+"""Generating boards that logic can solve from the first click.
 
-A `PeekingPlayer` works through an ordinary board. Whenever it is stuck, a mine is moved among
-the cells that it has not decided.
+A `PeekingPlayer` plays an ordinary random board. Whenever the player is stuck, a mine is moved
+from one undecided cell to another.
 
-That never spoils a step already taken. Each of its rules applies exactly when the cells that it
-decides are as it says, whatever the undecided cells hold. So one pass both builds the board and
-proves it.
+Moving such a mine never invalidates an earlier deduction. Each of the player's rules applies
+exactly when the cells that it decides are as the rule says, whatever the undecided cells hold. So
+one pass both builds the board and proves that it is solvable.
 
-A dead end is usually a wall of proved mines. The builder takes one out, goes back a good way and
-tries again, which leaves the mines evenly spread. On a crowded board that seldom gets through, so
-then it digs: it keeps the progress made, and piles the mines up where the player has not been.
+A dead end is usually a wall of proved mines. The builder first *backtracks*: it undoes part of the
+game, moves one mine out of the wall and tries again, which leaves the mines evenly spread. On a
+crowded board backtracking seldom succeeds, so the builder then *digs*: it keeps its progress, and
+moves the wall's mines to cells that the player has not reached.
 """
 
 from functools import partial
@@ -22,42 +23,46 @@ from .bitboards import PeekingPlayer, pick, to_mask
 
 #: The largest board, in cells.
 MAX_CELLS = 256 * 256
-#: The steps to spend on going back, and then on digging for each cell of the board.
-#: The first, like `_PATIENCE` and what counts as a step, decides which board a seed gives.
+#: The steps of work that backtracking may take. Changing this limit, `_MAX_FUTILE_SWAPS` or what
+#: counts as a step changes which board a seed gives.
 WORK_LIMIT = 60_000
+#: The further steps that digging may take, for each cell of the board.
 DIGGING_PER_CELL = 200
-# Moves of a mine in a row that may fail to help, before that is a dead end.
-_PATIENCE = 12
-_STREAM = 2
+# After this many swaps in a row that lead to no deduction, the player is at a dead end.
+_MAX_FUTILE_SWAPS = 12
+# Which of the seed's independent streams of random numbers the builder uses.
+_RANDOM_STREAM = 2
 
 
 class NoBoardFoundError(UnplayableError):
-    """No board that needs no guess was found within the work limit."""
+    """No board that can be solved without guessing was found within the work limit."""
 
 
 def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
-    """Lay mines so that the board can be solved from `start` without a guess.
+    """Place mines so that the board can be solved from `start` without a guess.
 
-    Every step follows from one number or two, so the player need never count the mines.
+    Every step follows from one number or two, so the player never needs the total mine count.
 
     Parameters
     ----------
     grid : Grid
-        Of at most 65,536 cells.
+        The board's geometry, with at most 65,536 cells.
     mine_count : int
+        How many mines to place.
     seed : int
-        The same arguments always give the same board.
+        The random seed. The same arguments always give the same board.
     start : (int, int)
-        The first cell to be opened. Its neighbours are clear too, where there is room.
+        The first cell to be opened. Its neighbours have no mines either, if there is room.
 
     Returns
     -------
     numpy.ndarray of bool, shape (rows, cols)
+        True at each mine.
 
     Raises
     ------
     NoBoardFoundError
-        If the board is too large, or none is found within the work limit.
+        If the grid is too large, or no board is found within the work limit.
     """
     start = cell_on(grid.shape, *start)
     mine_count = whole_number("mines", mine_count, 0, grid.size - 1)
@@ -65,13 +70,14 @@ def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
         raise NoBoardFoundError(
             f"a no-guess board has at most {MAX_CELLS:,} cells, not {grid.size:,}"
         )
-    builder = _Builder(grid, scatter(grid, mine_count, seed, start, opening=True), seed, start)
-    for way_out, limit in (
-        (builder.go_back, WORK_LIMIT),
+    mines = scatter(grid, mine_count, seed, start, opening=True)
+    builder = _Builder(grid, mines, seed, start)
+    for escape_dead_end, limit in (
+        (builder.backtrack, WORK_LIMIT),
         (builder.dig, WORK_LIMIT + DIGGING_PER_CELL * grid.size),
     ):
         while not builder.play(limit) and builder.work <= limit:
-            way_out()
+            escape_dead_end()
         if builder.finished:
             return to_mask(builder.mines, grid.size).reshape(grid.shape)
     raise NoBoardFoundError(
@@ -81,69 +87,80 @@ def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
 
 
 class _Builder(PeekingPlayer):
-    """A player that may move the mines which it has not proved."""
+    """A player that makes a board solvable by moving the mines that it has not yet proved.
+
+    Every cell or set of cells in its methods is a bitboard.
+    """
 
     def __init__(self, grid: Grid, mines: Mask, seed: int, start: Cell) -> None:
         super().__init__(grid, mines, start)
-        self.pick = partial(pick, stream=bits(seed, _STREAM))
+        self.pick = partial(pick, stream=bits(seed, _RANDOM_STREAM))
         opening = self.touching(self.opened)
-        # The first cell stays clear, and so do its neighbours if there was room for that.
+        # The first cell stays free of mines, and so do its neighbours if there was room for that.
         self.movable = self.unknown if opening & self.mines else self.unknown & ~opening
-        self.trail = [(self.unknown, self.opened)]  # the stages of the play, to go back to
+        self.checkpoints = [(self.unknown, self.opened)]  # the states to backtrack to
         self.dead_ends = 0
 
     def play(self, limit: int) -> bool:
-        """Play on, moving mines where stuck. Return whether the board was cleared."""
-        futile_moves = 0
-        while futile_moves < _PATIENCE and self.work <= limit:
-            before = self.unknown
+        """Play, moving a mine whenever stuck, and return whether the board was cleared.
+
+        Play also stops at a dead end, or when `work` passes `limit`.
+        """
+        futile_swaps = 0
+        while futile_swaps < _MAX_FUTILE_SWAPS and self.work <= limit:
+            unknown_before = self.unknown
             self.use_single_numbers()
             if self.finished:
                 return True
             self.use_pairs()
-            if self.unknown != before:
-                self.trail.append((self.unknown, self.opened))
-                futile_moves = 0
+            if self.unknown != unknown_before:
+                self.checkpoints.append((self.unknown, self.opened))
+                futile_swaps = 0
             elif self.swap(self.unknown & self.touching(self.opened), self.unknown):
-                futile_moves += 1
+                futile_swaps += 1
             else:
                 break
         return False
 
-    def go_back(self) -> None:
-        """Undo more of the play than last time, and move a mine of the wall anywhere unknown."""
-        mine = self.mine_in_the_way()
+    def backtrack(self) -> None:
+        """Undo more of the game than last time, and move a blocking mine to any unknown cell."""
+        mine = self.pick_blocking_mine()
         # Each dead end goes back further, since the trouble may have begun long before.
         self.dead_ends += 1
-        del self.trail[max(1, len(self.trail) - self.dead_ends) :]
-        self.forget(mine)
+        kept = max(1, len(self.checkpoints) - self.dead_ends)
+        del self.checkpoints[kept:]
+        self.rewind_until_unknown(mine)
         self.swap(mine, self.unknown)
 
     def dig(self) -> None:
-        """Move a mine of the wall to a cell that the player could not reach."""
-        mine, out_of_reach = self.mine_in_the_way(), self.unknown
-        self.forget(mine)
+        """Move a blocking mine to a cell that the player could not reach."""
+        mine = self.pick_blocking_mine()
+        out_of_reach = self.unknown
+        self.rewind_until_unknown(mine)
         self.swap(mine, out_of_reach)
 
-    def mine_in_the_way(self) -> int:
-        """Pick a mine of the wall between the player and the unknown cells, or else any."""
+    def pick_blocking_mine(self) -> int:
+        """Choose at random a proved mine next to an unknown cell, or else an unproved mine."""
         wall = self.mines & ~self.unknown & self.touching(self.unknown)
         return self.pick(wall & self.movable) or self.pick(self.unknown & self.mines)
 
-    def forget(self, mine: int) -> None:
-        """Return to the last stage at which a mine was not proved."""
-        self.unknown, self.opened = self.trail[-1]
+    def rewind_until_unknown(self, mine: int) -> None:
+        """Restore the latest checkpoint at which `mine` had not been proved."""
+        self.unknown, self.opened = self.checkpoints[-1]
         while not self.unknown & mine:
-            self.trail.pop()
-            self.unknown, self.opened = self.trail[-1]
+            self.checkpoints.pop()
+            self.unknown, self.opened = self.checkpoints[-1]
         self.changed = self.board
 
-    def swap(self, here: int, there: int) -> bool:
-        """Exchange a cell of `here` with one of the other kind in `there`, if there are such."""
+    def swap(self, first_cells: int, second_cells: int) -> bool:
+        """Swap a mine and a safe cell, one chosen at random from each bitboard.
+
+        Return False, and move nothing, if no such pair is found.
+        """
         self.work += self.step_cost
-        first = self.pick(here & self.movable)
+        first = self.pick(first_cells & self.movable)
         other_kind = ~self.mines if first & self.mines else self.mines
-        second = self.pick(there & self.movable & other_kind)
+        second = self.pick(second_cells & self.movable & other_kind)
         if not (first and second):
             return False
         self.mines ^= first | second

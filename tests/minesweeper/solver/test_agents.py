@@ -98,7 +98,7 @@ def test_looking_ahead_equals_brute_force(geometry):
         shown = layouts @ adjacency(position.grid)
         for cell in np.flatnonzero(future.analysis.frontier.unknown).tolist():
             counts = np.bincount(shown[layouts[:, cell] == 0, cell])
-            chances = sorted(chance for chance, _ in future.opening(cell))
+            chances = sorted(chance for chance, _ in future.outcomes_of_opening(cell))
             assert chances == pytest.approx(sorted(counts[counts > 0] / len(layouts)))
 
 

@@ -84,7 +84,7 @@ def test_every_certain_cell_gets_a_proof(geometry):
 
 def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(monkeypatch):
     monkeypatch.setattr(proofs, "_MANY_NUMBERS", 20)
-    monkeypatch.setattr(proofs, "_NEARBY", 2)
+    monkeypatch.setattr(proofs, "_NEARBY_DISTANCE", 2)
     monkeypatch.setattr(hints, "HUGE_FRONTIER", 3)
     difficulties = set()
     for seed, wrap in product(range(16), (False, True)):
@@ -312,7 +312,7 @@ def test_a_way_does_not_run_a_number_into_its_mines():
 
 
 def test_a_proof_past_every_work_limit_is_still_true(monkeypatch):
-    monkeypatch.setattr(proofs, "_PATIENCE", 0)
+    monkeypatch.setattr(proofs, "_MAX_LINES_PER_CASE", 0)
     monkeypatch.setattr(proofs, "_WORK_LIMIT", 0)
     for position, rule in [(SUPPOSITION, "trial"), (COUNT, "trial and count")]:
         advice = hint(position, want="safe")

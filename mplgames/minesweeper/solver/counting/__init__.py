@@ -1,1 +1,1 @@
-"""Exact odds, from counting the layouts of mines that fit a position."""
+"""Exact mine probabilities, from counting the layouts of mines that fit a position."""

@@ -1,1 +1,1 @@
-"""Short proofs of what is certain, and their wording."""
+"""Short proofs that a cell is safe or a mine, and the sentences that explain them."""

@@ -1,4 +1,4 @@
-"""A hint for the next move, and what can be said of any one cell."""
+"""A hint for the next move, with the proof or the probability behind it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -14,39 +14,42 @@ from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
 from ..guess.lookahead import first_cell, safest_guess
 from .proofs import MINE_COUNT, easiest, prove
 from .reasoner import IMPOSSIBLE, Line
-from .wording import Names, Sentences, both_forms, percent
+from .wording import CellNamer, SentenceWriter, percent, split_forms
 
-#: The difficulty of a guess, which is above that of any proof.
+#: The difficulty of a guess, which is higher than the difficulty of any proof.
 GUESS = MINE_COUNT + 1
-_COLOURS = {None: "accent", True: "danger", False: "good"}
+# The theme's colour for the outline of an undecided cell or a number, a mine, and a safe cell.
+_OUTLINE_COLOURS = {None: "accent", True: "danger", False: "good"}
+_RULES_THAT_BEGIN_A_CASE = ("suppose", "first case", "second case", "way")
+_RULES_THAT_END_A_CASE = ("second case", "way", "so", "either way", "every way")
 
 
 @dataclass(frozen=True)
 class ProofStep:
-    """One sentence of a proof, and what a picture of it shows. ``str(step)`` is `in_print`.
+    """One sentence of a proof, and the data for a picture of it. ``str(step)`` is `in_print`.
 
     Attributes
     ----------
     words : str
-        The sentence, which calls cells by their `outlines` and `labels`.
+        The sentence, which refers to cells by their `outlines` and `labels`.
     in_print : str
-        The same with coordinates, for use without a picture.
+        The same sentence with coordinates, for use without a picture.
     outlines : dict
-        The cells that it speaks of, each with the name of a colour of the theme.
+        Maps each cell that the sentence mentions to the name of a colour in the theme.
     labels : dict
-        The letter of each covered cell that it speaks of. A group of cells shares one.
+        The letter of each covered cell that the sentence mentions. A group of cells shares one.
     known : dict
-        Whether each cell that is proved so far is a mine.
+        Maps each cell that is proved so far to True for a mine, or False for a safe cell.
     supposed : dict
-        The same for what is being supposed, and all that has followed from it.
+        Like `known`, for the current assumption and everything that has followed from it.
     rule : str
-        The kind of step, such as "pair" or "suppose". The manual lists them.
+        The kind of step, such as "pair" or "suppose". The manual lists the rules.
     numbers : tuple of (int, int)
-        The open numbers that it reasons from.
+        The cells of the open numbers that the step reasons from.
     found : dict
         The part of `known` or `supposed` that this step adds.
     groups : dict
-        The groups of cells whose mines it counts, each with how many.
+        Maps each group of cells whose mines the step counts to its number of mines.
     """
 
     words: str
@@ -66,23 +69,23 @@ class ProofStep:
 
 @dataclass(frozen=True)
 class Hint:
-    """A move and the reason for it. ``str(hint)`` is the reason.
+    """A suggested move and the reason for it. ``str(hint)`` is the reason.
 
     Attributes
     ----------
     position : Position
-        What it is about.
+        The position that the hint is for.
     cell : (int, int)
         The cell to open or to flag.
     kind : {"safe", "mine", "guess"}
-        What is claimed of the cell.
+        What the hint claims about the cell.
     steps : tuple of ProofStep
-        The proof in order, a sentence at a time. A guess has one step.
+        The proof in order, one sentence to a step. A guess has one step.
     on_screen : str
-        The claim alone, for a figure that shows the `outlines`.
+        The claim without its proof, for a figure that shows the `outlines`.
     evidence : tuple of (int, int)
-        The open numbers that prove the claim, with no help from other numbers or from flags.
-        Empty for a guess.
+        The cells of the open numbers that prove the claim, with no help from other numbers or from
+        flags. Empty for a guess.
     mines : tuple of (int, int)
         The mines that are proved on the way to a safe cell.
     difficulty : int
@@ -101,44 +104,45 @@ class Hint:
 
     @property
     def reason(self) -> str:
-        """The whole proof, in sentences that call cells by their coordinates."""
+        """The whole proof, in sentences that refer to cells by their coordinates."""
         return " ".join(step.in_print for step in self.steps)
 
     @property
     def uses_mine_count(self) -> bool:
-        """Whether the proof needs the total number of mines as well."""
+        """Whether the proof needs the total number of mines, as well as the open numbers."""
         return self.difficulty == MINE_COUNT
 
     @property
     def outlines(self) -> dict[Cell, str]:
-        """The cells that `on_screen` points at, each with the name of a colour of the theme."""
+        """The name of a theme colour for each cell that `on_screen` mentions."""
         colour = {"safe": "good", "mine": "danger", "guess": "text"}[self.kind]
         proof = dict.fromkeys(self.evidence, "accent") | dict.fromkeys(self.mines, "danger")
         return proof | {self.cell: colour}
 
     def prefixed(self, words: str) -> "Hint":
-        """Return this hint with a sentence before its reason."""
+        """Return a copy of this hint with the sentence `words` put before its explanation."""
         first, *others = self.steps
-        first = replace(first, words=f"{words} {first.words}", in_print=f"{words} {first}")
+        first = replace(first, words=f"{words} {first.words}", in_print=f"{words} {first.in_print}")
         return replace(self, steps=(first, *others), on_screen=f"{words} {self.on_screen}")
 
     def __str__(self) -> str:
         return self.reason
 
     def _repr_png_(self) -> bytes | None:
+        """Return a strip of pictures, one for each step, for a notebook to display."""
         return self.position._repr_png_(self.steps)
 
 
 def hint(position: Position, want: str = "any") -> Hint:
     """Return the easiest deduction that is not yet on the board, or else the safest guess.
 
-    A flag that is provably wrong comes first. Mines that have a flag are passed over.
+    A flag that is provably wrong comes first. Mines that already have a flag are skipped.
 
     Parameters
     ----------
     position : Position
     want : {"any", "safe"}
-        With "safe", every mine is passed over, so that the hint is a cell to open.
+        With "safe", every mine is skipped, so that the hint is always a cell to open.
 
     Returns
     -------
@@ -147,113 +151,170 @@ def hint(position: Position, want: str = "any") -> Hint:
     Raises
     ------
     ValueError
-        If every safe cell is open already. `ContradictionError` if no layout fits.
+        If every safe cell is already open. It is a `ContradictionError` if no layout fits.
     """
     one_of("want", want, ("any", "safe"))
     check_unfinished(position)
-    frontier, flags = Frontier(position).simplify(), position.flags.ravel()
+    frontier = Frontier(position).simplify()
+    flags = position.flags.ravel()
 
-    def news(safe: Mask, mines: Mask) -> list[int]:
-        if not (cells := safe & flags).any():
-            cells = safe if want == "safe" else safe | (mines & ~flags)
-        return [*np.flatnonzero(cells).tolist()]
+    def cells_worth_a_hint(safe: Mask, mines: Mask) -> list[int]:
+        """Return the wrongly flagged cells, or else the proved cells that the caller wants."""
+        wrong_flags = safe & flags
+        if wrong_flags.any():
+            cells = wrong_flags
+        elif want == "safe":
+            cells = safe
+        else:
+            cells = safe | (mines & ~flags)
+        return list(np.flatnonzero(cells).tolist())
 
-    # Counting can show a wrong flag or a contradiction, so it is skipped only where it is slow.
-    skip = len(frontier.at) > HUGE_FRONTIER and news(frontier.safe, frontier.mines)
-    analysis = Analysis(frontier, None if skip else limit_for_advice(frontier))
-    if cells := news(analysis.safe, analysis.mines):
-        found = deduction(analysis, cells)
-        return found.prefixed("This flag is wrong.") if position.flags[found.cell] else found
-    return _first_click(analysis) if position.covered.all() else _guess(analysis)
+    # Counting can reveal a wrong flag or a contradiction, so it is skipped only where it is slow.
+    if len(frontier.at) > HUGE_FRONTIER and cells_worth_a_hint(frontier.safe, frontier.mines):
+        analysis = Analysis(frontier, limit=None)
+    else:
+        analysis = Analysis(frontier, limit_for_advice(frontier))
+    indices = cells_worth_a_hint(analysis.safe, analysis.mines)
+    if indices:
+        advice = deduction(analysis, indices)
+        return advice.prefixed("This flag is wrong.") if position.flags[advice.cell] else advice
+    if position.covered.all():
+        return _first_click_hint(analysis)
+    return _guess_hint(analysis)
 
 
 def deduction(analysis: Analysis, indices: list[int]) -> Hint:
-    """Explain the easiest of some cells that are certain."""
-    position, (difficulty, indices) = analysis.frontier.position, easiest(analysis, indices)
-    lines = prove(analysis, indices, difficulty)
-    ((index, mine),) = lines[-1].found.items()
-    steps = tuple(_steps(position, lines))
-    evidence = tuple(sorted(dict.fromkeys(number for step in steps for number in step.numbers)))
-    mines = () if mine else tuple(sorted(filter(steps[-1].known.get, steps[-1].known)))
-    sources = [f"the outlined number{'s' * (len(evidence) > 1)}"] * bool(evidence)
-    sources += ["the mine count"] * (difficulty == MINE_COUNT)
-    claim = "The cell outlined in red is a mine" if mine else "The cell outlined in green is safe"
+    """Return a hint that proves the easiest of some cells, each provably safe or a mine."""
+    position = analysis.frontier.position
+    difficulty, easiest_indices = easiest(analysis, indices)
+    lines = prove(analysis, easiest_indices, difficulty)
+    [(index, is_mine)] = lines[-1].found.items()
+    steps = tuple(_proof_steps(position, lines))
+    evidence = tuple(sorted({number for step in steps for number in step.numbers}))
+    kind: Literal["mine", "safe"]
+    if is_mine:
+        kind = "mine"
+        claim = "The cell outlined in red is a mine"
+        mines: tuple[Cell, ...] = ()
+    else:
+        kind = "safe"
+        claim = "The cell outlined in green is safe"
+        mines = tuple(sorted(cell for cell, mine in steps[-1].known.items() if mine))
+    sources = []
+    if evidence:
+        sources.append("the outlined numbers" if len(evidence) > 1 else "the outlined number")
+    if difficulty == MINE_COUNT:
+        sources.append("the mine count")
     claim += f", by {' and '.join(sources)}."
     if mines:
         claim += f" The {'mines are' if len(mines) > 1 else 'mine is'} outlined in red."
-    kind: Literal["mine", "safe"] = "mine" if mine else "safe"
     cell = analysis.frontier.cell(index)
     return Hint(position, cell, kind, steps, claim, evidence, mines, difficulty)
 
 
-def _steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
-    """Put the lines of a proof into words and pictures."""
+def _proof_steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
+    """Convert each line of a proof to a `ProofStep`, with its sentence and its picture's data."""
     known: Facts = {}
     supposed: Facts = {}
-    names, rules = Names(position), [line.rule for line in lines]
+    namer = CellNamer(position)
+    to_cell = namer.coordinates
+    ways = sum(line.rule == "way" for line in lines)
+    way = 0
     has_mentioned_edges = False
-    for place, line in enumerate(lines):
-        if line.rule in ("second case", "way", "so", "either way", "every way"):
+    for line in lines:
+        if line.rule in _RULES_THAT_END_A_CASE:
             supposed = {}
-        names.outlined, names.labels, cell = [], {}, names.cell
-        sentences = Sentences(names, line, known | supposed, bool(supposed))
-        words = sentences.words(rules[: place + 1].count("way"), rules.count("way"))
-        if not has_mentioned_edges and names.reaches_across(line.clues):
-            words += " (opposite edges meet)"
+        if line.rule == "way":
+            way += 1
+        namer.start_sentence()
+        writer = SentenceWriter(namer, line, known | supposed, supposing=bool(supposed))
+        template = writer.template(way, ways)
+        if not has_mentioned_edges and namer.crosses_an_edge(line.clues):
+            template += " (opposite edges meet)"
             has_mentioned_edges = True
-        found = {index: mine for index, mine in sentences.found.items() if index != IMPOSSIBLE}
-        is_supposed = supposed or line.rule in ("suppose", "first case", "second case", "way")
-        (supposed if is_supposed else known).update(found)
-        # A number that cannot be satisfied is outlined as a mine is.
-        faulty = sentences.numbers if sentences.broken else []
-        facts = known | supposed | dict.fromkeys(faulty, True)
+        words, in_print = split_forms(template + ".")
+
+        found = {index: mine for index, mine in writer.found.items() if index != IMPOSSIBLE}
+        if supposed or line.rule in _RULES_THAT_BEGIN_A_CASE:
+            supposed |= found
+        else:
+            known |= found
+        facts = known | supposed
+        if writer.is_contradiction:
+            # A number that cannot be satisfied is outlined in the same colour as a mine.
+            facts |= dict.fromkeys(writer.numbers, True)
         yield ProofStep(
-            *both_forms(words + "."),
-            {cell(index): _COLOURS[facts.get(index)] for index in names.outlined},
-            {cell(index): letter for index, letter in names.labels.items()},
-            {cell(index): mine for index, mine in known.items()},
-            {cell(index): mine for index, mine in supposed.items()},
-            line.rule,
-            tuple(map(cell, sentences.numbers)),
-            {cell(index): mine for index, mine in found.items()},
-            {tuple(map(cell, sorted(part.cells))): part.mines for part in sentences.parts()},
+            words=words,
+            in_print=in_print,
+            outlines={
+                to_cell(index): _OUTLINE_COLOURS[facts.get(index)] for index in namer.outlined
+            },
+            labels={to_cell(index): letter for index, letter in namer.labels.items()},
+            known={to_cell(index): mine for index, mine in known.items()},
+            supposed={to_cell(index): mine for index, mine in supposed.items()},
+            rule=line.rule,
+            numbers=tuple(map(to_cell, writer.numbers)),
+            found={to_cell(index): mine for index, mine in found.items()},
+            groups={
+                tuple(map(to_cell, sorted(group.cells))): group.mines
+                for group in writer.counted_groups()
+            },
         )
 
 
 def unproved(analysis: Analysis, index: int, words: str) -> Hint:
-    """Return a hint that claims nothing of a cell, which is named where `words` has ``{cell}``."""
-    cell, on_screen = analysis.frontier.cell(index), words.format(cell="the outlined cell")
-    in_print = words.format(cell=cell)
-    step = ProofStep(on_screen, in_print, {cell: "text"}, {}, {}, {}, "guess", (), {}, {})
+    """Return a hint of the kind "guess" for the cell `index`, with `words` as its explanation.
+
+    `words` is a format string, in which ``{cell}`` is replaced by the cell's name.
+    """
+    cell = analysis.frontier.cell(index)
+    on_screen = words.format(cell="the outlined cell")
+    step = ProofStep(
+        words=on_screen,
+        in_print=words.format(cell=cell),
+        outlines={cell: "text"},
+        labels={},
+        known={},
+        supposed={},
+        rule="guess",
+        numbers=(),
+        found={},
+        groups={},
+    )
     return Hint(analysis.frontier.position, cell, "guess", (step,), on_screen)
 
 
-def _first_click(analysis: Analysis) -> Hint:
+def _first_click_hint(analysis: Analysis) -> Hint:
+    """Return the hint for a position in which no cell is open yet."""
     position = analysis.frontier.position
     row, col = first_cell(position)
-    index, action = row * position.grid.cols + col, "try"
+    index = row * position.grid.cols + col
+    action = "try"
     if position.flags.all():
         action = "take the flag off"
     elif position.flags[row, col]:
         index = analysis.lowest_risk(~position.flags.ravel())
-    odds = "The first click of a game is always safe."
     if position.first_click == "unprotected":
         odds = f"The chance of a mine is {percent(analysis.chances[index])} anywhere."
+    else:
+        odds = "The first click of a game is always safe."
     return unproved(analysis, index, f"Nothing is open, so {action} {{cell}}. {odds}")
 
 
-def _guess(analysis: Analysis) -> Hint:
-    """Name the safest cell that will open, which a flagged one does not."""
-    flags, chances = analysis.frontier.position.flags.ravel(), analysis.chances
+def _guess_hint(analysis: Analysis) -> Hint:
+    """Return a hint for the safest guess. Unflagged cells come first, as a flag blocks a click."""
+    flags = analysis.frontier.position.flags.ravel()
     possible = analysis.frontier.covered & ~analysis.mines
     unflagged = possible & ~flags
     index = safest_guess(analysis, unflagged if unflagged.any() else possible)
-    risk, lowest = percent(chances[index]), percent(chances[possible].min())
+    risk = percent(analysis.chances[index])
     action = "Take the flag off {cell} and try it" if flags[index] else "Try {cell}"
-    rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
-    why = "No cell is certain to be safe, so you have to guess"
-    odds = f"its chance of a mine is {risk}, {rank}"
     if analysis.tangled:
         why = "The numbers are too tangled for exact odds, and no safe cell was found"
         odds = f"a rough estimate of its chance of a mine is {risk}"
+    else:
+        lowest = percent(analysis.chances[possible].min())
+        rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
+        why = "No cell is certain to be safe, so you have to guess"
+        odds = f"its chance of a mine is {risk}, {rank}"
     return unproved(analysis, index, f"{why}. {action}: {odds}.")

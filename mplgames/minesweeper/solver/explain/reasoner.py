@@ -1,4 +1,4 @@
-"""Reasoning as a player does: from one number, from two, or from the mine count."""
+"""Deducing cells as a human player does: from one number, from two, or from the mine count."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -8,13 +8,14 @@ from itertools import count, permutations
 from math import inf
 from typing import NamedTuple
 
-from ..clues import Clue, Facts, by_cell
+from ..clues import NO_CELL, Clue, Facts, clue_indices_by_cell
 
-#: Stands in for a cell. It is "decided" when a supposition leads to a contradiction.
+#: A dummy cell that is "decided" when an assumption leads to a contradiction. So a search for a
+#: contradiction is a search for a proof of this cell.
 IMPOSSIBLE = -1
-_NO_CLUE = Clue(-1, (), 0)
-# How many choices of numbers to add up are kept, while going through the numbers.
-_MOST_CHOICES = 12
+_EMPTY_CLUE = Clue(NO_CELL, (), 0)
+# How many partial sums the beam search in `Reasoner._best_sum` keeps.
+_BEAM_WIDTH = 12
 
 
 class Line(NamedTuple):
@@ -22,202 +23,280 @@ class Line(NamedTuple):
 
     rule: str
     clues: tuple[Clue, ...]
-    #: The cells that it decides.
+    #: The cells that this line decides.
     found: Facts
-    #: The decided cells that it rests on.
+    #: The cells, decided by earlier lines, that this line depends on.
     premises: Collection[int] = ()
-    #: The lines that it concludes, such as those from a supposition to its contradiction.
-    lead_in: tuple["Line", ...] = ()
-    #: In one way to fill some cells, the groups that are neither all mines nor all safe.
+    #: The lines that this line concludes, such as those from an assumption to its contradiction.
+    subproof: tuple["Line", ...] = ()
+    #: For the rule "way", the groups of cells that are neither all mines nor all safe.
     groups: tuple[Clue, ...] = ()
 
 
 class _Comparison(NamedTuple):
-    """What follows from one clue needing more mines than another allows in their shared cells.
+    """A deduction from one clue needing more mines than a second allows in their shared cells.
 
-    The first clue wants mines in its own cells, and wants the second's own cells to be safe, which
-    leaves the most for the shared ones. It can do without `spare` of these. Once that many have
-    gone against it, the rest are decided, and one more is a contradiction.
+    The first clue is easiest to satisfy if its unshared cells are mines, and if the second clue's
+    unshared cells are safe, which leaves the most mines for the shared cells. Those values are
+    `wanted`. Up to `slack` of the cells may turn out the other way. Once exactly that many have,
+    the other cells must have their wanted values, and one more would be a contradiction.
 
-    A single number is compared with no clue at all, either way round.
+    A single number is handled by comparing it with an empty clue, in both orders.
     """
 
     rule: str
     clues: tuple[Clue, ...]
-    wants: Facts
-    spare: int
+    wanted: Facts
+    slack: int
 
-    def against(self, facts: Facts) -> list[int]:
-        """Return the cells that are decided otherwise than it wants."""
-        return [cell for cell, mine in self.wants.items() if facts.get(cell, mine) != mine]
+    def mismatches(self, facts: Facts) -> list[int]:
+        """Return the cells that `facts` decide the opposite way to `wanted`."""
+        return [cell for cell, mine in self.wanted.items() if facts.get(cell, mine) != mine]
 
 
 class Reasoner:
-    """Decides cells, by the fewest numbers first, and keeps the `lines` that decided them.
+    """Decides cells one deduction at a time, and records each deduction in `lines`.
 
-    It begins with one number at a time. `use_pairs` and `use_count` add the harder rules.
+    The deduction that depends on the fewest numbers is made first. A new reasoner uses one number
+    at a time. `use_pairs` and `use_mine_count` add the harder rules.
+
+    Attributes
+    ----------
+    facts : dict
+        Whether each cell that has been decided is a mine.
+    lines : list of Line
+        The deductions so far, in order.
+    board_clue : Clue or None
+        Set by `use_mine_count`: the cells that were undecided then, and the mines among them.
+    open_clues : list of Clue
+        Set by `use_mine_count`: the clues that still had an undecided cell then.
     """
 
     def __init__(self, clues: list[Clue]) -> None:
-        self.clues, self.places = clues, by_cell(clues)
+        self.clues = clues
         self.facts: Facts = {}
         self.lines: list[Line] = []
-        self._evidence: dict[int, frozenset[int]] = {}  # all the numbers behind each fact
-        self._watchers: dict[tuple[int, bool], list[_Comparison]] = defaultdict(list)
-        self._queue: list[tuple[int, int, bool, int, _Comparison]] = []
-        self._arrival = count()
-        #: Once the mine count is in use: the cells that were undecided then, and their clues.
-        self.board: Clue | None = None
+        self.board_clue: Clue | None = None
         self.open_clues: list[Clue] = []
+        self._clue_indices = clue_indices_by_cell(clues)
+        # For each decided cell, all the numbers that its proof uses.
+        self._evidence: dict[int, frozenset[int]] = {}
+        # For each fact, as (cell, is a mine), the comparisons to check again when it is found.
+        self._watchers: dict[tuple[int, bool], list[_Comparison]] = defaultdict(list)
+        # A heap of the comparisons that are ready to decide something, with the easiest on top.
+        self._queue: list[tuple[int, int, bool, int, _Comparison]] = []
+        self._tie_breaker = count()
         for clue in clues:
-            self._compare("all mines", clue, _NO_CLUE)
-            self._compare("full", _NO_CLUE, clue)
+            self._add_comparison("all mines", clue, _EMPTY_CLUE)
+            self._add_comparison("full", _EMPTY_CLUE, clue)
 
-    def use_pairs(self) -> "Reasoner":
-        """From now on, compare numbers that share an undecided cell."""
-        shared = (places for cell, places in self.places.items() if cell not in self.facts)
-        for more, fewer in sorted({pair for places in shared for pair in permutations(places, 2)}):
-            self._compare("pair", self.clues[more], self.clues[fewer])
-        return self
+    def use_pairs(self) -> None:
+        """From now on, also compare pairs of numbers that share an undecided cell."""
+        pairs = {
+            pair
+            for cell, indices in self._clue_indices.items()
+            if cell not in self.facts
+            for pair in permutations(indices, 2)
+        }
+        for first, second in sorted(pairs):
+            self._add_comparison("pair", self.clues[first], self.clues[second])
 
-    def use_count(self, board: Clue) -> None:
-        """From now on, use the clue that is about the whole board."""
+    def use_mine_count(self, board_clue: Clue) -> None:
+        """From now on, also use `board_clue`, which gives the mines among all the covered cells."""
         self.open_clues = [clue for clue in self.clues if clue.given(self.facts).cells]
-        self.board = board.given(self.facts)
+        self.board_clue = board_clue.given(self.facts)
 
-    def rings(self, cells: Collection[int]) -> Iterator[list[Clue]]:
-        """Yield the clues of some cells, then the clues that overlap those, and so on."""
+    def clue_rings(self, cells: Collection[int]) -> Iterator[list[Clue]]:
+        """Yield the clues that contain `cells`, then the clues that overlap those, and so on."""
         seen: set[int] = set()
-        while ring := sorted({at for cell in cells for at in self.places.get(cell, ())} - seen):
-            seen.update(ring)
-            yield (clues := [self.clues[place] for place in ring])
-            cells = [cell for clue in clues for cell in clue.given(self.facts).cells]
+        while True:
+            indices = {index for cell in cells for index in self._clue_indices.get(cell, ())}
+            indices -= seen
+            if not indices:
+                return
+            seen |= indices
+            ring = [self.clues[index] for index in sorted(indices)]
+            yield ring
+            cells = [cell for clue in ring for cell in clue.given(self.facts).cells]
 
     def branch(self) -> "Reasoner":
-        """Return a copy that can go its own way."""
+        """Return a copy whose further deductions do not affect this reasoner."""
         other = copy(self)
-        other.facts, other.lines = self.facts.copy(), self.lines.copy()
-        other._evidence, other._queue = self._evidence.copy(), self._queue.copy()
+        other.facts = self.facts.copy()
+        other.lines = self.lines.copy()
+        other._evidence = self._evidence.copy()
+        other._queue = self._queue.copy()
         return other
 
-    def reach(self, goals: Collection[int], patience: float = inf) -> list[int]:
-        """Add up to `patience` lines, until some `goals` are decided, and return those."""
+    def deduce_until(self, goals: Collection[int], max_lines: float = inf) -> list[int]:
+        """Make deductions until any of the cells `goals` is decided, and return the decided goals.
+
+        The list is empty if the reasoner gets stuck, or adds `max_lines` lines without a result.
+        """
         reached = [cell for cell in goals if cell in self.facts]
-        while not reached and patience > 0 and (line := self._next(goals)):
-            self.accept(line)
+        added = 0
+        while not reached and added < max_lines:
+            line = self._next_deduction(goals)
+            if line is None:
+                break
+            self.add_line(line)
+            added += 1
             reached = [cell for cell in line.found if cell in goals]
-            patience -= 1
         return reached
 
-    def accept(self, line: Line) -> "Reasoner":
-        """Take a line's cells as decided."""
-        self._evidence |= dict.fromkeys(line.found, self._numbers_behind(line.clues, line.premises))
+    def add_line(self, line: Line) -> None:
+        """Record a line and the facts that it finds, and queue the comparisons that they enable."""
+        self._evidence |= dict.fromkeys(line.found, self._numbers_used(line.clues, line.premises))
         self.lines.append(line)
         self.facts |= line.found
         for fact in line.found.items():
             for comparison in self._watchers.get(fact, ()):
-                self._offer(comparison)
-        return self
+                self._queue_if_ready(comparison)
 
     def proof_of(self, goal: int, start: int = 0) -> list[Line]:
-        """Return just the lines that lead to a decided cell, of those from `start` on."""
-        needed, proof = {goal}, list[Line]()
+        """Return only the lines that the decided cell `goal` depends on, from ``lines[start:]``."""
+        needed = {goal}
+        backwards: list[Line] = []
         for line in reversed(self.lines[start:]):
-            if found := {cell: mine for cell, mine in line.found.items() if cell in needed}:
-                needed.update(line.premises)
-                if line.rule == "pair" and (safe := {c: False for c in found if not found[c]}):
-                    proof.append(Line("fills", line.clues, safe))  # a sentence of their own
-                    found = {cell: True for cell in found if found[cell]}
-                proof += [line._replace(found=found), *reversed(line.lead_in)]
-        return proof[::-1]
+            found = {cell: mine for cell, mine in line.found.items() if cell in needed}
+            if not found:
+                continue
+            needed.update(line.premises)
+            if line.rule == "pair" and not all(found.values()):
+                # The safe cells of a pair get a line of their own, after the line for its mines.
+                safe = {cell: False for cell, mine in found.items() if not mine}
+                backwards.append(Line("fills", line.clues, safe))
+                found = {cell: True for cell, mine in found.items() if mine}
+            backwards.append(line._replace(found=found))
+            backwards += reversed(line.subproof)
+        return backwards[::-1]
 
-    def _numbers_behind(self, clues: Iterable[Clue], premises: Iterable[int]) -> frozenset[int]:
+    def _numbers_used(self, clues: Iterable[Clue], premises: Iterable[int]) -> frozenset[int]:
+        """Return the cells of the numbers in `clues`, and of those that prove `premises`."""
         earlier = {self._evidence[cell] for cell in premises}
         return frozenset(clue.at for clue in clues).union(*earlier)
 
-    def _compare(self, rule: str, more: Clue, fewer: Clue) -> None:
-        own = {cell: True for cell in more.cells if cell not in fewer.cells}
-        wants = own | {cell: False for cell in fewer.cells if cell not in more.cells}
-        clues = tuple(clue for clue in (more, fewer) if clue is not _NO_CLUE)
-        comparison = _Comparison(rule, clues, wants, len(own) + fewer.mines - more.mines)
-        for cell, mine in wants.items():
+    def _add_comparison(self, rule: str, first: Clue, second: Clue) -> None:
+        """Create the `_Comparison` of two clues, and watch for the facts that bear on it."""
+        mines = {cell: True for cell in first.cells if cell not in second.cells}
+        safe = {cell: False for cell in second.cells if cell not in first.cells}
+        wanted = mines | safe
+        clues = tuple(clue for clue in (first, second) if clue is not _EMPTY_CLUE)
+        comparison = _Comparison(rule, clues, wanted, len(mines) + second.mines - first.mines)
+        for cell, mine in wanted.items():
             self._watchers[cell, not mine].append(comparison)
-        self._offer(comparison)
+        self._queue_if_ready(comparison)
 
-    def _offer(self, comparison: _Comparison) -> None:
-        if len(against := comparison.against(self.facts)) >= comparison.spare:
-            numbers = len(self._numbers_behind(comparison.clues, against))
-            # With as many numbers behind it, one is easier than two, and a safe cell of more use.
-            rank = numbers, len(comparison.clues), all(comparison.wants.values())
-            heappush(self._queue, (*rank, next(self._arrival), comparison))
+    def _queue_if_ready(self, comparison: _Comparison) -> None:
+        """Put a comparison in the priority queue if its slack is used up."""
+        mismatches = comparison.mismatches(self.facts)
+        if len(mismatches) >= comparison.slack:
+            numbers = len(self._numbers_used(comparison.clues, mismatches))
+            # Among deductions that depend on equally many numbers, one clue is easier than two,
+            # and a safe cell is more useful than a mine.
+            finds_only_mines = all(comparison.wanted.values())
+            priority = numbers, len(comparison.clues), finds_only_mines
+            heappush(self._queue, (*priority, next(self._tie_breaker), comparison))
 
-    def _next(self, goals: Collection[int]) -> Line | None:
-        counts = list(filter(None, map(self._count, (True, False))))
-        for line in counts:
-            if any(cell in goals for cell in line.found):
-                return line
+    def _next_deduction(self, goals: Collection[int]) -> Line | None:
+        """Return the easiest line that decides a new cell, or None if there is no such line.
+
+        A line that uses the mine count comes first if it decides one of `goals`, and otherwise
+        last.
+        """
+        by_mine_count = []
+        for mine in (True, False):
+            line = self._deduce_from_mine_count(mine)
+            if line is not None:
+                if any(cell in goals for cell in line.found):
+                    return line
+                by_mine_count.append(line)
         while self._queue:
-            rule, clues, wants, spare = comparison = heappop(self._queue)[-1]
-            if rule == "pair" and not _is_of_use(*(clue.given(self.facts) for clue in clues)):
-                continue
-            against = comparison.against(self.facts)
-            found = {cell: mine for cell, mine in wants.items() if cell not in self.facts}
-            if len(against) > spare:
+            comparison = heappop(self._queue)[-1]
+            rule, clues, wanted, slack = comparison
+            if rule == "pair":
+                first, second = clues
+                if not _is_worth_comparing(first.given(self.facts), second.given(self.facts)):
+                    continue
+            mismatches = comparison.mismatches(self.facts)
+            if len(mismatches) > slack:
                 found = {IMPOSSIBLE: True}
+            else:
+                found = {cell: mine for cell, mine in wanted.items() if cell not in self.facts}
             if found:
-                return Line(rule, clues, found, against)
-        return counts[0] if counts else None
+                return Line(rule, clues, found, mismatches)
+        return by_mine_count[0] if by_mine_count else None
 
-    def _count(self, mine: bool) -> Line | None:
-        """See if some numbers need all the mines that are left, or else all the safe cells."""
-        if self.board is None:
+    def _deduce_from_mine_count(self, mine: bool) -> Line | None:
+        """Return a line in which some numbers need all the remaining mines, or None.
+
+        Such a line proves that every other cell is safe. If `mine` is false, the numbers need all
+        the remaining safe cells, and every other cell is a mine.
+        """
+        if self.board_clue is None:
             return None
-        rest, (total, clues) = self.board.given(self.facts), self._best_sum(mine)
-        if total < rest.needs(mine):
+        remaining = self.board_clue.given(self.facts)
+        total, clues = self._best_sum(mine)
+        if total < remaining.needs(mine):
             return None
         counted = Counter(cell for clue in clues for cell in clue.cells)
-        found = dict.fromkeys([cell for cell in rest.cells if cell not in counted], not mine)
-        if total > rest.needs(mine):
+        if total > remaining.needs(mine):
             found = {IMPOSSIBLE: True}
-        # A cell that just one of the numbers touches is in the sum, whether it is decided or not.
-        premises = [
-            cell
-            for cell, is_mine in self.facts.items()
-            if (counted[cell] > 1 if cell in counted else is_mine or not mine)
-        ]
+        else:
+            found = {cell: not mine for cell in remaining.cells if cell not in counted}
+        if not found:
+            return None
+        premises = []
+        for cell, is_mine in self.facts.items():
+            if cell in counted:
+                # A cell that only one of the numbers touches is in the sum, decided or not.
+                if counted[cell] > 1:
+                    premises.append(cell)
+            # Counting mines depends on the mines found. Counting safe cells depends on every fact.
+            elif is_mine or not mine:
+                premises.append(cell)
         bound = "at least" if mine else "at most"
-        adding_up = (Line(bound, clues, {}),) if clues else ()
-        return Line(f"count {bound}", clues, found, premises, adding_up) if found else None
+        subproof = (Line(bound, clues, {}),) if clues else ()
+        return Line(f"count {bound}", clues, found, premises, subproof)
 
     def _best_sum(self, mine: bool) -> tuple[int, tuple[Clue, ...]]:
-        """Return the most mines, or else safe cells, that some clues need together, and the clues.
+        """Choose open clues that together need as many mines as possible.
 
-        Like the sweep that counts layouts, it takes the clues in turn, and merges the choices that
-        have used the same cells of the clues still to come.
+        Return that number of mines, and the clues. If `mine` is false, safe cells are counted
+        instead. This is a beam search. Like the sweep that counts layouts, it takes the clues in
+        turn, and merges the choices that have used the same cells of the clues still to come.
         """
-        rests = [(clue, clue.given(self.facts)) for clue in self.open_clues]
-        rests = [(clue, rest) for clue, rest in rests if 0 < rest.mines <= len(rest.cells)]
-        last_use = {cell: turn for turn, (_, rest) in enumerate(rests) for cell in rest.cells}
-        # A score is the sum, then how little the clues overlap, and then how few they are.
-        best: dict[frozenset[int], tuple[tuple[int, int, int], tuple[Clue, ...]]]
-        best = {frozenset(): ((0, 0, 0), ())}
-        for turn, (clue, rest) in enumerate(rests):
-            cells, needs = frozenset(rest.cells), rest.needs(mine)
-            done = [cell for cell in cells if last_use[cell] == turn]
-            choices = [(score, taken, chosen) for taken, (score, chosen) in best.items()]
-            for (total, apart, few), taken, chosen in choices.copy():
-                if (shared := len(cells & taken)) < needs:
-                    score = total + needs - shared, apart - shared, few - 1
-                    choices.append((score, taken | cells, (*chosen, clue)))
-            best = {}
-            for score, taken, chosen in sorted(choices, key=lambda choice: choice[0], reverse=True):
-                if len(best) < _MOST_CHOICES:
-                    best.setdefault(taken.difference(done), (score, chosen))
-        (total, _, _), chosen = best[frozenset()]
-        return total, chosen
+        # Each clue that still needs a mine, with what remains of the clue given the facts.
+        pairs = [(clue, clue.given(self.facts)) for clue in self.open_clues]
+        pairs = [(clue, rest) for clue, rest in pairs if 0 < rest.mines <= len(rest.cells)]
+        last_use = {cell: turn for turn, (_, rest) in enumerate(pairs) for cell in rest.cells}
+        # The beam maps the cells used to the best score and the clues chosen for that score.
+        # A score is the tuple (sum, -overlap, -number of clues), so a higher score is better.
+        beam: dict[frozenset[int], tuple[tuple[int, int, int], tuple[Clue, ...]]]
+        beam = {frozenset(): ((0, 0, 0), ())}
+        for turn, (clue, rest) in enumerate(pairs):
+            cells = frozenset(rest.cells)
+            needs = rest.needs(mine)
+            finished_cells = [cell for cell in cells if last_use[cell] == turn]
+            # Each earlier choice may leave this clue out, or add it.
+            choices = [(score, used, chosen) for used, (score, chosen) in beam.items()]
+            for (total, minus_overlap, minus_clues), used, chosen in choices.copy():
+                shared = len(cells & used)
+                if shared < needs:
+                    score = total + needs - shared, minus_overlap - shared, minus_clues - 1
+                    choices.append((score, used | cells, (*chosen, clue)))
+            beam = {}
+            for score, used, chosen in sorted(choices, key=lambda choice: choice[0], reverse=True):
+                if len(beam) < _BEAM_WIDTH:
+                    beam.setdefault(used.difference(finished_cells), (score, chosen))
+        best_score, chosen = beam[frozenset()]
+        return best_score[0], chosen
 
 
-def _is_of_use(more: Clue, fewer: Clue) -> bool:
-    """Return whether two clues still overlap, and neither can speak for itself."""
-    in_doubt = all(0 < clue.mines < len(clue.cells) for clue in (more, fewer))
-    return in_doubt and not set(more.cells).isdisjoint(fewer.cells)
+def _is_worth_comparing(first: Clue, second: Clue) -> bool:
+    """Return whether two clues share a cell, and neither clue decides its cells by itself."""
+    return (
+        0 < first.mines < len(first.cells)
+        and 0 < second.mines < len(second.cells)
+        and not set(first.cells).isdisjoint(second.cells)
+    )

@@ -1,4 +1,4 @@
-"""Verdicts on what a player did: a fatal click, a fatal chord, and a number that cannot be."""
+"""Explanations of a fatal click, a fatal chord, and a number that makes a position impossible."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,9 +11,9 @@ from ....core.validation import cell_on
 from ...position import COVERED, Position
 from ..clues import ContradictionError, Frontier, check_numbers
 from ..counting.odds import Analysis
-from ..counting.sweep import TooTangledError, chance_from
+from ..counting.sweep import TooTangledError, mine_probability
 from ..guess.what_if import WhatIf
-from .wording import Names, both_forms, either, listed, percent
+from .wording import CellNamer, join_words, percent, split_forms, two_forms
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,17 @@ class Verdict:
     Attributes
     ----------
     forced : bool or None
-        True if no cell was certainly safe, and this move might have been. None if the position
+        True if no cell was provably safe, and this move was not sure to lose. None if the position
         was too tangled to know.
     safe_cell : (int, int) or None
-        The nearest cell that was certainly safe.
+        The nearest cell that was provably safe.
     reason : str
-        The verdict in words, with the odds if they are known.
+        The verdict in words, with the probability of a mine if it is known.
     on_screen : str
-        The same for a figure that marks the clicked cell, and shows the `outlines`.
+        The same verdict without coordinates, for a figure that marks the clicked cell and shows
+        the `outlines`.
     outlines : dict
-        The cells that `on_screen` points at, each with the name of a colour of the theme.
+        The name of a theme colour for each cell that `on_screen` mentions.
     """
 
     forced: bool | None
@@ -51,7 +52,7 @@ def review(position: Position, cell: Cell) -> Verdict:
     Parameters
     ----------
     position : Position
-        As it was before the click.
+        The position just before the click.
     cell : (int, int)
         The covered cell that was opened.
 
@@ -63,24 +64,27 @@ def review(position: Position, cell: Cell) -> Verdict:
     if not position.covered[cell]:
         raise ValueError(f"{cell} is open already: pass the position from before the click")
     analysis = Analysis(Frontier(position))
-    chance, name = analysis.chances.reshape(position.shape)[cell], either("the clicked cell", cell)
-    risk = f"the chance of a mine at {name} was {percent(chance)}"
+    chance = analysis.chances.reshape(position.shape)[cell]
+    name = two_forms("the clicked cell", cell)
+    if chance == 0:
+        on_screen, reason = split_forms(f"No guess: {name} was provably safe.")
+        return Verdict(False, cell, reason, on_screen)
     if chance == 1:
         risk = f"{name} was certain to be a mine"
     elif analysis.tangled:
         risk = f"the odds of {name} were too tangled to count"
-    if chance == 0:
-        on_screen, reason = both_forms(f"No guess: {name} was provably safe.")
-        return Verdict(False, cell, reason, on_screen)
-    if analysis.safe.any():
-        words = f"Avoidable: {risk}"
-    elif chance == 1:
-        words = f"Avoidable: {risk}, though no cell was found to be safe"
-    elif analysis.tangled:
-        words = f"Perhaps a forced guess: no safe cell was found, but {risk}"
     else:
-        words = f"A forced guess: no cell was safe, and {risk}, {against_lowest(analysis, chance)}"
-    return _verdict(analysis, cell, chance, words, {})
+        risk = f"the chance of a mine at {name} was {percent(chance)}"
+    if analysis.safe.any():
+        template = f"Avoidable: {risk}"
+    elif chance == 1:
+        template = f"Avoidable: {risk}, though no cell was found to be safe"
+    elif analysis.tangled:
+        template = f"Perhaps a forced guess: no safe cell was found, but {risk}"
+    else:
+        comparison = compare_with_lowest_risk(analysis, chance)
+        template = f"A forced guess: no cell was safe, and {risk}, {comparison}"
+    return _make_verdict(analysis, cell, chance, template, outlines={})
 
 
 def review_chord(position: Position, cell: Cell, wrong_flags: Iterable[Cell]) -> Verdict:
@@ -89,95 +93,125 @@ def review_chord(position: Position, cell: Cell, wrong_flags: Iterable[Cell]) ->
     Parameters
     ----------
     position : Position
-        As it was before the chord.
+        The position just before the chord.
     cell : (int, int)
-        The number that was chorded.
+        The cell of the number that was chorded.
     wrong_flags : iterable of (int, int)
-        The flags that have no mine. Those that do not touch the number are ignored.
+        The flagged cells that have no mine. Any that do not touch the number are ignored.
 
     Returns
     -------
     Verdict
     """
-    cell, given = cell_on(position.shape, *cell), set(map(tuple, wrong_flags))
+    cell = cell_on(position.shape, *cell)
+    cols = position.grid.cols
+    all_wrong = set(map(tuple, wrong_flags))
     around = [other for other in position.grid.neighbours(*cell) if position.covered[other]]
-    wrong = [other for other in around if position.flags[other] and other in given]
-    opened = [row * position.grid.cols + col for row, col in around if not position.flags[row, col]]
+    wrong = [other for other in around if position.flags[other] and other in all_wrong]
+    opened = [row * cols + col for row, col in around if not position.flags[row, col]]
     if position.covered[cell] or not (wrong and opened):
         raise ValueError(f"a chord at {cell} needs a number, a wrong flag and a cell to open")
     analysis = Analysis(Frontier(position))
     chance = chance_of_any_mine(analysis, opened)
-    flags = "wrong flags" if wrong[1:] else "a wrong flag"
-    number = Names(position).number(cell[0] * position.grid.cols + cell[1])
-    words = f"The chord on {number} trusted {flags} {either('beside it', f'at {listed(wrong)}')}. "
-    risk = f"Its chance of a mine was {'roughly ' if analysis.tangled else ''}{percent(chance)}"
-    words += risk if chance < 1 else "It was sure to lose"
+    number = CellNamer(position).name_number(cell[0] * cols + cell[1])
+    flags = "wrong flags" if len(wrong) > 1 else "a wrong flag"
+    where = two_forms("beside it", f"at {join_words(wrong)}")
+    template = f"The chord on {number} trusted {flags} {where}. "
+    if chance < 1:
+        roughly = "roughly " if analysis.tangled else ""
+        template += f"Its chance of a mine was {roughly}{percent(chance)}"
+    else:
+        template += "It was sure to lose"
     outlines = {cell: "accent"} | dict.fromkeys(wrong, "danger")
-    return _verdict(analysis, wrong[0], chance, words, outlines)
+    return _make_verdict(analysis, wrong[0], chance, template, outlines)
 
 
-def _verdict(
-    analysis: Analysis, cell: Cell, chance: float, words: str, outlines: dict[Cell, str]
+def _make_verdict(
+    analysis: Analysis, cell: Cell, chance: float, template: str, outlines: dict[Cell, str]
 ) -> Verdict:
-    """Finish a verdict by pointing out the safe cell that is nearest to `cell`, if there is one."""
-    forced, nearest = False if chance == 1 else None if analysis.tangled else True, None
-    if len(safe := np.argwhere(analysis.safe.reshape(analysis.frontier.grid.shape))):
-        forced, nearest = False, tuple(safe[np.hypot(*(safe - cell).T).argmin()].tolist())
-        name = either("the cell outlined in green", nearest)
-        if nearest in outlines:  # a chord's wrong flag
-            name = f"the flagged cell {either('outlined in green', nearest)}"
-        words += f", and {name} was provably safe"
+    """Build the `Verdict` on a move whose probability of a mine was `chance`.
+
+    If any cell was provably safe, the one nearest to `cell` is added to the sentence `template`
+    and to `outlines`.
+    """
+    safe_cells = np.argwhere(analysis.safe.reshape(analysis.frontier.grid.shape))
+    nearest = None
+    if len(safe_cells):
+        offsets = safe_cells - cell
+        distances = np.hypot(offsets[:, 0], offsets[:, 1])
+        nearest = tuple(safe_cells[distances.argmin()].tolist())
+        if nearest in outlines:  # it has a wrong flag that a chord trusted
+            name = f"the flagged cell {two_forms('outlined in green', nearest)}"
+        else:
+            name = two_forms("the cell outlined in green", nearest)
+        template += f", and {name} was provably safe"
         outlines[nearest] = "good"
-    on_screen, reason = both_forms(words + ".")
+    forced: bool | None
+    if nearest is not None or chance == 1:
+        forced = False
+    elif analysis.tangled:
+        forced = None
+    else:
+        forced = True
+    on_screen, reason = split_forms(template + ".")
     return Verdict(forced, nearest, reason, on_screen, outlines)
 
 
-def against_lowest(analysis: Analysis, chance: float) -> str:
-    """Compare a chance of a mine with the lowest that any covered cell had."""
+def compare_with_lowest_risk(analysis: Analysis, chance: float) -> str:
+    """Say how a probability of a mine compares with the lowest, as in "against 10% at best"."""
     lowest = percent(analysis.chances[analysis.frontier.covered].min())
     return "as low as any" if lowest == percent(chance) else f"against {lowest} at best"
 
 
 def chance_of_any_mine(analysis: Analysis, indices: list[int]) -> float:
-    """Return the risk of opening some cells together. It is 1 only if that is sure to lose."""
+    """Return the probability that at least one of these cells is a mine.
+
+    The result is 1 only if a mine is certain. If the position is too tangled to count, the result
+    is the highest probability of any one of the cells.
+    """
     risky = [index for index in indices if analysis.chances[index]]
-    worst = float(analysis.chances[indices].max())
-    if len(risky) > 1 and worst < 1 and not analysis.tangled:
+    highest = float(analysis.chances[indices].max())
+    if len(risky) > 1 and highest < 1 and not analysis.tangled:
         with suppress(TooTangledError):
-            safe = WhatIf(analysis).chance_of(dict.fromkeys(risky, False))
-            return chance_from(1 - safe, safe)
-    return worst
+            all_safe = WhatIf(analysis).chance_of(dict.fromkeys(risky, False))
+            return mine_probability(1 - all_safe, all_safe)
+    return highest
 
 
 def contradiction_at(position: Position, cell: Cell) -> ContradictionError | None:
-    """Return the error that blames one number, if the position is possible without it.
+    """Return an error that blames the number in `cell`, if the position is possible without it.
 
     Parameters
     ----------
     position : Position
-        One that no layout fits.
+        A position that no layout of mines fits.
     cell : (int, int)
-        The number to suspect, such as the one that was just typed.
+        The cell of the suspect number, such as the number that was just typed.
 
     Returns
     -------
     ContradictionError or None
-        Its message says which numbers would fit. None if the fault lies elsewhere.
+        The message says which numbers would fit in the cell. None if the fault lies elsewhere.
     """
     check_numbers(position)
     cell = cell_on(position.shape, *cell)
-    numbers, digit, fitting = position.numbers.copy(), position.numbers[cell], []
-    touching = sum(position.covered[other] for other in position.grid.neighbours(*cell))
-    for other in range(COVERED, touching + 1):  # first with no number there at all
-        numbers[cell] = other
+    numbers = position.numbers.copy()
+    digit = position.numbers[cell]
+    covered_neighbours = sum(position.covered[other] for other in position.grid.neighbours(*cell))
+    fitting = []
+    # Try the cell as covered first, and then with each number that it could show.
+    for replacement in range(COVERED, covered_neighbours + 1):
+        numbers[cell] = replacement
         with suppress(ContradictionError):
             Analysis(Frontier(Position(numbers, position.mine_count, grid=position.grid)))
-            fitting.append(other)
+            fitting.append(replacement)
         if not fitting or digit in fitting:
             return None
-    fault = "does not fit: its cell must be a mine"
-    if fitting[1:]:
-        fault = f"does not fit: only {listed(fitting[1:], 'or')} can stand there"
+    fitting.remove(COVERED)
+    if fitting:
+        fault = f"does not fit: only {join_words(fitting, 'or')} can stand there"
+    else:
+        fault = "does not fit: its cell must be a mine"
     return ContradictionError(
         f"the {digit} at {cell} {fault}", (cell,), on_screen=f"the outlined {digit} {fault}"
     )

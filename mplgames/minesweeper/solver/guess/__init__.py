@@ -1,1 +1,1 @@
-"""Which risk to take when no cell is safe."""
+"""Choosing the best cell to guess when no cell is provably safe."""

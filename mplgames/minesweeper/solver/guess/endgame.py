@@ -1,6 +1,6 @@
-"""Perfect play, where few enough layouts remain to try every move against each.
+"""Perfect play by exhaustive search, for positions with few enough layouts left.
 
-A set of layouts is an integer with one bit for each.
+A set of layouts is stored as a bitset: an integer with one bit for each layout.
 """
 
 from contextlib import suppress
@@ -16,100 +16,120 @@ from .what_if import WhatIf
 
 #: With no more layouts than this, every line of play is searched.
 MAX_LAYOUTS = 1500
-#: The most steps that a search may take. A step looks at one cell.
+#: The most steps that a search may take. A step considers one cell in one position.
 WORK_LIMIT = 300_000
 
 
-class _Option(NamedTuple):
-    """A cell, the layouts in which it is safe, and those sorted by the number that it shows."""
+class _Move(NamedTuple):
+    """A cell that could be opened, and its result in each layout."""
 
     cell: int
+    #: The bitset of the layouts in which the cell is safe.
     safe: int
+    #: Those layouts, split into one bitset for each number that the cell can show.
     by_number: list[int]
 
 
 def perfect_guess(what_if: WhatIf) -> int | None:
-    """Return the cell that wins in the most layouts, or None if they are too many to search."""
+    """Return the cell that wins in the most layouts, or None if the search would be too large."""
     with suppress(TooTangledError):
-        if layouts := _few_layouts(what_if):
-            return _Search().best_move((1 << len(layouts)) - 1, _options(layouts, what_if))[1]
+        layouts = _layouts_to_search(what_if)
+        if layouts:
+            every_layout = (1 << len(layouts)) - 1
+            _, cell = _Search().best_move(every_layout, _possible_moves(layouts, what_if))
+            return cell
     return None
 
 
-def _few_layouts(what_if: WhatIf) -> list[tuple[int, ...]]:
-    """List the layouts of a pocket that is cut off from the rest, or of the board, if few."""
+def _layouts_to_search(what_if: WhatIf) -> list[tuple[int, ...]]:
+    """List the layouts of an isolated component, or else of the whole board.
+
+    A component is isolated if its number of mines is fixed and it touches no other unknown cell.
+    Each layout is a tuple of the cells with mines. The list is empty if there are too many.
+    """
     odds = what_if.odds
-    for part in sorted(odds.components, key=lambda part: sum(part.layouts.values())):
-        (mines, count), *other_totals = part.layouts.items()
-        if not other_totals and 1 < count <= MAX_LAYOUTS:
-            cells = set(part.cells)
-            if all(cells.issuperset(what_if.near(cell)) for cell in cells):
-                return part.listed(mines)
+    for component in sorted(odds.components, key=lambda part: sum(part.layouts.values())):
+        if len(component.layouts) > 1:
+            continue
+        [(mines, count)] = component.layouts.items()
+        if 1 < count <= MAX_LAYOUTS:
+            cells = set(component.cells)
+            if all(cells.issuperset(what_if.unknown_neighbours(cell)) for cell in cells):
+                return component.listed(mines)
     if odds.log_layouts >= log(MAX_LAYOUTS):
         return []
     frontier = Component(what_if.analysis.clues, WORK_LIMIT)
     interior = np.flatnonzero(what_if.interior).tolist()
     return [
-        layout + others
+        frontier_mines + interior_mines
         for total in frontier.layouts
         if 0 <= odds.mines - total <= len(interior)
-        for layout in frontier.listed(total)
-        for others in combinations(interior, odds.mines - total)
+        for frontier_mines in frontier.listed(total)
+        for interior_mines in combinations(interior, odds.mines - total)
     ]
 
 
-def _options(layouts: list[tuple[int, ...]], what_if: WhatIf) -> list[_Option]:
+def _possible_moves(layouts: list[tuple[int, ...]], what_if: WhatIf) -> list[_Move]:
+    """Return a `_Move` for each cell that is a mine in at least one of `layouts`."""
     cells = sorted(set().union(*layouts))
-    column = {cell: place for place, cell in enumerate(cells)}
+    row_of = {cell: row for row, cell in enumerate(cells)}
     mined = np.zeros((len(cells), len(layouts)), bool)
-    for place, layout in enumerate(layouts):
-        mined[[column[cell] for cell in layout], place] = True
-    options = []
-    for cell, mine in zip(cells, mined, strict=True):
-        numbers = mined[[column[other] for other in what_if.near(cell) if other in column]].sum(0)
-        by_number = [to_bits(~mine & (numbers == n)) for n in sorted(set(numbers[~mine].tolist()))]
-        options.append(_Option(cell, sum(by_number), by_number))
-    return options
+    for column, layout in enumerate(layouts):
+        mined[[row_of[cell] for cell in layout], column] = True
+    moves = []
+    for cell, is_mine in zip(cells, mined, strict=True):
+        neighbours = what_if.unknown_neighbours(cell)
+        numbers = mined[[row_of[other] for other in neighbours if other in row_of]].sum(axis=0)
+        possible_numbers = sorted(set(numbers[~is_mine].tolist()))
+        by_number = [to_bits(~is_mine & (numbers == number)) for number in possible_numbers]
+        moves.append(_Move(cell, sum(by_number), by_number))
+    return moves
 
 
 class _Search:
+    """A branch-and-bound search of every line of play, which caches its results."""
+
     def __init__(self) -> None:
-        self._wins: dict[int, int] = {}
+        self._wins_cache: dict[int, int] = {}
         self._steps = 0
 
-    def wins(self, layouts: int, options: list[_Option]) -> int:
-        """Return in how many of `layouts` perfect play wins."""
+    def count_wins(self, layouts: int, moves: list[_Move]) -> int:
+        """Return the number of layouts, of the bitset `layouts`, in which perfect play wins."""
         if layouts.bit_count() == 1:
             return 1
-        if layouts not in self._wins:
-            self._wins[layouts] = self.best_move(layouts, options)[0]
-        return self._wins[layouts]
+        if layouts not in self._wins_cache:
+            self._wins_cache[layouts] = self.best_move(layouts, moves)[0]
+        return self._wins_cache[layouts]
 
-    def best_move(self, layouts: int, options: list[_Option]) -> tuple[int, int]:
-        """Return the most wins that can be had, and the cell to open for them."""
-        self._steps += len(options)
+    def best_move(self, layouts: int, moves: list[_Move]) -> tuple[int, int]:
+        """Return in how many of the bitset `layouts` perfect play wins, and the cell to open."""
+        self._steps += len(moves)
         if self._steps > WORK_LIMIT:
             raise TooTangledError
-        ranked = [((layouts & option.safe).bit_count(), option) for option in options]
+        # Each move, with the number of layouts in which it is safe, and the safest move first.
+        ranked = [((layouts & move.safe).bit_count(), move) for move in moves]
         ranked.sort(key=lambda pair: -pair[0])
-        options = [option for survivals, option in ranked if survivals > 1]
-        # If no cell tells anything, all that one can do is to bet on one layout.
-        most, choice = 1, ranked[0][1].cell if ranked else -1
-        for survivals, option in ranked:
-            if survivals <= most:
+        useful_moves = [move for survivals, move in ranked if survivals > 1]
+        # If no move gives any information, the player can only bet on one layout.
+        most_wins = 1
+        best_cell = ranked[0][1].cell if ranked else -1
+        for survivals, move in ranked:
+            if survivals <= most_wins:
                 break
-            parts = [part for shown in option.by_number if (part := shown & layouts)]
-            if len(parts) == 1:  # it tells nothing, now or later
-                options.remove(option)
+            outcomes = [showing & layouts for showing in move.by_number if showing & layouts]
+            if len(outcomes) == 1:  # the move gives no information, now or later
+                useful_moves.remove(move)
                 continue
-            others = [other for other in options if other is not option]
-            hope = survivals
-            for part in sorted(parts, key=int.bit_count, reverse=True):
-                hope -= part.bit_count() - self.wins(part, others)
-                if hope <= most:
+            later_moves = [other for other in useful_moves if other is not move]
+            # Start from an upper bound, and subtract the losses after each outcome.
+            wins = survivals
+            for outcome in sorted(outcomes, key=int.bit_count, reverse=True):
+                wins -= outcome.bit_count() - self.count_wins(outcome, later_moves)
+                if wins <= most_wins:
                     break
-            else:
-                most, choice = hope, option.cell
-            if survivals == layouts.bit_count():  # a safe cell is never a mistake
+            if wins > most_wins:
+                most_wins = wins
+                best_cell = move.cell
+            if survivals == layouts.bit_count():  # opening a safe cell is never a mistake
                 break
-        return most, choice
+        return most_wins, best_cell

@@ -1,70 +1,87 @@
-"""Finding the 50/50s that no later number can settle.
+"""Finding the 50/50 guesses that no later number can settle.
 
 A *flip* is two sets of cells, such that moving mines from one set to the other changes no number
-on the board. If every other cell that could tell the two apart holds a mine, the player will have
-to toss a coin. Half of those games are lost already, so that part of a cell's risk is *sunk*.
+on the board. A *witness* is another unknown cell whose number would show which set has the mines.
+If every witness is a mine, the player will have to make a 50/50 guess. Half of those games are
+lost whatever the player does, so that part of a cell's risk is *sunk*, like a sunk cost.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..clues import Facts, by_cell
+from ..clues import Facts, clue_indices_by_cell
 from ..counting.sweep import TooTangledError
 from .what_if import WhatIf
 
-# Larger flips than these are too unlikely to be worth their search.
-_MOST_NEIGHBOURS = 5  # unknown ones, of a cell in a flip
-_MOST_CHOSEN = 4  # cells, unless the numbers leave no choice of the next one
-_MOST_CELLS = 12
-_MOST_WITNESSES = 2
+# Flips beyond these limits are too unlikely to be worth searching for.
+_MAX_UNKNOWN_NEIGHBOURS = 5  # of each cell in a flip
+_MAX_CELLS_WITH_CHOICE = 4  # past this size, a flip grows only if just one cell can come next
+_MAX_CELLS = 12
+_MAX_WITNESSES = 2
 
 
 def sunk_risks(what_if: WhatIf) -> Iterator[tuple[int, float]]:
-    """Yield each cell in or beside a flip, with the chance of losing a toss over that flip."""
-    with suppress(TooTangledError):  # out of work: the flips so far will do
-        for flip in _flips(what_if):
-            witnesses = _witnesses(flip, what_if)
-            if len(witnesses) <= _MOST_WITNESSES:
+    """Yield ``(cell, probability)`` for each cell and each witness of each flip.
+
+    The probability is that of losing the game to an unavoidable 50/50 guess about the flip.
+    """
+    with suppress(TooTangledError):  # at the work limit, the flips found so far are enough
+        for flip in _find_flips(what_if):
+            witnesses = _find_witnesses(flip, what_if)
+            if len(witnesses) <= _MAX_WITNESSES:
                 chance = what_if.chance_of(flip | dict.fromkeys(witnesses, True))
-                yield from ((cell, chance) for cell in (*flip, *witnesses))
+                for cell in (*flip, *witnesses):
+                    yield cell, chance
 
 
-def _flips(what_if: WhatIf) -> Iterator[Facts]:
-    """Yield one side of each small flip: the mines that would move, and where they would go."""
+def _find_flips(what_if: WhatIf) -> Iterator[Facts]:
+    """Yield each small flip, as a dict with True for one set of cells and False for the other."""
     clues = what_if.analysis.clues
-    places = by_cell(clues)
-    hemmed_in = {
+    clue_indices = clue_indices_by_cell(clues)
+    eligible = {
         cell
         for cell, risk in what_if.risk.items()
-        if risk < 1 and len(what_if.near(cell)) <= _MOST_NEIGHBOURS
+        if risk < 1 and len(what_if.unknown_neighbours(cell)) <= _MAX_UNKNOWN_NEIGHBOURS
     }
 
-    def grow(flip: Facts, surplus: dict[int, int], cell: int, mine: bool) -> Iterator[Facts]:
-        """Add a cell, and then others until each clue has as many mines as safe cells."""
-        flip, surplus = flip | {cell: mine}, surplus.copy()
-        for place in places[cell]:
-            if balance := surplus.pop(place, 0) + (1 if mine else -1):
-                surplus[place] = balance
+    def extend(flip: Facts, surplus: dict[int, int], cell: int, mine: bool) -> Iterator[Facts]:
+        """Add `cell` to a partial flip, and yield each complete flip that can be grown from it.
+
+        `surplus` maps a clue's index to its mines minus its safe cells in the flip, unless that
+        is 0. A flip is complete when no clue has a surplus.
+        """
+        flip = flip | {cell: mine}
+        surplus = surplus.copy()
+        for index in clue_indices[cell]:
+            balance = surplus.pop(index, 0) + (1 if mine else -1)
+            if balance:
+                surplus[index] = balance
         if not surplus:
-            if 2 * sum(flip.values()) == len(flip):  # or else the mine count would tell
+            # If the two sets differed in size, the mine count would tell them apart.
+            if 2 * sum(flip.values()) == len(flip):
                 yield flip
             return
-        place = min(surplus, key=lambda place: len(clues[place].cells))
-        first = next(iter(flip))  # a flip is found once, from its lowest cell
-        choices = [c for c in clues[place].cells if c > first and c in hemmed_in and c not in flip]
-        if len(flip) < (_MOST_CELLS if len(choices) == 1 else _MOST_CHOSEN):
+        smallest_clue = min(surplus, key=lambda index: len(clues[index].cells))
+        first = next(iter(flip))  # each flip is found only once, starting from its lowest cell
+        choices = [
+            other
+            for other in clues[smallest_clue].cells
+            if other > first and other in eligible and other not in flip
+        ]
+        max_cells = _MAX_CELLS if len(choices) == 1 else _MAX_CELLS_WITH_CHOICE
+        if len(flip) < max_cells:
             for choice in choices:
-                yield from grow(flip, surplus, choice, surplus[place] < 0)
+                yield from extend(flip, surplus, choice, mine=surplus[smallest_clue] < 0)
 
-    for cell in sorted(hemmed_in):
-        yield from grow({}, {}, cell, True)
+    for cell in sorted(eligible):
+        yield from extend({}, {}, cell, mine=True)
 
 
-def _witnesses(flip: Facts, what_if: WhatIf) -> list[int]:
-    """Return the unknown cells whose number would tell the two sides of a flip apart."""
+def _find_witnesses(flip: Facts, what_if: WhatIf) -> list[int]:
+    """Return the unknown cells whose number would show which side of a flip has the mines."""
     balance = Counter[int]()
     for cell, mine in flip.items():
-        for other in what_if.near(cell):
+        for other in what_if.unknown_neighbours(cell):
             balance[other] += 1 if mine else -1
     return [cell for cell, surplus in balance.items() if surplus and cell not in flip]

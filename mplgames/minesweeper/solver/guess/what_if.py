@@ -1,4 +1,4 @@
-"""The odds as they would be if some cells turned out one way or another."""
+"""Conditional probabilities: the odds if some cells turn out to be safe or to be mines."""
 
 from itertools import compress
 from math import exp
@@ -10,70 +10,89 @@ from ..counting.mine_total import BoardOdds, share_mines
 from ..counting.odds import Analysis
 from ..counting.sweep import QUESTION, Component
 
-#: The steps of counting that all the questions about a position may take together.
+#: The steps of counting that all the questions about one position may take together.
 WORK_LIMIT = 400_000
-# Weighing even the smallest component takes as long as this many steps of counting.
-_LEAST_STEPS = 100
+# Computing the odds of even the smallest component takes as long as this many steps of counting.
+_MIN_STEPS_PER_COMPONENT = 100
 
 
 class WhatIf:
-    """Answers questions about a position by recounting only the components that they touch.
+    """Answers hypothetical questions about a position, recounting only the components affected.
 
-    The position must not be tangled. Past the `WORK_LIMIT`, a question raises `TooTangledError`.
+    The position must not be tangled. Once the questions have used up the `WORK_LIMIT`, the next
+    question raises `TooTangledError`.
 
     Attributes
     ----------
     risk : dict
-        The chance of a mine in each unknown cell that a number touches.
+        The probability of a mine in each unknown cell that a number touches.
     interior : numpy.ndarray of bool
-        The other unknown cells, flat.
+        The flat mask of the other unknown cells.
     """
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.odds, self._steps_left = analysis, analysis.odds, WORK_LIMIT
-        parts = self.odds.components
-        self._home = {cell: part for part in parts for cell in part.cells}
+        self.analysis = analysis
+        self.odds = analysis.odds
+        self._steps_left = WORK_LIMIT
+        components = self.odds.components
+        self._component_of = {cell: part for part in components for cell in part.cells}
+        cells = list(self._component_of)
         self._unknown = analysis.frontier.unknown
         self.interior = self._unknown.copy()
-        self.interior[list(self._home)] = False
-        # Each outcome weighs every component again.
-        self._overhead = max(sum(part.steps for part in parts), _LEAST_STEPS * len(parts))
-        self.risk = dict(zip(self._home, analysis.chances[list(self._home)].tolist(), strict=True))
-        self._near = self._look_around(list(self._home))
+        self.interior[cells] = False
+        # Each outcome needs the odds of every component to be computed again.
+        self._steps_per_outcome = max(
+            sum(component.steps for component in components),
+            _MIN_STEPS_PER_COMPONENT * len(components),
+        )
+        self.risk = dict(zip(cells, analysis.chances[cells].tolist(), strict=True))
+        self._neighbour_cache = self._find_unknown_neighbours(cells)
 
-    def _look_around(self, cells: list[int]) -> dict[int, list[int]]:
+    def _find_unknown_neighbours(self, cells: list[int]) -> dict[int, list[int]]:
+        """Map each of `cells` to its unknown neighbours, without using the cache."""
         around = self.analysis.frontier.grid.around(np.array(cells, np.intp))
         rows = zip(cells, around.tolist(), self._unknown[around].tolist(), strict=True)
-        return {c: [o for o in compress(others, unknown) if o != c] for c, others, unknown in rows}
+        # `Grid.around` fills in the cell itself for a neighbour that is off the board.
+        return {
+            cell: [other for other in compress(neighbours, are_unknown) if other != cell]
+            for cell, neighbours, are_unknown in rows
+        }
 
-    def near(self, cell: int) -> list[int]:
-        """Return the unknown neighbours of a cell."""
-        if cell not in self._near:
-            self._near |= self._look_around([cell])
-        return self._near[cell]
+    def unknown_neighbours(self, cell: int) -> list[int]:
+        """Return the neighbours of a cell that are covered and not decided."""
+        if cell not in self._neighbour_cache:
+            self._neighbour_cache |= self._find_unknown_neighbours([cell])
+        return self._neighbour_cache[cell]
 
     def chance_of(self, facts: Facts) -> float:
-        """Return the chance that all of `facts` are true."""
+        """Return the probability that all of `facts` are true."""
         return sum(chance for chance, _ in self.outcomes(facts, []))
 
-    def opening(self, cell: int) -> list[tuple[float, BoardOdds]]:
-        """Return the chance of each number that a cell may show, with the odds that follow."""
-        return self.outcomes({cell: False}, self.near(cell))
+    def outcomes_of_opening(self, cell: int) -> list[tuple[float, BoardOdds]]:
+        """Return, for each number that a cell may show, its probability and the odds after it."""
+        return self.outcomes({cell: False}, self.unknown_neighbours(cell))
 
     def outcomes(self, facts: Facts, asked: list[int]) -> list[tuple[float, BoardOdds]]:
-        """Suppose `facts`, and return a chance and odds for each count of mines in `asked`."""
+        """Return an outcome for each possible number of mines in the cells `asked`, given `facts`.
+
+        An outcome is the joint probability of `facts` and that number, and the odds that follow.
+        """
         cells = [*facts, *asked]
-        touched = dict.fromkeys(self._home[cell] for cell in cells if cell in self._home)
-        clues = [clue.given(facts) for part in touched for clue in part.clues]
+        component_of = self._component_of
+        affected = dict.fromkeys(component_of[cell] for cell in cells if cell in component_of)
+        clues = [clue.given(facts) for component in affected for clue in component.clues]
         if any(not 0 <= clue.mines <= len(clue.cells) for clue in clues):
             return []
-        merged = Component([*clues, Clue(QUESTION, tuple(asked), 0)], self._steps_left)
-        others = [part for part in self.odds.components if part not in touched]
-        interior = self.odds.interior - sum(cell not in self._home for cell in cells)
+        question = Clue(QUESTION, tuple(asked), 0)
+        merged = Component([*clues, question], self._steps_left)
+        unaffected = [component for component in self.odds.components if component not in affected]
+        interior = self.odds.interior - sum(cell not in component_of for cell in cells)
         mines = self.odds.mines - sum(facts.values())
         outcomes = []
-        for part in merged.answers().values():
-            self._steps_left -= merged.steps + self._overhead
-            if odds := share_mines([part, *others], interior, mines):
-                outcomes.append((exp(odds.log_layouts - self.odds.log_layouts), odds))
+        for component in merged.answers().values():
+            self._steps_left -= merged.steps + self._steps_per_outcome
+            odds = share_mines([component, *unaffected], interior, mines)
+            if odds is not None:
+                chance = exp(odds.log_layouts - self.odds.log_layouts)
+                outcomes.append((chance, odds))
         return outcomes
