@@ -49,11 +49,11 @@ def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concate
         if board._move_outcomes is not None:  # part of a larger move, which alone is announced
             result = method(*args, **kwargs)
             return result is not False and result is not _NUMPY_FALSE
-        if board._observers or board._move_script is not None:
+        is_ours = board._is_built_in
+        if board._observers or (not is_ours and board._move_script is not None):
             return _make_with_care(method, board, args[1:], kwargs)
         # Searches spend their time here, so this is `_call` written out. A user's board checks each
         # assignment, which `__dict__` avoids, but on our boards `__dict__` would slow every read.
-        is_ours = board._is_built_in
         if board._move_rng is not None:  # left from `__init__`
             board._move_rng = None
         try:
@@ -66,7 +66,7 @@ def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concate
             result = call(board, args[1]) if is_usual else call(*args, **kwargs)
         finally:
             if is_ours:
-                board._move_outcomes = None
+                board._move_outcomes = board._move_script = None
             else:
                 board.__dict__["_move_outcomes"] = None
             if board._move_rng is not None:
@@ -101,14 +101,13 @@ def history_of(board: BoardBase) -> Any:
 
 
 def _make_with_care(method: Any, board: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    """Make a move that is observed or is being played again, and tell the observers."""
+    """Make a move that is observed, or play a user's move again, and tell any observers."""
     script = None
     if board._move_script is not None:
         script = tuple(board._move_script)
         board._move_script = None
     if not board._observers:
-        call = _call if board._is_built_in else _call_with_dice
-        return call(partial(method, board, *args, **kwargs), board, script) is not None
+        return _call_with_dice(partial(method, board, *args, **kwargs), board, script) is not None
 
     args = _recorded_arguments(method, board, args, kwargs)
     made: Move = (method.__name__, *args)
