@@ -1,4 +1,4 @@
-"""Checks each step of a proof from its plain data. It shares no code with the solver."""
+"""Checks each step of a proof from the step's data alone, sharing no code with the solver."""
 
 import re
 from itertools import product
@@ -6,16 +6,20 @@ from itertools import product
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-OPENS = ("suppose", "first case", "second case", "way")
-CLOSES = ("so", "either way", "every way")
+BEGINS_A_CASE = ("suppose", "first case", "second case", "way")
+CONCLUDES_CASES = ("so", "either way", "every way")
 
 
 def around(position, number):
+    """The covered neighbours of a number."""
     return [cell for cell in position.grid.neighbours(*number) if position.numbers[cell] < 0]
 
 
 def fits(position, numbers, facts, with_total=False, bounds=()):
-    """Whether a layout fits some numbers, facts and (cells, fewest mines, most mines)."""
+    """Whether any layout fits some numbers and facts, and the mine count if `with_total`.
+
+    Each of `bounds` is one more constraint: (cells, fewest mines, most mines).
+    """
     sums = [(around(position, at), position.numbers[at], position.numbers[at]) for at in numbers]
     sums += bounds
     if with_total:
@@ -36,8 +40,8 @@ def fits(position, numbers, facts, with_total=False, bounds=()):
     return result.status == 0
 
 
-def is_tight(position, step, facts, groups):
-    """Whether the mine count, with the sum of the step before and no number, gives the result."""
+def follows_from_mine_count(position, step, facts, groups):
+    """Whether a step's result follows from the mine count and the bounds on `groups` alone."""
     low = step.rule == "count at least"
     bounds = [(cells, n if low else 0, len(cells) if low else n) for cells, n in groups.items()]
     opposites = [{cell: not mine} for cell, mine in step.found.items()] or [{}]
@@ -45,17 +49,20 @@ def is_tight(position, step, facts, groups):
 
 
 def every_way(position, step, facts, groups):
-    """The mines in each group, for each way to satisfy the numbers. By trying them all."""
+    """Every way to satisfy a step's numbers, as the mines in each group, found by brute force."""
     others = position.covered.sum() - len(facts) - sum(map(len, groups))
     ways = {()}
     for group in groups:
         longer = ((*way, mines) for way, mines in product(ways, range(len(group) + 1)))
-        ways = {way for way in longer if could_go_on(position, step.numbers, facts, groups, way)}
+        ways = {
+            way for way in longer if can_be_completed(position, step.numbers, facts, groups, way)
+        }
     left = position.mine_count - sum(facts.values())
     return {way for way in ways if "count" not in step.rule or 0 <= left - sum(way) <= others}
 
 
-def could_go_on(position, numbers, facts, groups, way):
+def can_be_completed(position, numbers, facts, groups, way):
+    """Whether each number can still be satisfied, if the first groups have the mines in `way`."""
     for at in numbers:
         near = set(around(position, at))
         touched = [place for place, group in enumerate(groups) if near.issuperset(group)]
@@ -69,7 +76,7 @@ def could_go_on(position, numbers, facts, groups, way):
 
 
 def check_ways(position, intro, ways, conclusion, known):
-    """The listed ways are all that there are, and each gives the conclusion."""
+    """Assert that the listed ways are all the ways, and that each one gives the conclusion."""
     owners = {}
     for at in intro.numbers:
         for cell in set(around(position, at)) - set(known):
@@ -88,7 +95,7 @@ def check_ways(position, intro, ways, conclusion, known):
 
 
 def check_words(position, step):
-    """The words and the picture speak of the same cells, and every sum is right."""
+    """Assert that the words and the picture refer to the same cells, and that sums are right."""
     words = re.sub(r"^(This flag is wrong|Right|Wrong)\. ", "", step.words)
     assert words.count(".") == 1 and words[0].isupper() and not re.search(r"\(\d", words)
     letters = set(re.findall(r"\b[A-Z]\b", re.sub(r"^A (?=\d)", "", words)))
@@ -105,7 +112,8 @@ def check_words(position, step):
         assert side == "outlined" or (side in ("left", "right")) == (twins[0][0] == twins[1][0])
         named.add(twins[side in ("right", "lower")])
         assert f"{digit} at {twins[side in ('right', 'lower')]}" in step.in_print
-    if pattern := re.match(r"A ([\d-]+) pattern", words):
+    pattern = re.match(r"A ([\d-]+) pattern", words)
+    if pattern:
         digits = "-".join(str(position.numbers[cell]) for cell in sorted(numbers))
         assert pattern[1] in (digits, digits[::-1])
     else:
@@ -115,24 +123,33 @@ def check_words(position, step):
 
 
 def check_proof(position, hint):
-    """Follow a hint's steps, taking nothing on trust that an earlier step did not show."""
-    known, supposed, assumption, cases, groups, broken = {}, {}, {}, [], {}, False
+    """Assert that each step of a hint follows from the numbers it names and the earlier steps."""
+    known = {}  # the cells that are proved
+    supposed = {}  # the current assumption, and what has followed from it
+    assumption = {}
+    cases = []  # the first case, while the second is being followed
+    groups = {}  # from an "at least" or "at most" step, for the step that uses the mine count
+    contradicted = False
     assert hint.reason.count("opposite edges meet") <= 1
     rules = [step.rule for step in hint.steps]
     assert rules.count("first case") == rules.count("second case") == rules.count("either way")
     for place, step in enumerate(hint.steps):
         check_words(position, step)
-        rule, facts = step.rule, known | supposed
-        assert not broken or rule == "so"
+        rule = step.rule
+        facts = known | supposed
+        assert not contradicted or rule == "so"
         assert all(position.covered[cell] and cell not in known for cell in step.found)
         assert not any(position.covered[at] for at in step.numbers)
-        if rule in OPENS:
+        if rule in BEGINS_A_CASE:
             assert rule in ("second case", "way") or not supposed
             assert rule != "second case" or supposed
             cases = [*cases, supposed] if rule == "second case" else []
-            supposed, assumption = {}, dict(step.found)
+            supposed = {}
+            assumption = dict(step.found)
         elif rule == "so":
-            assert broken and step.found == {cell: not mine for cell, mine in assumption.items()}
+            assert contradicted and step.found == {
+                cell: not mine for cell, mine in assumption.items()
+            }
         elif rule == "either way":
             ((cell, mine),) = assumption.items()
             (first,) = cases
@@ -149,12 +166,13 @@ def check_proof(position, hint):
                 beyond = (cells, 0, mines - 1) if rule == "at least" else (cells, mines + 1, 99)
                 assert any(not fits(position, [at], facts, False, [beyond]) for at in step.numbers)
         elif rule.startswith("count"):
-            assert step.groups == groups and is_tight(position, step, facts, groups)
+            assert step.groups == groups and follows_from_mine_count(position, step, facts, groups)
             assert (
                 re.search(f"has (only )?{position.mine_count} mine", step.words)
                 and hint.uses_mine_count
             )
-            broken, groups = not step.found, {}
+            contradicted = not step.found
+            groups = {}
         elif rule == "pair" and step.groups:
             ((cells, mines),) = step.groups.items()
             assert not fits(position, step.numbers[:1], facts, False, [(cells, 0, mines - 1)])
@@ -176,16 +194,22 @@ def check_proof(position, hint):
                 if rule == "all mines":  # each cell follows from one number
                     numbers = [at for at in numbers if cell in around(position, at)][:1]
                 assert not fits(position, numbers, facts | {cell: not mine}, "count" in rule)
-            broken = not step.found
-            if rule in ("all mines", "pair") and not broken:  # no mine that it finds is left out
+            contradicted = not step.found
+            if (
+                rule in ("all mines", "pair") and not contradicted
+            ):  # no mine that it finds is left out
                 shared = around(position, step.numbers[1]) if rule == "pair" else ()
                 assert {*around(position, step.numbers[0])} <= {*facts, *step.found, *shared}
             assert step.numbers or "count" in rule
-            assert not broken or not fits(position, step.numbers, facts)
-        assert (broken and rule != "so") == step.words.startswith("But")
-        if rule in CLOSES:
-            supposed, broken = {}, False
-        (supposed if supposed or rule in OPENS else known).update(step.found)
+            assert not contradicted or not fits(position, step.numbers, facts)
+        assert (contradicted and rule != "so") == step.words.startswith("But")
+        if rule in CONCLUDES_CASES:
+            supposed = {}
+            contradicted = False
+        if supposed or rule in BEGINS_A_CASE:
+            supposed.update(step.found)
+        else:
+            known.update(step.found)
         assert (step.known, step.supposed) == (known, supposed)
     assert not supposed and hint.steps[-1].found[hint.cell] == (hint.kind == "mine")
     assert set(hint.evidence) == {at for step in hint.steps for at in step.numbers}

@@ -1,4 +1,4 @@
-"""Slow, plain ways to the solver's answers, which share no code with it."""
+"""Slow, simple oracles for the solver's answers, which share no code with the solver."""
 
 from collections import Counter
 from functools import cache
@@ -21,6 +21,7 @@ def seen(picture, mines, **geometry):
 
 @cache
 def adjacency(grid):
+    """The adjacency matrix of a grid's cells, by flat index."""
     touches = np.zeros((*grid.shape, *grid.shape), np.int8)
     for cell in np.ndindex(grid.shape):
         for other in grid.neighbours(*cell):
@@ -29,7 +30,7 @@ def adjacency(grid):
 
 
 def small_position(seed, kind="square", wrap=False, most_covered=14):
-    """A true position on a small board, with cells opened at random."""
+    """A consistent position on a small board, with cells opened at random."""
     rng = np.random.default_rng(seed)
     grid = Grid(4, int(rng.integers(3, 7)), kind, wrap)
     covered = rng.permutation(grid.size)[: rng.integers(5, min(most_covered, grid.size) + 1)]
@@ -41,7 +42,7 @@ def small_position(seed, kind="square", wrap=False, most_covered=14):
 
 
 def all_layouts(position):
-    """Every layout that fits, one in each row."""
+    """Every layout of mines that fits a position, by brute force, with one layout in each row."""
     numbers = position.numbers.ravel()
     choices = list(combinations(np.flatnonzero(numbers < 0), position.mine_count))
     layouts = np.zeros((len(choices), numbers.size), np.int8)
@@ -52,9 +53,10 @@ def all_layouts(position):
 
 
 def plain_sweep(clues):
-    """Count the layouts of some (cells, need) by their mines: the sweep with tuples for states.
+    """Count the layouts that fit some clues, each (cells, mines), for each total of mines.
 
-    It takes one cell at a time. A state is the total so far, and each clue's tally.
+    This is the solver's sweep with tuples for states, and one cell at a time. A state is the total
+    so far, and each clue's tally.
     """
     states = Counter({(0, (0,) * len(clues)): 1})
     for cell in sorted({cell for cells, _ in clues for cell in cells}):
@@ -72,9 +74,13 @@ def plain_sweep(clues):
 
 
 def proves(position, evidence, cell, mine, with_total):
-    """Whether these numbers alone leave `cell` no other choice, by integer programming."""
+    """Whether the numbers in `evidence` prove that `cell` is a mine, or safe if `mine` is false.
+
+    Uses integer programming. With `with_total`, the mine count is a constraint too.
+    """
     at = [np.ravel_multi_index(number, position.shape) for number in evidence]
-    rows, sums = list(adjacency(position.grid)[at]), list(position.numbers.flat[at])
+    rows = list(adjacency(position.grid)[at])
+    sums = list(position.numbers.flat[at])
     if with_total:
         rows.append(np.ones(position.grid.size))
         sums.append(position.mine_count)
@@ -109,7 +115,8 @@ def easiest_safe_rule(position):
             if not more:
                 break
             mined |= more
-    numbers, cells = np.argwhere(~position.covered), np.argwhere(position.covered)
+    numbers = np.argwhere(~position.covered)
+    cells = np.argwhere(position.covered)
     for rule in (3, 4):
         if (len(numbers) or rule == 4) and any(
             proves(position, numbers, tuple(cell), False, rule == 4) for cell in cells
@@ -119,7 +126,7 @@ def easiest_safe_rule(position):
 
 
 def compare_clues(clues, pairs=True):
-    """The safe cells and the mines that follow from one (cells, need), or from two."""
+    """The safe cells and the mines that follow from one clue, (cells, mines), or from two."""
     nothing = [(frozenset(), 0)]
     safe, mined = set(), set()
     for first in clues:
@@ -133,8 +140,11 @@ def compare_clues(clues, pairs=True):
 
 def solvable(grid, mines, start):
     """Whether a player who sees only the numbers clears the board by comparing pairs."""
-    counts, near = grid.count(mines), cache(lambda cell: frozenset(grid.neighbours(*cell)))
-    opened, flagged, unknown = {start}, set(), set(np.ndindex(grid.shape)) - {start}
+    counts = grid.count(mines)
+    near = cache(lambda cell: frozenset(grid.neighbours(*cell)))
+    opened = {start}
+    flagged = set()
+    unknown = set(np.ndindex(grid.shape)) - opened
     while len(opened) + mines.sum() < grid.size:
         clues = {
             (near(cell) & unknown, int(counts[cell]) - len(near(cell) & flagged)) for cell in opened
@@ -143,14 +153,17 @@ def solvable(grid, mines, start):
         if not safe | mined:
             return False
         assert not any(mines[cell] for cell in safe)
-        opened, flagged, unknown = opened | safe, flagged | mined, unknown - safe - mined
+        opened |= safe
+        flagged |= mined
+        unknown -= safe | mined
     return not mines[start]
 
 
 def play(board, agent):
     """Play a game out, and yield each position with the agent's answer before it is made."""
     while not board.over:
-        answer = agent(position := board.position)
+        position = board.position
+        answer = agent(position)
         yield position, answer
         for move in board.moves_for(answer):
             board.play(move)
@@ -169,9 +182,10 @@ def stuck_positions(games, level="expert", **options):
 
 
 def tangle():
-    """A board with a number in every other row and column, and a plain corner."""
+    """A position that is too tangled to count, apart from its corners, and its mines."""
     mines = np.random.default_rng(0).random((41, 41)) < 0.4
-    mines[:3, :3], mines[-3:, -3:] = False, True
+    mines[:3, :3] = False
+    mines[-3:, -3:] = True
     mines[-2, -2] = False
     numbers = np.full(mines.shape, -1)
     numbers[1::2, 1::2] = Grid(41, 41).count(mines)[1::2, 1::2]

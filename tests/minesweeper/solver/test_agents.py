@@ -2,6 +2,7 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from parametrizing import one_quick_case
 from solver_oracles import (
     GEOMETRIES,
     adjacency,
@@ -38,7 +39,7 @@ def small_guesses(geometry):
     return [position for position in positions if not certain(position)[0].any()]
 
 
-@pytest.mark.parametrize(("kind", "wrap"), GEOMETRIES)
+@one_quick_case(("kind", "wrap"), GEOMETRIES, quick=3)
 def test_agents_finish_games_and_rank_in_order(kind, wrap):
     wins = []
     for agent in map(seeded, AGENTS):
@@ -52,6 +53,7 @@ def test_agents_finish_games_and_rank_in_order(kind, wrap):
     assert wins[0] < wins[1] < min(wins[2:])
 
 
+@pytest.mark.slow
 def test_safest_takes_the_lowest_risk_and_best_ignores_flags_and_the_past():
     positions = stuck_positions(10)
     answers = [agents.best(position) for position in positions]
@@ -79,7 +81,7 @@ def wins_after(position, first):
     return [after(range(len(layouts)), cell, covered) for cell in first]
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES)
 def test_best_plays_small_endgames_perfectly(geometry):
     positions = [p for p in small_guesses(geometry) if 0 < len(all_layouts(p)) < 30]
     positions = [position for position in positions if not position.covered.all()][:12]
@@ -90,7 +92,7 @@ def test_best_plays_small_endgames_perfectly(geometry):
         assert chosen == max(others)
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES, quick=2)
 def test_looking_ahead_equals_brute_force(geometry):
     assert small_guesses(geometry)
     for position in small_guesses(geometry)[:15]:
@@ -115,7 +117,7 @@ def test_an_unavoidable_coin_flip_is_taken_before_safer_cells():
     assert agents.best(position) in [(0, 1), (1, 1)]
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES)
 def test_a_sunk_risk_is_that_of_layouts_which_have_a_twin(geometry):
     """A twin layout shows the same number in every cell that is safe in both."""
     found = 0
@@ -130,6 +132,7 @@ def test_a_sunk_risk_is_that_of_layouts_which_have_a_twin(geometry):
     assert found
 
 
+@pytest.mark.slow
 def test_agents_carry_on_in_a_tangle():
     position, mines = tangle()
     no_way_in = Position(np.where(position.covered, -1, 3), position.mine_count)

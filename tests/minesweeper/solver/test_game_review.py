@@ -38,6 +38,7 @@ def test_an_agent_that_never_guesses_needlessly_makes_no_mistake():
         assert shares == sorted(shares) and shares[-1] == 1
 
 
+@pytest.mark.slow
 def test_random_clicks_flags_and_chords_are_judged_as_brute_force_does():
     kinds = set()
     for seed in range(60):

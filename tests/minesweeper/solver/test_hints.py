@@ -4,6 +4,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from parametrizing import one_quick_case
 from proof_checker import check_proof
 from solver_oracles import (
     GEOMETRIES,
@@ -45,7 +46,7 @@ def with_flags(position, flags):
     return Position(position.numbers, position.mine_count, flags, grid=position.grid)
 
 
-@pytest.mark.parametrize(("kind", "wrap"), GEOMETRIES)
+@one_quick_case(("kind", "wrap"), GEOMETRIES, quick=2)
 def test_following_hints_makes_progress_and_the_evidence_proves_each(kind, wrap):
     sizes = set()
     for seed in range(5):
@@ -65,7 +66,7 @@ def test_following_hints_makes_progress_and_the_evidence_proves_each(kind, wrap)
     assert sizes >= {1, 2, 3}
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES)
 def test_every_certain_cell_gets_a_proof(geometry):
     rules = set()
     for seed in range(40):
@@ -82,6 +83,7 @@ def test_every_certain_cell_gets_a_proof(geometry):
     assert rules == {False, True}
 
 
+@pytest.mark.slow
 def test_hints_stay_true_where_only_nearby_numbers_are_looked_at(monkeypatch):
     monkeypatch.setattr(proofs, "_MANY_NUMBERS", 20)
     monkeypatch.setattr(proofs, "_NEARBY_DISTANCE", 2)
@@ -124,7 +126,7 @@ def fewest_numbers(position):
     return None
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES, quick=1)
 def test_the_simplest_deduction_comes_first(geometry):
     for seed in range(60):
         position = small_position(seed, *geometry, most_covered=11)
@@ -136,7 +138,7 @@ def test_the_simplest_deduction_comes_first(geometry):
         ].all()
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES, quick=3)
 def test_hard_proofs_hold_on_every_grid(geometry):
     rules = set()
     for seed in range(150):
@@ -158,6 +160,7 @@ def hard_expert_hints(games):
                 yield hint(position, want="safe")
 
 
+@pytest.mark.slow
 def test_nine_hard_proofs_in_ten_are_short():
     made = [[puzzle.hint for puzzle in puzzles(30, level, seed=7)] for level in (3, 4)]
     for advices in [*made, list(hard_expert_hints(50))]:
@@ -346,7 +349,7 @@ def test_wording_on_screen_points_at_the_outlines():
     )
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES[::3])
+@one_quick_case("geometry", GEOMETRIES[::3])
 def test_wanting_a_safe_cell_gives_the_easiest_one(geometry):
     difficulties = set()
     for seed in range(80):
@@ -400,6 +403,7 @@ def test_hints_at_the_start_and_the_end():
         hint(seen("2 . .", 1))
 
 
+@pytest.mark.slow
 def test_hints_and_reviews_carry_on_in_a_tangle():
     position, mines = tangle()
     check(position, hint(position))

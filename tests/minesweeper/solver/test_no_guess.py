@@ -1,6 +1,7 @@
 import ms_toollib
 import numpy as np
 import pytest
+from parametrizing import one_quick_case
 from solver_oracles import GEOMETRIES, play, solvable
 
 from mplgames.minesweeper import Board, Grid, agents, mine_placement
@@ -17,7 +18,7 @@ def test_bitboards_agree_with_the_grid(geometry, shape):
         assert np.array_equal(to_mask(touched, grid.size), grid.count(mask).ravel() > 0)
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES)
 @pytest.mark.parametrize(("rows", "cols", "count", "boards"), [(8, 8, 18, 64), (16, 30, 170, 8)])
 def test_boards_are_solvable_from_any_start(geometry, rows, cols, count, boards):
     grid = Grid(rows, cols, *geometry)
@@ -28,7 +29,7 @@ def test_boards_are_solvable_from_any_start(geometry, rows, cols, count, boards)
         assert solvable(grid, mines, start)
 
 
-@pytest.mark.parametrize(
+@one_quick_case(
     ("grid", "count", "start"),
     [
         (Grid(16, 16), 150, (8, 8)),
@@ -43,6 +44,7 @@ def test_crowded_boards_are_solvable_too(grid, count, start):
     assert solvable(grid, mines, start)
 
 
+@pytest.mark.slow
 def test_the_oracle_rejects_most_ordinary_boards():
     grid = Grid(16, 30)
     boards = [mine_placement.scatter(grid, 99, seed, (3, 3), True) for seed in range(20)]

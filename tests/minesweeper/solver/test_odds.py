@@ -7,13 +7,14 @@ from math import comb
 import ms_toollib
 import numpy as np
 import pytest
+from parametrizing import one_quick_case
 from solver_oracles import GEOMETRIES, all_layouts, seen, small_position, stuck_positions, tangle
 
 from mplgames.minesweeper import Board, Position, agents, hint, probabilities
 from mplgames.minesweeper.solver import ContradictionError, TooTangledError, certain, clues
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES)
 @pytest.mark.parametrize("pairs_first", [False, True])
 def test_odds_equal_brute_force(geometry, pairs_first, monkeypatch):
     if pairs_first:
@@ -27,7 +28,7 @@ def test_odds_equal_brute_force(geometry, pairs_first, monkeypatch):
         assert np.array_equal(mines, expected == 1)
 
 
-@pytest.mark.parametrize("geometry", GEOMETRIES)
+@one_quick_case("geometry", GEOMETRIES, quick=3)
 @pytest.mark.parametrize("pairs_first", [False, True])
 def test_a_position_is_refused_exactly_when_no_layout_fits(geometry, pairs_first, monkeypatch):
     if pairs_first:
@@ -48,6 +49,7 @@ def test_a_position_is_refused_exactly_when_no_layout_fits(geometry, pairs_first
     assert 30 < refused < 140
 
 
+@pytest.mark.slow
 def test_odds_equal_ms_toollib_on_expert():
     positions = stuck_positions(40)
     assert len(positions) > 80
