@@ -18,7 +18,7 @@ from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
 from .formats import boards, ids
-from .formats.text import unindented
+from .formats.parsing import unindented
 from .mine_placement import choose, from_hex, scatter, to_hex
 from .position import COVERED, EXPLODED, FLAG, MINE, QUESTION, WRONG_FLAG, Codes, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions

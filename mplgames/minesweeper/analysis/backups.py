@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...core.storage.files import decode, home, read_bytes, write_atomically
 from ...toolkit import Button, Panel
-from ..formats.text import MAX_MEGABYTES
+from ..formats.parsing import MAX_MEGABYTES
 from ..position import Position
 from .files import CANCEL, page_of, shortened, unused_name
 

@@ -9,7 +9,7 @@ from ...core.storage.files import FilePath, decode, naming, read_bytes, write_at
 from ...toolkit import Button, Panel
 from ..board import Board
 from ..formats import positions
-from ..formats.text import MAX_MEGABYTES
+from ..formats.parsing import MAX_MEGABYTES
 from ..position import Position, mine_file_text
 from ..reading import READERS, read_game
 
