@@ -3,8 +3,7 @@
 import argparse
 import os
 import sys
-from contextlib import AbstractContextManager, ExitStack
-from importlib import import_module
+from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,12 +19,9 @@ from .results import scoreboard
 from .results.comparison import Comparison
 from .results.output import write_csv
 from .results.results import Results
-from .running.chance import GlobalChance
 from .running.contestant import check_agent
-from .running.errors import BadAgentError, describe
-from .running.parcel import importing_from
+from .running.named import NamedObject
 from .running.runner import GameResult
-from .running.scripts import AgentFile
 
 #: The options that go to `evaluate` or `grade` as they are, if they are given.
 _KEYWORDS = ("games", "seed", "max_moves", "openings", "move_timeout")
@@ -103,7 +99,7 @@ def _evaluate(args: argparse.Namespace) -> None:
         for agent in agents.values():
             check_agent(agent.value)
         for text, agent in agents.items():
-            with agent.in_use():
+            with agent.in_use(in_its_folder=True):
                 played[text] = last = evaluate(agent.value, name=text, **options)
             if last.interrupted:
                 break
@@ -127,49 +123,20 @@ def _grade(args: argparse.Namespace) -> None:
     _show(marks, args.plot, marks.interrupted)
 
 
-class _Named:
-    """What `text` names, as `value`. A bare name is looked for in the module `built_in`.
-
-    Two files may each have a ``helpers.py``, so the modules that this one imports are loaded only
-    inside `in_use`. Chance that is drawn on import is seeded.
-    """
-
-    def __init__(self, text: str, built_in: ModuleType) -> None:
-        source, _, name = text.rpartition(":")
-        path = Path(source).expanduser().absolute()
-        is_file = path.suffix.lower() in (".py", ".ipynb")
-        self._folders = [str(path.parent if is_file else Path.cwd()), str(Path.cwd())]
-        self._modules: dict[str, ModuleType] = {}
-        notes: list[str] = []
-        try:
-            with self.in_use(), GlobalChance() as chance:
-                chance.begin(0, self)
-                if is_file:
-                    self.value: Any = AgentFile(path, name, path.parent, path.parent).load(notes)
-                elif hasattr(module := import_module(source) if source else built_in, name):
-                    self.value = getattr(module, name)
-                else:
-                    problem = f"{module.__name__} has no function {name!r}"
-                    raise BadAgentError(f"{problem}: give module:function or file.py:function")
-        except BadAgentError:
-            raise
-        except (Exception, SystemExit) as error:  # whatever the file raises
-            raise ValueError(f"cannot import {source}: {describe(error)}") from None
-        for note in notes:
-            print(f"Note: {note}", file=sys.stderr)
-
-    def in_use(self) -> AbstractContextManager[None]:
-        """Return a context in which its modules, and its neighbours, can be imported."""
-        return importing_from(self._folders, self._modules)
+def _named(text: str, built_in: ModuleType) -> NamedObject:
+    named = NamedObject(text, built_in)
+    for line in named.review:
+        print(f"Review: {line}", file=sys.stderr)
+    return named
 
 
 def _options(
     args: argparse.Namespace, stack: ExitStack, agents: list[str]
-) -> tuple[dict[str, Any], dict[str, _Named]]:
+) -> tuple[dict[str, Any], dict[str, NamedObject]]:
     """Return the arguments that both commands share, and the agents. `stack` keeps them usable."""
     _check_outputs(args)
     if args.game and ":" in args.game:
-        own = _Named(args.game, general_agents)
+        own = _named(args.game, general_agents)
         stack.enter_context(own.in_use())  # at once, as the other files may import it
         rules, built_in = getattr(own.value, "rules", own.value), general_agents  # or its Game
     else:
@@ -177,9 +144,9 @@ def _options(
         rules, built_in = game.module("board").Board, game.module("agents")
     options = cli.given(args, *_KEYWORDS)
     options |= {"board": _board(rules, args), "n_jobs": args.jobs, "progress": sys.stderr.isatty()}
-    players = {text: _Named(text, built_in) for text in agents}
+    players = {text: _named(text, built_in) for text in agents}
     texts = {option: getattr(args, option, None) for option in ("opponent", "adapter", "mark")}
-    for option, named in [(key, _Named(text, built_in)) for key, text in texts.items() if text]:
+    for option, named in [(key, _named(text, built_in)) for key, text in texts.items() if text]:
         stack.enter_context(named.in_use())
         options[option] = named.value
     return options, players

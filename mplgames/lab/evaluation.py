@@ -20,7 +20,8 @@ from .results.comparison import Comparison
 from .results.results import Results
 from .running.chance import GlobalChance, is_seeding_the_system, seed_the_system_too
 from .running.contestant import LocalAgent, check_agent
-from .running.parcel import Parcel, UnsendableError
+from .running.jobs import Job, Limits
+from .running.pickling import PickledValue, UnsendableError
 from .running.runner import Chunk, GameRunner, pack
 from .running.schedule import Schedule
 from .running.timeout import TimeLimit
@@ -120,15 +121,7 @@ def compare(
     board, games, **options
         As for `evaluate`.
     """
-    named: dict[str, Agent] = {}
-    if isinstance(agents, Mapping):
-        named = {str(name): agent for name, agent in agents.items()}
-    elif isinstance(agents, Iterable):
-        for number, agent in enumerate(agents, 1):
-            name = name_of(agent)
-            named[f"{name} ({number})" if name in named else name] = agent
-    if not named:
-        raise ValueError(f"agents must be a list or a dict of functions, not {brief(agents)}")
+    named = named_agents(agents)
     for agent in named.values():
         check_agent(agent)  # refuse a bad one before the others have played
     if isinstance(board, Iterator):  # each agent needs them all
@@ -139,6 +132,20 @@ def compare(
         if results[name].interrupted:
             break
     return Comparison(results)
+
+
+def named_agents(agents: Iterable[Agent] | Mapping[str, Agent]) -> dict[str, Agent]:
+    """Return a list or a dict of agents as a dict by name, or raise ValueError if it is empty."""
+    named: dict[str, Agent] = {}
+    if isinstance(agents, Mapping):
+        named = {str(name): agent for name, agent in agents.items()}
+    elif isinstance(agents, Iterable):
+        for number, agent in enumerate(agents, 1):
+            name = name_of(agent)
+            named[f"{name} ({number})" if name in named else name] = agent
+    if not named:
+        raise ValueError(f"agents must be a list or a dict of functions, not {brief(agents)}")
+    return named
 
 
 def worker_count(n_jobs: int | None) -> int:
@@ -203,7 +210,7 @@ def _play_on_workers(
     if getattr(parallel.get_active_backend()[0], "uses_threads", False):
         task = delayed(match.play)
     else:
-        task = partial(delayed(_play_parcel), Parcel(match), is_seeding_the_system())
+        task = partial(delayed(_play_pickled), PickledValue(match), is_seeding_the_system())
     # Only local workers get this. When it changes, joblib starts new ones, which inherit the rest.
     start = {"initializer": _end_with, "initargs": (os.getpid(), os.getcwd(), dict(os.environ))}
     pool = Parallel(workers, return_as="generator_unordered", batch_size=1, **start)
@@ -213,23 +220,22 @@ def _play_on_workers(
             chunks.append(chunk)
             advance(len(chunk))
     except TerminatedWorkerError:  # go on as `grade` does, where a crash costs only its own game
-        from .running.host import Job, Limits
-        from .running.referee import play_jobs
+        from .running.referee_pool import run_jobs
 
-        agent, limits = Parcel(match.agent), Limits(match.move_timeout)
+        agent, limits = PickledValue(match.agent), Limits(match.move_timeout)
         done = {chunk["number"][0] for chunk in chunks}
         jobs = [Job(agent, each, limits) for each in match.split(workers) if each.start not in done]
-        outcomes = play_jobs(jobs, match.schedule, match.opponent, limits, workers, advance)
+        outcomes = run_jobs(jobs, match.schedule, match.opponent, limits, workers, advance)
         chunks += [outcome.chunk for outcome in outcomes]
     finally:
         with warnings.catch_warnings(action="ignore"):  # that tasks were cancelled
             finished.close()
 
 
-def _play_parcel(parcel: Parcel, seeds_the_system: bool, numbers: range) -> Chunk:
+def _play_pickled(pickled: PickledValue, seeds_the_system: bool, numbers: range) -> Chunk:
     if seeds_the_system:
         seed_the_system_too()
-    with parcel.opened(numbers.start) as match:
+    with pickled.in_use(numbers.start) as match:
         return _Match.play(match, numbers)
 
 

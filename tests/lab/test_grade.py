@@ -300,7 +300,7 @@ def test_the_rest_go_on_when_a_submission_stops_the_process_that_started_it(tmp_
 
 
 def test_hosts_need_neither_fork_nor_alarms(tmp_path, monkeypatch):
-    monkeypatch.setattr("mplgames.lab.running.referee.START_METHOD", "spawn")
+    monkeypatch.setattr("mplgames.lab.running.referee_pool.START_METHOD", "spawn")
     loops = "import signal; vars(signal).pop('setitimer', 0)\ndef play(tiles):\n while True: pass"
     hand_in(tmp_path, {"good.py": GREEDY, "loops.py": loops})
     marks = grade(tmp_path, TILES, 2, move_timeout=0.3, progress=False)
@@ -342,7 +342,11 @@ def test_stopping_the_command_keeps_finished_rows_and_leaves_no_process(stop, tm
     wait_for(lambda: not still_running(folder))
     if stop == "SIGINT":
         assert command.returncode == 130
-        assert [line.split()[0] for line in output.splitlines()[1:]] == ["a", "Interrupted:"]
+        assert [line.split()[0] for line in output.splitlines()[1:]] == [
+            "a",
+            "Read",
+            "Interrupted:",
+        ]
         assert len((tmp_path / "marks.csv").read_text().splitlines()) == 2
 
 

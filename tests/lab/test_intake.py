@@ -10,7 +10,7 @@ from mplgames.lab.grading.intake import read_download
 from mplgames.lab.running.errors import BadAgentError
 
 PLAY = "def play(position): pass\n"
-PLAY_IN_ANY_FILE = ("", "play")
+PLAY_IN_ANY_FILE = ("", ("play",))
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": [PLAY]}]})
 
 

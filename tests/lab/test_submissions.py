@@ -17,35 +17,27 @@ ROOT = Path(__file__).parents[2]
 TILES, GAMES = game2048.Board(3), 3
 GREEDY = "from mplgames.game2048.agents import greedy\n"
 PLAY = GREEDY + "def play(tiles): return greedy(tiles)\n"
-DEMO = (
-    "from mplgames import evaluate, game2048\nresults = evaluate(play, game2048.Board(), 10**8)\n"
-)
 #: Plays well only once a dict has been filled in.
 TRAINED = GREEDY + "W = {}\ndef play(tiles): return greedy(tiles) if W else 'left'\n"
 TUNE = "from mplgames import evaluate, game2048\nsmall = game2048.Board(2)\n"
+#: What pickle writes for an instance of ``Net`` in a script that is run.
+PICKLE = "c__main__\nNet\n)R."
+LOADS = "import pickle\nclass Net: pass\ndef load(): return pickle.load(open('net.pkl', 'rb'))\n"
 
-
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": "Words."}, *code]})
-
-
-GREEDY_IN_THE_END = {
-    "demo.py": PLAY + DEMO + "print(results)\nresults.plot()",
-    "demo_in_main.py": PLAY + "def main():\n " + DEMO.replace("\n", "\n ") + "\nmain()",
-    "demo_fails.py": PLAY + "input('Press Enter')\nraise SystemExit",
-    "demo_in_helper/main.py": "from bot import play",
-    "demo_in_helper/bot.py": PLAY + DEMO,
-    "late_helper/agent.py": "def play(tiles):\n import bot\n return bot.play(tiles)",
-    "late_helper/bot.py": PLAY + DEMO,
+CLEAN = {
+    "guarded.py": PLAY + "if __name__ == '__main__':\n while True: pass",
     "own_evaluate.py": TRAINED + "def evaluate(): W[0] = 1\nevaluate()",
     "tuned.py": TRAINED + TUNE + "for n in [1]:\n W[n] = evaluate(greedy, small, 2, n_jobs=2)",
-    "tuned_inside.py": TRAINED + TUNE + "def fit(): W.update(a=evaluate(greedy, small, 1))\nfit()",
-    "tuned_by_argument.py": TRAINED
-    + TUNE
-    + "def fit(w): w[0] = evaluate(greedy, small, 1)\nfit(W)",
-    "tuned_by_alias.py": TRAINED + TUNE + "w = W\nw[0] = evaluate(greedy, small, 1)",
-    "demo_calls_it.py": TRAINED + "W[0] = 1\nwhile True: print(play(input()))",
+    "plots.py": TRAINED
+    + "import matplotlib\nmatplotlib.use('TkAgg')\nimport matplotlib.pyplot as plt\n"
+    + "plt.plot(W.setdefault(0, [1]))\nplt.show()",
+    "pickled/agent.py": LOADS + TRAINED + "W[0] = load()",
+    "pickled/net.pkl": PICKLE,
+    "pickled_in_helper/agent.py": "import model\n" + PLAY,
+    "pickled_in_helper/model.py": LOADS + "net = load()",
+    "pickled_in_helper/net.pkl": PICKLE,
+    "passed_on/main.py": "from bot import play",
+    "passed_on/bot.py": PLAY,
     "relative/agent.py": "from .logic import play",
     "relative/logic.py": PLAY,
     "source/src/agent.py": "from src.logic import play",
@@ -56,41 +48,22 @@ GREEDY_IN_THE_END = {
     "shares.py": "import _tools\nfrom given import other as play\nopen('given.py').close()",
     "slow_import/agent.py": PLAY.replace("return", "import slow; return"),
     "slow_import/slow.py": "import time; time.sleep(2.2)",
-    "cells.ipynb": notebook(
-        "%matplotlib widget\n!pip install x\nfrom google.colab import drive",
-        "def play(tiles): return 'left'",
-        "def unfinished(:",
-        "%%bash\nls",
-        TRAINED,
-        "%%time\nW[0] = 1",
-        DEMO + "display(results)",
-    ),
-    "pasted.ipynb": notebook(TRAINED, "  W[0] = 1\n  W[1] = 1"),
-    "profiled.ipynb": notebook(TRAINED, "%%prun\nW[0] = 1"),
     "copies_alike/agent.py": "from logic import play\nopen('part-1.txt').close()",
     "copies_alike/logic.py": PLAY,
     "copies_alike/logic (2).py": PLAY,
     "copies_alike/part-1.txt": "1",
     "copies_alike/part-2.txt": "2",
-    "fetches.ipynb": notebook(TRAINED, "if not W:\n    !wget weights\n    W[0] = 1"),
-    "runs/work.ipynb": notebook("%run logic.py", "def play(tiles): return greedy(tiles)"),
-    "runs/logic.py": GREEDY,
-    "writes.ipynb": notebook(
-        "%%writefile bot.py\n" + GREEDY, "%%writefile -a bot.py\nplay = greedy"
-    ),
-    "exported.py": "# In[1]:\nget_ipython().run_line_magic('matplotlib', 'widget')\n"
-    + TRAINED
-    + "get_ipython().run_cell_magic('time', '', 'W[0] = 1\\n')\ndisplay(W)\n"
-    + DEMO,
+}
+TO_REVIEW = {
+    "asks.py": (PLAY + "input('Press Enter')", "asks.py stopped at line 3: EOFError"),
+    "exits.py": (PLAY + "raise SystemExit", "exits.py stopped at line 3: SystemExit"),
 }
 NO_MARK = {
-    "copies.py": ("from demo import play", "No module named 'demo'"),
-    "climbs.py": ("import sys; sys.path.append('..')\nfrom demo import play", "No module named"),
+    "copies.py": ("from guarded import play", "No module named 'guarded'"),
+    "climbs.py": ("import sys; sys.path.append('..')\nfrom guarded import play", "No module named"),
     "lucky.py": ("from model_answer import play", "No module named 'model_answer'"),
     "lacks.py": ("import not_installed\n" + PLAY, "No module named 'not_installed'"),
-    "untrained.py": (TRAINED + "W.update(a=open('weights'))", "FileNotFoundError"),
-    "mistyped.ipynb": (notebook(PLAY, "def play(tiles)\n return 0"), "SyntaxError"),
-    "runs_nothing.ipynb": (notebook("%run logic.py", PLAY), "logic.py"),
+    "unfinished.py": (PLAY + "def more(:", "SyntaxError"),
     "damaged.ipynb": ("{", "JSONDecodeError"),
 }
 
@@ -98,7 +71,7 @@ NO_MARK = {
 def hand_in(folder, files):
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(source, "utf-8")
+        (folder / name).write_bytes(source.encode())
     return folder
 
 
@@ -108,7 +81,7 @@ def student(file_name):
 
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
-    files = GREEDY_IN_THE_END | {name: source for name, (source, _) in NO_MARK.items()}
+    files = CLEAN | {name: source for name, (source, _) in (TO_REVIEW | NO_MARK).items()}
     desk = hand_in(tmp_path_factory.mktemp("desk"), {"model_answer.py": PLAY})
     hand_in(desk, {"given.py": GREEDY + "other = greedy", "class/_tools.py": "best = 0"})
     with pytest.MonkeyPatch.context() as patch:
@@ -118,12 +91,24 @@ def marks(tmp_path_factory):
         return grade(folder, TILES, GAMES, shared="given.py", move_timeout=1, progress=False)
 
 
-@pytest.mark.parametrize("name", sorted(set(map(student, GREEDY_IN_THE_END))))
-def test_the_agent_gets_its_mark(marks, name):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(set(map(student, CLEAN))))
+def test_clean_work_gets_its_mark_and_no_note(marks, name):
     expected = evaluate(game2048.agents.greedy, TILES, GAMES).mean_score
-    assert (marks.rows[name]["first_reason"], marks.rows[name]["mark"]) == ("", expected)
+    row = marks.rows[name]
+    assert (row["first_reason"], row["review"], row["mark"]) == ("", "", expected)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("file_name", TO_REVIEW)
+def test_a_script_that_stops_once_the_agent_exists_is_marked_as_it_stands(marks, file_name):
+    row = marks.rows[student(file_name)]
+    assert row["mark"] == evaluate(game2048.agents.greedy, TILES, GAMES).mean_score
+    assert row["review"].startswith(TO_REVIEW[file_name][1])
+    assert row["review"] in str(marks)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("file_name", NO_MARK)
 def test_what_cannot_be_loaded_has_no_mark(marks, file_name):
     row = marks.rows[student(file_name)]
@@ -132,36 +117,40 @@ def test_what_cannot_be_loaded_has_no_mark(marks, file_name):
     assert row["first_reason"] in str(marks)
 
 
-def test_statements_that_failed_are_named(marks):
-    assert "No module named 'google" in marks.rows["cells"]["notes"]
-    assert "in cell 4 of cells.ipynb" in marks.rows["cells"]["notes"]
-    assert marks.rows["relative"]["notes"] == ""
+@pytest.mark.slow
+def test_loading_is_never_cut_short_and_then_marked(tmp_path):
+    train = "def train():\n while True:\n  try: W[0] = 1\n  except BaseException: pass\n"
+    cells = [{"cell_type": "code", "source": each} for each in (PLAY, "sum(range(10**15))")]
+    files = {"zoë.py": TRAINED + train + "train()", "bo.ipynb": json.dumps({"cells": cells})}
+    marks = grade(hand_in(tmp_path, files), TILES, 1, import_timeout=2, progress=False)
+    assert [row["mark"] for row in marks.rows.values()] == [None, None]
+    assert "cell 2 of bo.ipynb was still running after 2 s" in marks.rows["bo"]["first_reason"]
+    assert "line 8 of zoë.py was still running after 2 s" in marks.rows["zoë"]["first_reason"]
+    assert "in train" in marks.details["zoë"]
 
 
-def test_every_demo_that_was_skipped_is_named(marks, tmp_path):
-    assert marks.rows["demo"]["notes"] == "skipped demos in lines 4, 5, 6 of demo.py"
-    assert marks.rows["demo_in_helper"]["notes"] == "skipped demos in line 4 of bot.py"
-    assert marks.rows["late_helper"]["notes"].endswith("; skipped demos in line 4 of bot.py")
-    assert marks.rows["cells"]["notes"].endswith("skipped demos in cells 2, 5, 8 of cells.ipynb")
-    assert marks.rows["exported"]["notes"] == "skipped demos in lines 2, 7, 9 of exported.py"
-    assert marks.rows["fetches"]["notes"] == "skipped demos in cell 3 of fetches.ipynb"
-    writes = "open('tuned', 'w').write(str(evaluate(greedy, small, 1)))\n"
-    reads = "import os\ndef play(tiles): return greedy(tiles) if os.path.exists('tuned') else 0"
-    hand_in(tmp_path, {"ann.py": GREEDY + TUNE + writes + reads})
-    assert "ann: skipped demos in line 4 of ann.py" in str(grade(tmp_path, TILES, 1))
+def test_after_a_crash_a_submission_is_loaded_from_fresh_files(tmp_path):
+    crashes = "import os\nos.mkdir('weights')\ndef play(tiles): os._exit(3)"
+    marks = grade(hand_in(tmp_path, {"ann.py": crashes}), TILES, 2, progress=False)
+    assert marks["ann"].reasons == ["crashed: its process exited with status 3"] * 2
 
 
-def test_lesson_5_with_a_play_added_as_a_notebook_and_as_a_script(tmp_path):
-    cells = json.loads(next(ROOT.glob("notebooks/5-*.ipynb")).read_bytes())["cells"]
-    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    code.append("def play(position):\n    return calculating(position)")
-    script = "".join(f"# In[ ]:\n{cell}\n" for cell in code)
-    hand_in(tmp_path, {"ann.ipynb": notebook(*code), "bo.py": script})
-    marks = grade(tmp_path, minesweeper.Board(), 10, progress=False)
-    expected = evaluate(minesweeper.agents.safest, minesweeper.Board(), 10)
-    for name, results in marks.items():
-        assert results.scores.tolist() == expected.scores.tolist()
-        assert re.fullmatch(r"skipped demos in \w+ [\d, ]+ of \S+", marks.rows[name]["notes"])
+def test_torch_is_seeded_as_it_is_imported(tmp_path):
+    torch = "seeds = []\nmanual_seed = seeds.append\nget_rng_state = list"
+    files = {"ann/torch.py": torch, "ann/agent.py": "import torch\nassert torch.seeds\n" + PLAY}
+    assert grade(hand_in(tmp_path, files), TILES, 1, progress=False)["ann"].forfeits == []
+
+
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_the_command_loads_a_pickle_that_names_main_during_a_game(
+    tmp_path, monkeypatch, capsys, jobs
+):
+    agent = LOADS + GREEDY + "def play(tiles): return load() and greedy(tiles)"
+    monkeypatch.chdir(hand_in(tmp_path, {"bot.py": agent, "net.pkl": PICKLE}))
+    real_main = sys.modules["__main__"]
+    main(f"evaluate bot.py:play --size 2 --games 2 --jobs {jobs}".split())
+    assert capsys.readouterr().out.split()[-2:] == ["forfeits", "0"]
+    assert sys.modules["__main__"] is real_main
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

@@ -1,14 +1,16 @@
 """The rule that picks which of a student's files is marked."""
 
+import ast
 import filecmp
 import os
 import re
+import symtable
 import warnings
-from contextlib import suppress
 from pathlib import Path
 
+from ..running.cells import is_ipynb, notebook_cells, read_source
 from ..running.errors import BadAgentError
-from ..running.statements import code_cells, read_statements
+from ..running.loading import gives
 
 USUAL_FILES = ("agent.py", "main.py")
 #: What a browser, Canvas or Notepad adds to a name: "agent (2).py", "agent-1.py", "agent.py.txt".
@@ -23,11 +25,6 @@ def plain_name(name: str) -> str:
 def is_code(name: str) -> bool:
     """Return whether a file is a script or a notebook."""
     return plain_name(name).lower().endswith((".py", ".ipynb")) and not name.startswith(".")
-
-
-def gives(text: str, name: str) -> bool:
-    """Return whether some code, which need not be valid, seems to define or import `name`."""
-    return bool(re.search(rf"\b(def|class|import|as) +{name}\b|\b{name} *=", text))
 
 
 def check_versions(files: list[Path]) -> None:
@@ -48,25 +45,13 @@ def check_versions(files: list[Path]) -> None:
             raise BadAgentError(f"both {other.name} and {path.name} could be meant: keep one")
 
 
-def write_cell_files(notebook: Path) -> list[Path]:
-    """Write beside a notebook the files that its ``%%writefile`` cells make, if it lacks them."""
-    texts: dict[Path, str] = {}
-    with suppress(ValueError, LookupError, TypeError):  # a damaged one is reported when it is run
-        for _, cell in code_cells(notebook):
-            if magic := re.match(r"\s*%%writefile +(-a +)?(\w[\w.-]*) *\r?\n", cell):
-                path = notebook.with_name(magic[2])
-                texts[path] = (texts.get(path, "") if magic[1] else "") + cell[magic.end() :] + "\n"
-    missing = [path for path in texts if not path.exists()]
-    for path in missing:
-        path.write_text(texts[path], "utf-8")
-    return missing
+def choose_file(
+    files: list[Path], file_name: str, wanted: tuple[str, ...]
+) -> tuple[Path, list[Path]]:
+    """Return the file to mark, and the others that define a `wanted` name. No code is run.
 
-
-def choose_file(files: list[Path], file_name: str, name: str) -> tuple[Path, list[Path]]:
-    """Return the file to mark, and the others that define `name`. No code is run.
-
-    It is the only file, or ``agent.py`` at the top, or ``main.py`` at the top if that has `name`,
-    or else the only file that defines `name`. A deeper file of the same name is an old copy.
+    It is the only file, or ``agent.py`` at the top, or ``main.py`` at the top if that has such a
+    name, or else the only file that defines one. A deeper file of the same name is an old copy.
     """
     if not files:
         raise BadAgentError("it has no .py file or notebook")
@@ -75,7 +60,7 @@ def choose_file(files: list[Path], file_name: str, name: str) -> tuple[Path, lis
     top = Path(os.path.commonpath([path.parent for path in files]))
     names = {path: plain_name(path.name).lower() for path in files}
     own = {plain.removesuffix(".py") for plain in names.values()}
-    sources = {path: _sources_of(name, path, own) for path in files}
+    sources = {path: _sources_of(wanted, path, own) for path in files}
     defining = [path for path in files if "" in sources[path]]
     modules = {"", *(names[path].removesuffix(".py") for path in defining)}
 
@@ -85,7 +70,7 @@ def choose_file(files: list[Path], file_name: str, name: str) -> tuple[Path, lis
     if file_name:
         found = [path for path in files if names[path] == plain_name(file_name).lower()]
     else:
-        mains = [path for path in at_top("main.py") if sources[path] & {name, *modules}]
+        mains = [path for path in at_top("main.py") if sources[path] & {*wanted, *modules}]
         found = at_top("agent.py") or mains or defining
     found = [
         path
@@ -95,33 +80,43 @@ def choose_file(files: list[Path], file_name: str, name: str) -> tuple[Path, lis
         )
     ]
     if not found:
-        raise BadAgentError(f"it has no {file_name}" if file_name else f"no file defines {name!r}")
+        functions = " or ".join(map(repr, wanted))
+        problem = f"it has no {file_name}" if file_name else f"no file defines {functions}"
+        raise BadAgentError(problem)
     if found[1:]:
         first, second = (path.relative_to(top).as_posix() for path in found[:2])
         raise BadAgentError(f"both {first} and {second} could be meant: keep one, as agent.py")
     return found[0], [path for path in defining if path != found[0] and "" in sources[found[0]]]
 
 
-def _sources_of(name: str, path: Path, own: set[str]) -> set[str]:
-    """Return how a file may get `name`.
+def _sources_of(wanted: tuple[str, ...], path: Path, own: set[str]) -> set[str]:
+    """Return how a file may get the `wanted` names.
 
-    That is "" if it defines it, `name` if it imports it from one of the student's `own` modules,
+    That is "" if it defines one, the name if it imports it from one of the student's `own` modules,
     and the last name of each module from which it imports everything.
     """
     try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = read_statements(path)[0]
-    except Exception:  # found all the same, so that its error is reported
-        return {""} if gives(path.read_text("utf-8", "replace"), name) else set()
+        texts = [cell.source for cell in notebook_cells(path)] if is_ipynb(path) else None
+    except (ValueError, LookupError, TypeError):  # a damaged one is reported when it is run
+        texts = None
     sources = set()
-    for statement in statements:
-        for module, imported in statement.imports():
-            if imported == "*":
-                sources.add(module.rpartition(".")[2].lower())
-        if name in statement.sets:
-            is_passed_on = any(
-                imported == name and module.rpartition(".")[2].lower() in own
-                for module, imported in statement.imports()
-            )
-            sources.add(name if is_passed_on else "")
+    for text in texts or [read_source(path)]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                nodes = list(ast.walk(ast.parse(text)))
+                symbols = symtable.symtable(text, path.name, "exec").get_symbols()
+        except (SyntaxError, ValueError, RecursionError, MemoryError):  # a mistake, or a magic
+            sources |= {""} if gives(text, wanted) else set()
+            continue
+        passed_on = set()
+        for node in nodes:
+            if isinstance(node, ast.ImportFrom):
+                module = (node.module or "").rpartition(".")[2].lower()
+                imported = {alias.name for alias in node.names}
+                sources |= {module} if "*" in imported else set()
+                passed_on |= imported if module in own else set()
+        for symbol in symbols:
+            name = symbol.get_name()
+            if name in wanted and (symbol.is_assigned() or symbol.is_imported()):
+                sources.add(name if name in passed_on else "")
     return sources

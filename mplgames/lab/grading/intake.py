@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ...core.storage.files import naming
 from ...core.validation import one_of
 from ..running.errors import one_line
-from .choice import USUAL_FILES, gives, is_code, plain_name
+from ..running.loading import gives
+from .choice import USUAL_FILES, is_code, plain_name
 from .entries import HandedFile, is_zip, list_entries, moved, read_texts
 from .layouts import (
     LAYOUTS,
@@ -25,7 +26,7 @@ from .layouts import (
 from .student import Student
 
 #: The name of the file to mark, or "", and the names that the students were asked to define.
-Wanted = tuple[str, str]
+Wanted = tuple[str, tuple[str, ...]]
 #: A download's entries, by the name of the file or folder at its top that they are in.
 Tops = dict[str, list[HandedFile]]
 

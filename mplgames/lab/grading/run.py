@@ -1,46 +1,49 @@
-"""`grade`: every submission in a download, on the same games."""
+"""`grade`: every submission in a download, on the same games or the same checks."""
 
-import os
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from ...core.agents import Agent
 from ...core.progress import progress_bar
 from ...core.rules import Rules
 from ...core.storage.files import FilePath
-from ...core.validation import boolean, real_number
+from ...core.validation import boolean
 from ..evaluation import worker_count
+from ..running.checking import Check
 from ..running.contestant import Adapter
-from ..running.parcel import Parcel, own_modules
+from ..running.jobs import Job, Limits
+from ..running.pickling import PickledValue
 from ..running.schedule import Schedule
-from .choice import is_code
-from .intake import read_download
 from .marks import Marker, Marks
+from .submissions import check_functions, modules_for, read_submissions, split_agent
 
 
 def grade(
     folder: FilePath,
-    board: Rules | Iterable[Rules],
+    board: Rules | Iterable[Rules] | None = None,
     games: int | None = None,
     *,
+    checks: Mapping[str, Check] | None = None,
     agent: str = "play",
     adapter: Adapter | None = None,
     mark: Marker | None = None,
     shared: FilePath | Iterable[FilePath] = (),
+    layout: str | None = None,
     opponent: Agent | None = None,
     openings: int | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
     move_timeout: float | None = 5,
     game_timeout: float | None = 120,
-    import_timeout: float | None = 30,
+    import_timeout: float | None = 300,
     memory_limit: float | None = 1000,
     output_limit: float | None = 10,
     max_moves: int = 100_000,
     progress: bool = True,
 ) -> Marks:
-    """Have every student's agent play the same games, each in its own process, and mark them.
+    """Run every student's work in its own process, and mark it on the same games or checks.
+
+    A notebook runs from top to bottom in IPython, apart from cells that begin with
+    ``# grade: skip``, and goes on past a cell that fails. A script is imported.
 
     Whatever a submission does, it gets a row and the rest go on. Ctrl+C returns the rows that are
     finished. This is no sandbox: submissions run with your rights.
@@ -48,10 +51,13 @@ def grade(
     Parameters
     ----------
     folder : path
-        A download from Canvas or Moodle; a zip or a folder with a script, notebook, zip or folder
-        for each student; or one student's file.
+        A download from a learning platform; a zip or a folder with a script, notebook, zip or
+        folder for each student; or one student's file.
     board, games, opponent, openings, seed, max_moves, progress
-        As for `evaluate`.
+        As for `evaluate`. With `checks`, no board is needed.
+    checks : dict, optional
+        For the name of each function that students wrote, the check to give it to. A check
+        returns a `Report` or a bool, or else fails by raising AssertionError.
     agent : str
         The name of the function or class that each student wrote. With ``"file.py:name"``, it is
         looked for in that file.
@@ -59,54 +65,72 @@ def grade(
         Given that function or class before each game, it returns the agent.
     mark : callable, optional
         Given a submission's `Results`, it returns the mark. By default that is the mean score in a
-        game for one with points, or else the percentage won, with a draw as half.
+        game for one with points, or else the percentage won, with a draw as half. With `checks`,
+        the default is the percentage passed. With no board, `mark` is given a dict that says
+        whether each check was passed.
     shared : path or list of paths
         Files or folders of yours that every submission can import and open.
+    layout : str, optional
+        How the download is arranged: "canvas", "moodle", "blackboard", "brightspace",
+        "gradescope", "names" (a file or folder for each student) or "single" (one student's
+        work). It is needed only if the download can be read in two ways.
     n_jobs : int
         How many submissions play at once, or -1 for one on each core.
     move_timeout, game_timeout, import_timeout : float or None
-        The seconds that a submission has for one answer, for all those of a game, and to load.
+        The seconds that a submission has for one answer, for all those of a game or for one
+        check, and to load.
     memory_limit : float or None
         The megabytes that a submission's processes may hold together.
     output_limit : float or None
         The megabytes that it may print in one game.
     """
-    from ..running.host import Job, Limits  # here, as JupyterLite has no processes
-    from ..running.referee import play_jobs
+    from ..running.referee_pool import run_jobs  # here, as JupyterLite has no processes
 
-    schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
-    file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
-    if not name.isidentifier():
-        raise ValueError(f"agent must be the name of a function or a class, not {agent!r:.60}")
-    if file_name and not is_code(file_name):
-        file_name += ".py"
-    for option, function in {"adapter": adapter, "mark": mark}.items():
-        if function is not None and not callable(function):
-            raise ValueError(f"{option} must be a function, not {function!r:.60}")
+    check_names = _names_of(checks)
+    file_name, name = split_agent(agent)
+    if board is not None:
+        schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
+    elif not check_names:
+        raise ValueError("give a board to play on, or checks, as in checks={'merge': check_merge}")
+    elif any(option is not None for option in (games, opponent, openings, adapter)):
+        raise ValueError("games, opponent, openings and adapter need a board to play on")
+    else:
+        schedule, name = None, ""
+    check_functions(adapter=adapter, mark=mark)
     limits = Limits(move_timeout, game_timeout, import_timeout, memory_limit, output_limit)
-    limits = Limits(*map(_checked_limit, limits._fields, limits))
     workers, progress = worker_count(n_jobs), boolean("progress", progress)
-    given = [shared] if isinstance(shared, str | os.PathLike) else list(shared)
-    paths = [Path(each).expanduser().resolve() for each in [folder, *given]]
-    download = read_download(
-        paths[0], (file_name, name), paths[1:] + _game_files(schedule.template)
+    job = Job(
+        agent=None,
+        numbers=range(schedule.games if schedule else 0),
+        limits=limits.checked(),
+        agent_name=name,
+        adapter=PickledValue(adapter),
+        checks=PickledValue(dict(checks or {})),
+        check_names=check_names,
+        gives_up=True,
     )
+    wanted = file_name, (name,) if name else check_names
+    download = read_submissions(folder, wanted, shared, layout, schedule)
 
-    parcel = Parcel(adapter)
-    jobs = [Job(each, range(schedule.games), limits, parcel) for each in download.students]
-    total = len(jobs) * schedule.games
-    with progress_bar(total, show=progress, unit="game", delay=0.5, leave=False) as bar:
+    jobs = [job._replace(agent=student) for student in download.students]
+    total = len(jobs) * (len(job.numbers) + len(check_names))
+    unit = "game" if schedule else "check"
+    with progress_bar(total, show=progress, unit=unit, delay=0.5, leave=False) as bar:
         # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
-        outcomes = play_jobs(jobs, schedule, opponent, Limits(), workers, bar.update)
-    return Marks(download, outcomes, schedule, mark)
+        preload = modules_for(download)
+        outcomes = run_jobs(jobs, schedule, opponent, Limits(), workers, bar.update, preload)
+    return Marks(download, outcomes, schedule, mark, list(check_names))
 
 
-def _checked_limit(name: str, value: Any) -> float | None:
-    return None if value is None else real_number(name, value, 0.001, 1e6)
-
-
-def _game_files(board: Rules) -> list[Path]:
-    """Return the teacher's files that define the game, which students may import as well."""
-    modules = own_modules()
-    names = {rules.__module__ for rules in type(board).__mro__} & modules.keys()
-    return sorted(Path(str(modules[name].__file__)) for name in names if "." not in name)
+def _names_of(checks: object) -> tuple[str, ...]:
+    """Return the names of the functions that are checked, or raise ValueError."""
+    if checks is None:
+        return ()
+    if not isinstance(checks, Mapping) or not checks:
+        raise ValueError(f"checks must be a dict like {{'merge': check_merge}}, not {checks!r:.60}")
+    for name, check in checks.items():
+        if not isinstance(name, str) or not name.isidentifier():
+            raise ValueError(f"a key of checks must name a student's function, not {name!r:.60}")
+        if not callable(check):
+            raise ValueError(f"the check of {name} must be a function, not {check!r:.60}")
+    return tuple(checks)

@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..running.cells import is_ipynb
 from ..running.errors import BadAgentError, summarise
-from ..running.scripts import AgentFile
-from .choice import check_versions, choose_file, is_code, plain_name, write_cell_files
+from ..running.loading import CodeFile
+from .choice import check_versions, choose_file, is_code, plain_name
 from .entries import MOST_FOLDERS_DEEP, HandedFile, is_zip, list_entries
 
 #: The limits on what one student hands in, once it is unpacked.
@@ -21,11 +22,11 @@ _DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".zip", "")
 class Student:
     """One student, and what they handed in. `unpack` fills in `file` and `passed_over`.
 
-    `agent` is the name of the file to mark, if the teacher gave one, and of the function.
+    `agent` is the name of the file to mark, if the teacher gave one, and the functions' names.
     """
 
     name: str
-    agent: tuple[str, str]
+    agent: tuple[str, tuple[str, ...]]
     id: str = ""
     late: bool | None = None
     entries: list[HandedFile] = field(default_factory=list)
@@ -34,12 +35,10 @@ class Student:
     passed_over: list[str] = field(default_factory=list)
     prefix: str = ""  # how the names of the student's entries begin, which Moodle needs back
 
-    def unpack(self, folder: Path) -> AgentFile:
-        """Copy the student's and the shared files into a new folder, and return the agent."""
+    def unpack(self, folder: Path) -> CodeFile:
+        """Copy the student's and the shared files into a new folder, and return the one to run."""
         try:
             files = self._copy(self.entries, folder, [], 0)
-            for notebook in [each for each in files if each.suffix.lower() == ".ipynb"]:
-                files += write_cell_files(notebook)
             visible = (
                 each for each in files if "/." not in each.relative_to(folder.parent).as_posix()
             )
@@ -49,6 +48,8 @@ class Student:
             self.passed_over += [each.relative_to(folder).as_posix() for each in others]
             work = [each.parent for each in files if each.suffix.lower() not in _DOCUMENTS]
             top = Path(os.path.commonpath(work))
+            if is_ipynb(path):  # which Jupyter runs in its own folder
+                top = path.parent
             check_versions(files)
             for each in files:  # so that `import logic` finds "logic (2).py"
                 if not (plain := each.with_name(plain_name(each.name))).exists():
@@ -60,7 +61,7 @@ class Student:
         except Exception as error:  # a damaged zip raises errors of many kinds
             problem = summarise(error).replace(f"{folder}{os.sep}", "")
             raise BadAgentError(f"its files cannot be read: {problem}") from None
-        return AgentFile(path, self.agent[1], folder, top)
+        return CodeFile(path, folder, top)
 
     def _copy(
         self, entries: list[HandedFile], folder: Path, sizes: list[int], depth: int

@@ -220,7 +220,8 @@ class Results(Tabular):
 
         with GlobalChance() as chance:
             again = GameInPlay(self._schedule, int(self.numbers[game]), chance)
-            history = History(board := again.board)
+            board = again.board
+            history = History(board, help_used="an agent")
             if self._schedule.has_own_rules:  # whose moves might draw otherwise in a seek
                 history._spacing = 1
             board.observe(note)
@@ -228,7 +229,7 @@ class Results(Tabular):
             board.unobserve(note)
         if not same or float(board.evaluation_stats()["score"]) != self.scores[game]:
             raise ValueError(f"{board.name} cannot be replayed: its seed does not decide its games")
-        history.help_used, history.clicks = "an agent", len(moves)
+        history.clicks = len(moves)
         history.ended = board.status in ENDINGS
         return history
 

@@ -5,6 +5,10 @@
 import random
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
@@ -63,6 +67,32 @@ def seed_torch(seed: int) -> None:
     """Seed torch, if it is loaded."""
     if torch := sys.modules.get("torch"):
         torch.manual_seed(seed)
+
+
+@contextmanager
+def seeding_torch_on_import() -> Iterator[None]:
+    """Meanwhile, seed torch as soon as it is imported, so that a network's first weights repeat."""
+    finder = _TorchFinder()
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+class _TorchFinder:
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec: Any = PathFinder.find_spec(name, path) if name == "torch" else None
+        if spec is None or spec.loader is None:
+            return None
+        run_module = spec.loader.exec_module
+
+        def run_and_seed(module: ModuleType) -> None:
+            run_module(module)
+            seed_torch(0)
+
+        spec.loader.exec_module = run_and_seed
+        return spec  # type: ignore[no-any-return]
 
 
 def seed_the_system_too() -> None:

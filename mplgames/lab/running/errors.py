@@ -1,6 +1,7 @@
 """What went wrong in a student's code, in words that are safe to show."""
 
 import os
+import re
 import sysconfig
 import traceback
 from pathlib import Path
@@ -49,6 +50,28 @@ def describe(error: BaseException) -> str:
         if not is_library(frame.f_code.co_filename)
     ]
     return summarise(error) + "".join(places[-1:])
+
+
+def lines_in(error: BaseException, filename: str) -> list[int]:
+    """Return the numbers of the lines of one file that an error passed, outermost first."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [line for frame, line in frames if frame.f_code.co_filename == filename]
+
+
+def last_own_file(error: BaseException) -> str:
+    """Return the last file that an error passed and that is no library's, or an empty string."""
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return next((file for file in reversed(files) if not is_library(file)), "")
+
+
+def outermost_line(stack: str) -> str:
+    """Return the first place in the student's code, given a call stack from `faulthandler`."""
+    # It writes the main thread last, the innermost call first, and only ASCII.
+    for escaped, line in reversed(re.findall(r'File "(.*)", line (\d+)', stack)):
+        if not is_library(escaped) and escaped != "<string>":
+            name = os.path.basename(escaped).encode().decode("unicode_escape", "replace")
+            return f"line {line} of {name}"
+    return ""
 
 
 def own_traceback(error: BaseException) -> str:

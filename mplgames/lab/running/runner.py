@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ...core.agents import NoProgressError, look, play_answer
 from ...core.rng import next_seed
 from ...core.rules import ENDINGS, Move, Rules
+from ...core.typed_json import to_line
 from ...core.validation import IllegalMoveError, UnplayableError
-from ...core.values import to_line
 from .blame import BAD_ARGUMENTS, check_failed_move, check_next_moves
 from .chance import GlobalChance
 from .contestant import AgentSeeds, Contestant

@@ -6,6 +6,7 @@ from functools import cached_property
 from reprlib import repr as brief
 from typing import Any, Self
 
+from ...core import agents
 from ...core.agents import play_answer
 from ...core.rng import GLOBAL_STREAM, StableRandom, nth, raw
 from ...core.rules import Move, Rules, is_built_in
@@ -13,7 +14,7 @@ from ...core.validation import whole_number
 from .chance import GlobalChance
 from .contestant import check_agent
 
-DEFAULT_GAMES, DEFAULT_OPENINGS = 100, 2
+DEFAULT_GAMES, DEFAULT_GAMES_PER_PAIR, DEFAULT_OPENINGS = 100, 10, 2
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,23 @@ class Schedule:
                 raise ValueError(f"the boards are of two games: {first.name} and {each.name}")
         exact = tuple(each.copy() for each in boards)
         return cls(len(exact), seed, first, exact, max_moves, openings)
+
+    @classmethod
+    def for_tournament(
+        cls, board: Any, games: Any, seed: Any, max_moves: Any, openings: Any
+    ) -> Self:
+        """Return the games of one pair, in which each player begins half, or raise ValueError."""
+        if isinstance(board, Iterable) and not isinstance(board, Rules):
+            board = [each for each in board for _side in range(2)]
+        elif games is None:
+            games = DEFAULT_GAMES_PER_PAIR
+        first = board[0] if isinstance(board, list) and board else board
+        if isinstance(first, Rules) and first.to_move is None:
+            raise ValueError(f"{first.name} is a game for one: use `grade` or `compare` for it")
+        schedule = cls.checked(board, games, seed, max_moves, agents.random, openings)
+        if schedule.games % 2:
+            raise ValueError(f"games must be even, so that each player begins half, not {games}")
+        return schedule
 
     @cached_property
     def label(self) -> str:

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dis import get_instructions
 from functools import lru_cache
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 from uuid import uuid4
@@ -30,15 +31,55 @@ _WHOLE = "__sent_whole__"
 _CACHED: Any = type(lru_cache(len))
 #: The modules that are being unpickled, by name.
 _arriving: dict[str, ModuleType] = {}
-#: The last parcel that was opened here, by its key. A worker gets the same one with each task.
-_unpacked: dict[str, Any] = {}
+#: The last value that was loaded here, by its key. A worker gets the same one with each task.
+_last_loaded: dict[str, Any] = {}
 
 
 class UnsendableError(ValueError):
     """Something that an agent or a board needs cannot go to another process."""
 
 
-class Parcel:
+class MainModule(ModuleType):
+    """Stands as ``__main__`` for a student's file, so that pickles which name that module load.
+
+    A notebook's variables are its own. Whatever it lacks is looked for in the student's `script`,
+    and then in the other modules that were imported from the folder `root`.
+    """
+
+    __slots__ = ("_root", "script")  # out of the way of a notebook's variables
+
+    def __init__(self, root: Path) -> None:
+        super().__init__("__main__")
+        self._root = root
+        self.script: ModuleType | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        for module in [] if name.startswith("__") else self._modules():
+            if name in vars(module):
+                return vars(module)[name]
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
+
+    def classes(self) -> dict[str, type]:
+        """Return the student's classes that a pickle could name."""
+        modules = [self, *self._modules()]
+        names = {module.__name__ for module in modules}
+        return {
+            name: value
+            for module in reversed(modules)
+            for name, value in vars(module).items()
+            if isinstance(value, type) and value.__module__ in names
+        }
+
+    def _modules(self) -> list[ModuleType]:
+        neighbours = [
+            module
+            for module in own_modules().values()
+            if Path(vars(module).get("__file__") or "").is_relative_to(self._root)
+        ]
+        return neighbours if self.script is None else [self.script, *neighbours]
+
+
+class PickledValue:
     """A value, with the parts of the user's modules that it needs, ready for another process."""
 
     def __init__(self, value: Any) -> None:
@@ -49,7 +90,8 @@ class Parcel:
         try:
             for name in added:
                 cloudpickle.register_pickle_by_value(modules[name])
-            pickler.dump(value)
+            main = sys.modules.get("__main__")
+            pickler.dump((value, main.classes() if isinstance(main, MainModule) else {}))
             for module in pickler.imported_later:  # which grows meanwhile
                 pickler.dump(module)
             if pickler.generators:  # those in an instance or a board are copied for each game
@@ -63,35 +105,35 @@ class Parcel:
                 cloudpickle.unregister_pickle_by_value(modules[name])
         self._data = np.frombuffer(file.getbuffer(), np.uint8)  # joblib shares a large array
 
-    def unpack(self) -> tuple[Any, dict[str, ModuleType], list[Any]]:
+    def load(self) -> tuple[Any, dict[str, ModuleType], list[Any]]:
         """Return the value, the user's modules, and the generators that outlast a game."""
         unpickler = pickle.Unpickler(io.BytesIO(self._data.data))
         _arriving.clear()
         try:
-            value = unpickler.load()
+            value, main_classes = unpickler.load()
             while isinstance(generators := unpickler.load(), ModuleType):
                 pass
         except Exception as error:
             raise UnsendableError(summarise(error)) from error
-        return (
-            value,
-            {name: each for name, each in _arriving.items() if _WHOLE in vars(each)},
-            generators,
-        )
+        modules = {name: each for name, each in _arriving.items() if _WHOLE in vars(each)}
+        if main_classes:  # for a pickle that the agent reads during a game
+            modules["__main__"] = ModuleType("__main__")
+            modules["__main__"].__dict__.update(main_classes)
+        return value, modules, generators
 
     @contextmanager
-    def opened(self, first_game: int) -> Iterator[Any]:
+    def in_use(self, first_game: int) -> Iterator[Any]:
         """Give the value, for the games from `first_game` on, with imports as the sender has them.
 
         Each of its generators gets a new stream, which follows from its state and that number.
         Every worker would otherwise draw the same numbers.
         """
-        if self._key not in _unpacked:
-            _unpacked.clear()
+        if self._key not in _last_loaded:
+            _last_loaded.clear()
             with importing_from(self._path, {}):
-                value, modules, generators = self.unpack()
-            _unpacked[self._key] = value, modules, [(each, _draw(each)) for each in generators]
-        value, modules, generators = _unpacked[self._key]
+                value, modules, generators = self.load()
+            _last_loaded[self._key] = value, modules, [(each, _draw(each)) for each in generators]
+        value, modules, generators = _last_loaded[self._key]
         for generator, number in generators:
             if isinstance(generator, random.Random):
                 generator.seed(number + (first_game << 64))

@@ -1,0 +1,78 @@
+"""From a download to a job for each student: the steps that `grade` and `tournament` share."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...core.storage.files import FilePath
+from ..running.cells import is_notebook
+from ..running.errors import BadAgentError
+from ..running.loading import has_ipython, require_ipython
+from ..running.pickling import own_modules
+from ..running.schedule import Schedule
+from .choice import is_code
+from .intake import Download, read_download
+from .student import Student
+
+_FOR_NOTEBOOKS = ("mplgames.lab.running.shell", "matplotlib.pyplot")
+
+
+def split_agent(agent: object) -> tuple[str, str]:
+    """Return the file's name, if any, and the function's, given ``"file.py:name"`` or a name."""
+    file_name, _, name = agent.rpartition(":") if isinstance(agent, str) else ("", "", "")
+    if not name.isidentifier():
+        raise ValueError(f"agent must be the name of a function or a class, not {agent!r:.60}")
+    if file_name and not is_code(file_name):
+        file_name += ".py"
+    return file_name, name
+
+
+def check_functions(**options: object) -> None:
+    """Raise ValueError unless each option is a function or None."""
+    for option, function in options.items():
+        if function is not None and not callable(function):
+            raise ValueError(f"{option} must be a function, not {function!r:.60}")
+
+
+def read_submissions(
+    folder: FilePath,
+    wanted: tuple[str, tuple[str, ...]],
+    shared: FilePath | Iterable[FilePath],
+    layout: str | None,
+    schedule: Schedule | None,
+) -> Download:
+    """Sort a download by student. Refuse it if it has notebooks and there is no IPython.
+
+    `wanted` is the name of the file to mark, if the teacher gave one, and the functions' names.
+    """
+    given = [shared] if isinstance(shared, str | os.PathLike) else list(shared)
+    path, *shared_paths = [Path(each).expanduser().resolve() for each in [folder, *given]]
+    download = read_download(path, wanted, shared_paths + _game_files(schedule), layout)
+    if not has_ipython() and any(map(_runs_a_notebook, download.students)):
+        require_ipython()
+    return download
+
+
+def modules_for(download: Download | None) -> tuple[str, ...]:
+    """Return the slow modules that are best imported once for the whole class."""
+    students = download.students if download else []
+    names = (entry.parts[-1].lower() for student in students for entry in student.entries)
+    return _FOR_NOTEBOOKS if has_ipython() and any(n.endswith(".ipynb") for n in names) else ()
+
+
+def _runs_a_notebook(student: Student) -> bool:
+    with TemporaryDirectory(prefix="mplgames-") as folder, suppress(BadAgentError):
+        return is_notebook(deepcopy(student).unpack(Path(folder, "submission")).path)
+    return False
+
+
+def _game_files(schedule: Schedule | None) -> list[Path]:
+    """Return the teacher's files that define the game, which students may import as well."""
+    if schedule is None:
+        return []
+    modules = own_modules()
+    names = {rules.__module__ for rules in type(schedule.template).__mro__} & modules.keys()
+    return sorted(Path(str(modules[name].__file__)) for name in names if "." not in name)

@@ -1,0 +1,112 @@
+"""Running a notebook's cells in a real IPython shell. Only this module imports IPython."""
+
+import atexit
+import builtins
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magics.packaging import PackagingMagics
+from IPython.core.magics.script import ScriptMagics
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+# IPython has no type annotations in the oldest version that is supported.
+_InteractiveShell: Any = InteractiveShell
+_CachingCompiler: Any = CachingCompiler
+_COMMAND_MAGICS: list[Any] = [PackagingMagics, ScriptMagics]
+
+
+class _Compiler(_CachingCompiler):  # type: ignore[misc]
+    """Gives a cell's code the name that tracebacks should show."""
+
+    cell_name = "<cell>"
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return self.cell_name
+
+
+class NotebookShell(_InteractiveShell):  # type: ignore[misc]
+    """A shell that runs no commands, opens no windows, and collects errors for `run` to return."""
+
+    def run(self, source: str, name: str) -> list[BaseException]:
+        """Run one cell. Return its errors, even those that ``%run`` or ``%%capture`` only show."""
+        self._errors: list[BaseException] = []
+        self.compile.cell_name = name
+        self.run_cell(source, store_history=True)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")  # as Jupyter does after each cell
+        return self._errors
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **keywords: Any) -> None:
+        """Collect the error that IPython would show."""
+        error = exc_tuple[1] if exc_tuple else sys.exception()
+        if error is not None:
+            self._errors.append(error)
+
+    def showsyntaxerror(self, *args: Any, **keywords: Any) -> None:
+        """Collect the error that IPython would show."""
+        self.showtraceback()
+
+    showindentationerror = showsyntaxerror
+
+    def system(self, cmd: str) -> None:
+        """Do nothing for ``!command``, or for an alias such as ``%rm``."""
+        self.user_ns["_exit_code"] = 0
+
+    system_piped = system_raw = system
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        """Return no output for ``lines = !command``."""
+        return SList() if split else ""
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        """Keep figures off screen, whatever ``%matplotlib`` asks for."""
+        return None, "agg"
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        """Start no event loop for ``%gui``."""
+
+    def ask_exit(self) -> None:
+        """End the cell that calls ``exit()``."""
+        raise SystemExit
+
+    def init_virtualenv(self) -> None:
+        """Leave the import path as it is."""
+
+
+@contextmanager
+def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
+    """Give a new shell whose variables are those of `module`. It uses none of the user's setup."""
+    config = Config()
+    config.HistoryManager.enabled = False  # only the database: `In`, `Out` and `_` still work
+    config.DisplayFormatter.active_types = ["text/plain"]
+    known_builtins = set(vars(builtins))
+    with TemporaryDirectory(prefix="mplgames-", ignore_cleanup_errors=True) as folder:
+        shell = NotebookShell.instance(
+            user_module=module, config=config, ipython_dir=folder, compiler_class=_Compiler
+        )
+        atexit.unregister(shell.atexit_operations)
+        for magics_class in _COMMAND_MAGICS:
+            magics = magics_class(shell)
+            shell.register_magics(magics)  # or IPython would load the real ones later
+            for kind, names in magics.magics.items():
+                for name in names:
+                    shell.register_magic_function(_do_nothing, kind, name)
+        # An agent may call `display` after the shell has gone.
+        module.__dict__.setdefault("display", vars(builtins)["display"])
+        try:
+            yield shell
+        finally:
+            NotebookShell.clear_instance()
+            for name in set(vars(builtins)) - known_builtins:
+                delattr(builtins, name)
+
+
+def _do_nothing(line: str, cell: str = "") -> None:
+    """Take the place of a magic that would run a program or install a package."""
