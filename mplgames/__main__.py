@@ -56,7 +56,7 @@ def _replay(args: argparse.Namespace) -> None:
 
 
 def _make_repeatable() -> None:
-    """Arrange this process so that a run of ``evaluate`` or ``grade`` repeats exactly."""
+    """Arrange this process so that a command that plays many games repeats exactly."""
     from .lab.running.chance import seed_the_system_too
 
     if os.environ.get("PYTHONHASHSEED") != "0":  # which Python reads only as it starts
@@ -70,6 +70,6 @@ def _make_repeatable() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] in (["evaluate"], ["grade"]):
+    if sys.argv[1:2] in (["evaluate"], ["grade"], ["tournament"]):
         _make_repeatable()
     main()

@@ -1,4 +1,4 @@
-"""Measure agents over many seeded games, grade a class's submissions, and check exercises."""
+"""Measure agents over many seeded games, grade a class, run a tournament, and check exercises."""
 
 import lazy_loader
 

@@ -1,8 +1,12 @@
 from . import exercises as exercises
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
+from .grading.gradebook import FilledGradebook as FilledGradebook
+from .grading.league import League as League
+from .grading.league import Standing as Standing
 from .grading.marks import Marks as Marks
 from .grading.run import grade as grade
+from .grading.tournament import tournament as tournament
 from .results.comparison import Comparison as Comparison
 from .results.results import Forfeit as Forfeit
 from .results.results import Results as Results

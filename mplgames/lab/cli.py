@@ -1,8 +1,10 @@
-"""The commands ``evaluate``, ``grade`` and ``scores`` of ``python -m mplgames``."""
+"""The commands ``evaluate``, ``grade``, ``tournament`` and ``scores`` of ``python -m mplgames``."""
 
 import argparse
 import os
 import sys
+import warnings
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
@@ -13,8 +15,14 @@ from ..core.records import summaries
 from ..core.settings import Setting, add_settings, given_settings, option_name
 from ..games import GAMES, BuiltInGame
 from ..toolkit import cli
+from . import exercises
 from .evaluation import evaluate
+from .grading.gradebook import Gradebook
+from .grading.layouts import LAYOUTS
+from .grading.league import League
+from .grading.marks import Marks
 from .grading.run import grade
+from .grading.tournament import tournament
 from .results import scoreboard
 from .results.comparison import Comparison
 from .results.output import write_csv
@@ -23,7 +31,7 @@ from .running.contestant import check_agent
 from .running.named import NamedObject
 from .running.runner import GameResult
 
-#: The options that go to `evaluate` or `grade` as they are, if they are given.
+#: The options that go to `evaluate`, `grade` or `tournament` as they are, if they are given.
 _KEYWORDS = ("games", "seed", "max_moves", "openings", "move_timeout")
 _LIMITS = ("game_timeout", "import_timeout", "memory_limit", "output_limit")
 #: The settings of each built-in game.
@@ -37,50 +45,80 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     cli.add_backend_options(scores)
     scores.set_defaults(run=_scores)
 
-    about = "measure agents over many games"
-    add = _add_command(commands, "evaluate", about, _evaluate).add_argument
+    parser = _add_command(commands, "evaluate", "measure agents over many games", _evaluate)
+    add = parser.add_argument
     kinds = "file.py:name, module:name or a built-in agent such as best"
     add("agents", nargs="+", metavar="AGENT", help=f"{kinds}; several are compared")
     add("--move-timeout", type=float, metavar="SECONDS", help="forfeit a game on a slower move")
     add("--csv", metavar="FILE", help="write a row for each agent and game")
+    _add_choice_of_game(parser)
 
-    parser = _add_command(commands, "grade", "mark a class's agents, or check your own", _grade)
+    about = "mark a class's agents or exercises, or check your own"
+    parser = _add_command(commands, "grade", about, _grade)
+    add = parser.add_argument_group("exercises").add_argument
+    about = "mark a function with a check of ours or FILE.py:NAME; may be repeated"
+    add("--check", action="append", default=[], metavar="FUNCTION=CHECK", help=about)
+    add("--checks", metavar="FILE.py:NAME", help="a dict of checks, by the name of the function")
+    _add_class_options(parser)
+    _add_choice_of_game(parser)
+
+    about = "play a class's agents against each other"
+    parser = _add_command(commands, "tournament", about, _tournament)
     add = parser.add_argument
-    add("folder", metavar="PATH", help="a class's zip or folder, or one script or notebook")
-    add("--agent", default="play", metavar="NAME", help="or file.py:NAME (default: play)")
-    add("--adapter", metavar="FILE.py:NAME", help="turns what students wrote into an agent")
-    add("--mark", metavar="FILE.py:NAME", help="turns a submission's results into its mark")
-    add("--shared", action="append", default=[], metavar="PATH", help="for all to import or open")
-    add("--csv", metavar="FILE", help="write a row for each student")
-    add("--feedback", metavar="FOLDER", help="write a page for each student")
-    add = parser.add_argument_group("limits").add_argument
-    add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
-    add("--game-timeout", type=float, metavar="SECONDS", help="for one game (default: 120)")
-    add("--import-timeout", type=float, metavar="SECONDS", help="for import (default: 30)")
-    add("--memory-limit", type=float, metavar="MB", help="for all its processes (default: 1000)")
-    add("--output-limit", type=float, metavar="MB", help="printed in one game (default: 10)")
+    add("--game", required=True, metavar="FILE.py:NAME", help="the rules of a game for two")
+    add("--games", type=int, help="how many each pair plays, an even number (default: 10)")
+    _add_class_options(parser)
 
 
 def _add_command(commands: Any, name: str, about: str, run: Any) -> Any:
-    """Return the parser of a command that plays games, with the options that say which."""
+    """Return the parser of a command that plays games."""
     parser = commands.add_parser(name, help=about)
     parser.set_defaults(run=run)
     add = parser.add_argument
     add("--plot", metavar="FILE", help="write a picture of the results")
-    add("--games", type=int, help="how many to play (default: 100)")
     add("--seed", type=int, help="decides the games (default: 0)")
     add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
     add("--max-moves", type=int, metavar="N", help="stop a longer game")
+    about = "random first moves of a game for two (default: 2)"
+    add("--openings", type=int, metavar="N", help=about)
+    return parser
+
+
+def _add_choice_of_game(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     names = ", ".join(game.name for game in GAMES)
     add("--game", help=f"{names}, or FILE.py:NAME of your own rules (default: the first that fits)")
+    add("--games", type=int, help="how many to play (default: 100)")
     add("--opponent", metavar="AGENT", help="the other player, in a game for two")
-    add("--openings", type=int, metavar="N", help="random first moves of such a game (default: 2)")
     taken: set[str] = set()
     for game, table in _TABLES.items():
         own = [setting for setting in table if setting.name not in taken]
         add_settings(parser.add_argument_group(f"settings of {game.name}"), own)
         taken |= {setting.name for setting in own}
-    return parser
+
+
+def _add_class_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options of a command that marks a class's download."""
+    add = parser.add_argument
+    add("folder", metavar="PATH", help="a class's zip or folder, or one script or notebook")
+    add("--layout", help=f"how PATH is arranged, if that is in doubt: {', '.join(LAYOUTS)}")
+    add("--agent", metavar="NAME", help="or file.py:NAME (default: play)")
+    add("--adapter", metavar="FILE.py:NAME", help="turns what students wrote into an agent")
+    add("--mark", metavar="FILE.py:NAME", help="turns a submission's results into its mark")
+    add("--shared", action="append", default=[], metavar="PATH", help="for all to import or open")
+    add = parser.add_argument_group("marks and feedback").add_argument
+    add("--csv", metavar="FILE", help="write a row for each student")
+    about = "write a page for each student, into a folder or into a .zip for Moodle"
+    add("--feedback", metavar="PATH", help=about)
+    about = "copy Canvas's gradebook or Moodle's grading worksheet, with the marks filled in"
+    add("--gradebook", nargs=2, metavar=("EXPORT", "UPLOAD"), help=about)
+    add("--column", metavar="HEADING", help="the gradebook's column to fill")
+    add = parser.add_argument_group("limits").add_argument
+    add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
+    add("--game-timeout", type=float, metavar="SECONDS", help="for one game (default: 120)")
+    add("--import-timeout", type=float, metavar="SECONDS", help="for loading (default: 300)")
+    add("--memory-limit", type=float, metavar="MB", help="for all its processes (default: 1000)")
+    add("--output-limit", type=float, metavar="MB", help="printed in one game (default: 10)")
 
 
 def _scores(args: argparse.Namespace) -> None:
@@ -93,6 +131,7 @@ def _scores(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
+    _check_outputs(args)
     played = {}
     with ExitStack() as stack:
         options, agents = _options(args, stack, args.agents)
@@ -104,52 +143,119 @@ def _evaluate(args: argparse.Namespace) -> None:
             if last.interrupted:
                 break
     if args.csv:  # before printing, which a closed pipe would cut short
-        rows = [[name, n, *game] for name in played for n, game in enumerate(played[name])]
-        headings = ["agent", "game", *GameResult._fields]
-        write_csv(_csv_path(args.csv, last.interrupted), [headings, *rows])
-    _show(Comparison(played) if len(played) > 1 else last, args.plot, last.interrupted)
+        fields = list(GameResult._fields)
+        if last.board.to_move is not None:  # the score is then the board's, and not the agent's
+            fields.remove("score")
+        rows = [
+            [name, number, *(getattr(game, field) for field in fields)]
+            for name, results in played.items()
+            for number, game in enumerate(results)
+        ]
+        headings = ["agent", "game", *fields]
+        write_csv(_output_path(args.csv, last.interrupted), [headings, *rows])
+    shown = Comparison(played) if len(played) > 1 else last
+    print(shown)
+    _finish(shown, args.plot, last.interrupted)
 
 
 def _grade(args: argparse.Namespace) -> None:
+    _check_class_outputs(args)
     with ExitStack() as stack:
-        options = _options(args, stack, [])[0] | cli.given(args, *_LIMITS)
-        if args.feedback:
-            Path(args.feedback).mkdir(parents=True, exist_ok=True)
-        marks = grade(args.folder, agent=args.agent, shared=args.shared, **options)
+        # Checks need no board, so there is one only if an option speaks of a game.
+        settings = [setting.name for table in _TABLES.values() for setting in table]
+        is_game_given = cli.given(args, "game", "games", "opponent", "agent", "adapter", *settings)
+        if is_game_given or not (args.check or args.checks):
+            options = _options(args, stack, [])[0]
+        else:
+            options = _options_without_board(args, stack, general_agents)
+        marks = grade(args.folder, checks=_checks(args, stack), **options, **_class_options(args))
+        _report(marks, args)
+
+
+def _tournament(args: argparse.Namespace) -> None:
+    _check_class_outputs(args)
+    with ExitStack() as stack:
+        options = _options(args, stack, [])[0]
+        _report(tournament(args.folder, **options, **_class_options(args)), args)
+
+
+def _class_options(args: argparse.Namespace) -> dict[str, Any]:
+    return cli.given(args, "agent", "layout", "shared", *_LIMITS)
+
+
+def _checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] | None:
+    """Return the checks that the options name, by the name of the student's function."""
+    checks = {}
+    if args.checks:
+        given = _load(args.checks, exercises, stack)
+        if not isinstance(given, Mapping):
+            raise ValueError(f"{args.checks} must be a dict of checks, by the name of a function")
+        checks |= given
+    for text in args.check:
+        function, _, check = text.partition("=")
+        if not check:
+            raise ValueError(f"--check takes FUNCTION=CHECK, such as merge=check_merge, not {text}")
+        checks[function] = _load(check, exercises, stack)
+    return checks if args.checks or args.check else None
+
+
+def _report(marks: Marks | League, args: argparse.Namespace) -> None:
+    """Write the files that were asked for, and print the table even if one of them fails."""
+    filled = None
+    try:
         if args.csv:
-            marks.to_csv(_csv_path(args.csv, marks.interrupted))
+            marks.to_csv(_output_path(args.csv, marks.interrupted))
         if args.feedback:
-            marks.write_feedback(args.feedback)
-    _show(marks, args.plot, marks.interrupted)
+            is_zip = args.feedback.lower().endswith(".zip")
+            marks.write_feedback(_output_path(args.feedback, marks.interrupted and is_zip))
+        if args.gradebook and not marks.interrupted:
+            with warnings.catch_warnings(action="ignore"):  # the summary says the same
+                filled = marks.fill_gradebook(*args.gradebook, column=args.column)
+    finally:
+        print(marks)
+    if filled:
+        print(f"\n{filled}")
+    _finish(marks, args.plot, marks.interrupted)
 
 
 def _named(text: str, built_in: ModuleType) -> NamedObject:
+    """Return what an option names, and tell of any error that loading went on past."""
     named = NamedObject(text, built_in)
     for line in named.review:
-        print(f"Review: {line}", file=sys.stderr)
+        print(f"Review {text}: {line}", file=sys.stderr)
     return named
+
+
+def _load(text: str, built_in: ModuleType, stack: ExitStack) -> Any:
+    """Return what an option names. `stack` keeps its neighbouring files importable."""
+    named = _named(text, built_in)
+    stack.enter_context(named.in_use())
+    return named.value
 
 
 def _options(
     args: argparse.Namespace, stack: ExitStack, agents: list[str]
 ) -> tuple[dict[str, Any], dict[str, NamedObject]]:
-    """Return the arguments that both commands share, and the agents. `stack` keeps them usable."""
-    _check_outputs(args)
+    """Return the arguments that the commands share, and the agents. `stack` keeps them usable."""
     if args.game and ":" in args.game:
-        own = _named(args.game, general_agents)
-        stack.enter_context(own.in_use())  # at once, as the other files may import it
-        rules, built_in = getattr(own.value, "rules", own.value), general_agents  # or its Game
+        own = _load(args.game, general_agents, stack)  # first, as the other files may import it
+        rules, built_in = getattr(own, "rules", own), general_agents  # it may be a Game
     else:
         game = _choose_game(args, agents)
         rules, built_in = game.module("board").Board, game.module("agents")
-    options = cli.given(args, *_KEYWORDS)
-    options |= {"board": _board(rules, args), "n_jobs": args.jobs, "progress": sys.stderr.isatty()}
+    board = _board(rules, args)
     players = {text: _named(text, built_in) for text in agents}
-    texts = {option: getattr(args, option, None) for option in ("opponent", "adapter", "mark")}
-    for option, named in [(key, _named(text, built_in)) for key, text in texts.items() if text]:
-        stack.enter_context(named.in_use())
-        options[option] = named.value
-    return options, players
+    return {"board": board, **_options_without_board(args, stack, built_in)}, players
+
+
+def _options_without_board(
+    args: argparse.Namespace, stack: ExitStack, built_in: ModuleType
+) -> dict[str, Any]:
+    options = cli.given(args, *_KEYWORDS) | {"n_jobs": args.jobs, "progress": sys.stderr.isatty()}
+    for option in ("opponent", "adapter", "mark"):
+        if text := getattr(args, option, None):
+            options[option] = _load(text, built_in, stack)
+    return options
 
 
 def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> list[str]:
@@ -159,7 +265,7 @@ def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> l
         f"{option_name(setting)} is a setting of {other.name}, not of this game"
         for other, settings in _TABLES.items()
         for setting in settings
-        if setting.name not in own and getattr(args, setting.name) is not None
+        if setting.name not in own and getattr(args, setting.name, None) is not None
     ]
 
 
@@ -187,25 +293,48 @@ def _board(rules: Any, args: argparse.Namespace) -> Any:
         raise ValueError(f"{args.game} makes no board: {error}") from None
 
 
-def _check_outputs(args: argparse.Namespace) -> None:
-    for path in filter(None, (args.csv, args.plot)):
+def _check_writable(*paths: str | None) -> None:
+    for path in filter(None, paths):
         if Path(path).is_dir() or not os.access(Path(path).parent, os.W_OK):
             raise ValueError(f"cannot write {path}: it must be a file in a writable folder")
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    _check_writable(args.csv, args.plot)
     if args.plot and Path(args.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
 
 
-def _csv_path(name: str, interrupted: bool) -> Path:
-    """Return where to write the rows. Those of part of a run must not replace a whole one."""
+def _check_class_outputs(args: argparse.Namespace) -> None:
+    """Refuse a wrong file or column now, and not after a whole class has played."""
+    _check_outputs(args)
+    export, upload = args.gradebook or (None, None)
+    inputs = {Path(path).resolve() for path in (args.folder, export) if path}
+    for output in filter(None, (args.csv, args.feedback)):
+        if Path(output).is_file() and Path(output).resolve() in inputs:
+            raise ValueError(f"cannot write {output}: it would replace a file that is to be read")
+    if export:
+        Gradebook(export, args.column)
+        _check_writable(upload)
+    elif args.column:
+        raise ValueError("--column goes with --gradebook EXPORT UPLOAD")
+    if args.feedback and args.feedback.lower().endswith(".zip"):
+        _check_writable(args.feedback)
+    elif args.feedback:
+        Path(args.feedback).mkdir(parents=True, exist_ok=True)
+
+
+def _output_path(name: str, interrupted: bool) -> Path:
+    """Return where to write a file. That of part of a run must not replace a whole one."""
     path = Path(name)
     if interrupted and path.exists():
         path = path.with_stem(f"{path.stem}-unfinished")
-        print(f"The rows so far are in {path}", file=sys.stderr)
+        print(f"The results so far are in {path}", file=sys.stderr)
     return path
 
 
-def _show(shown: Comparison | Results, plot: str | None, interrupted: bool) -> None:
-    print(shown)
+def _finish(shown: Comparison | Results | League, plot: str | None, interrupted: bool) -> None:
+    """Save any plot, and end as Ctrl+C asks."""
     if plot and len(shown):
         import matplotlib.pyplot as plt
 

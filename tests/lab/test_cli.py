@@ -1,5 +1,6 @@
 import csv
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -118,3 +119,78 @@ def test_an_agent_and_its_opponent_each_have_their_own_helpers(run, tmp_path, jo
     assert "the opponent of ann/agent.py:play forfeited 5" in output
     for row in csv.DictReader((tmp_path / "games.csv").read_text().splitlines()):
         assert (row["won"], row["opponent_forfeit"][:12]) == ("True", "illegal move")
+        assert "score" not in row
+
+
+EXPORT = "Student,ID,Section,Lab (7)\nAnn,11,A,{}\nBo,12,A,{}\nCy,13,A,\n"
+
+
+@pytest.fixture
+def run_on_class(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "export.csv").write_text(EXPORT.format("", ""))
+
+    def run_on_class(line, ann="", bo=""):
+        with zipfile.ZipFile("class.zip", "w") as download:
+            download.writestr("ann_11_1_work.py", ann)
+            download.writestr("bo_12_2_work.py", bo)
+        command, *options = line.split()
+        main([command, "class.zip", "--jobs", "1", *options])
+        return capsys.readouterr().out
+
+    return run_on_class
+
+
+@pytest.mark.slow
+def test_checks_fill_a_gradebook_and_a_zip_of_feedback(run_on_class, tmp_path):
+    (tmp_path / "teacher.py").write_text("CHECKS = {'double': lambda double: double(3) == 6}")
+    output = run_on_class(
+        "grade --checks teacher.py:CHECKS --check merge=check_merge --plot a.png "
+        "--gradebook export.csv upload.csv --column Lab --feedback pages.zip",
+        ann="def double(n): return 2 * n",
+        bo="def double(n): return n * n",
+    )
+    assert output.split()[:6] == ["2", "checks", "mark", "double", "merge", "file"]
+    assert "Read as a Canvas download: 2 students" in output
+    assert "Not in the download: Cy (13)" in output
+    assert (tmp_path / "upload.csv").read_text() == EXPORT.format("50.00", "0.00")
+    with zipfile.ZipFile("pages.zip") as pages:
+        assert pages.namelist() == ["ann.html", "bo.html"]
+
+
+@pytest.mark.slow
+def test_a_tournament_fills_a_gradebook(run_on_class, tmp_path):
+    game = Path(__file__).parents[2] / "examples" / "connect_four.py"
+    (tmp_path / "four.py").write_bytes(game.read_bytes())
+    output = run_on_class(
+        "tournament --game four.py:ConnectFour --games 2 --csv league.csv --plot league.png "
+        "--gradebook export.csv upload.csv --column Lab",
+        ann="def play(board): raise NotImplementedError",
+        bo="def play(board): return board.legal_moves[0]",
+    )
+    assert output.splitlines()[1].split()[:3] == ["bo", "1", "100.00"]
+    assert (tmp_path / "upload.csv").read_text() == EXPORT.format("0.00", "100.00")
+    assert (tmp_path / "league.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("grade --gradebook export.csv upload.csv --column Quiz", "one of 'Lab (7)'"),
+        ("grade --gradebook missing.csv upload.csv", "No such file"),
+        ("grade --gradebook export.csv nowhere/upload.csv --column Lab", "cannot write"),
+        ("grade --gradebook export.csv upload.csv --column Lab --csv export.csv", "would replace"),
+        ("grade --feedback class.zip", "would replace"),
+        ("grade --column Lab", "goes with --gradebook"),
+        ("grade --layout moodle", "nothing in it is named as in a Moodle download"),
+        ("grade --check merge", "FUNCTION=CHECK"),
+        ("grade --checks check_merge", "must be a dict"),
+        ("tournament", "--game"),
+        ("tournament --game 2048", "is a game for one"),
+    ],
+)
+def test_bad_commands_for_a_class_are_refused_before_any_game(run_on_class, line, cause, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run_on_class(line)
+    output = capsys.readouterr()
+    assert (output.out, cause in output.err) == ("", True)

@@ -47,12 +47,11 @@ class Marks(MarkSheet, Comparison):
     def __init__(
         self,
         download: Download,
-        outcomes: list[Any],
+        outcomes: list[Outcome],
         schedule: Schedule | None,
         mark: Marker | None,
         checks: Sequence[str] = (),
     ) -> None:
-        outcomes = [each if isinstance(each, Outcome) else _from_old(each) for each in outcomes]
         by_name = {outcome.agent.name: outcome for outcome in outcomes}
         MarkSheet.__init__(self, download, by_name)
         Comparison.__init__(self, {})
@@ -160,11 +159,6 @@ class Marks(MarkSheet, Comparison):
                 cells = ["-"] * (len(self._check_names) + len(figures))
             table.append([name, mark_text(self.rows[name]["mark"]), *cells, self._file_text(name)])
         return Table(table, notes, left=(0, len(table[0]) - 1))
-
-
-def _from_old(old: Any) -> Outcome:
-    error = "" if old.ran else old.chunk["forfeit"][0]
-    return Outcome(old.agent, old.chunk, error, "".join(old.chunk["details"]), old.notes)
 
 
 def _default_mark(results: Results) -> float:
