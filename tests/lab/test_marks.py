@@ -138,7 +138,7 @@ def test_each_check_has_a_column_and_an_explanation(tmp_path):
     columns = ["mark", "count", "mark (check)", "merge", "first_reason"]
     assert [rows["ann"][column] for column in columns] == ["66.67", "True", "True", "False", ""]
     assert [rows["bo"][column] for column in columns] == [*[""] * 4, "cannot import: SyntaxError"]
-    assert "merge: failed</h2>\n<pre>Not yet: &lt;b&gt;2" in pages["ann"]
+    assert "merge: failed</h2>\n<p>Not yet: &lt;b&gt;2" in pages["ann"]
     assert "def f(:" in pages["bo"]
     assert (list(marks), marks["ann"]["merge"]) == (["ann", "bo"], FAILED)
     assert str(marks).splitlines()[1].split()[:5] == ["ann", "66.67", "passed", "passed", "failed"]

@@ -51,7 +51,8 @@ def section(heading: str, lines: Iterable[str], details: str = "") -> Iterator[s
     for line in lines:
         yield f"<p>{escape(line)}</p>"
     if details:
-        yield f"<pre>{escape(details)}</pre>"
+        tag = "pre" if "\n" in details else "p"  # one long line should wrap
+        yield f"<{tag}>{escape(details)}</{tag}>"
 
 
 def first_forfeit(results: Results | None) -> Iterator[str]:
