@@ -203,10 +203,6 @@ class History(Generic[B]):
         """The first help that the game had, such as "a hint". From then on it sets no record."""
         return self._help_used
 
-    @help_used.setter
-    def help_used(self, words: str | None) -> None:
-        self._help_used = words
-
     @property
     def paused(self) -> bool:
         """Whether the clock is held. In a figure, only `control.pause.Pause` sets this."""

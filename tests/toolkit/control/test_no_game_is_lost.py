@@ -4,11 +4,14 @@ The model holds that an unfinished game is never lost unasked, that a record's r
 shorter, and that help counts only against the game in which it was used.
 """
 
+import ast
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 
+import mplgames
 from mplgames import Game2048, game2048
 from mplgames.core import records
 from mplgames.core.records import kept_game, summaries
@@ -224,3 +227,13 @@ def play_at_random(seed, home, monkeypatch, sittings):
 )
 def test_random_play_against_the_model(seed, home, monkeypatch):
     play_at_random(seed, home, monkeypatch, sittings=8 if seed else 3)
+
+
+def test_pause_and_help_have_one_writer_each():
+    package, writers = Path(mplgames.__file__).parent, set()
+    for path in package.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            is_written = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            if is_written and node.attr in ("paused", "help_used", "_help_used"):
+                writers.add((node.attr, path.name))
+    assert writers == {("paused", "pause.py"), ("_help_used", "history.py")}
