@@ -1,0 +1,83 @@
+"""`grade` with checks gives each function the verdict that it gets when it is checked directly."""
+
+import json
+
+import pytest
+
+from mplgames import game2048, grade
+from mplgames.lab.exercises import check, check_merge
+
+MERGE = "from mplgames.game2048 import merge_line as merge\n"
+DOUBLE = "def double(x): return 2 * x\n"
+
+
+def check_double(function):
+    return check(function, lambda x: x + x, [(1,), (5,)])
+
+
+def asserts(function):
+    assert function(2) == 4, "2 should give 4"
+
+
+def hand_in(folder, files):
+    for name, source in files.items():
+        (folder / name).write_text(source)
+    return folder
+
+
+def test_a_check_may_assert_or_return_a_bool(tmp_path):
+    files = {
+        "ann.py": DOUBLE + "half = lambda x: x / 2\nsize = lambda: [1]",
+        "bo.py": "double = abs\nhalf = lambda x: x / 0\nsize = lambda: None",
+    }
+    checks = {"double": asserts, "half": lambda f: f(4) == 2, "size": lambda f: len(f()) == 1}
+    marks = grade(hand_in(tmp_path, files), checks=checks, n_jobs=1, progress=False)
+    assert [row["mark"] for row in marks.rows.values()] == [100, 0]
+    assert "2 should give 4" in marks.checks["bo"]["double"].explanation
+    assert "half raised ZeroDivisionError" in marks.checks["bo"]["half"].explanation
+    assert marks.rows["bo"]["review"].startswith("the check of size raised TypeError")
+
+
+@pytest.mark.slow
+def test_a_crash_or_a_missing_function_costs_only_that_check(tmp_path):
+    cells = [{"cell_type": "code", "source": each} for each in (MERGE, "1 / 0", DOUBLE)]
+    wrong = "def double(x): return x * x\n"
+    files = {
+        "book.ipynb": json.dumps({"cells": cells}),
+        "crashes.py": MERGE + "import os\ndef double(x): os._exit(1)",
+        "missing.py": MERGE,
+        "syntax.py": "def double(:",
+        "wrong.py": MERGE + wrong,
+    }
+    checks = {"double": check_double, "merge": check_merge}
+    marks = grade(hand_in(tmp_path, files), checks=checks, progress=False)
+    assert [row["mark"] for row in marks.rows.values()] == [100, 50, 50, None, 50]
+    assert [name for name, row in marks.rows.items() if row["review"]] == ["book"]
+    exec(wrong, names := {})
+    assert marks.checks["wrong"]["double"].explanation == repr(check_double(names["double"]))
+    assert "crashed" in marks.checks["crashes"]["double"].explanation
+
+
+@pytest.mark.slow
+def test_checks_beside_games_and_a_check_that_never_ends(tmp_path):
+    source = "from mplgames.game2048.agents import greedy as play\ndef double(x):\n while 1: pass"
+    hand_in(tmp_path, {"ann.py": MERGE + source})
+    checks = {"double": asserts, "merge": lambda merge: merge((2, 2))[1] == 4}
+    marks = grade(tmp_path, game2048.Board(2), 2, checks=checks, game_timeout=0.5, progress=False)
+    assert (marks.rows["ann"]["mark"], len(marks["ann"])) == (50, 2)
+    assert "timeout" in marks.checks["ann"]["double"].explanation
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({}, "give a board"),
+        ({"checks": [check_merge]}, "must be a dict"),
+        ({"checks": {"my merge": check_merge}}, "must name a student's function"),
+        ({"checks": {"merge": True}}, "must be a function"),
+        ({"checks": {"merge": check_merge}, "games": 3}, "need a board"),
+    ],
+)
+def test_bad_input(tmp_path, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        grade(tmp_path, **options)
