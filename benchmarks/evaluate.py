@@ -1,4 +1,4 @@
-"""`evaluate` and `grade`: cores, the cost of a process each, and memory.
+"""`evaluate`, `grade` and `tournament`: cores, the cost of a process each, and memory.
 
 Needs idle cores.
 """
@@ -6,6 +6,7 @@ Needs idle cores.
 import argparse
 import json
 import pickle
+import runpy
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -15,8 +16,12 @@ import numpy as np
 import psutil
 
 from mplgames import evaluate, game2048, grade, minesweeper
+from mplgames.lab.grading.tournament import tournament
 
 LESSON = Path(__file__).parents[1] / "notebooks" / "5-minesweeper-agent.ipynb"
+CONNECT_FOUR = Path(__file__).parents[1] / "examples" / "connect_four.py"
+#: Takes a while to load, as if it were training, and then plays at random.
+TRAINS = "import time\ntime.sleep(0.5)\nfrom mplgames.core.agents import random as play"
 CASES = {
     "Minesweeper expert, safest": (minesweeper.agents.safest, minesweeper.Board("expert"), 250),
     "Minesweeper beginner, random": (minesweeper.agents.random, minesweeper.Board(), 4000),
@@ -102,13 +107,48 @@ def memory(games=100_000, students=200):
     print(f"Results, every move included: {len(pickle.dumps(results)) / games:.0f} bytes a game")
 
 
+def lesson(repeats):
+    """Time the whole of `grade` for one game, so the start of its processes is included."""
+    options = {"agent": "reckless", "progress": False}
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        (row,) = grade(LESSON, minesweeper.Board(), 1, **options).rows.values()
+        times.append(perf_counter() - start)
+    print(f"Lesson 5 is graded in {min(times):.1f} s. To review: {row['review'] or 'nothing'}")
+
+
+def league(students, games):
+    board = runpy.run_path(str(CONNECT_FOUR))["ConnectFour"]()
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as logs:
+        loads = Path(logs, "loads")
+        note = f"print(file=open({str(loads)!r}, 'a'), flush=True)\n"
+        for number in range(students):
+            Path(folder, f"student{number}.py").write_text(note + TRAINS)
+        start, cpu = perf_counter(), cpu_seconds()
+        played = tournament(folder, board, games)
+        wall, cpu = perf_counter() - start, cpu_seconds() - cpu
+        count = len(loads.read_text())
+    total = len(played) // 2 * games
+    print(f"{students} students played {total:,} games of Connect Four in {wall:.1f} s")
+    print(f"That took {cpu:.1f} s of CPU time, and {count} loads of 0.5 s each")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", nargs="?", choices=("cores", "grade", "memory"))
+    parser.add_argument(
+        "what", nargs="?", choices=("cores", "grade", "memory", "lesson", "tournament")
+    )
     parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--students", type=int, help="by default 30, or 200 for memory")
+    parser.add_argument("--games", type=int, default=10, help="for each pair in a tournament")
     args = parser.parse_args()
     if args.what == "memory":
-        memory()
+        memory(students=args.students or 200)
+    elif args.what == "lesson":
+        lesson(args.repeats)
+    elif args.what == "tournament":
+        league(args.students or 30, args.games)
     elif args.what == "grade":
         side_by_side(("grade", "evaluate"), CLASSES, grade_copies, evaluate_copies, args.repeats)
     else:

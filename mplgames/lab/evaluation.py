@@ -18,7 +18,7 @@ from ..core.rules import Rules
 from ..core.validation import boolean, real_number, whole_number
 from .results.comparison import Comparison
 from .results.results import Results
-from .running.chance import GlobalChance, is_seeding_the_system, seed_the_system_too
+from .running.chance import PlayerGenerators, is_seeding_the_system, seed_the_system_too
 from .running.contestant import LocalAgent, check_agent
 from .running.jobs import Job, Limits
 from .running.pickling import PickledValue, UnsendableError
@@ -170,7 +170,7 @@ class _Match:
 
     @contextmanager
     def runner(self) -> Iterator[GameRunner]:
-        with TimeLimit(self.move_timeout) as limit, GlobalChance() as chance:
+        with TimeLimit(self.move_timeout) as limit, PlayerGenerators() as chance:
             agents = [each for each in (self.agent, self.opponent) if each is not None]
             players = [LocalAgent(each, chance, limit) for each in agents]
             yield GameRunner(self.schedule, chance, *players)

@@ -54,8 +54,11 @@ CLASS = {
     "captured": [AGENT, "%%capture\nagent.train()"],
     "timeit": [AGENT, "t = %timeit -o -n1 -r1 agent.train()\ndisplay(t.best)"],
     "unknown_magic": [AGENT, "%no_such_magic\nagent.train()"],
-    "runs": ["%%writefile logic.py\nfrom mplgames.game2048.agents import *", "%run logic"]
-    + ["play = greedy"],
+    "runs": [
+        "%%writefile logic.py\nfrom mplgames.game2048.agents import *",
+        "%run logic",
+        "play = greedy",
+    ],
     "pasted": [AGENT, "  x = 1\n  agent.train()"],
     "main_block": [AGENT, "if __name__ == '__main__':\n    agent.train()"],
     "pickles": [AGENT, "agent.train()\nplay = pickle.loads(pickle.dumps(agent)).act"],
@@ -165,8 +168,12 @@ def test_where_grading_differs_from_a_kernel(tmp_path):
     window = "import matplotlib\nmatplotlib.use('TkAgg')\nplt.plot([1])\nplt.show()"
     files = {
         "commands.ipynb": notebook(START, *commands, window, "play = greedy"),
-        "skips.ipynb": notebook(START, "play = greedy", "# grade: skip\nplay = 1", "#Grade:skip\n("),
-        "writes.ipynb": notebook(f"%%writefile bot.py\n{START}", "%%writefile -a bot.py\nplay=greedy"),
+        "skips.ipynb": notebook(
+            START, "play = greedy", "# grade: skip\nplay = 1", "#Grade:skip\n("
+        ),
+        "writes.ipynb": notebook(
+            f"%%writefile bot.py\n{START}", "%%writefile -a bot.py\nplay=greedy"
+        ),
         "cells.py": f"# %%\n{START}\n# %%\n# grade: skip\n1 / 0\n# %%\ndisplay(play := greedy)",
         "colab.py": COLAB,
         "lost.py": COLAB.replace("from google.colab import drive", "") + LOST,
@@ -175,7 +182,7 @@ def test_where_grading_differs_from_a_kernel(tmp_path):
             START, "play = greedy", "from mplgames import grade\ngrade('.', game2048.Board())"
         ),
         "mistyped.ipynb": notebook("def play(tiles)\n return 0"),
-    }  # fmt: skip
+    }
     marks = grade(hand_in(tmp_path / "class", files), TILES, GAMES, progress=False)
     rows = dict(marks.rows)
     assert "cell 1 of mistyped.ipynb failed: SyntaxError" in rows.pop("mistyped")["first_reason"]

@@ -89,6 +89,11 @@ def choose_file(
     return found[0], [path for path in defining if path != found[0] and "" in sources[found[0]]]
 
 
+def _is_main_block(statement: ast.stmt) -> bool:
+    """Return whether this is the part of a script that does not run on import."""
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
+
+
 def _sources_of(wanted: tuple[str, ...], path: Path, own: set[str]) -> set[str]:
     """Return how a file may get the `wanted` names.
 
@@ -103,13 +108,15 @@ def _sources_of(wanted: tuple[str, ...], path: Path, own: set[str]) -> set[str]:
     for text in texts or [read_source(path)]:
         try:
             with warnings.catch_warnings(action="ignore"):
-                nodes = list(ast.walk(ast.parse(text)))
-                symbols = symtable.symtable(text, path.name, "exec").get_symbols()
+                tree = ast.parse(text)
+                if texts is None:
+                    tree.body = [each for each in tree.body if not _is_main_block(each)]
+                symbols = symtable.symtable(ast.unparse(tree), path.name, "exec").get_symbols()
         except (SyntaxError, ValueError, RecursionError, MemoryError):  # a mistake, or a magic
             sources |= {""} if gives(text, wanted) else set()
             continue
         passed_on = set()
-        for node in nodes:
+        for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom):
                 module = (node.module or "").rpartition(".")[2].lower()
                 imported = {alias.name for alias in node.names}

@@ -14,7 +14,7 @@ from ...core.history import History, Step
 from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table, Tabular
-from ..running.chance import GlobalChance
+from ..running.chance import PlayerGenerators
 from ..running.runner import COLUMNS, Chunk, GameResult, ending_of, moves_in, pack
 from ..running.schedule import GameInPlay, Schedule
 from .intervals import Interval, mean, mean_interval, rate_interval
@@ -123,7 +123,7 @@ class Results(Tabular):
 
     def _depends_on_chance(self, game: int) -> bool:
         """Whether a game's moves would have ended otherwise with one of a few other seeds."""
-        with GlobalChance() as chance:
+        with PlayerGenerators() as chance:
             for seed in range(self._schedule.seed + 1, self._schedule.seed + 1 + _SEEDS_TRIED):
                 other = replace(self._schedule, seed=seed)
                 again = GameInPlay(other, int(self.numbers[game]), chance)
@@ -218,7 +218,7 @@ class Results(Tabular):
         def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))
 
-        with GlobalChance() as chance:
+        with PlayerGenerators() as chance:
             again = GameInPlay(self._schedule, int(self.numbers[game]), chance)
             board = again.board
             history = History(board, help_used="an agent")

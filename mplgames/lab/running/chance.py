@@ -6,38 +6,37 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
-from numpy.random.mtrand import get_bit_generator, set_bit_generator
+from numpy.random.mtrand import set_bit_generator
+
+from ...core.global_random import generators_put_back
 
 #: Takes the place of the system's randomness, in a process that called `seed_the_system_too`.
 _system: random.Random | None = None
 
 
-class GlobalChance:
+class PlayerGenerators(ExitStack):
     """Gives each player its own stream of `random`, `numpy.random` and, if it is loaded, torch.
 
     As a context, it puts back afterwards the state that it found.
     """
 
     def __init__(self) -> None:
+        super().__init__()
         self._player: object = None
         self._waiting: dict[object, Any] = {}
         # numpy's state takes longer to copy than a quick move, so its bit generator is swapped.
         self._bits: dict[object, Any] = defaultdict(lambda: np.random.MT19937(0))
 
     def __enter__(self) -> Self:
-        self._found = _get_state(), get_bit_generator(), np.random.get_state(False)
+        self.enter_context(generators_put_back())
+        self.callback(_set_state, *_get_state())  # for torch
         return self
-
-    def __exit__(self, *error: object) -> None:
-        _set_state(*self._found[0])
-        set_bit_generator(self._found[1])
-        np.random.set_state(self._found[2])
 
     def begin(self, seed: int, player: object = None) -> None:
         """Begin a player's stream from a 32-bit seed, or else one that will not be resumed."""

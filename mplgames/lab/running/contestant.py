@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from ...core.agents import Agent, agent_seed, is_class, name_of, start_agent, takes_legal_moves
 from ...core.rng import GLOBAL_STREAM, raw
-from .chance import GlobalChance
+from .chance import PlayerGenerators
 from .errors import BadAgentError, ForfeitError, describe, own_traceback
 from .timeout import OutOfTime, TimeLimit
 
@@ -52,7 +52,11 @@ class LocalAgent:
     passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
 
     def __init__(
-        self, agent: Agent, chance: GlobalChance, limit: TimeLimit, adapter: Adapter | None = None
+        self,
+        agent: Agent,
+        chance: PlayerGenerators,
+        limit: TimeLimit,
+        adapter: Adapter | None = None,
     ) -> None:
         self._agent, self._chance, self._limit, self._adapter = agent, chance, limit, adapter
         self.seconds = 0.0

@@ -16,7 +16,7 @@ from time import monotonic
 from types import SimpleNamespace
 from typing import Any
 
-from .chance import GlobalChance, seed_the_system_too
+from .chance import PlayerGenerators, seed_the_system_too
 from .checking import run_check
 from .contestant import LocalAgent, check_agent
 from .errors import BadAgentError, ForfeitError, describe, own_traceback
@@ -54,7 +54,7 @@ class _Host:
     ) -> None:
         self._job, self._status = job, status
         self._questions, self._replies = questions, replies
-        self._chance = GlobalChance()
+        self._chance = PlayerGenerators()
 
     def load(self, stack: ExitStack) -> list[str]:
         """Load the agent, and return a line for each error that loading went on past."""

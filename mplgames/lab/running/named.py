@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from .cells import is_notebook
-from .chance import GlobalChance
+from .chance import PlayerGenerators
 from .errors import BadAgentError, describe
 from .loading import CodeFile, run_file
 from .pickling import importing_from
@@ -33,7 +33,7 @@ class NamedObject:
         self._working_folder: str | None = None
         self.review: list[str] = []
         try:
-            with self.in_use(), chdir(Path.cwd()), GlobalChance() as chance:
+            with self.in_use(), chdir(Path.cwd()), PlayerGenerators() as chance:
                 chance.begin(0, self)
                 if is_file:
                     self.value: Any = self._from_file(path, name)

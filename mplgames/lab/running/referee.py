@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from .chance import GlobalChance, seed_the_system_too
+from .chance import PlayerGenerators, seed_the_system_too
 from .errors import describe, is_library
 from .jobs import Job
 from .outcome import Outcome
@@ -94,7 +94,7 @@ class Referee:
         try:
             self.report(task(self, *arguments))
         except BaseException as error:  # of the rules, since an agent's only forfeits
-            problem = f"the game's own code raised {describe(error)}"
+            problem = f"the games stopped, through no agent's fault, at {describe(error)}"
             self.report(ValueError(str(error) if isinstance(error, ValueError) else problem))
 
 
@@ -120,7 +120,9 @@ def do_job(
         if opponent is not None and not agents[1].outcome.ran:  # which must not hand out wins
             raise ValueError(f"the opponent {agents[1].outcome.load_error}")
         if schedule is not None:
-            runner = GameRunner(stack.enter_context(schedule.in_use(0)), GlobalChance(), *agents)
+            runner = GameRunner(
+                stack.enter_context(schedule.in_use(0)), PlayerGenerators(), *agents
+            )
             games = []
             for number in job.numbers:
                 games.append(runner.play(number))

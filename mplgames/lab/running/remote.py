@@ -76,6 +76,7 @@ class RemoteAgent:
         self.is_running = False
         with self._questions, self._replies:
             reason = self.supervisor.request("stop")
+        del self._questions, self._replies  # closed pipes cannot be sent to another process
         if self.supervisor.is_lost:
             self.standing_forfeit = STOPPED, ""
         return reason

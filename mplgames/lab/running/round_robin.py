@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from .chance import GlobalChance
+from .chance import PlayerGenerators
 from .jobs import Job
 from .outcome import Outcome
 from .pickling import PickledValue
@@ -158,7 +158,7 @@ def _load(agents: list[RemoteAgent]) -> _Returned:
 def _play(agents: list[RemoteAgent], pickled_schedule: PickledValue) -> _Returned:
     _tell_hosts(agents, "resume")
     with pickled_schedule.in_use(0) as schedule:
-        runner = GameRunner(schedule, GlobalChance(), *agents)
+        runner = GameRunner(schedule, PlayerGenerators(), *agents)
         games = [runner.play_for_all(number) for number in range(schedule.games)]
     _tell_hosts(agents, "pause")
     return agents, [pack(list(side)) for side in zip(*games, strict=True)]

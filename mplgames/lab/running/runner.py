@@ -19,7 +19,7 @@ from ...core.rules import ENDINGS, Move, Rules
 from ...core.typed_json import to_line
 from ...core.validation import IllegalMoveError, UnplayableError
 from .blame import BAD_ARGUMENTS, check_failed_move, check_next_moves
-from .chance import GlobalChance
+from .chance import PlayerGenerators
 from .contestant import AgentSeeds, Contestant
 from .errors import ForfeitError, one_line
 from .schedule import GameInPlay, Schedule
@@ -100,7 +100,7 @@ class GameRunner:
     """Has an agent, and any opponent, play the games of a schedule."""
 
     schedule: Schedule
-    chance: GlobalChance
+    chance: PlayerGenerators
     agent: Contestant
     opponent: Contestant | None = None
 

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 from ...core import agents
 from ...core.agents import play_answer
-from ...core.rng import GLOBAL_STREAM, StableRandom, nth, raw
+from ...core.global_random import move_seed
+from ...core.rng import StableRandom, nth
 from ...core.rules import Move, Rules, is_built_in
 from ...core.validation import whole_number
-from .chance import GlobalChance
+from .chance import PlayerGenerators
 from .contestant import check_agent
 
 DEFAULT_GAMES, DEFAULT_GAMES_PER_PAIR, DEFAULT_OPENINGS = 100, 10, 2
@@ -43,7 +44,7 @@ class Schedule:
             example = f"{board.__name__}()" if isinstance(board, type) else "Board('expert')"
             expected = f"a Board, such as {example}, or a list of them"
             raise ValueError(f"board must be {expected}, not {brief(board)}")
-        with GlobalChance():
+        with PlayerGenerators():
             first = boards[0].copy() if is_list else boards[0].for_seed(seed)
         if first.to_move is None and opponent is not None:
             raise ValueError(f"{first.name} is a game for one, so it takes no opponent")
@@ -116,13 +117,11 @@ class GameInPlay:
     draw is the same for every agent, and in a replay.
     """
 
-    def __init__(self, schedule: Schedule, number: int, chance: GlobalChance) -> None:
+    def __init__(self, schedule: Schedule, number: int, chance: PlayerGenerators) -> None:
         self._schedule, self._number, self._chance = schedule, number, chance
         # An opening is played twice on the same board, once from each side.
         self._seed = schedule.game_seed(number - number % 2 if schedule.openings else number)
         self.moves: list[Move] = []
-        if schedule.has_own_rules:
-            self._rules_seed = int(raw(self._seed, 2, GLOBAL_STREAM)[1])
         self._seed_rules(0)
         exact = schedule.exact
         self.board = exact[number].copy() if exact else schedule.template.for_seed(self._seed)
@@ -159,4 +158,4 @@ class GameInPlay:
 
     def _seed_rules(self, step: int) -> None:
         if self._schedule.has_own_rules:
-            self._chance.begin((self._rules_seed + step) % 2**32)
+            self._chance.begin(move_seed(self._seed, step))
