@@ -185,7 +185,7 @@ def _class_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def _checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] | None:
     """Return the checks that the options name, by the name of the student's function."""
-    checks = {}
+    checks: dict[str, Any] = {}
     if args.checks:
         given = _load(args.checks, exercises, stack)
         if not isinstance(given, Mapping):
@@ -209,8 +209,9 @@ def _report(marks: Marks | League, args: argparse.Namespace) -> None:
             is_zip = args.feedback.lower().endswith(".zip")
             marks.write_feedback(_output_path(args.feedback, marks.interrupted and is_zip))
         if args.gradebook and not marks.interrupted:
+            export, upload = args.gradebook
             with warnings.catch_warnings(action="ignore"):  # the summary says the same
-                filled = marks.fill_gradebook(*args.gradebook, column=args.column)
+                filled = marks.fill_gradebook(export, upload, args.column)
     finally:
         print(marks)
     if filled:

@@ -26,7 +26,7 @@ _UNFAIR = "no default mark, since scores can fall in this game and a forfeit wou
 class Marks(MarkSheet, Comparison):
     """What `grade` returns: each student's `Results` by name. It prints a row for each.
 
-    If there was no board, ``marks[name]`` is ``marks.checks[name]``.
+    With a board, it is a `Comparison` too. With none, ``marks[name]`` is ``marks.checks[name]``.
 
     Attributes
     ----------
