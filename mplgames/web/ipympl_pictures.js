@@ -20,7 +20,9 @@ class KeptFigure {
     this.context = model.widget_manager.context;
     /** The IDs of the canvas and of the boxes that it is in. */
     this.holders = new Set([canvas.model_id]);
-    model.on("msg:custom", (/** @type {any} */ { png }) => this.onPicture(png));
+    model.on("msg:custom", (/** @type {any} */ { type, png }) =>
+      type === "picture" ? this.onPicture(png) : this.reportPaint(),
+    );
     canvas.on("msg:custom", () => (this.changed = true));
     canvas.once("comm:close", () => this.leavePictures());
     const options = { capture: true, signal };
@@ -29,6 +31,15 @@ class KeptFigure {
     document.addEventListener("pointerup", (event) => this.noteInput(event), options);
     document.addEventListener("keydown", (event) => this.keyDown(event), options);
     this.restoreWidgets();
+    model.send({ type: "running" });
+  }
+
+  /** Tell Python once ipympl has painted its latest frame, which a newer one would cancel. */
+  reportPaint() {
+    const { image } = this.canvas;
+    const report = () => this.model.send({ type: "painted" });
+    if (image.complete) report();
+    else image.addEventListener("load", report, { once: true });
   }
 
   /** Return each output in the notebook, with its cell and its place there. */
@@ -81,7 +92,7 @@ class KeptFigure {
     return new Promise((resolve) => {
       this.onPicture = resolve;
       setTimeout(resolve, PICTURE_WAIT_MS);
-      this.model.send({});
+      this.model.send({ type: "picture" });
     });
   }
 

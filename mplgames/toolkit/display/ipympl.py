@@ -6,7 +6,9 @@ from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import Any, cast
+from math import inf
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
@@ -14,8 +16,15 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ...web import kernel, notebook_pyplot
+from ..draw.animation import FRAME
 from .browser import BorrowedCanvas, BrowserDisplay
 from .overrides import Overrides
+
+if TYPE_CHECKING:  # it needs anywidget, which is optional
+    from ...web.ipympl_pictures import PictureKeeper
+
+#: An animation goes on after this many seconds, even if the browser has not painted its last frame.
+PAINT_WAIT = 0.25
 
 
 class BorrowedWidget(BorrowedCanvas):
@@ -32,6 +41,7 @@ class BorrowedWidget(BorrowedCanvas):
         self._cell = kernel.request().get("header")  # the cell under which errors are printed
         self._last_error = ""
         self._still: Any = None  # the handle of the latest output, if that is only a picture
+        self.keeper: PictureKeeper | None = None
         if self._shell is None:
             return
         # Every way to show the figure leads here: ipympl's own, plt.show() and display().
@@ -40,10 +50,10 @@ class BorrowedWidget(BorrowedCanvas):
         self._overrides.set(canvas.callbacks, "exception_handler", self._report)
         self._shell.events.register("pre_run_cell", self._cell_began)
         self._shell.events.register("post_run_cell", self._cell_ended)
-        if kernel.has_widgets() and not kernel.is_unattended():
-            from ...web.ipympl_pictures import keep_pictures
+        if kernel.has_widgets() and canvas.comm is not None and not kernel.is_unattended():
+            from ...web import ipympl_pictures
 
-            keep_pictures(canvas, partial(take_picture, canvas))
+            self.keeper = ipympl_pictures.PictureKeeper.of(canvas, partial(take_picture, canvas))
 
     def display(self) -> None:
         """Show the figure here, unless it is here already."""
@@ -96,6 +106,7 @@ class IpymplDisplay(BrowserDisplay):
 
     _borrowed: BorrowedWidget
     _borrow = BorrowedWidget.borrow
+    _earliest_frame = 0.0
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Watch the widget's comm as well, since closing it fires no event."""
@@ -120,6 +131,20 @@ class IpymplDisplay(BrowserDisplay):
     def timers_run(self, in_event: bool) -> bool:
         """Return False while a cell runs, since timers stand still then."""
         return in_event and super().timers_run(in_event)
+
+    def note_frame(self, began: float, animating: bool) -> None:
+        """Hold an animation's next frame until this one is painted, if the browser can say when."""
+        super().note_frame(began, animating)
+        keeper = self._borrowed.keeper
+        if animating and keeper and keeper.is_running:
+            self._earliest_frame = began + FRAME
+            self._frame_at = perf_counter() + PAINT_WAIT
+            keeper.call_when_painted(self._painted)
+
+    def _painted(self) -> None:
+        if self._frame_at < inf:
+            self._frame_at = self._earliest_frame
+            self.on_change()
 
     def capture_wheel(self, capture: bool) -> None:
         """Choose whether the wheel leaves the notebook where it is."""
