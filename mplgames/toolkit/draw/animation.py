@@ -1,4 +1,4 @@
-"""Tiles in motion, driven by the clock so that a slow display skips frames instead of lagging."""
+"""Moving tiles. Animations follow the clock, so a slow display skips frames and does not lag."""
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
@@ -15,14 +15,16 @@ FRAME = 0.014
 
 
 class Sprite(NamedTuple):
-    """A tile away from the grid: between cells, enlarged or faded.
+    """A tile that is drawn on top of the grid, so that it can be between cells, scaled or faded.
 
     Attributes
     ----------
     code : int
-        Decides its look, as for a cell.
+        The code that selects the tile's look, as for a cell.
     row, col : float
+        The position, which may be between cells.
     scale, alpha : float
+        The size relative to a cell, and the opacity.
     """
 
     code: int
@@ -32,31 +34,32 @@ class Sprite(NamedTuple):
     alpha: float = 1.0
 
     def place(self, geometry: CellGeometry, tiling: TileGeometry, look: Look) -> Picture:
-        """Return the tile in place, enlarged about its middle."""
+        """Return the sprite as a picture at its position on screen, scaled about its centre."""
         inset = (1 - self.scale) / 2
         x = geometry.left + (self.col + inset) * geometry.size
         y = geometry.top + (self.row + inset) * geometry.pitch
         return place(tile(tiling, look), x, y, self.scale, self.alpha)
 
 
-#: Gives the whole board's codes, and the sprites above them, some seconds into an animation.
+#: Takes the seconds since an animation began. Returns all cells' codes, and the sprites on top.
 Frames = Callable[[float], tuple[np.ndarray, Sequence[Sprite]]]
 
 
 class Animation:
-    """Frames that take the place of the board's own appearance for `duration` seconds."""
+    """Frames that are shown instead of the board's normal appearance for `duration` seconds."""
 
     def __init__(self, frames: Frames, duration: float) -> None:
-        self._frames, self._duration = frames, duration
-        self._began = perf_counter() - FRAME  # the very first frame would show no change
+        self._frames = frames
+        self._duration = duration
+        self._start_time = perf_counter() - FRAME  # the very first frame would show no change
         self.advance()
 
     def advance(self) -> None:
-        """Catch up with the clock. In between, every redraw shows the same frame."""
-        self._seconds = perf_counter() - self._began
+        """Move the animation to the current time. Redraws repeat that frame until the next call."""
+        self._seconds = perf_counter() - self._start_time
 
     def frame(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
-        """Return the present frame, or None once the animation is over."""
-        if perf_counter() - self._began > 2 * self._duration:  # timers have stalled
+        """Return the current frame's codes and sprites, or None once the animation is over."""
+        if perf_counter() - self._start_time > 2 * self._duration:  # timers have stalled
             self.advance()
         return self._frames(self._seconds) if self._seconds < self._duration else None

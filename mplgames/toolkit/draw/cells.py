@@ -1,4 +1,4 @@
-"""The cells in view: the board's own looks, under layers that alter some of them."""
+"""The appearance of the cells in view: the game's looks, and layers that modify some of them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -11,69 +11,76 @@ from .text import any_text
 from .theme import ink_on
 from .tiles import Look
 
-#: Some rows and columns of a board.
+#: A rectangular part of a board, as a slice of rows and a slice of columns.
 View = tuple[slice, slice]
-#: The font size, y and greatest width of a label: on a blank cell, and in a badge below a glyph.
+#: A label's font size, y and maximum width: first on a blank cell, then in a badge below a glyph.
 LABEL_PLACES = (0.42, 0.0, 0.86), (0.3, 0.29, 0.7)
+#: Labels are cut to this many characters.
 LONGEST_LABEL = 12
 #: Up to this many cells are grouped faster by Python than by numpy.
 FEW_CELLS = 200
+#: With up to this many possible combinations of codes, counting is faster than sorting.
+MOST_COUNTED_STACKS = 2**16
 
 
 class CellLayer(NamedTuple):
-    """Something shown on top of the board, such as a user's values or the mouse's effect.
+    """An overlay on the cells, such as an annotation or the highlight under the mouse.
 
-    The lowest layer may label the cells that it covers. Labels are not in the looks, which repeat.
+    Only the lowest layer may put labels on the cells that it covers. Labels are kept apart from
+    looks, so that many cells still share one look.
     """
 
-    codes: np.ndarray  #: An integer for each cell in view. 0 leaves a cell alone.
-    look: Callable[[int, Look], Look]  #: Gives the look to show, from a code and the look beneath.
-    values: np.ndarray | None = None  #: What to label each cell with.
-    write: Callable[[Any], str] = str  #: Turns a value into its label.
+    codes: np.ndarray  #: An integer for each cell in view. 0 leaves a cell unchanged.
+    look: Callable[[int, Look], Look]  #: Takes a code and the look beneath. Returns the new look.
+    values: np.ndarray | None = None  #: The value to label each cell with.
+    write: Callable[[Any], str] = str  #: Formats a value as a label.
 
     def within(self, view: View) -> "CellLayer":
-        """Return a part of the layer."""
+        """Return the layer cropped to some of its rows and columns."""
         values = None if self.values is None else self.values[view]
         return CellLayer(self.codes[view], self.look, values, self.write)
 
 
 class Cells(NamedTuple):
-    """How each cell in `view` looks."""
+    """The appearance of the cells in `view`: their codes, a look for each code, and overlays."""
 
     view: View
     codes: np.ndarray  #: The game's integer for each cell in view.
     look: Callable[[int], Look]
-    layers: Mapping[str, CellLayer]  #: By name, with the top one last.
+    layers: Mapping[str, CellLayer]  #: Keyed by name, from the bottom layer to the top one.
 
     @property
     def lowest(self) -> CellLayer | None:
-        """The layer that may have labels."""
+        """The bottom layer, which is the only one that may have labels, or None."""
         return next(iter(self.layers.values()), None)
 
     def within(self, part: View) -> "Cells":
-        """Return the cells in a part of the view."""
-        (rows, cols), top, left = part, self.view[0].start, self.view[1].start
+        """Return the cells cropped to `part`, which counts rows and columns on the whole board."""
+        rows, cols = part
+        top, left = self.view[0].start, self.view[1].start
         index = np.s_[rows.start - top : rows.stop - top, cols.start - left : cols.stop - left]
         layers = {name: layer.within(index) for name, layer in self.layers.items()}
         return Cells(part, self.codes[index], self.look, layers)
 
     def grouped(self, *more: np.ndarray) -> tuple[list[tuple[Any, ...]], np.ndarray]:
-        """Group the cells that look alike. A cell's *stack* is its code, each layer's, and `more`.
+        """Group the cells that look alike.
 
-        Return the distinct stacks in order, and for each cell, row by row, the index of its stack.
+        A cell's *stack* is a tuple of its code, its code in each layer, and its entry in each
+        array of `more`. Return the distinct stacks, sorted, and a flat array that holds the index
+        of each cell's stack.
         """
         arrays = [self.codes, *(layer.codes for layer in self.layers.values()), *more]
-        if self.codes.size > FEW_CELLS and all(each.dtype.kind in "biu" for each in arrays):
-            lows = [int(each.min()) for each in arrays]
-            spans = [int(each.max()) - low + 1 for each, low in zip(arrays, lows, strict=True)]
-            if prod(spans) <= 2**16:  # few enough to count, which is quicker than sorting
-                return _counted(arrays, lows, spans)
-        stacks = list(zip(*(each.ravel().tolist() for each in arrays), strict=True))
-        numbers = {stack: number for number, stack in enumerate(sorted(set(stacks)))}
-        return list(numbers), np.array([numbers[stack] for stack in stacks], np.intp)
+        if self.codes.size > FEW_CELLS and all(array.dtype.kind in "biu" for array in arrays):
+            lows = [int(array.min()) for array in arrays]
+            spans = [int(array.max()) - low + 1 for array, low in zip(arrays, lows, strict=True)]
+            if prod(spans) <= MOST_COUNTED_STACKS:
+                return _group_by_counting(arrays, lows, spans)
+        stacks = list(zip(*(array.ravel().tolist() for array in arrays), strict=True))
+        index_of = {stack: index for index, stack in enumerate(sorted(set(stacks)))}
+        return list(index_of), np.array([index_of[stack] for stack in stacks], np.intp)
 
     def look_of(self, stack: Sequence[Any]) -> Look:
-        """Return the look of a stack of codes, without its label."""
+        """Return the unlabelled look for a stack: a cell's code, then its code in each layer."""
         look = self.look(stack[0])
         for layer, code in zip(self.layers.values(), stack[1:], strict=False):
             if code:
@@ -83,25 +90,32 @@ class Cells(NamedTuple):
     def look_at(self, row: int, col: int) -> Look:
         """Return the look of one cell in view, without its label."""
         index = row - self.view[0].start, col - self.view[1].start
-        upper = (layer.codes.item(index) for layer in self.layers.values())
-        return self.look_of([self.codes.item(index), *upper])
+        layer_codes = (layer.codes.item(index) for layer in self.layers.values())
+        return self.look_of([self.codes.item(index), *layer_codes])
 
     def by_look(self) -> Iterator[tuple[Look, np.ndarray, np.ndarray]]:
-        """Yield each look, with its label as part of its glyph, and its rows and columns."""
-        layer, (top, left), texts = self.lowest, (each.start for each in self.view), []
+        """Yield ``(look, rows, cols)`` for each group of cells that look alike.
+
+        A cell's label is added to the glyph of its look.
+        """
+        layer = self.lowest
+        top, left = self.view[0].start, self.view[1].start
+        texts = []
         if layer and layer.values is not None:
             texts = [np.frompyfunc(layer.write, 1, 1)(layer.values)]
-        stacks, numbers = self.grouped(*texts)
-        order, ends = np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum().tolist()
+        stacks, stack_indices = self.grouped(*texts)
+        # Sort the cells by stack, so that each group is one slice of `rows` and `cols`.
+        order = np.argsort(stack_indices, kind="stable")
+        ends = np.bincount(stack_indices).cumsum().tolist()
         rows, cols = np.divmod(order, self.codes.shape[1])
         for stack, start, end in zip(stacks, [0, *ends], ends, strict=False):
             look = self.look_of(stack)
-            if texts and stack[1]:
-                look = _labelled(look, stack[-1][:LONGEST_LABEL])
+            if texts and stack[1]:  # the lowest layer covers these cells
+                look = _with_label(look, stack[-1][:LONGEST_LABEL])
             yield look, rows[start:end] + top, cols[start:end] + left
 
     def changed_since(self, old: "Cells") -> np.ndarray:
-        """Return for each cell in view whether its look may differ from before."""
+        """Return a boolean mask of the cells in view that may look different than in `old`."""
         if (self.view, self.look) != (old.view, old.look):
             return np.ones(self.codes.shape, bool)
         changed: np.ndarray = self.codes != old.codes
@@ -115,28 +129,37 @@ class Cells(NamedTuple):
         return changed
 
 
-def _counted(
+def _group_by_counting(
     arrays: list[np.ndarray], lows: list[int], spans: list[int]
 ) -> tuple[list[tuple[Any, ...]], np.ndarray]:
-    """Do the work of `Cells.grouped` by packing each stack into one small integer."""
+    """Return the same as `Cells.grouped`, by packing each cell's codes into one small integer.
+
+    `lows` holds each array's minimum, and `spans` the size of its range of values.
+    """
     keys = np.zeros(arrays[0].size, np.intp)
     for array, low, span in zip(arrays, lows, spans, strict=True):
         keys *= span
         keys += array.ravel().astype(np.intp) - low
     occurs = np.bincount(keys) > 0
-    columns = zip(np.unravel_index(np.flatnonzero(occurs), spans), lows, arrays, strict=True)
-    codes = ((column + low).astype(array.dtype).tolist() for column, low, array in columns)
-    return list(zip(*codes, strict=True)), (occurs.cumsum() - 1).take(keys)
+    columns = np.unravel_index(np.flatnonzero(occurs), spans)
+    codes = [
+        (column + low).astype(array.dtype).tolist()
+        for column, low, array in zip(columns, lows, arrays, strict=True)
+    ]
+    stacks = list(zip(*codes, strict=True))
+    index_of_key = occurs.cumsum() - 1
+    return stacks, index_of_key.take(keys)
 
 
-def behind_label(look: Look) -> str:
-    """Return the colour under a label: that of a blank cell, or of the badge that ends a glyph."""
+def color_behind_label(look: Look) -> str:
+    """Return a label's background colour: a blank cell's face, or a glyph's final badge."""
     return look.glyph[-1].color if look.glyph else look.color
 
 
 @lru_cache(maxsize=4096)
-def _labelled(look: Look, words: str) -> Look:
-    (size, y, fit), color = LABEL_PLACES[bool(look.glyph)], ink_on(behind_label(look))
-    return look._replace(
-        glyph=(*look.glyph, any_text(words, color, size, 0, y, bold=False, fit=fit))
-    )
+def _with_label(look: Look, words: str) -> Look:
+    """Return `look` with a text label added to its glyph, in a contrasting colour."""
+    size, y, fit = LABEL_PLACES[bool(look.glyph)]
+    color = ink_on(color_behind_label(look))
+    label = any_text(words, color, size, 0, y, bold=False, fit=fit)
+    return look._replace(glyph=(*look.glyph, label))

@@ -12,38 +12,42 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 
-from .cells import LABEL_PLACES, LONGEST_LABEL, Cells, behind_label
+from .cells import LABEL_PLACES, LONGEST_LABEL, Cells, color_behind_label
 from .pen import Pen, Placement
 from .shapes import Box, Drawing
 from .text import any_text, measure
 from .theme import ink_on
 from .tiles import Look, TileGeometry, tile
 
-#: An atlas starts afresh when it has more images or bytes than this.
-KEPT_IMAGES, KEPT_BYTES = 2**14, 2**25
+#: An atlas is emptied when it would hold more images or more bytes than this.
+KEPT_IMAGES = 2**14
+KEPT_BYTES = 2**25
 #: Cells narrower than this many pixels show no labels, which would only be smudges.
 NARROWEST_LABELLED = 10
 #: Letters are sized and placed in steps of a quarter of a pixel.
-STEPS = 4
-#: A letter's key packs its code point, whether it is in a badge, its size and its x.
-_LETTER_KEY = (0x110000, 2, 2**16, 2**16)
+STEPS_PER_PIXEL = 4
+#: A letter's cache key packs four integers with these ranges: its code point, whether it is in a
+#: badge, its size and its x.
+_LETTER_KEY_RANGES = (0x110000, 2, 2**16, 2**16)
 _lock = threading.Lock()  # games share atlases, and may be painted on different threads
 
 
 class Atlas:
-    """Images of one size in one array. `draw` makes each from its key, when it is first needed."""
+    """A cache of equally sized images in one array. ``draw(key)`` makes an image on first use."""
 
     def __init__(self, draw: Callable[[Any], np.ndarray]) -> None:
-        self._draw, self._images = draw, np.empty(0)
+        self._draw = draw
+        self._images = np.empty(0)
         self._slots: dict[Any, int] = {}
 
     def find(self, keys: list[Any]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the array, and where in it the image of each key is."""
+        """Return the array of all images, and the index of each key's image. Draw any missing."""
         with _lock:
             if len(self._slots) + len(keys) > len(self._images):
                 sample = self._draw(keys[0])
-                room = min(KEPT_IMAGES, KEPT_BYTES // sample.nbytes) + len(keys)
-                self._slots, self._images = {}, np.empty((room, *sample.shape), sample.dtype)
+                capacity = min(KEPT_IMAGES, KEPT_BYTES // sample.nbytes) + len(keys)
+                self._slots = {}
+                self._images = np.empty((capacity, *sample.shape), sample.dtype)
             for key in keys:
                 if key not in self._slots:
                     self._images[len(self._slots)] = self._draw(key)
@@ -52,52 +56,65 @@ class Atlas:
 
 
 def cell_pixels(cells: Cells, tiling: TileGeometry, tray: str) -> np.ndarray:
-    """Return an image of square cells."""
-    side, shape, layer = tiling.width, cells.codes.shape, cells.lowest
-    stacks, numbers = cells.grouped()
-    looks, numbers = [*map(cells.look_of, stacks)], numbers.reshape(shape)
-    tiles, letters = _atlases(tiling, tray)
-    images, slots = tiles.find(looks)
-    pixels = _tiled(images, slots.take(numbers))
+    """Render square cells and their labels as one image. `tray` is the colour between tiles."""
+    side = tiling.width
+    shape = cells.codes.shape
+    stacks, look_indices = cells.grouped()
+    look_indices = look_indices.reshape(shape)
+    looks = [cells.look_of(stack) for stack in stacks]
+    tile_atlas, letter_atlas = _atlases(tiling, tray)
+    images, slots = tile_atlas.find(looks)
+    pixels = _join_images(images, slots.take(look_indices))
+
+    layer = cells.lowest
     if layer and layer.values is not None and side >= NARROWEST_LABELLED:
-        texts, is_shown = np.zeros(shape, f"U{LONGEST_LABEL}"), layer.codes > 0
-        texts[is_shown] = [*map(layer.write, layer.values[is_shown].tolist())]
-        in_badge = np.array([bool(look.glyph) for look in looks]).take(numbers)
-        masks = _typeset(texts.ravel(), in_badge.ravel(), letters, tiling)
-        coverage = _tiled(masks, np.arange(len(masks)).reshape(shape))
+        is_shown = layer.codes > 0
+        texts = np.zeros(shape, f"U{LONGEST_LABEL}")
+        texts[is_shown] = list(map(layer.write, layer.values[is_shown].tolist()))
+        in_badge = np.array([bool(look.glyph) for look in looks]).take(look_indices)
+        masks = _label_coverage(texts.ravel(), in_badge.ravel(), letter_atlas, tiling)
+        coverage = _join_images(masks, np.arange(len(masks)).reshape(shape))
         inked = np.flatnonzero(coverage != 0)
-        # Each inked pixel is looked up among the blends of its cell's colour.
-        blends, slots = _INKS.find([*map(behind_label, looks)])
-        starts = 256 * slots.take(numbers).repeat(side, axis=0)
-        pixels.ravel()[inked] = blends.take(starts.take(inked // side) + coverage.take(inked))
+        # Each pixel of text is looked up in a table of 256 blends of its cell's colour and the ink.
+        blends, slots = _INK_BLENDS.find([color_behind_label(look) for look in looks])
+        table_starts = 256 * slots.take(look_indices).repeat(side, axis=0)
+        blend_indices = table_starts.take(inked // side) + coverage.take(inked)
+        pixels.ravel()[inked] = blends.take(blend_indices)
     return pixels
 
 
-def _tiled(images: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Return one image made of a grid of the `chosen` square images, copied line by line."""
+def _join_images(images: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Join square images into one. `chosen` is a 2-D grid of indices into `images`."""
     side = images.shape[1]
     lines = chosen[:, None] * side + np.arange(side)[:, None]
     return np.reshape(images.reshape(-1, side).take(lines, axis=0), (len(chosen) * side, -1))
 
 
-def _typeset(
+def _label_coverage(
     texts: np.ndarray, in_badge: np.ndarray, atlas: Atlas, tiling: TileGeometry
 ) -> np.ndarray:
-    """Lay out the labels of all cells at once. Return for each how much ink its pixels have."""
+    """Lay out all cells' labels at once, and return an alpha mask from 0 to 255 for each cell."""
+    # `letters` holds code points, with a column for each cell. Short texts are padded with zeros.
     longest = max(np.strings.str_len(texts).max(), 1)
-    letters = texts.view(np.uint32).reshape(len(texts), -1).T[:longest]  # short texts end in zeros
-    widths = np.zeros(letters.max() + 1)
+    letters = texts.view(np.uint32).reshape(len(texts), -1).T[:longest]
+    letter_widths = np.zeros(letters.max() + 1)
     for code in np.flatnonzero(np.bincount(letters.ravel())).tolist():
-        widths[code] = measure(chr(code)) if code else 0
-    advances, unit = widths.take(letters), STEPS * tiling.glyph_scale
-    usual_size, _, room = np.take(LABEL_PLACES, in_badge, axis=0).T
+        letter_widths[code] = measure(chr(code)) if code else 0
+    advances = letter_widths.take(letters)
+
+    # Shrink each label to fit, and centre it. Sizes and positions are in fractions of a pixel.
+    unit = STEPS_PER_PIXEL * tiling.glyph_scale
+    usual_size, _, max_width = np.take(LABEL_PLACES, in_badge, axis=0).T
     width = advances.sum(axis=0)
-    size = (np.minimum(usual_size, room / np.maximum(width, 1e-9)) * unit).astype(int)
-    x = np.rint((advances.cumsum(axis=0) - advances - width / 2) * size + unit / 2).astype(int)
-    keys = np.ravel_multi_index((letters, in_badge, size, x), _LETTER_KEY) * (letters > 0)
-    distinct, which = np.unique(keys, return_inverse=True)
+    size = (np.minimum(usual_size, max_width / np.maximum(width, 1e-9)) * unit).astype(int)
+    offsets = advances.cumsum(axis=0) - advances - width / 2
+    x = np.rint(offsets * size + unit / 2).astype(int)
+
+    # Fetch each letter's mask from the atlas, and combine the masks of each cell.
+    keys = np.ravel_multi_index((letters, in_badge, size, x), _LETTER_KEY_RANGES) * (letters > 0)
+    distinct, inverse = np.unique(keys, return_inverse=True)
     masks, slots = atlas.find(distinct.tolist())
-    first, *others = slots.take(which).reshape(keys.shape)
+    first, *others = slots.take(inverse).reshape(keys.shape)
     coverage: np.ndarray = masks.take(first, axis=0)
     for nth_letters in others:
         np.maximum(coverage, masks.take(nth_letters, axis=0), out=coverage)
@@ -106,32 +123,37 @@ def _typeset(
 
 @lru_cache(maxsize=6)
 def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
-    """Return the atlases of tiles, by look, and of letters, by key."""
-    side, square = tiling.width, Box(0, 0, tiling.width, tiling.width)
+    """Return two image caches for one tile size: tiles keyed by look, and letters by packed key."""
+    side = tiling.width
+    square = Box(0, 0, side, side)
     pen = Pen(RendererAgg(side, side, 1), Placement(0, side, square, 1), square)
 
     def render(drawing: Drawing) -> np.ndarray:
+        """Clear the tile-sized buffer, paint a drawing in it and return the pixels."""
         pen.pixels(square)[:] = 0
         pen.repeat(drawing, [(0, 0)])
         return pen.pixels(square)
 
     def draw_tile(look: Look) -> np.ndarray:
+        """Return the pixels of a tile with this look, on the tray's colour."""
         return render(tiling.blank(tray) + tile(tiling, look))
 
     def draw_letter(key: int) -> np.ndarray:
-        """Return how much ink a letter puts on each pixel of a cell, from 0 to 255."""
-        code, in_badge, size, x = map(int, np.unravel_index(key, _LETTER_KEY))
-        unit, y = STEPS * tiling.glyph_scale, LABEL_PLACES[in_badge][1]
+        """Return a cell-sized alpha mask, from 0 to 255, of the letter with this packed key."""
+        code, in_badge, size, x = map(int, np.unravel_index(key, _LETTER_KEY_RANGES))
+        unit = STEPS_PER_PIXEL * tiling.glyph_scale
+        y = LABEL_PLACES[in_badge][1]
         letter = any_text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
-        return render(tiling.glyph((letter,)) if code else ()).view(np.uint8)[:, 3::4]
+        pixels = render(tiling.glyph((letter,)) if code else ())
+        return pixels.view(np.uint8)[:, 3::4]  # the alpha channel
 
     return Atlas(draw_tile), Atlas(draw_letter)
 
 
 def _ink_blends(color: str) -> np.ndarray:
-    """Return the 256 pixels from a colour to the ink that is legible on it."""
+    """Return 256 pixel values that fade from `color` to the text colour that is legible on it."""
     blends = np.linspace(to_rgba(color), to_rgba(ink_on(color)), 256)
     return np.frombuffer(np.rint(blends * 255).astype(np.uint8).tobytes(), np.uint32)
 
 
-_INKS = Atlas(_ink_blends)
+_INK_BLENDS = Atlas(_ink_blends)

@@ -11,14 +11,14 @@ from .geometry import CellGeometry
 from .shapes import Box, Picture, place
 from .tiles import Outline, TileGeometry, ring
 
-#: Up to this many changed cells are repainted cluster by cluster, and more in one box.
+#: Up to this many changed cells are repainted cluster by cluster. More share one bounding box.
 FEW_CELLS = 24
-#: Each box costs a pass and a blit, so past this many they are joined.
+#: Each box costs a round of painting and a blit, so boxes are merged when there are this many.
 MOST_BOXES = 6
 
 
 class Scene(NamedTuple):
-    """From back to front: a background, pictures, the cells in view, and more pictures."""
+    """One frame of a game. From back to front: a background, pictures, cells and more pictures."""
 
     background: str
     under: tuple[Picture, ...]
@@ -28,7 +28,7 @@ class Scene(NamedTuple):
     over: tuple[Picture, ...]
     animated: bool  #: Whether this is a frame of an animation.
     tray: str  #: The colour between cells.
-    covered: tuple[Box, ...] = ()  #: Where buttons and panels lie, through which nothing is picked.
+    covered: tuple[Box, ...] = ()  #: Buttons and panels. Cells under them cannot be picked.
 
     @property
     def cells_are_opaque(self) -> bool:
@@ -36,28 +36,35 @@ class Scene(NamedTuple):
         return self.cells is not None and not self.geometry.hexagonal
 
     def changed_cells(self, old: "Scene") -> np.ndarray:
-        """Return for each cell in view whether it may differ from an older scene."""
-        is_alike = (self.geometry, self.tiling) == (old.geometry, old.tiling)
-        if is_alike and self.cells and old.cells:
+        """Return a boolean mask of the cells in view that may differ from those of `old`."""
+        same_layout = (self.geometry, self.tiling) == (old.geometry, old.tiling)
+        if same_layout and self.cells and old.cells:
             return self.cells.changed_since(old.cells)
-        shape = [max(each.stop - each.start, 0) for each in self.geometry.visible]
-        return np.full(shape, not is_alike or self.cells is not old.cells)
+        shape = [max(span.stop - span.start, 0) for span in self.geometry.visible]
+        return np.full(shape, not same_layout or self.cells is not old.cells)
 
     def damage(self, old: "Scene", changed: np.ndarray, screen: Box) -> list[Box]:
-        """Return boxes that hold every pixel that differs from `old`, given `changed_cells`."""
-        geometry, (top, left) = self.geometry, (each.start for each in self.geometry.visible)
+        """Return the boxes to repaint, which cover every pixel that differs from `old`.
+
+        `changed` is the mask from `changed_cells`.
+        """
+        geometry = self.geometry
         if (self.background, self.under, geometry) != (old.background, old.under, old.geometry):
             return [screen]
-        boxes = [placed.box for placed in set(self.over).symmetric_difference(old.over)]
+        top, left = geometry.visible[0].start, geometry.visible[1].start
+        boxes = [picture.box for picture in set(self.over).symmetric_difference(old.over)]
         if np.count_nonzero(changed) <= FEW_CELLS:
-            cells = (divmod(each, changed.shape[1]) for each in np.flatnonzero(changed).tolist())
-            boxes += [geometry.box(top + row, left + col) & geometry.view for row, col in cells]
+            for index in np.flatnonzero(changed).tolist():
+                row, col = divmod(index, changed.shape[1])
+                boxes.append(geometry.box(top + row, left + col) & geometry.view)
         else:
-            rows, cols = (np.flatnonzero(changed.any(axis)).tolist() for axis in (1, 0))
-            first, last = (geometry.box(top + rows[end], left + cols[end]) for end in (0, -1))
+            rows = np.flatnonzero(changed.any(axis=1)).tolist()
+            cols = np.flatnonzero(changed.any(axis=0)).tolist()
+            first = geometry.box(top + rows[0], left + cols[0])
+            last = geometry.box(top + rows[-1], left + cols[-1])
             shift = geometry.size // 2 if geometry.hexagonal else 0
             boxes.append((first | last).grown(shift) & geometry.view)
-        return _merged(boxes)
+        return _merge_boxes(boxes)
 
 
 def rings(
@@ -66,21 +73,27 @@ def rings(
     tiling: TileGeometry,
     inner: bool = False,
 ) -> list[Picture]:
-    """Return a ring for each of some cells that is wholly in view. A colour is a plain ring."""
-    return [
-        place(ring(tiling, each if isinstance(each, Outline) else Outline(each), inner), *box[:2])
-        for cell, each in outlines.items()
-        if ((box := geometry.box(*cell)) & geometry.view) == box
-    ]
+    """Return a highlight ring for each cell of `outlines` that is wholly in view.
+
+    A colour in place of an `Outline` gives a solid ring. `inner` rings fit inside ordinary ones.
+    """
+    pictures = []
+    for cell, style in outlines.items():
+        box = geometry.box(*cell)
+        if (box & geometry.view) == box:
+            outline = style if isinstance(style, Outline) else Outline(style)
+            pictures.append(place(ring(tiling, outline, inner), box.left, box.top))
+    return pictures
 
 
-def _merged(boxes: list[Box]) -> list[Box]:
-    """Join boxes that overlap or lie side by side, and all of them if there are many."""
-    apart: list[Box] = []
+def _merge_boxes(boxes: list[Box]) -> list[Box]:
+    """Merge boxes that overlap or are adjacent. Merge them all whenever there are too many."""
+    merged: list[Box] = []
     for box in sorted(boxes):
-        near, is_full = box.grown(1), len(apart) >= MOST_BOXES
-        for other in [other for other in apart if is_full or other.touches(near)]:
-            apart.remove(other)
+        near = box.grown(1)
+        is_full = len(merged) >= MOST_BOXES
+        for other in [other for other in merged if is_full or other.touches(near)]:
+            merged.remove(other)
             box |= other
-        apart.append(box)
-    return apart
+        merged.append(box)
+    return merged

@@ -27,17 +27,17 @@ class Theme:
     accent, good, danger : color
         Highlights: neutral, safe and fatal.
     tray : color
-        What shows between cells.
+        The gaps between cells.
     covered, opened : color
-        Cells that stand out, and cells that lie flat.
+        Raised cells, and flat cells.
     flag, mine : color
-        A bright mark on a cell, and a plain one.
+        A bright symbol on a cell, and a plain symbol.
     digits : sequence of 8 colors
         The numbers 1 to 8. The built-in ones stay distinct with any kind of colour blindness.
     tiles : sequence of colors
-        Kinds of tile, from the lowest up. A game with more kinds uses them again.
+        One for each kind of tile, from the lowest up. They repeat if a game has more kinds.
     bevel : bool
-        Whether cells and buttons are slabs with lit and shaded edges.
+        Whether cells and buttons look three-dimensional, with light and dark edges.
 
     Examples
     --------
@@ -71,16 +71,10 @@ class Theme:
     bevel: bool = False
 
     def __post_init__(self) -> None:
-        values = vars(self)
-        for name, value in values.items():
-            if name == "bevel":
-                values[name] = boolean(name, value)
-            elif name not in ("digits", "tiles"):
-                values[name] = _color(name, value)
-            elif isinstance(value, str) or not np.iterable(value) or not list(value):
-                raise ValueError(f"{name} must be a list of colours, not {value!r}")
-            else:
-                values[name] = tuple(_color(name, each) for each in value)
+        """Validate every field, and convert each colour to a hex string."""
+        for field in dataclasses.fields(self):
+            checked = _checked_field(field.name, getattr(self, field.name))
+            object.__setattr__(self, field.name, checked)  # the dataclass is frozen
         if len(self.digits) != 8:
             raise ValueError(f"digits must be 8 colours, not {len(self.digits)}")
 
@@ -90,11 +84,23 @@ class Theme:
         return theme if isinstance(theme, Theme) else THEMES[one_of("theme", theme, THEMES)]
 
     def replace(self, **colors: Any) -> "Theme":
-        """Return this theme with some colours changed."""
+        """Return a copy of this theme with some colours changed."""
         return dataclasses.replace(self, **colors)
 
 
-def _color(name: str, value: ColorType) -> str:
+def _checked_field(name: str, value: Any) -> bool | str | tuple[str, ...]:
+    """Return the value of a `Theme` field with its colours as hex strings, or raise ValueError."""
+    if name == "bevel":
+        return boolean(name, value)
+    if name not in ("digits", "tiles"):
+        return _checked_color(name, value)
+    if isinstance(value, str) or not np.iterable(value) or not list(value):
+        raise ValueError(f"{name} must be a list of colours, not {value!r}")
+    return tuple(_checked_color(name, color) for color in value)
+
+
+def _checked_color(name: str, value: ColorType) -> str:
+    """Return a colour as a hex string, or raise a ValueError that names the field."""
     if not is_color_like(value):
         raise ValueError(f"{name} must be a colour, not {value!r}")
     return to_hex(value)
@@ -102,17 +108,17 @@ def _color(name: str, value: ColorType) -> str:
 
 @lru_cache(maxsize=1024)
 def mix(color: str, other: str, share: float) -> str:
-    """Return `color` blended with a `share` of `other`, from 0 to 1."""
+    """Return a blend of two colours. `share` is the fraction of `other`, from 0 to 1."""
     return to_hex(tuple(np.multiply(to_rgb(color), 1 - share) + np.multiply(to_rgb(other), share)))
 
 
 def faded(color: str, alpha: float) -> str:
-    """Return a see-through colour."""
+    """Return a colour with the opacity `alpha`, as a hex string."""
     return to_hex((color, alpha), keep_alpha=True)
 
 
 def bevel_edges(color: str) -> tuple[str, str]:
-    """Return the colours of a slab's lit and shaded edges, which are see-through only if it is."""
+    """Return the light and dark edge colours for a bevel. They are translucent if `color` is."""
     if to_rgba(color)[3] < 1:
         return faded("white", 0.9), faded("black", 0.38)
     return mix(color, "white", 0.9), mix(color, "black", 0.38)
@@ -120,7 +126,8 @@ def bevel_edges(color: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=1024)
 def ink_on(color: str) -> str:
-    """Return black or white, whichever has more contrast with `color`: always 4.5 to 1 or more."""
+    """Return black or white, whichever is more legible on `color`: 4.5:1 contrast or more."""
+    # The relative luminance of an sRGB colour, as WCAG defines it.
     rgb = np.array(to_rgb(color))
     linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
     luminance = linear @ (0.2126, 0.7152, 0.0722)

@@ -1,4 +1,4 @@
-"""How a cell looks, and the picture that makes at a given size."""
+"""The appearance of a cell, and how to draw it as a tile of a given size."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,11 +16,11 @@ class Look(NamedTuple):
     Attributes
     ----------
     color : str
-        The colour of its face.
+        The colour of the tile's face.
     glyph : tuple of Shape
-        What is drawn on it, within a square of side 1 around the origin.
+        The shapes drawn on the tile, within a square of side 1 around the origin.
     raised : bool
-        Whether it stands out like a button.
+        Whether the tile stands out like a button.
     """
 
     color: str
@@ -29,7 +29,7 @@ class Look(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """A ring that highlights a cell. It is `dashed` for something that is only supposed."""
+    """A ring that highlights a cell. A `dashed` ring marks an assumption, as in a proof."""
 
     color: str
     dashed: bool = False
@@ -41,9 +41,9 @@ class Cut(NamedTuple):
     Attributes
     ----------
     gap, rounding : float
-        The space between tiles and the radius of their corners, as shares of a cell's width.
+        The space between tiles and the radius of their corners, as fractions of a cell's width.
     bevel : bool
-        Whether raised tiles are square slabs with lit and shaded edges.
+        Whether raised tiles have square corners, and light and dark edges.
     """
 
     gap: float = 0.06
@@ -52,7 +52,7 @@ class Cut(NamedTuple):
 
 
 class TileGeometry(NamedTuple):
-    """A `Cut` at one size, in pixels: all that a tile's picture needs besides its look."""
+    """The size of a game's tiles in pixels, and their shape. Its methods draw parts of a tile."""
 
     width: int
     height: int
@@ -61,12 +61,12 @@ class TileGeometry(NamedTuple):
 
     @classmethod
     def of(cls, geometry: CellGeometry, cut: Cut) -> "TileGeometry":
-        """Return the tiles that fit a board's cells."""
+        """Return the geometry of tiles that have the shape `cut` and fit a board's cells."""
         return cls(geometry.size, geometry.cell_height, geometry.hexagonal, cut)
 
     @property
     def gap(self) -> int:
-        """The space between tiles. The smallest tiles have none to spare."""
+        """The space between tiles, in pixels. The smallest tiles have no gap."""
         return max(round(self.width * self.cut.gap), 1) if self.width > 4 else 0
 
     @property
@@ -77,11 +77,11 @@ class TileGeometry(NamedTuple):
 
     @property
     def glyph_scale(self) -> float:
-        """The side of a glyph's square."""
+        """The side, in pixels, of the square that a glyph is scaled to."""
         return (self.width - self.gap) * (0.9 if self.hexagonal else 1)
 
     def outline(self, color: str, inset: float = 0, width: float = 0) -> Drawing:
-        """Return a tile's shape, filled or stroked, made smaller by `inset`."""
+        """Return a tile's shape, made smaller by `inset`. It is filled unless given a `width`."""
         if self.hexagonal:
             return (polygon(self._hexagon(self.gap / 2 + inset), color, width),)
         radius = 0 if self.cut.bevel or self.width < 12 else self.width * self.cut.rounding - inset
@@ -89,43 +89,45 @@ class TileGeometry(NamedTuple):
         return (rectangle(sides, color, radius, width),)
 
     def blank(self, color: str) -> Drawing:
-        """Return a shape that covers a tile and its share of the gaps."""
+        """Return a filled shape that covers a whole cell, including the gaps around its tile."""
         if self.hexagonal:
             return (polygon(self._hexagon(0), color),)
         return (rectangle((0, 0, self.width, self.height), color),)
 
     def face(self, look: Look) -> Drawing:
-        """Return a tile without its glyph."""
+        """Return a tile's background, flat or bevelled, without its glyph."""
         if not (look.raised and self.cut.bevel and self.width > 7):
             return self.outline(look.color)
         depth = max(round(self.width**0.5 / 2), 1)
         if self.hexagonal:
             light, dark = bevel_edges(look.color)
             lit = polygon(self._hexagon(self.gap / 2)[2:], light)
-            top = mix(look.color, "black", 0.14)  # slanted edges alone are too faint a sign
+            top = mix(look.color, "black", 0.14)  # the edges alone would be too hard to see
             return (*self.outline(dark), lit, *self.outline(top, depth))
-        shared = self.gap == 1  # a hairline is a flat tile's border, which a slab covers
-        sides = (0, 0, self.width, self.height) if shared else self.sides
+        # A gap of one pixel serves as the border of flat tiles, so a bevelled tile covers it.
+        sides = (0, 0, self.width, self.height) if self.gap == 1 else self.sides
         return bevelled(sides, look.color, depth)
 
     def glyph(self, glyph: Drawing) -> Drawing:
-        """Return a tile's glyph, in place."""
+        """Return a glyph scaled to pixels and centred on the tile."""
         shift = 0 if self.hexagonal else self.gap % 2 / 2
         x, y = self.width / 2 + shift, self.height / 2 + shift
         return transformed(glyph, self.glyph_scale, x, y)
 
     def corners(self, color: str, width: float) -> Drawing:
-        """Return a tile's outline with a gap in the middle of each side."""
+        """Return a dashed outline of a tile: its corners, with a gap in the middle of each side."""
         if self.hexagonal:
             points = self._hexagon((self.gap + width) / 2)
         else:
             left, top, right, bottom = np.add(self.sides, np.multiply((1, 1, -1, -1), width / 2))
             points = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-        before, after = (0.76 * points + 0.24 * np.roll(points, n, axis=0) for n in (1, -1))
+        # From each corner, a line runs about a quarter of the way to each neighbouring corner.
+        before = 0.76 * points + 0.24 * np.roll(points, 1, axis=0)
+        after = 0.76 * points + 0.24 * np.roll(points, -1, axis=0)
         return (lines(np.stack([before, points, after], axis=1), color, width),)
 
     def _hexagon(self, inset: float) -> np.ndarray:
-        """Return corners clockwise from the upper right one."""
+        """Return a hexagon's corners, moved in by `inset`, clockwise from the upper right."""
         corners = np.array([(1, -0.5), (1, 0.5), (0, 1), (-1, 0.5), (-1, -0.5), (0, -1)])
         half = np.array([self.width, self.height]) / 2
         return np.asarray(half + corners * half * (1 - inset / half[0]))
@@ -133,20 +135,23 @@ class TileGeometry(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def tile(tiling: TileGeometry, look: Look) -> Drawing:
-    """Return a tile, with its origin at the corner of its cell's box."""
+    """Return the drawing of a tile's face and glyph, with its origin at the cell's top left."""
     return *tiling.face(look), *tiling.glyph(look.glyph)
 
 
 @lru_cache(maxsize=64)
 def ring(tiling: TileGeometry, outline: Outline, inner: bool = False) -> Drawing:
-    """Return a tinted outline that highlights a cell. Its lining shows it on any colour.
+    """Return the drawing that highlights a cell: a coloured outline around a translucent tint.
 
-    An `inner` one is bare, and fits inside another.
+    A solid outline has a contrasting lining, so that it is visible on any colour. An `inner` ring
+    has no tint or lining, and fits inside an ordinary ring.
     """
-    color, width = outline.color, max(round(tiling.width**0.5 / 2), 1)
+    color = outline.color
+    width = max(round(tiling.width**0.5 / 2), 1)
     if inner:
         return tiling.outline(color, width + 2, 2)
-    lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
-    line = (*lining, *tiling.outline(color, width / 2, width))
     tint = tiling.outline(faded(color, 0.16))
-    return tint + (tiling.corners(color, width) if outline.dashed else line)
+    if outline.dashed:
+        return tint + tiling.corners(color, width)
+    lining = tiling.outline(ink_on(color), width + 0.5, 1) if tiling.width >= 12 else ()
+    return tint + lining + tiling.outline(color, width / 2, width)

@@ -1,1 +1,1 @@
-"""Events in, intents out. Nothing here changes a game or needs a figure."""
+"""Translating input events into intents. Nothing here changes a game or needs a figure."""

@@ -1,7 +1,7 @@
 """Which key does what. The same tables drive the games, the key help and the manual."""
 
 from collections.abc import Iterable
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..widgets.values import Button
@@ -13,9 +13,9 @@ class Binding(NamedTuple):
     Attributes
     ----------
     keys : str
-        matplotlib's names for the keys, split by spaces, the best known first.
+        matplotlib's names for the keys, separated by spaces, with the best known first.
     label : str
-        What the key help says. Bindings that share a label share a row.
+        The description in the key help. Bindings with the same label share a row.
     action : str
     args : tuple
     """
@@ -27,9 +27,12 @@ class Binding(NamedTuple):
 
 
 def steering(label: str) -> tuple[Binding, ...]:
-    """Bind the arrows, WASD and hjkl to the game's ``steer``."""
-    keys = {"up": "w k", "left": "a h", "down": "s j", "right": "d l"}
-    return tuple(Binding(f"{way} {more}", label, "steer", (way,)) for way, more in keys.items())
+    """Return bindings that call the game's ``steer`` from the arrows, WASD and hjkl."""
+    letters = {"up": "w k", "left": "a h", "down": "s j", "right": "d l"}
+    return tuple(
+        Binding(f"{direction} {keys}", label, "steer", (direction,))
+        for direction, keys in letters.items()
+    )
 
 
 #: The keys that move the cursor.
@@ -62,13 +65,25 @@ COMMON = (
     Binding("escape", "Close a panel", "dismiss"),
 )
 
-_SPELLING = {"up": "↑", "left": "←", "down": "↓", "right": "→", "escape": "Esc", "-": "−"}
-_SPELLING |= {",": "Comma", ".": "Period", "pageup": "PageUp", "pagedown": "PageDown"}
-_FAMILIAR = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
+#: The keys whose label is not simply matplotlib's name with a capital.
+_KEY_LABELS = {
+    "up": "↑",
+    "left": "←",
+    "down": "↓",
+    "right": "→",
+    "escape": "Esc",
+    "-": "−",
+    ",": "Comma",
+    ".": "Period",
+    "pageup": "PageUp",
+    "pagedown": "PageDown",
+}
+#: Groups of keys that have a well-known name.
+_GROUP_NAMES = {"↑ ← ↓ →": "Arrows", "W A S D": "WASD", "K H J L": "HJKL"}
 
 
 def key_for(bindings: Iterable[Binding], button: Button) -> tuple[str, str]:
-    """Return the key that does what a button does and its label, or two empty strings."""
+    """Return the key and label of the binding with a button's action, or two empty strings."""
     for binding in bindings:
         if (binding.action, binding.args) == (button.action, button.args):
             return key_label(binding.keys.split()[0]), binding.label
@@ -76,23 +91,31 @@ def key_for(bindings: Iterable[Binding], button: Button) -> tuple[str, str]:
 
 
 def key_label(key: str) -> str:
-    """Return a key as a keyboard shows it."""
-    *held, last = key.split("+") if key != "+" else [key]
+    """Turn matplotlib's name for a key into a label, such as "ctrl+Z" into "Ctrl+Shift+Z"."""
+    *modifiers, last = key.split("+") if key != "+" else [key]
     if len(last) == 1 and last.isupper():
-        held.append("shift")
-    return "+".join(_SPELLING.get(part, part.title()) for part in (*held, last))
+        modifiers.append("shift")
+    return "+".join(_KEY_LABELS.get(part, part.title()) for part in (*modifiers, last))
 
 
 def table(bindings: Iterable[Binding], width: int = 28) -> list[tuple[str, str]]:
-    """Return a row for each label: as many of its keys as fit in `width` letters, and the label."""
-    by_label: dict[str, list[list[str]]] = {}
+    """Return the rows of the key help as ``(keys, label)``, one row for each distinct label.
+
+    A row lists its best known keys, and then as many alternatives as fit in `width` characters.
+    """
+    keys_by_label: dict[str, list[list[str]]] = {}
     for binding in bindings:
-        by_label.setdefault(binding.label, []).append([*map(key_label, binding.keys.split())])
+        keys = [key_label(key) for key in binding.keys.split()]
+        keys_by_label.setdefault(binding.label, []).append(keys)
     rows = []
-    for label, spelled in by_label.items():
+    for label, key_lists in keys_by_label.items():
         # Read across bindings, so that the four arrows come together, then W A S D.
-        sets = [" ".join(keys).strip() for keys in zip_longest(*spelled, fillvalue="")]
-        joined = accumulate((_FAMILIAR.get(keys, keys) for keys in sets), "{}, {}".format)
-        first, *longer = joined
-        rows.append(([first, *(keys for keys in longer if len(keys) <= width)][-1], label))
+        groups = [" ".join(group).strip() for group in zip_longest(*key_lists, fillvalue="")]
+        listed, *alternatives = (_GROUP_NAMES.get(group, group) for group in groups)
+        for alternative in alternatives:
+            longer = f"{listed}, {alternative}"
+            if len(longer) > width:
+                break
+            listed = longer
+        rows.append((listed, label))
     return rows

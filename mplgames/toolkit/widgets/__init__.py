@@ -1,1 +1,1 @@
-"""What surrounds the cells: buttons, bars, panels and margins."""
+"""The widgets around a board's cells: buttons, bars, panels and margins."""

@@ -11,8 +11,9 @@ from ..draw.theme import Theme, faded, ink_on, mix
 from .icons import icon
 from .values import Button
 
-#: The size of a button's label, and the least width of a key on a keypad, in pixels at 100 dpi.
-FONT, KEY = 13, 50
+# Lengths are in pixels at 100 dpi.
+FONT_SIZE = 13
+MIN_KEY_WIDTH = 50
 
 
 class ButtonState(NamedTuple):
@@ -23,28 +24,39 @@ class ButtonState(NamedTuple):
 
 
 class DrawnWidgets(NamedTuple):
-    """Pictures to paint, and the buttons among them."""
+    """Widgets that are ready to paint: their pictures, and the box of each clickable button."""
 
     pictures: tuple[Picture, ...] = ()
     buttons: tuple[tuple[Box, Button], ...] = ()
 
     @classmethod
     def of(cls, *parts: "DrawnWidgets") -> "DrawnWidgets":
-        """Stack widgets, the last on top."""
+        """Combine several sets of widgets into one, with the last on top."""
         pictures, buttons = zip(*parts, strict=True) if parts else ((), ())
         return cls(sum(pictures, ()), sum(buttons, ()))
 
     @classmethod
     def at(cls, box: Box, shapes: Iterable[Shape], button: Button | None = None) -> "DrawnWidgets":
-        """Return shapes drawn from the top left corner of a box, which may be a button."""
-        return cls((place(shapes, box.left, box.top),), ((box, button),) if button else ())
+        """Return one widget, with its shapes' origin at the top left of `box`.
+
+        If a `button` is given, a click anywhere in the box presses that button.
+        """
+        picture = place(shapes, box.left, box.top)
+        buttons = ((box, button),) if button else ()
+        return cls((picture,), buttons)
 
     def button_at(self, x: int, y: int) -> tuple[Box, Button] | None:
-        """Return the topmost button at a pixel, with its box."""
-        return next((spot for spot in reversed(self.buttons) if spot[0].holds(x, y)), None)
+        """Return ``(box, button)`` for the topmost button at a pixel, or None."""
+        for box, button in reversed(self.buttons):
+            if box.holds(x, y):
+                return box, button
+        return None
 
     def under_mouse(self, theme: Theme, unit: float, state: ButtonState | None) -> "DrawnWidgets":
-        """Return these with a tint on the button under the mouse, unless that is blank."""
+        """Return these widgets with the hovered or pressed button tinted.
+
+        A button that is disabled, or has neither icon nor label, is not tinted.
+        """
         if not (state and state.button.enabled and (state.button.icon or state.button.label)):
             return self
         tint = faded(theme.text, 0.18 if state.down else 0.08)
@@ -55,25 +67,31 @@ class DrawnWidgets(NamedTuple):
 
 def button_width(button: Button, height: int, unit: float = 1) -> int:
     """Return the width of a button: a square, widened to hold its label."""
-    label = measure(button.label, True) * FONT
-    return height + round((label + 10 if button.icon and label else max(label - 14, 0)) * unit)
+    label_width = measure(button.label, bold=True) * FONT_SIZE
+    # A label goes beside an icon. With no icon, a short label fits inside the square.
+    extra = label_width + 10 if button.icon and label_width else max(label_width - 14, 0)
+    return height + round(extra * unit)
 
 
 def keypad_rows(keys: int, width: float) -> int:
-    """Return how many rows some keys take in a width, which is in pixels at 100 dpi."""
-    return ceil(keys / max(width // KEY, 1))
+    """Return how many rows a keypad of `keys` keys needs, given its width at 100 dpi."""
+    return ceil(keys / max(width // MIN_KEY_WIDTH, 1))
 
 
 def draw_grid(
     theme: Theme, unit: float, box: Box, buttons: tuple[Button, ...], rows: int
 ) -> DrawnWidgets:
-    """Return buttons of one size that fill a box, row by row."""
-    cols, gap, parts = ceil(len(buttons) / max(rows, 1)), round(6 * unit), []
+    """Draw equally sized buttons that fill a box, in `rows` rows."""
+    cols = ceil(len(buttons) / max(rows, 1))
+    gap = round(6 * unit)
+    parts = []
     for index, button in enumerate(buttons):
         row, col = divmod(index, cols)
-        left, right = (box.left + (box.width + gap) * n // cols for n in (col, col + 1))
-        top, bottom = (box.top + (box.height + gap) * n // rows for n in (row, row + 1))
-        parts.append(draw_button(theme, unit, Box(left, top, right - gap, bottom - gap), button))
+        left = box.left + (box.width + gap) * col // cols
+        right = box.left + (box.width + gap) * (col + 1) // cols - gap
+        top = box.top + (box.height + gap) * row // rows
+        bottom = box.top + (box.height + gap) * (row + 1) // rows - gap
+        parts.append(draw_button(theme, unit, Box(left, top, right, bottom), button))
     return DrawnWidgets.of(*parts)
 
 
@@ -81,23 +99,28 @@ def draw_grid(
 def draw_button(
     theme: Theme, unit: float, box: Box, button: Button, flat: bool = False
 ) -> DrawnWidgets:
-    """Return a button in its box. A `flat` one has no face until the mouse is on it."""
+    """Draw a button in its box. A `flat` button blends into the background until hovered."""
     if button.lit:
-        color, ink = theme.accent, ink_on(theme.accent)
+        color = theme.accent
     elif theme.bevel:
-        color, ink = theme.panel, theme.text
+        color = theme.panel
     else:
-        color, ink = theme.background if flat else theme.readout, theme.text
-    ink = ink if button.enabled else mix(color, ink, 0.28)
-    shapes = [*button_face(theme, unit, box, color)]
-    middle, size = box.height / 2, 19 * unit
+        color = theme.background if flat else theme.readout
+    ink = ink_on(color) if button.lit else theme.text
+    if not button.enabled:
+        ink = mix(color, ink, 0.28)
+
+    shapes = list(button_face(theme, unit, box, color))
+    middle = box.height / 2
     if button.icon:
         x = middle if button.label else box.width / 2
-        shapes += icon(button.icon, ink, size, x, middle)
+        shapes += icon(button.icon, ink, 19 * unit, x, middle)
     if button.label:
-        left, align = (box.height - 2 * unit, 0) if button.icon else (box.width / 2, 0.5)
-        room = box.width - (left if button.icon else 6 * unit) - 6 * unit
-        shapes.append(any_text(button.label, ink, FONT * unit, left, middle, align=align, fit=room))
+        x = box.height - 2 * unit if button.icon else box.width / 2
+        align = 0 if button.icon else 0.5
+        room = box.width - (x if button.icon else 6 * unit) - 6 * unit
+        label = any_text(button.label, ink, FONT_SIZE * unit, x, middle, align=align, fit=room)
+        shapes.append(label)
     return DrawnWidgets.at(box, shapes, button)
 
 

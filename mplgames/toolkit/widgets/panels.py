@@ -14,19 +14,27 @@ from .icons import icon
 from .layout import FINGER
 from .values import Button, Field, Panel
 
-# Lengths are pixels at 100 dpi.
-PAD, TITLE, ROW, ITEM, BUTTON, FONT = 18, 36, 20, 31, 38, 12.5
-#: The heights of a chart and of an error, and the width of a field's value.
-CHART, ERROR, VALUE = 64, 32, 96
+# Lengths are in pixels at 100 dpi.
+PADDING = 18
+TITLE_HEIGHT = 36
+ROW_HEIGHT = 20  #: A row of the table.
+ITEM_HEIGHT = 31  #: A field, or a row of the menu.
+BUTTON_HEIGHT = 38
+CHART_HEIGHT = 64
+ERROR_HEIGHT = 32
+VALUE_WIDTH = 96  #: The value of a field.
+FONT_SIZE = 12.5
+ITEM_FONT_SIZE = 13.5
+TITLE_FONT_SIZE = 19
 #: On a touch screen, a field's title wraps if it is wider than this.
-TITLE_ON_PHONE = 120
-#: Where a panel is too tall, its rows close up to this share of their height before text shrinks.
-TIGHTEST = 0.74
+MAX_TOUCH_TITLE_WIDTH = 120
+#: If a panel is too tall, its rows shrink to this fraction of their height before the text does.
+MIN_ROW_SPACING = 0.74
 DISMISS = Button("dismiss")
 
 
-class _Plan(NamedTuple):
-    """Which parts of a panel are drawn, and how big. Lengths are pixels at 100 dpi."""
+class _PanelLayout(NamedTuple):
+    """The sizes of a panel's parts, and which fields are shown. Lengths are at 100 dpi."""
 
     panel: Panel
     touch: bool
@@ -34,19 +42,19 @@ class _Plan(NamedTuple):
     columns: int = 1  #: The number of columns of the menu.
 
     @property
-    def item(self) -> int:
+    def item_height(self) -> int:
         """The height of a field or of a row of the menu, with the space around it."""
-        return FINGER + 4 if self.touch else ITEM
+        return FINGER + 4 if self.touch else ITEM_HEIGHT
 
     @property
-    def button(self) -> int:
+    def button_height(self) -> int:
         """The height of a button or of a key."""
-        return FINGER if self.touch else BUTTON
+        return FINGER if self.touch else BUTTON_HEIGHT
 
     @property
-    def stepper(self) -> int:
+    def stepper_width(self) -> int:
         """The width of a field's value with its two buttons."""
-        return VALUE + 2 * (self.item - 4)
+        return VALUE_WIDTH + 2 * (self.item_height - 4)
 
     @property
     def buttons(self) -> tuple[Button, ...]:
@@ -54,8 +62,8 @@ class _Plan(NamedTuple):
         total = len(self.panel.fields)
         if len(self.fields) == total:
             return self.panel.buttons
-        following = self.fields.stop if self.fields.stop < total else 0
-        return *self.panel.buttons, Button("show_setting", (following,), label="More")
+        next_page_start = self.fields.stop if self.fields.stop < total else 0
+        return *self.panel.buttons, Button("show_setting", (next_page_start,), label="More")
 
     @property
     def menu_rows(self) -> int:
@@ -63,122 +71,160 @@ class _Plan(NamedTuple):
         return ceil(len(self.panel.menu) / self.columns)
 
     @property
-    def key_rows(self) -> int:
+    def keypad_row_count(self) -> int:
         """The number of rows of the keypad."""
-        return keypad_rows(len(self.panel.keypad), self.width - 2 * PAD)
+        return keypad_rows(len(self.panel.keypad), self.width - 2 * PADDING)
 
     @property
     def width(self) -> float:
-        """The width of the panel."""
-        panel, buttons = self.panel, self.buttons
-        first = _first_column(panel)
-        items = [measure(button.label + key) * 13.5 for button, key in panel.menu]
-        titles = [measure(field.title) * 13.5 for field in panel.fields]
-        longest_title = TITLE_ON_PHONE if self.touch else inf
-        widths = [
-            measure(panel.title, True) * 19,
-            *(first + 16 + measure(right) * FONT for _, right in panel.rows if right),
-            *(measure(left) * FONT for left, right in panel.rows if not right),
-            *(item + 80 if self.columns == 1 else (item + 24) * self.columns for item in items),
-            *((measure(button.label, True) * 13 + 36) * len(buttons) for button in buttons),
-            *(min(title, longest_title) + 24 + self.stepper for title in titles),
-        ]
-        return max(widths) + 2 * PAD
+        """The width of the panel, which is that of its widest part plus the padding."""
+        panel = self.panel
+        widths = [measure(panel.title, bold=True) * TITLE_FONT_SIZE]
+        first_column = _first_column_width(panel)
+        for left, right in panel.rows:
+            if right:
+                widths.append(first_column + 16 + measure(right) * FONT_SIZE)
+            else:
+                widths.append(measure(left) * FONT_SIZE)
+        for button, key in panel.menu:
+            item = measure(button.label + key) * ITEM_FONT_SIZE
+            widths.append(item + 80 if self.columns == 1 else (item + 24) * self.columns)
+        buttons = self.buttons
+        for button in buttons:  # all buttons are as wide as the widest
+            widths.append((measure(button.label, bold=True) * 13 + 36) * len(buttons))
+        max_title = MAX_TOUCH_TITLE_WIDTH if self.touch else inf
+        for field in panel.fields:
+            title = min(measure(field.title) * ITEM_FONT_SIZE, max_title)
+            widths.append(title + 24 + self.stepper_width)
+        return max(widths) + 2 * PADDING
 
     @property
     def rows_height(self) -> int:
-        """The height of the table, the fields and the menu, whose rows can close up."""
-        return ROW * len(self.panel.rows) + self.item * (self.menu_rows + len(self.fields))
+        """The height of the parts that can be squeezed: the table, the fields and the menu."""
+        return ROW_HEIGHT * len(self.panel.rows) + self.item_height * (
+            self.menu_rows + len(self.fields)
+        )
 
     @property
     def fixed_height(self) -> int:
-        """The height of everything else."""
-        panel = self.panel
-        height = CHART * bool(panel.chart) + ERROR * bool(panel.fields)
-        height += (self.button + 6) * self.key_rows + (self.button + 10) * bool(panel.buttons)
-        return height + 2 * PAD + (TITLE if self.rows_height or height else 24)
+        """The height of the parts that cannot be squeezed: title, chart, error and buttons."""
+        height = (self.button_height + 6) * self.keypad_row_count
+        if self.panel.chart:
+            height += CHART_HEIGHT
+        if self.panel.fields:
+            height += ERROR_HEIGHT
+        if self.panel.buttons:
+            height += self.button_height + 10
+        has_body = self.rows_height or height
+        return height + 2 * PADDING + (TITLE_HEIGHT if has_body else 24)
 
 
-def _plan(panel: Panel, touch: bool, width: float, height: float) -> _Plan:
-    """Fit a panel in some room. For a finger, fields take pages and a menu takes two columns."""
-    plan = _Plan(panel, touch, range(len(panel.fields)))
-    excess = plan.fixed_height + plan.rows_height - height
+def _fit_panel(panel: Panel, touch: bool, width: float, height: float) -> _PanelLayout:
+    """Return the layout of a panel for a space of `width` by `height`.
+
+    A touch screen's rows must stay large. So if the panel is too tall there, its fields are split
+    into pages, or its menu into two columns.
+    """
+    layout = _PanelLayout(panel, touch, range(len(panel.fields)))
+    excess = layout.fixed_height + layout.rows_height - height
     if not touch or excess <= 0:
-        return plan
+        return layout
     if panel.fields:
         total = len(panel.fields)
-        most = max(total - ceil(excess / plan.item), 1)
-        per_page = ceil(total / ceil(total / most))  # pages of equal length
+        most_per_page = max(total - ceil(excess / layout.item_height), 1)
+        per_page = ceil(total / ceil(total / most_per_page))  # pages of equal length
         selected = next((i for i, field in enumerate(panel.fields) if field.selected), 0)
         first = selected - selected % per_page
-        return plan._replace(fields=range(first, first + per_page))
-    two_columns = plan._replace(columns=2)
-    return two_columns if two_columns.width <= width else plan
+        return layout._replace(fields=range(first, first + per_page))
+    two_columns = layout._replace(columns=2)
+    return two_columns if two_columns.width <= width else layout
 
 
 @lru_cache(maxsize=32)
 def draw_panel(
     theme: Theme, unit: float, area: Box, panel: Panel, screen: Box, touch: bool = False
 ) -> DrawnWidgets:
-    """Return a panel in the middle of a veiled `area`. It may reach beyond that, on the screen.
+    """Draw a panel in the middle of `area`, and dim the rest of that area.
 
-    With `touch`, everything that can be tapped is big enough for a finger.
+    The panel may be larger than `area`, but stays on the `screen`. With `touch`, everything that
+    can be tapped is big enough for a finger.
     """
-    plan = _plan(panel, touch, screen.width / unit - 12, screen.height / unit - 12)
-    width, rows, fixed = plan.width, plan.rows_height, plan.fixed_height
-    unit = min(unit, screen.width / (width + 12), screen.height / (fixed + TIGHTEST * rows + 12))
-    spacing = min((screen.height / unit - fixed - 12) / rows, 1) if rows else 1
-    height = fixed + spacing * rows
-    item = plan.item * spacing
-    inner = width - 2 * PAD
-    left = _centred(width * unit, area.left, area.right, screen.right, 6 * unit)
-    top = _centred(height * unit, area.top, area.bottom, screen.bottom, 6 * unit)
+    layout = _fit_panel(panel, touch, screen.width / unit - 12, screen.height / unit - 12)
+    width = layout.width
+    rows_height = layout.rows_height
+    fixed_height = layout.fixed_height
 
-    def box(x: float, y: float, across: float, down: float) -> Box:
-        xs, ys = (x, x + across), (y, y + down)
-        (x0, x1), (y0, y1) = ([round(side * unit) for side in sides] for sides in (xs, ys))
-        return Box(left + x0, top + y0, left + x1, top + y1)
+    # To fit the screen, first squeeze the rows together, and then shrink everything.
+    min_height = fixed_height + MIN_ROW_SPACING * rows_height
+    unit = min(unit, screen.width / (width + 12), screen.height / (min_height + 12))
+    spacing = min((screen.height / unit - fixed_height - 12) / rows_height, 1) if rows_height else 1
+    height = fixed_height + spacing * rows_height
+    item_height = layout.item_height * spacing
+    inner_width = width - 2 * PADDING
+    left = _centred_start(width * unit, area.left, area.right, screen.right, 6 * unit)
+    top = _centred_start(height * unit, area.top, area.bottom, screen.bottom, 6 * unit)
 
-    card = box(0, 0, width, height)
-    # A click closes a panel, unless it asks a question. A near miss must not throw away fields.
-    closes = not (panel.on_board and len(panel.buttons) > 1)
-    on_card = DISMISS._replace(enabled=closes and not panel.fields)
-    veil = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
-    table = _table(theme, unit, panel, card.width, _first_column(panel), ROW * spacing)
+    def screen_box(x: float, y: float, across: float, down: float) -> Box:
+        """Convert a position and size within the panel, at 100 dpi, to a box on the screen."""
+        return Box(
+            left + round(x * unit),
+            top + round(y * unit),
+            left + round((x + across) * unit),
+            top + round((y + down) * unit),
+        )
+
+    # A click closes a panel, unless the panel asks a question. A click that just misses a field
+    # must not discard the player's changes.
+    card = screen_box(0, 0, width, height)
+    click_closes = not (panel.on_board and len(panel.buttons) > 1)
+    on_card = DISMISS._replace(enabled=click_closes and not panel.fields)
+    backdrop = rectangle((0, 0, area.width, area.height), faded(theme.background, 0.6))
+    row_height = ROW_HEIGHT * spacing
+    table = _draw_table(theme, unit, panel, card.width, _first_column_width(panel), row_height)
     parts = [
-        DrawnWidgets.at(area, [veil], DISMISS._replace(enabled=closes)),
-        DrawnWidgets.at(card, _card(theme, unit, card) + table, on_card),
+        DrawnWidgets.at(area, [backdrop], DISMISS._replace(enabled=click_closes)),
+        DrawnWidgets.at(card, _draw_card(theme, unit, card) + table, on_card),
     ]
-    y = PAD + TITLE + ROW * spacing * len(panel.rows)
+
+    # The other parts follow from top to bottom.
+    y = PADDING + TITLE_HEIGHT + row_height * len(panel.rows)
     if panel.chart:
-        parts.append(_chart(theme, unit, box(PAD, y + 6, inner, CHART - 14), panel.chart))
-        y += CHART
-    for index in plan.fields:
+        box = screen_box(PADDING, y + 6, inner_width, CHART_HEIGHT - 14)
+        parts.append(_draw_chart(theme, unit, box, panel.chart))
+        y += CHART_HEIGHT
+
+    for index in layout.fields:
         if index < len(panel.fields):
-            row = box(PAD, y + 2, inner, item - 4)
-            parts.append(_field(theme, unit, row, plan.stepper, panel.fields[index], index))
-        y += item
+            box = screen_box(PADDING, y + 2, inner_width, item_height - 4)
+            field = panel.fields[index]
+            parts.append(_draw_field(theme, unit, box, layout.stepper_width, field, index))
+        y += item_height
     if panel.fields:
-        spot = box(PAD, y + 4, inner, ERROR)
-        error = paragraph(panel.error, theme.danger, FONT * unit, spot.width, spot.height)
-        parts.append(DrawnWidgets.at(spot, error))
-        y += ERROR
-    keypad_height = (plan.button + 6) * plan.key_rows
-    keys = box(PAD, y + 6, inner, keypad_height - 6)
-    parts.append(draw_grid(theme, unit, keys, panel.keypad, plan.key_rows))
+        box = screen_box(PADDING, y + 4, inner_width, ERROR_HEIGHT)
+        error = paragraph(panel.error, theme.danger, FONT_SIZE * unit, box.width, box.height)
+        parts.append(DrawnWidgets.at(box, error))
+        y += ERROR_HEIGHT
+
+    keypad_height = (layout.button_height + 6) * layout.keypad_row_count
+    box = screen_box(PADDING, y + 6, inner_width, keypad_height - 6)
+    parts.append(draw_grid(theme, unit, box, panel.keypad, layout.keypad_row_count))
     y += keypad_height
-    column_width = (width - PAD) / plan.columns
+
+    column_width = (width - PADDING) / layout.columns
     for index, (button, key) in enumerate(panel.menu):
-        column, place = divmod(index, plan.menu_rows)
-        row = box(PAD / 2 + column * column_width, y + place * item, column_width, item)
-        parts.append(_item(theme, unit, row, button, key))
-    y += item * plan.menu_rows
-    parts.append(draw_grid(theme, unit, box(PAD, y + 10, inner, plan.button), plan.buttons, 1))
+        column, row = divmod(index, layout.menu_rows)
+        x = PADDING / 2 + column * column_width
+        box = screen_box(x, y + row * item_height, column_width, item_height)
+        parts.append(_draw_menu_item(theme, unit, box, button, key))
+    y += item_height * layout.menu_rows
+
+    box = screen_box(PADDING, y + 10, inner_width, layout.button_height)
+    parts.append(draw_grid(theme, unit, box, layout.buttons, 1))
     return DrawnWidgets.of(*parts)
 
 
 def in_words(panel: Panel) -> str:
-    """Return what a panel says, for a screen reader."""
+    """Return the contents of a panel as plain text, for a screen reader."""
     # A row with one column may be part of a sentence that was wrapped.
     parts = [f"{left} {right}." if right else left for left, right in panel.rows if left]
     parts += [f"{button.label} {key}".strip() + "." for button, key in panel.menu]
@@ -186,18 +232,22 @@ def in_words(panel: Panel) -> str:
     return " ".join([f"{panel.title}.", *parts])
 
 
-def _centred(length: float, start: int, stop: int, screen: int, margin: float) -> int:
-    """Return where a length begins: midway from `start` to `stop`, but kept on the screen."""
+def _centred_start(length: float, start: int, stop: int, screen: int, margin: float) -> int:
+    """Return where to start something `length` long, to centre it between `start` and `stop`.
+
+    The result keeps it at least `margin` from both ends of a screen that is `screen` long.
+    """
     return round(max(min((start + stop - length) / 2, screen - margin - length), margin))
 
 
-def _first_column(panel: Panel) -> float:
+def _first_column_width(panel: Panel) -> float:
     """Return the width of the first column of a panel's table."""
-    return max((measure(left, True) * FONT for left, right in panel.rows if right), default=0)
+    widths = (measure(left, bold=True) * FONT_SIZE for left, right in panel.rows if right)
+    return max(widths, default=0)
 
 
-def _card(theme: Theme, unit: float, box: Box) -> Drawing:
-    """Return a panel's background: a slab, or a card with a soft shadow."""
+def _draw_card(theme: Theme, unit: float, box: Box) -> Drawing:
+    """Draw a panel's background: bevelled, or rounded with a soft shadow."""
     if theme.bevel:
         return button_face(theme, unit, box, theme.panel)
     shadows = []
@@ -207,14 +257,16 @@ def _card(theme: Theme, unit: float, box: Box) -> Drawing:
     return *shadows, rectangle((0, 0, box.width, box.height), theme.panel, 12 * unit)
 
 
-def _table(
+def _draw_table(
     theme: Theme, unit: float, panel: Panel, width: int, first_column: float, row_height: float
 ) -> Drawing:
-    """Return a panel's title and its rows of text."""
-    shapes = [any_text(panel.title, theme.text, 19 * unit, width / 2, (PAD + 12) * unit)]
-    split, size = (PAD + first_column) * unit, FONT * unit
+    """Draw a panel's title and its rows of text."""
+    title_y = (PADDING + 12) * unit
+    shapes = [any_text(panel.title, theme.text, TITLE_FONT_SIZE * unit, width / 2, title_y)]
+    split = (PADDING + first_column) * unit  # the right edge of the first column
+    size = FONT_SIZE * unit
     for i, (left, right) in enumerate(panel.rows):
-        y = (PAD + TITLE + row_height * (i + 0.5)) * unit
+        y = (PADDING + TITLE_HEIGHT + row_height * (i + 0.5)) * unit
         if right:
             shapes.append(any_text(left, theme.accent, size, split, y, align=1))
             shapes.append(
@@ -225,41 +277,46 @@ def _table(
     return tuple(shapes)
 
 
-def _item(theme: Theme, unit: float, box: Box, button: Button, key: str) -> DrawnWidgets:
-    """Return a row of a menu: a tick if it is on, its label and its key."""
-    y, ink = box.height / 2, theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
+def _draw_menu_item(theme: Theme, unit: float, box: Box, button: Button, key: str) -> DrawnWidgets:
+    """Draw a row of a menu: a tick if the item is on, its label and its keyboard shortcut."""
+    y = box.height / 2
+    ink = theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
     tick = icon("tick", theme.accent, 16 * unit, 16 * unit, y) if button.lit else ()
-    label = any_text(button.label, ink, 13.5 * unit, 32 * unit, y, align=0, bold=False)
+    label = any_text(button.label, ink, ITEM_FONT_SIZE * unit, 32 * unit, y, align=0, bold=False)
     shortcut = any_text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False)
     return DrawnWidgets.at(box, (*tick, label, shortcut), button)
 
 
-def _field(
-    theme: Theme, unit: float, box: Box, stepper: int, field: Field, index: int
+def _draw_field(
+    theme: Theme, unit: float, box: Box, stepper_width: int, field: Field, index: int
 ) -> DrawnWidgets:
-    """Return a setting's title, then its value between two buttons, which are `stepper` wide."""
-    side, left = box.height, box.right - round(stepper * unit)
+    """Draw one setting: its title on the left, and its value between minus and plus buttons."""
+    side = box.height
+    left = box.right - round(stepper_width * unit)
     value = Button("select_setting", (index,), label=field.value or " ", lit=field.selected)
     buttons = {
         box._replace(left=left, right=left + side): Button("step_setting", (index, -1), "−"),
         box._replace(left=left + side + 2, right=box.right - side - 2): value,
         box._replace(left=box.right - side): Button("step_setting", (index, 1), "+"),
     }
-    size, room = 13.5 * unit, left - box.left - 8 * unit
+    size = ITEM_FONT_SIZE * unit
+    room = left - box.left - 8 * unit
     rows = wrap(field.title, room / size)
     title = []
     for number, row in enumerate(rows):
         y = side / 2 + (number - (len(rows) - 1) / 2) * size * LINE_HEIGHT
         title.append(any_text(row, theme.text, size, 0, y, align=0, bold=False, fit=room))
-    drawn = (draw_button(theme, unit, spot, button) for spot, button in buttons.items())
+    drawn = (draw_button(theme, unit, button_box, button) for button_box, button in buttons.items())
     return DrawnWidgets.of(DrawnWidgets.at(box, title), *drawn)
 
 
-def _chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> DrawnWidgets:
-    """Return values as a line from left to right, with the highest and lowest written beside it."""
-    low, high, inset = min(values), max(values), 7 * unit
-    ends = {inset: high, box.height - inset: low}
-    labels = {y: f"{value:,.0f}" if high >= 100 else f"{value:.3g}" for y, value in ends.items()}
+def _draw_chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) -> DrawnWidgets:
+    """Draw a small line chart of `values`, labelled with the highest and the lowest."""
+    low, high = min(values), max(values)
+    inset = 7 * unit
+    value_at_y = {inset: high, box.height - inset: low}
+    number_format = ",.0f" if high >= 100 else ".3g"
+    labels = {y: format(value, number_format) for y, value in value_at_y.items()}
     left = max(map(measure, labels.values())) * 10 * unit + 2 * inset
     xs = np.linspace(left, box.width - inset, len(values))
     ys = np.interp(values, (low, high), (box.height - inset, inset))

@@ -1,19 +1,19 @@
-"""Buttons, counters and panels, described as plain values. `bars` and `panels` draw them."""
+"""Buttons, counters and panels, described as plain data. `bars` and `panels` draw them."""
 
 from typing import Any, NamedTuple
 
 
 class Button(NamedTuple):
-    """Something to click, which calls the game's method named `action` with `args`.
+    """An on-screen button, which calls the game's method named `action` with `args`.
 
     Attributes
     ----------
     action : str
     args : tuple
     icon, label : str
-        What it shows. Either may be empty.
+        The name of the button's icon, and its text. Either may be empty.
     lit : bool
-        Whether it is a switch that is on, or the default choice.
+        Whether the button is highlighted, as a switch that is on or as the default choice.
     enabled : bool
     """
 
@@ -26,9 +26,9 @@ class Button(NamedTuple):
 
 
 def keypad_buttons(characters: str) -> tuple[Button, ...]:
-    """Return a button for each character and one that erases, for typing with a finger."""
-    keys = (Button("type_text", (each,), label=each) for each in characters)
-    return *keys, Button("type_text", ("",), "erase")
+    """Return the buttons of an on-screen keypad: one for each character, and one that erases."""
+    keys = (Button("type_text", (character,), label=character) for character in characters)
+    return *keys, Button("type_text", ("",), icon="erase")
 
 
 class Readout(NamedTuple):
@@ -40,15 +40,15 @@ class Readout(NamedTuple):
 
 
 class Message(NamedTuple):
-    """Words under the board.
+    """A message under the board.
 
     Attributes
     ----------
     words : str
     tone : str
-        The name of the colour of the theme that they take.
+        The name of the `Theme` colour for the text, such as "muted" or "danger".
     legend : tuple of (str, str)
-        Colours and their meanings, shown under the words.
+        Colours and their meanings, shown under the text.
     """
 
     words: str
@@ -57,14 +57,14 @@ class Message(NamedTuple):
 
 
 class Slider(NamedTuple):
-    """How far through a replay is, and where its mistakes are, as shares from 0 to 1."""
+    """A replay's slider: the current position and those of the mistakes, each from 0 to 1."""
 
     share: float
     marks: tuple[float, ...] = ()
 
 
 class Field(NamedTuple):
-    """A setting in a panel, between buttons that step it."""
+    """One setting in a panel, shown between buttons that decrease and increase it."""
 
     title: str
     value: str
@@ -72,7 +72,7 @@ class Field(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """A card laid over the game.
+    """A dialog box that is drawn over the game.
 
     Attributes
     ----------
@@ -80,16 +80,17 @@ class Panel(NamedTuple):
     rows : tuple of (str, str)
         A table of two columns. A row with an empty second column is centred.
     menu : tuple of (Button, str)
-        Rows to click, each with its key.
+        Clickable rows, each with its keyboard shortcut.
     buttons : tuple of Button
         Shown side by side. Enter presses the first.
     on_board : bool
-        Whether it covers just the board, and leaves the status bar in use.
+        Whether the panel covers only the board, so that the status bar can still be used.
     fields : tuple of Field
+        Settings that the player can change.
     chart : tuple of float
         Values to plot in order, under the table.
     error : str
-        What is wrong with the fields.
+        The error message to show under the fields.
     keypad : tuple of Button
         Keys under the fields, for typing with a finger.
     """
