@@ -1,17 +1,17 @@
-"""Sounds as plain values. `sound` plays them."""
+"""Sound effects, described as plain data. The `sound` module plays them."""
 
 from typing import NamedTuple
 
 
 class Cue(NamedTuple):
-    """A few notes in turn.
+    """A sound effect: a few notes, played one after another.
 
     Attributes
     ----------
     pitches : tuple of float
-        In hertz. A pitch of 0 is a rumble.
+        The frequency of each note, in hertz. A pitch of 0 is a rumble.
     seconds : float
-        How long each lasts.
+        How long each note lasts.
     """
 
     pitches: tuple[float, ...]

@@ -23,8 +23,12 @@ from .display.choose import unseen_axes
 #: The most frames in a GIF, whose writer holds every frame in memory until the end.
 MAX_GIF_FRAMES = 1000
 DPI = 100
+#: How long the last frame of a GIF stays before the GIF loops.
+LAST_FRAME_MILLISECONDS = 2000
+#: A GIF's palette is chosen from this many positions, spread over the game.
+PALETTE_SAMPLES = 12
 
-#: Starts a replay of a game in the Axes that it is given.
+#: A function that starts a replay of a game in the given Axes.
 StartReplay = Callable[[Axes], Replay]
 
 
@@ -38,6 +42,7 @@ class GameAnimation(FuncAnimation):
             return super().to_jshtml(*args, **options)
 
     def _repr_html_(self) -> str:
+        """Return the HTML player that Jupyter shows for this animation."""
         return self.to_jshtml()
 
 
@@ -45,27 +50,28 @@ class GifWriter(AbstractMovieWriter):
     """A matplotlib animation writer whose frames share one palette.
 
     `~matplotlib.animation.PillowWriter` chooses a palette for each frame, after the progress bar
-    is full. That is several times slower, and hardly a pixel stays the same from frame to frame.
+    is full. That is several times slower, and changes almost every pixel from frame to frame.
     """
 
     def setup(self, fig: Figure, outfile: str | Path, dpi: float | None = None) -> None:
-        """Begin a GIF."""
+        """Start a new GIF with no frames."""
         super().setup(fig, outfile, dpi)
         self._samples: list[np.ndarray] = []
         self._pictures: list[Image.Image] = []
 
     def sample_colors(self) -> None:
-        """Include the figure's present colours in the palette. Call this before any frame."""
-        self._samples.append(self._pixels()[::3, ::3].copy())
+        """Add the figure's current colours to the palette. Call this before `grab_frame`."""
+        self._samples.append(self._current_pixels()[::3, ::3].copy())
 
     def grab_frame(self, **savefig_kwargs: Any) -> None:
-        """Add the figure as it is now."""
+        """Add the figure's current image as the next frame."""
         if not self._pictures:
             self._palette = Image.fromarray(np.vstack(self._samples)).convert("RGB").quantize()
-        picture = Image.fromarray(self._pixels()).convert("RGB")
+        picture = Image.fromarray(self._current_pixels()).convert("RGB")
         self._pictures.append(picture.quantize(palette=self._palette, dither=Image.Dither.NONE))
 
-    def _pixels(self) -> np.ndarray:
+    def _current_pixels(self) -> np.ndarray:
+        """Return the figure's RGBA pixels, after redrawing the figure if it is stale."""
         canvas = cast(FigureCanvasAgg, self.fig.canvas)
         if self.fig.stale:  # otherwise the game has repainted what changed
             canvas.draw()
@@ -75,9 +81,15 @@ class GifWriter(AbstractMovieWriter):
         """Write the file. The last frame is held for a while before the GIF loops."""
         first, *rest = self._pictures
         file = io.BytesIO()
-        pauses = [1000 / self.fps] * len(rest) + [2000]
+        durations = [1000 / self.fps] * len(rest) + [LAST_FRAME_MILLISECONDS]
         first.save(
-            file, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0, optimize=False
+            file,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=durations,
+            loop=0,
+            optimize=False,
         )
         write_atomically(self.outfile, file.getvalue())
 
@@ -90,7 +102,7 @@ def make_animation(
     if max_frames is not None:
         max_frames = whole_number("max_frames", max_frames, 2)
     fig, replay = _replay_off_screen(size, start_replay)
-    frames = _moves_to_show(replay, max_frames)
+    frames = _move_counts_to_show(replay, max_frames)
     return GameAnimation(fig, replay.seek, frames, interval=1000 / fps, repeat=False)
 
 
@@ -109,11 +121,11 @@ def write_gif(
     if Path(path).suffix.lower() != ".gif":
         raise ValueError(f"the name of a GIF must end in .gif, not {os.fspath(path)!r}")
     fig, replay = _replay_off_screen(size, start_replay)
-    frames = _moves_to_show(replay, max_frames)
+    frames = _move_counts_to_show(replay, max_frames)
     writer = GifWriter(fps=fps)  # type: ignore[arg-type]
     with writer.saving(fig, Path(path), DPI):
-        for share in np.linspace(0, 1, 12):
-            replay.scrub(share)
+        for fraction in np.linspace(0, 1, PALETTE_SAMPLES):
+            replay.scrub(fraction)
             writer.sample_colors()
         with progress_bar(len(frames), show=progress, desc="GIF", unit="frame") as bar:
             for move_count in frames:
@@ -123,12 +135,13 @@ def write_gif(
 
 
 def _replay_off_screen(size: tuple[int, int], start_replay: StartReplay) -> tuple[Figure, Replay]:
+    """Make an off-screen figure of `size` pixels, start a replay in it, and return both."""
     width, height = size
     ax = unseen_axes((width / DPI, height / DPI))
     return cast(Figure, ax.figure), start_replay(ax)
 
 
-def _moves_to_show(replay: Replay, max_frames: int | None) -> list[int]:
+def _move_counts_to_show(replay: Replay, max_frames: int | None) -> list[int]:
     """Return how many moves have been made in each frame, spaced evenly from none to all."""
     frame_count = replay.length + 1
     if max_frames is not None:

@@ -1,18 +1,19 @@
-"""Which `Game` class shows which rules."""
+"""The registry of which `Game` class displays the boards of each `Rules` class."""
 
 from importlib import import_module
 from typing import Any
 
 from ..core.rules import Rules
 
-#: The `Game` class for each `Rules` class. Defining a game adds it.
+#: The `Game` class for each `Rules` class. Defining a subclass of `Game` adds an entry.
 VIEWS: dict[type[Rules], Any] = {}
 
 
 def register_view(view: Any, parents: list[Any]) -> None:
-    """Make a `Game` class the one that shows its rules, unless another has a better claim.
+    """Register the `Game` class `view` as the one that displays its ``rules``.
 
-    That is one of its `parents` with the same rules, or the class in the rules' ``view_module``.
+    Nothing is registered if one of its `parents` has the same rules, or if the rules name another
+    module as their ``view_module``.
     """
     rules = getattr(view, "rules", None)
     if rules is None or any(getattr(parent, "rules", None) is rules for parent in parents):
@@ -24,12 +25,14 @@ def register_view(view: Any, parents: list[Any]) -> None:
 
 
 def view_for(board: Rules) -> Any:
-    """Return the `Game` class that shows a board, or raise ValueError if none has been defined."""
+    """Return the `Game` class that displays a board. Raise ValueError if there is none."""
     for rules in type(board).__mro__:
-        if module := vars(rules).get("view_module"):
+        module = vars(rules).get("view_module")  # not an inherited one
+        if module:
             import_module(module)
         if rules in VIEWS:
             return VIEWS[rules]
+    # In a notebook, running the cell with the rules again makes a new class of the same name.
     for rules, view in VIEWS.items():
         if (rules.__module__, rules.name) == (type(board).__module__, board.name):
             raise ValueError(

@@ -1,4 +1,4 @@
-"""Short synthesised cues and looping music, mixed on the audio library's own thread."""
+"""Short synthesised sound effects and looping music, mixed on the audio library's thread."""
 
 import os
 from collections import deque
@@ -20,42 +20,45 @@ Samples = NDArray[np.float32]
 
 RATE = 44_100
 MUSIC_VOLUME = 0.4
-#: The most cues that sound at once, so that a burst of moves is not a roar.
-VOICES = 4
+#: The most cues that play at once, so that a burst of moves does not get too loud.
+MAX_CUES = 4
 
 
 class Sound:
-    """The loudspeaker, or silence where there is none. Its owner must `close` it.
+    """Plays cues and music, or stays silent if there is no audio device. Call `close` when done.
 
     Parameters
     ----------
     warn : callable
-        Told once, before this returns, if there can be no sound.
+        Called with a message, before the constructor returns, if sound is unavailable.
     music : path, optional
         A WAV, FLAC, MP3 or Ogg Vorbis file to loop.
 
     Attributes
     ----------
     muted : bool
-        Whether cues are dropped and the music is held.
+        Whether cues are dropped and the music is paused.
     """
 
     def __init__(self, warn: Warn, music: FilePath | None = None) -> None:
-        if music is not None and not os.path.isfile(music := Path(music).expanduser()):
-            raise ValueError(f"there is no music file {music}")
+        if music is not None:
+            music = Path(music).expanduser()
+            if not os.path.isfile(music):
+                raise ValueError(f"there is no music file {music}")
         self.muted = False
         self._device: Any = None
-        # Each voice is an iterator of samples, left and right in turn.
+        # The music and each cue are iterators of samples, alternating left and right.
         self._music: Iterator[float] = iter(())
-        self._cues: deque[Iterator[float]] = deque(maxlen=VOICES)
+        self._cues: deque[Iterator[float]] = deque(maxlen=MAX_CUES)
         try:
             import miniaudio
         except ImportError:
             warn("No sound: it needs the miniaudio package (the 'sound' extra)")
             return
         if music is not None:
-            track = _looped(os.path.abspath(music))
-            if (first := next(track, None)) is None:
+            track = _looped_samples(os.path.abspath(music))
+            first = next(track, None)
+            if first is None:
                 raise ValueError(f"cannot play {music}: music must be WAV, FLAC, MP3 or Ogg Vorbis")
             self._music = chain([first], track)
         try:
@@ -64,17 +67,17 @@ class Sound:
             warn("No sound: there is no audio device")
 
     def play(self, cue: Cue) -> None:
-        """Start a cue, and return at once."""
+        """Start playing a cue, and return without waiting for it to end."""
         if not self.muted:
             self._cues.append(iter(synthesise(cue).ravel()))
 
     def close(self) -> None:
-        """Stop all sound and let go of the device."""
+        """Stop all sound and release the audio device."""
         if self._device:
             self._device.close()
 
     def mix(self, frames: int) -> Samples:
-        """Return the next frames. Only the audio thread calls this."""
+        """Return the next frames of music and cues, summed. Only the audio thread calls this."""
         total = np.zeros(2 * frames, np.float32)
         if self.muted:
             self._cues.clear()
@@ -85,7 +88,7 @@ class Sound:
         return total.clip(-1, 1).reshape(frames, 2)
 
     def _stream(self) -> Generator[bytes, int, None]:
-        """Answer each number of frames that is sent in with that much sound."""
+        """Feed miniaudio: for each frame count that is sent in, yield that much audio as bytes."""
         frames = yield b""
         while True:
             frames = yield self.mix(frames).tobytes()
@@ -93,7 +96,7 @@ class Sound:
 
 @lru_cache(maxsize=64)
 def synthesise(cue: Cue) -> Samples:
-    """Return a cue: its notes in turn, each rising at once and dying away without a click."""
+    """Return a cue's stereo samples. Each note starts quickly and fades out without a click."""
     pitches, seconds = cue
     time = np.arange(round(seconds * RATE)) / RATE
     envelope = np.minimum(time / 0.003, 1) * (1 - time / seconds) ** 2
@@ -103,13 +106,13 @@ def synthesise(cue: Cue) -> Samples:
 
 
 def _rumble(frames: int) -> NDArray[np.float64]:
-    """Return noise with its high pitches smoothed away."""
+    """Return `frames` samples of low-pass filtered noise."""
     noise = np.convolve(np.random.default_rng(0).normal(size=frames), np.hanning(90), "same")
     return np.asarray(2 * noise / np.abs(noise).max())
 
 
-def _looped(path: str) -> Iterator[float]:
-    """Yield a track's samples as they are decoded, over and over, for as long as it can be read."""
+def _looped_samples(path: str) -> Iterator[float]:
+    """Yield a music file's samples in an endless loop. Stop if the file cannot be decoded."""
     import miniaudio
 
     has_sound = True
@@ -122,9 +125,10 @@ def _looped(path: str) -> Iterator[float]:
 
 
 def _start_device(stream: Generator[bytes, int, None]) -> Any:
+    """Open an audio device, start it playing `stream`, and return the device."""
     import miniaudio
 
-    # miniaudio's last resort is a device that pretends to play.
+    # Leave out miniaudio's fallback, the null backend, which would only pretend to play.
     real = [backend for backend in miniaudio.Backend if backend is not miniaudio.Backend.NULL]
     with _quiet_stderr():
         device = miniaudio.PlaybackDevice(
@@ -137,7 +141,7 @@ def _start_device(stream: Generator[bytes, int, None]) -> Any:
 
 @contextmanager
 def _quiet_stderr() -> Iterator[None]:
-    """Hide the screenful of complaints that ALSA's C code prints where there is no sound card."""
+    """Discard stderr meanwhile, to hide the errors that ALSA prints if there is no sound card."""
     try:
         original = os.dup(2)
     except OSError:  # a program with no console
