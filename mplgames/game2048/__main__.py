@@ -9,7 +9,7 @@ from .board import Board
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    """Read the command line and play."""
+    """Parse the command line, and open a game of 2048."""
     parser = cli.game_parser("python -m mplgames.game2048", "Play 2048.")
     add_settings(parser, Board.setting_table)
     parser.add_argument("--no-animate", action="store_true", help="move tiles at once")
@@ -17,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _play(args: argparse.Namespace) -> None:
+    """Create the board that the parsed arguments describe, and play it in a window."""
     board = Board(seed=args.seed, **given_settings(args, Board.setting_table))
 
     from .view import Game2048

@@ -1,4 +1,4 @@
-"""How much worse than the best move each other move is: for a hint, and for a whole game."""
+"""Comparing moves with the best move, for hints and for the review of a whole game."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,39 +8,45 @@ from numpy.typing import ArrayLike
 
 from ..core.history import History
 from ..toolkit.review import Review, ReviewedMove
-from .agents import highest, points_to_come
-from .ai.expectimax import RISK_MOVES, quick_values, risk
+from .agents import highest, shipped_values
+from .ai.expectimax import RISK_MOVES, heuristic_values, risk
 from .board import Board, Rows, checked_direction, checked_rows, options
 
-#: A move that costs this much is a mistake, if it is among the `MAX_MISTAKES` that cost the most.
-MISTAKE, MAX_MISTAKES = 0.03, 20
-_BLUNDER = 0.15
+#: A move that costs at least this much is a mistake.
+MISTAKE_COST = 0.03
+#: A review marks only this many mistakes, the most costly ones.
+MAX_MISTAKES = 20
+_BLUNDER_COST = 0.15
 _NEGLIGIBLE = 0.0005  # it would print as 0.0%
 _POSITIONS_AT_ONCE = 32
 
 
 def describe_values(tiles: ArrayLike) -> tuple[str, str]:
-    """Return the move that `agents.best` makes, and a line on how much worse the others are.
+    """Return the direction that `agents.best` plays, and a sentence on what the others cost.
 
     The position must have a legal move, under the usual rules.
     """
     rows = checked_rows(tiles)
-    [points] = points_to_come([rows])
-    best, choices = highest(points or quick_values(rows)), options(rows)
-    others = [way for way in choices if way != best]
+    [points] = shipped_values([rows])
+    best = highest(points or heuristic_values(rows))
+    afterstates = options(rows)
+    others = [direction for direction in afterstates if direction != best]
     if not others:
         return best, "It is the only move."
     if points:
         heading = "Expected points lost"
-        costs = {way: _share_lost(points[way], points[best]) for way in others}
+        costs = {direction: _fraction_lost(points[direction], points[best]) for direction in others}
     else:
         heading = f"Added risk of losing in {RISK_MOVES} moves"
-        costs = {way: max(risk(choices[way]) - risk(choices[best]), 0) for way in others}
+        costs = {
+            direction: max(risk(afterstates[direction]) - risk(afterstates[best]), 0)
+            for direction in others
+        }
         if not any(costs.values()):
             return best, "No other move is riskier, but this one keeps the board tidiest."
     others.sort(key=costs.__getitem__)
-    figures = [f"{way}\N{NO-BREAK SPACE}{costs[way]:.1%}" for way in others]
-    return best, f"{heading}: {', '.join(figures)}"
+    entries = [f"{direction}\N{NO-BREAK SPACE}{costs[direction]:.1%}" for direction in others]
+    return best, f"{heading}: {', '.join(entries)}"
 
 
 def review_game(
@@ -48,15 +54,15 @@ def review_game(
 ) -> Review:
     """Compare each move of a game with the best one, and pick out those that cost the most.
 
-    On 4x4 a move's cost is the share of the expected points that it gave away. On other
-    sizes it is what the move added to the chance of losing within the next few moves.
+    On 4x4 a move's cost is the fraction of the expected points that the move lost. On other
+    sizes the cost is what the move added to the probability of losing within the next few moves.
 
     Parameters
     ----------
     history : History
-        A game under the usual rules. It is only read, and must not change meanwhile.
+        A game under the usual rules. It is only read, and must not change during the review.
     progress : callable, optional
-        Called now and then with the share of the moves that is done.
+        Called periodically with the fraction of the moves that have been reviewed.
     """
     board = history.start.copy()
     if not board.has_usual_rules:
@@ -64,19 +70,22 @@ def review_game(
     steps = history.steps[: history.cursor]
     moves: list[ReviewedMove] = []
     for first in range(0, len(steps), _POSITIONS_AT_ONCE):
-        positions, played = [], []
+        positions = []
+        played = []
         for step in steps[first : first + _POSITIONS_AT_ONCE]:
             positions.append(board._rows)
             played.append(checked_direction(step.move[1]))
             board.play(step.move, step.outcomes)
-        for rows, way, points in zip(positions, played, points_to_come(positions), strict=True):
-            moves.append(_reviewed(len(moves) + 1, rows, way, points))
+        for rows, direction, points in zip(
+            positions, played, shipped_values(positions), strict=True
+        ):
+            moves.append(_review_move(len(moves) + 1, rows, direction, points))
         if progress:
             progress(len(moves) / len(steps))
 
-    costly = [move for move in moves if move.cost >= MISTAKE]
+    costly = [move for move in moves if move.cost >= MISTAKE_COST]
     for move in nlargest(MAX_MISTAKES, costly, key=lambda move: move.cost):
-        kind = "blunder" if move.cost >= _BLUNDER else "mistake"
+        kind = "blunder" if move.cost >= _BLUNDER_COST else "mistake"
         moves[move.turn - 1] = replace(move, kind=kind, is_mistake=True)
     good = sum(move.cost < _NEGLIGIBLE for move in moves)
     unmarked = f", the worst {MAX_MISTAKES} marked" if len(costly) > MAX_MISTAKES else ""
@@ -88,21 +97,30 @@ def review_game(
     return Review(moves, summary, "expected points lost" if board.shape == (4, 4) else "added risk")
 
 
-def _reviewed(turn: int, rows: Rows, way: str, points: dict[str, float]) -> ReviewedMove:
-    """Judge a move by the `points` to come after each direction, or with none by its risk."""
+def _review_move(turn: int, rows: Rows, direction: str, points: dict[str, float]) -> ReviewedMove:
+    """Return the cost of moving in `direction` from the position `rows`, with a comment on it.
+
+    `points` holds the expected future points for each direction. If it is empty, the cost is the
+    added risk of losing.
+    """
     if points:
         best = highest(points)
-        cost = _share_lost(points[way], points[best])
+        cost = _fraction_lost(points[direction], points[best])
         verdict = f"gave away {cost:.1%} of the expected points"
     else:
-        choices, best = options(rows), way
-        if risk(choices[way]) >= _NEGLIGIBLE:  # most moves have none, and need no more search
-            best = min(choices, key=lambda other: risk(choices[other]))
-        cost = risk(choices[way]) - risk(choices[best])
+        afterstates = options(rows)
+        best = direction
+        if risk(afterstates[direction]) >= _NEGLIGIBLE:  # most moves have no risk: skip the search
+            best = min(afterstates, key=lambda other: risk(afterstates[other]))
+        cost = risk(afterstates[direction]) - risk(afterstates[best])
         verdict = f"added {cost:.1%} to the risk of losing within {RISK_MOVES} moves"
-    verdict = "was as good as anything" if cost < _NEGLIGIBLE else f"{verdict}; {best} was better"
-    return ReviewedMove(turn, ("move", way), f"Moving {way} {verdict}.", cost=cost)
+    if cost < _NEGLIGIBLE:
+        verdict = "was as good as anything"
+    else:
+        verdict += f"; {best} was better"
+    return ReviewedMove(turn, ("move", direction), f"Moving {direction} {verdict}.", cost=cost)
 
 
-def _share_lost(points: float, most: float) -> float:
+def _fraction_lost(points: float, most: float) -> float:
+    """Return the fraction by which `points` falls short of `most`, or 0 if `most` is 0."""
     return 1 - points / most if most else 0.0

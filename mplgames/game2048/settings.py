@@ -1,4 +1,4 @@
-"""2048's settings."""
+"""The settings of 2048: the board's size, the winning tile and the probability of a 4."""
 
 import re
 from reprlib import repr as brief
@@ -8,44 +8,55 @@ from ..core.settings import Chance, Number, Setting
 from ..core.validation import whole_number
 
 MIN_SIDE, MAX_SIDE = 2, 16
-#: The usual chance that a new tile is a 4.
+#: The usual probability that a new tile is a 4.
 FOUR_ODDS = 0.1
-#: The largest tile that may be given. A whole board of them still merges within 64 bits.
+#: The largest tile that a user may supply. A whole board of them still merges within 64 bits.
 MAX_TILE = 2**50
-#: Every face value.
+#: Every valid value of a tile.
 TILES = frozenset(2**power for power in range(1, MAX_TILE.bit_length()))
 
 
 class Size(Setting):
-    """The side of a square board, or its rows and columns."""
+    """The setting for a board's size: one number for a square, or ``(rows, cols)``."""
 
     def check(self, value: Any) -> list[int]:
+        """Return a size as ``[rows, cols]``, or raise ValueError."""
         sides = value if isinstance(value, tuple | list) else (value, value)
         if len(sides) != 2:
             raise ValueError(f"size must be one number or (rows, cols), not {brief(value)}")
         return [whole_number("size", side, MIN_SIDE, MAX_SIDE) for side in sides]
 
     def parse(self, text: str) -> list[int]:
-        if not (match := re.fullmatch(r"\s*(\d{1,9})(?:\s*[x×]\s*(\d{1,9}))?\s*", text.lower())):
+        """Read text such as "4" or "3x5" as ``[rows, cols]``, or raise ValueError."""
+        match = re.fullmatch(r"\s*(\d{1,9})(?:\s*[x×]\s*(\d{1,9}))?\s*", text.lower())
+        if not match:
             raise ValueError(f"size must be a whole number or ROWSxCOLS, not {brief(text)}")
-        return self.check((int(match[1]), int(match[2] or match[1])))
+        rows = int(match[1])
+        cols = int(match[2]) if match[2] else rows
+        return self.check((rows, cols))
 
     def show(self, value: list[int]) -> str:
-        return "{}x{}".format(*value)
+        """Format a size as text, such as "4x4"."""
+        rows, cols = value
+        return f"{rows}x{cols}"
 
     def step(self, value: list[int], direction: int) -> list[int]:
+        """Add `direction`, which is 1 or -1, to both sides, keeping them within the limits."""
         return [min(max(side + direction, MIN_SIDE), MAX_SIDE) for side in value]
 
 
 class Tile(Number):
-    """A power of two."""
+    """A setting whose value is a tile, and so a power of two."""
 
     def check(self, value: Any) -> int:
-        if (tile := super().check(value)).bit_count() != 1:
+        """Return the value if it is a power of two within the limits, or raise ValueError."""
+        tile = super().check(value)
+        if tile.bit_count() != 1:
             raise ValueError(f"{self.name} must be a power of two, not {tile}")
         return tile
 
     def step(self, value: int, direction: int) -> int:
+        """Double the tile if `direction` is positive and otherwise halve it, within the limits."""
         return min(value * 2, MAX_TILE) if direction > 0 else max(value // 2, self.low)
 
 

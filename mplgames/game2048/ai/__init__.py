@@ -1,1 +1,1 @@
-"""What the 2048 agents are built from: searches, n-tuple networks and their training."""
+"""The building blocks of the 2048 agents: searches, n-tuple networks and their training."""

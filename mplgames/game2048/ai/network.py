@@ -1,7 +1,9 @@
-"""An n-tuple network: tables of weights that add up to the worth of a 4x4 board.
+"""An n-tuple network: tables of weights that add up to the value of a 4x4 board.
 
-Its ``.npz`` file holds `tuples`, `curve` and, unless it is 32768, `largest_tile`. The weights are
-either the one array `weights`, or rounded to multiples of `STEP` and kept in three arrays:
+A tile's *rank* is its base-2 logarithm, or 0 for an empty cell.
+
+A network's ``.npz`` file holds `tuples`, `curve` and, unless it is 32768, `largest_tile`. The
+weights are either the one array `weights`, or rounded to multiples of `STEP` and kept in three:
 
 - `usual`: the median of each set of weights that differ only in the tile on a tuple's last cell.
 - `differs`: one bit for each weight, set if it is not the usual one.
@@ -55,18 +57,19 @@ SHAPES = {
 MAX_TUPLES, MAX_CELLS = 8, 6
 MAX_LARGEST_TILE = 32768
 MAX_MEGABYTES = 540  # a little over the weights of the largest network
-#: What a rounded weight is a multiple of.
+#: Rounded weights are multiples of this.
 STEP = 32
-#: The kinds of numpy type that an array in a file may have.
+#: The values of ``dtype.kind`` that are accepted for an array in a file.
 INTEGERS, FLOATS = "iu", "f"
+_MAX_CURVE_POINTS = 10**6
 
 
 class Network:
-    """Estimates the points still to come from a board that has slid but not yet spawned.
+    """Estimates the future points of an afterstate: a board after a slide, before the new tile.
 
-    A tuple is a few cells, with a table that holds one weight for each way to fill them. A board
-    is worth the sum of the weights that it selects. `train` returns a network that has learnt,
-    and `agents.from_network` makes it play.
+    A tuple is a few cells, with a table that holds one weight for each way to fill them. The value
+    of a board is the sum of the weights that it selects. `train` returns a trained network, and
+    `agents.from_network` turns a network into an agent.
 
     Parameters
     ----------
@@ -74,7 +77,7 @@ class Network:
         Four 4-tuples, 5-tuples or 6-tuples, or up to 8 tuples of your own, of one length up to 6.
     largest_tile : int
         The largest tile that has weights of its own, from 64 to 32768. Any larger one is read as
-        this tile, so the points to come are those of a game in which tiles stop growing here.
+        this tile, so the estimate is for a game in which tiles stop growing at this value.
 
     Attributes
     ----------
@@ -83,7 +86,8 @@ class Network:
     weights : numpy.ndarray of float32
         The tables, one after another. They start at zero.
     curve : numpy.ndarray, shape (points, 2)
-        The moves trained so far, and the mean score of the games that ended since the last point.
+        The learning curve. Each row holds the number of moves trained so far, and the mean score
+        of the games that ended since the previous row.
     """
 
     def __init__(self, tuples: Tuples = "small", largest_tile: int = MAX_LARGEST_TILE) -> None:
@@ -91,9 +95,9 @@ class Network:
         self.largest_tile = whole_number("largest_tile", largest_tile, 64, MAX_LARGEST_TILE)
         if self.largest_tile.bit_count() != 1:
             raise ValueError(f"largest_tile must be a power of two, not {largest_tile}")
-        self._ranks = self.largest_tile.bit_length()  # the ways to fill a cell
-        self._cells = np.array([cells for group in self.tuples for cells in _eight_views(group)])
-        table_size = self._ranks ** len(self.tuples[0])
+        self._rank_count = self.largest_tile.bit_length()  # the ways to fill a cell
+        self._cells = np.array([cells for group in self.tuples for cells in _symmetries(group)])
+        table_size = self._rank_count ** len(self.tuples[0])
         self._table_starts = np.repeat(np.arange(len(self.tuples)) * table_size, 8)[:, None]
         self.weights: Values = np.zeros(len(self.tuples) * table_size, np.float32)
         self.curve = np.zeros((0, 2))
@@ -108,21 +112,21 @@ class Network:
     @property
     def tables(self) -> Values:
         """A view of `weights`, indexed by tuple and then by the ranks on its cells, last first."""
-        return self.weights.reshape(len(self.tuples), *[self._ranks] * len(self.tuples[0]))
+        return self.weights.reshape(len(self.tuples), *[self._rank_count] * len(self.tuples[0]))
 
     def features(self, boards: bitboards.Boards) -> Features:
         """Return the indices in `weights` that n packed boards select, as ``(8 * tuples, n)``."""
-        ranks = np.minimum(bitboards.ranks(boards), self._ranks - 1).astype(np.int32)
-        # The ranks on a tuple's cells are the digits of its place in its table.
-        places = ranks[self._cells[:, -1]]
+        ranks = np.minimum(bitboards.ranks(boards), self._rank_count - 1).astype(np.int32)
+        # The ranks on a tuple's cells are the digits of an index into the tuple's table.
+        indices = ranks[self._cells[:, -1]]
         for cells in self._cells.T[-2::-1]:
-            places *= self._ranks
-            places += ranks[cells]
-        features: Features = places + self._table_starts
+            indices *= self._rank_count
+            indices += ranks[cells]
+        features: Features = indices + self._table_starts
         return features
 
     def total(self, features: Features) -> Values:
-        """Return the worth of the boards that have these `features`."""
+        """Return the value of each board, by summing the weights that its `features` select."""
         values: Values = self.weights.take(features).sum(axis=0)
         return values
 
@@ -155,33 +159,37 @@ class Network:
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Read a network that `save` wrote. Nothing in the file is run."""
+        """Read a network that `save` wrote. The file is never unpickled or executed."""
         with naming(path):
             data = read_bytes(path, MAX_MEGABYTES)
             try:
-                archive, largest_tile = ZipFile(io.BytesIO(data)), MAX_LARGEST_TILE
+                archive = ZipFile(io.BytesIO(data))
+                largest_tile = MAX_LARGEST_TILE
                 if "largest_tile.npy" in archive.namelist():
-                    largest_tile = _read(archive, "largest_tile", INTEGERS).item()
-                sides = range(MAX_TUPLES + 1), range(MAX_CELLS + 1), 2
-                network = cls(_read(archive, "tuples", INTEGERS, *sides).tolist(), largest_tile)
-                network.curve = _read(archive, "curve", FLOATS, range(10**6 + 1), 2)
+                    largest_tile = _read_array(archive, "largest_tile", INTEGERS).item()
+                tuples = _read_array(
+                    archive, "tuples", INTEGERS, range(MAX_TUPLES + 1), range(MAX_CELLS + 1), 2
+                )
+                network = cls(tuples.tolist(), largest_tile)
+                curve_lengths = range(_MAX_CURVE_POINTS + 1)
+                network.curve = _read_array(archive, "curve", FLOATS, curve_lengths, 2)
                 _read_weights(archive, network.tables)
                 if not np.isfinite(network.curve).all():
                     raise ValueError("its curve must be finite")
-            except Exception as error:  # zipfile, zlib and numpy have a dozen ways to say "damaged"
+            except Exception as error:  # zipfile, zlib and numpy raise many types for a bad file
                 raise ValueError(f"this is not a saved network: {error}") from None
         return network
 
 
-def scaled_down(ranks: NDArray[Any], largest_tile: int) -> NDArray[Any]:
-    """Return groups of ranks, of shape ``(cells, ...)``, with no tile too large if that can be.
+def scale_down_ranks(ranks: NDArray[Any], largest_tile: int) -> NDArray[Any]:
+    """Reduce ranks, of shape ``(cells, ...)``, so that if possible no tile exceeds `largest_tile`.
 
-    While a group has one, its tiles above the largest missing value are halved. That keeps which
-    tiles are equal, and so which moves are legal and which plans work: the way from 16384 to
-    32768 looks, piece by piece, like the way from 8192 to 16384.
+    While a group of cells has too large a tile, its tiles above the largest missing value are
+    halved. Equal tiles stay equal, so the same moves are legal and the same plans work: going from
+    16384 to 32768 then looks like going from 8192 to 16384.
     """
     for too_large in range(ranks.max(), largest_tile.bit_length() - 1, -1):
-        missing = np.full_like(ranks[0], ranks.max())  # if none is, nothing is above this
+        missing = np.full_like(ranks[0], ranks.max())  # with no rank missing, halve nothing
         for rank in range(1, too_large):
             missing[(ranks != rank).all(axis=0)] = rank
         ranks = ranks - ((ranks == too_large).any(axis=0) & (ranks > missing))
@@ -189,6 +197,7 @@ def scaled_down(ranks: NDArray[Any], largest_tile: int) -> NDArray[Any]:
 
 
 def _checked_tuples(tuples: Tuples) -> list[list[tuple[int, int]]]:
+    """Return a named or custom set of tuples as sorted lists of cells, or raise ValueError."""
     if isinstance(tuples, str):
         tuples = SHAPES[one_of("network", tuples, SHAPES)]
     cells = np.array(tuples, object)
@@ -202,8 +211,8 @@ def _checked_tuples(tuples: Tuples) -> list[list[tuple[int, int]]]:
     return groups
 
 
-def _eight_views(cells: Sequence[tuple[int, int]]) -> list[list[int]]:
-    """Return the numbers of the cells that a tuple covers, in each rotation and reflection."""
+def _symmetries(cells: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """Return the flat indices of a tuple's cells in each of the 8 rotations and reflections."""
     board = np.arange(16).reshape(4, 4)
     views = [board, board.T]
     views += [np.fliplr(view) for view in views]
@@ -212,7 +221,7 @@ def _eight_views(cells: Sequence[tuple[int, int]]) -> list[list[int]]:
 
 
 def _rounded_arrays(tables: Values) -> dict[str, np.ndarray]:
-    """Return the three arrays that stand for the weights in a rounded file."""
+    """Round the weights, and return the arrays "usual", "differs" and "offsets" that store them."""
     steps = np.rint(tables / STEP)
     if not np.abs(steps).max() < 2**14:  # so that their differences fit 16 bits too
         raise ValueError(f"only weights below {2**14 * STEP:,} can be saved rounded")
@@ -224,27 +233,33 @@ def _rounded_arrays(tables: Values) -> dict[str, np.ndarray]:
 
 
 def _read_weights(archive: ZipFile, tables: Values) -> None:
-    """Fill a network's tables from a file of either kind."""
+    """Read the weights, stored either in full or rounded, from an archive into `tables`."""
     weights = tables.reshape(-1)
     if "weights.npy" in archive.namelist():
         with np.errstate(over="ignore"):  # what does not fit becomes infinite, and is refused
-            weights[:] = _read(archive, "weights", FLOATS, weights.size)
+            weights[:] = _read_array(archive, "weights", FLOATS, weights.size)
         if not np.isfinite(weights).all():
             raise ValueError("its weights must be finite")
         return
-    usual = _read(archive, "usual", INTEGERS, tables[:, 0].size).reshape(tables[:, :1].shape)
+    usual = _read_array(archive, "usual", INTEGERS, tables[:, 0].size).reshape(tables[:, :1].shape)
     tables[:] = usual.astype(np.float32) * STEP
-    differs = _read(archive, "differs", INTEGERS, math.ceil(weights.size / 8)).astype(np.uint8)
-    places = np.flatnonzero(np.unpackbits(differs, count=weights.size).view(bool))
-    offsets = _read(archive, "offsets", INTEGERS, len(places))
-    np.add.at(weights, places, offsets.astype(np.float32) * STEP)
+    differs = _read_array(archive, "differs", INTEGERS, math.ceil(weights.size / 8)).astype(
+        np.uint8
+    )
+    indices = np.flatnonzero(np.unpackbits(differs, count=weights.size).view(bool))
+    offsets = _read_array(archive, "offsets", INTEGERS, len(indices))
+    np.add.at(weights, indices, offsets.astype(np.float32) * STEP)
 
 
-def _read(archive: ZipFile, name: str, kinds: str, *sides: int | range) -> np.ndarray:
-    """Return an array of one of these `kinds` and with such sides, which are checked first."""
+def _read_array(archive: ZipFile, name: str, kinds: str, *sides: int | range) -> np.ndarray:
+    """Read the named array from an ``.npz`` archive, after checking its header.
+
+    Raise ValueError unless its ``dtype.kind`` is in `kinds` and its shape matches `sides`, which
+    gives a length or a range of lengths for each axis.
+    """
     entry = archive.getinfo(f"{name}.npy")
     with archive.open(entry) as file:
-        # Other compressions, and other versions of the header, unpack without a limit.
+        # Other compressions, and other versions of the header, could use unlimited memory.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or npy.read_magic(file) != (1, 0):
             raise ValueError(f"{name} is not a plain array, compressed as numpy does it")
         shape, _, dtype = npy.read_array_header_1_0(file)
