@@ -75,7 +75,7 @@ def test_agents_refuse_finished_and_impossible_boards(agent):
         agent(np.full((4, 4), 3))
 
 
-def test_random_takes_its_chance_from_rng():
+def test_random_uses_the_given_generator():
     def moves(seed):
         rng = np.random.default_rng(seed)
         return [agents.random([[0, 0, 0], [0, 2, 0], [0, 0, 0]], rng=rng) for _ in range(40)]
@@ -89,7 +89,10 @@ def test_greedy_takes_the_most_points():
     assert agents.greedy([[8, 8, 2], [0, 0, 2]]) in ("left", "right")
 
 
-@pytest.mark.parametrize(("depth", "four_odds"), [(1, 0.1), (2, 0.1), (3, 0.1), (2, 0.8), (3, 1)])
+@pytest.mark.parametrize(
+    ("depth", "four_odds"),
+    [(1, 0.1), (2, 0.1), pytest.param(3, 0.1, marks=pytest.mark.slow), (2, 0.8), (3, 1)],
+)
 def test_expectimax_agrees_with_the_textbook(depth, four_odds):
     rng = np.random.default_rng(depth)
     for _ in range(12):
@@ -203,16 +206,25 @@ def test_tiles_past_the_tables_are_judged_as_smaller_ones():
     assert agents.move_values(np.where(small > 64, small * 16, small)) == agents.move_values(small)
 
 
-@pytest.mark.parametrize("tile", [16384, 32768, 65536])
+@pytest.mark.parametrize(
+    "tile",
+    [
+        pytest.param(16384, marks=pytest.mark.slow),
+        32768,
+        pytest.param(65536, marks=pytest.mark.slow),
+    ],
+)
 def test_best_keeps_legal_while_huge_tiles_merge(tile):
     board = play(agents.best, Board.from_tiles([[tile] * 4] * 2 + [[0] * 4] * 2, seed=1), 40)
     assert board.tiles.max() > tile
 
 
+@pytest.mark.slow
 def test_best_wins():
     assert play(agents.best, Board(seed=1), 1100).status == "won"
 
 
+@pytest.mark.slow
 def test_best_beats_greedy_on_other_sizes():
     def total(agent):
         return sum(play(agent, Board(3, seed=seed)).score for seed in range(3))

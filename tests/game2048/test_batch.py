@@ -13,6 +13,7 @@ NEAR_THE_LIMIT = [[16384] * 4, [0] * 4, [0] * 4, [0] * 4]
 UP, RIGHT, DOWN, LEFT = range(4)
 
 
+@pytest.mark.slow
 def test_every_possible_line_slides_as_slide_does():
     lines = np.array(list(product(FACES, repeat=4)))
     tiles = np.resize(lines, (len(lines) // 4 + 1, 4, 4))

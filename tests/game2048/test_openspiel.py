@@ -5,7 +5,8 @@ import pytest
 
 from mplgames.game2048 import DIRECTIONS, Board, agents, slide, spawns
 
-pyspiel = pytest.importorskip("pyspiel")
+pytestmark = pytest.mark.slow
+pyspiel = pytest.importorskip("pyspiel", reason="needs open_spiel, from the test-all extra")
 
 
 def tiles_of(state):

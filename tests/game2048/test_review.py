@@ -58,6 +58,7 @@ def test_a_move_costs_its_share_of_the_best_moves_value():
     assert min(move.cost for move in review.mistakes) >= max(others)
 
 
+@pytest.mark.slow
 def test_on_other_sizes_a_move_costs_the_risk_that_it_adds():
     history = played(Board((2, 3), seed=2), first_legal)
     review = review_game(history)

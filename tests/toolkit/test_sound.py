@@ -101,7 +101,8 @@ def test_a_device_pulls_the_cue_on_its_own_thread(use_backend, monkeypatch):
 
     def listen(sound, frames):
         threads.add(threading.get_ident())
-        if (samples := mix(sound, frames)).any():
+        samples = mix(sound, frames)
+        if samples.any():
             heard.set()
         return samples
 

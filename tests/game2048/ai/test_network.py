@@ -15,7 +15,7 @@ def network():
 
 
 @pytest.mark.parametrize(("largest_tile", "top"), [(32768, 15), (4096, 12)])
-def test_a_board_is_worth_the_sum_of_its_weights_in_eight_views(largest_tile, top):
+def test_a_boards_value_is_the_sum_of_its_weights_in_eight_symmetries(largest_tile, top):
     tuples = [[(0, 0), (0, 1), (2, 3)], [(1, 1), (3, 0), (3, 3)]]
     network, rng = Network(tuples, largest_tile), np.random.default_rng(0)
     network.weights[:] = rng.integers(1000, size=len(network.weights))
@@ -65,7 +65,7 @@ def test_a_network_from_an_earlier_release_gives_the_same_values():
     )
 
 
-@pytest.mark.parametrize("rounded", [False, True])
+@pytest.mark.parametrize("rounded", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_damaged_files_get_one_clear_error(rounded, tmp_path):
     path, rng = tmp_path / "network.npz", np.random.default_rng(0)
     train(2000, tuples=[[(0, 0)]], seed=1, largest_tile=64, progress=False).save(

@@ -54,6 +54,7 @@ def test_games_stop_when_they_pass_the_largest_tile(network):
     assert 500 < scores.min() < scores.max() < 1500  # making a 128 scores about 700
 
 
+@pytest.mark.slow
 def test_a_focus_on_late_play_practises_fuller_boards(network, monkeypatch):
     sums, step = [], Batch.step
 
@@ -78,6 +79,7 @@ def test_a_tile_that_is_new_to_a_network_starts_out_like_a_smaller_one():
     assert grown.tables[0, 6, 5, 3] == start.tables[0, 6, 5, 3]
 
 
+@pytest.mark.slow
 def test_pruning_keeps_the_weights_that_play_needs(network, tmp_path):
     whole, pruned = (
         train(200_000, start=network, keep=keep, seed=2, progress=False) for keep in (None, 15_000)

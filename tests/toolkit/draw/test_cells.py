@@ -52,7 +52,10 @@ def redrawn(game):
     return np.array(game.fig.canvas.buffer_rgba(), int)
 
 
-@pytest.mark.parametrize(("side", "dpi"), [(240, 100), (240, 200), (20, 100), (20, 137)])
+@pytest.mark.parametrize(
+    ("side", "dpi"),
+    [(240, 100), pytest.param(240, 200, marks=pytest.mark.slow), (20, 100), (20, 137)],
+)
 def test_repainting_any_share_of_a_board_equals_a_full_redraw(side, dpi):
     game, rng = NoiseGame(side=side), np.random.default_rng(0)
     game.fig.set_dpi(dpi)
@@ -123,7 +126,8 @@ def test_grouping_gives_back_every_code(kinds, side):
 def test_a_board_may_overhang_its_figure_or_have_no_room(box):
     board = minesweeper.Board(seed=3)
     board.reveal(3, 3)
-    (fig, ax), (big, big_ax) = ((f, f.add_axes(box)) for f in (plt.figure(), plt.figure()))
+    fig, big = plt.figure(), plt.figure()
+    ax, big_ax = fig.add_axes(box), big.add_axes(box)
     big.set_size_inches(fig.get_size_inches() * 5)
     big_ax.set_position(np.add(box, (1, 1, 0, 0)) / 5)
     for each in (ax, big_ax):
@@ -137,7 +141,8 @@ def test_values_reach_vector_files():
     counts = []
     for fmt in ("", ".0f"):
         game.annotate(np.arange(16).reshape(4, 4), fmt=fmt)
-        game.fig.savefig(file := io.StringIO(), format="svg")
+        file = io.StringIO()
+        game.fig.savefig(file, format="svg")
         counts.append(file.getvalue().count("<use"))
     assert counts[1] == counts[0] + 16
 
