@@ -113,7 +113,7 @@ def test_clean_work_has_no_note_and_an_error_is_named_everywhere(tmp_path):
     clean = marks_of({"ann": walks}, PaidWalk())
     assert (clean.rows["ann"]["review"], clean.rows["ann"]["notes"]) == ("", "")
     assert "Review" not in str(clean)
-    assert '__name__ == "__main__":</code> did not run' in pages_of(clean, tmp_path)["ann"]
+    assert '__name__ == "__main__":</code> does not run' in pages_of(clean, tmp_path)["ann"]
 
     error = "cell 3 raised NameError: sns"
     marks = marks_of({"ann": walks}, PaidWalk(), review=[error] * 7, file="a.ipynb")

@@ -31,8 +31,8 @@ footer {{ margin-top: 2em; padding-top: 0.5em; border-top: 1px solid #ddd; color
 </html>
 """
 _HOW_A_SCRIPT_RUNS = (
-    "Your script was imported, so the code under "
-    '<code>if __name__ == "__main__":</code> did not run.'
+    'A script is imported, so the code under <code>if __name__ == "__main__":</code> does not run. '
+    "Only a script that was exported from a notebook runs as a notebook does."
 )
 _HOW_A_NOTEBOOK_RUNS = (
     "Your notebook ran from top to bottom, apart from shell commands, <code>%pip</code>, "
