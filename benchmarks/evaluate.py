@@ -15,8 +15,7 @@ from time import perf_counter
 import numpy as np
 import psutil
 
-from mplgames import evaluate, game2048, grade, minesweeper
-from mplgames.lab.grading.tournament import tournament
+from mplgames import evaluate, game2048, grade, minesweeper, tournament
 
 LESSON = Path(__file__).parents[1] / "notebooks" / "5-minesweeper-agent.ipynb"
 CONNECT_FOUR = Path(__file__).parents[1] / "examples" / "connect_four.py"

@@ -9,10 +9,9 @@ from itertools import combinations
 import psutil
 import pytest
 
-from mplgames import evaluate, game2048
+from mplgames import evaluate, game2048, tournament
 from mplgames.core import agents
 from mplgames.core.rules import Rules, move
-from mplgames.lab.grading.tournament import tournament
 
 
 class Nim(Rules):

@@ -62,7 +62,10 @@ def exported_cells(path: Path, to_python: Callable[[str], str]) -> list[Cell]:
     lines = read_source(path).split("\n")
     markers = [number for number, line in enumerate(lines) if _CELL_MARKER.match(line)]
     if markers:
-        edges = [-1, *markers, len(lines)]
+        edges = [*markers, len(lines)]
+        header = lines[: markers[0]]
+        if any(line.strip() and not line.startswith("#") for line in header):
+            edges.insert(0, -1)  # code that was added above the first cell
         spans = [(marker + 1, end) for marker, end in pairwise(edges)]
     else:
         lines = to_python("\n".join(lines)).split("\n")
