@@ -5,10 +5,12 @@ import builtins
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
+import IPython
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magics.packaging import PackagingMagics
@@ -86,6 +88,8 @@ def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
     config = Config()
     config.HistoryManager.enabled = False  # only the database: `In`, `Out` and `_` still work
     config.DisplayFormatter.active_types = ["text/plain"]
+    if IPython.version_info < (8,):  # which finds `%load_ext autoreload` on the import path
+        sys.path.append(str(Path(IPython.__file__).with_name("extensions")))
     known_builtins = set(vars(builtins))
     with TemporaryDirectory(prefix="mplgames-", ignore_cleanup_errors=True) as folder:
         shell = NotebookShell.instance(
