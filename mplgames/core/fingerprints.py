@@ -5,7 +5,6 @@ process, the machine and the version of Python.
 """
 
 import inspect
-import math
 import zlib
 from collections.abc import Callable, Hashable
 from functools import lru_cache
@@ -17,8 +16,11 @@ import numpy as np
 from .board_base import BoardBase, is_built_in
 from .keys import key_of
 
-#: Floats count to this many digits. The last ones vary with the machine and the version of Python.
-_DIGITS = 9
+#: Floats are rounded, since their last digits vary with the machine and the version of Python.
+_DECIMAL_PLACES = 9
+#: The limit for large floats. It still tells two readings of ``time.time()`` 0.1 ms apart.
+_SIGNIFICANT_DIGITS = 14
+_SIGNIFICANT_BITS = 45
 
 
 def fingerprint(board: BoardBase) -> str:
@@ -60,9 +62,8 @@ def _text(key: Any) -> str:
     if isinstance(key, int):
         return _text(int(key))
     if isinstance(key, float):
-        number = round(key, _DIGITS)
-        is_whole = math.isfinite(number) and number.is_integer() and abs(number) < 10**_DIGITS
-        return str(int(number)) if is_whole else f"{number:.{_DIGITS}g}"
+        number = round(key, _DECIMAL_PLACES) + 0.0  # adding 0.0 turns -0.0 into 0.0
+        return f"{number:.{_SIGNIFICANT_DIGITS}g}"  # 1.0 is written as 1
     if isinstance(key, type):
         return f"<{key.__name__}>"
     if isinstance(key, CodeType):  # its bytecode depends on the version of Python
@@ -71,6 +72,10 @@ def _text(key: Any) -> str:
 
 
 def _rounded(floats: bytes) -> bytes:
-    with np.errstate(over="ignore"):
-        numbers = np.frombuffer(floats, "<f8").round(_DIGITS) + 0.0
-        return np.where(np.isnan(numbers), np.nan, numbers).astype("<f4").tobytes()
+    """Round the bytes of an array of floats, about as much as a single float is rounded."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        numbers = np.frombuffer(floats, "<f8").round(_DECIMAL_PLACES) + 0.0
+        mantissas, exponents = np.frexp(numbers)
+        whole_mantissas = np.ldexp(mantissas, _SIGNIFICANT_BITS).round()
+        numbers = np.ldexp(whole_mantissas, exponents - _SIGNIFICANT_BITS)
+        return np.where(np.isnan(numbers), np.nan, numbers).astype("<f8").tobytes()
