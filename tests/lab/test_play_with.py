@@ -47,6 +47,14 @@ def test_right_functions_play_the_usual_minesweeper(tmp_path):
     assert str(load(tmp_path / "game.json").board) == str(usual)
 
 
+def test_a_save_finds_its_own_functions_after_another_game_was_made(tmp_path):
+    first = play_with(flood=flood, seed=3)
+    play_with(flood=lambda counts, row, col: [(row, col)])
+    first.reveal(3, 3)
+    first.save(tmp_path / "game.json")
+    assert str(load(tmp_path / "game.json").board) == str(first.board)
+
+
 def test_a_merge_of_ones_own_decides_the_game_and_the_next():
     game = play_with(merge=lambda line: (merge(line)[0], 1), size=3, seed=1)
     assert isinstance(game, Game2048)

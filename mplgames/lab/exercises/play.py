@@ -57,10 +57,12 @@ def play_with(
         raise ValueError("give play_with a function: count_neighbours, flood or merge")
 
     usual: Any = minesweeper.Minesweeper if merge is None else game2048.Game2048
-    # The rules are the student's, so they get a name of their own and are not marked as built in.
+    # A save finds its rules by name, so the name includes the functions' names.
+    functions = {"count_neighbours": count_neighbours, "flood": flood, "merge": merge}
+    assignments = [f"{role}={name_of(functions[role])}" for role in methods]
     members = {
-        "name": f"{usual.rules.name} with your {' and '.join(methods)}",
-        "__module__": "__main__",
+        "name": f"{usual.rules.name} with {' and '.join(assignments)}",
+        "__module__": "__main__",  # the rules are the student's, and do not count as built in
     }
     rules = type("Board", (usual.rules,), members | methods)
 
