@@ -3,6 +3,7 @@
 The exercise checks, `play_with` and subclasses of the built-in boards all read answers here.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from numbers import Real
 from reprlib import repr as brief
@@ -16,6 +17,8 @@ from .grid import Cell
 from .validation import IllegalMoveError, RulesError, cell_on
 
 CLICKED_CELL_OPENS = "The clicked cell opens too, whatever its number."
+#: A correct recursive flood may nest this many calls for each cell, with helpers and generators.
+_MOST_CALLS_PER_CELL = 4
 
 
 class WrongAnswerError(RulesError):
@@ -28,6 +31,10 @@ class WrongAnswerError(RulesError):
     def __str__(self) -> str:
         name = f"{self.function} failed: " if self.function else ""
         return f"{name}{self.problem}. {self.mistake}".rstrip()
+
+
+class TooDeepError(WrongAnswerError):
+    """A function reached Python's limit on recursion."""
 
 
 class Blame:
@@ -55,9 +62,8 @@ def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool =
     except NotImplementedError:
         raise WrongAnswerError("it is not written yet") from None
     except RecursionError:
-        raise WrongAnswerError(
-            "it calls itself without end", "Does it visit a cell twice?"
-        ) from None
+        problem = f"it calls itself too deeply: Python stops at {sys.getrecursionlimit():,} calls"
+        raise TooDeepError(problem, "Does it visit a cell twice?") from None
     if answer is ... or (answer is None and not may_be_none):
         raise WrongAnswerError("it returned nothing", "Does it end in a return?")
     return answer
@@ -99,8 +105,14 @@ def read_cells(answer: Any, shape: Cell) -> NDArray[Any]:
     raise WrongAnswerError(problem, mistaken_form(answer, shape) or advice)
 
 
-def read_flood(answer: Any, shape: Cell, clicked: Cell) -> NDArray[Any]:
-    """Do what `read_cells` does for a flood, which must open the cell that was clicked."""
+def call_flood(flood: Callable[[int, int], Any], shape: Cell, clicked: Cell) -> NDArray[Any]:
+    """Call a user's flood, and return its cells as `read_cells` does. They must hold `clicked`."""
+    try:
+        answer = answer_of(flood, *clicked)
+    except TooDeepError as error:
+        if shape[0] * shape[1] * _MOST_CALLS_PER_CELL > sys.getrecursionlimit():
+            error.mistake += " If not, this board is too large for recursion: use a while loop."
+        raise
     cells = read_cells(answer, shape)
     is_mask = cells.dtype == bool
     if cells[clicked] if is_mask else (cells == clicked).all(axis=1).any():

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.answers import action_for, is_number
 from ..core.grid import Cell, Grid, Mask
-from ..core.returned import Blame, WrongAnswerError, answer_of, read_flood, read_numbers
+from ..core.returned import Blame, WrongAnswerError, answer_of, call_flood, read_numbers
 from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
@@ -239,7 +239,7 @@ class Board(Rules):
         if type(self).flood is Board.flood:
             return np.asarray(self.flood(*cell))
         with Blame(self.flood):
-            return read_flood(answer_of(self.flood, *cell), self.shape, cell)
+            return call_flood(self.flood, self.shape, cell)
 
     def _uncover(self, cells: NDArray[Any]) -> None:
         """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""

@@ -136,6 +136,14 @@ def test_a_count_that_fails_is_explained(function, words):
     assert words in shown(player) and player.game.board.status == "ready"
 
 
+@pytest.mark.parametrize("side", [8, 40])
+def test_only_a_large_board_is_said_to_be_too_large_for_recursion(side):
+    game = play_with(flood=visits_twice, rows=side, cols=side, mines=10)
+    with pytest.raises(ValueError, match="calls itself too deeply") as raised:
+        game.reveal(3, 3)
+    assert ("too large for recursion" in str(raised.value)) == (side == 40)
+
+
 def test_a_flood_with_its_pairs_turned_round_is_explained():
     player = Player(play_with(flood=lambda counts, row, col: [(col, row)]))
     player.click((2, 5))
