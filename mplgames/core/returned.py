@@ -19,6 +19,8 @@ from .validation import IllegalMoveError, RulesError, cell_on
 CLICKED_CELL_OPENS = "The clicked cell opens too, whatever its number."
 #: A correct recursive flood may nest this many calls for each cell, with helpers and generators.
 _MOST_CALLS_PER_CELL = 4
+#: An explanation quotes at most this many characters of an answer.
+_LONGEST_ANSWER = 80
 
 
 class WrongAnswerError(RulesError):
@@ -81,6 +83,10 @@ def read_numbers(answer: Any, shape: tuple[int, ...], advice: str = "") -> NDArr
     """Return an array of numbers. `advice` is for one of the wrong shape."""
     array = as_array(answer)
     if array.dtype.kind not in "biuf":
+        if array.shape == shape:  # name the item, as the whole answer would hide it
+            for item in np.asarray(answer, object).flat:
+                if not isinstance(item, Real | np.bool_):
+                    raise WrongAnswerError(f"it should return only numbers, not {_short(item)}")
         raise WrongAnswerError(f"it should return numbers in shape {shape}, not {_short(answer)}")
     if array.shape != shape:
         raise WrongAnswerError(f"the answer has shape {array.shape}, not {shape}", advice)
@@ -151,4 +157,6 @@ def read_line(tiles: Any, length: int) -> list[Any]:
 
 
 def _short(answer: Any) -> str:
-    return " ".join(brief(answer).split())
+    """Return an answer as one short line."""
+    text = " ".join(brief(answer).split())
+    return text if len(text) <= _LONGEST_ANSWER else f"{text[:_LONGEST_ANSWER]}..."

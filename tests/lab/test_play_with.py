@@ -128,6 +128,8 @@ def test_a_merge_gets_one_explanation_everywhere(function, words):
         (lambda mines: mines[99], "IndexError"),
         (lambda mines: count(mines)[1:], "shape (7, 8), not (8, 8)"),
         (lambda mines: -count(mines), "from 0 to 127"),
+        (lambda mines: [["*" if x else np.int64(0) for x in row] for row in mines], "not '*'"),
+        (lambda mines: [[None] * 8] * 8, "only numbers, not None"),
     ],
 )
 def test_a_count_that_fails_is_explained(function, words):
