@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .default_arguments import DefaultArguments
 from .grid import Cell
 from .validation import IllegalMoveError, RulesError, cell_on
 
@@ -71,6 +72,24 @@ def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool =
     return answer
 
 
+def answer_for_move(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Do what `answer_of` does, and refuse a function that changes its default arguments.
+
+    Undo plays a move again, and such a function would then give another answer.
+    """
+    defaults = DefaultArguments(function)
+    try:
+        answer = answer_of(function, *arguments)
+    except BaseException:
+        defaults.restore()
+        raise
+    advice = defaults.advice()
+    if advice:
+        defaults.restore()
+        raise WrongAnswerError("it changes a default argument", advice)
+    return answer
+
+
 def as_array(answer: Any) -> NDArray[Any]:
     """Return an answer as an array, which holds only None if its rows differ in length."""
     try:
@@ -114,7 +133,7 @@ def read_cells(answer: Any, shape: Cell) -> NDArray[Any]:
 def call_flood(flood: Callable[[int, int], Any], shape: Cell, clicked: Cell) -> NDArray[Any]:
     """Call a user's flood, and return its cells as `read_cells` does. They must hold `clicked`."""
     try:
-        answer = answer_of(flood, *clicked)
+        answer = answer_for_move(flood, *clicked)
     except TooDeepError as error:
         if shape[0] * shape[1] * _MOST_CALLS_PER_CELL > sys.getrecursionlimit():
             error.mistake += " If not, this board is too large for recursion: use a while loop."

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core import rules
 from ..core.answers import action_for
-from ..core.returned import Blame, WrongAnswerError, answer_of, read_line, split_merge
+from ..core.returned import Blame, WrongAnswerError, answer_for_move, read_line, split_merge
 from ..core.rng import nth
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
@@ -380,7 +380,7 @@ def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
         merged, points = merge(line[::order])
     else:  # a subclass may answer with a list, with numpy's numbers or with a mistake
         with Blame(merge):
-            tiles, points = split_merge(answer_of(merge, line[::order]))
+            tiles, points = split_merge(answer_for_move(merge, line[::order]))
             merged = tuple(map(int, read_line(tiles, len(line))))
     return tuple(merged[::order]), points
 

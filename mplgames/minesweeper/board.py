@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.answers import action_for, is_number
 from ..core.grid import Cell, Grid, Mask
-from ..core.returned import Blame, WrongAnswerError, answer_of, call_flood, read_numbers
+from ..core.returned import Blame, WrongAnswerError, answer_for_move, call_flood, read_numbers
 from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
@@ -277,7 +277,7 @@ class Board(Rules):
     def _checked_counts(self, mines: Mask) -> NDArray[np.int8]:
         """Return what a subclass's `count_neighbours` gives, or explain its mistake."""
         with Blame(self.count_neighbours):
-            numbers = read_numbers(answer_of(self.count_neighbours, read_only(mines)), self.shape)
+            numbers = read_numbers(answer_for_move(self.count_neighbours, read_only(mines)), self.shape)
             shown = numbers[~mines]
             if not (shown.min() >= 0 and shown.max() <= 127):
                 raise WrongAnswerError("it must give numbers from 0 to 127")

@@ -146,6 +146,32 @@ def test_only_a_large_board_is_said_to_be_too_large_for_recursion(side):
     assert ("too large for recursion" in str(raised.value)) == (side == 40)
 
 
+def test_a_default_argument_that_changes_is_named_everywhere():
+    def remembers(counts, row, col, seen=set()):  # noqa: B006
+        seen.update(map(tuple, np.argwhere(flood(counts, row, col)).tolist()))
+        return seen
+
+    class Own(minesweeper.Board):
+        def flood(self, row, col, *, seen=[]):  # noqa: B006
+            seen.append((row, col))
+            return seen
+
+    for game in (play_with(flood=remembers, seed=1), Minesweeper(board=Own(seed=1))):
+        player = Player(game)
+        for _ in range(2):
+            player.click((2, 5))
+            assert "write seen=None" in shown(player) and game.history.cursor == 0
+    assert "write seen=None" in check_flood_fill(remembers).message
+
+
+def test_a_default_argument_may_be_a_table_or_a_cache():
+    def quick(line, points=[0], memo={}):  # noqa: B006
+        return memo.setdefault(line, (merge(line)[0], points[0]))
+
+    board = play_with(merge=quick).board
+    assert board.play(board.legal_moves[0])
+
+
 def test_a_flood_with_its_pairs_turned_round_is_explained():
     player = Player(play_with(flood=lambda counts, row, col: [(col, row)]))
     player.click((2, 5))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ... import game2048, minesweeper
 from ...core.agents import name_of
-from ...core.returned import answer_of
+from ...core.returned import answer_for_move
 from ..running.timeout import TimeLimit
 from .report import SECONDS, checked_function, explaining_failures
 
@@ -79,7 +79,7 @@ def _method(function: Function, arguments_for: Callable[..., list[Any]]) -> Func
     def method(*board_and_arguments: Any) -> Any:
         arguments = arguments_for(*board_and_arguments)
         with explaining_failures(), TimeLimit(SECONDS) as limit:
-            return limit.call(answer_of, function, *arguments)
+            return limit.call(answer_for_move, function, *arguments)
 
     name = name_of(function)
     method.__name__ = "Your function" if name == "<lambda>" else name  # for explanations

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from ...core.default_arguments import DefaultArguments
 from ...core.returned import WrongAnswerError, answer_of
 from ..running.errors import describe
 from ..running.timeout import OutOfTime, TimeLimit
@@ -90,6 +91,7 @@ class Examiner:
     ) -> None:
         self._function, self._test = checked_function(function), test
         self._name = getattr(function, "__name__", "The function")
+        self._defaults = DefaultArguments(function)
         self._arguments: tuple[Any, ...] = ()
         self._asked, self._stuck = 0, False
         self.panels: dict[str, str] = {}
@@ -134,6 +136,7 @@ class Examiner:
         except WrongAnswerError as wrong:
             self._stuck |= isinstance(wrong, StuckError)
             verdict = f"Not yet: {self._name} fails on this case: {wrong.problem}."
-            message = f"{verdict}\n{self.misshapen or wrong.mistake}"
+            advice = self.misshapen or self._defaults.advice() or wrong.mistake
+            message = f"{verdict}\n{advice}"
             return Report(False, message.rstrip(), self._arguments, self.panels)
         return None
