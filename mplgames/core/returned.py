@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from numbers import Real
 from reprlib import repr as brief
+from traceback import walk_tb
 from types import TracebackType
 from typing import Any
 
@@ -41,7 +42,11 @@ class TooDeepError(WrongAnswerError):
 
 
 class Blame:
-    """A context that puts a function's name on any `WrongAnswerError` raised inside it."""
+    """A context that names a user's function in any error that is raised inside the context.
+
+    A `WrongAnswerError` gets the name in its message. Any other error keeps its type, and gets a
+    note with the name and the line.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -52,8 +57,20 @@ class Blame:
     def __exit__(
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if isinstance(error, WrongAnswerError) and not error.function:
-            error.function = getattr(self._function, "__name__", "The function")
+        if not isinstance(error, Exception):
+            return
+        name = getattr(self._function, "__name__", "The function")
+        if isinstance(error, WrongAnswerError):
+            error.function = error.function or name
+            return
+        code = getattr(self._function, "__code__", None)
+        places = [
+            f" (in {frame.f_code.co_name}, line {line})"
+            for frame, line in walk_tb(traceback)
+            if code is not None and frame.f_code.co_filename == code.co_filename
+        ]
+        innermost_place = places[-1] if places else ""
+        error.add_note(f"{name} failed{innermost_place}.")
 
 
 def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool = False) -> Any:

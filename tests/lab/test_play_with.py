@@ -172,6 +172,19 @@ def test_a_default_argument_may_be_a_table_or_a_cache():
     assert board.play(board.legal_moves[0])
 
 
+def test_an_error_in_a_subclass_names_the_method_and_the_line():
+    class Own(minesweeper.Board):
+        def count_neighbours(self, mines):
+            return mines[99]
+
+    with pytest.raises(IndexError) as raised:
+        Own().reveal(0, 0)
+    line = Own.count_neighbours.__code__.co_firstlineno + 1
+    assert raised.value.__notes__ == [
+        f"count_neighbours failed (in count_neighbours, line {line})."
+    ]
+
+
 def test_a_flood_with_its_pairs_turned_round_is_explained():
     player = Player(play_with(flood=lambda counts, row, col: [(col, row)]))
     player.click((2, 5))
