@@ -219,7 +219,8 @@ class Board(Rules):
     def flood(self, row: int, col: int) -> ArrayLike:
         """Return the cells that open when a safe cell is revealed, that cell included.
 
-        The answer is a boolean array, or a collection of ``(row, col)`` pairs.
+        The answer is a boolean array, or a collection of ``(row, col)`` pairs. Any mine or flag
+        among those cells stays covered.
         """
         if self._counts[row, col]:
             return [(row, col)]
@@ -277,7 +278,8 @@ class Board(Rules):
     def _checked_counts(self, mines: Mask) -> NDArray[np.int8]:
         """Return what a subclass's `count_neighbours` gives, or explain its mistake."""
         with Blame(self.count_neighbours):
-            numbers = read_numbers(answer_for_move(self.count_neighbours, read_only(mines)), self.shape)
+            answer = answer_for_move(self.count_neighbours, read_only(mines))
+            numbers = read_numbers(answer, self.shape)
             shown = numbers[~mines]
             if not (shown.min() >= 0 and shown.max() <= 127):
                 raise WrongAnswerError("it must give numbers from 0 to 127")

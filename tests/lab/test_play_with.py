@@ -185,6 +185,13 @@ def test_an_error_in_a_subclass_names_the_method_and_the_line():
     ]
 
 
+def test_a_flood_that_reaches_too_far_opens_no_mine_and_no_flag():
+    board = play_with(flood=lambda counts, row, col: counts >= 0, seed=1).board
+    board.flag(3, 4)
+    board.reveal(3, 3)
+    assert (board.clicked == ~(board.mines | board.flags)).all() and board.status == "playing"
+
+
 def test_a_flood_with_its_pairs_turned_round_is_explained():
     player = Player(play_with(flood=lambda counts, row, col: [(col, row)]))
     player.click((2, 5))
