@@ -16,7 +16,6 @@ import matplotlib
 import numpy as np
 from matplotlib.backend_bases import (
     CloseEvent,
-    FigureManagerBase,
     ResizeEvent,
     TimerBase,
     key_press_handler,
@@ -27,6 +26,7 @@ from matplotlib.cbook import CallbackRegistry
 from matplotlib.figure import Figure
 from matplotlib.transforms import BboxBase
 
+from . import matplotlib_private
 from .events import EventTranslator, has_scroll_handler
 from .frames import FrameStream
 from .kernel import in_notebook
@@ -372,7 +372,7 @@ class WebCanvas(FigureCanvasAgg):
         room = np.floor(np.multiply([viewport.width, viewport.height], viewport.ratio) + 0.001)
         ratio = min(viewport.ratio, *((room + 0.5) / [width, height]).tolist())
         # Any smaller, and FreeType would refuse to draw the text.
-        cast(Any, self)._set_device_pixel_ratio(max(ratio, 0.1))
+        matplotlib_private.set_device_pixel_ratio(self, max(ratio, 0.1))
         self.settings |= {"figure_width": ceil(width - 0.001), "ratio": viewport.ratio}
         before, self._size = self._size, self.get_width_height(physical=True)
         if before not in (None, self._size):  # only once, since a handler may draw
@@ -392,11 +392,11 @@ class _ErrorHandler:
         return partial, (self._usual,)  # `report` would bring the whole canvas along
 
 
-class WebManager(FigureManagerBase):
+class WebManager(matplotlib_private.BackendManager):
     """Passes on to a `WebCanvas` what pyplot asks of a window."""
 
     canvas: WebCanvas
-    _toolbar2_class = Toolbar
+    toolbar_class = Toolbar
 
     def __init__(self, canvas: WebCanvas, num: int | str) -> None:
         super().__init__(canvas, num)
@@ -428,7 +428,7 @@ class WebManager(FigureManagerBase):
         self.canvas.close()
 
 
-class Timer(TimerBase):
+class Timer(matplotlib_private.BackendTimer):
     """A timer on a `WebCanvas`'s event loop."""
 
     def __init__(self, canvas: WebCanvas, interval: int | None, callbacks: Any) -> None:
@@ -436,10 +436,12 @@ class Timer(TimerBase):
         self._due: float | None = None
         super().__init__(interval, callbacks)
 
-    def _timer_start(self) -> None:
+    def schedule(self) -> None:
+        """Start waiting for one interval."""
         self._wait_until(perf_counter() + self.interval / 1000)
 
-    def _timer_stop(self) -> None:
+    def cancel(self) -> None:
+        """Stop waiting."""
         self._due = None
 
     def _wait_until(self, due: float) -> None:
@@ -457,4 +459,4 @@ class Timer(TimerBase):
             self._wait_until(max(due + self.interval / 1000, perf_counter()))
             if self.interval <= 1000 * AT_REST_AFTER:
                 self._canvas.set_moving(True)
-        cast(Any, self)._on_timer()
+        self.run_callbacks()

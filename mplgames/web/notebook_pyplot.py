@@ -9,29 +9,26 @@ listed figure. While such a figure is open, `Gcf.destroy_fig` and `Gcf.destroy_a
 that ``plt.close`` reaches it.
 """
 
-import sys
 import weakref
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import cast
 
 import matplotlib
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from . import kernel
+from . import kernel, matplotlib_private
 from .canvas import WebCanvas
+from .matplotlib_private import (
+    close_all_hook,
+    close_figure_hook,
+    get_current_hook,
+    pyplot_managers,
+    set_current_hook,
+)
 
 _BACKEND_NAMES = ("mplgames", "module://mplgames.web")
-_ORIGINAL_METHODS = dict(vars(Gcf))
-_get_active, _set_active = Gcf.get_active, Gcf.set_active
-_destroy_fig, _destroy_all = Gcf.destroy_fig, Gcf.destroy_all
-
-
-def _restore(*names: str) -> None:
-    for name in names:
-        setattr(Gcf, name, _ORIGINAL_METHODS[name])
 
 
 # The current figure
@@ -42,8 +39,8 @@ class _RunningCell:
     """What a cell found in pyplot when it began."""
 
     #: The figures that were open, less those that the cell has chosen since.
-    earlier: set[FigureManagerBase] = field(default_factory=lambda: set(Gcf.figs.values()))
-    was_current: FigureManagerBase | None = field(default_factory=_get_active)
+    earlier: set[FigureManagerBase] = field(default_factory=lambda: set(pyplot_managers()))
+    was_current: FigureManagerBase | None = field(default_factory=get_current_hook.original)
     #: How many runs have begun and not ended. ``%run`` starts one inside another.
     depth: int = 1
 
@@ -86,19 +83,19 @@ def _is_passed_over(manager: FigureManagerBase) -> bool:
 
 
 def _wrap() -> None:
-    cast(Any, Gcf).get_active = _get_current
-    cast(Any, Gcf).set_active = _choose
+    get_current_hook.replace(_get_current)
+    set_current_hook.replace(_choose)
 
 
 def _get_current() -> FigureManagerBase | None:
-    managers = reversed(Gcf.get_all_fig_managers())
+    managers = reversed(pyplot_managers())
     return next((each for each in managers if not _is_passed_over(each)), None)
 
 
 def _choose(manager: FigureManagerBase) -> None:
     if cell := _running.get(kernel.request_id()):
         cell.earlier.discard(manager)
-    _set_active(manager)
+    set_current_hook.original(manager)
 
 
 def _begin_cell(info: object = None) -> None:
@@ -118,7 +115,8 @@ def _end_run() -> None:
         if not cell.depth:
             del _running[kernel.request_id()]
     if not _running:
-        _restore("get_active", "set_active")
+        get_current_hook.restore()
+        set_current_hook.restore()
         _unlist_again()
 
 
@@ -134,25 +132,11 @@ def follow_cells() -> None:
 # pyplot's list
 
 
-def is_listed(manager: FigureManagerBase) -> bool:
-    """Return whether pyplot holds a figure."""
-    return Gcf.figs.get(cast(int, manager.num)) is manager
-
-
-def unlist(manager: FigureManagerBase) -> None:
-    """Take a figure off pyplot's list without closing it, so that it can be freed."""
-    if is_listed(manager):
-        del Gcf.figs[cast(int, manager.num)]
-
-
 def relist(manager: FigureManagerBase) -> None:
-    """Undo `unlist`, and leave the current figure as it is."""
-    if is_listed(manager):
+    """Put a figure back on pyplot's list, and leave the current figure as it is."""
+    if matplotlib_private.is_in_pyplot(manager):
         return
-    if manager.num in Gcf.figs:  # a newer figure has taken its number
-        manager.num = cast(Any, manager.canvas.figure)._number = max(Gcf.figs) + 1
-    Gcf.figs[cast(int, manager.num)] = manager
-    Gcf.figs.move_to_end(cast(int, manager.num), last=False)
+    matplotlib_private.add_to_pyplot(manager)
     if cell := _running.get(kernel.request_id()):
         cell.earlier.add(manager)
         _wrap()
@@ -166,25 +150,26 @@ _unlisted: "weakref.WeakSet[WebCanvas]" = weakref.WeakSet()
 def close_with_pyplot(canvas: WebCanvas) -> None:
     """Let ``plt.close`` close a canvas that is not on pyplot's list."""
     _unlisted.add(canvas)
-    cast(Any, Gcf).destroy_fig = _close_one
-    cast(Any, Gcf).destroy_all = _close_all
+    close_figure_hook.replace(_close_one)
+    close_all_hook.replace(_close_all)
 
 
 def forget(canvas: WebCanvas) -> None:
     """Undo `close_with_pyplot`."""
     _unlisted.discard(canvas)
     if not _unlisted:
-        _restore("destroy_fig", "destroy_all")
+        close_figure_hook.restore()
+        close_all_hook.restore()
 
 
 def _unlist_again() -> None:
     """Undo the listing that is a side effect of ``plt.sca(game.ax)``."""
     for canvas in list(_unlisted):
-        unlist(cast(FigureManagerBase, canvas.manager))
+        matplotlib_private.remove_from_pyplot(cast(FigureManagerBase, canvas.manager))
 
 
 def _close_one(figure: Figure) -> None:
-    _destroy_fig(figure)
+    close_figure_hook.original(figure)
     if figure.canvas in _unlisted:
         cast(WebCanvas, figure.canvas).close()
 
@@ -192,11 +177,10 @@ def _close_one(figure: Figure) -> None:
 def _close_all() -> None:
     # marimo calls plt.close("all") after every cell. The inline backend calls it when it has
     # figures and has just shown them. Neither means to end a game.
-    inline = sys.modules.get("matplotlib_inline.backend_inline")
-    has_figures = any(type(each.canvas) is FigureCanvasAgg for each in Gcf.figs.values())
-    is_tidying = kernel.in_marimo() or (inline and has_figures and not inline.show._to_draw)
+    has_figures = any(type(each.canvas) is FigureCanvasAgg for each in pyplot_managers())
+    is_tidying = kernel.in_marimo() or (has_figures and matplotlib_private.inline_has_shown_all())
     _unlist_again()
-    _destroy_all()
+    close_all_hook.original()
     if not is_tidying:
         for canvas in list(_unlisted):
             canvas.close()

@@ -28,6 +28,7 @@ from matplotlib.transforms import BboxBase
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from . import matplotlib_private
 from .canvas import WebCanvas
 
 #: The picture is renewed once a changed figure has rested for this many seconds.
@@ -99,7 +100,7 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         self._changed = self.only_clock_moved = False
 
     def _renew_at_rest(self) -> None:
-        is_dragging = vars(self).get("_button")  # matplotlib's note of the button that is down
+        is_dragging = matplotlib_private.is_mouse_button_down(self)
         wait = REST if is_dragging else min(self._rests_at, self._picture_due) - perf_counter()
         if wait <= 0:
             self._renew_picture()

@@ -9,7 +9,6 @@ from functools import cache
 from string import Template
 from typing import Any
 
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.figure import Figure
 from tornado.httpserver import HTTPServer
@@ -17,6 +16,7 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
+from . import matplotlib_private
 from .canvas import WebCanvas, WebManager, script
 from .loop import LoopRunner, quiet_interrupt
 
@@ -141,7 +141,7 @@ class PageCanvas(WebCanvas):
     def close_figure(self) -> None:
         """Do what a window's close button does: close the figure, and take it from pyplot."""
         if self.manager is not None:
-            Gcf.destroy(self.manager)
+            matplotlib_private.destroy_manager(self.manager)
         self.close()
 
     def close(self) -> None:

@@ -2,12 +2,13 @@
 
 import io
 from base64 import b64encode
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import Event, LocationEvent, NavigationToolbar2
 
+from . import matplotlib_private
 from .events import Point
 
 
@@ -28,8 +29,8 @@ class Toolbar(NavigationToolbar2):
         """Return what the browser should show, or None if no Axes can be panned or zoomed."""
         if not self._has_plot():
             return None
-        views = cast(Any, self)._nav_stack
-        at_end = {"back": views._pos <= 0, "forward": views._pos >= len(views) - 1}
+        position, view_count = matplotlib_private.view_history(self)
+        at_end = {"back": position <= 0, "forward": position >= view_count - 1}
         return {
             "tool": self.mode.name.lower(),
             "disabled": [name for name in at_end if at_end[name]],
@@ -98,7 +99,8 @@ class Toolbar(NavigationToolbar2):
             if is_plot and ax.in_axes(at):
                 limits = [getattr(ax, f"get_{name}lim")() for name in "xyz" if ax.name == "3d"]
                 self._pinched.append((ax, ax.transData.frozen(), limits))
-        if self._pinched and cast(Any, self)._nav_stack() is None:
+        _, view_count = matplotlib_private.view_history(self)
+        if self._pinched and not view_count:
             self.push_current()  # the view that Home returns to
 
     def _pointer_left(self, event: Event) -> None:

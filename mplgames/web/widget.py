@@ -15,7 +15,7 @@ import anywidget
 import traitlets
 from matplotlib.figure import Figure
 
-from . import kernel, notebook_pyplot, widget_manager
+from . import kernel, matplotlib_private, notebook_pyplot, widget_manager
 from .canvas import Viewport, script
 from .containers import capturing_output, is_in_box, open_widgets
 from .outputs import Output, OutputCanvas
@@ -39,7 +39,7 @@ def new_figure(title: str, **options: Any) -> Figure:
     """
     figure = Figure(**options)
     number = next(_numbers)
-    cast(Any, figure)._number = number
+    matplotlib_private.set_figure_number(figure, number)
     WidgetCanvas.new_manager(figure, number).set_window_title(title)
     notebook_pyplot.close_with_pyplot(cast(WidgetCanvas, figure.canvas))
     return figure

@@ -11,10 +11,9 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import Event, NonGuiException
 
-from . import kernel, notebook_pyplot
+from . import kernel, matplotlib_private, notebook_pyplot
 from .canvas import WebManager
 from .containers import capturing_output, is_in_box
 
@@ -59,8 +58,8 @@ class WidgetManager(WebManager):
 
     def let_go(self) -> None:
         """Take the figure off pyplot's list, because nothing shows it."""
-        self._was_let_go |= notebook_pyplot.is_listed(self)
-        notebook_pyplot.unlist(self)
+        self._was_let_go |= matplotlib_private.is_in_pyplot(self)
+        matplotlib_private.remove_from_pyplot(self)
 
     def take_back(self) -> None:
         """Undo `let_go`."""
@@ -70,8 +69,8 @@ class WidgetManager(WebManager):
 
     def _become_current(self, event: Event) -> None:
         # pyplot does this at a click, but a figure can also get the keys by Tab.
-        if notebook_pyplot.is_listed(self):
-            Gcf.set_active(self)
+        if matplotlib_private.is_in_pyplot(self):
+            matplotlib_private.make_current(self)
 
     def _note_clear(self, area: Any) -> None:
         del self._areas[area]
@@ -105,7 +104,7 @@ class WidgetManager(WebManager):
 
 def show_figures(block: bool | None) -> None:
     """Do ``plt.show()``: show the current figure here, and any that has not been shown yet."""
-    current = Gcf.get_active()
+    current = matplotlib_private.current_manager()
     is_pause = block is False  # plt.pause says so, and goes on drawing
     is_final = not is_pause and _has_area()
     for manager in sorted(_listed(), key=lambda each: each.num):
@@ -115,7 +114,7 @@ def show_figures(block: bool | None) -> None:
         else:
             manager.show()
         if kernel.in_marimo() and not is_pause:  # marimo closes every listed figure after each cell
-            notebook_pyplot.unlist(manager)
+            matplotlib_private.remove_from_pyplot(manager)
             notebook_pyplot.close_with_pyplot(manager.canvas)
     if current and not isinstance(current, WidgetManager) and is_final:
         with suppress(NonGuiException):
@@ -125,7 +124,8 @@ def show_figures(block: bool | None) -> None:
 
 
 def _listed() -> list[WidgetManager]:
-    return [each for each in Gcf.get_all_fig_managers() if isinstance(each, WidgetManager)]
+    managers = matplotlib_private.pyplot_managers()
+    return [each for each in managers if isinstance(each, WidgetManager)]
 
 
 def _has_area() -> bool:
@@ -157,7 +157,7 @@ def _area_cleared() -> None:
         if latest._is_finished and not latest.canvas.figure.stale:
             notebook_pyplot.start_new_figures()
         else:
-            Gcf.set_active(latest)
+            matplotlib_private.make_current(latest)
     for manager in cleared:
         manager._note_clear(area)
 
