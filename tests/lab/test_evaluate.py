@@ -92,6 +92,7 @@ def test_the_callers_global_generators_are_left_as_they_were():
     assert pickle.dumps((random.getstate(), np.random.get_state())) == before  # noqa: NPY002
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_on_loopback_gives_the_same_results():
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(
@@ -166,6 +167,7 @@ def test_a_forfeit_has_its_reason_and_position_and_the_rest_go_on(misdeed, reaso
     assert reason in str(results)
 
 
+@pytest.mark.slow
 def test_an_agent_that_crashes_its_worker_forfeits_only_that_game():
     def failing_with(fail):
         def agent(position):

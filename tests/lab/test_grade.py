@@ -299,6 +299,7 @@ def test_the_rest_go_on_when_a_submission_stops_the_process_that_started_it(tmp_
     assert (marks.rows["a"]["mark"], marks["a"].reasons[0][:7]) == (None, "crashed")
 
 
+@pytest.mark.slow
 def test_hosts_need_neither_fork_nor_alarms(tmp_path, monkeypatch):
     monkeypatch.setattr("mplgames.lab.running.referee_pool.START_METHOD", "spawn")
     loops = "import signal; vars(signal).pop('setitimer', 0)\ndef play(tiles):\n while True: pass"
@@ -324,6 +325,7 @@ def test_a_game_for_two_from_a_notebook_can_be_graded(tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_stopping_the_command_keeps_finished_rows_and_leaves_no_process(stop, tmp_path):
     stuck = CHILD + "start_child()\nwhile True: pass"
     folder = hand_in(tmp_path / "class", {"a.py": GREEDY, "b.py": stuck, "c.py": GREEDY})

@@ -51,6 +51,7 @@ def define(source):
 
 
 @pytest.mark.parametrize("kind", SEEDED)
+@pytest.mark.slow
 def test_runs_repeat_and_games_are_independent(kind):
     def first_clicks(n_jobs):
         results = evaluate(define(SEEDED[kind])["agent"], Board(), 12, n_jobs=n_jobs)
@@ -166,6 +167,7 @@ def test_rules_that_draw_from_random_give_everyone_the_same_games(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["evaluate ann.py:play --jobs 2", "grade ann.py"])
+@pytest.mark.slow
 def test_the_commands_repeat_exactly(command, tmp_path):
     (tmp_path / "ann.py").write_text(
         "import random, numpy as np\n"

@@ -57,6 +57,7 @@ def test_a_module_that_was_reloaded_or_assigned_to(write):
         "import store\ndef play(tiles): store.copy(); return store.COPY",
     ],
 )
+@pytest.mark.slow
 def test_a_module_that_the_agent_uses(write, source):
     store = write(
         "store",
@@ -81,6 +82,7 @@ def python(*words, folder):
     return subprocess.Popen([sys.executable, *words], cwd=folder, env=env)
 
 
+@pytest.mark.slow
 def test_workers_end_when_the_caller_is_killed(tmp_path):
     (tmp_path / "run.py").write_text(
         "import os, time, pathlib\nfrom mplgames import evaluate, game2048, minesweeper\n"
@@ -118,6 +120,7 @@ def test_one_job_and_the_exercises_need_no_psutil_and_no_threads(tmp_path):
     assert python("-c", program, folder=tmp_path).wait() == 0
 
 
+@pytest.mark.slow
 def test_workers_follow_the_callers_folder_and_environment(tmp_path, monkeypatch):
     def agent(tiles):
         return Path("word").read_text() + os.environ["ENDING"]
@@ -134,6 +137,7 @@ def test_workers_follow_the_callers_folder_and_environment(tmp_path, monkeypatch
     ("built_in", "board"),
     [(minesweeper.agents.simple, minesweeper.Board()), (game2048.agents.random, TILES)],
 )
+@pytest.mark.slow
 def test_a_built_in_agent_repeats_even_if_a_wrapper_drops_its_rng(built_in, board):
     runs = [evaluate(lambda seen: built_in(seen), board, 30, n_jobs=n).scores for n in (1, 1, 2)]
     assert runs[0].tolist() == runs[1].tolist() == runs[2].tolist()

@@ -22,7 +22,7 @@ from .contestant import LocalAgent, check_agent
 from .errors import BadAgentError, ForfeitError, describe, own_traceback
 from .jobs import Job
 from .loading import run_file
-from .messages import HostStatus, read_question, write_cached_reply, write_reply
+from .messages import HostStatus, PipePair, read_question, write_cached_reply, write_reply
 from .pickling import PickledValue
 from .timeout import TimeLimit
 
@@ -37,7 +37,7 @@ def serve(job: Job, questions: Connection, replies: Connection, status_file: Pat
     """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
     _set_apart(job.output)
     with ExitStack() as stack, suppress(EOFError, OSError):
-        host = _Host(job, questions, replies, HostStatus.in_file(status_file))
+        host = _Host(job, PipePair(questions, replies), HostStatus.in_file(status_file))
         try:
             review = host.load(stack)
         except BaseException as error:
@@ -49,11 +49,8 @@ def serve(job: Job, questions: Connection, replies: Connection, status_file: Pat
 
 
 class _Host:
-    def __init__(
-        self, job: Job, questions: Connection, replies: Connection, status: HostStatus
-    ) -> None:
-        self._job, self._status = job, status
-        self._questions, self._replies = questions, replies
+    def __init__(self, job: Job, pipes: PipePair, status: HostStatus) -> None:
+        self._job, self._pipes, self._status = job, pipes, status
         self._chance = PlayerGenerators()
 
     def load(self, stack: ExitStack) -> list[str]:
@@ -82,7 +79,7 @@ class _Host:
         """Answer until the referee hangs up."""
         sys.meta_path.insert(0, SimpleNamespace(find_spec=self._allow_time_for_import))
         while True:
-            order, seen = read_question(self._questions.recv_bytes())
+            order, seen = read_question(self._pipes.receive())
             if order == "check":
                 self._chance.begin(0, "check")
                 check = self._checks[seen]
@@ -103,7 +100,7 @@ class _Host:
     def reply(self, kind: str, value: Any = None) -> None:
         """Send a message to the referee."""
         write = write_cached_reply if type(value) is str else write_reply
-        self._replies.send_bytes(write(kind, value))
+        self._pipes.send(write(kind, value))
 
     def _run_submission(self) -> None:
         job = self._job
@@ -136,7 +133,7 @@ class _Host:
 
     def _legal_moves(self) -> Any:
         self.reply("legal_moves")
-        return read_question(self._questions.recv_bytes())[1]
+        return read_question(self._pipes.receive())[1]
 
     def _allow_time_for_import(self, *arguments: Any) -> None:
         self._status.for_imports = self._job.limits.import_timeout or inf

@@ -8,6 +8,7 @@ import ctypes
 import io
 import json
 import mmap
+import os
 import pickle
 import sys
 from collections.abc import Set
@@ -39,6 +40,46 @@ class HostStatus(ctypes.Structure):
         """Return the status that a file holds. Any process can share it by the file's name."""
         with path.open("r+b") as file:
             return cls.from_buffer(mmap.mmap(file.fileno(), 0))
+
+
+class PipePair:
+    """Messages over two of multiprocessing's pipes.
+
+    On POSIX they are used as plain files. Their own methods make a quick game a tenth slower.
+    """
+
+    def __init__(self, incoming: Any, outgoing: Any) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._are_files = os.name == "posix"
+        if self._are_files:
+            self._read = open(incoming.fileno(), "rb", closefd=False).read  # noqa: SIM115
+            self._descriptor = outgoing.fileno()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PipePair, (self._incoming, self._outgoing)
+
+    def send(self, data: bytes) -> None:
+        """Send a message."""
+        if not self._are_files:
+            self._outgoing.send_bytes(data)
+            return
+        data = len(data).to_bytes(4) + data
+        while data:
+            data = data[os.write(self._descriptor, data) :]
+
+    def receive(self, longest: int = 2**32) -> bytes:
+        """Return the next message, or raise EOFError or OSError."""
+        if not self._are_files:
+            return bytes(self._incoming.recv_bytes(longest))
+        size = int.from_bytes(self._read(4))
+        if not 0 < size <= longest:
+            raise EOFError
+        return self._read(size)
+
+    def close(self) -> None:
+        """Close both pipes."""
+        self._incoming.close()
+        self._outgoing.close()
 
 
 def write_question(order: AgentSeeds | str | None, seen: Any) -> bytes:

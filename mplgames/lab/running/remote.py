@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import closing
 from copy import deepcopy
 from math import inf
 from pathlib import Path
@@ -14,7 +15,7 @@ from .contestant import AgentSeeds, timeout_reason
 from .errors import BadAgentError, ForfeitError, one_line, outermost_line, without_libraries
 from .host import LOADING_GRACE_SECONDS
 from .jobs import Job
-from .messages import read_reply, write_question
+from .messages import PipePair, read_reply, write_question
 from .outcome import CheckResult, Outcome
 from .pickling import PickledValue
 from .supervisor import LATE, STOPPED, Supervisor
@@ -74,9 +75,9 @@ class RemoteAgent:
     def stop(self) -> str:
         """Stop the host and all that it started. Return why it ended, if it already had."""
         self.is_running = False
-        with self._questions, self._replies:
+        with closing(self._pipes):
             reason = self.supervisor.request("stop")
-        del self._questions, self._replies  # closed pipes cannot be sent to another process
+        del self._pipes  # closed pipes cannot be sent to another process
         if self.supervisor.is_lost:
             self.standing_forfeit = STOPPED, ""
         return reason
@@ -156,8 +157,9 @@ class RemoteAgent:
         status = self.supervisor.status
         status.cell, status.deadline = b"", inf
         # Two pipes are quicker than one socket.
-        their_questions, self._questions = multiprocessing.Pipe(duplex=False)
-        self._replies, their_replies = multiprocessing.Pipe(duplex=False)
+        their_questions, questions = multiprocessing.Pipe(duplex=False)
+        replies, their_replies = multiprocessing.Pipe(duplex=False)
+        self._pipes = PipePair(replies, questions)
         with their_questions, their_replies:
             self.supervisor.request((job, their_questions, their_replies))
         self.is_running = True
@@ -170,8 +172,8 @@ class RemoteAgent:
         status.for_imports = 0
         try:
             if question:
-                self._questions.send_bytes(question)
-            kind, value = read_reply(self._replies.recv_bytes(LONGEST_REPLY))
+                self._pipes.send(question)
+            kind, value = read_reply(self._pipes.receive(LONGEST_REPLY))
         except (EOFError, OSError, ValueError, TypeError, RecursionError):
             self.seconds += monotonic() - start
             self._explain_silence(limit)
