@@ -26,6 +26,7 @@ class ReplayError(ValueError):
 
     def __init__(self, number: int, move: Move | None, fault: str = "gives another board") -> None:
         super().__init__(number, move, fault)
+        self.number = number  #: The number of the move, from 1. It is 0 for the starting board.
 
     def __str__(self) -> str:
         number, move, fault = self.args
@@ -34,7 +35,8 @@ class ReplayError(ValueError):
         return (
             f"move {number}, {brief(move)}, {fault} when it is played again. Were the rules "
             "edited, or the board changed outside a move? A move must not depend on the time, the "
-            "order of a set or a global variable, and a cache needs `cache` in its name"
+            "order of a set, a global variable or a random generator with no seed, such as "
+            "default_rng(): use self.stable_rng(). A cache needs `cache` in its name"
         )
 
 

@@ -47,7 +47,8 @@ def board_document(board: Rules) -> Document:
         if not _has(loaded, name, state[name], board):
             raise ValueError(
                 f"cannot save the attribute `{name}`: it is not plain data of its own, or does not "
-                "follow from the settings. Override get_state and set_state to keep it"
+                "follow from the settings. If __init__ shuffles it, use self.stable_rng(), or let "
+                "the Game build the board. Override get_state and set_state to keep anything else"
             )
     return document
 
@@ -56,7 +57,7 @@ def board_from(document: Document) -> Rules:
     """Build the board that `board_document` described."""
     name = field(document, "game", str)
     if name not in REGISTRY:
-        raise ValueError(f"unknown game {brief(name)}: import or define its rules first")
+        raise ValueError(f"unknown game {name!r:.120}: import or define its rules first")
     return _build(REGISTRY[name], document)
 
 

@@ -48,7 +48,8 @@ class GameFile:
         except saves.NewerFormatError:
             raise
         except ReplayError as error:  # the rules as they were can still resume it
-            warn(f"An unfinished game cannot be resumed, and is left as {path}: {error}")
+            place = f"move {error.number:,}" if error.number else "its start"
+            warn(f"An unfinished game now differs at {place}, so it waits. Were the rules edited?")
             raise
         except ValueError as error:
             aside = _set_aside(data)

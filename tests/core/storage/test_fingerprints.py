@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sessions import start
 
@@ -84,7 +85,9 @@ def test_edited_rules_name_the_move_and_change_nothing(tmp_path, home, monkeypat
             read_save(path)
         assert resume(Race(), warnings.append) is None
 
-    assert ["move 3" in warning for warning in warnings] == [True]
+    assert warnings == [
+        "An unfinished game now differs at move 3, so it waits. Were the rules edited?"
+    ]
     assert (session.board.racer.place, session.history.help_used) == (places[-1], None)
     assert files == {file: file.read_bytes() for file in [path, *home.rglob("*.jsonl")]}
     assert resume(Race(), pytest.fail).board.racer.place == places[-1]
@@ -130,3 +133,33 @@ def test_a_stored_save_of_version_3_keeps_its_dice_and_its_fingerprints(tmp_path
     assert (history.cursor, len(history.steps), history.player) == (5, 6, 1)
     write_save(history, tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(SAMPLE.read_text())
+
+
+def test_an_unseeded_generator_in_a_move_is_named_as_a_cause():
+    class Unseeded(Race):
+        @move
+        def roll(self):
+            self.racer.place += np.random.default_rng().random()
+
+    session = start(Unseeded())
+    rolled(session, 2)
+    with pytest.raises(ReplayError, match=r"default_rng\(\): use self.stable_rng"):
+        session.undo()
+
+
+def test_a_start_shuffled_with_no_seed_is_refused_with_the_easy_fix(tmp_path):
+    class Shuffled(Race):
+        def __init__(self, seed=None):
+            super().__init__(seed)
+            self.racers = [Racer(place) for place in range(52)]
+            random.shuffle(self.racers)
+
+    with pytest.raises(ValueError, match=r"`racers`.*If __init__ shuffles it"):
+        write_save(start(Shuffled()).history, tmp_path / "race.json")
+
+
+def test_an_unknown_game_is_named_in_full(tmp_path):
+    name = "minesweeper with count_neighbours=count, flood=my_flood"
+    (tmp_path / "race.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | {"game": name}))
+    with pytest.raises(ValueError, match=f"unknown game '{name}'"):
+        read_save(tmp_path / "race.json")
