@@ -44,7 +44,7 @@ class GameFile:
             raise OSError(str(error)) from None
         try:
             with saves.checking_shape():
-                history, is_intact = _read_game(data)
+                history, is_intact, has_fingerprints = _read_game(data)
         except saves.NewerFormatError:
             raise
         except ReplayError as error:  # the rules as they were can still resume it
@@ -57,7 +57,10 @@ class GameFile:
             warn(f"An unfinished game cannot be read ({error}), and is set aside as {aside}")
             return None
         if is_intact:
-            return cls(history, path, len(data))
+            # Moves with fingerprints must not be appended under an older version number, since
+            # the release that wrote the file would take them for damage.
+            is_outdated = history.fingerprints[0] is not None and not has_fingerprints
+            return cls(history, path, size=0 if is_outdated else len(data))
         aside = _set_aside(data)
         file = cls(history, path)
         file.flush()
@@ -131,8 +134,8 @@ def _step(steps: list[Step], number: int) -> Step | None:
     return steps[number - 1] if number else None
 
 
-def _read_game(data: bytes) -> tuple[History[Any], bool]:
-    """Return the game up to any damage, and whether the file was undamaged."""
+def _read_game(data: bytes) -> tuple[History[Any], bool, bool]:
+    """Return the game up to any damage, whether the file is intact, and if it has fingerprints."""
     *lines, unfinished_line = data.split(b"\n")
     if not lines:
         raise ValueError("its first line is broken")
@@ -153,7 +156,7 @@ def _read_game(data: bytes) -> tuple[History[Any], bool]:
     history.id = str(document["id"])
     if not is_intact:  # what was lost may have included help, and the clock has gone back
         history.disqualify("a damaged file")
-    return history, is_intact and not unfinished_line
+    return history, is_intact and not unfinished_line, "fingerprint" in document
 
 
 def _set_aside(data: bytes) -> Path:

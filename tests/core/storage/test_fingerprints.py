@@ -122,6 +122,8 @@ def test_a_journal_with_no_fingerprints_resumes_and_gains_them(home, monkeypatch
     Journal(session := resume(Race(), pytest.fail), pytest.fail)
     places = rolled(session, 4)
     session.close()
+    # An older release leaves version 3 alone, but would cut off these moves under version 2.
+    assert json.loads(path.read_text().splitlines()[0])["version"] == 3
     with monkeypatch.context() as patch:
         patch.setattr(Race, "bonus", 1)
         assert resume(Race()) is None
