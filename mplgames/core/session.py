@@ -102,13 +102,17 @@ class Session(Generic[B]):
         self._replace_with(History.of(board))
 
     def retry(self, game: History[B]) -> None:
-        """Begin any game again from its start. It sets no record."""
+        """Begin any game again from its start. The retry sets no record.
+
+        Retrying the current game is a restart. Retrying any other `History`, even the record of
+        the current game, leaves the current game waiting.
+        """
         # Undo can bring the first try back, after the second has shown what the board hides.
         for each in (self.history, *self.earlier, *self.waiting):
             if each.id == game.id and not each.board.over:
                 each.disqualify("a retry")
         again = History(game.board.same_game_from(game.start), help_used="a retry")
-        if game.id == self.history.id:
+        if game is self.history:
             self._replace_with(again)
         else:
             self.open(again)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sessions import course, lose, mines, slide, start, tiles, win
 
 from mplgames import game2048
-from mplgames.core.records import Recorder, summaries
+from mplgames.core.records import Recorder, kept_game, summaries
 from mplgames.core.rules import Rules, move
 from mplgames.core.storage import game_file, slots
 from mplgames.core.storage.journal import Journal, resume
@@ -451,3 +451,15 @@ def test_undoing_changes_of_level_leaves_the_latest_game_in_reach(finishes_first
     found = [resume(tiles(size=3)) for _ in range(2)]
     assert course(half_played) in [course(each.history) for each in found if each]
     assert half_played in session.waiting
+
+
+def test_retrying_the_record_of_the_game_in_progress_leaves_that_game_waiting():
+    Recorder(session := kept(start(tiles(size=3))), pytest.fail)
+    slide(session, 12)
+    in_progress = session.history
+    session.retry(kept_game(in_progress.id))
+    slide(session)
+    session.change_settings(tiles(size=3))
+    assert session.history is in_progress
+    die(session)
+    assert course(resume(tiles(size=3)).history) == course(in_progress)
