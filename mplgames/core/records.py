@@ -6,8 +6,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any, TypeVar
 from weakref import WeakSet
 
@@ -17,7 +17,7 @@ from .history import Event, History, ReplayError, status_for
 from .labels import settings_key
 from .rules import ENDINGS, Rules
 from .session import Session
-from .storage import changes, records_db, saves
+from .storage import changes, records_db, records_queue, saves
 from .storage.boards import Document
 from .storage.files import Warn, home, warn_of_disk
 from .storage.records_db import Update
@@ -25,8 +25,8 @@ from .storage.summary import Entry, Summary, format_score, summarise
 
 __all__ = ["Entry", "Recorder", "Summary", "format_score", "kept_game", "records_path", "summaries"]
 
-#: After a write has failed, a rising score tries again this seldom, since a try can take seconds.
-RETRY_SECONDS = 20
+#: How long a game waits for a locked database. It waits again only after a write has worked.
+LOCK_WAIT_SECONDS = 2.0
 
 _T = TypeVar("_T")
 _NOUNS = {"won": "a win", "lost": "a loss", "drawn": "a draw"}
@@ -87,6 +87,8 @@ def _unpacked(save: bytes, later_moves: list[bytes]) -> Document:
 def _reading() -> Iterator[Path]:
     path = records_path()
     try:
+        with suppress(OSError):  # a database that cannot be written may still be readable
+            records_queue.flush(path, timeout=0)
         yield path
     except records_db.DamagedError as error:
         raise ValueError(f"{path} is damaged ({error}): the next game will set it aside") from None
@@ -115,7 +117,8 @@ class Recorder:
         self._session, self._warn = session, warn
         self._path = records_path()
         self._unwritten: dict[str, Update] = {}  # what the disk has refused so far, by game
-        self._last_try = 0.0  # when the last write ended, by `perf_counter`
+        self._is_queued = False  # True if `records_queue` holds all of `_unwritten`
+        self._lock_wait = LOCK_WAIT_SECONDS
         self._follow(session.history)
         if listen:
             session.observers.append(self._observe)
@@ -162,6 +165,8 @@ class Recorder:
                 return f"Not a record: it used {help_used}."
             return "It counts once it is finished."
         if entry.id in self._unwritten:
+            if self._is_queued:
+                return "Kept, though the records were busy."
             return "Not kept: the records cannot be saved."
         if history is self._history and (record := self.new_record):
             return f"New best {record}!"
@@ -199,8 +204,13 @@ class Recorder:
         history = self._history
         if event in (Event.MOVE, Event.SEEK):
             self._has_new_moves = history.help_used is None
+            was_failing = bool(self._unwritten)
             if self._has_new_moves and event is Event.MOVE:
                 self._record_move(history.board)
+            if was_failing:
+                self._write()
+                if not self._unwritten:  # reading may have failed too
+                    self._games = None
         elif event is Event.HELP and history.has_begun:
             self._record_before_help()
         elif event in (Event.SWITCH, Event.CLOSE):
@@ -246,14 +256,12 @@ class Recorder:
             return
         others, before = self._read()
         entry = self._entry_on(board)
-        was_failing = bool(self._unwritten)
         written = self._moves_written
         if written is None:
             self._queue_whole_game(entry)
         else:
             self._queue_later_moves(entry, written)
-        if not was_failing or perf_counter() - self._last_try > RETRY_SECONDS:
-            self._write(sync=before is None)
+        self._write(sync=before is None)
         # After the first write, the file says whether the moves are kept.
         self._games = None if written is None else (others, entry)
 
@@ -311,7 +319,7 @@ class Recorder:
         return self._history.cursor < self._moves_found or (board.score or 0) < (entry.score or 0)
 
     def _count_stored_moves(self) -> int:
-        moves = self._use_file(lambda: records_db.read_moves(self._path, self._history.id))
+        moves = self._read_file(partial(records_db.read_moves, self._path, self._history.id))
         with suppress(ValueError), saves.checking_shape():
             return len(_unpacked(*moves)["steps"]) if moves else 0
         return 0
@@ -354,7 +362,7 @@ class Recorder:
             board = self._history.board
             settings, label = self._kind_of(board)
             kind = board.name, settings
-            stored = self._use_file(lambda: records_db.read(self._path, kind)) or []
+            stored = self._read_file(partial(records_db.read, self._path, kind)) or []
             entries = [update.entry for update in self._unwritten.values()]
             waiting = [entry for entry in entries if (entry.game, entry.settings) == kind]
             games = {entry.id: entry for entry in stored + waiting}
@@ -363,28 +371,56 @@ class Recorder:
         return self._games
 
     def _write(self, sync: bool = True) -> None:
-        """Write what is waiting. What fails goes on waiting, and play goes on."""
+        """Write the unwritten updates. If that fails, keep them for the next try and do not raise.
 
-        def write() -> None:
-            records_db.write(self._path, list(self._unwritten.values()), sync)
-            self._unwritten.clear()
-
-        if self._unwritten:
-            self._use_file(write)
-            self._last_try = perf_counter()
-
-    def _use_file(self, action: Callable[[], _T]) -> _T | None:
-        """Do something with the file, which is first set aside if it proves damaged."""
+        While the database is locked they also go to `records_queue`, to outlast this process.
+        """
+        if not self._unwritten:
+            return
+        updates = list(self._unwritten.values())
+        self._is_queued = False
         try:
             try:
-                return action()
-            except records_db.DamagedError:
-                if new_path := records_db.set_aside(self._path):
-                    self._warn(f"The records were damaged, and have been set aside as {new_path}")
-                return action()
+                self._use_file(partial(records_db.write, self._path, updates, sync))
+            except records_db.LockedError:
+                records_queue.put(self._path, updates, timeout=records_db.TIMEOUT)
+                self._is_queued = True
+            else:
+                self._unwritten.clear()
+                self._lock_wait = LOCK_WAIT_SECONDS
         except (OSError, records_db.DamagedError) as error:
             warn_of_disk(self._session, self._warn, error)
-            return None
+
+    def _read_file(self, read: Callable[..., _T]) -> _T | None:
+        """Return ``read(timeout=...)``. If the database cannot be read, warn and return None."""
+        was_locked = self._lock_wait == 0
+        try:
+            return self._use_file(read)
+        except records_db.LockedError:
+            if not was_locked:
+                self._warn("Another program has the records locked. New results are still kept.")
+        except (OSError, records_db.DamagedError) as error:
+            warn_of_disk(self._session, self._warn, error)
+        return None
+
+    def _use_file(self, action: Callable[..., _T]) -> _T:
+        """Return ``action(timeout=...)``. If the database is damaged, set it aside and retry."""
+
+        def flush_and_run() -> _T:
+            records_queue.flush(self._path, self._lock_wait)
+            return action(timeout=self._lock_wait)
+
+        try:
+            result = flush_and_run()
+        except records_db.LockedError:
+            self._lock_wait = 0
+            raise
+        except records_db.DamagedError:
+            new_path = records_db.set_aside(self._path)
+            if new_path:
+                self._warn(f"The records were damaged, and have been set aside as {new_path}")
+            result = flush_and_run()
+        return result
 
 
 @atexit.register

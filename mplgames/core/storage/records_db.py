@@ -65,6 +65,10 @@ class DamagedError(Exception):
     """The file is not a valid database of records. All other failures are OSErrors."""
 
 
+class LockedError(OSError):
+    """Another process held the database's lock for longer than the timeout."""
+
+
 class Update(NamedTuple):
     """What to write of one game. With neither kind of moves, its stored moves stay as they are."""
 
@@ -75,12 +79,12 @@ class Update(NamedTuple):
     later_moves: tuple[tuple[int, bytes], ...] = ()
 
 
-def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
+def read(path: Path, only: tuple[str, str] | None = None, timeout: float = TIMEOUT) -> list[Entry]:
     """Return the games, oldest first: all, or `only` those of one game and settings."""
     if not path.exists():
         return []
     where = "WHERE game = ? AND settings = ?" if only else ""
-    with _transaction(path, writing=False) as connection:
+    with _transaction(path, writing=False, timeout=timeout) as connection:
         if not (tables := _tables(connection)):
             return []
         if "saves" in tables:
@@ -92,11 +96,13 @@ def read(path: Path, only: tuple[str, str] | None = None) -> list[Entry]:
     return list(map(_entry, rows))
 
 
-def read_moves(path: Path, game_id: str) -> tuple[bytes, list[bytes]] | None:
+def read_moves(
+    path: Path, game_id: str, timeout: float = TIMEOUT
+) -> tuple[bytes, list[bytes]] | None:
     """Return a game's compressed save and the lines of its later moves, if they are still there."""
     if not path.exists():
         return None
-    with _transaction(path, writing=False) as connection:
+    with _transaction(path, writing=False, timeout=timeout) as connection:
         tables = _tables(connection)
         query = "SELECT CAST(data AS BLOB) FROM saves WHERE id = ?"
         row = connection.execute(query, (game_id,)).fetchone() if "saves" in tables else None
@@ -107,10 +113,10 @@ def read_moves(path: Path, game_id: str) -> tuple[bytes, list[bytes]] | None:
         return row[0], [line for (line,) in lines]
 
 
-def write(path: Path, updates: list[Update], sync: bool = True) -> None:
+def write(path: Path, updates: list[Update], sync: bool = True, timeout: float = TIMEOUT) -> None:
     """Add games or bring them up to date. Without `sync` it does not wait for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _transaction(path, writing=True, sync=sync) as connection:
+    with _transaction(path, writing=True, sync=sync, timeout=timeout) as connection:
         if "later_moves" not in _tables(connection):
             for statement in _CREATE:
                 connection.execute(statement)
@@ -202,13 +208,15 @@ def _tables(connection: sqlite3.Connection) -> set[str]:
 
 
 @contextmanager
-def _transaction(path: Path, writing: bool, sync: bool = True) -> Iterator[sqlite3.Connection]:
+def _transaction(
+    path: Path, writing: bool, sync: bool = True, timeout: float = TIMEOUT
+) -> Iterator[sqlite3.Connection]:
     # Even a reader needs "rw", to roll back what a killed writer left half done.
     mode = "rwc" if writing else "rw"
     # With its slashes quoted, a network path cannot pass for a host, which SQLite refuses.
     address = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     try:
-        connection = sqlite3.connect(address, timeout=TIMEOUT, uri=True)
+        connection = sqlite3.connect(address, timeout=timeout, uri=True)
         with closing(connection), connection:
             if not sync:
                 connection.execute("PRAGMA synchronous = OFF")
@@ -216,4 +224,6 @@ def _transaction(path: Path, writing: bool, sync: bool = True) -> Iterator[sqlit
             yield connection
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            raise LockedError(str(error)) from None
         raise (DamagedError if code in _DAMAGE else OSError)(str(error)) from None

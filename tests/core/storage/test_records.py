@@ -536,14 +536,49 @@ def test_a_game_whose_journal_lost_moves_does_not_shorten_its_record(home):
 
 
 def test_a_rising_score_tries_the_disk_again(monkeypatch):
-    def locked(*args):
-        raise OSError("database is locked")
+    def full(*args, **options):
+        raise OSError("database or disk is full")
 
     session, _ = recorded(tiles(), lambda words: None)
     slide(session, 10)
     with monkeypatch.context() as patch:
-        patch.setattr(database, "write", locked)
+        patch.setattr(database, "write", full)
         slide(session, 10)
-    monkeypatch.setattr(records, "RETRY_SECONDS", -1)
-    slide(session, 10)
+    slide(session, 1)
     assert kept_game(session.history.id).board.score == session.board.score
+
+
+@pytest.mark.parametrize("lock", ["EXCLUSIVE", "IMMEDIATE"])
+def test_a_win_outlasts_its_process_while_the_records_are_locked(lock, home, now, monkeypatch):
+    def connect(*args, timeout, real=sqlite3.connect, **options):
+        waits.append(timeout)
+        return real(*args, timeout=0, **options)
+
+    lose(recorded(mines())[0])
+    waits = []
+    with closing(sqlite3.connect(records_path())) as other, monkeypatch.context() as patch:
+        session, recorder = recorded(mines())
+        recorder.summary()
+        other.execute(f"BEGIN {lock}")
+        patch.setattr(sqlite3, "connect", connect)
+        win_in(5, session, now)
+        assert recorder.outcome == "Kept, though the records were busy."
+        session.close()
+        records._recorders.clear()
+    assert sum(waits) == records.LOCK_WAIT_SECONDS
+    assert [(s.played, s.best_time) for s in summaries()] == [(2, 5)]
+    assert course(kept_game(session.history.id)) == course(session.history)
+    assert not (home / "records-queue").exists()
+
+
+def test_a_queued_score_never_replaces_a_later_one(monkeypatch):
+    monkeypatch.setattr(records, "LOCK_WAIT_SECONDS", 0.01)
+    session, recorder = recorded(tiles())
+    slide(session, 10)
+    with closing(sqlite3.connect(records_path())) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        slide(session, 10)
+    assert kept_game(session.history.id).board.score == session.board.score
+    slide(session)
+    assert recorder.outcome == "New best score!"
+    assert course(kept_game(session.history.id)) == course(session.history)
