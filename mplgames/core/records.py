@@ -122,6 +122,7 @@ class Recorder:
         self._follow(session.history)
         if listen:
             session.observers.append(self._observe)
+            session.disqualify_stored = self._disqualify_stored
             _recorders.add(self)
 
     @property
@@ -263,7 +264,7 @@ class Recorder:
             self._queue_later_moves(entry, written)
         self._write(sync=before is None)
         # After the first write, the file says whether the moves are kept.
-        self._games = None if written is None else (others, entry)
+        self._games = None if written is None or self._history.help_used else (others, entry)
 
     def _record(self, board: Rules, result: str | None) -> None:
         """Store the game as it stands on `board`, with its figures and its moves."""
@@ -319,7 +320,7 @@ class Recorder:
         return self._history.cursor < self._moves_found or (board.score or 0) < (entry.score or 0)
 
     def _count_stored_moves(self) -> int:
-        moves = self._read_file(partial(records_db.read_moves, self._path, self._history.id))
+        moves = self._try_file(partial(records_db.read_moves, self._path, self._history.id))
         with suppress(ValueError), saves.checking_shape():
             return len(_unpacked(*moves)["steps"]) if moves else 0
         return 0
@@ -362,7 +363,7 @@ class Recorder:
             board = self._history.board
             settings, label = self._kind_of(board)
             kind = board.name, settings
-            stored = self._read_file(partial(records_db.read, self._path, kind)) or []
+            stored = self._try_file(partial(records_db.read, self._path, kind)) or []
             entries = [update.entry for update in self._unwritten.values()]
             waiting = [entry for entry in entries if (entry.game, entry.settings) == kind]
             games = {entry.id: entry for entry in stored + waiting}
@@ -381,21 +382,28 @@ class Recorder:
         self._is_queued = False
         try:
             try:
-                self._use_file(partial(records_db.write, self._path, updates, sync))
+                skipped = self._use_file(partial(records_db.write, self._path, updates, sync))
             except records_db.LockedError:
                 records_queue.put(self._path, updates, timeout=records_db.TIMEOUT)
                 self._is_queued = True
             else:
                 self._unwritten.clear()
                 self._lock_wait = LOCK_WAIT_SECONDS
+                if self._history.id in skipped:  # its record was retried or reviewed elsewhere
+                    self._history.disqualify(skipped[self._history.id])
+                    self._has_new_moves = False
         except (OSError, records_db.DamagedError) as error:
             warn_of_disk(self._session, self._warn, error)
 
-    def _read_file(self, read: Callable[..., _T]) -> _T | None:
-        """Return ``read(timeout=...)``. If the database cannot be read, warn and return None."""
+    def _disqualify_stored(self, game_id: str, words: str) -> None:
+        """Freeze the record of a game other than the current one."""
+        self._try_file(partial(records_db.disqualify, self._path, game_id, words))
+
+    def _try_file(self, action: Callable[..., _T]) -> _T | None:
+        """Return ``action(timeout=...)``. If the database cannot be used, warn and return None."""
         was_locked = self._lock_wait == 0
         try:
-            return self._use_file(read)
+            return self._use_file(action)
         except records_db.LockedError:
             if not was_locked:
                 self._warn("Another program has the records locked. New results are still kept.")

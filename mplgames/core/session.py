@@ -47,6 +47,8 @@ class Session(Generic[B]):
         Each is called after the observers. A listener may move, restart or raise.
     find_stored : callable
         Given a board, returns a stored unfinished game with its settings, or None.
+    disqualify_stored : callable
+        Given a game's id and the name of some help, bars that game in the stored records.
     """
 
     def __init__(self, history: History[B], paused: bool = False) -> None:
@@ -58,6 +60,7 @@ class Session(Generic[B]):
         self.observers: list[Listener] = []
         self.listeners: list[Listener] = []
         self.find_stored: Callable[[B], History[B] | None] = lambda board: None
+        self.disqualify_stored: Callable[[str, str], None] = lambda game_id, words: None
         self._later: list[History[B]] = []
         self._settings_just_changed = False  # then undo takes back that, and not a move
         # The game that each restart replaced. Both are weak, or every game would stay in memory.
@@ -95,6 +98,18 @@ class Session(Generic[B]):
         reference = self._replaced.get(history)
         return reference() if reference else None
 
+    def disqualify(self, game: History[B], words: str) -> None:
+        """Bar an unfinished game from further records, given that game or a record of it.
+
+        The game may be in this session, in a journal, or open in another window. `words` names
+        the help, such as "a review".
+        """
+        for known in (self.history, *self.earlier, *self._later, *self.waiting):
+            if known.id == game.id and not known.board.over:
+                known.disqualify(words)
+        if game.id != self.history.id and not game.board.over:
+            self.disqualify_stored(game.id, words)
+
     # Going to another game
 
     def restart(self, board: B) -> None:
@@ -108,9 +123,7 @@ class Session(Generic[B]):
         the current game, leaves the current game waiting.
         """
         # Undo can bring the first try back, after the second has shown what the board hides.
-        for each in (self.history, *self.earlier, *self.waiting):
-            if each.id == game.id and not each.board.over:
-                each.disqualify("a retry")
+        self.disqualify(game, "a retry")
         again = History(game.board.same_game_from(game.start), help_used="a retry")
         if game is self.history:
             self._replace_with(again)

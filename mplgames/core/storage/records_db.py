@@ -36,6 +36,7 @@ _CREATE = (
     """CREATE TABLE IF NOT EXISTS later_moves (
         id TEXT NOT NULL, number INTEGER NOT NULL, line BLOB NOT NULL,
         PRIMARY KEY (id, number)) WITHOUT ROWID""",
+    "CREATE TABLE IF NOT EXISTS disqualified (id TEXT PRIMARY KEY, help TEXT NOT NULL)",
 )
 _SCORE = int | float | None
 _TYPES = (str, str, str, str, float, str | None, float | None, _SCORE, str | None, int | None)
@@ -113,17 +114,37 @@ def read_moves(
         return row[0], [line for (line,) in lines]
 
 
-def write(path: Path, updates: list[Update], sync: bool = True, timeout: float = TIMEOUT) -> None:
-    """Add games or bring them up to date. Without `sync` it does not wait for the disk."""
+def write(
+    path: Path, updates: list[Update], sync: bool = True, timeout: float = TIMEOUT
+) -> dict[str, str]:
+    """Add games or bring them up to date. Without `sync`, do not wait for the disk.
+
+    A game that was passed to `disqualify` is skipped. Returns the help of each such game, by id.
+    """
+    skipped = {}
     path.parent.mkdir(parents=True, exist_ok=True)
     with _transaction(path, writing=True, sync=sync, timeout=timeout) as connection:
-        if "later_moves" not in _tables(connection):
-            for statement in _CREATE:
-                connection.execute(statement)
+        _create_tables(connection)
         for update in updates:
-            _write_game(connection, update)
+            query = "SELECT help FROM disqualified WHERE id = ?"
+            row = connection.execute(query, (update.entry.id,)).fetchone()
+            if row:
+                skipped[update.entry.id] = str(row[0])
+            else:
+                _write_game(connection, update)
         if any(update.save for update in updates):
             _make_room(connection)
+    return skipped
+
+
+def disqualify(path: Path, game_id: str, words: str, timeout: float = TIMEOUT) -> None:
+    """Freeze a game's record, if it has one, because of help such as "a retry"."""
+    if not path.exists():
+        return
+    with _transaction(path, writing=True, timeout=timeout) as connection:
+        _create_tables(connection)
+        statement = "INSERT OR IGNORE INTO disqualified SELECT id, ? FROM games WHERE id = ?"
+        connection.execute(statement, (words, game_id))
 
 
 def set_aside(path: Path) -> Path | None:
@@ -136,6 +157,13 @@ def set_aside(path: Path) -> Path | None:
             return None
         name = f"{path.stem}-damaged-{date.today()}-{secrets.token_hex(4)}{path.suffix}"
         return path.rename(path.with_name(name))
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    """Create the tables that a new or older file lacks."""
+    if "disqualified" not in _tables(connection):
+        for statement in _CREATE:
+            connection.execute(statement)
 
 
 def _write_game(connection: sqlite3.Connection, update: Update) -> None:

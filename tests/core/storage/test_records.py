@@ -582,3 +582,25 @@ def test_a_queued_score_never_replaces_a_later_one(monkeypatch):
     slide(session)
     assert recorder.outcome == "New best score!"
     assert course(kept_game(session.history.id)) == course(session.history)
+
+
+@pytest.mark.parametrize("where", ["this session", "another window", "a journal"])
+def test_a_look_at_the_record_of_an_unfinished_game_bars_it_wherever_it_is(where):
+    session, recorder = recorded(tiles())
+    Journal(session, pytest.fail)
+    slide(session, 12)
+    score, record = session.board.score, kept_game(session.history.id)
+    if where == "this session":
+        session.restart(tiles(2))
+        session.disqualify(record, "a retry")
+        session.undo()
+    elif where == "another window":
+        recorded(tiles(2))[0].retry(record)
+    else:
+        session.close()
+        recorded(tiles(2))[0].retry(record)
+        recorder = Recorder(session := resume(tiles()), pytest.fail)
+    slide(session)
+    assert (session.history.help_used, recorder.new_record) == ("a retry", None)
+    assert recorder.best_score == summaries()[0].best_score == score
+    assert kept_game(record.id).board.score == score
