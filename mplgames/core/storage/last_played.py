@@ -16,14 +16,22 @@ from .files import home, read_bytes, write_atomically
 from .saves import SHAPE_ERRORS
 
 
-def remember(board: Rules, options: Mapping[str, object]) -> None:
-    """Store a board's settings, and those of `options` that are strings, numbers or booleans."""
+def remember(board: Rules, options: Mapping[str, object]) -> bool:
+    """Store a board's settings, and those of `options` that are strings, numbers or booleans.
+
+    Returns False if the disk refused the file, so that the caller can try again later.
+    """
     path = _path(type(board))
-    with suppress(OSError, ValueError):
+    try:
         settings = {name: encode(value) for name, value in board.settings.items()}
         data = to_line({"game": board.name, "settings": settings, "options": _plain(options)})
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data, sync=False)
+    except OSError:
+        return False
+    except ValueError:  # a setting that JSON cannot hold, which no later try would mend
+        pass
+    return True
 
 
 def recall(rules: type[Rules]) -> tuple[dict[str, Any], dict[str, Any]]:

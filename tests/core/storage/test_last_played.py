@@ -30,3 +30,10 @@ def test_a_folder_that_cannot_be_written(home):
     home.write_text("a file in the way, which stops even root")
     remember(game2048.Board(), {"theme": "dark"})
     assert recall(game2048.Board) == ({}, {})
+
+
+def test_remember_says_whether_to_try_again(home):
+    home.write_text("a file in the way")
+    assert not remember(game2048.Board(5), {})
+    home.unlink()
+    assert remember(game2048.Board(5), {})
