@@ -1,7 +1,4 @@
-"""A slippery gridworld, solved twice: by value iteration on the left, by Q-learning on the right.
-
-Click either board and walk with the arrows, or press G to watch the best walk.
-"""
+"""A slippery gridworld, solved by value iteration and by Q-learning. Walk, or press G to watch."""
 
 from contextlib import suppress
 
@@ -105,8 +102,11 @@ class GridWorldGame(Game):
         self.play("walk", direction)
 
     @classmethod
-    def agents(cls):  # an agent may answer with an action's number
-        return {"best": lambda board: value_iteration(board)[board.place].argmax()}
+    def agents(cls):
+        def best_walk(board):  # an agent may return the index of an action
+            return value_iteration(board)[board.place].argmax()
+
+        return {"best": best_walk}
 
 
 if __name__ == "__main__":

@@ -53,6 +53,16 @@ def test_an_example_is_short_and_uses_documented_names(name):
     assert [each.name for each in ours.names if f"`{each.name}" not in manual] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "game"), [("gridworld", "GridWorldGame"), ("connect_four", "ConnectFourGame")]
+)
+def test_autoplay_names_its_agent(name, game):
+    words = {"gridworld": "Autoplay: best_walk", "connect_four": "Autoplay: alpha_beta"}
+    player = Player(example(name)[game]())
+    player.game.autoplay()
+    assert words[name] in player.words
+
+
 DRAW = [*"01" * 3, *"23" * 3, *"45" * 3, *"666666", *"10" * 3, *"32" * 3, *"54" * 3]
 
 
