@@ -330,6 +330,20 @@ def test_a_kept_position_is_offered_at_the_next_start(edit, home):
     assert "kept" not in player.words
 
 
+@pytest.mark.parametrize("is_pointing", [False, True])
+def test_enter_opens_the_position_on_offer_and_then_counts_up(edit, is_pointing):
+    first = edit(keep=True)
+    first.keys("]")
+    first.game.close()
+    player = edit(START, keep=True)
+    if is_pointing:
+        player.move((3, 3))
+    player.keys("enter")
+    assert player.game.position == first.game.position
+    player.type((0, 0), "enter")
+    assert player.game.position.numbers[0, 0] == 0
+
+
 def test_backups_have_a_list_of_their_own(edit, home):
     START.write("a.mine")
     (home / "positions").mkdir(parents=True)

@@ -166,6 +166,16 @@ class Editor(PositionView[Draft]):
             following = dict(pairwise(COVER + DIGITS[: most + 1]))
             self.play("put", row, col, following.get(now, COVER))
 
+    def confirm(self) -> None:
+        """Handle Enter or Space: open the backup that is on offer, or click the cursor's cell."""
+        cursor = self.ui.cursor
+        if self._offered:
+            self.open(self._offered)
+        elif cursor:
+            self.click(*cursor, "left")
+        else:
+            self.say("First choose a cell, with the arrows or by pointing at it.")
+
     def typed(self, row: int, col: int, text: str) -> None:
         """Set a cell to a digit or a flag, or cover it."""
         symbol = text.upper() or COVER
@@ -330,7 +340,7 @@ class Editor(PositionView[Draft]):
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons for a kept position, for a proof, or else for the mine count."""
         if self._offered:
-            accept = Button("open", (self._offered,), label="Open")
+            accept = Button("open", (self._offered,), label="Open", lit=True)
             return accept, Button("discard", label="Discard")
         fewer, more = Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")
         buttons = super().controls() or (fewer, more)
