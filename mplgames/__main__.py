@@ -13,13 +13,13 @@ from .toolkit import cli
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    """Read the command line and run a command."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    """Parse the command line, and run the game or the command that it names."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
     for game in GAMES:
-        if words[:1] in ([game.name], [game.package]):
-            game.module("__main__").main(words[1:])
+        if arguments[:1] in ([game.name], [game.package]):
+            game.module("__main__").main(arguments[1:])
             return
-    from .lab.cli import add_commands  # which a game need not wait for
+    from .lab.cli import add_commands  # imported late, so that a game starts sooner
 
     games = "\n".join(f"  python -m mplgames.{game.package:<13} {game.about}" for game in GAMES)
     parser = cli.Parser(
@@ -39,10 +39,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     replay.set_defaults(run=_replay)
 
     add_commands(commands)
-    parser.run(lambda args: args.run(args), words)
+    parser.run(lambda args: args.run(args), arguments)
 
 
 def _replay(args: argparse.Namespace) -> None:
+    """Run the ``replay`` command: show a saved game's replay, or write a GIF or a snapshot."""
     from .loading import load
 
     cli.choose_backend(args.backend, drawing_only=bool(args.snapshot or args.gif))
@@ -56,15 +57,18 @@ def _replay(args: argparse.Namespace) -> None:
 
 
 def _make_repeatable() -> None:
-    """Arrange this process so that a command that plays many games repeats exactly."""
+    """Fix this process's sources of randomness, so that evaluations give repeatable results.
+
+    Python reads PYTHONHASHSEED only at startup, so this restarts the command unless it is 0.
+    """
     from .lab.running.chance import seed_the_system_too
 
-    if os.environ.get("PYTHONHASHSEED") != "0":  # which Python reads only as it starts
+    if os.environ.get("PYTHONHASHSEED") != "0":
         os.environ["PYTHONHASHSEED"] = "0"
         command = [sys.executable, *sys.orig_argv[1:]]
         if os.name == "posix":
             os.execv(sys.executable, command)
-        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the new process to answer
+        signal.signal(signal.SIGINT, lambda *_: None)  # leave Ctrl+C to the child process
         sys.exit(subprocess.call(command))
     seed_the_system_too()
 

@@ -1,4 +1,4 @@
-"""How Minesweeper looks: its glyphs, a look for each code of a cell, the odds, and stills."""
+"""How Minesweeper looks: its glyphs, the look of each cell code, the odds, and static pictures."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,10 +25,16 @@ if TYPE_CHECKING:
     from .solver import ProofStep
 
 CUT = Cut(gap=0.045, rounding=0.11)
-#: More codes, for what a proof says of a covered cell.
-SAFE, PROVED_MINE, SAFE_UNDER_FLAG, SUPPOSED_SAFE, SUPPOSED_MINE = range(-7, -12, -1)
-#: A cell with a letter adds ``LETTER * ord(letter)`` to its code. A group's letter is lower case.
+#: Extra cell codes, for what a proof says about a covered cell.
+SAFE = -7
+PROVED_MINE = -8
+SAFE_UNDER_FLAG = -9
+SUPPOSED_SAFE = -10
+SUPPOSED_MINE = -11
+#: A cell that a proof labels with a letter has ``LETTER * ord(letter)`` added to its code. The
+#: letter is encoded in lower case if it labels a group of several cells.
 LETTER = -16
+#: What a screen reader says for each code that is not a number.
 NAMES = {
     COVERED: "Covered",
     FLAG: "Flag",
@@ -42,17 +48,26 @@ NAMES = {
     SUPPOSED_SAFE: "Supposed safe",
     SUPPOSED_MINE: "Supposed a mine",
 }
-#: A strip of pictures shows the whole of a board up to this size, and else only the proof's part.
-_UNCROPPED = 9
-#: These tell apart groups of cells that lie side by side.
+#: Pictures of a proof show the whole board up to this many cells a side. A larger one is cropped.
+_LARGEST_UNCROPPED = 9
+#: How many cells a cropped picture shows around the cells of the proof.
+_CROP_MARGIN = 2
+#: Colours that distinguish neighbouring groups of cells in a proof.
 _GROUP_TINTS = "#ffe48a", "#9fdcf5", "#ffc896", "#c9ced6"
-_SUPPOSED, _NO_RISK = "#e0bcff", "#8fe3c2"
-_SKIN, _RIM, _INK = "#ffd23f", "#c98f00", "#33280a"
-_RISK = colormaps["YlOrRd"]  # its lightness alone orders the odds, for the colour-blind
+_SUPPOSED_COLOR = "#e0bcff"
+_NO_RISK_COLOR = "#8fe3c2"
+# The colours of the face.
+_SKIN = "#ffd23f"
+_RIM = "#c98f00"
+_INK = "#33280a"
+#: This colormap darkens steadily, so colour-blind players can still compare the odds.
+_RISK_COLORMAP = colormaps["YlOrRd"]
+#: The per cent sign's size relative to the digits. A smaller sign leaves the digits more room.
+_PERCENT_SIGN_SCALE = 0.62
 
 
 def flag(cloth: str, pole: str) -> Drawing:
-    """Return a flag on its stand."""
+    """Return the drawing of a flag on a stand, given the colours of its cloth and its pole."""
     return (
         rectangle((-0.15, -0.31, -0.075, 0.26), pole),
         rectangle((-0.27, 0.22, 0.07, 0.31), pole, 0.03),
@@ -61,7 +76,7 @@ def flag(cloth: str, pole: str) -> Drawing:
 
 
 def mine(color: str, shine: str) -> Drawing:
-    """Return a spiked ball."""
+    """Return the drawing of a mine: a spiked ball with a highlight of the colour `shine`."""
     spikes = [(tip, -tip) for tip in arc(0, 0, 0.31, 0, 180)[:-1:4]]
     return (
         lines([np.array(spike) for spike in spikes], color, 0.07),
@@ -71,14 +86,17 @@ def mine(color: str, shine: str) -> Drawing:
 
 
 def cross(color: str, size: float = 0.3, x: float = 0, y: float = 0, pen: float = 0.1) -> Drawing:
-    """Return an X."""
-    strokes = [[(x - size, y - way * size), (x + size, y + way * size)] for way in (1, -1)]
+    """Return the drawing of an X that extends `size` each way from (x, y), in lines `pen` wide."""
+    strokes = [
+        [(x - size, y - size), (x + size, y + size)],
+        [(x - size, y + size), (x + size, y - size)],
+    ]
     return (lines(strokes, color, pen),)
 
 
 @lru_cache
 def face(mood: str) -> Drawing:
-    """Return the face while "playing", "pressing" a cell, or having "won" or "lost"."""
+    """Return the drawing of the smiley face for "playing", "pressing" a cell, "won" or "lost"."""
     head = circle(0, 0, 0.48, _RIM), circle(0, 0, 0.445, _SKIN)
     eyes = tuple(circle(x, -0.11, 0.06, _INK) for x in (-0.16, 0.16))
     smile = lines([arc(0, 0.02, 0.25, 30, 150)], _INK, 0.06)
@@ -94,9 +112,10 @@ def face(mood: str) -> Drawing:
     return (*head, *eyes, smile)
 
 
-def with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
-    """Return the codes of the cells in view, with the marks and letters of a step of a proof."""
-    codes, sizes = codes.astype(np.int32), Counter(step.labels.values())
+def codes_with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
+    """Return a copy of the codes of the cells in `view`, with a proof step's marks and letters."""
+    codes = codes.astype(np.int32)
+    group_sizes = Counter(step.labels.values())
     for cell in {*step.known, *step.supposed, *step.labels}:
         row, col = cell[0] - view[0].start, cell[1] - view[1].start
         if not (0 <= row < len(codes) and 0 <= col < codes.shape[1]):
@@ -104,52 +123,71 @@ def with_step(codes: Codes, view: View, step: "ProofStep") -> Codes:
         if cell in step.supposed:
             codes[row, col] = SUPPOSED_MINE if step.supposed[cell] else SUPPOSED_SAFE
         elif cell in step.known:
-            safe = SAFE_UNDER_FLAG if codes[row, col] == FLAG else SAFE
-            codes[row, col] = PROVED_MINE if step.known[cell] else safe
-        if letter := step.labels.get(cell):
-            codes[row, col] += LETTER * ord(letter.lower() if sizes[letter] > 1 else letter)
+            safe_code = SAFE_UNDER_FLAG if codes[row, col] == FLAG else SAFE
+            codes[row, col] = PROVED_MINE if step.known[cell] else safe_code
+        letter = step.labels.get(cell)
+        if letter:
+            is_group = group_sizes[letter] > 1
+            codes[row, col] += LETTER * ord(letter.lower() if is_group else letter)
     return codes
 
 
 def step_outlines(step: "ProofStep", theme: Theme) -> dict[Cell, str | Outline]:
-    """Return the outlines of a step of a proof. A cell that is only supposed has a dashed one."""
-    colors = {cell: getattr(theme, tone) for cell, tone in step.outlines.items()}
-    return colors | {cell: Outline(colors[cell], True) for cell in colors if cell in step.supposed}
+    """Return the outline of each cell that a proof step mentions. A supposed cell's is dashed."""
+    outlines: dict[Cell, str | Outline] = {}
+    for cell, tone in step.outlines.items():
+        color = getattr(theme, tone)
+        outlines[cell] = Outline(color, dashed=True) if cell in step.supposed else color
+    return outlines
 
 
 def look(code: int, theme: Theme) -> Look:
-    """Return the look of a code."""
+    """Return the colour and glyph of a cell with this code."""
     if code > 0:
-        return Look(theme.opened, (text(str(code), theme.digits[(code - 1) % 8], 0.68, fit=0.85),))
+        digit_color = theme.digits[(code - 1) % 8]
+        return Look(theme.opened, (text(str(code), digit_color, 0.68, fit=0.85),))
     if code < LETTER:
-        number, code = divmod(code, LETTER)
-        below, letter = look(code, theme), chr(number).upper()
-        if not below.glyph:
-            tint = _GROUP_TINTS[number % 4] if chr(number).islower() else below.color
-            return Look(tint, (text(letter, ink_on(tint), 0.6),), raised=True)
-        corner = text(letter, ink_on(below.color), 0.46, -0.18, -0.15)
-        return below._replace(glyph=(*transformed(below.glyph, 0.62, 0.16, 0.16), corner))
-    safe, mined = (mix(color, "white", 0.72) for color in (theme.good, theme.danger))
-    ink = ink_on(_SUPPOSED)
-    faint = mix(_SUPPOSED, ink, 0.45)
+        return _lettered_look(code, theme)
+    safe_color = mix(theme.good, "white", 0.72)
+    mine_color = mix(theme.danger, "white", 0.72)
+    ink = ink_on(_SUPPOSED_COLOR)
+    faint_ink = mix(_SUPPOSED_COLOR, ink, 0.45)
     wrong_flag = flag(theme.muted, theme.muted) + cross(theme.danger)
-    return {
+    looks = {
         COVERED: Look(theme.covered, raised=True),
         FLAG: Look(theme.covered, flag(theme.flag, theme.mine), raised=True),
         QUESTION: Look(theme.covered, (text("?", ink_on(theme.covered), 0.68),), raised=True),
         MINE: Look(mix(theme.opened, theme.danger, 0.14), mine(theme.mine, theme.opened)),
         EXPLODED: Look(theme.danger, mine(ink_on(theme.danger), theme.danger)),
         WRONG_FLAG: Look(theme.opened, wrong_flag),
-        SAFE: Look(safe, icon("tick", ink), raised=True),
-        PROVED_MINE: Look(mined, mine(ink, mined), raised=True),
-        SAFE_UNDER_FLAG: Look(safe, wrong_flag, raised=True),
-        SUPPOSED_SAFE: Look(_SUPPOSED, icon("tick", faint), raised=True),
-        SUPPOSED_MINE: Look(_SUPPOSED, mine(faint, _SUPPOSED), raised=True),
-    }.get(code, Look(theme.opened))
+        SAFE: Look(safe_color, icon("tick", ink), raised=True),
+        PROVED_MINE: Look(mine_color, mine(ink, mine_color), raised=True),
+        SAFE_UNDER_FLAG: Look(safe_color, wrong_flag, raised=True),
+        SUPPOSED_SAFE: Look(_SUPPOSED_COLOR, icon("tick", faint_ink), raised=True),
+        SUPPOSED_MINE: Look(_SUPPOSED_COLOR, mine(faint_ink, _SUPPOSED_COLOR), raised=True),
+    }
+    return looks.get(code, Look(theme.opened))
+
+
+def _lettered_look(code: int, theme: Theme) -> Look:
+    """Return the look of a cell that a proof labels. The letter shares the cell with any glyph."""
+    code_point, plain_code = divmod(code, LETTER)
+    plain = look(plain_code, theme)
+    letter = chr(code_point).upper()
+    if not plain.glyph:
+        is_group = chr(code_point).islower()
+        tint = _GROUP_TINTS[code_point % len(_GROUP_TINTS)] if is_group else plain.color
+        return Look(tint, (text(letter, ink_on(tint), 0.6),), raised=True)
+    small_glyph = transformed(plain.glyph, 0.62, 0.16, 0.16)
+    corner_letter = text(letter, ink_on(plain.color), 0.46, -0.18, -0.15)
+    return plain._replace(glyph=(*small_glyph, corner_letter))
 
 
 class Odds(Annotation):
-    """Each cell's chance of a mine. The many cells that touch no number share one figure."""
+    """An annotation that shows each covered cell's probability of a mine.
+
+    The many cells that touch no number all have the same probability, which the caption gives.
+    """
 
     name = "the odds"
     is_slow = True
@@ -158,7 +196,7 @@ class Odds(Annotation):
         super().__init__(self.evaluate)
 
     def evaluate(self, position: Position) -> tuple[np.ndarray, str]:
-        """Return the odds where there is something to say, and the words for the other cells."""
+        """Return the probabilities, with NaN for the cells to leave plain, and the caption."""
         from .solver import TooTangledError, certain, probabilities
 
         shown = position.covered & ~position.flags
@@ -168,46 +206,65 @@ class Odds(Annotation):
             safe, mines = certain(position)
             odds = np.select([safe, mines], [0.0, 1.0], np.nan)
             return np.where(shown, odds, np.nan), "Too tangled for odds: only what is certain"
-        interior = shown & (position.grid.count(~position.covered) == 0) & (odds > 0) & (odds < 1)
+        touches_no_number = position.grid.count(~position.covered) == 0
+        interior = shown & touches_no_number & (odds > 0) & (odds < 1)
         caption = "Chance of a mine"
         if interior.any():
             caption += f": {_percent(odds[interior][0])}% on each plain cell"
         return np.where(shown & ~interior, odds, np.nan), caption
 
     def show(self, values: np.ndarray, caption: str) -> Annotated:
-        """Give each cell a code of its percentage plus 1, with the same legend for any position."""
-        shown, codes = ~np.isnan(values), np.zeros(values.shape, np.intp)
-        codes[shown] = [_percent(chance) + 1 for chance in values[shown].tolist()]
+        """Turn probabilities into a layer to draw, with a legend that is the same for any position.
+
+        A cell's code in the layer is its percentage plus 1, or 0 if the cell is left plain.
+        """
+        shown = ~np.isnan(values)
+        codes = np.zeros(values.shape, np.intp)
+        codes[shown] = [_percent(probability) + 1 for probability in values[shown].tolist()]
         return Annotated(CellLayer(codes, _odds_look), _LEGEND if shown.any() else (), caption)
 
 
-def _percent(chance: float) -> int:
-    """Round a chance, keeping 0 and 100 for what is certain."""
-    return min(max(round(chance * 100), 1), 99) if 0 < chance < 1 else round(chance * 100)
+def _percent(probability: float) -> int:
+    """Round a probability to a whole percentage. Only a certainty gives 0 or 100."""
+    percent = round(probability * 100)
+    if 0 < probability < 1:
+        return min(max(percent, 1), 99)
+    return percent
 
 
 def _risk_color(percent: int) -> str:
-    return to_hex(_RISK(0.05 + 0.95 * percent / 100)) if percent else _NO_RISK
+    """Return the colour of a cell that has this percentage chance of a mine."""
+    if percent == 0:
+        return _NO_RISK_COLOR
+    return to_hex(_RISK_COLORMAP(0.05 + 0.95 * percent / 100))
 
 
-_LEGEND = ((_NO_RISK, "safe"), *((_risk_color(each), f"{each}%") for each in (10, 25, 50, 75, 90)))
+_LEGEND = (
+    (_NO_RISK_COLOR, "safe"),
+    *((_risk_color(percent), f"{percent}%") for percent in (10, 25, 50, 75, 90)),
+)
 
 
 @lru_cache(maxsize=1024)
 def _odds_look(code: int, below: Look) -> Look:
-    """Colour a cell by its odds. A proven mine is settled, so it is only marked faintly."""
+    """Return the look of a cell with its odds, given its look `below`, without them.
+
+    A certain mine needs no more attention, so it gets only a faint mine and no colour.
+    """
     percent = code - 1
-    if below.glyph:  # a question mark
+    if below.glyph:  # the player's question mark stays
         return below
     if percent == 100:
         ink = mix(below.color, ink_on(below.color), 0.42)
         return below._replace(glyph=transformed(mine(ink, ink), 0.75))
-    # The per cent sign is smaller, which leaves the digits more room.
-    color, width, sign_width = _risk_color(percent), measure(str(percent)), 0.62 * measure("%")
-    size = min(0.45, 0.88 / (width + sign_width))
-    join = size * (width - sign_width) / 2
-    digits = text(str(percent), ink_on(color), size, join, align=1, bold=False)
-    sign = text("%", ink_on(color), 0.62 * size, join, 0.13 * size, align=0, bold=False)
+    color = _risk_color(percent)
+    ink = ink_on(color)
+    digits_width = measure(str(percent))
+    sign_width = _PERCENT_SIGN_SCALE * measure("%")
+    size = min(0.45, 0.88 / (digits_width + sign_width))
+    x = size * (digits_width - sign_width) / 2  # where the digits end and the sign begins
+    digits = text(str(percent), ink, size, x, align=1, bold=False)
+    sign = text("%", ink, _PERCENT_SIGN_SCALE * size, x, 0.13 * size, align=0, bold=False)
     return Look(color, (digits, sign), raised=True)
 
 
@@ -221,18 +278,27 @@ def still_of_position(
     step: "ProofStep | None" = None,
     **options: Any,
 ) -> Still:
-    """Return a still of a position, or of a `view` of it. `Position.plot` lists the options."""
+    """Return a static picture of a position, or of only the cells in `view`.
+
+    `Position.plot` documents the options.
+    """
     if odds:
         if options.get("annotate") is not None:
             raise ValueError("give either odds or annotate, not both")
         options["annotate"] = Odds()
-    theme, view = Theme.named(theme), view or np.s_[0 : position.grid.rows, 0 : position.grid.cols]
+    theme = Theme.named(theme)
+    if view is None:
+        view = np.s_[0 : position.grid.rows, 0 : position.grid.cols]
     rows, cols = (range(side.start, side.stop) for side in view)
     codes = position.codes()[view]
     if step:
-        codes, rings = with_step(codes, view, step), step_outlines(step, theme)
-        moved = {(row - rows[0], col - cols[0]): ring for (row, col), ring in rings.items()}
-        options = {"highlight": moved, "caption": step.words} | options
+        codes = codes_with_step(codes, view, step)
+        outlines_in_view = {
+            (row - rows[0], col - cols[0]): outline
+            for (row, col), outline in step_outlines(step, theme).items()
+        }
+        options.setdefault("highlight", outlines_in_view)
+        options.setdefault("caption", step.words)
     cells = Cells(np.s_[0 : len(rows), 0 : len(cols)], codes, partial(look, theme=theme), {})
     edges = EdgeLabels.of({"left": rows, "top": cols} if labels else {}, codes.shape, False)
     is_hex = position.grid.kind == "hex"
@@ -240,15 +306,26 @@ def still_of_position(
 
 
 def notebook_picture(position: Position, steps: "Sequence[ProofStep]") -> bytes | None:
-    """Return a position as a PNG, or a picture for each of some steps, unless it is too large."""
-    low, high = np.zeros(2, int), np.array(position.shape)
+    """Return a PNG of a position, with one picture for each proof step if `steps` has any.
+
+    Returns None if the picture would have too many cells for a notebook.
+    """
+    start = np.zeros(2, int)  # the first row and column to show
+    stop = np.array(position.shape)
     cells = [cell for step in steps for cell in step.outlines]
-    if is_cropped := bool(cells) and max(position.shape) > _UNCROPPED:
-        low, high = np.maximum(np.min(cells, 0) - 2, 0), np.minimum(np.max(cells, 0) + 3, high)
-        low[0] -= low[0] % 2  # hexagons are offset by the parity of their row
-    if max(high - low) > LARGEST_IN_NOTEBOOK:
+    is_cropped = bool(cells) and max(position.shape) > _LARGEST_UNCROPPED
+    if is_cropped:
+        start = np.maximum(np.min(cells, axis=0) - _CROP_MARGIN, 0)
+        stop = np.minimum(np.max(cells, axis=0) + _CROP_MARGIN + 1, stop)
+        start[0] -= start[0] % 2  # start on an even row, since odd rows of hexagons are offset
+    if max(stop - start) > LARGEST_IN_NOTEBOOK:
         return None
-    still = partial(still_of_position, position, np.s_[low[0] : high[0], low[1] : high[1]])
-    numbered = ((f"{n}. " * (len(steps) > 1) + step.words, step) for n, step in enumerate(steps, 1))
-    stills = [still(step=step, caption=words, labels=is_cropped) for words, step in numbered]
-    return as_png(*stills or [still()])
+    view = np.s_[start[0] : stop[0], start[1] : stop[1]]
+    if not steps:
+        return as_png(still_of_position(position, view))
+    stills = []
+    for number, step in enumerate(steps, 1):
+        caption = f"{number}. {step.words}" if len(steps) > 1 else step.words
+        still = still_of_position(position, view, step=step, caption=caption, labels=is_cropped)
+        stills.append(still)
+    return as_png(*stills)

@@ -1,4 +1,4 @@
-"""The base of the rules of puzzles and of the analysis board."""
+"""The base class for the rules of puzzles and of the analysis board."""
 
 from typing import Any
 
@@ -13,7 +13,8 @@ class PositionRules(Rules):
 
     def __init__(self, position: Position, seed: int | None, **settings: Any) -> None:
         super().__init__(seed, **settings)
-        self.position, self.grid = position, position.grid
+        self.position = position
+        self.grid = position.grid
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -25,5 +26,5 @@ class PositionRules(Rules):
         return self.position.codes()[view]
 
     def observation(self) -> Position:
-        """Return the position."""
+        """Return the position, which is all that an agent or an annotation sees."""
         return self.position

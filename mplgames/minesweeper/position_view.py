@@ -1,4 +1,4 @@
-"""The base of the figures of puzzles and of the analysis board."""
+"""The base class for the figures of puzzles and of the analysis board."""
 
 from typing import TypeVar
 
@@ -7,7 +7,7 @@ from .position import Position
 from .position_rules import PositionRules
 from .proof_view import PROOF_KEYS, ProofView
 
-#: The usual keys, less those that need a game to win.
+#: The keys for proofs, and the common keys except New game, Pause, Replay and Records.
 POSITION_KEYS: tuple[Binding, ...] = PROOF_KEYS + tuple(
     binding
     for binding in COMMON
@@ -18,14 +18,14 @@ R = TypeVar("R", bound=PositionRules)
 
 
 class PositionView(Game[R], ProofView[R]):
-    """A position in Minesweeper's looks, with no clock and no records."""
+    """A figure that draws a position as Minesweeper does, with no clock and no records."""
 
     @property
     def position(self) -> Position:
-        """The position as it stands."""
+        """The current position."""
         return self.board.position
 
     def menu(self, usual: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return the `choices`, the settings and the theme."""
+        """Return a short menu: the rows from `choices`, then those for settings and the theme."""
         kept = (row for row in usual if row.action in ("open_settings", "next_theme"))
         return *self.choices(), *kept

@@ -31,9 +31,10 @@ B = TypeVar("B", bound=Board | PositionRules)
 
 
 class Explanation(NamedTuple):
-    """A claim about the board, the cells that it points at, and the steps that prove it.
+    """A claim about the board, the cells that it refers to, and the steps that prove it.
 
-    Each outline is the name of a colour of the theme. The cell that matters most is the last.
+    `outlines` maps each cell to the name of a theme colour, with the most important cell last.
+    `tone` names the theme colour of the claim's `words`.
     """
 
     words: str
@@ -49,20 +50,21 @@ class Explanation(NamedTuple):
 
 
 class ProofView(GameView[B]):
-    """The hooks for Minesweeper's cells, and for stepping through a subclass's `explanation`."""
+    """A base class that draws Minesweeper's cells and steps through a subclass's `explanation`."""
 
     cut = appearance.CUT
     cell_sizes = (20, 45)
-    _step_number = 0  # of the step on show, where 0 is the claim
+    _step_number = 0  # the displayed step of the proof, counted from 1; 0 is the claim
 
     def explanation(self) -> Explanation | None:
-        """Return what is being explained now, if anything."""
+        """Return the explanation to display now, or None. Subclasses must implement this."""
         raise NotImplementedError
 
     @property
     def proof_step(self) -> "ProofStep | None":
-        """The step of a proof that is on show, if any."""
-        if (explanation := self.explanation()) and (self._step_number or not explanation.words):
+        """The proof step that is displayed, or None if the claim or nothing is displayed."""
+        explanation = self.explanation()
+        if explanation and (self._step_number or not explanation.words):
             return explanation.steps[max(self._step_number - 1, 0)]
         return None
 
@@ -73,56 +75,64 @@ class ProofView(GameView[B]):
 
     @property
     def click_word(self) -> str:
-        """What messages call a click: "Tap" for a finger, or else "Click"."""
+        """The verb for messages to use: "Tap" on a touch screen, and otherwise "Click"."""
         return "Tap" if self.ui.touch else "Click"
 
     def step_proof(self, by: int = 1) -> None:
-        """Go forward or back through the proof that is on show, and bring its cells into view."""
-        if not (explanation := self.explanation()):
+        """Move `by` steps through the displayed proof, and bring that step's cells into view."""
+        explanation = self.explanation()
+        if not explanation:
             return
         with self.updating():
             self._step_number = min(max(self._step_number + by, 0), len(explanation.steps))
             step = self.proof_step
             cells = list(step.outlines if step else explanation.outlines)
-            if step and cells:  # if they are too far apart to show, the middle one matters most
-                cells.sort(key=partial(dist, np.mean(cells, axis=0)), reverse=True)
+            if step and cells:
+                # If the cells are too far apart to show, `look_at` keeps the last, most central.
+                centre = np.mean(cells, axis=0)
+                cells.sort(key=partial(dist, centre), reverse=True)
             if cells:
                 self.look_at(*cells)
             # A button's tooltip would hide `message`, but it does not hide `say`.
             if explanation.steps:
-                self.say(*ProofView.message(self)[:2])
+                message = ProofView.message(self)
+                self.say(message.words, message.tone)
 
     def changed(self, stepped: bool) -> None:
         """Go back to the start of any proof."""
         self._step_number = 0
 
     def codes(self, board: B, view: View) -> Codes:
-        """Return the codes of the cells in view, with what a proof knows and supposes."""
-        codes, step = board.cell_codes(view), self.proof_step
-        return appearance.with_step(codes, view, step) if step else codes
+        """Return the codes of the cells in view, with the marks of the displayed proof step."""
+        codes = board.cell_codes(view)
+        step = self.proof_step
+        return appearance.codes_with_step(codes, view, step) if step else codes
 
     def look(self, code: int) -> Look:
-        """Return the look of a code."""
+        """Return the colour and glyph of a cell with this code."""
         return appearance.look(code, self.theme)
 
     def describe(self, row: int, col: int) -> str:
-        """Return a cell's number, or in words what it shows instead."""
+        """Return a screen reader's text for a cell: its number, or a name such as "Flag"."""
         code = self.codes(self.shown, np.s_[row : row + 1, col : col + 1]).item()
         if code < appearance.LETTER:
-            letter, code = divmod(code, appearance.LETTER)
-            return f"{appearance.NAMES[code]}, marked {chr(letter).upper()}"
+            code_point, plain_code = divmod(code, appearance.LETTER)
+            return f"{appearance.NAMES[plain_code]}, marked {chr(code_point).upper()}"
         return appearance.NAMES.get(code, str(code))
 
     def highlights(self) -> dict[Cell, str | Outline]:
-        """Return the cells that the words under the board point at."""
-        if step := self.proof_step:
+        """Return the outlines of the cells that the message under the board refers to."""
+        step = self.proof_step
+        if step:
             return appearance.step_outlines(step, self.theme)
-        outlines = explanation.outlines if (explanation := self.explanation()) else {}
+        explanation = self.explanation()
+        outlines = explanation.outlines if explanation else {}
         return {cell: getattr(self.theme, tone) for cell, tone in outlines.items()}
 
     def controls(self) -> tuple[Button, ...]:
-        """Return the buttons for the previous step and the next, if there is more than one page."""
-        explanation, number = self.explanation(), self._step_number
+        """Return the previous and next buttons, if there is a claim with a proof to go through."""
+        explanation = self.explanation()
+        number = self._step_number
         if not (explanation and explanation.words and explanation.steps):
             return ()
         has_more = number < len(explanation.steps)
@@ -132,10 +142,12 @@ class ProofView(GameView[B]):
         )
 
     def message(self) -> Message:
-        """Return the claim, or the step that is on show."""
-        if not (explanation := self.explanation()):
+        """Return the text of the displayed proof step, or else of the claim."""
+        explanation = self.explanation()
+        if not explanation:
             return Message("")
-        if step := self.proof_step:
+        step = self.proof_step
+        if step:
             total = len(explanation.steps)
             count = f"{self._step_number}/{total}. " if total > 1 else ""
             return Message(count + step.words, "text")
@@ -143,5 +155,6 @@ class ProofView(GameView[B]):
         return Message(explanation.words + invitation, explanation.tone)
 
     def _last_move(self) -> Move:
+        """Return the move that led to the displayed board, or ``("",)`` before the first move."""
         history = self.history
         return history.steps[history.cursor - 1].move if history.cursor else ("",)

@@ -1,4 +1,4 @@
-"""Minesweeper in a figure."""
+"""Minesweeper in a figure: the hooks that draw it and handle input, and the public class."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,7 +38,7 @@ FLAG_CUE = Cue((440, 587), 0.05)
 
 
 class MinesweeperView(ProofView[Board]):
-    """Minesweeper's hooks: what its keys and clicks do, and how its cells and bars look."""
+    """The hooks of `Minesweeper`: what keys and clicks do, and how the cells and bars look."""
 
     rules = Board
     title = "Minesweeper"
@@ -74,18 +74,20 @@ class MinesweeperView(ProofView[Board]):
     )
 
     flag_mode = False
-    _odds: Odds | None = None
-    _last_shown = ""  # the id of the game that was on show at the last change
+    _odds: Odds | None = None  # None while the odds are switched off
+    # The `History.id` of the game displayed at the last change, and whether it was a replay.
+    _last_shown_id = ""
     _was_replaying = False
-    _explanation: Explanation | None = None  # a hint, or the message at the end
+    _explanation: Explanation | None = None  # a hint, or the message at the end of the game
 
     # Input
 
     def click(self, row: int, col: int, button: str) -> None:
-        """Open, flag or chord."""
-        is_open, ui = self.board.clicked[row, col], self.ui
+        """Open, flag or chord the clicked cell, depending on the button and on flag mode."""
+        is_open = self.board.clicked[row, col]
+        ui = self.ui
         if button == "middle" or (button == "left" and is_open):
-            # The second half of a double click must not chord the number that the first opened.
+            # The second half of a double click must not chord the number that was just opened.
             if not (ui.double_click and self._last_move() == ("reveal", row, col)):
                 self.play("chord", row, col)
         elif button == "right" or (self.flag_mode and not ui.cursor):
@@ -99,7 +101,8 @@ class MinesweeperView(ProofView[Board]):
 
     def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
         """Return the cells that a release would open, or the covered cell under the mouse."""
-        board, cells = self.board, [(row, col)]
+        board = self.board
+        cells = [(row, col)]
         if button == "middle" or (button and board.clicked[row, col]):
             cells += board.grid.neighbours(row, col)
         elif button and self.flag_mode:
@@ -107,15 +110,15 @@ class MinesweeperView(ProofView[Board]):
         return [cell for cell in cells if not (board.clicked[cell] or board.flags[cell])]
 
     def toggle_flag_mode(self) -> None:
-        """Make the left button flag, or open again."""
+        """Switch the left button between opening cells and flagging them."""
         self.flag_mode = not self.flag_mode
 
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Drop any hint and, if the game is over, work out its message."""
+        """Clear any hint. If the game is over, build its message and pan to the cells it names."""
         super().changed(stepped)
-        self._keep_odds_from_other_game()
+        self._hide_odds_if_game_changed()
         self._explanation = self._end_message() if self.shown.over else None
         if self._explanation and self._explanation.outlines:
             cells = np.argwhere(self.shown.mines & self.shown.clicked).tolist()
@@ -123,47 +126,55 @@ class MinesweeperView(ProofView[Board]):
             self.look_at(*exploded, *self._explanation.outlines)
 
     def explanation(self) -> Explanation | None:
-        """Return the hint, the review's remark on the next move, or the message at the end."""
+        """Return the hint, the review's remark on the next move, or the end-of-game message."""
         ui = self.ui
-        if (remark := ui.remark) and remark.proof and not self._explanation:
+        remark = ui.remark
+        if remark and remark.proof and not self._explanation:
             words = f"Move {remark.turn:,}. {remark.on_screen}"
             return Explanation(words, dict(remark.outlines), remark.proof.steps, "danger")
         return None if ui.paused else self._explanation
 
     def own_annotation(self) -> Odds | None:
-        """Return the odds, if they are switched on and hold for these rules."""
+        """Return the odds, if they are switched on and are valid for this board's rules."""
         return self._odds if self.shown.has_usual_odds and not self.shown.over else None
 
     def heading(self) -> str:
-        """Return the level, and whether it needs no guessing."""
+        """Return the menu button's label: the level, with "no guess" on such a board."""
         level = self.shown.level.title()
         return f"{level} · no guess" if self.shown.needs_no_guess else level
 
     def choices(self) -> tuple[Button, ...]:
-        """Return the levels, the no-guess switch and the way to the analysis board."""
-        now, settings = self.board.level, self.board.settings
-        levels = (Button("choose_level", (n,), label=n.title(), lit=n == now) for n in LEVELS)
-        no_guess = Button("toggle_no_guess", label="No guessing", lit=settings["no_guess"])
-        return *levels, no_guess, Button("analyse", label="Analyse this position")
+        """Return the menu's rows for the levels, no-guess boards and the analysis board."""
+        levels = [
+            Button("choose_level", (level,), label=level.title(), lit=level == self.board.level)
+            for level in LEVELS
+        ]
+        return (
+            *levels,
+            Button("toggle_no_guess", label="No guessing", lit=self.board.settings["no_guess"]),
+            Button("analyse", label="Analyse this position"),
+        )
 
     def tools(self) -> tuple[Button, ...]:
-        """Return flag mode, hint, odds and pause."""
-        board, odds = self.shown, self._odds is not None
+        """Return the toolbar's buttons for flag mode, a hint, the odds and pause."""
+        board = self.shown
+        shows_odds = self._odds is not None
         can_hint = board.has_usual_numbers and not (board.over or self.ui.paused)
         return (
             Button("toggle_flag_mode", icon="flag", lit=self.flag_mode),
             Button("hint", icon="hint", enabled=can_hint),
-            Button("toggle_odds", icon="%", lit=odds, enabled=board.has_usual_odds),
+            Button("toggle_odds", icon="%", lit=shows_odds, enabled=board.has_usual_odds),
             *super().tools(),
         )
 
     def readouts(self) -> tuple[Readout, ...]:
-        """Return the mines left and the clock."""
+        """Return the counters for the mines left and the time."""
         return Readout("MINES", str(self.shown.mines_left)), Readout("TIME", str(int(self.elapsed)))
 
     def face(self) -> Drawing:
         """Return the face, which looks surprised while a cell is pressed."""
-        ui, board = self.ui, self.shown
+        ui = self.ui
+        board = self.shown
         if ui.pressed and not (board.over or ui.replaying):
             (row, col), button = ui.pressed
             if self.preview(row, col, button):
@@ -171,11 +182,12 @@ class MinesweeperView(ProofView[Board]):
         return face(board.status)
 
     def message(self) -> Message:
-        """Return the message at the end, or how to begin."""
+        """Return the current explanation or, before the first move, how to begin."""
         board = self.shown
         if self.explanation() or self._odds or (self.history.cursor and board.started):
             return super().message()
-        words = [f"{self.click_word} a cell to {'flag it' if self.flag_mode else 'begin'}."]
+        purpose = "flag it" if self.flag_mode else "begin"
+        words = [f"{self.click_word} a cell to {purpose}."]
         if board.status != "ready" and not board.clicked.any():
             words.append("The mines are already laid, so the first cell can be one.")
         if board.needs_no_guess:
@@ -183,7 +195,8 @@ class MinesweeperView(ProofView[Board]):
         if board.grid.wrap:
             words.append("Opposite edges meet.")
         if self.ui.zoomable:
-            words.append(f"{'Pinch' if self.ui.touch else 'Scroll'} to zoom and drag to pan.")
+            gesture = "Pinch" if self.ui.touch else "Scroll"
+            words.append(f"{gesture} to zoom and drag to pan.")
         return Message(" ".join(words))
 
     def cue(self) -> Cue | None:
@@ -198,44 +211,59 @@ class MinesweeperView(ProofView[Board]):
         return {name: getattr(agents, name) for name in ("random", "simple", "safest", "best")}
 
     def reviewer(self) -> Reviewer | None:
-        """Return the solver's review, unless a subclass's rules would make it false."""
+        """Return the function that reviews a game, or None if a subclass changed the moves."""
         from .review import review_game
 
         return review_game if self.shown.has_usual_moves else None
 
     def board_id(self) -> str | None:
-        """Return the board's ID, once it has mines."""
+        """Return the board's shareable ID, or None until its mines are laid."""
         return None if self.shown.status == "ready" else self.shown.id
 
-    def _keep_odds_from_other_game(self) -> None:
-        """Switch the odds off when another game comes on show that could still set a record.
+    def _hide_odds_if_game_changed(self) -> None:
+        """Switch the odds off if they would otherwise count as help in a different game.
 
-        They stay on only for a new game that follows the player's own.
+        That is when the figure changes to a game that could still set a record. The odds stay on
+        only for a new game that follows the player's own game.
         """
         history = self.history
-        is_other_game = history.id != self._last_shown
+        is_other_game = history.id != self._last_shown_id
         if is_other_game and history.help_used is None and (history.cursor or self._was_replaying):
             self._odds = None
-        self._last_shown = history.id
+        self._last_shown_id = history.id
         self._was_replaying = self.ui.replaying
 
     def _end_message(self) -> Explanation:
-        from . import solver
+        """Return the message for a finished game: its statistics, and why a lost game was lost."""
         from .review import figures_in_words
 
-        board, history = self.shown, self.history
+        history = self.history
         outcome = "" if self.ui.replaying else self.recorder.outcome
-        named = figures_in_words(history.figures)
-        figures = [f"{self.elapsed:.2f} s"] if self.elapsed else []
-        if board.status == "won":
-            figures.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")
-            forms = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
-            figures += [forms[name].format(value) for name, value in named.items()]
-            return Explanation(f"Cleared! {outcome}\n{' · '.join(figures)}", {}, tone="good")
-        figures += [f"3BV {named['3BV']}"] if "3BV" in named else []
-        line = " · ".join(filter(None, [*figures, outcome]))
+        statistics = figures_in_words(history.figures)
+        parts = [f"{self.elapsed:.2f} s"] if self.elapsed else []
+        if self.shown.status == "won":
+            parts.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")
+            templates = {"3BV": "3BV {}", "3BV/s": "{} 3BV/s", "efficiency": "{} efficiency"}
+            parts += [templates[name].format(value) for name, value in statistics.items()]
+            summary = " · ".join(parts)
+            return Explanation(f"Cleared! {outcome}\n{summary}", {}, tone="good")
+
+        if "3BV" in statistics:
+            parts.append(f"3BV {statistics['3BV']}")
+        if outcome:
+            parts.append(outcome)
+        summary = " · ".join(parts)
+        reason, outlines = self._explain_loss()
+        return Explanation(f"{reason}\n{summary}", outlines)
+
+    def _explain_loss(self) -> tuple[str, dict[Cell, str]]:
+        """Return the solver's verdict on the move that lost the game, and the cells to outline."""
+        from . import solver
+
+        board = self.shown
+        history = self.history
         if not (history.cursor and board.has_usual_moves):
-            return Explanation(f"That was a mine.\n{line}", {})
+            return "That was a mine.", {}
         before = history.board_at(history.cursor - 1).position
         match self._last_move():
             case ("chord", row, col):
@@ -244,7 +272,7 @@ class MinesweeperView(ProofView[Board]):
             case _:
                 row, col = np.argwhere(board.mines & board.clicked)[0].tolist()
                 verdict = solver.review(before, (row, col))
-        return Explanation(f"{verdict.on_screen}\n{line}", verdict.outlines)
+        return verdict.on_screen, verdict.outlines
 
 
 class Minesweeper(Game[Board], MinesweeperView):
@@ -299,14 +327,15 @@ class Minesweeper(Game[Board], MinesweeperView):
             return self.board.flag(row, col)
 
     def chord(self, row: int, col: int) -> bool:
-        """Open the neighbours of a number that has its flags, as `Board.chord` does."""
+        """Open the neighbours of a number that has all its flags, as `Board.chord` does."""
         with self.updating():
             return self.board.chord(row, col)
 
     def hint(self) -> "Hint | None":
-        """Show a safe cell with a proof to step through, or else a guess, and return the hint.
+        """Show a safe cell with its proof, or the best guess if none is safe, and return the hint.
 
-        There is none in a pause, at the end, or where a subclass's rules would make it false.
+        Returns None while the game is paused, once it is over, or if a subclass has changed the
+        rules so that the hint could be wrong.
         """
         from . import solver
 
@@ -319,13 +348,14 @@ class Minesweeper(Game[Board], MinesweeperView):
             return None
         with self.updating():
             self.note_help("a hint")
-            self._explanation, self._step_number = Explanation.of(hint), 0
+            self._explanation = Explanation.of(hint)
+            self._step_number = 0
             self.step_proof(0)
         return hint
 
     @property
     def show_odds(self) -> bool:
-        """Whether covered cells show their chance of a mine. Set it to change that."""
+        """Whether covered cells show their probability of a mine. This property can be set."""
         return self._odds is not None
 
     @show_odds.setter
@@ -338,11 +368,12 @@ class Minesweeper(Game[Board], MinesweeperView):
 
     def annotate(self, values: Any, *args: Any, **options: Any) -> None:
         """Show your own values, as `Game.annotate` does, in place of the odds."""
-        odds, self._odds = self._odds, None
+        showed_odds = self._odds is not None
+        self._odds = None
         try:
             super().annotate(values, *args, **options)
         except Exception:
-            self.show_odds = odds is not None
+            self.show_odds = showed_odds
             raise
 
     def toggle_odds(self) -> None:
@@ -350,11 +381,11 @@ class Minesweeper(Game[Board], MinesweeperView):
         self.show_odds = not self.show_odds
 
     def toggle_no_guess(self) -> None:
-        """Go to a game that needs no guessing, or to an ordinary one."""
+        """Switch between ordinary boards and boards that can be solved without guessing."""
         self.change_settings(no_guess=not self.board.settings["no_guess"], head_start=0)
 
     def choose_level(self, level: str) -> None:
-        """Go to a game at one of the standard levels."""
+        """Switch to a standard level, resuming its unfinished game if there is one."""
         rows, cols, mines = LEVELS[level]
         head_start = min(self.board.settings["head_start"], rows * cols - mines - 1)
         self.change_settings(level=level, head_start=head_start)
@@ -368,7 +399,7 @@ class Minesweeper(Game[Board], MinesweeperView):
         self._open_editor(self.shown.position)
 
     def offer_backup(self) -> None:
-        """Offer a position that was left unsaved on the analysis board, if there is a new one."""
+        """Offer to open the analysis board's latest unsaved position, unless offered before."""
         from .analysis.backups import offer_for_game
 
         panel = offer_for_game()
@@ -376,7 +407,7 @@ class Minesweeper(Game[Board], MinesweeperView):
             self.show_panel(panel)
 
     def open_backup(self, path: Path) -> None:
-        """Show an unsaved position on an analysis board. That is no help with this game."""
+        """Open an unsaved position on an analysis board. It does not count as help in this game."""
         self._open_editor(Board().position).open(path)
 
     def _open_editor(self, position: Position) -> "Editor":
@@ -384,14 +415,15 @@ class Minesweeper(Game[Board], MinesweeperView):
         ax = self.ax.figure.add_axes(self.ax.get_position().bounds)
         self.ax.set_visible(False)
 
-        def come_back() -> None:
+        def return_to_game() -> None:
             ax.remove()
             self.ax.set_visible(True)
             if editor.backups:
                 self.say("Your edits are kept. Open, on the analysis board, brings them back.")
             self.fig.canvas.draw_idle()
 
-        looks = {"ax": ax, "theme": self.theme, "labels": self.ui.labels}
-        editor: Editor = position.edit(keep=True, on_leave=come_back, **looks)
+        editor: Editor = position.edit(
+            keep=True, on_leave=return_to_game, ax=ax, theme=self.theme, labels=self.ui.labels
+        )
         self.fig.canvas.draw_idle()
         return editor

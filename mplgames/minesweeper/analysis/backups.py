@@ -9,29 +9,36 @@ from ...core.storage.files import decode, home, read_bytes, write_atomically
 from ...toolkit import Button, Panel
 from ..formats.parsing import MAX_MEGABYTES
 from ..position import Position
-from .files import CANCEL, page_of, shortened, unused_name
+from .files import CANCEL, paginate, shortened, unused_name
 
 
 def list_backups() -> list[Path]:
     """Return the backups of unsaved positions, the latest first."""
-    return sorted((home() / "positions").glob("unsaved*"), key=lambda path: -path.lstat().st_mtime)
+    paths = (home() / "positions").glob("unsaved*")
+    return sorted(paths, key=lambda path: path.lstat().st_mtime, reverse=True)
 
 
 @dataclass(eq=False)
 class Document:
-    """The file of the position that is being edited, and its backup in the data folder."""
+    """The paths of a position that is being edited: its file, and its backup in the data folder.
+
+    Either is None while there is no such file.
+    """
 
     path: Path | None = None
     backup: Path | None = None
 
     @classmethod
     def of_backup(cls, backup: Path) -> "Document":
-        """Return the document that a backup was kept for. Its first line has the path."""
-        name = decode(read_bytes(backup, MAX_MEGABYTES)).partition("\n")[0].partition("> from ")[2]
-        return cls(Path(json.loads(name)) if name else None, backup)
+        """Return the document of a backup, whose first line ends with the original file's path."""
+        text = decode(read_bytes(backup, MAX_MEGABYTES))
+        first_line = text.partition("\n")[0]
+        path_as_json = first_line.partition("> from ")[2]
+        path = Path(json.loads(path_as_json)) if path_as_json else None
+        return cls(path, backup)
 
     def back_up(self, position: Position) -> None:
-        """Write the backup, over any earlier one."""
+        """Write a position to this document's backup file, replacing any earlier backup."""
         if self.backup is None:
             self.backup = unused_name(home() / "positions" / "unsaved.txt")
         self.backup.parent.mkdir(parents=True, exist_ok=True)
@@ -47,14 +54,20 @@ class Document:
 
 
 def backups_panel(backups: list[Path], page: int) -> Panel:
-    """Return a page of backups to choose from."""
-    shown, more = page_of(backups, page, "choose_backup")
-    menu = tuple((Button("open", (path,), label=_title(path)), _date(path)) for path in shown)
-    return Panel("Unsaved positions", menu=menu, buttons=(CANCEL, *more))
+    """Return a panel that lists one page of backups to open."""
+    listed, more_buttons = paginate(backups, page, "choose_backup")
+    menu = tuple(
+        (Button("open", (path,), label=_backup_label(path)), _modified_at(path)) for path in listed
+    )
+    return Panel("Unsaved positions", menu=menu, buttons=(CANCEL, *more_buttons))
 
 
 def offer_for_game() -> Panel | None:
-    """Return a panel that offers the latest backup at the start of a game, but only once."""
+    """Return a panel that offers the latest backup at the start of a game.
+
+    Returns None if there is no backup, or if the latest was offered before. The modification time
+    of an empty file records the last offer.
+    """
     last_offer = home() / "positions" / "offered"
     try:
         backups = list_backups()
@@ -64,12 +77,12 @@ def offer_for_game() -> Panel | None:
         if last_offer.exists() and last_offer.stat().st_mtime_ns >= latest.stat().st_mtime_ns:
             return None
         last_offer.touch()
-        date = _date(latest)
+        date = _modified_at(latest)
     except OSError:  # an offer is not worth stopping the game for
         return None
     rows = (
         ("A position that you did not save has been kept.", ""),
-        (f"{_title(latest)}, {date}", ""),
+        (f"{_backup_label(latest)}, {date}", ""),
     )
     buttons = (
         Button("open_backup", (latest,), label="Open", lit=True),
@@ -78,8 +91,8 @@ def offer_for_game() -> Panel | None:
     return Panel("Analysis board", rows, buttons=buttons)
 
 
-def _title(backup: Path) -> str:
-    """Return the name of the file that a backup was kept for, or else its board's size."""
+def _backup_label(backup: Path) -> str:
+    """Return a label for a backup: the name of its original file, or else its board's size."""
     try:
         original = Document.of_backup(backup).path
         if original:
@@ -90,5 +103,6 @@ def _title(backup: Path) -> str:
     return f"{rows}x{cols} position"
 
 
-def _date(backup: Path) -> str:
+def _modified_at(backup: Path) -> str:
+    """Return the date and time when a backup was last written, as text."""
     return f"{datetime.fromtimestamp(backup.lstat().st_mtime):%Y-%m-%d %H:%M}"

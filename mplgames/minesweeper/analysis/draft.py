@@ -12,16 +12,17 @@ from ..position_rules import PositionRules
 from ..settings import SETTINGS
 from ..solver.clues import check_numbers
 
-#: What a cell can be set to, as `Position.symbols` shows it, and the code of each.
+#: The cell code for each symbol that a cell can be set to. The symbols are `Position.symbols`'s.
 CODES = {".": COVERED, "F": FLAG} | {str(number): number for number in range(9)}
+#: The names of the settings of `Board` that the analysis board also has.
 SIZE_AND_GRID = "rows", "cols", "mines", "grid", "wrap"
 
 
 class Draft(PositionRules):
-    """A position that is being set up, and need not be possible. Its settings are `Board`'s."""
+    """An editable position, whose numbers may contradict each other. Each edit is a move."""
 
     name = "Minesweeper position"
-    setting_table = tuple(each for each in SETTINGS if each.name in SIZE_AND_GRID)
+    setting_table = tuple(setting for setting in SETTINGS if setting.name in SIZE_AND_GRID)
 
     def __init__(
         self, rows: int, cols: int, mines: int, grid: str, wrap: bool, seed: int | None = None
@@ -42,36 +43,39 @@ class Draft(PositionRules):
 
     @property
     def started(self) -> bool:
-        """Always False, since this is no game to time or to resume."""
+        """Always False, since a draft is never timed or resumed."""
         return False
 
     @move
     def put(self, row: int, col: int, symbol: str) -> bool:
-        """Make a cell a number from "0" to "8", a flag "F", or covered "."."""
+        """Set a cell to a number from "0" to "8", to "F" for a flag, or to "." for covered."""
         cell = cell_on(self.shape, row, col)
         if symbol not in CODES:
             raise ValueError(f'a cell is "0" to "8", "F" or ".", not {symbol!r:.20}')
         codes = self.position.codes()
         codes[cell] = CODES[symbol]
-        return self._update(codes, self.position.mine_count)
+        return self._replace_position(codes, self.position.mine_count)
 
     @move
     def set_mine_count(self, mines: int) -> bool:
-        """Say how many mines the whole board has."""
-        return self._update(self.position.codes(), mines)
+        """Set the number of mines on the whole board."""
+        return self._replace_position(self.position.codes(), mines)
 
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
-        """Return a covered board or, given `changes`, one with as many of these cells as fit."""
+        """Return a new draft: all covered, or with the cells that still fit if settings change."""
         draft = super().fresh(seed, **changes)
         if changes:
-            codes, (rows, cols) = draft.position.codes(), np.minimum(self.shape, draft.shape)
+            codes = draft.position.codes()
+            rows, cols = np.minimum(self.shape, draft.shape)
             codes[:rows, :cols] = self.position.codes()[:rows, :cols]
-            draft._update(codes, draft.position.mine_count)
+            draft._replace_position(codes, draft.position.mine_count)
         return draft
 
-    def _update(self, codes: Codes, mines: int) -> bool:
+    def _replace_position(self, codes: Codes, mines: int) -> bool:
         """Set the cells and the mine count, and return whether anything changed."""
-        old, numbers, flags = self.position, np.maximum(codes, COVERED), codes == FLAG
+        old = self.position
+        numbers = np.maximum(codes, COVERED)  # a flagged cell counts as covered
+        flags = codes == FLAG
         self.position = Position(numbers, mines, flags, grid=self.grid, first_click=old.first_click)
         self.settings["mines"] = self.position.mine_count  # for the settings panel
         return self.position != old

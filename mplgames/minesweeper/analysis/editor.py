@@ -19,43 +19,56 @@ from . import files
 from .backups import Document, backups_panel, list_backups
 from .draft import CODES, Draft
 
-DIGITS, FLAG, COVER = "012345678", "F", "."
-_BRUSHES = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
+# The symbols that a cell can be set to.
+DIGITS = "012345678"
+FLAG = "F"
+COVER = "."
+#: What a click does with each brush, in the words of the message under the board.
+_BRUSH_EFFECTS = {None: "count up from 0", FLAG: "flag it", COVER: "cover it"}
 
 
 class Findings(Odds):
-    """The odds, and with them an explanation: where the position is impossible, or else a hint.
+    """An annotation that computes the odds, and also explains a contradiction or gives a hint.
 
-    It looks for contradictions even if nothing is `wanted`.
+    It looks for contradictions even if `wanted` is empty.
     """
 
     name = "the position"
     #: Which of "odds" and "hint" are switched on.
     wanted = frozenset({"odds"})
-    #: The cell that was set last, which is the first to be blamed for a contradiction.
+    #: The last cell that was edited. A contradiction is blamed on this cell if possible.
     edited: Cell | None = None
-    #: The position that was evaluated last, and its explanation. Another thread sets both at once.
+    #: The last position that was evaluated, and its explanation. They are one tuple so that the
+    #: solver's thread can replace both atomically.
     latest: tuple[Position | None, Explanation | None] = None, None
 
     def evaluate(self, position: Position) -> tuple[np.ndarray, str]:
-        """Return the odds if they are wanted and there are any, and keep the explanation."""
+        """Return the odds and their caption, and store the position's explanation in `latest`.
+
+        The odds are all NaN if they are switched off or the position is impossible.
+        """
         no_odds = np.full(position.shape, np.nan), ""
         try:
             odds = super().evaluate(position)
-            self.latest = position, _hint(position) if "hint" in self.wanted else None
+            hint = _hint_explanation(position) if "hint" in self.wanted else None
         except solver.ContradictionError as error:
-            fault = (self.edited and solver.contradiction_at(position, self.edited)) or error
-            words, cells = f"Impossible: {fault.on_screen}.", reversed(fault.cells)
-            self.latest = position, Explanation(words, dict.fromkeys(cells, "danger"), (), "danger")
+            at_edit = solver.contradiction_at(position, self.edited) if self.edited else None
+            contradiction = at_edit or error
+            words = f"Impossible: {contradiction.on_screen}."
+            outlines = dict.fromkeys(reversed(contradiction.cells), "danger")
+            self.latest = position, Explanation(words, outlines, tone="danger")
             return no_odds
+        self.latest = position, hint
         return odds if "odds" in self.wanted else no_odds
 
 
-def _hint(position: Position) -> Explanation:
+def _hint_explanation(position: Position) -> Explanation:
+    """Return the explanation of a safe cell or of the best guess, or say that none is left."""
     if np.count_nonzero(position.covered) == position.mine_count:
         return Explanation("Every safe cell is open.", {}, tone="good")
     hint = solver.hint(position, want="safe")
-    if hint.kind == "guess":  # its usual outline is that of the cursor, which always shows here
+    if hint.kind == "guess":
+        # A guess's usual outline has the colour of the cursor, which is always visible here.
         return Explanation(hint.on_screen, {hint.cell: "accent"})
     return Explanation.of(hint)
 
@@ -66,20 +79,20 @@ class Editor(PositionView[Draft]):
     Parameters
     ----------
     position : Position
-        What to start from, unless a ``board`` is given.
+        The position to start from, unless a ``board`` is given.
     path : path, optional
-        The position's file, which Save offers to replace, or makes if there is none.
+        The position's file. Save creates the file, or offers to replace it if it exists.
     keep : bool
-        Whether to keep edits that are not saved in the data folder, and offer those kept before.
+        Whether to back up unsaved edits in the data folder, and offer earlier backups.
     on_leave : callable, optional
-        With this, a Back button closes the board and then calls it.
+        If given, a Back button closes the analysis board and then calls this function.
     **options
-        Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+        The options of `Game`, such as ``ax``, ``theme`` and ``labels``.
 
     Attributes
     ----------
     brush : {"F", ".", None}
-        What a click makes of a cell. With None, it counts up.
+        The symbol that a click puts in a cell. With None, a click increases the cell's number.
     """
 
     rules = Draft
@@ -95,7 +108,7 @@ class Editor(PositionView[Draft]):
         ("0 to 8, F, Delete", "Number, flag, cover"),
     )
     keypad = DIGITS + FLAG
-    cursor_follows_mouse = True  # a click changes its cell, so it cannot just choose one
+    cursor_follows_mouse = True  # a click edits its cell, so pointing has to move the cursor
     bindings = (
         *CURSOR,
         Binding("space enter", "Count up", "confirm"),
@@ -114,7 +127,7 @@ class Editor(PositionView[Draft]):
     )
 
     brush: str | None = None
-    _offered: Path | None = None  # a backup from an earlier run, until the first change
+    _offered_backup: Path | None = None  # an earlier run's backup, offered until the first change
 
     def __init__(
         self,
@@ -126,15 +139,19 @@ class Editor(PositionView[Draft]):
         **options: Any,
     ) -> None:
         self._document = Document(None if path is None else Path(path).expanduser().absolute())
-        self._documents: dict[str, Document] = {}  # by `History.id`, to go back with undo
-        self._stored = {self.path: position}  # what each file holds, or the caller for None
-        self._keeps, self._on_leave, self._findings = keep, on_leave, Findings()
+        # Each document by `History.id`, so that undoing Open also returns to the earlier file.
+        self._documents: dict[str, Document] = {}
+        # The position that each file holds. The key None is for a position given without a file.
+        self._saved_positions = {self.path: position}
+        self._keeps_backups = keep
+        self._on_leave = on_leave
+        self._findings = Findings()
         if position is not None:
             options["board"] = Draft.of(position)
         super().__init__(**options)
-        earlier = self._other_backups()
+        earlier = self._earlier_backups()
         if earlier:
-            self._offered = earlier[0]
+            self._offered_backup = earlier[0]
             self.say("A position that you did not save has been kept.", "accent")
 
     @property
@@ -144,40 +161,41 @@ class Editor(PositionView[Draft]):
 
     @property
     def has_unsaved_edits(self) -> bool:
-        """Whether the position has anything on it, and is not what a file holds now."""
-        return not (_is_empty(self.position) or self.position in self._stored.values())
+        """Whether the position is not blank, and differs from every saved or opened position."""
+        return not (_is_empty(self.position) or self.position in self._saved_positions.values())
 
     @property
     def backups(self) -> list[Path]:
         """The files in the data folder that hold this board's unsaved positions."""
-        return [*dict.fromkeys(each.backup for each in self._documents.values() if each.backup)]
+        paths = [document.backup for document in self._documents.values() if document.backup]
+        return list(dict.fromkeys(paths))  # without duplicates
 
     # Editing
 
     def click(self, row: int, col: int, button: str) -> None:
-        """Count up, flag or cover."""
-        now = self.position.symbols()[row, col]
+        """Edit the clicked cell: increase its number, flag it or cover it."""
+        symbol = self.position.symbols()[row, col]
         if button == "right":
-            self.play("put", row, col, FLAG if now == COVER else COVER)
+            self.play("put", row, col, FLAG if symbol == COVER else COVER)
         elif button == "left" and self.brush:
-            self.play("put", row, col, COVER if now == self.brush else self.brush)
+            self.play("put", row, col, COVER if symbol == self.brush else self.brush)
         elif button == "left":
-            most = len(self.position.grid.neighbours(row, col))
-            following = dict(pairwise(COVER + DIGITS[: most + 1]))
-            self.play("put", row, col, following.get(now, COVER))
+            neighbour_count = len(self.position.grid.neighbours(row, col))
+            next_symbols = dict(pairwise(COVER + DIGITS[: neighbour_count + 1]))
+            self.play("put", row, col, next_symbols.get(symbol, COVER))
 
     def confirm(self) -> None:
         """Handle Enter or Space: open the backup that is on offer, or click the cursor's cell."""
         cursor = self.ui.cursor
-        if self._offered:
-            self.open(self._offered)
+        if self._offered_backup:
+            self.open(self._offered_backup)
         elif cursor:
             self.click(*cursor, "left")
         else:
             self.say("First choose a cell, with the arrows or by pointing at it.")
 
     def typed(self, row: int, col: int, text: str) -> None:
-        """Set a cell to a digit or a flag, or cover it."""
+        """Set a cell to the typed digit, toggle its flag for "F", or cover it for Delete."""
         symbol = text.upper() or COVER
         if symbol in CODES:
             is_unflagging = symbol == FLAG and self.position.flags[row, col]
@@ -188,16 +206,16 @@ class Editor(PositionView[Draft]):
         return [(row, col)] if button else []
 
     def toggle_brush(self, brush: str) -> None:
-        """Make clicks flag or cover, or count up again."""
+        """Select a brush, so that clicks flag or cover cells, or deselect it if it is selected."""
         self.brush = None if brush == self.brush else brush
 
     def add_mines(self, more: int) -> None:
-        """Change the mine count, as far as the board allows."""
+        """Add `more` to the mine count, keeping it between 0 and the number of cells."""
         position = self.position
         self.play("set_mine_count", min(max(position.mine_count + more, 0), position.grid.size))
 
     def leave(self) -> None:
-        """Go back to the game that sent its position here, if one did."""
+        """Close the analysis board and return to the game that opened it, if a game did."""
         if self._on_leave:
             self.close()
             self._on_leave()
@@ -205,7 +223,7 @@ class Editor(PositionView[Draft]):
     # Odds and hints
 
     def toggle_finding(self, name: str) -> None:
-        """Show the "odds" or a "hint" after every edit, or stop that."""
+        """Switch the live "odds" or the live "hint" on or off."""
         self._findings.wanted ^= {name}
         if self.ui.annotated:
             self.annotate(None)
@@ -216,7 +234,7 @@ class Editor(PositionView[Draft]):
         return None if self.ui.annotated else self._findings
 
     def explanation(self) -> Explanation | None:
-        """Return what is wrong with the position, or a hint, once the solver has found it."""
+        """Return the position's contradiction or hint, or None until the solver has finished."""
         evaluated, explanation = self._findings.latest
         return explanation if evaluated == self.position else None
 
@@ -229,46 +247,50 @@ class Editor(PositionView[Draft]):
         """
         files.write(self.position, path)
         self._document.path = Path(path).expanduser().absolute()
-        self._stored[self.path] = self.position
-        self._back_up()
+        self._saved_positions[self.path] = self.position
+        self._update_backup()
 
     def open(self, path: FilePath) -> None:
-        """Go to the position in a file or a saved game, or say why not. `undo` takes this back."""
-        path, had_edits = Path(path).expanduser().absolute(), self.has_unsaved_edits
+        """Load the position from a file or a saved game. `undo` returns to the previous position.
+
+        If the file cannot be read, the reason is shown under the board and nothing is raised.
+        """
+        path = Path(path).expanduser().absolute()
+        had_edits = self.has_unsaved_edits
         name = files.shortened(path.name)
         try:
             draft = Draft.of(files.read(path))
             self._document = Document.of_backup(path) if path in list_backups() else Document(path)
         except (OSError, ValueError) as error:
-            self.say(f"{name} was not opened: {_cause(error, path)}", "danger")
+            self.say(f"{name} was not opened: {_error_message(error, path)}", "danger")
             return
         if not self._document.backup:
-            self._stored[path] = draft.position
+            self._saved_positions[path] = draft.position
         self.new_game(draft)
         if had_edits:
             self.say(f"Opened {name}. Undo brings back your edits, which are not saved.")
 
     def discard(self) -> None:
         """Delete the backup that was offered at the start."""
-        if self._offered:
-            self._offered.unlink(missing_ok=True)
+        if self._offered_backup:
+            self._offered_backup.unlink(missing_ok=True)
         self.refresh()
 
     def choose_file(self, page: int = 0) -> None:
-        """List the positions in the folder of the last file, or else in the current one."""
-        folder = self._file().parent
+        """Show the Open panel, for the folder of the last file or else the current folder."""
+        folder = self._path_or_default().parent
         try:
-            self.show_panel(files.open_panel(folder, page, bool(self._other_backups())))
+            self.show_panel(files.open_panel(folder, page, bool(self._earlier_backups())))
         except OSError as error:
-            self.say(f"The folder cannot be read: {_cause(error, folder)}", "danger")
+            self.say(f"The folder cannot be read: {_error_message(error, folder)}", "danger")
 
     def choose_backup(self, page: int = 0) -> None:
-        """List the positions that were kept because they had not been saved."""
-        self.show_panel(backups_panel(self._other_backups(), page))
+        """Show the panel that lists the backups of unsaved positions."""
+        self.show_panel(backups_panel(self._earlier_backups(), page))
 
     def ask_to_save(self) -> None:
-        """Save to a new file, after asking if there is one that could be replaced instead."""
-        path = files.suited(self._file(), self.position)
+        """Save under an unused name. If the position has a file, offer to replace it."""
+        path = files.with_suitable_suffix(self._path_or_default(), self.position)
         new = files.unused_name(path)
         if path == self.path and path.is_file():
             self.show_panel(files.save_panel(path, new))
@@ -276,44 +298,54 @@ class Editor(PositionView[Draft]):
             self.save_and_say(new)
 
     def save_and_say(self, path: Path) -> None:
-        """Do what `save` does, and say under the board how it went."""
+        """Call `save`, and report its success or its error under the board."""
         try:
             self.save(path)
         except (OSError, ValueError) as error:
-            self.say(f"Not saved: {_cause(error, path)}", "danger")
+            self.say(f"Not saved: {_error_message(error, path)}", "danger")
             return
         words = f"Saved as {files.shortened(path.name)}\nin {files.shortened(str(path.parent))}"
-        if grid := self.position.grid.label:
-            words += f"\nA .mine file cannot hold a {grid} board."
+        grid_label = self.position.grid.label  # empty for the usual square grid
+        if grid_label:
+            words += f"\nA .mine file cannot hold a {grid_label} board."
         self.say(words, "good")
 
-    def _back_up(self) -> None:
-        """Back up unsaved edits, or delete the backup. Clear may be an accident, so keeps it."""
+    def _update_backup(self) -> None:
+        """Write a backup if there are unsaved edits, and otherwise delete the backup.
+
+        A board that was just cleared keeps its backup, since Clear may have been an accident.
+        """
+        if not self._keeps_backups:
+            return
+        was_just_cleared = not self.history.steps and _is_empty(self.position)
         try:
-            if self._keeps and self.has_unsaved_edits:
+            if self.has_unsaved_edits:
                 self._document.back_up(self.position)
-            elif self._keeps and (self.history.steps or not _is_empty(self.position)):
+            elif not was_just_cleared:
                 self._document.drop_backup()
         except OSError as error:
             warn_of_disk(self, self.warn, error)
 
-    def _other_backups(self) -> list[Path]:
-        """Return the backups that earlier analysis boards left, if this one keeps any."""
-        return [each for each in list_backups() if each not in self.backups] if self._keeps else []
+    def _earlier_backups(self) -> list[Path]:
+        """Return the backups left by earlier analysis boards, or none if backups are off."""
+        if not self._keeps_backups:
+            return []
+        return [path for path in list_backups() if path not in self.backups]
 
-    def _file(self) -> Path:
+    def _path_or_default(self) -> Path:
+        """Return the position's file, or ``position.mine`` in the current folder if it has none."""
         return self.path or Path("position.mine").absolute()
 
     # Appearance
 
     def changed(self, stepped: bool) -> None:
-        """Note which file the position is from, and back up unsaved edits."""
+        """Track the position's file and the last edited cell, and back up unsaved edits."""
         super().changed(stepped)
-        self._offered = None
+        self._offered_backup = None
         self._document = self._documents.setdefault(self.history.id, self._document)
         name, *arguments = self._last_move()
         self._findings.edited = (arguments[0], arguments[1]) if name == "put" else None
-        self._back_up()
+        self._update_backup()
 
     def heading(self) -> str:
         """Return the label of the menu button."""
@@ -328,9 +360,10 @@ class Editor(PositionView[Draft]):
         )
 
     def tools(self) -> tuple[Button, ...]:
-        """Return Back if there is a game to go back to, the brushes, hints and odds."""
+        """Return the toolbar's buttons: Back if there is a game, the brushes, hints and odds."""
+        back = [Button("leave", icon="left")] if self._on_leave else []
         return (
-            *([Button("leave", icon="left")] if self._on_leave else []),
+            *back,
             Button("toggle_brush", (FLAG,), icon="flag", lit=self.brush == FLAG),
             Button("toggle_brush", (COVER,), icon="■", lit=self.brush == COVER),
             Button("toggle_finding", ("hint",), icon="hint", lit="hint" in self._findings.wanted),
@@ -338,13 +371,15 @@ class Editor(PositionView[Draft]):
         )
 
     def controls(self) -> tuple[Button, ...]:
-        """Return the buttons for a kept position, for a proof, or else for the mine count."""
-        if self._offered:
-            accept = Button("open", (self._offered,), label="Open", lit=True)
+        """Return the buttons under the board: for an offered backup, a proof or the mine count."""
+        if self._offered_backup:
+            accept = Button("open", (self._offered_backup,), label="Open", lit=True)
             return accept, Button("discard", label="Discard")
-        fewer, more = Button("add_mines", (-1,), icon="−✹"), Button("add_mines", (1,), icon="+✹")
+        fewer = Button("add_mines", (-1,), icon="−✹")
+        more = Button("add_mines", (1,), icon="+✹")
         buttons = super().controls() or (fewer, more)
-        if self.ui.zoomable and self.highlights() and fewer in buttons:  # this pans to the outlines
+        if self.ui.zoomable and self.highlights() and fewer in buttons:
+            # Moving 0 steps through the proof just pans to the outlined cells.
             return *buttons, Button("step_proof", (0,), icon="review")
         return buttons
 
@@ -355,17 +390,18 @@ class Editor(PositionView[Draft]):
         return Readout("MINES", str(position.mine_count)), Readout("FLAGS", str(flags))
 
     def message(self) -> Message:
-        """Return what is wrong, a hint, or what a click does."""
+        """Return the text of a contradiction or a hint, or else say what a click does."""
         if self.explanation() or not (self.brush or _is_empty(self.position)):
             return super().message()
         wraps = " Opposite edges meet." if self.position.grid.wrap else ""
-        return Message(f"{self.click_word} a cell to {_BRUSHES[self.brush]}.{wraps}")
+        return Message(f"{self.click_word} a cell to {_BRUSH_EFFECTS[self.brush]}.{wraps}")
 
 
 def _is_empty(position: Position) -> bool:
+    """Return whether every cell is covered and none is flagged."""
     return bool(position.covered.all() and not position.flags.any())
 
 
-def _cause(error: OSError | ValueError, path: Path) -> str:
-    """Return what went wrong, without the whole path."""
+def _error_message(error: OSError | ValueError, path: Path) -> str:
+    """Return an error's message without the file's path, which is too long to display."""
     return getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: ")

@@ -1,4 +1,4 @@
-"""The analysis board's files, and the panels that ask which file."""
+"""Reading and writing the analysis board's files, and the Open and Save panels."""
 
 import os
 import re
@@ -16,10 +16,12 @@ from ..reading import READERS, read_game
 #: The suffixes of files that hold a whole game, whose last position can be opened.
 _GAME_FILES = (".json", *READERS)
 #: How many files a page of the panel lists.
-FILES_LISTED = 8
+FILES_PER_PAGE = 8
 CANCEL = Button("dismiss", label="Cancel")
-#: The line that `write` puts above the rows of any file but a ``.txt``, such as "30x16x99".
+#: Matches the header, such as "30x16x99", that `write` puts in any file except a ``.txt``.
 _MINE_HEADER = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\d+x\d+x\d+\s", re.MULTILINE)
+#: How many bytes at the start of a file are searched for that header.
+_HEADER_SEARCH_BYTES = 4096
 
 
 def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
@@ -36,36 +38,39 @@ def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
 
 
 def write(position: Position, path: FilePath) -> None:
-    """Write a ``.mine`` file or a ``.txt`` picture, among any notes that the file already has."""
+    """Write a position as ``.txt`` or else in ``.mine`` format, keeping the file's notes."""
     path = Path(path)
-    text = f"{position!r}\n" if _is_text(path) else mine_file_text(position)
+    text = f"{position!r}\n" if _has_txt_suffix(path) else mine_file_text(position)
     try:
-        positions.read(old := decode(read_bytes(path, MAX_MEGABYTES)), 0)
+        old_text = decode(read_bytes(path, MAX_MEGABYTES))
+        positions.read(old_text, 0)
     except (OSError, ValueError):
-        pass  # no position is there, so there are no notes around one
+        pass  # the file holds no position, so it has no notes to keep
     else:
-        text = positions.with_notes(text, old)
-        positions.read(text, None)  # refuses notes that could now pass for rows
+        text = positions.with_notes(text, old_text)
+        positions.read(text, None)  # raises if a note could now be mistaken for a row of cells
     write_atomically(path, text.encode())
 
 
-def suited(path: Path, position: Position) -> Path:
-    """Return the path, with another suffix if `write` cannot put this position there."""
-    if position.grid.label and not _is_text(path):
+def with_suitable_suffix(path: Path, position: Position) -> Path:
+    """Return `path`, with its suffix changed if that file format cannot hold the position."""
+    if position.grid.label and not _has_txt_suffix(path):
         return path.with_suffix(".txt")
     return path.with_suffix(".mine") if path.suffix.lower() in _GAME_FILES else path
 
 
 def unused_name(path: Path) -> Path:
-    """Return the path if it holds nothing yet, or else one like it with the next free number."""
-    stem, number = re.sub(r"(?<=.)-\d\d?$", "", path.stem), 2
+    """Return `path` if no such file exists, or else a free name such as ``name-2.mine``."""
+    stem = re.sub(r"(?<=.)-\d\d?$", "", path.stem)  # without any number added before
+    number = 2
     while os.path.lexists(path):
-        path, number = path.with_stem(f"{stem}-{number}"), number + 1
+        path = path.with_stem(f"{stem}-{number}")
+        number += 1
     return path
 
 
 def save_panel(path: Path, new: Path) -> Panel:
-    """Return the question whether to replace a file, or to make a `new` one as Enter does."""
+    """Return a panel that asks whether to save to `new`, the default, or to replace `path`."""
     rows = ("New file", shortened(new.name)), ("Replace", shortened(path.name))
     buttons = (
         Button("save_and_say", (new,), label="New file", lit=True),
@@ -76,27 +81,28 @@ def save_panel(path: Path, new: Path) -> Panel:
 
 
 def open_panel(folder: Path, page: int, has_backups: bool) -> Panel:
-    """Return a page of a folder's files, ``.mine`` first, and a button that lists backups."""
+    """Return the Open panel, which lists one page of a folder's files, ``.mine`` files first."""
     files = [path for path in folder.iterdir() if _can_be_opened(path)]
     files.sort(key=lambda path: (path.suffix.lower() != ".mine", path.stem.casefold()))
     rows = [(shortened(str(folder)), "")]
     if not files:
         rows.append(("There is no position or saved game in this folder.", ""))
-    shown, more = page_of(files, page, "choose_file")
-    menu = tuple((Button("open", (path,), label=shortened(path.name)), "") for path in shown)
-    buttons = [CANCEL, *more]
+    listed, more_buttons = paginate(files, page, "choose_file")
+    menu = tuple((Button("open", (path,), label=shortened(path.name)), "") for path in listed)
+    buttons = [CANCEL, *more_buttons]
     if has_backups:
         buttons.append(Button("choose_backup", label="Unsaved"))
     return Panel("Open", tuple(rows), menu, tuple(buttons))
 
 
-def page_of(paths: list[Path], page: int, action: str) -> tuple[list[Path], tuple[Button, ...]]:
-    """Return one page of paths and, if there are other pages, a button that turns to the next."""
-    start, stop = page * FILES_LISTED, (page + 1) * FILES_LISTED
-    if len(paths) <= FILES_LISTED:
+def paginate(paths: list[Path], page: int, action: str) -> tuple[list[Path], tuple[Button, ...]]:
+    """Return one page of paths and, if there are other pages, a button for the next page."""
+    start = page * FILES_PER_PAGE
+    stop = start + FILES_PER_PAGE
+    if len(paths) <= FILES_PER_PAGE:
         return paths, ()
-    following = page + 1 if stop < len(paths) else 0
-    return paths[start:stop], (Button(action, (following,), label="More"),)
+    next_page = page + 1 if stop < len(paths) else 0
+    return paths[start:stop], (Button(action, (next_page,), label="More"),)
 
 
 def _can_be_opened(path: Path) -> bool:
@@ -107,15 +113,18 @@ def _can_be_opened(path: Path) -> bool:
         if path.suffix.lower() in (".mine", ".txt", *_GAME_FILES):
             return True
         with path.open("rb") as file:
-            return _MINE_HEADER.search(file.read(4096)) is not None
+            return _MINE_HEADER.search(file.read(_HEADER_SEARCH_BYTES)) is not None
     except OSError:
         return False
 
 
-def shortened(name: str, most: int = 40) -> str:
-    """Return a name with its middle left out, if it is too long to show."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+def shortened(name: str, max_length: int = 40) -> str:
+    """Return a name, with "…" in place of its middle if it is longer than `max_length`."""
+    if len(name) <= max_length:
+        return name
+    half = max_length // 2
+    return f"{name[:half]}…{name[1 - half :]}"
 
 
-def _is_text(path: Path) -> bool:
+def _has_txt_suffix(path: Path) -> bool:
     return path.suffix.lower() == ".txt"

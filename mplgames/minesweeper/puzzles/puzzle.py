@@ -20,14 +20,16 @@ from ..solver.explain.hints import Hint, deduction, unproved
 from ..solver.explain.proofs import easiest
 from ..solver.explain.wording import percent
 
-#: The board of every puzzle.
-GRID, MINES = Grid(6, 7), 9
-#: What the easiest answer needs, at each difficulty.
+#: The grid and the mine count of every puzzle.
+GRID = Grid(6, 7)
+MINES = 9
+#: For each difficulty, the information that a puzzle's easiest answer needs.
 DIFFICULTIES = {1: "One number", 2: "Two numbers", 3: "Several numbers", 4: "Mine count"}
+#: The most puzzles that one call can make.
 MAX_COUNT = 10_000
-# With fewer covered cells than this for each safe one, a blind click is right too often.
-_COVERED_PER_SAFE = 3
-_FEWEST_OPEN = 10
+#: With fewer covered cells than this for each safe cell, a random click is right too often.
+_MIN_COVERED_PER_SAFE = 3
+_MIN_OPEN_CELLS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Puzzle:
     safe : numpy.ndarray of bool
         The right answers: every covered cell that is provably safe.
     hint : Hint
-        The easiest of them, with the cells that prove it.
+        The easiest right answer, with the cells that prove it.
     """
 
     position: Position
@@ -59,7 +61,7 @@ class Puzzle:
 
     @property
     def difficulty(self) -> int:
-        """That of the easiest answer, from 1 to 4."""
+        """The difficulty of the easiest answer, from 1 to 4."""
         return self.hint.difficulty
 
     def judge(self, cell: Cell) -> Hint:
@@ -68,34 +70,37 @@ class Puzzle:
         Returns
         -------
         Hint
-            About `cell`. Its kind is "safe" if the answer is right. A wrong one is a "mine", or a
-            "guess" if it may be either.
+            The verdict on `cell`. Its kind is "safe" for a right answer, "mine" for a certain
+            mine, and "guess" for a cell that may or may not be a mine.
         """
         cell = cell_on(self.position.shape, *cell)
         if not self.position.covered[cell]:
             raise ValueError(f"{cell} is open already: choose a covered cell")
         analysis = Analysis(Frontier(self.position))
         index = cell[0] * self.position.grid.cols + cell[1]
-        chance = analysis.chances[index]
-        if chance in (0, 1):
-            return deduction(analysis, [index]).prefixed("Wrong." if chance else "Right.")
-        words = f"Wrong. Nothing proves {{cell}} safe: its chance of a mine is {percent(chance)}."
+        probability = analysis.chances[index]
+        if probability in (0, 1):
+            verdict = "Wrong." if probability else "Right."
+            return deduction(analysis, [index]).prefixed(verdict)
+        odds = percent(probability)
+        words = f"Wrong. Nothing proves {{cell}} safe: its chance of a mine is {odds}."
         return unproved(analysis, index, words)
 
     def show(self, **figure_options: Any) -> Any:
-        """Open a figure that takes a click and explains the answer, and return its game.
+        """Open a figure in which a click answers the puzzle, and return that figure's game.
 
         Parameters
         ----------
         **figure_options
-            Those of `Game`, such as ``ax``, ``theme`` and ``labels``.
+            The options of `Game`, such as ``ax``, ``theme`` and ``labels``.
 
         Returns
         -------
         mplgames.minesweeper.puzzles.view.PuzzleView
         """
-        # The view imports this module, so it is looked up by name.
-        return resolve_name("mplgames.minesweeper.puzzles.view:PuzzleView")(self, **figure_options)
+        # The view imports this module, so look the view up by name to avoid a circular import.
+        view_class = resolve_name("mplgames.minesweeper.puzzles.view:PuzzleView")
+        return view_class(self, **figure_options)
 
     def _ipython_display_(self) -> None:
         self.show()._ipython_display_()
@@ -106,14 +111,15 @@ class Puzzle:
 
 
 def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> list[Puzzle]:
-    """Make small positions in which some cell is provably safe, but none by an easier rule.
+    """Make small positions that each have a provably safe cell, at a given difficulty.
 
     Parameters
     ----------
     count : int
-        Up to 10,000.
+        The number of puzzles, up to 10,000.
     difficulty : {1, 2, 3, 4}
-        What it takes: one number at a time, two together, several together, or the mine count.
+        What the easiest answer needs: one number at a time, two numbers together, several
+        together, or the mine count. No cell can be proved safe by an easier rule.
     seed : int, optional
         A seed always gives the same puzzles, and a larger `count` only adds to them.
 
@@ -123,34 +129,38 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
     """
     count = whole_number("count", count, 0, MAX_COUNT)
     difficulty = whole_number("difficulty", difficulty, 1, max(DIFFICULTIES))
-    stream = bits(fresh_seed() if seed is None else whole_number("seed", seed, 0), difficulty)
+    seed = fresh_seed() if seed is None else whole_number("seed", seed, 0)
+    stream = bits(seed, difficulty)
     found: list[Puzzle] = []
     while len(found) < count:
-        for position in _play(stream, difficulty):
+        for position in _stuck_positions(stream, difficulty):
             analysis = Analysis(Frontier(position))
             safe = np.flatnonzero(analysis.safe).tolist()
-            is_fair = 0 < len(safe) * _COVERED_PER_SAFE <= np.count_nonzero(position.covered)
+            covered_count = np.count_nonzero(position.covered)
+            is_fair = 0 < len(safe) * _MIN_COVERED_PER_SAFE <= covered_count
             if is_fair and easiest(analysis, safe)[0] == difficulty:
                 answers = read_only(analysis.safe.reshape(GRID.shape))
                 found.append(Puzzle(position, answers, deduction(analysis, safe)))
-                break  # one from each board, so that no two look alike
+                break  # take one puzzle from each board, so that no two look alike
     return found
 
 
-def _play(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
-    """Play a new board with only the easier deductions, and yield where they get stuck."""
+def _stuck_positions(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
+    """Play a new board with only the rules below `difficulty`, and yield each stuck position."""
     start = divmod(stream.random_raw() % GRID.size, GRID.cols)
     mines = scatter(GRID, MINES, stream.random_raw(), start, opening=True)
-    player, counts = PeekingPlayer(GRID, mines, start), GRID.count(mines)
+    player = PeekingPlayer(GRID, mines, start)
+    counts = GRID.count(mines)
     while not player.finished:
-        before = player.unknown
+        unknown_before = player.unknown
         player.open_around_blanks()
         if difficulty > 1:
             player.use_single_numbers()
         if difficulty > 2:
             player.use_pairs()
-        if player.unknown == before:
-            if player.opened.bit_count() >= _FEWEST_OPEN:
+        if player.unknown == unknown_before:
+            if player.opened.bit_count() >= _MIN_OPEN_CELLS:
                 opened = to_mask(player.opened, GRID.size).reshape(GRID.shape)
                 yield Position(np.where(opened, counts, COVERED), MINES)
-            player.decide(pick(player.unknown & ~player.mines, stream))  # a lucky guess
+            lucky_guess = pick(player.unknown & ~player.mines, stream)
+            player.decide(lucky_guess)
