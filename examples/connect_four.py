@@ -9,10 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mplgames.toolkit import Game, Look, Rules, cell_on, circle, mix, move
 
 ROWS, COLS = 6, 7
-PLACES = np.arange(ROWS * COLS).reshape(ROWS, COLS)
-STRIPS = [*PLACES, *PLACES.T]
-STRIPS += [grid.diagonal(offset) for grid in (PLACES, PLACES[::-1]) for offset in range(-2, 4)]
-# The 69 ways to have four in a row, as places in the flattened board.
+INDICES = np.arange(ROWS * COLS).reshape(ROWS, COLS)
+STRIPS = [*INDICES, *INDICES.T]  # every row and column, and below every diagonal
+STRIPS += [grid.diagonal(offset) for grid in (INDICES, INDICES[::-1]) for offset in range(-2, 4)]
+# The 69 ways to have four in a row, as indices into the flattened board.
 LINES = np.vstack([sliding_window_view(strip, 4) for strip in STRIPS])
 
 
@@ -31,14 +31,15 @@ class ConnectFour(Rules):
         return np.count_nonzero(self.discs) % 2
 
     @property
-    def totals(self):
+    def line_sums(self):
+        """The sum of the discs in each line of four."""
         return self.discs.flat[LINES].sum(axis=1)
 
     @property
     def status(self):
-        totals = self.totals
-        if abs(totals).max() == 4:
-            return "won" if totals.max() == 4 else "lost"
+        line_sums = self.line_sums
+        if abs(line_sums).max() == 4:
+            return "won" if line_sums.max() == 4 else "lost"
         return "drawn" if self.discs.all() else "playing"
 
     @property
@@ -58,18 +59,20 @@ class ConnectFour(Rules):
 
 
 def search(board, depth, alpha=-np.inf, beta=np.inf):
-    """Return what a board is worth to the player to move, and the best column."""
+    """Return a board's value for the player to move, and the best column (negamax)."""
     if board.over:  # the last move won or drew; a quicker win is worth more
-        return (0 if board.status == "drawn" else -10_000 - depth), None
-    if depth == 0:  # lines that one side is filling count for more and more
-        return (board.totals**3).sum() * (-1 if board.to_move else 1), None
+        value = 0 if board.status == "drawn" else -10_000 - depth
+        return value, None
+    if depth == 0:  # cubing favours lines that one player has nearly filled
+        return (board.line_sums**3).sum() * (-1 if board.to_move else 1), None
     best = None
-    for col in (3, 2, 4, 1, 5, 0, 6):  # good moves first, so that more are cut off
+    for col in (3, 2, 4, 1, 5, 0, 6):  # try the middle first, so that more branches are pruned
         after = board.copy()
         if alpha < beta and after.drop(col):
             value = -search(after, depth - 1, -beta, -alpha)[0]
             if value > alpha:
-                alpha, best = value, col
+                alpha = value
+                best = col
     return alpha, best
 
 
@@ -103,8 +106,8 @@ class ConnectFourGame(Game):
         return [(above, col) for above in range(self.board.landing_row(col) + 1)]
 
     def highlights(self):
-        winning = LINES[abs(self.shown.totals) == 4]
-        return {divmod(int(place), COLS): self.theme.text for place in winning.flat}
+        winning = LINES[abs(self.shown.line_sums) == 4]
+        return {divmod(int(index), COLS): self.theme.text for index in winning.flat}
 
     @classmethod
     def agents(cls):

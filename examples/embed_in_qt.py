@@ -11,7 +11,7 @@ from mplgames import Game2048
 app = QtWidgets.QApplication([])
 window = QtWidgets.QMainWindow()
 canvas = FigureCanvasQTAgg(Figure(figsize=(4.6, 6)))
-canvas.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)  # or no key would reach it
+canvas.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)  # or the canvas would get no key presses
 game = Game2048(ax=canvas.figure.add_axes((0, 0, 1, 1)))
 
 game.on("change", lambda game: window.statusBar().showMessage(f"{game.board.score} points"))
@@ -19,5 +19,5 @@ window.menuBar().addMenu("Game").addAction("New", game.new_game)
 window.setCentralWidget(canvas)
 window.statusBar().showMessage("0 points")
 window.show()
-signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C, which Qt's loop would not notice
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # let Ctrl+C quit, even inside Qt's event loop
 app.exec()

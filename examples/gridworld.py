@@ -32,48 +32,48 @@ class GridWorld(Rules):
         return [] if self.over else list(self.actions)
 
     def outcomes(self, place, way):
-        """Yield each result of a step as its probability, where it ends and its reward."""
-        for veer, odds in ((0, 1 - self.slip), (-1, self.slip / 2), (1, self.slip / 2)):
+        """Yield each possible result of a step, as (probability, end cell, reward)."""
+        for veer, probability in ((0, 1 - self.slip), (-1, self.slip / 2), (1, self.slip / 2)):
             down, across = STEPS[WAYS[(WAYS.index(way) + veer) % 4]]
             row, col = end = place[0] + down, place[1] + across
             if end == WALL or not (0 <= row < self.shape[0] and 0 <= col < self.shape[1]):
                 end = place
-            yield odds, end, EXITS.get(end, 0) - STEP_COST
+            yield probability, end, EXITS.get(end, 0) - STEP_COST
 
     @move
     def walk(self, way):
         if self.over:
             return False
-        odds, ends, rewards = zip(*self.outcomes(self.place, way), strict=True)
-        which = np.searchsorted(np.cumsum(odds[:-1]), self.stable_rng().random(), "right")
-        self.place, self.score = ends[which], round(self.score + rewards[which], 2)
+        probabilities, ends, rewards = zip(*self.outcomes(self.place, way), strict=True)
+        i = np.searchsorted(np.cumsum(probabilities[:-1]), self.stable_rng().random(), "right")
+        self.place, self.score = ends[i], round(self.score + rewards[i], 2)
 
 
 def value_iteration(board, sweeps=60):
-    """Return Q[row, col, action], the points still to come, worked out from the rules."""
+    """Return Q[row, col, action], the expected future reward, computed from the rules."""
     q = np.zeros((*board.shape, len(WAYS)))
     for _ in range(sweeps):
         values = q.max(axis=2)
         for place in set(np.ndindex(board.shape)) - {WALL, *EXITS}:
             for action, way in enumerate(WAYS):
-                results = board.outcomes(place, way)
-                q[place][action] = sum(odds * (gain + values[end]) for odds, end, gain in results)
+                outcomes = board.outcomes(place, way)
+                q[place][action] = sum(p * (reward + values[end]) for p, end, reward in outcomes)
     return q
 
 
-def q_learning(board, episodes=1500, explore=0.5, seed=0):
+def q_learning(board, episodes=1500, epsilon=0.5, seed=0):
     """Return the same table, learned by trial and error with no knowledge of the rules."""
-    env, rng = BoardEnv(board, observe=lambda seen: seen.place), np.random.default_rng(seed)
+    env, rng = BoardEnv(board, observe=lambda state: state.place), np.random.default_rng(seed)
     q, visits = np.zeros((2, *board.shape, len(WAYS)))
     for episode in range(episodes):
         place, over = tuple(env.reset(seed=seed + episode)[0]), False
         while not over:
-            action = rng.integers(len(WAYS)) if rng.random() < explore else q[place].argmax()
-            seen, reward, over, _, _ = env.step(action)
+            action = rng.integers(len(WAYS)) if rng.random() < epsilon else q[place].argmax()
+            state, reward, over, _, _ = env.step(action)
             visits[place][action] += 1
-            surprise = reward + q[tuple(seen)].max() - q[place][action]
-            q[place][action] += surprise / visits[place][action] ** 0.7
-            place = tuple(seen)
+            td_error = reward + q[tuple(state)].max() - q[place][action]
+            q[place][action] += td_error / visits[place][action] ** 0.7
+            place = tuple(state)
     return q
 
 

@@ -19,7 +19,8 @@ class Life(Rules):
 
     def __init__(self, size=30, *, seed=None):
         super().__init__(seed, size=size)
-        self.shape, self.generation = (size, size), 0
+        self.shape = (size, size)
+        self.generation = 0
         self.alive = np.zeros(self.shape, bool)
         self.alive[1:4, 1:4] = GLIDER
 
@@ -33,7 +34,7 @@ class Life(Rules):
 
     @property
     def legal_moves(self):
-        return self.actions  # each changes the board, so none needs to be tried on a copy
+        return self.actions  # every action is always legal, so none needs trying on a copy
 
     @move
     def advance(self):
@@ -47,6 +48,7 @@ class Life(Rules):
 
     @move
     def scatter(self, share):
+        """Replace the pattern with a random one, in which about `share` of the cells are alive."""
         rng = self.stable_rng()
         self.alive = np.reshape([rng.random() < share for _ in range(self.alive.size)], self.shape)
         self.generation = 0
@@ -69,8 +71,9 @@ class LifeGame(Game):
         self.play("toggle", row, col)
 
     def drag(self, row, col, button):
-        # The first cell of a stroke is toggled, and the rest become like it.
-        start, alive = self.ui.drag_start, self.board.alive
+        # The first cell of a stroke is toggled, and the other cells are set to match it.
+        start = self.ui.drag_start
+        alive = self.board.alive
         if (row, col) == start or alive[row, col] != alive[start]:
             self.play("toggle", row, col)
 

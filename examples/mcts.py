@@ -1,6 +1,6 @@
 """Monte Carlo tree search. One search is your opponent at Connect Four, and plays 2048 beside you.
 
-It knows nothing of either game. It asks a board for its `legal_moves`, and tries them on copies.
+The search has no code for either game. It takes a board's `legal_moves` and tries them on copies.
 """
 
 import math
@@ -16,53 +16,62 @@ from mplgames import Game2048, game2048
 
 
 class Node:
-    """A sequence of moves from the root, and how it has turned out for whoever made the last."""
+    """A sequence of moves from the root, with its results for the player who made the last move."""
 
     def __init__(self):
-        self.visits, self.total = 0, 0.0
+        self.visits = 0
+        self.total = 0.0
         self.children = defaultdict(Node)
 
-    def promise(self, parent_visits, spread):
+    def ucb1(self, parent_visits, spread):
         """Return the mean result, plus a bonus for a move that has seldom been tried (UCB1)."""
         if not self.visits:
             return math.inf
         return self.total / self.visits + spread * math.sqrt(math.log(parent_visits) / self.visits)
 
 
-def worth(board):
-    """Return what a board is worth to player 0: its score if it has one, or else its result."""
-    return {"won": 1, "lost": -1}.get(board.status, 0) if board.score is None else board.score
+def board_value(board):
+    """Return a board's value for player 0: its score if it has one, or else its result."""
+    if board.score is not None:
+        return board.score
+    return {"won": 1, "lost": -1}.get(board.status, 0)
 
 
 def play_out(board, rng, depth):
     """Make random moves until the game ends, or `depth` have been made."""
     for _ in range(depth):
-        if not (legal := board.legal_moves):
+        legal = board.legal_moves
+        if not legal:
             break
         board.play(legal[rng.integers(len(legal))])
 
 
 def search(board, *, rng=None, simulations=500, depth=40):
     """Return the best action on any board that has `actions`."""
-    rng, root = np.random.default_rng(rng), Node()
-    lowest, highest = math.inf, -math.inf
+    rng = np.random.default_rng(rng)
+    root = Node()
+    lowest, highest = math.inf, -math.inf  # the range of the results so far
     for _ in range(simulations):
-        # Each simulation has luck of its own, so the search cannot see which tile will come.
+        # Reseed each copy, so that the search cannot see which tile will really come next.
         future = board.copy(seed=rng.integers(2**32))
 
-        # Go down the tree by the most promising moves, as far as one that is new.
-        node, path = root, [(root, 0)]
-        while (node is root or node.visits) and (legal := future.legal_moves):
-            spread = (highest - lowest) / 2 or 1  # so that any scale of points will do
-            promises = [node.children[each].promise(node.visits, spread) for each in legal]
-            action = legal[np.argmax(promises)]
+        # Selection and expansion: follow the best UCB1 scores down to an unvisited node.
+        node = root
+        path = [(root, 0)]  # each node, with 1 if player 0 moved there and -1 for player 1
+        while node is root or node.visits:
+            legal = future.legal_moves
+            if not legal:
+                break
+            spread = (highest - lowest) / 2 or 1  # scales the bonus to the game's points
+            scores = [node.children[action].ucb1(node.visits, spread) for action in legal]
+            action = legal[np.argmax(scores)]
             node = node.children[action]
             path.append((node, -1 if future.to_move == 1 else 1))
             future.play(action)
 
-        # See how it might end, and tell every node on the way.
+        # Simulation and backpropagation: play on at random, and add the result along the path.
         play_out(future, rng, depth)
-        result = worth(future)
+        result = board_value(future)
         lowest, highest = min(lowest, result), max(highest, result)
         for node, sign in path:
             node.visits += 1
@@ -71,7 +80,7 @@ def search(board, *, rng=None, simulations=500, depth=40):
 
 
 def search_2048(tiles, *, rng=None, simulations=200):
-    """An agent in 2048 is shown only the tiles, so make a board of them to search."""
+    """Return the best move in 2048. An agent is given only the tiles, so build a board first."""
     return search(game2048.Board.from_tiles(tiles), rng=rng, simulations=simulations)
 
 

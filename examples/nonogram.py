@@ -11,30 +11,32 @@ from mplgames.toolkit import Game, Look, Readout, Rules, cell_on, lines, move
 BLANK, FILLED, CROSSED = range(3)
 
 
-def runs_of(line):
+def run_lengths(line):
     return [len(list(run)) for is_filled, run in groupby(line) if is_filled]
 
 
 def clues(picture):
     """Return the lengths of each row's runs of filled cells, such as "3 1"."""
-    return [" ".join(map(str, runs_of(row))) or "0" for row in picture]
+    return [" ".join(map(str, run_lengths(row))) or "0" for row in picture]
 
 
-def lines_like(line):
-    """Return every line of cells that has the same clue as this one."""
-    runs, cells = np.array(runs_of(line), int), np.arange(len(line))[:, None]
+def lines_with_same_clue(line):
+    """Return every line of cells that has the same clue as `line`, as rows of a boolean array."""
+    runs, cells = np.array(run_lengths(line), int), np.arange(len(line))[:, None]
     gaps = np.array(list(combinations(range(len(line) - runs.sum() + 1), len(runs))))[:, None]
     ends = gaps + runs.cumsum()
     return ((ends - runs <= cells) & (cells < ends)).any(axis=2)
 
 
 def deducible(picture):
-    """Return the cells that follow from the clues, by looking at one line at a time."""
-    known, before = np.zeros(picture.shape, bool), -1
-    while before < (before := known.sum()):
+    """Return a mask of the cells that follow from the clues, taking one line at a time."""
+    known, changed = np.zeros(picture.shape, bool), True
+    while changed:
+        count_before = known.sum()
         for line, sure in zip([*picture, *picture.T], [*known, *known.T], strict=True):
-            agrees = lines_like(line) == line
-            sure |= agrees[agrees[:, sure].all(axis=1)].all(axis=0)
+            agrees = lines_with_same_clue(line) == line
+            sure |= agrees[agrees[:, sure].all(axis=1)].all(axis=0)  # `sure` is a view of `known`
+        changed = known.sum() > count_before
     return known
 
 
@@ -50,7 +52,7 @@ class Nonogram(Rules):
 
     @property
     def actions(self):
-        return [("mark", *each) for each in np.ndindex(*self.shape, 3)]
+        return [("mark", row, col, mark) for row, col, mark in np.ndindex(*self.shape, 3)]
 
     @property
     def status(self):
@@ -81,10 +83,10 @@ class NonogramGame(Game):
         start, mark = self.ui.drag_start, CROSSED if button == "right" else FILLED
         if (row, col) == start:  # a stroke marks blank cells, or erases if it starts on its mark
             self.old, self.new = (mark, BLANK) if self.board.marks[start] == mark else (BLANK, mark)
-            self.is_across = None
-        elif self.is_across is None:  # the second cell decides the line
-            self.is_across = row == start[0]
-        cell = (start[0], col) if self.is_across else (row, start[1])
+            self.is_horizontal = None
+        elif self.is_horizontal is None:  # the second cell decides between a row and a column
+            self.is_horizontal = row == start[0]
+        cell = (start[0], col) if self.is_horizontal else (row, start[1])
         if self.board.marks[cell] == self.old:
             self.play("mark", *cell, self.new)
 

@@ -39,7 +39,7 @@ class Maze(Rules):
 
 
 def successors(board, plan, seen):
-    """Yield each board that is one move further on and not yet `seen`, with the plan for it."""
+    """Yield (board, plan) for each board that is one move further on and not yet in `seen`."""
     for action in board.legal_moves:
         after = board.copy()
         if after.play(action) and after.key() not in seen:
@@ -47,27 +47,27 @@ def successors(board, plan, seen):
 
 
 def breadth_first(start):
-    """Yield each board that can be reached, with a shortest plan for it, the nearest first."""
+    """Yield (board, shortest plan) for every reachable board, the nearest first."""
     queue, seen = deque([(start.copy(), [])]), {start.key()}
     while queue:
         board, plan = queue.popleft()
         yield board, plan
-        for after, longer in successors(board, plan, seen):
+        for after, next_plan in successors(board, plan, seen):
             seen.add(after.key())
-            queue.append((after, longer))
+            queue.append((after, next_plan))
 
 
 def a_star(start):
-    """Yield the same, but in order of the plan's length plus an estimate of the steps left."""
+    """Yield (board, shortest plan), in order of the plan's length plus the estimated steps left."""
     heap, seen = [(0, 0, [], start.copy())], set()
     while heap:
         _, _, plan, board = heappop(heap)
         if board.key() not in seen:
             seen.add(board.key())
             yield board, plan
-            for after, longer in successors(board, plan, seen):
-                estimate = np.abs(np.subtract(GOAL, after.place)).sum()  # never too high
-                heappush(heap, (len(longer) + estimate, estimate, longer, after))
+            for after, next_plan in successors(board, plan, seen):
+                estimate = np.abs(np.subtract(GOAL, after.place)).sum()  # Manhattan distance
+                heappush(heap, (len(next_plan) + estimate, estimate, next_plan, after))
 
 
 class BreadthFirstGame(Game):

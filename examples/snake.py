@@ -1,4 +1,4 @@
-"""Snake: a game in real time. The clock's moves are moves too, so they undo, save and replay."""
+"""Snake: a game in real time. Each tick makes a move, so it can be undone, saved and replayed."""
 
 from contextlib import suppress
 
@@ -21,7 +21,7 @@ from mplgames.toolkit import (
 )
 
 STEPS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
-EMPTY, APPLE, BODY, HEAD = range(4)  # a head's code also counts the way that it faces
+EMPTY, APPLE, BODY, HEAD = range(4)  # the head's code is HEAD plus its direction's index
 
 
 class Snake(Rules):
@@ -29,12 +29,13 @@ class Snake(Rules):
 
     def __init__(self, size=15, *, seed=None):
         super().__init__(seed, size=size)
-        self.shape, self.status, self.score = (size, size), "ready", 0
+        self.shape = (size, size)
+        self.status, self.score = "ready", 0
         self.body = [(size // 2, col) for col in (3, 2, 1)]  # the head first
-        self.headings = ["right"]  # the present one, then any turns that are still to come
-        self.grow_apple()
+        self.headings = ["right"]  # the current heading, then any queued turns
+        self.place_apple()
 
-    def grow_apple(self):
+    def place_apple(self):
         free = [cell for cell in np.ndindex(self.shape) if cell not in self.body]
         if free:
             self.apple = self.stable_rng().choice(free)
@@ -60,8 +61,9 @@ class Snake(Rules):
         if head in self.body[:-1] or not 0 <= min(head) <= max(head) < self.shape[0]:
             self.status = "lost"
         elif head == self.apple:
-            self.body, self.score = [head, *self.body], self.score + 1
-            self.grow_apple()
+            self.body = [head, *self.body]
+            self.score += 1
+            self.place_apple()
         else:
             self.body = [head, *self.body[:-1]]
 

@@ -16,13 +16,14 @@ GIVEN, CLASHING = 10, 20  # added to a digit, to make its code
 
 class Sudoku(Rules):
     shape = (9, 9)
-    actions = tuple(("enter", *each) for each in np.ndindex(9, 9, 10))  # row, column and digit
+    actions = tuple(("enter", row, col, digit) for row, col, digit in np.ndindex(9, 9, 10))
 
     def __init__(self, *, seed=None):
         super().__init__(seed)
         rng = self.stable_rng()
 
         def shuffled_lines():
+            """Return 0 to 8 in a random order that keeps each band of three lines together."""
             bands = rng.permutation(range(3))
             return [3 * band + line for band in bands for line in rng.permutation(range(3))]
 
@@ -37,6 +38,7 @@ class Sudoku(Rules):
 
     @property
     def clashes(self):
+        """A mask of the cells whose digit is repeated in their row, column or box."""
         same_digit = np.equal.outer(self.digits, self.digits)
         return (same_digit & PEERS).any(axis=(2, 3)) & (self.digits > 0)
 
@@ -62,7 +64,7 @@ class SudokuGame(Game):
     keypad = "123456789"
 
     def typed(self, row, col, text):
-        if text in "0123456789":  # "" is there too, and erases
+        if text in "0123456789":  # also true for "", which Delete sends, and which erases
             self.play("enter", row, col, int(text or 0))
 
     def click(self, row, col, button):
@@ -73,21 +75,30 @@ class SudokuGame(Game):
         return (board.digits + GIVEN * board.given + CLASHING * board.clashes)[view]
 
     def look(self, code):
-        theme, digit, is_given = self.theme, code % 10, code % CLASHING > GIVEN
+        theme = self.theme
+        digit = code % 10
+        is_given = code % CLASHING > GIVEN
         color = mix(theme.opened, theme.covered, 0.3) if is_given else theme.opened
-        ink = theme.danger if code > CLASHING else theme.text if is_given else theme.accent
+        ink = theme.text if is_given else theme.accent
+        if code > CLASHING:
+            ink = theme.danger
         return Look(color, (text(str(digit or ""), ink, 0.55, bold=is_given),))
 
     def describe(self, row, col):
-        board, cell = self.shown, (row, col)
-        notes = ", given" * int(board.given[cell]) + ", clashing" * int(board.clashes[cell])
-        return f"{board.digits[cell] or 'empty'}{notes}"
+        board = self.shown
+        words = [str(board.digits[row, col] or "empty")]
+        if board.given[row, col]:
+            words.append("given")
+        if board.clashes[row, col]:
+            words.append("clashing")
+        return ", ".join(words)
 
     def borders(self):
         return {"rows": (3, 6), "cols": (3, 6)}
 
     def readouts(self):
-        empty, clashes = (self.shown.digits == 0).sum(), self.shown.clashes.sum()
+        empty = (self.shown.digits == 0).sum()
+        clashes = self.shown.clashes.sum()
         _, clock = super().readouts()
         return Readout("EMPTY", str(empty)), Readout("CLASHES", str(clashes)), clock
 

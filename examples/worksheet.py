@@ -11,9 +11,11 @@ from mplgames.minesweeper import puzzles
 
 A4 = 8.27, 11.69
 paper = Theme(covered="#d5d5d5", opened="white", tray="#555555", digits=["black"] * 8)
-# How many of each difficulty. Another seed makes another worksheet.
+# The number of puzzles at each difficulty. Another seed makes another worksheet.
 counts = {1: 2, 2: 2, 3: 1, 4: 1}
-sheet = [each for level, count in counts.items() for each in puzzles(count, level, seed=1)]
+sheet = []
+for difficulty, count in counts.items():
+    sheet += puzzles(count, difficulty, seed=1)
 
 with PdfPages("worksheet.pdf") as pdf:
     fig, axes = plt.subplots(3, 2, figsize=A4, gridspec_kw={"hspace": 0.3})
