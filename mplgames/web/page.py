@@ -9,6 +9,7 @@ from functools import cache
 from string import Template
 from typing import Any
 
+import matplotlib
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.figure import Figure
 from tornado.httpserver import HTTPServer
@@ -96,6 +97,11 @@ class PageManager(WebManager):
     """Shows a figure by printing its address."""
 
     canvas: "PageCanvas"
+
+    def __init__(self, canvas: "PageCanvas", num: int | str) -> None:
+        super().__init__(canvas, num)
+        if matplotlib.is_interactive():  # after plt.ion(), a window opens at once too
+            self.show()
 
     def show(self) -> None:
         """Print the page's address, the first time, and send a page that is free there."""

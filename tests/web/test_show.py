@@ -69,6 +69,20 @@ print("left", plt.get_fignums(), flush=True)""")
     assert program.process.wait(30) == 0
 
 
+def test_a_figure_made_in_interactive_mode_is_shown_at_once(run):
+    program = run("""
+plt.ion()
+fig = plt.figure()
+while plt.get_fignums():
+    fig.canvas.draw()
+    fig.canvas.flush_events()
+    time.sleep(0.05)""")
+    with connect(program) as socket:
+        assert wait_for(socket, "size") == [640, 480]
+        send(socket, close=True)
+        assert program.process.wait(30) == 0
+
+
 def test_a_figure_that_was_never_shown_does_not_hold_up_the_program(run):
     program = run("""
 plt.gcf().canvas.mpl_connect("key_press_event", lambda event: plt.figure())
