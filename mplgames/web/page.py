@@ -67,6 +67,14 @@ class Server:
         """Return the open canvases whose address has been printed."""
         return [canvas for canvas in self.canvases.values() if canvas.is_announced]
 
+    def redirect_idle_pages(self) -> None:
+        """Send each page whose figure was closed to a shown figure that has no page."""
+        for canvas in self.shown_canvases():
+            if self.idle_pages and not canvas.has_page:
+                canvas.has_page = True
+                # The address has no host or port, since the browser may use a forwarded port.
+                _send([self.idle_pages.pop()], {"next": f"/?token={canvas.token}"})
+
     def _listen(self) -> None:
         routes: Any = [("/", _Page), ("/socket", _Socket)]
         # The default log would print each refused address.
@@ -87,6 +95,7 @@ def serve() -> None:
     with quiet_interrupt():
         try:
             while server().shown_canvases():
+                server().redirect_idle_pages()
                 server().runner.run(0.2)  # Ctrl+C is noticed only when the loop wakes
         finally:
             for canvas in server().shown_canvases():
@@ -110,10 +119,9 @@ class PageManager(WebManager):
             return
         canvas.is_announced = True
         advice = "Close the figure there to go on, or press Ctrl+C here to stop."
-        print(f"Open {canvas.address} in a browser. {advice}", flush=True)
-        if server().idle_pages and not canvas.sockets:
-            # With no host or port, since the browser may be using a forwarded port.
-            _send([server().idle_pages.pop()], {"next": f"/?token={canvas.token}"})
+        title = self.get_window_title()
+        print(f'Open {canvas.address} in a browser to see "{title}". {advice}', flush=True)
+        server().redirect_idle_pages()
 
     def destroy(self) -> None:
         """Close the canvas, and part the figure from it as a window does."""
@@ -126,6 +134,7 @@ class PageCanvas(WebCanvas):
 
     manager_class = PageManager
     is_announced = False  #: Whether the address has been printed.
+    has_page = False  #: Whether a browser has the page open, or has been sent there.
     _is_shown = False
 
     def __init__(self, figure: Figure | None = None) -> None:
@@ -220,6 +229,7 @@ class _Socket(WebSocketHandler):
         self.set_nodelay(True)
         self._canvas.sockets.add(self)
         self._canvas._is_shown = True
+        self._canvas.has_page = True
 
     def on_message(self, message: str | bytes) -> None:
         if server().runner.held:  # the program is stopping, and must start no other handler
@@ -232,4 +242,5 @@ class _Socket(WebSocketHandler):
             server().idle_pages.remove(self)
         self._canvas.sockets.discard(self)
         self._canvas._is_shown = bool(self._canvas.sockets)
+        self._canvas.has_page = bool(self._canvas.sockets)
         self._canvas.lose_browser()

@@ -83,6 +83,15 @@ while plt.get_fignums():
         assert program.process.wait(30) == 0
 
 
+def test_a_page_goes_on_to_a_figure_that_has_no_page(run):
+    program = run("plt.figure(); plt.figure('second'); plt.show()")
+    with connect(program) as socket:
+        line = program.read("Open ")
+        assert 'to see "second"' in line
+        send(socket, close=True)
+        assert line.split()[0].endswith(wait_for(socket, "next"))
+
+
 def test_a_figure_that_was_never_shown_does_not_hold_up_the_program(run):
     program = run("""
 plt.gcf().canvas.mpl_connect("key_press_event", lambda event: plt.figure())
