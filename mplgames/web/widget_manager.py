@@ -10,6 +10,7 @@ from functools import cache
 from math import inf
 from time import perf_counter
 from typing import Any
+from weakref import WeakSet
 
 from matplotlib.backend_bases import Event, NonGuiException
 
@@ -33,6 +34,8 @@ class WidgetManager(WebManager):
         self._cleared_by: str | None = None  # the request that last cleared one of its areas
         self._cleared_at = inf  # when that was, if it was the area that made the figure
         self._cell_ran_again = False
+        #: The Outputs of the ``@interact`` functions that began with this as the current figure.
+        self._interact_outputs: WeakSet[Any] = WeakSet()
         canvas.mpl_connect("key_press_event", self._become_current)
         for other in _listed():
             if not other._is_drawn_on():
@@ -150,16 +153,33 @@ def _area_cleared() -> None:
         return
     area = _current_area()
     cleared = [each for each in _listed() if area in each._areas and each.canvas._is_shown]
-    made_here = [each for each in cleared if each._made_in == area]
-    if made_here and capturing_output():
-        # An @interact function goes on with its own figure, unless it ended with plt.show().
+    if capturing_output():
+        _choose_figure_for_interact(area, cleared)
+    for manager in cleared:
+        manager._note_clear(area)
+
+
+def _choose_figure_for_interact(output: Any, cleared: list[WidgetManager]) -> None:
+    """Choose the current figure for a call of an ``@interact`` function, which clears its Output.
+
+    That is the figure that the function made last, unless it ended with ``plt.show()``. If the
+    function made none, it is the figure that was current at the first call, in the function's cell.
+    """
+    made_here = [manager for manager in cleared if manager._made_in == output]
+    if made_here:
         latest = made_here[-1]
         if latest._is_finished and not latest.canvas.figure.stale:
             notebook_pyplot.start_new_figures()
         else:
             matplotlib_private.make_current(latest)
-    for manager in cleared:
-        manager._note_clear(area)
+    elif kernel.is_cell_running():
+        current = matplotlib_private.current_manager()
+        if isinstance(current, WidgetManager):
+            current._interact_outputs.add(output)
+    else:
+        for manager in _listed():
+            if output in manager._interact_outputs:
+                matplotlib_private.make_current(manager)
 
 
 def _begin_cell(info: object = None) -> None:

@@ -57,6 +57,11 @@ PROGRAMS = {
         f"{TOPS}, plt.gca() is ax, plt.get_fignums()",
         [[[0, 3]], True, [1]],
     ),
+    "interact redraws the cell's figure after another cell has plotted": (
+        [FIG + INTERACT.format("plt.cla(); plt.plot([0, k])"), "plt.plot([7]);", *MOVES],
+        "[line.get_ydata().tolist() for line in ax.lines]",
+        [[0, 3]],
+    ),
     "interact redraws its own figure": (
         [INTERACT.format("plt.cla(); plt.plot([0, k])"), OTHER_CELL, *MOVES],
         f"{TOPS}, plt.get_fignums()",
@@ -319,6 +324,12 @@ def test_interact_shows_its_figure_again_after_each_clear(ours):
     play(ours, [INTERACT.format("print(k); plt.cla(); plt.plot([0, k])"), "plt.figure();", *MOVES])
     assert (text(ours.outputs[None]), len(pictures(ours.outputs[None]))) == ("3\n", 1)
     assert ours.ask("[len(plt.figure(number).axes) for number in (1, 2)]") == [1, 0]
+
+
+def test_interact_leaves_the_figure_of_a_later_cell_alone(ours):
+    cell = FIG + INTERACT.format("plt.cla(); plt.plot([0, k])")
+    play(ours, [cell, "[later] = plt.plot([7])", *MOVES])
+    assert ours.ask("later in plt.figure(2).gca().lines")
 
 
 def test_a_figure_that_a_click_makes_is_shown_under_the_cell(ours):
