@@ -54,6 +54,14 @@ class WidgetCanvas(OutputCanvas):
     _layout_css: Any = traitlets.Dict().tag(sync=True)  # `layout`, for an output that has no widget
     _last_viewport: ClassVar[Viewport] = Viewport()
 
+    # Code that was written for ipympl reads and sets these. They change nothing here.
+    header_visible = False
+    footer_visible = True
+    toolbar_position = "bottom"
+    resizable = False
+    capture_scroll = False
+    pan_zoom_throttle = 33.0
+
     def __init__(self, figure: Figure | None = None) -> None:
         self._is_shown = False
         self._automatic: Output | None = None

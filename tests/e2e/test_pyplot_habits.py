@@ -145,6 +145,15 @@ PROGRAMS = {
         "fig.canvas.toolbar_visible, fig.canvas.layout.width",
         [False, "50%"],
     ),
+    "ipympl's options are read and written back": (
+        [
+            FIG + "names = 'header_visible footer_visible toolbar_position resizable'.split()",
+            "log = {n: getattr(fig.canvas, n) for n in [*names, 'capture_scroll']}",
+            "for name in log: setattr(fig.canvas, name, log[name])",
+        ],
+        "[type(value).__name__ for value in log.values()], fig.canvas.pan_zoom_throttle",
+        [["bool", "bool", "str", "bool", "bool"], 33],
+    ),
     "a click makes a figure": (
         [FIG + ON_CLICK.format("plt.subplots()[1].plot([[1, 2]])"), ("click", "fig"), OTHER_CELL],
         "lines()",
