@@ -107,6 +107,16 @@ PROGRAMS = {
         "lines()",
         [3],
     ),
+    "a cell that is run again takes the next number": (
+        [("run", "fig = plt.figure()", "numbered")] * 2,
+        "fig.number",
+        2,
+    ),
+    "a slider draws on the figure that was made last": (
+        [FIG + SLIDER.format("plt.plot([1])"), "plt.figure();", *MOVES],
+        "lines()",
+        [1, 2],
+    ),
     "close by name, number and figure": (
         [
             FIG + "second, third, fourth = plt.figure(), plt.figure(), plt.figure()",
@@ -321,6 +331,18 @@ def test_a_figure_whose_output_went_comes_back_when_it_is_displayed(ours):
 def test_a_named_figure_is_shown_each_time_that_its_cell_runs(ours, ending):
     for _ in range(3):
         assert len(pictures(ours.run(f"plt.figure(1); plt.plot([1]){ending}", "cell"))) == 1
+
+
+def test_interact_shows_a_named_figure_each_time_that_its_cell_runs(ours):
+    cell = INTERACT.format("plt.figure('named'); plt.clf(); plt.plot([0, k]); plt.show()")
+    for _ in range(4):
+        assert len(pictures(ours.run(cell, "cell"))) == 1
+
+
+def test_a_figure_made_after_ioff_waits_to_be_displayed(ours):
+    ours.run("plt.ioff();")
+    assert not ours.run(FIG + "None")
+    assert len(pictures(ours.run("fig"))) == 1
 
 
 def test_show_repeats_only_the_current_figure(ours):
