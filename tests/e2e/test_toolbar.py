@@ -150,6 +150,10 @@ def test_fingers_pan_and_pinch(serve):
 
 def test_closing_one_of_two_pages_leaves_the_program_running(serve):
     tab = serve("other = plt.figure()")
+    other_page = tab.context.new_page()
+    other_page.goto(tab.ask("other.canvas.address"))
+    tab.expect("other.canvas.watched", True)
+    tab.page.bring_to_front()
     tab.page.keyboard.press("q")
     assert "This figure is closed" in tab.page.get_by_role("alert").inner_text()
     tab.expect("plt.get_fignums()", [2])
@@ -161,6 +165,14 @@ def test_closing_one_of_two_pages_leaves_the_program_running(serve):
     tab.page.get_by_role("button", name="Close figure").click()
     tab.page.get_by_text("The program has stopped").wait_for()
     assert tab.program.process.wait(30) == 0
+
+
+def test_a_closed_page_goes_on_to_the_other_figure(serve):
+    tab = serve("other = plt.figure()")
+    address = tab.ask("other.canvas.address")
+    tab.page.get_by_role("button", name="Close figure").click()
+    tab.page.wait_for_url(address)
+    tab.comes_right("other")
 
 
 NARROW = """
