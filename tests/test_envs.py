@@ -297,6 +297,7 @@ def test_a_vector_game_that_stalls_is_cut_short_and_restarts():
     assert truncated.sum(axis=0).tolist() == [2] * 4
 
 
+@pytest.mark.slow
 def test_environments_work_in_processes_that_have_imported_nothing():
     envs = gymnasium.vector.AsyncVectorEnv(
         [partial(gymnasium.make, f"mplgames.envs:{GAME_2048}")], context="spawn"

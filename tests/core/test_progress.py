@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from mplgames.core.progress import progress_bar
+
 CELL = """
 import time
 from mplgames.core.progress import progress_bar
@@ -12,6 +14,14 @@ with progress_bar(2) as bar:
 """
 
 
+@pytest.mark.parametrize("show", [True, False])
+def test_a_bar_in_a_terminal_counts_unless_it_is_hidden(show, capsys):
+    with progress_bar(2, show=show) as bar:
+        bar.update(2)
+    assert ("2/2" in capsys.readouterr().err) == show
+
+
+@pytest.mark.slow
 def test_a_bar_in_a_notebook_moves_in_place_and_leaves_nothing_behind():
     nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
     pytest.importorskip("ipywidgets")

@@ -206,6 +206,7 @@ def test_a_bad_direction_changes_nothing(direction):
     assert board.get_state() == Board(seed=1).get_state()
 
 
+@pytest.mark.slow
 def test_rules_and_agents_need_no_matplotlib():
     code = (
         "import sys; from mplgames.game2048 import Batch, Board, agents, train; "

@@ -213,6 +213,7 @@ def test_a_copy_of_a_position_is_read_only_too(copied):
     assert not (twin.numbers.flags.writeable or twin.flags.flags.writeable)
 
 
+@pytest.mark.slow
 def test_the_largest_board_floods_in_500_megabytes_without_matplotlib():
     code = """if True:
         import re, sys
