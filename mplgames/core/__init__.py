@@ -1,1 +1,1 @@
-"""What every game needs, with no matplotlib: rules, history, clock, saves and records."""
+"""The parts of a game that need no matplotlib: rules, history, clock, saves and records."""

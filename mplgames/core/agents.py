@@ -1,4 +1,4 @@
-"""Having an agent play: the steps that evaluation, autoplay and opponents share."""
+"""Running an agent: the steps that evaluation, autoplay and opponents share."""
 
 import copy
 import inspect
@@ -17,7 +17,7 @@ from .rng import AGENT_STREAM, raw
 from .rules import Move, Rules
 from .validation import IllegalMoveError
 
-#: A function of what a player sees, or a class or an instance that is called like one.
+#: A function from an observation to a move, or a callable instance, or the class of one.
 Agent = Callable[..., Any]
 
 
@@ -31,7 +31,7 @@ def random(
     legal_moves: Sequence[Any] | None = None,
     rng: np.random.Generator | None = None,
 ) -> Any:
-    """Make any legal move, in any game that has `Rules.actions`.
+    """Return a random legal move, in any game that has `Rules.actions`.
 
     Parameters
     ----------
@@ -39,9 +39,9 @@ def random(
         What a player sees.
     legal_moves : sequence, optional
         The actions to choose from. An evaluation or a figure passes them to every agent that has
-        this keyword. Without them, `observation` must be a board.
+        this keyword. Without `legal_moves`, `observation` must be a board.
     rng : numpy.random.Generator, optional
-        The source of chance.
+        The random number generator. By default, numpy's global one.
     """
     if legal_moves is None:
         if not isinstance(observation, Rules):
@@ -55,29 +55,33 @@ def random(
 
 
 def generator(rng: np.random.Generator | None) -> np.random.Generator:
-    """Return an agent's `rng` or, if it was given none, numpy's own, which evaluations seed."""
+    """Return `rng` or, if it is None, numpy's global generator, which evaluations seed."""
     return np.random.default_rng(get_bit_generator() if rng is None else rng)
 
 
 def name_of(agent: object) -> str:
-    """Return what to call an agent."""
+    """Return an agent's name: that of its function or its class."""
     function = getattr(agent, "func", agent)  # see through functools.partial
     return str(getattr(function, "__name__", type(function).__name__))
 
 
 def is_class(agent: Agent) -> bool:
-    """Return whether calling `agent` makes an instance, and so does not ask for a move."""
+    """Return whether `agent` is a class, or a partial of one, which must be instantiated first."""
     return isinstance(getattr(agent, "func", agent), type)
 
 
 def agent_seed(seed: int) -> list[int]:
-    """Return the seed of an agent's generator: drawn numbers, so as not to carry the board's."""
+    """Return the seed of an agent's generator, derived so as not to reveal the board's `seed`."""
     numbers: list[int] = raw(seed, 2, AGENT_STREAM).tolist()
     return numbers
 
 
 def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[..., Any]:
-    """Return the function to ask in one game: a class's new instance, or an instance's copy."""
+    """Return the function that chooses the agent's moves in one game.
+
+    A class is instantiated and an instance is copied, so that no game affects another. An agent
+    with an ``rng`` parameter gets a generator that is seeded with `rng_seed`.
+    """
     ask: Callable[..., Any] = agent() if is_class(agent) else copy.deepcopy(agent)
     if not callable(ask):
         raise ValueError(f"{name_of(agent)} needs a __call__ method, which returns its move")
@@ -87,12 +91,12 @@ def start_agent(agent: Agent, rng_seed: list[int]) -> Callable[..., Any]:
 
 
 def takes_legal_moves(ask: Callable[..., Any]) -> bool:
-    """Return whether what `start_agent` gave must be called with ``legal_moves=`` too."""
+    """Return whether a function from `start_agent` has a ``legal_moves`` parameter."""
     return "legal_moves" in inspect.signature(ask).parameters
 
 
 def look(board: Rules, previous: Any) -> Any:
-    """Return what an agent is shown, given what it was last shown in this game, or None."""
+    """Return the agent's observation, given its `previous` one in this game, or None at first."""
     return board.observation() if previous is None else board.observation_after(previous)
 
 
@@ -102,9 +106,9 @@ class Player:
     Parameters
     ----------
     agent : callable
-        A class gives a new instance, and an instance is copied.
+        A class is instantiated, and an instance is copied.
     seed : int
-        The game's seed. An agent with an ``rng`` keyword is given a generator that follows from it.
+        The game's seed. An agent with an ``rng`` keyword gets a generator derived from the seed.
     """
 
     def __init__(self, agent: Agent, seed: int) -> None:
@@ -113,17 +117,17 @@ class Player:
         self.name = name_of(agent)
         self._ask = start_agent(agent, agent_seed(seed))
         self._keywords: dict[str, Any] = {"legal_moves": []} if takes_legal_moves(self._ask) else {}
-        self._seen: Any = None
+        self._observation: Any = None
 
     def look(self, board: Rules) -> Any:
-        """Return what the agent is shown now, to pass to `ask`."""
-        self._seen = look(board, self._seen)
+        """Return the agent's observation of the board, to pass to `ask`."""
+        self._observation = look(board, self._observation)
         if self._keywords:
             self._keywords = {"legal_moves": board.legal_moves}
-        return self._seen
+        return self._observation
 
     def ask(self, observation: Any) -> Any:
-        """Return the agent's answer to what `look` last gave."""
+        """Call the agent with the observation that `look` last returned, and return its answer."""
         thread = threading.get_ident()
         try:
             AGENT_THREADS.add(thread)
@@ -135,13 +139,14 @@ class Player:
 def play_answer(
     board: Rules, answer: Any, play: Callable[[Move], bool] | None = None
 ) -> Iterator[Move]:
-    """Make the moves that an answer stands for one by one, and yield each that changes the board.
+    """Play an agent's answer one move at a time, and yield each move that changes the board.
 
-    The answer may be a plan: a list of answers. What is left of a plan is dropped when the game
-    ends or the turn passes to the other player. `play` makes a move, and is `Rules.play` by
-    default.
+    The answer may be a plan: a list of answers. The rest of a plan is dropped when the game ends
+    or the turn passes to the other player. `play` makes one move, and is `Rules.play` by default.
+    Raises `NoProgressError` if no move changed the board.
     """
-    moved, player = False, board.to_move
+    moved = False
+    player = board.to_move
     for move in _moves_in(board, answer):
         if (play or board.play)(move):
             moved = True
@@ -153,12 +158,14 @@ def play_answer(
 
 
 def _moves_in(board: Rules, answer: Any) -> Iterator[Move]:
-    """Yield an answer's moves. Each step of a plan is read on the board that it is played on."""
+    """Yield an answer's moves. Each step of a plan is converted only when its turn comes."""
     if board.over:
         return
     try:
-        for step in list(answer) if board._is_plan(answer) else [answer]:
-            yield from board.moves_for(action_for(step, board.actions) if is_number(step) else step)
+        steps = list(answer) if board._is_plan(answer) else [answer]
+        for step in steps:
+            action = action_for(step, board.actions) if is_number(step) else step
+            yield from board.moves_for(action)
     except ValueError:
         raise
     except Exception as error:  # reading an answer may run the agent's own code

@@ -10,12 +10,15 @@ from .validation import whole_number
 
 
 def is_number(answer: Any) -> bool:
-    """Return whether an answer is one number. A model's may be an array or a tensor of one."""
+    """Return whether an answer is one integer, which may be an array or a tensor with no axes."""
     return hasattr(answer, "__index__") and np.ndim(answer) == 0
 
 
 def action_for(answer: Any, actions: Sequence[Any]) -> Any:
-    """Return the action that a number stands for, unless the actions are numbers themselves."""
+    """Return ``actions[answer]`` if the answer is an index, and otherwise the answer itself.
+
+    If the actions are numbers themselves, a number is an action and not an index.
+    """
     if not is_number(answer) or callable(actions) or not len(actions) or is_number(actions[0]):
         return answer
     number = np.asarray(answer).item()
@@ -23,7 +26,7 @@ def action_for(answer: Any, actions: Sequence[Any]) -> Any:
 
 
 def is_plan(answer: Any, board: Any) -> bool:
-    """Return whether an answer is a list of moves or actions, and not one like ``["drop", 3]``."""
+    """Return whether an answer is a list of moves or actions, not one move like ``["drop", 3]``."""
     if isinstance(answer, np.ndarray):
         answer = answer.tolist()
     if not isinstance(answer, list | tuple | deque):
@@ -33,29 +36,33 @@ def is_plan(answer: Any, board: Any) -> bool:
     first = answer[0]
     if isinstance(first, str) and first in board.move_names:
         # Either a move and its arguments, or the bare names of several moves.
-        are_names = all(isinstance(each, str) and each in board.move_names for each in answer)
-        is_step = are_names and len(answer) > 1 and not isinstance(answer, tuple)
+        are_names = all(isinstance(item, str) and item in board.move_names for item in answer)
+        starts_with_step = are_names and len(answer) > 1 and not isinstance(answer, tuple)
     elif isinstance(first, list | tuple) and first and isinstance(first[0], str):
-        is_step = first[0] in board.move_names or _is_action(first, board.actions)
+        starts_with_step = first[0] in board.move_names or _is_action(first, board.actions)
     elif is_number(first):  # but a pair of numbers may be a cell
-        is_step = not isinstance(answer, tuple) and _are_numbered(board.actions)
+        starts_with_step = not isinstance(answer, tuple) and _numbers_are_indices(board.actions)
     else:
-        is_step = _is_action(first, board.actions)
-    return is_step and not _is_action(answer, board.actions)
+        starts_with_step = _is_action(first, board.actions)
+    return starts_with_step and not _is_action(answer, board.actions)
 
 
 def _is_action(answer: Any, actions: Sequence[Any]) -> bool:
+    """Return whether an answer is one of `actions`. A list, a tuple and an array count alike."""
     if isinstance(answer, np.ndarray):
         answer = answer.tolist()
     if isinstance(answer, list | tuple):
-        if any(isinstance(each, np.ndarray) and each.ndim for each in answer):
+        if any(isinstance(item, np.ndarray) and item.ndim for item in answer):
             return False
         return tuple(answer) in actions or list(answer) in actions
     return answer in actions
 
 
-def _are_numbered(actions: Sequence[Any]) -> bool:
-    """Return whether there are actions, and a list of numbers cannot be meant as one of them."""
+def _numbers_are_indices(actions: Sequence[Any]) -> bool:
+    """Return whether a list of numbers must be a list of indices into `actions`.
+
+    That is false if there are no actions, or if an action is itself a sequence of numbers.
+    """
     if not len(actions):
         return False
     first = actions[0]

@@ -1,4 +1,4 @@
-"""Comparing two values exactly, types and random generators included, as a save must."""
+"""Comparing two values exactly, including types and random generators, to verify a save."""
 
 import copyreg
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from .typed_json import encode, to_line
 
 
 def contents(value: Any, seen: dict[int, Any]) -> Any:
-    """Return what a value is made of, in a form to compare. Its own class may lack ``==``.
+    """Return a value's types and data, in a form that can be compared with ``==``.
 
-    `seen` holds, by id, the objects not to look into.
+    The value's own class may lack ``==``. `seen` holds, by id, the objects not to visit again.
     """
     if type(value) is np.ndarray and not value.dtype.hasobject:
         return value.dtype, value.shape, value.tobytes()  # far quicker than JSON
@@ -28,7 +28,7 @@ def contents(value: Any, seen: dict[int, Any]) -> Any:
     seen[id(value)] = value
     if type(value) in (list, tuple, dict):
         parts = value.items() if type(value) is dict else value
-    else:  # as the `copy` module sees it
+    else:  # use the pickle protocol, as the `copy` module does
         reduce = copyreg.dispatch_table.get(type(value), methodcaller("__reduce_ex__", 4))
         parts = [list(part) if isinstance(part, Iterator) else part for part in reduce(value)]
     return [type(value), *(contents(part, seen) for part in parts)]

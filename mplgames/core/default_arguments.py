@@ -21,7 +21,11 @@ class DefaultArguments:
     def __init__(self, function: Callable[..., Any]) -> None:
         #: By name, each default and a copy of the value that it had.
         self._defaults: dict[str, tuple[Any, Any]] = {}
-        if not any(getattr(function, name, None) for name in ("__defaults__", "__kwdefaults__")):
+        positional = getattr(function, "__defaults__", None) or ()
+        keywords = getattr(function, "__kwdefaults__", None) or {}
+        if not any(
+            isinstance(value, _MUTABLE_TYPES) for value in (*positional, *keywords.values())
+        ):
             return  # the usual case, and much quicker than reading the signature
         for name, parameter in inspect.signature(function).parameters.items():
             if isinstance(parameter.default, _MUTABLE_TYPES) and not is_cache(object, name):
@@ -41,6 +45,8 @@ class DefaultArguments:
     def restore(self) -> None:
         """Give each default the contents that it had when the snapshot was taken."""
         for default, original in self._defaults.values():
+            if key_of(default) == key_of(original):
+                continue
             default.clear()
             if isinstance(default, set | dict):
                 default.update(original)

@@ -24,43 +24,49 @@ _SIGNIFICANT_BITS = 45
 
 
 def fingerprint(board: BoardBase) -> str:
-    """Return eight hexadecimal digits that follow from ``board.key()``."""
+    """Return a checksum of ``board.key()``, as eight hexadecimal digits."""
     rules: type = type(board)
     method = _key_method(rules)
     key = method(board)
     if not method.__module__.startswith("mplgames."):  # a user's key may hold objects
         key = key_of(key)
-    return f"{zlib.crc32(_text(key).encode()):08x}"
+    return f"{zlib.crc32(_key_as_text(key).encode()):08x}"
 
 
 @lru_cache(maxsize=64)
 def _key_method(rules: type[BoardBase]) -> Callable[[Any], Hashable]:
-    """Return a class's `key`. A game may use that name for something else, such as a door's key."""
+    """Return a class's `key` method, skipping any `key` that is a move or another attribute.
+
+    A game may use that name for something else, such as the key to a door.
+    """
     if "key" in rules.move_names:
         parents = [parent for parent in rules.__mro__ if is_built_in(parent)]
     else:
         parents = list(rules.__mro__)
     members = [vars(parent).get("key") for parent in parents]
     methods = [member for member in members if inspect.isfunction(member)]
-    return next(each for each in methods if len(inspect.signature(each).parameters) == 1)
+    return next(method for method in methods if len(inspect.signature(method).parameters) == 1)
 
 
-def _text(key: Any) -> str:
-    """Write a key out. Equal keys give the same text, so True is 1 and a set is sorted."""
-    if type(key) is int or key is None:
-        return str(key) if key is None or key.bit_length() <= 64 else hex(key)
+def _key_as_text(key: Any) -> str:
+    """Return a key as text. Equal keys give the same text, so True is 1 and a set is sorted."""
+    if key is None:
+        return "None"
+    if type(key) is int:  # `str` refuses a huge integer
+        return str(key) if key.bit_length() <= 64 else hex(key)
     if isinstance(key, str):
         return f"{len(key)}'{key.encode(errors='backslashreplace').decode()}"
     if isinstance(key, tuple):
-        if len(key) == 4 and key[0] is np.ndarray and key[1] is float:
-            key = (*key[:3], _rounded(key[3]))
-        return f"({','.join(map(_text, key))})"
+        is_float_array = len(key) == 4 and key[0] is np.ndarray and key[1] is float
+        if is_float_array:  # the last item is the array's bytes
+            key = (*key[:3], _rounded_floats(key[3]))
+        return f"({','.join(map(_key_as_text, key))})"
     if isinstance(key, frozenset):
-        return f"{{{','.join(sorted(map(_text, key)))}}}"
+        return f"{{{','.join(sorted(map(_key_as_text, key)))}}}"
     if isinstance(key, bytes):
         return f"<{len(key)} bytes {zlib.crc32(key)}>"
     if isinstance(key, int):
-        return _text(int(key))
+        return _key_as_text(int(key))
     if isinstance(key, float):
         number = round(key, _DECIMAL_PLACES) + 0.0  # adding 0.0 turns -0.0 into 0.0
         return f"{number:.{_SIGNIFICANT_DIGITS}g}"  # 1.0 is written as 1
@@ -71,7 +77,7 @@ def _text(key: Any) -> str:
     return str(key)  # another kind of number, such as a Fraction
 
 
-def _rounded(floats: bytes) -> bytes:
+def _rounded_floats(floats: bytes) -> bytes:
     """Round the bytes of an array of floats, about as much as a single float is rounded."""
     with np.errstate(over="ignore", invalid="ignore"):
         numbers = np.frombuffer(floats, "<f8").round(_DECIMAL_PLACES) + 0.0

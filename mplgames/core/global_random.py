@@ -1,4 +1,4 @@
-"""Lending `random` and `numpy.random` to a user's rules, and putting them back afterwards."""
+"""Seeding `random` and `numpy.random` for a user's rules, and restoring them afterwards."""
 
 # ruff: noqa: NPY002
 
@@ -18,14 +18,14 @@ from .rng import GLOBAL_STREAM, raw
 AGENT_THREADS: set[int] = set()
 
 _LOCK = threading.RLock()
-#: Bit generators that `seeded` is not using. Making one takes far longer than seeding it.
+#: Bit generators that `seeded` is not using. Creating one takes far longer than seeding it.
 _SPARE_BITS: list[np.random.MT19937] = []
 
 
 class GeneratorState(NamedTuple):
-    """A state of the two global generators.
+    """The state of the two global generators, `random` and `numpy.random`.
 
-    numpy's state takes longer to copy than a quick move, so its bit generator stands for it.
+    Copying numpy's state takes longer than a quick move, so its bit generator is kept instead.
     """
 
     python: Any
@@ -33,29 +33,36 @@ class GeneratorState(NamedTuple):
 
     @classmethod
     def from_seed(cls, seed: int) -> Self:
-        """Return the start of a new stream."""
+        """Return the state of both generators just after seeding them with `seed`."""
         return cls(random.Random(seed).getstate(), np.random.MT19937(seed))
 
     @classmethod
     def current(cls) -> Self:
-        """Return the state in use."""
+        """Return the present state of the global generators."""
         return cls(random.getstate(), get_bit_generator())
 
     def install(self) -> None:
-        """Put this state in use. numpy makes normal numbers in pairs, and drops any spare one."""
+        """Make this the state of the global generators.
+
+        numpy makes normal numbers in pairs, and forgets a spare one here.
+        """
         random.setstate(self.python)
         set_bit_generator(self.bits)
 
 
 class OwnGenerators:
-    """A context in which the global generators give a stream that goes on at each entry."""
+    """A reusable context that gives the global generators a private, seeded stream.
+
+    Each entry continues the stream where the last exit left it.
+    """
 
     def __init__(self, seed: int) -> None:
-        self._waiting = GeneratorState.from_seed(seed)
+        self._inactive = GeneratorState.from_seed(seed)
 
     def _swap(self, *error: object) -> None:
-        incoming = self._waiting
-        self._waiting = GeneratorState.current()
+        """Exchange the state of the global generators with the state that this object holds."""
+        incoming = self._inactive
+        self._inactive = GeneratorState.current()
         incoming.install()
 
     __enter__ = __exit__ = _swap
@@ -63,23 +70,26 @@ class OwnGenerators:
 
 @contextmanager
 def generators_put_back() -> Iterator[None]:
-    """Put the global generators back exactly as they were found, on leaving the context.
+    """Restore the exact state of the global generators on leaving the context.
 
-    Install another bit generator before drawing from numpy's.
+    Inside the context, install another bit generator before drawing from `numpy.random`.
     """
-    found = GeneratorState.current()
+    original = GeneratorState.current()
     numpy_state: Any = np.random.get_state(legacy=False)
     try:
         yield
     finally:
-        found.install()
-        if numpy_state["has_gauss"]:  # only then is it worth the time
+        original.install()
+        if numpy_state["has_gauss"]:  # `install` lost a spare normal number. This call is slow
             np.random.set_state(numpy_state)
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Seed the global generators with 32 bits inside the context, for one thread at a time."""
+    """Seed the global generators with a 32-bit `seed` inside the context, then restore them.
+
+    Only one thread at a time can be inside the context.
+    """
     with _LOCK, generators_put_back():
         bits = _SPARE_BITS.pop() if _SPARE_BITS else np.random.MT19937(0)
         try:
@@ -106,4 +116,5 @@ def move_seed(seed: int, step: int) -> int:
 
 @lru_cache(maxsize=64)
 def _first_seed(seed: int) -> int:
+    """Return the number that `move_seed` counts from, for the game that has this `seed`."""
     return int(raw(seed, 2, GLOBAL_STREAM)[1])

@@ -1,4 +1,4 @@
-"""Which cells are neighbours. Counts, flood fill, chording and the solver all ask here."""
+"""Which cells are neighbours. Counts, flood fill, chording and the solver all use `Grid`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ from .validation import boolean, one_of, whole_number
 Cell = tuple[int, int]
 Mask = NDArray[np.bool_]
 
-#: The most rows or columns that a headless board may have.
+#: The most rows or columns that a board with no figure may have.
 MAX_SIDE = 4000
 
 #: A 1 marks a neighbour of the middle cell. Hexagons sit in rows, odd ones pushed half a cell to
@@ -22,6 +22,7 @@ KERNELS = {
         [[[1, 1, 0], [1, 0, 1], [1, 1, 0]], [[0, 1, 1], [1, 0, 1], [0, 1, 1]]], np.int8
     ),
 }
+#: For each kernel, the (row, col) steps from a cell to its neighbours.
 _OFFSETS = {
     kind: np.array([np.argwhere(kernel) - 1 for kernel in kernels])
     for kind, kernels in KERNELS.items()
@@ -33,7 +34,9 @@ HEX_PITCH = 3**0.5 / 2
 
 def centre(row: Any, col: Any, hexagonal: bool) -> tuple[Any, Any]:
     """Return the ``(x, y)`` of a cell in a figure's data coordinates, or of arrays of cells."""
-    return (col + row % 2 / 2, row * HEX_PITCH) if hexagonal else (col, row)
+    if hexagonal:
+        return col + (row % 2) / 2, row * HEX_PITCH
+    return col, row
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,11 @@ class Grid:
     wrap: bool = False
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            rows=whole_number("rows", self.rows, 1, MAX_SIDE),
-            cols=whole_number("cols", self.cols, 1, MAX_SIDE),
-            kind=one_of("grid", self.kind, KERNELS),
-            wrap=boolean("wrap", self.wrap),
-        )
+        # The dataclass is frozen, so plain assignment would raise.
+        object.__setattr__(self, "rows", whole_number("rows", self.rows, 1, MAX_SIDE))
+        object.__setattr__(self, "cols", whole_number("cols", self.cols, 1, MAX_SIDE))
+        object.__setattr__(self, "kind", one_of("grid", self.kind, KERNELS))
+        object.__setattr__(self, "wrap", boolean("wrap", self.wrap))
         if self.wrap and min(self.shape) < 3:
             raise ValueError(f"a torus is at least 3x3, not {self.rows}x{self.cols}")
         if self.wrap and self.rows % len(KERNELS[self.kind]):
@@ -96,8 +98,8 @@ class Grid:
 
         kernels = KERNELS[self.kind]
         counts = np.empty(self.shape, np.int8)
-        for first, kernel in enumerate(kernels):
-            # Convolution mirrors its kernel, so hand it the mirror image.
+        for first, kernel in enumerate(kernels):  # hexagons: one for even rows, and one for odd
+            # Convolution mirrors its kernel, so pass it the mirror image.
             every_row = convolve2d(
                 mask.astype(np.int8), kernel[::-1, ::-1], "same", "wrap" if self.wrap else "fill"
             )
@@ -105,14 +107,15 @@ class Grid:
         return counts
 
     def around(self, indices: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Return a row of neighbours' indices for each index.
+        """Return the indices of each given cell's neighbours, as one row for each cell.
 
-        Where a neighbour would be off the board, the cell stands in for it.
+        A neighbour that would be off the board is replaced by the cell's own index.
         """
         offsets = _OFFSETS[self.kind]
         rows, cols = np.divmod(indices[:, None], self.cols)
         steps = offsets if len(offsets) == 1 else offsets[rows[:, 0] % len(offsets)]
-        rows, cols = rows + steps[..., 0], cols + steps[..., 1]
+        rows = rows + steps[..., 0]
+        cols = cols + steps[..., 1]
         if self.wrap:
             return np.asarray(rows % self.rows * self.cols + cols % self.cols)
         inside = (rows >= 0) & (rows < self.rows) & (cols >= 0) & (cols < self.cols)
@@ -125,23 +128,26 @@ class Grid:
         return [divmod(other, self.cols) for other in others if other != index]
 
     def regions(self, mask: Mask) -> NDArray[np.int32]:
-        """Number the connected regions of `mask` from 1. Cells outside it get 0."""
+        """Label the connected regions of `mask` with numbers from 1. Other cells get 0."""
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        # Join runs along a row, not cells: if two runs touch, the start of one touches the other.
+        # The nodes of the graph are runs of cells along a row, numbered from 1. If two runs touch,
+        # then the first cell of one run touches the other, so only first cells are examined.
         begins = mask.copy()
         begins[:, 1:] &= ~mask[:, :-1]
         starts = np.flatnonzero(begins)
         run = np.cumsum(begins, dtype=np.int32) * mask.ravel()
         touched = run[self.around(starts)]
-        own, side = np.nonzero(touched)
-        links = (np.ones(len(own), bool), (own + 1, touched[own, side]))
-        _, region = connected_components(coo_array(links, (len(starts) + 1,) * 2), directed=False)
+        run_index, side = np.nonzero(touched)
+        edges = (run_index + 1, touched[run_index, side])
+        node_count = len(starts) + 1
+        graph = coo_array((np.ones(len(run_index), bool), edges), (node_count, node_count))
+        _, region = connected_components(graph, directed=False)
         return np.asarray(region[run], np.int32).reshape(self.shape)
 
     @property
     def label(self) -> str:
-        """Words for what is unusual about this grid, or an empty string."""
+        """What is unusual about this grid, such as "hex torus", or an empty string."""
         words = [] if self.kind == "square" else [self.kind]
         return " ".join([*words, "torus"] if self.wrap else words)

@@ -1,7 +1,7 @@
 """Turning any state into a hashable value, which is what `Rules.key` returns.
 
-Values that Python calls equal give equal keys. So do a list and a tuple with the same items, two
-NaNs, and two objects with the same class name and attributes.
+Values that are equal in Python give equal keys. Equal keys also come from a list and a tuple with
+the same items, from two NaNs, and from two objects with the same class name and attributes.
 """
 
 import copy
@@ -33,9 +33,9 @@ _GENERATORS = (
     np.random.BitGenerator,
     np.random.RandomState,
 )
-#: Arrays of whole numbers are widened to this, as their default width depends on the machine.
-_WHOLE = np.dtype("<i8")
-#: How many of the next items of an `itertools.cycle` stand for it.
+#: Integer arrays are converted to this type, because their default width depends on the machine.
+_INT64 = np.dtype("<i8")
+#: The key of an `itertools.cycle` is made from this many of its next items.
 _CYCLE_ITEMS = 128
 _CACHE_WORDS = frozenset({"cache", "cached", "memo"})
 _ARRAY = np.ndarray
@@ -52,7 +52,7 @@ def is_cache(owner: type, name: str) -> bool:
 def attributes_key(
     owner: Any, left_out: frozenset[str], maker: "_KeyMaker | None" = None
 ) -> tuple[Hashable, ...]:
-    """Return the names and keys of an object's attributes, less caches and those `left_out`."""
+    """Return the names and keys of an object's attributes, except caches and those `left_out`."""
     kind: type = type(owner)
     values = owner.__dict__
     parts: list[Hashable] = []
@@ -64,19 +64,22 @@ def attributes_key(
                 maker = maker or _KeyMaker(owner)
                 key = maker.attribute(name, value)
         # With `count = 0` on the class, a board is the same before and after `self.count = 0`.
-        if default is ... or key != default:
+        if default is ... or key != default:  # `...` means that the class has no default
             parts += (name, key)
     return tuple(parts)
 
 
 def key_of(value: Any) -> Hashable:
-    """Return the key of one value."""
+    """Return a hashable value that is equal for equal states, for any one value."""
     return _KeyMaker(None).key(value)
 
 
 @lru_cache(maxsize=256)
 def _state_names(owner: type, left_out: frozenset[str], *names: str) -> list[tuple[str, Hashable]]:
-    """Return the names that are state in sorted order, each with the key of its class's default."""
+    """Return the sorted names of the attributes that are state, each with its default's key.
+
+    The default is the class attribute of the same name. ``...`` stands for no plain default.
+    """
     state = []
     for name in sorted(names):
         if name not in left_out and not is_cache(owner, name):
@@ -89,16 +92,16 @@ def _state_names(owner: type, left_out: frozenset[str], *names: str) -> list[tup
 class _KeyMaker:
     """Makes the keys of one board's attributes, which may refer to the board or to each other.
 
-    A key that is not plain data is a tuple that starts with a type, which tells its kind.
+    The key of anything but plain data is a tuple whose first item is a type, used as a tag.
     """
 
-    __slots__ = ("_board", "_loops", "_visited")
+    __slots__ = ("_board", "_cycles", "_visited")
 
     def __init__(self, board: Any) -> None:
         self._board = board
-        #: By id, the objects being looked into and those in a loop, each with its number.
+        #: By id, the objects that are being visited or are in a reference cycle, each numbered.
         self._visited: dict[int, tuple[int, Any]] = {}
-        self._loops = 0
+        self._cycles = 0
 
     def attribute(self, name: str, value: Any) -> Hashable:
         """Return the key of an attribute, or raise a ValueError that names it."""
@@ -122,20 +125,24 @@ class _KeyMaker:
         return self._visit(value)
 
     def _visit(self, value: Any) -> Hashable:
-        """Look into a value. One that leads back to itself is from then on given by its number."""
+        """Return the key of a container or object, without following a reference cycle for ever.
+
+        An object that is reached again through a cycle is represented by its number.
+        """
         if id(value) in self._visited:
-            self._loops += 1
+            self._cycles += 1
             return object, self._visited[id(value)][0]
         self._visited[id(value)] = len(self._visited), value
-        loops = self._loops
-        key = self._contents(value)
-        if self._loops == loops:
+        cycles_before = self._cycles
+        key = self._key_by_type(value)
+        if self._cycles == cycles_before:
             del self._visited[id(value)]
         return key
 
-    def _contents(self, value: Any) -> Hashable:
+    def _key_by_type(self, value: Any) -> Hashable:
+        """Return the key of a value from its contents, according to its type."""
         kind: type = type(value)
-        if _is_record(kind):
+        if _has_only_attributes(kind):
             return object, kind.__name__, attributes_key(value, frozenset(), self)
         match value:
             case Enum():
@@ -145,7 +152,7 @@ class _KeyMaker:
             case OrderedDict():
                 return self.key(list(value.items()))
             case Mapping():
-                pairs = frozenset((self.key(k), self.key(v)) for k, v in _real_items(value))
+                pairs = frozenset((self.key(k), self.key(v)) for k, v in _non_default_items(value))
                 return self._with_attributes(value, (dict, pairs))
             case Set():
                 return frozenset(map(self.key, value))
@@ -159,13 +166,14 @@ class _KeyMaker:
                 return bytes(value)
             case PurePath():
                 return PurePath, value.as_posix()
-            case cycle():  # a copy keeps its place in another form than the original
+            case cycle():  # a copy of a cycle stores its position differently from the original
                 return cycle, self.key(list(islice(copy.deepcopy(value), _CYCLE_ITEMS)))
-        if isinstance(value, _GENERATORS):  # the luck to come is like the seed, and is not state
+        if isinstance(value, _GENERATORS):  # like the seed, a generator's state is not in the key
             return (random.Random,)
-        return self._code_or_object(value)
+        return self._code_or_object_key(value)
 
-    def _code_or_object(self, value: Any) -> Hashable:
+    def _code_or_object_key(self, value: Any) -> Hashable:
+        """Return the key of a class, module, function or method, or of any other object."""
         match value:
             case type() | ModuleType():
                 return type, value.__name__
@@ -177,7 +185,7 @@ class _KeyMaker:
         kind = type(value)
         if hasattr(kind, "__array__"):  # such as a DataFrame, whose copy is laid out differently
             return object, kind.__name__, self.key(np.asarray(value))
-        # Take it apart as the `copy` module does.
+        # Take the object apart with the pickle protocol, as the `copy` module does.
         reducer = copyreg.dispatch_table.get(kind)
         recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
         if isinstance(recipe, str):
@@ -188,20 +196,23 @@ class _KeyMaker:
         return object, kind.__name__, self.key([recipe[1], *parts])
 
     def _with_attributes(self, container: Any, key: Hashable) -> Hashable:
-        """Add to a container's key the attributes that a subclass of its type gave it."""
+        """Add a container's instance attributes, which a subclass may have, to its `key`."""
         if getattr(container, "__dict__", None):
             return object, key, attributes_key(container, frozenset(), self)
         return key
 
 
 @lru_cache(maxsize=256)
-def _is_record(kind: type) -> bool:
-    """Return whether a class's attributes are all that there is to compare."""
+def _has_only_attributes(kind: type) -> bool:
+    """Return whether a class's instances are compared by their attributes alone."""
     return is_plain_class(kind) and not issubclass(kind, (*_GENERATORS, Mapping, Set, Number))
 
 
 def _flat_key(value: Any) -> Hashable | None:
-    """Return the key of a value that needs no looking into, as most do, or else None."""
+    """Return the key of a float, a numeric array or a container of simple values, or else None.
+
+    This is the fast path, and covers most attributes.
+    """
     kind = type(value)
     if kind is dict:
         for name in value:
@@ -221,6 +232,7 @@ def _flat_key(value: Any) -> Hashable | None:
 
 
 def _table_key(rows: Any) -> Hashable | None:
+    """Return a list of lists of simple values as a tuple of tuples, or None for anything else."""
     is_table = _SEQUENCES.issuperset(map(type, rows))
     if is_table and _SIMPLE.issuperset(map(type, chain.from_iterable(rows))):
         return tuple(map(tuple, rows))
@@ -228,13 +240,14 @@ def _table_key(rows: Any) -> Hashable | None:
 
 
 def _array_key(array: np.ndarray) -> Hashable | None:
+    """Return the key of an array of booleans, integers or floats, or None for any other array."""
     dtype = array.dtype
-    if dtype is _WHOLE:
+    if dtype is _INT64:
         return _ARRAY, int, array.shape, array.tobytes()
     if dtype.kind == "b":
         return _ARRAY, bool, array.shape, array.tobytes()
     if dtype.kind in "iu":
-        return _ARRAY, int, array.shape, array.astype(_WHOLE).tobytes()
+        return _ARRAY, int, array.shape, array.astype(_INT64).tobytes()
     if dtype.kind != "f":
         return None
     # Zero has two bit patterns, and NaN has many. Adding 0.0 turns -0.0 into 0.0.
@@ -242,8 +255,8 @@ def _array_key(array: np.ndarray) -> Hashable | None:
     return _ARRAY, float, array.shape, numbers.tobytes()
 
 
-def _real_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
-    """Return a mapping's items, less any that hold what a missing key gives.
+def _non_default_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
+    """Return a mapping's items, except those whose value is the default for a missing key.
 
     Merely reading a `defaultdict`, as a figure does, adds such items.
     """
@@ -257,7 +270,7 @@ def _real_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
 
 
 def _is_constant(factory: Any) -> bool:
-    """Return whether a function is like ``int`` or ``lambda: "."``, and so is safe to call."""
+    """Return whether a default factory is like ``int`` or ``lambda: "."``, so safe to call."""
     if isinstance(factory, FunctionType):
         return not factory.__code__.co_names and not factory.__closure__
     return factory in (bool, int, float, str, list, tuple, set, dict)

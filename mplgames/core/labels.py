@@ -7,14 +7,14 @@ from .typed_json import to_line
 
 
 def describe(value: Any) -> str:
-    """Return words for any value that are the same in every run, so with no memory address."""
+    """Return a value as text that is the same in every run: no memory address, and sets sorted."""
     if isinstance(value, set | frozenset):
         return "{" + ", ".join(sorted(map(describe, value))) + "}"
     return re.sub(r" at 0x\w+", "", str(getattr(value, "__name__", value)))
 
 
 def settings_key(settings: dict[str, Any]) -> str:
-    """Return a string that boards share just when their settings are the same."""
+    """Return a string that is equal for two boards if and only if their settings are."""
     plain = {}
     for name, value in sorted(settings.items()):
         try:

@@ -1,7 +1,7 @@
-"""The `move` decorator, and what a game with a history adds to each move.
+"""The `move` decorator, and the extra steps around each move in a game with a history.
 
-There, a move that raises changes nothing, and a user's rules find `random` and `numpy.random`
-seeded, so that the move does the same when it is played again.
+In such a game, a move that raises changes nothing. A user's rules also find `random` and
+`numpy.random` seeded, so that a move has the same result when it is replayed.
 """
 
 import inspect
@@ -22,12 +22,13 @@ from .validation import IllegalMoveError
 
 _B = TypeVar("_B", bound=BoardBase)
 _P = ParamSpec("_P")
-#: What chance decided in a move.
+#: The values that `Rules.chance` returned during one move.
 Outcomes = tuple[Any, ...]
 
-#: A built-in board with more cells is not copied before each move. Its history rebuilds it.
+#: A built-in board with more cells is not copied before each move. If a move fails, the board is
+#: rebuilt from its history instead.
 _MOST_CELLS_COPIED = 10_000
-#: The most times that a move is played to get a result that no agent's thread has disturbed.
+#: The most times that a move is repeated to get a result that no agent's thread has disturbed.
 _MOST_REPEATS = 5
 #: Saves hold ``(_ATTEMPT, n)`` as the first outcome of a move that was refused n times before.
 _ATTEMPT = "attempt at this move"
@@ -36,7 +37,7 @@ _NUMPY_FALSE: object = np.False_
 
 
 def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concatenate[_B, _P], bool]:
-    """Mark a method of a `Rules` class as a move, which views, history and saves then follow.
+    """Mark a method of a `Rules` class as a move, so that figures, undo and saves follow it.
 
     The method takes plain values (numbers and strings). It returns False if it changed nothing,
     and raises ValueError for bad arguments before it changes anything.
@@ -45,41 +46,43 @@ def move(method: Callable[Concatenate[_B, _P], bool | None]) -> Callable[Concate
 
     @wraps(method)
     def make_move(*args: Any, **kwargs: Any) -> bool:
-        board: BoardBase = args[0]  # left among `args`, which is quicker to pass on whole
-        if board._move_outcomes is not None:  # part of a larger move, which alone is announced
+        """Run the move, count the turn, and return whether the board changed."""
+        board: BoardBase = args[0]  # `self` stays in `args`, which is quicker to pass on whole
+        if board._move_outcomes is not None:  # called by another move, which alone is recorded
             result = method(*args, **kwargs)
             return result is not False and result is not _NUMPY_FALSE
-        is_ours = board._is_built_in
-        if board._observers or (not is_ours and board._move_script is not None):
-            return _make_with_care(method, board, args[1:], kwargs)
-        # Searches spend their time here, so this is `_call` written out. A user's board checks each
-        # assignment, which `__dict__` avoids, but on our boards `__dict__` would slow every read.
+        is_built_in = board._is_built_in
+        if board._observers or (not is_built_in and board._recorded_outcomes is not None):
+            return _make_recorded_move(method, board, args[1:], kwargs)
+        # Searches spend their time here, so the rest is `_run_move` inlined. A user's board has a
+        # slow `__setattr__`, which writing to `__dict__` avoids. A built-in board has none, and
+        # there touching `__dict__` would slow down every later read of an attribute.
         if board._move_rng is not None:  # left from `__init__`
             board._move_rng = None
         try:
-            if is_ours:
+            if is_built_in:
                 board._move_outcomes = []
             else:
                 board.__dict__["_move_outcomes"] = []
-            # Python calls a function sooner when it is not handed `*args`.
-            is_usual = len(args) == 2 and not kwargs
-            result = call(board, args[1]) if is_usual else call(*args, **kwargs)
+            # A call without `*args` is faster.
+            has_one_argument = len(args) == 2 and not kwargs
+            result = call(board, args[1]) if has_one_argument else call(*args, **kwargs)
         finally:
-            if is_ours:
-                board._move_outcomes = board._move_script = None
+            if is_built_in:
+                board._move_outcomes = board._recorded_outcomes = None
             else:
                 board.__dict__["_move_outcomes"] = None
             if board._move_rng is not None:
                 board._move_rng = None
         if result is False or result is _NUMPY_FALSE:
             return False
-        if is_ours:
+        if is_built_in:
             board.turn += 1
         else:
             board.__dict__["turn"] += 1
         return True
 
-    make_move.__dict__["is_move"] = True
+    make_move.is_move = True  # type: ignore[attr-defined]
     return make_move
 
 
@@ -93,44 +96,51 @@ def register_moves(rules: type[BoardBase]) -> None:
 
 
 def history_of(board: BoardBase) -> Any:
-    """Return the `History` that follows a board, or None."""
+    """Return the `History` that records a board's moves, or None."""
     for observer in board._observers:
         if hasattr(observer, "board_at"):
             return observer
     return None
 
 
-def _make_with_care(method: Any, board: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    """Make a move that is observed, or play a user's move again, and tell any observers."""
-    script = None
-    if board._move_script is not None:
-        script = tuple(board._move_script)
-        board._move_script = None
+def _make_recorded_move(
+    method: Any, board: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> bool:
+    """Make a move on a board that has observers, or replay a move of a user's rules.
+
+    Notifies the observers, and returns whether the board changed. If the board has a history, a
+    move that raises is rolled back.
+    """
+    recorded = None
+    if board._recorded_outcomes is not None:
+        recorded = tuple(board._recorded_outcomes)
+        board._recorded_outcomes = None
     if not board._observers:
-        return _call_with_dice(partial(method, board, *args, **kwargs), board, script) is not None
+        body = partial(method, board, *args, **kwargs)
+        return _run_seeded_move(body, board, recorded) is not None
 
     args = _recorded_arguments(method, board, args, kwargs)
     made: Move = (method.__name__, *args)
     body = partial(method, board, *args)
     history = history_of(board)
     if history is None:
-        is_replay = script is not None and not board._is_built_in
-        call = _call_with_dice if is_replay else _call
-        return _announce(board, made, call(body, board, script))
+        is_replay = recorded is not None and not board._is_built_in
+        call = _run_seeded_move if is_replay else _run_move
+        return _notify_observers(board, made, call(body, board, recorded))
 
     cursor = history.cursor
     is_huge = board._is_built_in and prod(board.shape) > _MOST_CELLS_COPIED
-    before = None if is_huge else _copy(board)
+    before = None if is_huge else _complete_copy(board)
     try:
         if board._is_built_in:
-            return _announce(board, made, _call(body, board, script))
-        return _announce(board, made, _call_users_move(body, board, script, made))
+            return _notify_observers(board, made, _run_move(body, board, recorded))
+        return _notify_observers(board, made, _run_users_move(body, board, recorded, made))
     except BaseException as error:
-        # Once the history has the move, an error is a listener's, and the move stands.
+        # If the history has recorded the move, the error came from a listener: the move stands.
         if history.cursor == cursor:
             if before is not None:
                 board.restore(before)
-            elif not isinstance(error, IllegalMoveError):  # which our moves raise before any change
+            elif not isinstance(error, IllegalMoveError):  # that is raised before any change
                 board.restore(history.board_at(cursor))
         raise
 
@@ -138,17 +148,21 @@ def _make_with_care(method: Any, board: Any, args: tuple[Any, ...], kwargs: dict
 def _recorded_arguments(
     method: Any, board: BoardBase, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, ...]:
-    """Return the very arguments that a move will get when it is played again."""
+    """Return a move's arguments as a history stores them: positional, with no numpy scalars.
+
+    The move is called with these, so that it gets the same arguments when it is replayed.
+    """
     if kwargs:
         bound = inspect.signature(method).bind(board, *args, **kwargs)
         bound.apply_defaults()
         if kwargs.keys() & bound.kwargs:
             raise TypeError(f"undo cannot keep keyword-only arguments of {method.__name__}")
         args = bound.args[1:]
-    return tuple([each.item() if isinstance(each, np.generic) else each for each in args])
+    return tuple([arg.item() if isinstance(arg, np.generic) else arg for arg in args])
 
 
-def _announce(board: BoardBase, made: Move, outcomes: Outcomes | None) -> bool:
+def _notify_observers(board: BoardBase, made: Move, outcomes: Outcomes | None) -> bool:
+    """Call the board's observers and return True, unless `outcomes` is None: a refused move."""
     if outcomes is None:
         return False
     for observer in board._observers:
@@ -156,48 +170,63 @@ def _announce(board: BoardBase, made: Move, outcomes: Outcomes | None) -> bool:
     return True
 
 
-def _call(body: Callable[[], Any], board: BoardBase, script: Outcomes | None) -> Outcomes | None:
-    """Run the body of a move and count the turn. Return its outcomes, or None if it is refused."""
+def _run_move(
+    body: Callable[[], Any], board: BoardBase, recorded: Outcomes | None
+) -> Outcomes | None:
+    """Run the body of a move, and count the turn.
+
+    Returns the move's random outcomes, or None if the move returned False. To replay a move, pass
+    its `recorded` outcomes.
+    """
     outcomes: list[Any] = []
     try:
         board._move_outcomes = outcomes
-        board._move_script = None if script is None else iter(script)
+        board._recorded_outcomes = None if recorded is None else iter(recorded)
         board._move_rng = None
         result = body()
     finally:
-        board._move_outcomes = board._move_script = board._move_rng = None
+        board._move_outcomes = board._recorded_outcomes = board._move_rng = None
     if result is False or result is _NUMPY_FALSE:
         return None
     object.__setattr__(board, "turn", board.turn + 1)
     return tuple(outcomes)
 
 
-def _call_users_move(
-    body: Callable[[], Any], board: Any, script: Outcomes | None, made: Move
+def _run_users_move(
+    body: Callable[[], Any], board: Any, recorded: Outcomes | None, made: Move
 ) -> Outcomes | None:
-    """Do what `_call` does for a user's rules in a game with a history."""
+    """Run a move of a user's rules in a game with a history, and return its outcomes or None.
+
+    Seeds the global generators, and raises if the move changes a table on the class.
+    """
     tables = tables_of(board.__class__)
-    tables.note()
+    tables.snapshot()
     try:
         # A move that is refused after a bad roll must get another roll when it is tried again.
-        outcomes = _call_with_dice(body, board, script, board._refusals.count(repr(made)))
+        attempt = board._refused_moves.count(repr(made))
+        outcomes = _run_seeded_move(body, board, recorded, attempt)
     finally:
         tables.check()
     if outcomes is None:
-        board._refusals += (repr(made),)
+        board._refused_moves += (repr(made),)
     else:
-        board._refusals = ()
-        _ = board.over  # a `status` that fails on the new board is this move's failure
+        board._refused_moves = ()
+        _ = board.over  # if `status` raises on the new board, this move must be rolled back
     return outcomes
 
 
-def _call_with_dice(
-    body: Callable[[], Any], board: Any, script: Outcomes | None, attempt: int = 0
+def _run_seeded_move(
+    body: Callable[[], Any], board: Any, recorded: Outcomes | None, attempt: int = 0
 ) -> Outcomes | None:
-    """Do what `_call` does, with the global generators seeded for this turn and attempt."""
-    match script:
+    """Run a move with `random` and `numpy.random` seeded, and return its outcomes or None.
+
+    The seed depends on the board's seed, the turn and `attempt`, which is how often this move has
+    just been refused. A replay reads the attempt from the recorded outcomes.
+    """
+    match recorded:
         case [[str(word), int(number)], *rest] if word == _ATTEMPT:
-            attempt, script = number, tuple(rest)
+            attempt = number
+            recorded = tuple(rest)
         case [*_]:
             attempt = 0
     seed = move_seed(board.seed, board.turn + 1)
@@ -205,21 +234,26 @@ def _call_with_dice(
         seed = unrelated_seed(seed, attempt) % 2**32
 
     def call() -> Outcomes | None:
+        """Run the move once, with the global generators seeded."""
         with seeded(seed):
-            return _call(body, board, script)
+            return _run_move(body, board, recorded)
 
-    is_disturbed = bool(AGENT_THREADS - {threading.get_ident()})
-    outcomes = _until_two_agree(call, board) if is_disturbed else call()
-    return ((_ATTEMPT, attempt), *outcomes) if attempt and outcomes is not None else outcomes
+    is_agent_thinking = bool(AGENT_THREADS - {threading.get_ident()})
+    outcomes = _repeat_until_two_runs_agree(call, board) if is_agent_thinking else call()
+    if attempt and outcomes is not None:
+        return (_ATTEMPT, attempt), *outcomes
+    return outcomes
 
 
-def _until_two_agree(call: Callable[[], Outcomes | None], board: Any) -> Outcomes | None:
-    """Repeat a move until it gives the same board twice running.
+def _repeat_until_two_runs_agree(
+    call: Callable[[], Outcomes | None], board: Any
+) -> Outcomes | None:
+    """Repeat a move from the same state until two runs in a row give the same board.
 
-    The global generators are one for all threads, so an agent that is thinking on another thread
-    now and then takes a number that was meant for the move.
+    All threads share the global generators, so an agent that is thinking on another thread can
+    take a random number that was meant for the move. Returns the last run's outcomes.
     """
-    before = _copy(board)
+    before = _complete_copy(board)
     outcomes = call()
     for _ in range(_MOST_REPEATS):
         previous = fingerprint(board)
@@ -230,8 +264,8 @@ def _until_two_agree(call: Callable[[], Outcomes | None], board: Any) -> Outcome
     return outcomes
 
 
-def _copy(board: _B) -> _B:
-    """Return a whole copy of a board, even if its class has a `copy` that leaves things out."""
-    twin = object.__new__(type(board))
-    twin._take_state(board)
-    return twin
+def _complete_copy(board: _B) -> _B:
+    """Return a complete copy of a board, even if its class overrides `copy` to omit things."""
+    clone = object.__new__(type(board))
+    clone._take_state(board)
+    return clone

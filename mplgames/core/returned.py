@@ -26,11 +26,17 @@ _LONGEST_ANSWER = 80
 
 
 class WrongAnswerError(RulesError):
-    """What is wrong with a function's answer, and the likely mistake if one is known."""
+    """A user's function failed.
+
+    `problem` says what is wrong, `mistake` gives the likely cause if one is known, and `function`
+    is the function's name.
+    """
 
     def __init__(self, problem: str, mistake: str = "", function: str = "") -> None:
         super().__init__(problem, mistake, function)
-        self.problem, self.mistake, self.function = problem, mistake, function
+        self.problem = problem
+        self.mistake = mistake
+        self.function = function
 
     def __str__(self) -> str:
         name = f"{self.function} failed: " if self.function else ""
@@ -41,7 +47,7 @@ class TooDeepError(WrongAnswerError):
     """A function reached Python's limit on recursion."""
 
 
-class Blame:
+class NameInErrors:
     """A context that names a user's function in any error that is raised inside the context.
 
     A `WrongAnswerError` gets the name in its message. Any other error keeps its type, and gets a
@@ -74,7 +80,10 @@ class Blame:
 
 
 def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool = False) -> Any:
-    """Call a student's function and return its answer. What it yields is made a list."""
+    """Call a student's function and return its answer, with any iterator turned into a list.
+
+    Raises `WrongAnswerError` if the function is unwritten, recurses too deeply or returns nothing.
+    """
     try:
         answer = function(*arguments)
         if isinstance(answer, Iterator):
@@ -90,9 +99,9 @@ def answer_of(function: Callable[..., Any], *arguments: Any, may_be_none: bool =
 
 
 def answer_for_move(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Do what `answer_of` does, and refuse a function that changes its default arguments.
+    """Call a student's function as `answer_of` does, but raise if it changes a default argument.
 
-    Undo plays a move again, and such a function would then give another answer.
+    Undo replays a move, and such a function would then give another answer.
     """
     defaults = DefaultArguments(function)
     try:
@@ -108,7 +117,7 @@ def answer_for_move(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def as_array(answer: Any) -> NDArray[Any]:
-    """Return an answer as an array, which holds only None if its rows differ in length."""
+    """Return an answer as an array, or as ``np.asarray(None)`` if its rows differ in length."""
     try:
         return np.asarray(answer)
     except ValueError:
@@ -116,7 +125,10 @@ def as_array(answer: Any) -> NDArray[Any]:
 
 
 def read_numbers(answer: Any, shape: tuple[int, ...], advice: str = "") -> NDArray[Any]:
-    """Return an array of numbers. `advice` is for one of the wrong shape."""
+    """Return an answer as a numeric array of this `shape`, or raise `WrongAnswerError`.
+
+    `advice` is added to the error if the shape is wrong.
+    """
     array = as_array(answer)
     if array.dtype.kind not in "biuf":
         if array.shape == shape:  # name the item, as the whole answer would hide it
@@ -130,25 +142,33 @@ def read_numbers(answer: Any, shape: tuple[int, ...], advice: str = "") -> NDArr
 
 
 def read_cells(answer: Any, shape: Cell) -> NDArray[Any]:
-    """Return a boolean array as it is, and any collection of cells as an array of pairs."""
+    """Return an answer as a boolean mask or an array of pairs, or raise `WrongAnswerError`.
+
+    A mask stays a mask. Any other collection of cells becomes an array of ``(row, col)`` pairs.
+    """
     array = as_array(answer)
     if array.dtype == bool and array.ndim and len(array):
         return read_numbers(array, shape)
     try:
         cells = [cell_on(shape, row, col) for row, col in answer]
     except IllegalMoveError as error:
-        problem, advice = str(error), "Check the edges, and that pairs are (row, col)."
+        problem = str(error)
+        advice = "Check the edges, and that pairs are (row, col)."
     except (TypeError, ValueError):
-        problem, advice = "it should return a boolean array or (row, col) pairs", ""
-        if not mistaken_form(answer, shape):
+        problem = "it should return a boolean array or (row, col) pairs"
+        advice = ""
+        if not advice_on_format(answer, shape):
             problem += f", not {_short(answer)}"
     else:
         return np.array(cells, np.intp).reshape(-1, 2)
-    raise WrongAnswerError(problem, mistaken_form(answer, shape) or advice)
+    raise WrongAnswerError(problem, advice_on_format(answer, shape) or advice)
 
 
 def call_flood(flood: Callable[[int, int], Any], shape: Cell, clicked: Cell) -> NDArray[Any]:
-    """Call a user's flood, and return its cells as `read_cells` does. They must hold `clicked`."""
+    """Call a user's flood, and return its cells as `read_cells` does.
+
+    Raises `WrongAnswerError` if the `clicked` cell is not among them.
+    """
     try:
         answer = answer_for_move(flood, *clicked)
     except TooDeepError as error:
@@ -157,15 +177,18 @@ def call_flood(flood: Callable[[int, int], Any], shape: Cell, clicked: Cell) -> 
         raise
     cells = read_cells(answer, shape)
     is_mask = cells.dtype == bool
-    if cells[clicked] if is_mask else (cells == clicked).all(axis=1).any():
+    has_clicked = cells[clicked] if is_mask else (cells == clicked).all(axis=1).any()
+    if has_clicked:
         return cells
     mistake = CLICKED_CELL_OPENS
     if not is_mask and (cells == clicked[::-1]).all(axis=1).any():
         mistake = "The clicked cell is missing: are the pairs (col, row)?"
-    raise WrongAnswerError(f"cell {clicked} should open", mistaken_form(answer, shape) or mistake)
+    raise WrongAnswerError(
+        f"cell {clicked} should open", advice_on_format(answer, shape) or mistake
+    )
 
 
-def mistaken_form(answer: Any, shape: Cell) -> str:
+def advice_on_format(answer: Any, shape: Cell) -> str:
     """Return advice if an answer looks like cells in a form that cannot be read, or else ""."""
     if isinstance(answer, tuple) and [getattr(part, "ndim", 0) for part in answer] == [1, 1]:
         return "This looks like what np.where or np.nonzero returns: use np.argwhere."
@@ -178,15 +201,16 @@ def mistaken_form(answer: Any, shape: Cell) -> str:
 
 
 def split_merge(answer: Any) -> tuple[Any, Any]:
-    """Return the line and the points that a merge gave."""
+    """Split a merge's answer into the line and the points, or raise `WrongAnswerError`."""
     match answer:
         case [tiles, Real() | np.ndarray(ndim=0) as points] if not isinstance(tiles, Real):
-            return list(tiles) if isinstance(tiles, Iterator) else tiles, np.asarray(points).item()
+            line = list(tiles) if isinstance(tiles, Iterator) else tiles
+            return line, np.asarray(points).item()
     raise WrongAnswerError(f"it should return (line, points), not {_short(answer)}")
 
 
 def read_line(tiles: Any, length: int) -> list[Any]:
-    """Return the line that a merge gave, as a list of numbers."""
+    """Return a merge's line as a list of `length` numbers, or raise `WrongAnswerError`."""
     advice = "Fill the line up with zeros to its length."
     line: list[Any] = read_numbers(tiles, (length,), advice).tolist()
     return line

@@ -1,4 +1,4 @@
-"""Randomness that a seed reproduces for good.
+"""Random numbers that a seed reproduces in every release.
 
 numpy may change how `Generator` methods use their bits, but promises to keep a bit generator's
 raw stream stable. So everything that decides a game is drawn from the raw stream.
@@ -13,13 +13,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# Streams of one seed are independent. Games number theirs from 0.
-_NEXT_GAME, AGENT_STREAM, GLOBAL_STREAM, _RULES = 1000, 1001, 1002, 1003
-_BLOCK = 256
+# A seed has many independent streams. Games number their own streams from 0.
+_NEXT_GAME_STREAM = 1000
+AGENT_STREAM = 1001
+GLOBAL_STREAM = 1002
+_RULES_STREAM = 1003
+#: `nth` generates and caches this many numbers at a time.
+_BLOCK_SIZE = 256
+#: Shifting 64 bits right by this leaves 53, which a float or any JSON reader holds exactly.
+_SHIFT_TO_53_BITS = 11
 
 
 def fresh_seed() -> int:
-    """Return a seed that nobody knows, small enough for any JSON reader to keep exact."""
+    """Return an unpredictable seed, small enough for any JSON reader to keep exact."""
     return randbits(53)
 
 
@@ -34,24 +40,25 @@ def raw(seed: int, count: int, stream: int = 0) -> NDArray[np.uint64]:
 
 
 def nth(seed: int, index: int) -> int:
-    """Return ``raw(seed, index + 1)[index]`` without drawing all that comes before it."""
-    return _block(seed, index // _BLOCK)[index % _BLOCK]
+    """Return ``raw(seed, index + 1)[index]`` without generating all the numbers before it."""
+    return _block(seed, index // _BLOCK_SIZE)[index % _BLOCK_SIZE]
 
 
 @lru_cache(maxsize=64)
 def _block(seed: int, number: int) -> list[int]:
-    block: list[int] = bits(seed).advance(number * _BLOCK).random_raw(_BLOCK).tolist()
+    """Return one block of a seed's first stream, given the block's `number`. It is cached."""
+    block: list[int] = bits(seed).advance(number * _BLOCK_SIZE).random_raw(_BLOCK_SIZE).tolist()
     return block
 
 
 def next_seed(seed: int) -> int:
-    """Return the seed of the game that follows a seeded one."""
-    return int(raw(seed, 1, _NEXT_GAME)[0]) >> 11
+    """Return the seed of the next game, derived from this game's `seed`."""
+    return int(raw(seed, 1, _NEXT_GAME_STREAM)[0]) >> _SHIFT_TO_53_BITS
 
 
 def unrelated_seed(*numbers: int) -> int:
-    """Return a seed that follows from some numbers, but tells nothing of them."""
-    return int.from_bytes(sha256(repr(numbers).encode()).digest()[:8]) >> 11
+    """Return a seed that is a hash of some numbers, and so does not reveal them."""
+    return int.from_bytes(sha256(repr(numbers).encode()).digest()[:8]) >> _SHIFT_TO_53_BITS
 
 
 class StableRandom:
@@ -65,15 +72,18 @@ class StableRandom:
     """
 
     def __init__(self, seed: int, stage: int = 0) -> None:
-        self._bits = np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(_RULES, stage)))
+        self._bits = np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(_RULES_STREAM, stage)))
 
     def random(self) -> float:
         """Return a number from 0 up to, but not including, 1."""
-        return (int(self._bits.random_raw()) >> 11) / 2**53
+        return (int(self._bits.random_raw()) >> _SHIFT_TO_53_BITS) / 2**53
 
     def integers(self, low: int, high: int | None = None) -> int:
         """Return a whole number from `low` to below `high`, or from 0 to below `low`."""
-        low, high = (0, int(low)) if high is None else (int(low), int(high))
+        if high is None:
+            high = low
+            low = 0
+        low, high = int(low), int(high)
         if high <= low:
             raise ValueError(f"there is no whole number from {low} to below {high}")
         return low + ((int(self._bits.random_raw()) * (high - low)) >> 64)

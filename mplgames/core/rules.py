@@ -1,6 +1,6 @@
 """`Rules`, the base class of every game's board: the hooks that an author defines or calls.
 
-What runs behind them is in `moves`, `trials`, `guards` and `board_base`.
+The machinery behind the hooks is in the modules `moves`, `trials`, `guards` and `board_base`.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -44,11 +44,11 @@ __all__ = [
     "with_seeded_start",
 ]
 
-#: The statuses that are a result.
+#: The statuses of a game that has been decided.
 ENDINGS = ("won", "lost", "drawn")
 _STATUSES = ("playing", "ready", *ENDINGS)
 
-#: The latest `Rules` class of each name. A save names its game, which is looked up only here.
+#: The most recently defined `Rules` class of each name. Loading a save looks its game up only here.
 REGISTRY: dict[str, type["Rules"]] = {}
 
 _R = TypeVar("_R", bound="Rules")
@@ -66,34 +66,35 @@ class Rules(BoardBase):
     Parameters
     ----------
     seed : int, optional
-        Decides everything left to chance. By default, one that nobody knows.
+        The seed of all the game's random events. By default, an unpredictable seed.
     **settings
         The constructor's other arguments, as plain values.
 
     Attributes
     ----------
     name : str
-        What saves and records call these rules. By default, the name of the class.
+        The name of the game in saves and records. By default, the name of the class.
     setting_table : tuple of Setting
         Optional. Settings listed here are checked, and appear in the settings panel.
     score : float or None
         The points so far, in games that have points. It may be a fraction, or negative. In a game
-        for two it is the board's, and evaluations credit it to neither player.
+        for two, the score belongs to the board, and evaluations credit it to neither player.
     to_move : int or None
         Whose turn it is in a game for two: 0 or 1.
     seed : int
-        The seed in use. This and the next three are read-only.
+        The seed in use. `seed`, `settings`, `known` and `turn` are read-only.
     settings : dict
-        What the constructor was given, apart from the seed.
+        The constructor's arguments, apart from the seed.
     known : bool
-        Whether the player could know this game beforehand, from a seed or a given board.
+        True if the player could know this game beforehand, because the seed was chosen or the
+        starting position was loaded or typed in.
     turn : int
         How many moves have changed this board.
     """
 
     #: The module of the `Game` class that shows these rules, if it should be imported on demand.
     view_module: ClassVar[str] = ""
-    #: What the "score" of `evaluation_stats` counts.
+    #: The unit of the "score" that `evaluation_stats` returns.
     score_name: ClassVar[str] = "points"
     score: float | None = None
     to_move: int | None = None
@@ -102,16 +103,21 @@ class Rules(BoardBase):
         for setting in self.setting_table:
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
-        own = self._own_settings or {}
-        given_seed = own.pop("seed", None)
-        seed = given_seed if seed is None else seed
-        for name, value in sorted(own.items()):
+        # A subclass's arguments count even if the subclass does not pass them on.
+        subclass_arguments = self._own_settings or {}
+        subclass_seed = subclass_arguments.pop("seed", None)
+        if seed is None:
+            seed = subclass_seed
+        for name, value in sorted(subclass_arguments.items()):
             settings.setdefault(name, value)
-        self._seeded = known = seed is not None
+        known = seed is not None
+        self._seeded = known
         if known:
             seed = whole_number("seed", seed, 0)
+        elif self._generated_seed is not None:
+            seed = self._generated_seed
         else:
-            seed = fresh_seed() if self._unchosen_seed is None else self._unchosen_seed
+            seed = fresh_seed()
         settings = copied_attributes(settings, {})  # so that a move cannot change them by mistake
         self._set(seed=seed, known=known, settings=settings, _own_settings=None)
 
@@ -124,9 +130,9 @@ class Rules(BoardBase):
 
     @default_property
     def status(self) -> str:
-        """One of "ready", "playing", "won", "lost" and "drawn". A result is player 0's.
+        """One of "ready", "playing", "won", "lost" and "drawn", from player 0's point of view.
 
-        Rules that do not define it, such as a simulation's, are always "playing".
+        Rules that do not define `status`, such as a simulation's, are always "playing".
         """
         return "playing"
 
@@ -153,7 +159,7 @@ class Rules(BoardBase):
         """Whether these rules define `status`, and so can be won or lost."""
         return "status" in vars(self) or type(self).status is not Rules.status
 
-    # Moves and chance
+    # Moves and randomness
 
     def play(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:
         """Make a move that is given as data, and return whether it changed the board.
@@ -161,13 +167,15 @@ class Rules(BoardBase):
         Parameters
         ----------
         move : tuple or object
-            A move's name and its arguments, such as ``("reveal", 3, 4)``. Or one of `actions`,
-            or a list of either, which is played until the game ends.
+            A move's name and its arguments, such as ``("reveal", 3, 4)``, or one of `actions`.
+            A list of moves or actions is played in order until the game ends.
         outcomes : sequence, optional
-            What `chance` decided when this move was first made. It will decide the same.
+            To replay a move: the values that `chance` returned when the move was first made.
+            `chance` returns the same values again.
         """
         if outcomes is not None:
             return self._make(move, outcomes)
+        # The usual case comes first, because a search spends its time here.
         if type(move) is tuple and move and type(move[0]) is str and move[0] in self.move_names:
             return getattr(self, move[0])(*move[1:])  # type: ignore[no-any-return]
         is_named = isinstance(move, (tuple, list)) and move and isinstance(move[0], str)
@@ -178,30 +186,33 @@ class Rules(BoardBase):
         return sum(map(self._make, self.moves_for(move))) > 0
 
     def stable_rng(self) -> StableRandom:
-        """Return the source of chance for ``__init__``, or for the move under way.
+        """Return the random number generator for ``__init__``, or for the current move.
 
-        It follows from the seed and the turn alone, so a move that is played again draws the same.
+        Its numbers depend only on the seed and the turn, so a replayed move gets the same numbers.
         """
-        self._has_drawn = True
+        self._has_used_random = True
         if self._move_rng is None:
             stage = 0 if self._move_outcomes is None else self.turn + 1
             self._move_rng = StableRandom(self.seed, stage)
         return self._move_rng
 
     def chance(self, draw: Callable[..., _T], *args: Any, **keywords: Any) -> _T:
-        """Return ``draw(*args, **keywords)``, a plain value, and keep it with the move under way.
+        """Return ``draw(*args, **keywords)``, and record that value with the current move.
 
-        When the move is played again, `draw` is still called, for whatever else it changes, but
-        the kept value is returned. That may come from a file, so check it before use.
+        The value must be plain data. When the move is replayed, `draw` is still called for its side
+        effects, but the recorded value is returned. The recorded value may come from a file, so
+        validate it before use.
         """
         if not callable(draw):
             raise TypeError("give chance a function to call, as in chance(random.randint, 1, 6)")
-        self._has_drawn = True
+        self._has_used_random = True
         outcome: _T | None = draw(*args, **keywords)
         if outcome is None:
             raise TypeError("chance needs a result to keep: to shuffle, use random.sample")
-        if self._move_script is not None and (outcome := next(self._move_script, None)) is None:
-            raise IllegalMoveError("the move lacks what chance decided in it")
+        if self._recorded_outcomes is not None:
+            outcome = next(self._recorded_outcomes, None)
+            if outcome is None:
+                raise IllegalMoveError("the move lacks what chance() returned when it was made")
         if self._move_outcomes is not None:
             self._move_outcomes.append(outcome)
         return cast(_T, copied(outcome, {}))
@@ -217,37 +228,37 @@ class Rules(BoardBase):
     # Copies and new games
 
     def copy(self, seed: int | None = None) -> Self:
-        """Return a board in the same state, which shares nothing that can change.
+        """Return a board in the same state, which shares no mutable object with this one.
 
         Parameters
         ----------
         seed : int, optional
             Reseeds the copy and any random generator that it holds, so that its future random
-            events differ. By default the same moves have the same luck on both boards.
+            events differ. By default, the same moves give the same random results on both boards.
 
         Raises
         ------
         ValueError
             If an attribute cannot be copied, such as an open file. The message names it.
         """
-        twin = object.__new__(type(self))
-        copies = twin._take_state(self)
+        clone = object.__new__(type(self))
+        copies = clone._take_state(self)
         if seed is not None:
-            twin._set(seed=whole_number("seed", seed, 0))
-            reseed(copies.values(), twin.seed)
-        return twin
+            clone._set(seed=whole_number("seed", seed, 0))
+            reseed(copies.values(), clone.seed)
+        return clone
 
     def key(self) -> Hashable:
-        """Return a hashable value that two boards share just when their states are the same.
+        """Return a hashable value that is equal for two boards if and only if their states are.
 
-        It covers the settings, `to_move` and every attribute of your own, apart from caches: a
-        ``functools.cached_property``, or a name with the word "cache", "cached" or "memo". The
-        seed, the `turn` and the state of any random generator are no part of it.
+        The key covers the settings, `to_move` and every attribute of your own, apart from caches.
+        A cache is a ``functools.cached_property``, or has the word "cache", "cached" or "memo" in
+        its name. The key leaves out the seed, the `turn` and the state of any random generator.
         """
         return self.to_move, attributes_key(self, self._not_in_key)
 
     def restore(self, other: Self) -> None:
-        """Take on the state of `other`, and keep this board's observers."""
+        """Replace this board's state with a copy of `other`'s, and keep this board's observers."""
         observers = self._observers
         self._take_state(other)
         self._observers = observers
@@ -255,7 +266,8 @@ class Rules(BoardBase):
     def fresh(self, seed: int | None = None, **changes: Any) -> Self:
         """Return a new game with the same settings, apart from `changes`.
 
-        Without a `seed`, a seeded game is followed by the same game every time.
+        If no `seed` is given and this board's seed was chosen, the new seed is derived from this
+        board's seed. So a seeded series of games repeats.
         """
         if seed is None and self.known and self._seeded:
             seed = next_seed(self.seed)
@@ -265,28 +277,31 @@ class Rules(BoardBase):
         return type(self)(**settings, seed=seed)
 
     def for_seed(self, seed: int) -> Self:
-        """Return a game to evaluate: a new one, or this one if its start was handed in."""
+        """Return the game that an evaluation plays for `seed`.
+
+        That is a new game, or a reseeded copy if this board was loaded or typed in.
+        """
         return self.copy(seed) if self._is_given else self.fresh(seed)
 
     def same_game_from(self, start: Self) -> Self:
-        """Return a board on which to play this game again, given the board that it began as."""
+        """Return a board on which to retry this game, given the game's starting board."""
         return start.copy()
 
     # Agents
 
     def observation(self) -> Any:
-        """Return what an agent is shown. By default, a copy with another seed.
+        """Return what an agent sees. By default, a copy of the board with another seed.
 
         Override it to hide part of the state, such as the order of a deck.
         """
         return Rules.copy(self, unrelated_seed(self.seed, self.turn))
 
     def observation_after(self, previous: Any) -> Any:
-        """Return the `observation` for an agent that was last shown `previous`."""
+        """Return the `observation` for an agent whose last observation was `previous`."""
         return self.observation()
 
     def moves_for(self, answer: Any) -> list[Move]:
-        """Return the moves that an agent's answer stands for. By default, it is one move."""
+        """Convert an agent's answer to a list of moves. By default, an answer is one move."""
         if type(answer) is tuple:
             return [answer]
         answer = action_for(answer, self.actions)
@@ -295,7 +310,7 @@ class Rules(BoardBase):
         return [(answer,) if isinstance(answer, str) else tuple(answer)]
 
     def evaluation_stats(self) -> dict[str, float]:
-        """Return what an evaluation notes of a game: its "score", and any "top_tile"."""
+        """Return the statistics that an evaluation keeps of a game: "score", and any "top_tile"."""
         return {"score": self.score or 0}
 
     # Records, saves and pictures
@@ -307,7 +322,7 @@ class Rules(BoardBase):
 
     @property
     def help_used(self) -> str | None:
-        """The advantage that this board gives from the start, which bars records."""
+        """The advantage that this board gives from the start, which rules out a record, or None."""
         return "a known board" if self.known or self.turn else None
 
     @property
@@ -319,14 +334,14 @@ class Rules(BoardBase):
             for name, setting in table.items()
             if setting.describe and self.settings[name] != setting.default
         ]
-        own = {name: value for name, value in self.settings.items() if name not in table}
-        words += [f"{name} {describe(value)}" for name, value in own.items()]
+        unlisted = {name: value for name, value in self.settings.items() if name not in table}
+        words += [f"{name} {describe(value)}" for name, value in unlisted.items()]
         return ", ".join(words)
 
     def record_figures(
         self, seconds: float, clicks: int, start: Self | None = None
     ) -> dict[str, float]:
-        """Return figures for a game's record, by name, given its time, clicks and first board."""
+        """Return named statistics for a game's record, given its time, clicks and first board."""
         return {}
 
     def get_state(self) -> dict[str, Any]:
@@ -345,11 +360,12 @@ class Rules(BoardBase):
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """Put a new board in the state that `get_state` gave, or raise ValueError."""
+        """Put a new board in a state that `get_state` returned, or raise ValueError."""
         if state.keys() != self.get_state().keys():
             raise ValueError(f"this is not the state of a {self.name} board")
         for key, value in state.items():
-            old, new = np.asarray(getattr(self, key)), np.asarray(value)
+            old = np.asarray(getattr(self, key))
+            new = np.asarray(value)
             if new.shape != old.shape or not np.can_cast(new.dtype, old.dtype, "unsafe"):
                 raise ValueError(f"{key} does not fit a {self.name} board")
             setattr(self, key, new.astype(old.dtype) if old.ndim else value)
@@ -366,20 +382,23 @@ class Rules(BoardBase):
             as for `Game.annotate`; and ``highlight``, the cells to outline: a list, a boolean
             array, or a dict of cells to colours.
         """
-        # Rules import no matplotlib, so what draws them is looked up by name.
+        # This module must not import matplotlib, so the drawing function is looked up by name.
         return resolve_name("mplgames.toolkit.stills:still_of")(self, **options).show(ax)
 
     def _repr_png_(self) -> bytes | None:
+        """Return the picture that Jupyter shows for the board, or None if there is none."""
         picture: bytes | None = resolve_name("mplgames.toolkit.stills:notebook_picture")(self)
         return picture
 
     def _is_plan(self, answer: Any) -> bool:
+        """Return whether an agent's answer is a list of moves or actions, not a single one."""
         return is_plan(answer, self)
 
     def __copy__(self) -> Self:
         return self.copy()
 
     def __init_subclass__(cls) -> None:
+        """Check a new subclass's names, find its moves and add it to `REGISTRY`."""
         guard_names(cls, Rules)
         register_moves(cls)
         cls._is_built_in = is_built_in(cls)
@@ -391,17 +410,17 @@ Rules._reserved = reserved_names(Rules)
 
 
 def new_board(rules: type[_R], /, *args: Any, **settings: Any) -> _R:
-    """Return ``rules(*args, **settings)`` for a game with a history.
+    """Build ``rules(*args, **settings)`` for a game with a history.
 
-    A user's ``__init__`` finds `random` and `numpy.random` seeded from the board's own seed. So a
-    seed repeats a shuffle, and a save can rebuild objects that were shuffled.
+    While a user's ``__init__`` runs, `random` and `numpy.random` are seeded from the board's seed.
+    So a seed repeats a shuffle, and loading a save can rebuild objects that were shuffled.
     """
     if is_built_in(rules):
         return rules(*args, **settings)
     board = rules.__new__(rules, *args, **settings)
-    given = board._own_settings.get("seed")
-    seed = fresh_seed() if given is None else whole_number("seed", given, 0)
-    board._set(_unchosen_seed=seed)
+    given_seed = board._own_settings.get("seed")
+    seed = fresh_seed() if given_seed is None else whole_number("seed", given_seed, 0)
+    board._set(_generated_seed=seed)
     with seeded(move_seed(seed, 0)):
         rules.__init__(board, *args, **settings)
     return board
@@ -427,7 +446,7 @@ def with_seeded_start(board: _R) -> _R:
 
 
 def read_only(array: NDArray[_S]) -> NDArray[_S]:
-    """Return a view of `array` that refuses writes."""
+    """Return a read-only view of `array`."""
     view = array.view()
     view.setflags(write=False)
     return view

@@ -1,4 +1,4 @@
-"""A game's settings, stated once.
+"""A game's settings, each defined in one place.
 
 The constructor's checks, the command lines, the settings panel and the labels of records all
 derive from the table in `Rules.setting_table`.
@@ -11,6 +11,9 @@ from typing import Any
 
 from .validation import boolean, one_of, real_number, whole_number
 
+#: How much one step in the settings panel changes a probability.
+_PROBABILITY_STEP = 0.05
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -21,16 +24,16 @@ class Setting:
     name : str
         The keyword.
     default : object
-        Its usual value, or None if that depends on other settings.
+        The default value, or None if the default depends on other settings.
     help : str
-        What the command line's help says.
+        The help text on the command line.
     title : str, optional
-        What the settings panel calls it. By default, the name in words.
+        The label in the settings panel. By default, the name in words.
     describe : callable, optional
-        Gives the words for a value other than the default, in the labels of records.
+        Returns the text for a value other than the default, for the labels of records.
     shorthand : bool
-        Whether it only stands for other settings, as a level does for a size. A board does not
-        keep it, and the panel does not show it.
+        True if the setting only stands for other settings, as a level stands for a size. A board
+        does not store a shorthand, and the panel does not show one.
     """
 
     name: str
@@ -42,11 +45,11 @@ class Setting:
     shorthand: bool = False
 
     def check(self, value: Any) -> Any:
-        """Return a value in its plain form, or raise a ValueError that says what is wrong."""
+        """Validate a value and return it as a plain Python value, or raise ValueError."""
         return value
 
     def parse(self, text: str) -> Any:
-        """Return the value that a person typed, or raise as `check` does."""
+        """Convert text that a person typed to a valid value, or raise ValueError."""
         return self.check(text)
 
     def show(self, value: Any) -> str:
@@ -87,7 +90,8 @@ class Chance(Setting):
         return self.check(_converted(float, text))
 
     def step(self, value: float, direction: int) -> float:
-        return min(max(round(value + 0.05 * direction, 6), 0.0), 1.0)
+        value = round(value + _PROBABILITY_STEP * direction, 6)
+        return min(max(value, 0.0), 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +125,7 @@ class Switch(Setting):
 
 
 def option_name(setting: Setting) -> str:
-    """Return a setting as it is typed, such as ``--first-click``."""
+    """Return a setting's command-line option, such as ``--first-click``."""
     return f"--{setting.name.replace('_', '-')}"
 
 
@@ -138,10 +142,11 @@ def add_settings(parser: "argparse._ActionsContainer", table: Sequence[Setting])
 
 
 def given_settings(args: argparse.Namespace, table: Sequence[Setting]) -> dict[str, Any]:
-    """Return the settings that were given, so that the rules supply the rest."""
+    """Return the settings that were given on the command line, parsed and validated."""
     settings = {}
     for setting in table:
-        if (text := getattr(args, setting.name)) is not None:
+        text = getattr(args, setting.name)
+        if text is not None:
             try:
                 settings[setting.name] = setting.parse(text)
             except ValueError as error:
@@ -150,7 +155,7 @@ def given_settings(args: argparse.Namespace, table: Sequence[Setting]) -> dict[s
 
 
 def _converted(kind: Callable[[str], Any], text: str) -> Any:
-    """Convert text if possible. If not, the setting's own check names the fault."""
+    """Return ``kind(text)``, or the text itself if that fails, for `Setting.check` to refuse."""
     try:
         return kind(text)
     except ValueError:

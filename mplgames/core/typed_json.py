@@ -1,4 +1,4 @@
-"""A game's Python values as JSON and back, with their types. Nothing is imported or run."""
+"""Converting Python values to JSON and back, with their types. Decoding runs no code."""
 
 import json
 import random
@@ -15,12 +15,12 @@ _DTYPE = re.compile(r"[<>|]([biuf][1248]|U\d{1,2})")
 
 
 def to_line(value: Any) -> bytes:
-    """Return numbers, strings, lists and dicts as one line of JSON."""
+    """Encode numbers, strings, lists and dicts as one line of JSON, with its newline."""
     return _ENCODER.encode(value).encode() + b"\n"
 
 
 def encode(value: Any) -> Any:
-    """Return a value as JSON values, or raise ValueError.
+    """Convert a value to JSON-compatible data that keeps its type, or raise ValueError.
 
     Numbers, strings and lists stand for themselves. Anything else becomes ``{kind: contents}``.
 
@@ -58,18 +58,19 @@ def encode(value: Any) -> Any:
 
 
 def decode(data: Any) -> Any:
-    """Return the value that `encode` was given."""
+    """Rebuild a value from the data that `encode` returned."""
     if isinstance(data, list):
         return [decode(item) for item in data]
     if not isinstance(data, dict):
         return data
-    ((kind, inside),) = data.items()
+    ((kind, inside),) = data.items()  # an encoded value is a dict of exactly one item
     if kind not in _DECODERS:
         raise ValueError(f"unknown kind of value {brief(kind)}")
     return _DECODERS[kind](decode(inside))
 
 
-def _array(parts: list[Any]) -> Any:
+def _decode_array(parts: list[Any]) -> Any:
+    """Build an array from its encoded dtype, shape and items."""
     dtype, shape, items = parts
     if not _DTYPE.fullmatch(dtype):
         raise ValueError(f"unknown kind of array {brief(dtype)}")
@@ -77,18 +78,21 @@ def _array(parts: list[Any]) -> Any:
 
 
 def _python_generator(state: Any) -> random.Random:
+    """Build a `random.Random` that has this state."""
     generator = random.Random()
     generator.setstate(state)
     return generator
 
 
 def _numpy_generator(state: Any) -> np.random.Generator:
+    """Build a numpy generator whose PCG64 bit generator has this state."""
     generator = np.random.Generator(np.random.PCG64())
     generator.bit_generator.state = state
     return generator
 
 
-def _plain(value: Any) -> Any:
+def _numpy_to_python(value: Any) -> Any:
+    """Convert a numpy value for the JSON encoder, or raise ValueError for any other object."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise ValueError(
@@ -97,7 +101,7 @@ def _plain(value: Any) -> Any:
     )
 
 
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_numpy_to_python)
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
     "set": set,
@@ -107,7 +111,7 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "deque": lambda parts: deque(*parts),
     "range": lambda parts: range(*parts),
     "bytes": bytes.fromhex,
-    "array": _array,
+    "array": _decode_array,
     "scalar": lambda array: array[()],
     "Random": _python_generator,
     "Generator": _numpy_generator,

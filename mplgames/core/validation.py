@@ -1,4 +1,4 @@
-"""Checks on what users pass in. Each failure is a ValueError that names the cause."""
+"""Validation of users' arguments. Each failure is a ValueError that names the cause."""
 
 from collections.abc import Collection
 from numbers import Integral
@@ -12,20 +12,20 @@ class IllegalMoveError(ValueError):
 
 
 class UnknownMoveError(IllegalMoveError):
-    """A move whose name is that of no method marked with `move`."""
+    """A move whose name does not match any method that is marked with `move`."""
 
 
 class UnplayableError(ValueError):
-    """The settings allow no game, as only came out during a move. It is not the player's fault."""
+    """A move showed that the settings allow no game. This is not the player's fault."""
 
 
 class RulesError(UnplayableError):
-    """A mistake by the author of the rules. It is not the player's fault either."""
+    """A mistake by the author of the rules, not by the player."""
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    """Return `value` as an int if it is a whole number from `low` to `high`."""
-    # An int is Integral too, but is recognised sooner by its own name.
+    """Return `value` as an int, or raise unless it is a whole number from `low` to `high`."""
+    # An int is Integral too, but checking for `int` first is faster.
     if isinstance(value, (int, Integral)) and not isinstance(value, bool):
         number = int(value)
         if low <= number and (high is None or number <= high):
@@ -36,28 +36,31 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
-    """Return `value` as a float if it is a number from `low` to `high`."""
+    """Return `value` as a float, or raise unless it is a number from `low` to `high`."""
     if isinstance(value, int | float | np.integer | np.floating) and low <= value <= high:
         return float(value)
     raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
 
 
 def boolean(name: str, value: object) -> bool:
-    """Return `value` as a bool if it is one. The string "no" must not count as true."""
+    """Return `value` as a bool, or raise unless it is True, False, 1 or 0.
+
+    A string such as "no" must not count as true.
+    """
     if isinstance(value, bool | np.bool_) or (isinstance(value, int) and value in (0, 1)):
         return bool(value)
     raise ValueError(f"{name} must be True or False, not {brief(value)}")
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
-    """Return the choice that `value` spells, in any letter case."""
+    """Return the choice that `value` spells, in any letter case, or raise ValueError."""
     if isinstance(value, str) and (word := value.strip().lower()) in choices:
         return word
     raise ValueError(f"unknown {name} {brief(value)}: choose from {', '.join(choices)}")
 
 
 def cell_on(shape: tuple[int, ...], row: object, col: object) -> tuple[int, int]:
-    """Return ``(row, col)`` as ints if that cell is on a board of this shape."""
+    """Return ``(row, col)`` as ints, or raise `IllegalMoveError` if it is off the board."""
     if type(row) is int and type(col) is int and 0 <= row < shape[0] and 0 <= col < shape[1]:
         return row, col
     try:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core import rules
 from ..core.answers import action_for
-from ..core.returned import Blame, WrongAnswerError, answer_for_move, read_line, split_merge
+from ..core.returned import NameInErrors, WrongAnswerError, answer_for_move, read_line, split_merge
 from ..core.rng import nth
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
@@ -31,7 +31,7 @@ DIRECTIONS = ("up", "right", "down", "left")
 def merge_line(line: Line) -> tuple[Line, int]:
     """Slide a line towards its start, and return the new line and the points gained.
 
-    This is the one statement of the merge rule.
+    This is the only definition of the merge rule. The faster code caches its results.
 
     Examples
     --------
@@ -39,7 +39,8 @@ def merge_line(line: Line) -> tuple[Line, int]:
     ((4, 4, 0, 0), 4)
     """
     merged: list[int] = []
-    points = unpaired = 0
+    points = 0
+    unpaired = 0  # the last tile, if it can still merge
     for tile in filter(None, line):
         if tile == unpaired:
             merged[-1] += tile
@@ -59,13 +60,13 @@ class Board(rules.Rules):
     size : int or (int, int)
         The side, or rows and columns, from 2 to 16.
     rows, cols : int, optional
-        One side, in place of that in `size`.
+        Override the rows or the columns of `size`.
     seed : int, optional
         The same seed and moves always give the same game.
     target : int
         The tile that wins, a power of two from 8 up. Play may go on afterwards.
     four_odds : float
-        The chance that a new tile is a 4.
+        The probability that a new tile is a 4.
 
     Attributes
     ----------
@@ -75,8 +76,8 @@ class Board(rules.Rules):
 
     Notes
     -----
-    A subclass may override `merge`, `spawn` and `move`. If it overrides ``__init__``, it must
-    accept the same keywords, and may add its own.
+    A subclass may override `merge`, `spawn` and `move`. A subclass's ``__init__`` must accept the
+    same keywords, and may add more.
     """
 
     name = "2048"
@@ -98,16 +99,18 @@ class Board(rules.Rules):
         size = (height if rows is None else rows, width if cols is None else cols)
         super().__init__(seed, size=size, target=target, four_odds=four_odds)
         self.target: int = self.settings["target"]
+        # A new tile is a 4 if a random 32-bit number is below this.
         self._fours_below = math.ceil(self.settings["four_odds"] * 2**32)
         height, width = self.settings["size"]
-        self.score = self._spawned = 0
+        self.score = 0
+        self._spawned = 0  # how many tiles have appeared
         self._rows: Rows = ((0,) * width,) * height
         for _ in range(2):
             self._add_tile(self._rows)
 
     @property
     def tiles(self) -> Tiles:
-        """Face values, 0 where empty."""
+        """A read-only array of the tiles' values, with 0 where a cell is empty."""
         return rules.read_only(np.array(self._rows, np.int64))
 
     @rules.move
@@ -130,9 +133,10 @@ class Board(rules.Rules):
 
     def spawn(self, rows: Rows) -> tuple[int, int, int]:
         """Return the row, column and value of the tile to add to `rows`."""
-        # One draw for each tile, found by its number, so undo cannot change what comes next.
+        # The nth tile uses the seed's nth random number, so undo cannot change what comes next.
         draw = nth(self.seed, self._spawned)
-        where, which = draw >> 32, draw & 0xFFFFFFFF  # its high and low halves
+        where = draw >> 32  # the high 32 bits choose the cell
+        which = draw & 0xFFFFFFFF  # the low 32 bits choose the value
         value = 4 if which < self._fours_below else 2
         cells = sum(rows, ())
         index = cells.index(0)
@@ -186,6 +190,7 @@ class Board(rules.Rules):
         return f"<{type(self).__name__} {self.label}: {self.status}, score {self.score}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Print the summary and the tiles in IPython."""
         printer.text(f"{self!r}\n{self}")
 
     def record_figures(
@@ -202,17 +207,17 @@ class Board(rules.Rules):
         return list(DIRECTIONS)
 
     def observation(self) -> Tiles:
-        """Return what an agent is shown: its own copy of the tiles."""
+        """Return what an agent sees: a copy of the tiles."""
         return np.array(self._rows, np.int64)
 
     def moves_for(self, answer: Any) -> list[rules.Move]:
-        """Turn an agent's direction, or its place in `actions`, into a move."""
+        """Convert an agent's direction, or its index in `actions`, to a list of one move."""
         if type(answer) is not str or answer not in DIRECTIONS:
             answer = checked_direction(action_for(answer, self.actions))
         return [("move", answer)]
 
     def key(self) -> Hashable:
-        """Return a hashable value that tells states apart: by the tiles, score and settings."""
+        """Return a hashable value that identifies the state: the tiles, score and settings."""
         return self._rows, self.score, super().key()
 
     def evaluation_stats(self) -> dict[str, float]:
@@ -223,7 +228,7 @@ class Board(rules.Rules):
 
     @classmethod
     def from_tiles(cls, tiles: ArrayLike, **options: Any) -> Self:
-        """Return a board that has these face values, 0 where empty."""
+        """Return a board that has these tiles, with 0 for an empty cell."""
         rows = checked_rows(tiles)
         board = cls((len(rows), len(rows[0])), **options)
         board._rows = rows
@@ -239,7 +244,7 @@ class Board(rules.Rules):
         return {"tiles": self.tiles.tolist(), "score": self.score, "spawned": self._spawned}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """Take on a state that `get_state` gave, or raise ValueError."""
+        """Put the board in a state that `get_state` returned, or raise ValueError."""
         if np.shape(state["tiles"]) != self.shape:
             raise ValueError("the tiles do not fit a {}x{} board".format(*self.shape))
         rows = tuple(
@@ -250,9 +255,11 @@ class Board(rules.Rules):
         score = state["score"]
         real_number("score", score, -(2**63), 2**63)  # a subclass may give or take any points
         spawned = whole_number("spawned", state["spawned"], 0, 2**63)
-        self._rows, self.score, self._spawned = rows, score, spawned
+        self._rows = rows
+        self.score = score
+        self._spawned = spawned
 
-    # What must be checked when a file or a subclass deals the tiles
+    # Checks on tiles that come from a file or a subclass
 
     @property
     def has_usual_rules(self) -> bool:
@@ -261,15 +268,15 @@ class Board(rules.Rules):
         return usual_moves and self.settings["four_odds"] == FOUR_ODDS
 
     def _has_usual_tiles(self) -> bool:
-        """Whether tiles are powers of two. A subclass may deal and merge others."""
+        """Return whether `spawn` and `merge` are standard, so that tiles are powers of two."""
         return type(self).spawn is Board.spawn and type(self).merge is Board.merge
 
     def _add_tile(self, rows: Rows) -> None:
-        """Take on `rows` with a new tile, which is checked if a file or a subclass deals it."""
-        if type(self) is Board and self._move_script is None and not self._observers:
-            row, col, value = self.spawn(rows)  # nothing to check, and no history to tell
+        """Set the board to `rows` plus a new tile. A tile from a file or a subclass is checked."""
+        if type(self) is Board and self._recorded_outcomes is None and not self._observers:
+            row, col, value = self.spawn(rows)  # nothing to check, and no history to record
         else:
-            row, col, value = self.chance(self._draw_tile, rows)
+            row, col, value = self.chance(self._random_tile, rows)
             row, col = cell_on(self.shape, row, col)
             value = whole_number("a new tile", value, 1, MAX_TILE)
             if rows[row][col] or (value not in (2, 4) and self._has_usual_tiles()):
@@ -277,11 +284,12 @@ class Board(rules.Rules):
         self._rows = with_tile(rows, row, col, value)
         self._spawned += 1
 
-    def _draw_tile(self, rows: Rows) -> tuple[int, int, int]:
-        if self._move_script is not None and type(self).spawn is Board.spawn:
-            return 0, 0, 0  # the kept tile will be used, and drawing one doubles the time to load
+    def _random_tile(self, rows: Rows) -> tuple[int, int, int]:
+        """Call `spawn` for `chance`, and return the row, column and value of the new tile."""
+        if self._recorded_outcomes is not None and type(self).spawn is Board.spawn:
+            return 0, 0, 0  # a replay uses the recorded tile, and `spawn` would halve its speed
         if type(self).spawn is Board.spawn and all(map(all, rows)):
-            with Blame(self.merge):
+            with NameInErrors(self.merge):
                 raise WrongAnswerError("it left no room for a new tile", "An empty cell is 0.")
         return self.spawn(rows)
 
@@ -295,9 +303,9 @@ def slide(tiles: ArrayLike, direction: str | int) -> tuple[Tiles, int]:
     Parameters
     ----------
     tiles : array_like of int
-        Face values, 0 where empty. It is not changed, and may have a single row.
+        The tiles' values, 0 where empty. The array is not changed, and may have a single row.
     direction : {"up", "right", "down", "left"} or int
-        A number from 0 to 3 counts in that order.
+        A number from 0 to 3 is an index into those four.
 
     Returns
     -------
@@ -318,14 +326,14 @@ def spawns(tiles: ArrayLike, four_odds: float = FOUR_ODDS) -> list[tuple[float, 
     tiles : array_like of int
         The board after a slide.
     four_odds : float
-        The chance that the new tile is a 4.
+        The probability that the new tile is a 4.
     """
     outcomes = spawn_rows(checked_rows(tiles), real_number("four_odds", four_odds, 0, 1))
     return [(odds, np.array(rows, np.int64)) for odds, rows in outcomes]
 
 
 def spawn_rows(rows: Rows, four_odds: float) -> Iterator[tuple[float, Rows]]:
-    """Do what `spawns` does, on tuples."""
+    """Yield ``(probability, rows)`` for each possible new tile, like `spawns` but on tuples."""
     empty = [(r, c) for r, row in enumerate(rows) for c, tile in enumerate(row) if not tile]
     for row, col in empty:
         for value, odds in ((2, 1 - four_odds), (4, four_odds)):
@@ -334,15 +342,16 @@ def spawn_rows(rows: Rows, four_odds: float) -> Iterator[tuple[float, Rows]]:
 
 
 def with_tile(rows: Rows, row: int, col: int, value: int) -> Rows:
-    """Return `rows` with one cell set."""
-    lines, line = list(rows), list(rows[row])
+    """Return a copy of `rows` in which one cell has a new value."""
+    lines = list(rows)
+    line = list(rows[row])
     line[col] = value
     lines[row] = tuple(line)
     return tuple(lines)
 
 
 def checked_direction(direction: object) -> str:
-    """Return one of `DIRECTIONS`, given in any letter case."""
+    """Return a direction in lower case, or raise `IllegalMoveError` if it is not one."""
     try:
         return one_of("direction", direction, DIRECTIONS)
     except ValueError as error:
@@ -350,7 +359,7 @@ def checked_direction(direction: object) -> str:
 
 
 def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
-    """Return tiles as tuples if they form a board of zeros and powers of two."""
+    """Return tiles as tuples, or raise ValueError unless they are zeros and powers of two."""
     try:
         array = np.asarray(tiles)
     except ValueError:
@@ -367,36 +376,46 @@ def checked_rows(tiles: ArrayLike, min_side: int = MIN_SIDE) -> Rows:
     return tuple(tuple(map(int, row)) for row in rows)
 
 
-# Fast slides, which remember what `merge_line` made of each line
+# Fast slides, which cache the result of `merge_line` for each line
 
-#: Whether each direction slides columns, and whether towards their end (1) or their start (0).
+#: For each direction: whether it slides columns, and its way, which is 0 towards the start of a
+#: line and 1 towards the end.
 _WAYS = {"up": (True, 0), "right": (False, 1), "down": (True, 1), "left": (False, 0)}
 
 
-def _slid(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
-    """Return a line slid towards its start (0) or its end (1), and the points gained."""
+def _slide_line(line: Line, way: int, merge: Merge) -> tuple[Line, int]:
+    """Slide one line, and return the new line and the points gained.
+
+    `way` is 0 to slide towards the start of the line, and 1 to slide towards the end.
+    """
     order = -1 if way else 1
     if merge is merge_line:
         merged, points = merge(line[::order])
     else:  # a subclass may answer with a list, with numpy's numbers or with a mistake
-        with Blame(merge):
+        with NameInErrors(merge):
             tiles, points = split_merge(answer_for_move(merge, line[::order]))
             merged = tuple(map(int, read_line(tiles, len(line))))
     return tuple(merged[::order]), points
 
 
-def _remember(line: Line) -> Any:
-    """Note in `_SLIDES` a line slid both ways, then a bit for each way that changes it."""
-    if len(_SLIDES) >= 2**15:
+def _cache_line(line: Line) -> Any:
+    """Slide a line both ways, store the results in `_SLIDES`, and return that entry."""
+    if len(_SLIDES) >= _MAX_CACHED_LINES:
         _SLIDES.clear()
-    start, end = _slid(line, 0, merge_line), _slid(line, 1, merge_line)
-    _SLIDES[line] = slides = start, end, (start[0] != line) + 2 * (end[0] != line)
-    return slides
+    to_start = _slide_line(line, 0, merge_line)
+    to_end = _slide_line(line, 1, merge_line)
+    movable = (to_start[0] != line) + 2 * (to_end[0] != line)
+    entry = to_start, to_end, movable
+    _SLIDES[line] = entry
+    return entry
 
 
-#: The lines that have been seen lately. A dict answers twice as fast as `lru_cache`.
+_MAX_CACHED_LINES = 2**15
+#: A cache, as a dict because that is twice as fast as `lru_cache`. Each line has three items:
+#: ``(line, points)`` after a slide to the start, the same after a slide to the end, and a bit mask.
+#: In the mask, 1 means that the line can slide to the start, 2 to the end, and 3 both ways.
 _SLIDES: dict[Line, Any] = {}
-#: The legal directions, given those bits for all the columns and for all the rows.
+#: The legal directions, indexed by the combined mask of the columns and then by that of the rows.
 _LEGAL = [
     [list(compress(DIRECTIONS, (cols & 1, rows & 2, cols & 2, rows & 1))) for rows in range(4)]
     for cols in range(4)
@@ -404,26 +423,33 @@ _LEGAL = [
 
 
 def slide_rows(rows: Rows, direction: str, merge: Merge = merge_line) -> tuple[Rows, int]:
-    """Do what `slide` does on tuples, which at this size are several times faster than arrays."""
+    """Slide and merge a board of tuples, and return the new rows and the points gained.
+
+    This is `slide` on tuples, which at this size are several times faster than arrays.
+    """
     vertical, way = _WAYS[direction]
     if merge is merge_line and len(rows) == 4 == len(rows[0]):
         try:
             return _slide_4x4(rows, vertical, way)
         except KeyError:
-            pass  # it has a line that is not remembered yet
-    lines, total = [], 0
+            pass  # a line is not in the cache yet
+    lines = []
+    total = 0
     for line in zip(*rows) if vertical else rows:  # noqa: B905
         if merge is merge_line:
-            merged, points = (_SLIDES.get(line) or _remember(line))[way]
-        else:  # another rule may depend on more than the line, so it is asked each time
-            merged, points = _slid(line, way, merge)
+            merged, points = (_SLIDES.get(line) or _cache_line(line))[way]
+        else:  # a subclass's merge may depend on more than the line, so it is not cached
+            merged, points = _slide_line(line, way, merge)
         lines.append(merged)
         total += points
     return tuple(zip(*lines) if vertical else lines), total  # noqa: B905
 
 
 def _slide_4x4(rows: Rows, vertical: bool, way: int) -> tuple[Rows, int]:
-    """Do what `slide_rows` does for the usual size, with no loop and no `zip`."""
+    """Slide a 4x4 board like `slide_rows`, unrolled for speed.
+
+    Raises KeyError if a line is not in the cache.
+    """
     if vertical:
         (a0, a1, a2, a3), (b0, b1, b2, b3), (c0, c1, c2, c3), (d0, d1, d2, d3) = rows
         (a0, b0, c0, d0), points0 = _SLIDES[a0, b0, c0, d0][way]
@@ -441,7 +467,7 @@ def _slide_4x4(rows: Rows, vertical: bool, way: int) -> tuple[Rows, int]:
 
 
 def options(rows: Rows, merge: Merge = merge_line) -> dict[str, Rows]:
-    """Return the board that each legal direction leaves, before the spawn."""
+    """Return, for each legal direction, the rows after the slide and before the new tile."""
     slid = ((way, slide_rows(rows, way, merge)[0]) for way in DIRECTIONS)
     return {way: after for way, after in slid if after != rows}
 
@@ -454,21 +480,24 @@ def legal_directions(rows: Rows, merge: Merge = merge_line) -> list[str]:
         try:
             return _legal_4x4(rows)
         except KeyError:
-            pass  # it has a line that is not remembered yet
+            pass  # a line is not in the cache yet
     across = down = 0
     for line in rows:
-        across |= (_SLIDES.get(line) or _remember(line))[2]
-        if across == 3:
+        across |= (_SLIDES.get(line) or _cache_line(line))[2]
+        if across == 3:  # both ways already
             break
     for line in zip(*rows):  # noqa: B905
-        down |= (_SLIDES.get(line) or _remember(line))[2]
+        down |= (_SLIDES.get(line) or _cache_line(line))[2]
         if down == 3:
             break
     return _LEGAL[down][across].copy()
 
 
 def _legal_4x4(rows: Rows) -> list[str]:
-    """Do what `legal_directions` does for the usual size, with no loop."""
+    """Return the legal directions of a 4x4 board, unrolled for speed.
+
+    Raises KeyError if a line is not in the cache.
+    """
     a, b, c, d = rows
     across: int = _SLIDES[a][2] | _SLIDES[b][2]
     if across != 3:

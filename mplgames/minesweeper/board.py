@@ -13,7 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.answers import action_for, is_number
 from ..core.grid import Cell, Grid, Mask
-from ..core.returned import Blame, WrongAnswerError, answer_for_move, call_flood, read_numbers
+from ..core.returned import (
+    NameInErrors,
+    WrongAnswerError,
+    answer_for_move,
+    call_flood,
+    read_numbers,
+)
 from ..core.rules import Move, Rules, default_property, move, read_only
 from ..core.storage.files import FilePath, naming
 from ..core.validation import IllegalMoveError, cell_on, whole_number
@@ -22,6 +28,11 @@ from .formats.parsing import unindented
 from .mine_placement import choose, from_hex, scatter, to_hex
 from .position import COVERED, EXPLODED, FLAG, MINE, QUESTION, WRONG_FLAG, Codes, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
+
+#: The largest number that a cell can show, since the counts are 8-bit integers.
+_MAX_COUNT = 127
+#: IPython prints the cells of a board with at most this many rows and columns.
+_MAX_PRINTED_SIDE = 60
 
 
 class Board(Rules):
@@ -38,9 +49,9 @@ class Board(Rules):
     first_click : {"opening", "safe"}
         Keep mines off the first cell and its neighbours, or off that cell alone.
     no_guess : bool
-        Lay only boards that logic can solve from the first cell.
+        Generate only boards that logic can solve from the first cell.
     question_marks : bool
-        Let `flag` go on from a flag to a question mark, a note that blocks nothing.
+        Let `flag` turn a flag into a question mark. A question mark does not protect its cell.
     head_start : int
         Begin with this many safe cells open.
     grid : {"square", "hex"}
@@ -62,8 +73,7 @@ class Board(Rules):
     Notes
     -----
     A subclass may override `lay_mines`, `count_neighbours` and `flood`, and the moves `reveal`,
-    `flag` and `chord`. If it overrides ``__init__``, it must accept the same keywords, and may
-    add its own.
+    `flag` and `chord`. A subclass's ``__init__`` must accept the same keywords, and may add more.
     """
 
     name = "minesweeper"
@@ -111,32 +121,35 @@ class Board(Rules):
     # The arrays, which only moves may change
 
     def _clear(self) -> None:
+        """Reset the board, so that every cell is covered and no mines are laid."""
         self._mines = read_only(np.zeros(self.shape, bool))  # laid at the first reveal
         self._clicked = np.zeros(self.shape, bool)
         self._flags = np.zeros(self.shape, bool)
         self._questions = np.zeros(self.shape, bool)
         self._counts = read_only(np.zeros(self.shape, np.int8))
-        self._status, self.start, self.has_usual_numbers = "ready", None, True
+        self._status = "ready"
+        self.start = None
+        self.has_usual_numbers = True
         self._safe_left = 0  # a running total, so that no move has to count a huge board
 
     @property
     def mines(self) -> Mask:
-        """Where the mines are."""
+        """A boolean array that is True where the mines are."""
         return self._mines
 
     @property
     def clicked(self) -> Mask:
-        """The open cells, a mine that went off included."""
+        """A boolean array of the open cells, including a mine that went off."""
         return read_only(self._clicked)
 
     @property
     def flags(self) -> Mask:
-        """The flagged cells."""
+        """A boolean array of the flagged cells."""
         return read_only(self._flags)
 
     @property
     def questions(self) -> Mask:
-        """The cells that have a question mark."""
+        """A boolean array of the cells that have a question mark."""
         return read_only(self._questions)
 
     @property
@@ -176,7 +189,7 @@ class Board(Rules):
 
     @move
     def chord(self, row: int, col: int) -> bool:
-        """Open the other neighbours of a number that has exactly its count of flags.
+        """Open the unflagged neighbours of a number that has exactly that many flags around it.
 
         Returns whether anything changed.
         """
@@ -194,17 +207,20 @@ class Board(Rules):
         """Open cells. A mine loses, a safe cell floods, and the last safe cell wins."""
         for cell in cells:
             if self._mines[cell]:
-                self._clicked[cell], self._questions[cell], self._status = True, False, "lost"
+                self._clicked[cell] = True
+                self._questions[cell] = False
+                self._status = "lost"
             elif not self._clicked[cell]:
                 self._uncover(self._flooded_from(cell))
         if self._safe_left == 0 and self._status != "lost":
             self._status = "won"
-            self._flags[:], self._questions[:] = self._mines, False
+            self._flags[:] = self._mines
+            self._questions[:] = False
 
     # The steps of a reveal, which a subclass may replace
 
     def lay_mines(self, row: int, col: int) -> Mask:
-        """Return where the mines go, given the first cell to be revealed."""
+        """Return a boolean array of where the mines go, given the first cell to be revealed."""
         if self.settings["no_guess"]:
             from .solver import no_guess_mines
 
@@ -227,7 +243,7 @@ class Board(Rules):
         counts = self._counts.ravel()
         blocked = (self._clicked | self._flags).ravel()
         reached = np.zeros(self.grid.size, bool)
-        # Spread ring by ring. Only cells that touch no mine pass the flood on.
+        # A breadth-first search, one ring of cells at a time. Only a 0 opens its neighbours.
         ring = np.array([row * self.grid.cols + col])
         while len(ring):
             reached[ring] = blocked[ring] = True
@@ -236,53 +252,63 @@ class Board(Rules):
         return reached.reshape(self.shape)
 
     def _flooded_from(self, cell: Cell) -> NDArray[Any]:
-        """Return what `flood` gives as an array. A subclass's mistakes are explained."""
+        """Call `flood`, and return its cells as a mask or as an array of pairs.
+
+        If a subclass's `flood` makes a mistake, the error explains it.
+        """
         if type(self).flood is Board.flood:
             return np.asarray(self.flood(*cell))
-        with Blame(self.flood):
+        with NameInErrors(self.flood):
             return call_flood(self.flood, self.shape, cell)
 
     def _uncover(self, cells: NDArray[Any]) -> None:
-        """Open what `flood` returned. A subclass's answer may repeat cells or reach too far."""
+        """Open the cells of a mask or an array of pairs, skipping mines, flags and open cells."""
         if cells.dtype == bool:
-            fresh = cells & ~(self._clicked | self._flags | self._mines)
-            self._clicked |= fresh
-            self._questions &= ~fresh
-            self._safe_left -= int(np.count_nonzero(fresh))
+            opened = cells & ~(self._clicked | self._flags | self._mines)
+            self._clicked |= opened
+            self._questions &= ~opened
+            self._safe_left -= int(np.count_nonzero(opened))
             return
         for row, col in cells.tolist():
             if not (self._clicked[row, col] or self._flags[row, col] or self._mines[row, col]):
-                self._clicked[row, col], self._questions[row, col] = True, False
+                self._clicked[row, col] = True
+                self._questions[row, col] = False
                 self._safe_left -= 1
 
     def _lay_mines_away_from(self, cell: Cell) -> None:
-        # `chance` keeps the layout with this move, as text, for undo and saves.
-        self._set_mines(from_hex(self.chance(self._draw_layout, cell), self.grid))
+        """Lay the mines at the first reveal, so that `cell` is safe."""
+        # `chance` records the layout with this move, as text, for undo and saves.
+        self._set_mines(from_hex(self.chance(self._random_layout, cell), self.grid))
 
-    def _draw_layout(self, cell: Cell) -> str:
-        if self._move_script is not None and not self._overrides("lay_mines"):
-            return ""  # the kept layout will be used, and one that needs no guess is slow to find
+    def _random_layout(self, cell: Cell) -> str:
+        """Return a random layout of mines as hexadecimal text, given the first cell."""
+        if self._recorded_outcomes is not None and not self._overrides("lay_mines"):
+            return ""  # a replay uses the recorded layout, and a no-guess layout is slow to find
         return to_hex(np.asarray(self.lay_mines(*cell), bool))
 
     def _set_mines(self, mines: Mask) -> None:
-        if (laid := np.count_nonzero(mines)) != self.mine_count:
+        """Put the mines on the board, compute the counts and set the status to "playing"."""
+        laid = np.count_nonzero(mines)
+        if laid != self.mine_count:
             raise ValueError(f"the layout has {laid} mines, but the board has {self.mine_count}")
         if self._overrides("count_neighbours"):
             counts = self._checked_counts(mines)
             self.has_usual_numbers = bool((counts == self.grid.count(mines))[~mines].all())
         else:
             counts = np.array(self.count_neighbours(read_only(mines)), np.int8)
-        self._mines, self._counts = read_only(mines), read_only(counts)
-        self._status, self._safe_left = "playing", self.grid.size - self.mine_count
+        self._mines = read_only(mines)
+        self._counts = read_only(counts)
+        self._status = "playing"
+        self._safe_left = self.grid.size - self.mine_count
 
     def _checked_counts(self, mines: Mask) -> NDArray[np.int8]:
-        """Return what a subclass's `count_neighbours` gives, or explain its mistake."""
-        with Blame(self.count_neighbours):
+        """Return the result of a subclass's `count_neighbours`, or raise to explain a mistake."""
+        with NameInErrors(self.count_neighbours):
             answer = answer_for_move(self.count_neighbours, read_only(mines))
             numbers = read_numbers(answer, self.shape)
             shown = numbers[~mines]
-            if not (shown.min() >= 0 and shown.max() <= 127):
-                raise WrongAnswerError("it must give numbers from 0 to 127")
+            if not (shown.min() >= 0 and shown.max() <= _MAX_COUNT):
+                raise WrongAnswerError(f"it must give numbers from 0 to {_MAX_COUNT}")
         return numbers.astype(np.int8)
 
     def _set_open(self, cells: Mask) -> None:
@@ -291,10 +317,12 @@ class Board(Rules):
         self._open([(row, col) for row, col in np.argwhere(cells & self._mines)])
 
     def _give_head_start(self, count: int) -> None:
+        """Lay the mines now, and open `count` safe cells at random."""
         mines = choose(np.ones(self.shape, bool), self.mine_count, self.seed)
         self._set_mines(mines)
         # Numbers first: they tell the player something, and need no flood around them.
-        numbers, blanks = ~mines & (self._counts > 0), ~mines & (self._counts == 0)
+        numbers = ~mines & (self._counts > 0)
+        blanks = ~mines & (self._counts == 0)
         from_numbers = min(count, int(numbers.sum()))
         self._uncover(choose(numbers, from_numbers, self.seed, stream=1))
         self._uncover(choose(blanks, count - from_numbers, self.seed, stream=1))
@@ -308,7 +336,7 @@ class Board(Rules):
 
     @property
     def mines_left(self) -> int:
-        """Mines less flags, which is negative if there are too many flags."""
+        """The number of mines minus the number of flags, which may be negative."""
         return self.mine_count - int(np.count_nonzero(self._flags))
 
     @property
@@ -318,7 +346,7 @@ class Board(Rules):
 
     @property
     def help_used(self) -> str | None:
-        """The advantage that this board gives from the start, which bars records."""
+        """The advantage that this board gives from the start, which rules out a record, or None."""
         return "a head start" if self.settings["head_start"] else super().help_used
 
     @property
@@ -335,10 +363,12 @@ class Board(Rules):
         return ", ".join(filter(None, words))
 
     def cell_codes(self, view: tuple[slice, slice] = np.s_[:, :]) -> Codes:
-        """Return a code for what each cell in view shows. After a loss, that includes the mines."""
-        clicked, flags = self._clicked[view], self._flags[view]
+        """Return a code for what each cell shows, in the slices `view`. A loss shows the mines."""
+        clicked = self._clicked[view]
+        flags = self._flags[view]
         codes = np.where(clicked, self._counts[view], np.int8(COVERED))
-        codes[flags], codes[self._questions[view]] = FLAG, QUESTION
+        codes[flags] = FLAG
+        codes[self._questions[view]] = QUESTION
         if self._status == "lost":
             mines = self._mines[view]
             codes[mines & ~flags] = MINE
@@ -353,16 +383,18 @@ class Board(Rules):
         return f"<{type(self).__name__} {self.label}: {self._status}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(f"{self!r}\n{self}" if max(self.shape) <= 60 else repr(self))
+        """Print the summary in IPython, with the cells too unless the board is large."""
+        is_small = max(self.shape) <= _MAX_PRINTED_SIDE
+        printer.text(f"{self!r}\n{self}" if is_small else repr(self))
 
     # Agents
 
     @property
     def position(self) -> Position:
-        """What the player sees."""
+        """What the player sees: the open numbers and the flags, but not the mines."""
         numbers = np.where(self._clicked & ~self._mines, self._counts, np.int8(COVERED))
-        waits_for_click = self._status == "ready" or self.started
-        is_protected = waits_for_click and not self._overrides("lay_mines")
+        is_laid_at_first_click = self._status == "ready" or self.started
+        is_protected = is_laid_at_first_click and not self._overrides("lay_mines")
         return Position(
             numbers,
             self.mine_count,
@@ -374,7 +406,7 @@ class Board(Rules):
 
     @default_property
     def actions(self) -> list[Cell]:
-        """Every cell to open, row by row, so that number ``row * cols + col`` is that cell."""
+        """Every cell, row by row, so that action number ``row * cols + col`` opens that cell."""
         return list(product(range(self.grid.rows), range(self.grid.cols)))
 
     @default_property
@@ -386,11 +418,11 @@ class Board(Rules):
         return [] if self.over else list(zip(rows.tolist(), cols.tolist(), strict=True))
 
     def observation(self) -> Position:
-        """Return what an agent is shown: the `position`."""
+        """Return what an agent sees: the `position`."""
         return self.position
 
     def observation_after(self, previous: Position) -> Position:
-        """Return the `position`, knowing which cells are `Position.newly_open`."""
+        """Return the `position`, with `Position.newly_open` measured from the `previous` one."""
         position = self.position
         position._earlier_numbers = previous.numbers
         return position
@@ -399,7 +431,7 @@ class Board(Rules):
         """Turn an agent's answer into moves.
 
         The answer is a ``(row, col)`` to open, a ``("flag", row, col)``, or a list, set or array
-        of them. A flag on a cell to open is taken off first, because agents do not trust flags.
+        of those. A flagged cell is unflagged before it is opened, because agents ignore flags.
         A move such as ``("chord", row, col)`` stands for itself.
         """
         if self._is_named_move(answer):
@@ -410,7 +442,9 @@ class Board(Rules):
         moves: list[Move] = []
         for cell in to_flag:
             if not self._flags[cell] and cell not in to_open:
-                moves += [("flag", *cell)] * (2 if self._questions[cell] else 1)
+                if self._questions[cell]:
+                    moves.append(("flag", *cell))  # this only removes the question mark
+                moves.append(("flag", *cell))
         for cell in to_open:
             if self._flags[cell]:
                 moves.append(("flag", *cell))
@@ -418,11 +452,12 @@ class Board(Rules):
         return moves
 
     def _is_plan(self, answer: Any) -> bool:
+        """Return whether an answer is a list that holds a named move, such as a chord."""
         # `moves_for` reads a list of cells and flags as a whole, and sets the flags first.
         return isinstance(answer, list | tuple) and any(map(self._is_named_move, answer))
 
     def _is_named_move(self, answer: Any) -> bool:
-        """Whether an answer is a move as `play` takes it, other than a flag."""
+        """Return whether an answer is a move such as ``("chord", 3, 4)``, other than a flag."""
         name = answer[0] if isinstance(answer, list | tuple) and answer else None
         return isinstance(name, str) and name != "flag" and name in self.move_names
 
@@ -430,8 +465,8 @@ class Board(Rules):
         """Return a hashable value that tells states apart. It covers the hidden mines too."""
         masks = self._mines, self._clicked, self._flags, self._questions
         packed = tuple(np.packbits(mask).tobytes() for mask in masks)
-        own_numbers = None if self.has_usual_numbers else self._counts.tobytes()
-        return self._status, packed, own_numbers, super().key()
+        custom_counts = None if self.has_usual_numbers else self._counts.tobytes()
+        return self._status, packed, custom_counts, super().key()
 
     def evaluation_stats(self) -> dict[str, float]:
         """Return the safe cells opened as the score, since Minesweeper has no points."""
@@ -447,14 +482,14 @@ class Board(Rules):
         return super().fresh(seed, **changes)
 
     def same_game_from(self, start: Self) -> Self:
-        """Return the board that this game began as, with the mines that were laid since.
+        """Return a board on which to retry this game: a copy of `start`, with this game's mines.
 
-        A board that needs no guess needs its first cell, so that is open.
+        A no-guess board is solvable only from its first cell, so that cell is opened.
         """
         board = start.copy()
         if board.status == "ready" and self._status != "ready":
             if self.start and self._overrides("lay_mines"):
-                board.lay_mines(*self.start)  # for whatever else it sets up
+                board.lay_mines(*self.start)  # for its side effects
             board._set_mines(self._mines)
             if self.needs_no_guess and self.start:
                 board.reveal(*self.start)
@@ -484,6 +519,7 @@ class Board(Rules):
 
     @classmethod
     def _from_picture(cls, picture: str, **options: Any) -> Self:
+        """Return the board that a text picture shows, once its indentation has been removed."""
         mines, symbols, kind = boards.read_picture(picture)
         board = cls.from_mines(mines, **{"grid": kind} | options)
         clicked, board._flags = boards.read_marks(symbols, board.counts)
@@ -492,7 +528,7 @@ class Board(Rules):
 
     @classmethod
     def from_id(cls, text: str, **options: Any) -> Self:
-        """Return the board of an `id` or a Tatham game ID, with its start cell open."""
+        """Return the board of an `id`, or of a game ID from Tatham's Mines, with its start open."""
         mines, grid, start = ids.read(text)
         board = cls.from_mines(mines, **{"grid": grid.kind, "wrap": grid.wrap} | options)
         if board.grid != grid:
@@ -508,20 +544,23 @@ class Board(Rules):
             content = boards.read(path)
             if not isinstance(content, str):
                 return cls.from_mines(content, **options)
-            return (cls.from_id if ids.is_id(content) else cls._from_picture)(content, **options)
+            if ids.is_id(content):
+                return cls.from_id(content, **options)
+            return cls._from_picture(content, **options)
 
     def write(self, path: FilePath) -> None:
         """Write the mines to a file, in the format that its suffix names."""
-        self._need_mines("be written")
+        self._require_mines("be written")
         boards.write(path, self.mines, self.grid)
 
     @property
     def id(self) -> str:
-        """One line that gives anyone this board and its start cell, through `from_id`."""
-        self._need_mines("have an id")
+        """One line of text from which `from_id` rebuilds this board and its start cell."""
+        self._require_mines("have an id")
         return ids.write(self.mines, self.grid, self.start)
 
-    def _need_mines(self, purpose: str) -> None:
+    def _require_mines(self, purpose: str) -> None:
+        """Raise ValueError if the mines are not laid yet. `purpose` completes the message."""
         if self._status == "ready":
             raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")
 
@@ -541,10 +580,10 @@ class Board(Rules):
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """Take on a state that `get_state` gave, or raise ValueError."""
-        clicked, flags, questions = (
-            from_hex(state[key], self.grid) for key in ("clicked", "flags", "questions")
-        )
+        """Put the board in a state that `get_state` returned, or raise ValueError."""
+        clicked = from_hex(state["clicked"], self.grid)
+        flags = from_hex(state["flags"], self.grid)
+        questions = from_hex(state["questions"], self.grid)
         mines = None if state["mines"] is None else from_hex(state["mines"], self.grid)
         start = None if state["start"] is None else cell_on(self.shape, *state["start"])
         if ((clicked & flags) | (clicked & questions) | (flags & questions)).any():
@@ -552,7 +591,9 @@ class Board(Rules):
         if mines is None and clicked.any():
             raise ValueError("cells are open, but no mines are laid")
         self._clear()
-        self._flags, self._questions, self.start = flags, questions, start
+        self._flags = flags
+        self._questions = questions
+        self.start = start
         if mines is not None:
             self._set_mines(mines)
             self._set_open(clicked)
@@ -562,7 +603,7 @@ class Board(Rules):
     @property
     def bbbv(self) -> int:
         """The board's 3BV: the fewest clicks that clear it without flags."""
-        self._need_mines("have a 3BV")
+        self._require_mines("have a 3BV")
         if not self.has_bbbv:
             raise ValueError(f"{self.name} has no 3BV: its clicks open other cells than usual")
         return self._clicks_to_open(~self._mines)
@@ -581,11 +622,12 @@ class Board(Rules):
         """
         if not self.has_bbbv:
             return {}
-        given = start.bbbv_done if start is not None and start.has_bbbv else 0
-        cleared = self.bbbv - given
+        done_at_start = start.bbbv_done if start is not None and start.has_bbbv else 0
+        cleared = self.bbbv - done_at_start
         figures: dict[str, float] = {"3BV": cleared}
         if self._status != "won":
-            figures["3BV cleared"] = cleared = self.bbbv_done - given
+            cleared = self.bbbv_done - done_at_start
+            figures["3BV cleared"] = cleared
         if seconds:
             figures["3BV/s"] = round(cleared / seconds, 2)
         if clicks:
@@ -593,7 +635,10 @@ class Board(Rules):
         return figures
 
     def _clicks_to_open(self, cells: Mask) -> int:
-        """Count a click for each opening among `cells`, and for each number outside them all."""
+        """Return the fewest clicks that open the safe `cells`.
+
+        Each connected region of zeros takes a click, and so does each number that touches no zero.
+        """
         blanks = ~self._mines & (self._counts == 0)
         lone_numbers = cells & ~blanks & (self.grid.count(blanks) == 0)
         return int(self.grid.regions(cells & blanks).max()) + int(np.count_nonzero(lone_numbers))
@@ -602,17 +647,17 @@ class Board(Rules):
 
     @property
     def has_usual_odds(self) -> bool:
-        """Whether the numbers are usual and the mines are laid at random, as the odds assume."""
+        """Whether the counts and the laying of mines are standard, as the probabilities assume."""
         return self.has_usual_numbers and not self._overrides("lay_mines")
 
     @property
     def has_usual_moves(self) -> bool:
-        """Whether the odds are usual, and opening a mine also loses, as verdicts assume."""
+        """Whether `has_usual_odds` holds and the moves are standard too, as verdicts assume."""
         return self.has_usual_odds and not self._overrides("reveal", "chord")
 
     @property
     def needs_no_guess(self) -> bool:
-        """Whether logic alone solves the board, as its settings ask and no subclass prevents."""
+        """Whether logic alone solves the board: `no_guess` is set, and no subclass defeats it."""
         return self.settings["no_guess"] and not self._overrides("lay_mines", "count_neighbours")
 
     @property
@@ -622,11 +667,15 @@ class Board(Rules):
         return usual and self._status != "ready"
 
     def _overrides(self, *methods: str) -> bool:
+        """Return whether this board's class overrides any of the named methods of `Board`."""
         return any(getattr(type(self), name) is not getattr(Board, name) for name in methods)
 
 
 def _cells_in(answer: Any, shape: Cell) -> tuple[dict[Cell, None], dict[Cell, None]]:
-    """Return the cells that an agent's answer flags and those that it opens, each in order."""
+    """Return the cells that an agent's answer flags, and the cells that it opens.
+
+    Each result is a dict that serves as an ordered set.
+    """
     to_flag: dict[Cell, None] = {}
     to_open: dict[Cell, None] = {}
     if isinstance(answer, np.ndarray):
@@ -634,8 +683,11 @@ def _cells_in(answer: Any, shape: Cell) -> tuple[dict[Cell, None], dict[Cell, No
     elif isinstance(answer, Set):
         answer = sorted(answer, key=repr)  # a set's own order may differ from run to run
     is_many = isinstance(answer, list | tuple) and all(map(np.ndim, answer[:1]))
-    for item in answer if is_many else [answer]:
-        match item.tolist() if isinstance(item, np.ndarray) else item:
+    items = answer if is_many else [answer]
+    for item in items:
+        if isinstance(item, np.ndarray):
+            item = item.tolist()
+        match item:
             case [row, col]:
                 to_open[cell_on(shape, row, col)] = None
             case ["flag", row, col]:

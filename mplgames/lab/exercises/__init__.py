@@ -1,4 +1,4 @@
-"""A student's functions: checks that report the smallest case that fails, and a game to play."""
+"""Checks of a student's functions that report the smallest failing case, and `play_with`."""
 
 from .checks import check, check_flood_fill, check_merge, check_neighbour_counts, check_safe_cells
 from .play import play_with

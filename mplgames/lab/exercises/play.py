@@ -46,37 +46,43 @@ def play_with(
         raise ValueError("play_with makes the board itself: give its settings, such as a seed")
     methods = {}
     if count_neighbours is not None:
-        methods["count_neighbours"] = _method(count_neighbours, lambda board, mines: [mines.copy()])
+        methods["count_neighbours"] = _as_board_method(
+            count_neighbours, lambda board, mines: [mines.copy()]
+        )
     if flood is not None:
-        methods["flood"] = _method(
+        methods["flood"] = _as_board_method(
             flood, lambda board, row, col: [board.counts.astype(int), row, col]
         )
     if merge is not None:
-        methods["merge"] = _method(merge, lambda board, line: [line])
+        methods["merge"] = _as_board_method(merge, lambda board, line: [line])
     if not methods:
         raise ValueError("give play_with a function: count_neighbours, flood or merge")
 
-    usual: Any = minesweeper.Minesweeper if merge is None else game2048.Game2048
+    base_game: Any = minesweeper.Minesweeper if merge is None else game2048.Game2048
     # A save finds its rules by name, so the name includes the functions' names.
     functions = {"count_neighbours": count_neighbours, "flood": flood, "merge": merge}
     assignments = [f"{role}={name_of(functions[role])}" for role in methods]
     members = {
-        "name": f"{usual.rules.name} with {' and '.join(assignments)}",
+        "name": f"{base_game.rules.name} with {' and '.join(assignments)}",
         "__module__": "__main__",  # the rules are the student's, and do not count as built in
     }
-    rules = type("Board", (usual.rules,), members | methods)
+    rules = type("Board", (base_game.rules,), members | methods)
 
     # The functions change from one run of a cell to the next, so records would mean nothing.
-    game_class = type(usual.__name__, (usual,), {"rules": rules, "keeps_records": False})
+    game_class = type(base_game.__name__, (base_game,), {"rules": rules, "keeps_records": False})
     game: Game[Any] = game_class(**options)
     return game
 
 
-def _method(function: Function, arguments_for: Callable[..., list[Any]]) -> Function:
-    """Return a board's method that calls a student's function, as the exercise checks do."""
+def _as_board_method(function: Function, arguments_for: Callable[..., list[Any]]) -> Function:
+    """Wrap a student's function as a method of a board, with the time limit of the checks.
+
+    `arguments_for` converts the method's arguments, board first, to the function's arguments.
+    """
     checked_function(function)
 
     def method(*board_and_arguments: Any) -> Any:
+        """Call the student's function, and raise `WrongAnswerError` if it fails or is too slow."""
         arguments = arguments_for(*board_and_arguments)
         with explaining_failures(), TimeLimit(SECONDS) as limit:
             return limit.call(answer_for_move, function, *arguments)

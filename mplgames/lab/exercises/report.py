@@ -1,4 +1,4 @@
-"""Trying a student's function on case after case, and the verdict with expected beside actual."""
+"""Running a student's function on test cases, and reporting expected beside actual results."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,13 +12,13 @@ from ...core.returned import WrongAnswerError, answer_of
 from ..running.errors import describe
 from ..running.timeout import OutOfTime, TimeLimit
 
-#: How long a function may take on one small case before it is thought to be stuck.
+#: The time limit, in seconds, for one call of a student's function.
 SECONDS = 2.0
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What a check found. It is true if the function passed, and prints as an explanation.
+    """The result of a check. A report is true if the function passed, and prints an explanation.
 
     Attributes
     ----------
@@ -26,9 +26,9 @@ class Report:
     message : str
         The verdict in a sentence.
     arguments : tuple
-        What the function failed on. Call it with these to see for yourself.
+        The arguments of the failing case. Call the function with these to see for yourself.
     panels : dict
-        Pictures in text, by their titles.
+        Text pictures of the case and of the expected and actual answers, by title.
     """
 
     passed: bool
@@ -60,7 +60,7 @@ class StuckError(WrongAnswerError):
 
 
 def checked_function(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return `function` if it can be called."""
+    """Return `function`, or raise ValueError if it is not callable."""
     if not callable(function):
         raise ValueError(f"pass the function itself, without (), not {function!r:.40}")
     return function
@@ -68,7 +68,7 @@ def checked_function(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextmanager
 def explaining_failures() -> Iterator[None]:
-    """Turn whatever a student's function raises, or its running late, into a `WrongAnswerError`."""
+    """Convert any error or timeout of a student's function to a `WrongAnswerError`."""
     try:
         yield
     except WrongAnswerError:
@@ -80,33 +80,40 @@ def explaining_failures() -> Iterator[None]:
 
 
 class Examiner:
-    """Puts cases to one function.
+    """Runs a student's `function` on test cases.
 
-    A test is given the examiner and a case. It calls `ask`, adds a picture of the answer to
-    `panels`, and raises a `WrongAnswerError` if that is wrong.
+    `test` is called with the examiner and one case. It calls `ask`, adds a picture of the answer to
+    `panels`, and raises a `WrongAnswerError` if the answer is wrong.
     """
 
     def __init__(
         self, function: Callable[..., Any], test: Callable[["Examiner", Any], None]
     ) -> None:
-        self._function, self._test = checked_function(function), test
+        self._function = checked_function(function)
+        self._test = test
         self._name = getattr(function, "__name__", "The function")
         self._defaults = DefaultArguments(function)
         self._arguments: tuple[Any, ...] = ()
-        self._asked, self._stuck = 0, False
+        self._call_count = 0
+        self._has_timed_out = False
         self.panels: dict[str, str] = {}
-        #: A mistake in the form of the last answer, which explains whatever else is wrong with it.
-        self.misshapen = ""
+        #: Advice on the type or shape of the last answer. It replaces any other advice.
+        self.format_advice = ""
 
     def ask(self, *arguments: Any, panels: dict[str, str], may_be_none: bool = False) -> Any:
-        """Return the function's answer. `panels` show the arguments and what is expected."""
-        self._arguments, self.panels, self.misshapen = arguments, panels, ""
-        self._asked += 1
+        """Call the function on a copy of `arguments`, with a time limit, and return its answer.
+
+        `panels` show the arguments and the expected answer, in case this call is reported.
+        """
+        self._arguments = arguments
+        self.panels = panels
+        self.format_advice = ""
+        self._call_count += 1
         arguments = deepcopy(arguments)
         return self._limit.call(answer_of, self._function, *arguments, may_be_none=may_be_none)
 
     def probe(self, *arguments: Any) -> Any:
-        """Return the function's answer, or None if it fails. This is no case of the report."""
+        """Return the function's answer, or None if it fails. The call does not count as a case."""
         try:
             with explaining_failures():
                 return self._limit.call(answer_of, self._function, *arguments)
@@ -116,27 +123,35 @@ class Examiner:
     def check(
         self, cases: Iterable[Any], smaller: Callable[[Any], Iterable[Any]] | None = None
     ) -> Report:
-        """Report the first case that fails. While a `smaller` one fails too, that is taken."""
+        """Run the cases in order, and return a `Report` of the first failure, or of success.
+
+        `smaller` yields simpler versions of a case. A failing case is shrunk for as long as a
+        simpler version fails too.
+        """
         with TimeLimit(SECONDS) as self._limit:
             for case in cases:
-                if (failure := self._failure(case)) is not None:
+                failure = self._run_case(case)
+                if failure is not None:
                     break
             else:
-                passed = f"all {self._asked:,} cases" if self._asked != 1 else "its one case"
+                passed = (
+                    f"all {self._call_count:,} cases" if self._call_count != 1 else "its one case"
+                )
                 return Report(True, f"Correct: {self._name} passed {passed}.")
-        if smaller is None or self._stuck:  # each further try would cost seconds
+        if smaller is None or self._has_timed_out:  # each further try would cost seconds
             return failure
         shrunk = self.check(smaller(case), smaller)
         return failure if shrunk.passed else shrunk
 
-    def _failure(self, case: Any) -> Report | None:
+    def _run_case(self, case: Any) -> Report | None:
+        """Test one case, and return a `Report` if the function fails on it, or else None."""
         try:
             with explaining_failures():
                 self._test(self, case)
         except WrongAnswerError as wrong:
-            self._stuck |= isinstance(wrong, StuckError)
+            self._has_timed_out |= isinstance(wrong, StuckError)
             verdict = f"Not yet: {self._name} fails on this case: {wrong.problem}."
-            advice = self.misshapen or self._defaults.advice() or wrong.mistake
+            advice = self.format_advice or self._defaults.advice() or wrong.mistake
             message = f"{verdict}\n{advice}"
             return Report(False, message.rstrip(), self._arguments, self.panels)
         return None
