@@ -113,6 +113,7 @@ def test_with_timers_the_opponent_takes_a_moment_and_its_turn_is_not_the_players
     assert (game.board.status, game.board.discs[:, 6].sum()) == ("won", -3)
 
 
+@pytest.mark.slow
 def test_alpha_beta_beats_a_random_player():
     def anywhere(board, rng):
         return "drop", rng.choice(np.flatnonzero(board.discs[0] == 0))
@@ -240,6 +241,7 @@ def test_a_nonograms_stroke_keeps_to_a_line_and_spares_crosses():
     assert np.argwhere(game.board.marks).tolist() == [[2, 4]]
 
 
+@pytest.mark.slow
 def test_a_nonogram_has_one_solution():
     """Every picture of 4x4 cells is tried against the clues."""
     clue_of = [tuple(map(len, f"{line:04b}".replace("0", " ").split())) for line in range(16)]

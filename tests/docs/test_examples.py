@@ -28,6 +28,7 @@ def test_a_click_recolours_the_polygon(name, centre):
         assert to_hex(ax.patches[0].get_facecolor()) == to_hex(color)
 
 
+@pytest.mark.slow
 def test_the_dashboard_plots_the_score():
     names = run("dashboard")
     game = names["game2048"]
@@ -45,6 +46,7 @@ def test_the_custom_theme_shows():
     assert (np.asarray(canvas.buffer_rgba()) == (0x8F, 0xC6, 0x5C, 255)).all(axis=-1).mean() > 0.1
 
 
+@pytest.mark.slow
 def test_the_worksheet_has_two_pages(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run("worksheet")

@@ -33,6 +33,7 @@ def test_value_iteration_gives_the_textbooks_values():
     np.testing.assert_allclose(values, TEXTBOOK, atol=0.001)
 
 
+@pytest.mark.slow
 def test_q_learning_comes_near_them_and_they_are_shown():
     names = example("gridworld", "__main__")
     np.testing.assert_allclose(names["values"], TEXTBOOK, atol=0.06)
@@ -40,6 +41,7 @@ def test_q_learning_comes_near_them_and_they_are_shown():
     assert names["game"].board.over
 
 
+@pytest.mark.slow
 def test_the_best_walk_earns_its_value():
     names = example("gridworld")
     q = names["value_iteration"](names["GridWorld"]())
@@ -68,12 +70,14 @@ def test_the_search_wins_and_blocks_at_connect_four(columns, best):
     assert board.turn == len(columns)
 
 
+@pytest.mark.slow
 def test_the_same_search_beats_random_play_at_2048():
     search = partial(example("mcts")["search_2048"], simulations=16)
     scores = [evaluate(each, game2048.Board(3), 3).mean_score for each in (search, agents.random)]
     assert scores[0] > 1.5 * scores[1]
 
 
+@pytest.mark.slow
 def test_the_search_answers_in_the_figure():
     four = example("mcts", "__main__")["four"]
     four.play("drop", 3)

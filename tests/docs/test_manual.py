@@ -15,6 +15,7 @@ from mplgames.toolkit.input.bindings import table
 
 FOLDERS = ["docs", "docs/tutorials", "docs/reference"]
 PAGES = [ROOT / "README.md", *(p for each in FOLDERS for p in sorted((ROOT / each).glob("*.md")))]
+SLOW_PAGES = {"2048-ai.md", "evaluation.md", "grading.md", "play.md", "rules.md", "teach.md"}
 
 
 def name(path):
@@ -29,7 +30,14 @@ def python_blocks(page):
 
 
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
-@pytest.mark.parametrize("page", [*filter(python_blocks, PAGES)], ids=name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.name in SLOW_PAGES else [])
+        for page in filter(python_blocks, PAGES)
+    ],
+    ids=name,
+)
 def test_code_in_the_docs_prints_what_they_show(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}

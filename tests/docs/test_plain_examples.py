@@ -68,6 +68,7 @@ def test_minesweeper_can_be_won_restarted_and_lost(monkeypatch):
     assert np.array_equal(labels(ax, (8, 8)) == "●", board.mines)
 
 
+@pytest.mark.slow
 def test_2048_can_be_played_to_the_end_and_restarted(monkeypatch):
     board, ax = run("plain_2048", monkeypatch)
 

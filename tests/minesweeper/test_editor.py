@@ -213,6 +213,7 @@ def test_opening_a_file_loses_no_edits(edit):
     assert player.game.path.name == "3.mine"
 
 
+@pytest.mark.slow
 def test_random_input_breaks_nothing(edit, home):
     player, rng = edit(START), random.Random(1)
     keys = [*"0112f.[]iouurxcnt?m", "space", "escape", "left", "down", "ctrl+o"]
@@ -295,6 +296,7 @@ def test_what_replace_wrote_over_is_kept_once_undo_brings_it_back(edit, home):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+@pytest.mark.slow
 def test_closing_the_terminal_loses_no_edit(name, home):
     script = f"""if True:
         import os, signal

@@ -81,8 +81,13 @@ def test_the_preview_follows_the_pointer_and_the_release_acts_where_it_happens(p
     assert [step.move for step in player.game.history.steps] == [("reveal", 3, 1)]
 
 
+def slow_if_large(path):
+    is_large = path.stem.startswith(("30x16", "16x16"))
+    return pytest.param(path, id=path.stem, marks=[pytest.mark.slow] if is_large else [])
+
+
 @pytest.mark.outside_samples("hands")
-@pytest.mark.parametrize("path", HANDS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [slow_if_large(path) for path in HANDS])
 def test_real_hands_win(path, timers):
     hand = json.loads(path.read_text())
     game = Minesweeper(board=Board.from_text("\n".join(hand["mines"])))
@@ -275,6 +280,7 @@ def test_the_odds_follow_the_game_and_state_the_interior_once():
     assert player.stale_pixels() == 0
 
 
+@pytest.mark.slow
 def test_an_impossible_no_guess_board_is_refused_in_the_figure():
     game = Minesweeper(rows=8, cols=8, mines=60, no_guess=True)
     player = Player(game)
