@@ -81,3 +81,12 @@ def test_checks_beside_games_and_a_check_that_never_ends(tmp_path):
 def test_bad_input(tmp_path, options, cause):
     with pytest.raises(ValueError, match=cause):
         grade(tmp_path, **options)
+
+
+@pytest.mark.slow
+def test_an_agent_that_always_hangs_costs_no_check(tmp_path):
+    hand_in(tmp_path, {"ann.py": DOUBLE + "def play(tiles):\n while True: pass"})
+    options = {"checks": {"double": asserts}, "move_timeout": 0.1, "progress": False}
+    marks = grade(tmp_path, game2048.Board(2), 6, **options)
+    assert marks["ann"].reasons[5].startswith("not played")
+    assert marks.rows["ann"]["mark"] == 100

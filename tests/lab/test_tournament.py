@@ -85,8 +85,26 @@ def test_a_crash_or_a_hang_costs_only_its_own_games_and_the_rest_load_once(tmp_p
     for name in SOURCES:
         assert (league[name, "crashes"].wins, league[name, "hangs"].wins) == (6, 6)
         assert (tmp_path / "loads").read_text().split().count(name) == 1
-    assert league["hangs", "timid"].reasons[0].startswith("not played")
+        reasons = [reason.partition(":")[0] for reason in league["hangs", name].reasons]
+        assert reasons == ["timeout"] * 5 + ["not played"]
     assert (league.marks["broken"], len(league)) == (None, 5 * 4)
+
+
+@pytest.mark.slow
+def test_names_change_no_mark():
+    def hangs_in_long_games(board):
+        while board.pile < 6:
+            pass
+        return "take", 1
+
+    def quits(board):
+        return "take", 1 if board.pile > 12 else 9
+
+    others = {"kim": quits, "pat": hangs_in_long_games}
+    options = {"openings": 0, "move_timeout": 0.2, "progress": False}
+    first = tournament({"timid": timid} | others, Nim(), 6, **options)
+    last = tournament(others | {"timid": timid}, Nim(), 6, **options)
+    assert first.marks == last.marks == {"timid": 100, "pat": 50, "kim": 0}
 
 
 @pytest.mark.slow

@@ -26,7 +26,8 @@ GRACE_SECONDS = 1.0
 OUTPUT_SHOWN = 2000
 #: The longest reply that is read, in bytes.
 LONGEST_REPLY = 64 * 10**6
-#: An agent that goes over a limit in each of this many first games forfeits the rest unplayed.
+#: An agent that breaks a limit in each of this many first games against one opponent forfeits its
+#: other games against that opponent unplayed.
 HOPELESS_GAMES = 5
 _HOPELESS = f"not played: it broke a limit in each of its first {HOPELESS_GAMES} games"
 _LIMIT_REASONS = ("timeout", "out of memory", "too much output")
@@ -52,7 +53,7 @@ class RemoteAgent:
         self._job.output.touch()
         self.supervisor = supervisor
         self._private = folder / "submission"
-        self._games_asked = self._games_over_limit = 0
+        self.begin_match()
         self.is_running = False
         self.seconds = 0.0
         self.outcome = Outcome(job.agent, load_error=job.fault)
@@ -82,17 +83,27 @@ class RemoteAgent:
             self.standing_forfeit = STOPPED, ""
         return reason
 
+    def begin_match(self) -> None:
+        """Forget the limits that the agent broke against earlier opponents."""
+        self._games_asked = self._games_over_limit = 0
+        self._is_hopeless = False
+
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
         if self._job.gives_up and self._games_over_limit == self._games_asked == HOPELESS_GAMES:
-            self.standing_forfeit = _HOPELESS, ""
-        self._get_ready()
+            self._is_hopeless = True
+        if self._is_hopeless:
+            self.seconds = 0.0
+        else:
+            self._get_ready()
         self._seeds: AgentSeeds | None = seeds
 
     def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
         if self.standing_forfeit is not None:
             raise ForfeitError(*self.standing_forfeit)
+        if self._is_hopeless:
+            raise ForfeitError(_HOPELESS)
         seeds, self._seeds = self._seeds, None
         self._games_asked += seeds is not None
         limits, before = self._job.limits, self.seconds

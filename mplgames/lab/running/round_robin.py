@@ -157,6 +157,8 @@ def _load(agents: list[RemoteAgent]) -> _Returned:
 
 def _play(agents: list[RemoteAgent], pickled_schedule: PickledValue) -> _Returned:
     _tell_hosts(agents, "resume")
+    for agent in agents:
+        agent.begin_match()
     with pickled_schedule.in_use(0) as schedule:
         runner = GameRunner(schedule, PlayerGenerators(), *agents)
         games = [runner.play_for_all(number) for number in range(schedule.games)]
