@@ -193,8 +193,42 @@ def test_where_grading_differs_from_a_kernel(tmp_path):
     assert "Colab exported it as comments" in reviews.pop("lost")
     assert "cell 3 of hidden.ipynb failed: ZeroDivisionError" in reviews.pop("hidden")
     assert "# grade: skip" in reviews.pop("grades")
+    assert reviews.pop("commands").startswith("cell 2 of commands.ipynb has a shell command")
     assert reviews == {}
     assert not (tmp_path / "touched").exists()
+
+
+@pytest.mark.slow
+def test_only_shell_commands_that_could_matter_need_a_review(tmp_path):
+    harmless = [
+        "%pip install mplgames",
+        "%conda install x",
+        "!pip install -q 'numpy>=2' > /dev/null",
+        "!{sys.executable} -m pip install x | tail -1",
+        "_ = !pip install x",
+        "%%capture\n!apt-get update && apt-get install x",
+        "%%bash\n# set up\npip install x",
+        "%ls\n!nvidia-smi\n!python --version",
+    ]
+    named = {
+        "!python train.py": "python train.py",
+        "!pip install x && cp a b": "cp a b",
+        "%mkdir plots": "mkdir plots",
+        "!echo 1 > weights": "echo 1 > weights",
+        "files = !ls": "ls",
+        "%%capture\n!unzip w.zip": "unzip w.zip",
+        "%%bash\nmake": "%%bash make",
+        "%%script python\nls": "%%script python ls",
+    }
+    agent = "play = lambda tiles: 'left'"
+    files = {f"{number}.ipynb": notebook(cell, agent) for number, cell in enumerate(named)}
+    files["clean.ipynb"] = notebook(*harmless, agent)
+    marks = grade(hand_in(tmp_path, files), TILES, 1, progress=False)
+    assert marks.rows["clean"]["review"] == ""
+    for number, command in enumerate(named.values()):
+        review = marks.rows[str(number)]["review"]
+        assert review.startswith(f"cell 1 of {number}.ipynb has a shell command that was not run")
+        assert review.endswith(command)
 
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])

@@ -114,7 +114,7 @@ class MarkSheet:
         facts += self._figures(name).items() if outcome.ran else []
         parts = [Table(facts, left=(0, 1)).as_html()]
         if outcome.review:
-            parts += feedback.section("Errors along the way", outcome.review)
+            parts += feedback.section("Errors and warnings", outcome.review)
         if outcome.ran:
             parts += self._feedback(name)
         else:

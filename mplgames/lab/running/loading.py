@@ -154,6 +154,9 @@ def _run_notebook(
             errors = shell.run(cell.source, f"{file.path}, {cell.place}")
             if any(isinstance(error, KeyboardInterrupt) for error in errors):
                 raise KeyboardInterrupt
+            if shell.skipped_commands:
+                commands = one_line("; ".join(shell.skipped_commands), 120)
+                program.review.append(f"{place} has a shell command that was not run: {commands}")
             if errors:
                 program.review.append(f"{place} failed: {summarise(errors[0])}")
             elif _LOST_CELL.search(cell.source):

@@ -2,9 +2,11 @@
 
 import atexit
 import builtins
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -23,6 +25,13 @@ _InteractiveShell: Any = InteractiveShell
 _CachingCompiler: Any = CachingCompiler
 _COMMAND_MAGICS: list[Any] = [PackagingMagics, ScriptMagics]
 
+#: Commands that cannot change a mark when they are skipped. A missing package raises its own error.
+_INSTALLS = re.compile(r"(\S+ -m |sudo |uv )?(pip3?|conda|mamba|apt|apt-get)( .*)?")
+_ONLY_PRINTS = re.compile(
+    r"(ls|dir|pwd|cat|head|tail|grep|echo|which|nvidia-smi|python3? (-V|--version))( [^>]*)?"
+)
+_COMMAND_SEPARATOR = re.compile(r"&&|[;|\n`]|\$\(")
+
 
 class _Compiler(_CachingCompiler):  # type: ignore[misc]
     """Gives a cell's code the name that tracebacks should show."""
@@ -34,11 +43,15 @@ class _Compiler(_CachingCompiler):  # type: ignore[misc]
 
 
 class NotebookShell(_InteractiveShell):  # type: ignore[misc]
-    """A shell that runs no commands, opens no windows, and collects errors for `run` to return."""
+    """A shell that runs no commands, opens no windows, and collects errors for `run` to return.
+
+    `skipped_commands` lists those shell commands of the last cell that could have mattered.
+    """
 
     def run(self, source: str, name: str) -> list[BaseException]:
         """Run one cell. Return its errors, even those that ``%run`` or ``%%capture`` only show."""
         self._errors: list[BaseException] = []
+        self.skipped_commands: list[str] = []
         self.compile.cell_name = name
         self.run_cell(source, store_history=True)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -59,13 +72,24 @@ class NotebookShell(_InteractiveShell):  # type: ignore[misc]
 
     def system(self, cmd: str) -> None:
         """Do nothing for ``!command``, or for an alias such as ``%rm``."""
+        if _could_matter(cmd, is_output_used=False):
+            self.skipped_commands.append(cmd)
         self.user_ns["_exit_code"] = 0
 
     system_piped = system_raw = system
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         """Return no output for ``lines = !command``."""
+        if _could_matter(cmd, is_output_used=True):
+            self.skipped_commands.append(cmd)
         return SList() if split else ""
+
+    def skip_magic(self, name: str, line: str, cell: str | None = None) -> None:
+        """Do nothing for a line magic that installs packages, or a cell magic such as ``%%sh``."""
+        if cell is None:
+            return
+        if name not in ("bash", "sh") or _could_matter(cell, is_output_used="--out" in line):
+            self.skipped_commands.append(f"%%{name} {line} {cell}")
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         """Keep figures off screen, whatever ``%matplotlib`` asks for."""
@@ -101,7 +125,7 @@ def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
             shell.register_magics(magics)  # or IPython would load the real ones later
             for kind, names in magics.magics.items():
                 for name in names:
-                    shell.register_magic_function(_do_nothing, kind, name)
+                    shell.register_magic_function(partial(shell.skip_magic, name), kind, name)
         # An agent may call `display` after the shell has gone.
         module.__dict__.setdefault("display", vars(builtins)["display"])
         try:
@@ -112,5 +136,12 @@ def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
                 delattr(builtins, name)
 
 
-def _do_nothing(line: str, cell: str = "") -> None:
-    """Take the place of a magic that would run a program or install a package."""
+def _could_matter(script: str, is_output_used: bool) -> bool:
+    """Return whether shell commands do more than install packages or print something."""
+    for part in _COMMAND_SEPARATOR.split(script):
+        command = " ".join(part.split())
+        if not command or command.startswith("#") or _INSTALLS.fullmatch(command):
+            continue
+        if is_output_used or not _ONLY_PRINTS.fullmatch(command):
+            return True
+    return False
