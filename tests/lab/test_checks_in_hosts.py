@@ -1,7 +1,9 @@
 """`grade` with checks gives each function the verdict that it gets when it is checked directly."""
 
 import json
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mplgames import game2048, grade
@@ -36,6 +38,28 @@ def test_a_check_may_assert_or_return_a_bool(tmp_path):
     assert "2 should give 4" in marks.checks["bo"]["double"].explanation
     assert "half raised ZeroDivisionError" in marks.checks["bo"]["half"].explanation
     assert marks.rows["bo"]["review"].startswith("the check of size raised TypeError")
+
+
+def test_a_faulty_check_gives_no_mark(tmp_path):
+    checks = {
+        "pair": lambda f: (f(3) == 6, "should be 6"),
+        "words": lambda f: "ok" if f(3) == 6 else "wrong",
+        "number": lambda f: 1 if f(3) == 6 else 0.5,
+        "generator": lambda f: (f(n) == 2 * n for n in range(5)),
+        "no_file": lambda f: Path("cases.txt").read_text(),
+        "late_error": lambda f: f(3) == 6 and 1 / 0,
+        "falls_through": lambda f: True if f(3) == 6 else None,
+        "array": lambda f: (np.array(f(3)) == 6).all(),
+    }
+    names = " = ".join(checks)
+    files = {"right.py": f"{names} = lambda n: 2 * n", "wrong.py": f"{names} = lambda n: 1"}
+    marks = grade(hand_in(tmp_path, files), checks=checks, n_jobs=1, progress=False)
+    right, wrong = ([row[name] for name in checks] for row in marks.rows.values())
+    assert right == [None] * 6 + [True, True]
+    assert wrong == [None] * 5 + [False, None, False]
+    assert [row["mark"] for row in marks.rows.values()] == [None, None]
+    assert "pair returned (True, 'should be 6'), not a Report or a bool" in str(marks)
+    assert "no_file raised FileNotFoundError" in marks.rows["right"]["review"]
 
 
 @pytest.mark.slow

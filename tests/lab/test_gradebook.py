@@ -9,7 +9,8 @@ import pytest
 
 from mplgames.lab.grading.intake import read_download
 from mplgames.lab.grading.marks import Marks
-from mplgames.lab.running.outcome import CheckResult, Outcome
+from mplgames.lab.running.checking import Verdict
+from mplgames.lab.running.outcome import Outcome
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1233),Agents (1234),Current Score
@@ -55,7 +56,7 @@ def marks_of(tmp_path):
         for student in download.students:
             mark = files[student.entries[0].member.filename]
             error = "cannot import" if mark is None else ""
-            outcomes.append(Outcome(student, load_error=error, checks={"f": CheckResult(mark, "")}))
+            outcomes.append(Outcome(student, load_error=error, checks={"f": Verdict(mark, "")}))
         return Marks(download, outcomes, None, lambda passed: passed["f"], ["f"])
 
     return marks_of

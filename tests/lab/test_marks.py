@@ -14,10 +14,11 @@ from mplgames.lab.grading.intake import Download
 from mplgames.lab.grading.league import League
 from mplgames.lab.grading.marks import Marks
 from mplgames.lab.grading.student import Student
-from mplgames.lab.running.outcome import CheckResult, Outcome
+from mplgames.lab.running.checking import Verdict
+from mplgames.lab.running.outcome import Outcome
 from mplgames.lab.running.runner import COLUMNS, pack
 
-PASSED, FAILED = CheckResult(True, "Correct"), CheckResult(False, "Not yet: <b>2</b> is not 4")
+PASSED, FAILED = Verdict(True, "Correct"), Verdict(False, "Not yet: <b>2</b> is not 4")
 
 
 class Walk(Rules):

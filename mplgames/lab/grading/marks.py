@@ -11,6 +11,7 @@ from ..results.results import Results
 from ..running.outcome import Outcome
 from ..running.schedule import Schedule
 from . import feedback
+from .check_results import check_results
 from .intake import Download
 from .sheet import Marker as Marker
 from .sheet import MarkSheet, mark_text
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 #: The columns that a check's own must not replace.
 _COLUMNS = {"submission", "student_id", "late", "file", "mark", "review", "first_reason", "notes"}
+_VERDICT_WORDS = {True: "passed", False: "failed", None: "undecided"}
 _UNFAIR = "no default mark, since scores can fall in this game and a forfeit would stop the fall"
 
 
@@ -34,6 +36,7 @@ class Marks(MarkSheet, Comparison):
         For each student, their row of `to_pandas` as a dict. Its "mark" may be None.
     checks : dict
         For each student, the result of each check by name, with `passed` and `explanation`.
+        `passed` is None if the check could not decide.
     details : dict
         For each student, the traceback and last output of their first forfeit, if any.
     layout : str
@@ -58,7 +61,7 @@ class Marks(MarkSheet, Comparison):
         self._schedule, self._check_names = schedule, checks
         self._unfinished = len(download.students) - len(outcomes)
         self.interrupted = self._unfinished > 0
-        self.checks = {name: outcome.checks for name, outcome in by_name.items()}
+        self.checks = check_results({name: outcome.checks for name, outcome in by_name.items()})
         self.details = {name: outcome.load_details for name, outcome in by_name.items()}
         if schedule:
             for name, outcome in by_name.items():
@@ -68,14 +71,17 @@ class Marks(MarkSheet, Comparison):
         is_by_games = mark is None and not checks
         unranked = self.unranked if is_by_games and outcomes else []
         for name, outcome in by_name.items():
-            passed = {check: result.passed for check, result in outcome.checks.items()}
+            passed = {check: result.passed for check, result in self.checks[name].items()}
+            review = [result.review for result in self.checks[name].values() if result.review]
             columns = self._columns(name, passed)
-            if mark:
-                self._add_row(name, mark, self._results.get(name, passed), columns)
+            if None in passed.values():
+                self._add_row(name, None, None, columns, review)
+            elif mark:
+                self._add_row(name, mark, self._results.get(name, passed), columns, review)
             elif checks:
-                self._add_row(name, _percentage_passed, passed, columns)
+                self._add_row(name, _percentage_passed, passed, columns, review)
             elif name in unranked and outcome.ran:
-                self._add_row(name, None, None, columns, doubt=_UNFAIR)
+                self._add_row(name, None, None, columns, [_UNFAIR])
             else:
                 self._add_row(name, _default_mark, self._results[name], columns)
 
@@ -94,7 +100,7 @@ class Marks(MarkSheet, Comparison):
             return super().plot(ax)
         names = self._check_names
         loaded = [results for results in self.checks.values() if results]
-        counts = [sum(results[name].passed for results in loaded) for name in names]
+        counts = [sum(bool(results[name].passed) for results in loaded) for name in names]
         ax = titled_axes(ax, "Students who passed each check", 1.5 + 0.3 * len(names))
         ax.bar_label(ax.barh(range(len(names)), counts, 0.6, color="#56b4e9"), padding=3)
         ax.set_yticks(range(len(names)), names, parse_math=False, usetex=False)
@@ -104,7 +110,7 @@ class Marks(MarkSheet, Comparison):
         ax.spines[["top", "right"]].set_visible(False)
         return ax
 
-    def _columns(self, name: str, passed: dict[str, bool]) -> dict[str, Any]:
+    def _columns(self, name: str, passed: dict[str, bool | None]) -> dict[str, Any]:
         """Return the part of a student's row that tells of their checks and games."""
         outcome = self._outcomes[name]
         games = _game_columns(self._results[name], outcome.ran) if self._schedule else {}
@@ -128,7 +134,7 @@ class Marks(MarkSheet, Comparison):
 
     def _verdicts(self, name: str) -> dict[str, str]:
         results = self.checks[name].items()
-        return {check: "passed" if result.passed else "failed" for check, result in results}
+        return {check: _VERDICT_WORDS[result.passed] for check, result in results}
 
     def _feedback(self, name: str) -> Iterator[str]:
         for check, verdict in self._verdicts(name).items():

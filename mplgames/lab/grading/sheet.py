@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import isnan
 from numbers import Real
 from pathlib import Path
@@ -142,9 +142,9 @@ class MarkSheet:
         marker: Marker | None,
         basis: Any,
         figures: dict[str, Any],
-        doubt: str = "",
+        review: Sequence[str] = (),
     ) -> None:
-        """Add a student's row. The mark is `marker(basis)`, and `doubt` asks for a review."""
+        """Add a student's row. The mark is `marker(basis)`, and `review` adds to that column."""
         outcome = self._outcomes[name]
         student = outcome.agent if self._download else None
         notes = []
@@ -162,7 +162,7 @@ class MarkSheet:
             "late": student.late if student else None,
             "file": one_line(student.file) if student else "",
             "mark": mark,
-            "review": _listed([doubt, *outcome.review] if doubt else outcome.review),
+            "review": _listed([*review, *outcome.review]),
             **figures,
             "notes": "; ".join(notes),
         }

@@ -1,7 +1,10 @@
 """Putting a student's function to one of the teacher's checks, in a host."""
 
 from collections.abc import Callable
-from typing import Any
+from reprlib import repr as brief
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .errors import BadAgentError, describe, last_own_file
 from .loading import CodeFile, Program
@@ -11,25 +14,45 @@ Check = Callable[[Any], Any]
 _LONGEST_EXPLANATION = 20_000
 
 
-def run_check(check: Check, name: str, program: Program, file: CodeFile) -> tuple[bool, str, str]:
-    """Return whether the function passed, the explanation, and any line for the review."""
+class Verdict(NamedTuple):
+    """What one run of a check found, with the explanation for the student.
+
+    `problem` is set if the check itself raised an error or returned a value of the wrong type. A
+    strange answer from the student may cause that, and so may a mistake in the check.
+    """
+
+    passed: bool
+    explanation: str
+    problem: str = ""
+    returned_none: bool = False
+
+
+def run_check(check: Check, name: str, program: Program, file: CodeFile) -> Verdict:
+    """Run a check on the function that is called `name` in the student's program."""
     try:
         function = program.get(name)
     except BadAgentError as error:
-        return False, f"Not yet: {error}.", ""
+        return Verdict(False, f"Not yet: {error}.")
+    failed = f"Not yet: {name} fails its check."
     try:
-        verdict = check(function)
-        passed = verdict is None or bool(verdict)  # a check made of asserts returns nothing
+        returned = check(function)
+    except AssertionError as error:
+        return Verdict(False, str(error)[:_LONGEST_EXPLANATION] or failed)
     except BaseException as error:
-        if isinstance(error, AssertionError) and str(error):
-            return False, str(error)[:_LONGEST_EXPLANATION], ""
-        if isinstance(error, AssertionError):
-            return False, f"Not yet: {name} fails its check.", ""
         if last_own_file(error).startswith(str(file.root)):
-            return False, f"Not yet: {name} raised {describe(error)}.", ""
-        # A strange answer may have caused this, or a mistake in the check.
-        problem = f"the check of {name} raised {describe(error)}"
-        return False, f"Not yet: {problem}.", problem
-    if hasattr(verdict, "message"):  # a Report
-        return passed, repr(verdict)[:_LONGEST_EXPLANATION], ""
-    return passed, f"Correct: {name} passed." if passed else f"Not yet: {name} fails its check.", ""
+            return Verdict(False, f"Not yet: {name} raised {describe(error)}.")
+        return _without_answer(f"the check of {name} raised {describe(error)}")
+    if returned is None:  # a check made of asserts returns nothing
+        return Verdict(True, f"Correct: {name} passed.", returned_none=True)
+    if isinstance(returned, bool | np.bool_):
+        return Verdict(bool(returned), f"Correct: {name} passed." if returned else failed)
+    if hasattr(returned, "passed") and hasattr(returned, "message"):  # a Report
+        return Verdict(bool(returned.passed), repr(returned)[:_LONGEST_EXPLANATION])
+    return _without_answer(
+        f"the check of {name} returned {brief(returned)}, not a Report or a bool"
+    )
+
+
+def _without_answer(problem: str) -> Verdict:
+    """Return the verdict of a check that gave no proper answer."""
+    return Verdict(False, f"Not yet: {problem}.", problem)

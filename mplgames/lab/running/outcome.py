@@ -1,16 +1,10 @@
 """What running one submission gives, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
+from .checking import Verdict
 from .runner import Chunk, pack
-
-
-class CheckResult(NamedTuple):
-    """Whether a student's function passed a check, and the explanation for the student."""
-
-    passed: bool
-    explanation: str
 
 
 @dataclass
@@ -30,7 +24,7 @@ class Outcome:
     review : list of str
         A line for each error that loading went on past. Empty for clean work.
     checks : dict
-        The result of each check, by the name of the function. Empty if it was not loaded.
+        The verdict of each check, by the name of the function. Empty if it was not loaded.
     """
 
     agent: Any
@@ -38,7 +32,7 @@ class Outcome:
     load_error: str = ""
     load_details: str = ""
     review: list[str] = field(default_factory=list)
-    checks: dict[str, CheckResult] = field(default_factory=dict)
+    checks: dict[str, Verdict] = field(default_factory=dict)
 
     @property
     def ran(self) -> bool:

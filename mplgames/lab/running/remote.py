@@ -11,12 +11,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NoReturn, Self
 
+from .checking import Verdict
 from .contestant import AgentSeeds, timeout_reason
 from .errors import BadAgentError, ForfeitError, one_line, outermost_line, without_libraries
 from .host import LOADING_GRACE_SECONDS
 from .jobs import Job
 from .messages import PipePair, read_reply, write_question
-from .outcome import CheckResult, Outcome
+from .outcome import Outcome
 from .pickling import PickledValue
 from .supervisor import LATE, STOPPED, Supervisor
 
@@ -126,12 +127,13 @@ class RemoteAgent:
             if self.standing_forfeit is not None:
                 raise ForfeitError(*self.standing_forfeit)
             reply = self._exchange(write_question("check", name), self._job.limits.game_timeout)
-            passed, explanation, review = reply[1]
+            verdict = Verdict(*reply[1])
         except ForfeitError as error:
-            passed, explanation, review = False, f"Not yet: {error}.\n{error.details}", ""
-        self.outcome.checks[name] = CheckResult(bool(passed), self._public(explanation).strip())
-        if review:
-            self.outcome.review.append(one_line(self._public(review), 300))
+            verdict = Verdict(False, f"Not yet: {error}.\n{error.details}")
+        self.outcome.checks[name] = verdict._replace(
+            explanation=self._public(verdict.explanation).strip(),
+            problem=one_line(self._public(verdict.problem), 300),
+        )
 
     def _get_ready(self) -> None:
         self._start()
