@@ -222,3 +222,11 @@ def test_a_zip_of_feedback_is_named_as_moodle_reads_it(marks_of, tmp_path):
         # Moodle cuts a name into the person, the participant, two words for a plugin, and a file.
         assert name.split("_", 4)[1:] == [number, "assignsubmission", "file", "feedback.html"]
         assert f">{mark}</td>" in page
+
+
+def test_the_summary_names_marks_that_need_a_review(marks_of, tmp_path):
+    marks = marks_of(CANVAS_CLASS)
+    marks.rows["ruizbo"]["review"] = "cell 1 failed"
+    (tmp_path / "export.csv").write_text(CANVAS.format("", ""), "utf-8")
+    report = marks.fill_gradebook(tmp_path / "export.csv", tmp_path / "upload.csv", "Agents")
+    assert str(report).splitlines()[1] == "Filled, but to be reviewed: ruizbo"

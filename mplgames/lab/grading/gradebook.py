@@ -54,6 +54,8 @@ class FilledGradebook:
         The heading of the column.
     filled : list of str
         The submissions whose marks were written.
+    to_review : list of str
+        Those among them that have a line in the `review` column.
     no_mark : list of str
         Those that have no mark. Their cells were left alone.
     not_in_gradebook : list of str
@@ -68,6 +70,7 @@ class FilledGradebook:
 
     column: str
     filled: list[str] = field(default_factory=list)
+    to_review: list[str] = field(default_factory=list)
     no_mark: list[str] = field(default_factory=list)
     not_in_gradebook: list[str] = field(default_factory=list)
     no_submission: list[str] = field(default_factory=list)
@@ -76,6 +79,7 @@ class FilledGradebook:
 
     def __repr__(self) -> str:
         groups = {
+            "Filled, but to be reviewed": self.to_review,
             "No mark, so left alone": self.no_mark,
             "Not in the gradebook": self.not_in_gradebook,
             "Not in the download": self.no_submission,

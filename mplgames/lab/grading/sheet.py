@@ -73,7 +73,9 @@ class MarkSheet:
             A summary to print. It names whoever is in only the download or only the gradebook.
         """
         marks = {name: row["mark"] for name, row in self.rows.items()}
-        return Gradebook(export, column).fill(upload, self._download, marks)
+        report = Gradebook(export, column).fill(upload, self._download, marks)
+        report.to_review = [name for name in report.filled if self.rows[name]["review"]]
+        return report
 
     def write_feedback(self, folder: FilePath) -> None:
         """Write NAME.html for each student: the mark, the figures, and what went wrong.
