@@ -23,6 +23,7 @@ def asserts(function):
 
 def hand_in(folder, files):
     for name, source in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(source)
     return folder
 
@@ -114,3 +115,34 @@ def test_an_agent_that_always_hangs_costs_no_check(tmp_path):
     marks = grade(tmp_path, game2048.Board(2), 6, **options)
     assert marks["ann"].reasons[5].startswith("not played")
     assert marks.rows["ann"]["mark"] == 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("board", [None, game2048.Board(2)])
+def test_each_function_is_found_in_the_file_that_has_it(tmp_path, board):
+    play = "from mplgames.game2048.agents import greedy as play\n"
+    triple = "def triple(x): return 3 * x\n"
+    moves_away = "import os; os.mkdir('sub'); os.chdir('sub'); open('here', 'w').close()\n"
+    moves_away += "def triple(x): return os.path.exists('here') and 3 * x"
+    files = {
+        "beside/agent.py": play,
+        "beside/exercises.py": DOUBLE + triple,
+        "demo/main.py": "from q1 import double\nprint(double(2))\n" + play,
+        "demo/q1.py": DOUBLE,
+        "demo/q2.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": moves_away}]}),
+        "half/agent.py": play,
+        "half/q1.py": DOUBLE,
+        "split/double.py": DOUBLE,
+        "split/triple.py": triple,
+        "twice/agent.py": play + DOUBLE + triple,
+        "twice/final.py": DOUBLE,
+    }
+    checks = {"double": asserts, "triple": lambda f: f(2) == 6}
+    marks = grade(hand_in(tmp_path, files), board, checks=checks, progress=False)
+    assert [row["mark"] for row in marks.rows.values()] == [100, 100, 50, 100, 100]
+    assert marks.rows["demo"]["file"] == "main.py, q2.ipynb"
+    reviews = {name: row["review"] for name, row in marks.rows.items() if row["review"]}
+    if board:
+        assert "has no function or class 'play'" in reviews.pop("split")
+        assert [name for name in marks if marks[name].forfeits] == ["split"]
+    assert reviews == {"twice": "agent.py was marked, but final.py also defines double"}

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from mplgames.lab.grading.choice import Assignment
 from mplgames.lab.grading.intake import read_download
 from mplgames.lab.grading.marks import Marks
 from mplgames.lab.running.checking import Verdict
@@ -51,7 +52,7 @@ def marks_of(tmp_path):
         with zipfile.ZipFile(tmp_path / "download.zip", "w") as archive:
             for name in files:
                 archive.writestr(name, "")
-        download = read_download(tmp_path / "download.zip", ("", ("f",)), [])
+        download = read_download(tmp_path / "download.zip", Assignment(check_names=("f",)), [])
         outcomes = []
         for student in download.students:
             mark = files[student.entries[0].member.filename]

@@ -6,11 +6,12 @@ import zipfile
 
 import pytest
 
+from mplgames.lab.grading.choice import Assignment
 from mplgames.lab.grading.intake import read_download
 from mplgames.lab.running.errors import BadAgentError
 
 PLAY = "def play(position): pass\n"
-PLAY_IN_ANY_FILE = ("", ("play",))
+PLAY_IN_ANY_FILE = Assignment(agent_name="play")
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": [PLAY]}]})
 
 
@@ -113,6 +114,8 @@ def test_whatever_has_no_row_is_named(download):
         ({"bot.py": PLAY, "model.zip": zipped({"weights": ""})}, "bot.py"),
         ({"baseline.py": PLAY, "src/agent.py": PLAY}, "both baseline.py and src/agent.py could"),
         ({"agent.py": PLAY, "agent (2).py": PLAY}, "could be meant"),
+        ({"hw.ipynb": NOTEBOOK, "hw.py": "# In[1]:\n" + PLAY}, "hw.ipynb"),
+        ({"hw.ipynb": NOTEBOOK, "hw.py": PLAY}, "could be meant"),
         ({"a.py": "", "b.py": ""}, "no file defines 'play'"),
         ({"project.zip": "not a zip"}, "its files cannot be read: BadZipFile"),
     ],
@@ -121,6 +124,14 @@ def test_the_rule_for_the_file(files, expected, download, tmp_path):
     found = download({"bo.py": ""} | {f"ann/{name}": text for name, text in files.items()})
     result = chosen(found.students[0], tmp_path / "private")
     assert result == expected or (" " in expected and expected in result)
+
+
+def test_a_second_agent_needs_a_review_but_an_old_copy_does_not(download, tmp_path):
+    files = {"ann/agent.py": PLAY, "ann/solution.ipynb": NOTEBOOK, "ann/old/agent.py": PLAY}
+    ann = download(files | {"bo.py": ""}).students[0]
+    assert chosen(ann, tmp_path / "private") == "agent.py"
+    assert ann.review == ["agent.py was marked, but solution.ipynb also defines play"]
+    assert ann.passed_over == ["old/agent.py"]
 
 
 def files_of(found):

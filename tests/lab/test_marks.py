@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 
 from mplgames import evaluate
 from mplgames.core.rules import Rules, move
+from mplgames.lab.grading.choice import Assignment
 from mplgames.lab.grading.intake import Download
 from mplgames.lab.grading.league import League
 from mplgames.lab.grading.marks import Marks
@@ -71,7 +72,7 @@ def bids(number):
 
 
 def outcome(name, results=None, file="agent.py", **fields):
-    student = Student(name, ("", ("play",)), str(100 + ord(name[0])), file=file)
+    student = Student(name, Assignment(agent_name="play"), str(100 + ord(name[0])), file=file)
     if results is not None:
         columns = [results._columns[column].tolist() for column in COLUMNS]
         fields["chunk"] = np.array(list(zip(*columns, strict=True)), pack([]).dtype)

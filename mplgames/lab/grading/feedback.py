@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import escape
@@ -67,10 +68,13 @@ def first_forfeit(results: Results | None) -> Iterator[str]:
         yield f"<p>It was game {first.game}, in this position:</p>\n{picture}"
 
 
-def how_it_ran(file: str) -> str:
-    """Return the rule by which a student's file was loaded."""
-    is_notebook = file.lower().endswith(".ipynb")
-    return f"<footer>{_HOW_A_NOTEBOOK_RUNS if is_notebook else _HOW_A_SCRIPT_RUNS}</footer>"
+def how_it_ran(files: str) -> str:
+    """Return a footer with the rules by which these files were loaded. Commas separate them."""
+    rules = {
+        _HOW_A_NOTEBOOK_RUNS if suffix == "ipynb" else _HOW_A_SCRIPT_RUNS
+        for suffix in re.findall(r"\.(ipynb|py|txt)(?:, |$)", files.lower())
+    }
+    return f"<footer>{' '.join(sorted(rules))}</footer>"
 
 
 def _picture(board: Rules) -> str:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...core.storage.files import naming
 from ...core.validation import one_of
 from ..running.errors import one_line
-from ..running.loading import gives
-from .choice import USUAL_FILES, is_code, plain_name
+from ..running.loading import seems_to_define
+from .choice import USUAL_FILES, Assignment, is_code, plain_name
 from .entries import HandedFile, is_zip, list_entries, moved, read_texts
 from .layouts import (
     LAYOUTS,
@@ -25,8 +25,6 @@ from .layouts import (
 )
 from .student import Student
 
-#: The name of the file to mark, or "", and the names that the students were asked to define.
-Wanted = tuple[str, tuple[str, ...]]
 #: A download's entries, by the name of the file or folder at its top that they are in.
 Tops = dict[str, list[HandedFile]]
 
@@ -51,7 +49,7 @@ class Download(NamedTuple):
 
 
 def read_download(
-    path: Path, agent: Wanted, shared: Iterable[Path], layout: str | None = None
+    path: Path, assignment: Assignment, shared: Iterable[Path], layout: str | None = None
 ) -> Download:
     """Sort a zip, a folder or one file by student. Nothing is unpacked yet, and no code runs."""
     if layout is not None:
@@ -68,12 +66,12 @@ def read_download(
     for top, entries in tops.items():
         if not _could_be_work(top, entries):
             skipped.append(top)
-        elif top != path.name and _is_shared(top, entries, agent):
+        elif top != path.name and _is_shared(top, entries, assignment):
             helpers.append(top)
         else:
             work.append(top)
     with naming(path):
-        layout = layout or _choose_layout(path, tops, work, agent)
+        layout = layout or _choose_layout(path, tops, work, assignment)
         labels = _label(layout, title, tops, work)
     if not labels:
         raise ValueError(f"{path} has no submissions: each is a .py file, notebook, zip or folder")
@@ -85,7 +83,7 @@ def read_download(
     groups: dict[tuple[str, str], dict[str, Label]] = defaultdict(dict)
     for top, label in labels.items():
         groups[label.name, label.id][top] = label
-    students = [_student(group, tops, agent, common) for group in groups.values()]
+    students = [_student(group, tops, assignment, common) for group in groups.values()]
     if layout == "gradescope":
         _name_from_metadata(students, tops.get(LAYOUTS[layout].own_files[0], []))
     _tell_apart(students)
@@ -142,9 +140,11 @@ def _could_be_work(top: str, entries: list[HandedFile]) -> bool:
     return _is_folder(entries) or is_code(top) or is_zip(top)
 
 
-def _is_shared(top: str, entries: list[HandedFile], agent: Wanted) -> bool:
+def _is_shared(top: str, entries: list[HandedFile], assignment: Assignment) -> bool:
     """Whether something is the teacher's: it begins with an underscore, and holds no agent."""
-    return top.startswith("_") and (Path(top).stem == "_shared" or not _holds_agent(entries, agent))
+    return top.startswith("_") and (
+        Path(top).stem == "_shared" or not _holds_agent(entries, assignment)
+    )
 
 
 def _code_in(entries: list[HandedFile]) -> list[str]:
@@ -153,22 +153,24 @@ def _code_in(entries: list[HandedFile]) -> list[str]:
     return [text.replace("\\n", "\n") for text in read_texts(files)]
 
 
-def _holds_agent(entries: list[HandedFile], agent: Wanted) -> bool:
+def _holds_agent(entries: list[HandedFile], assignment: Assignment) -> bool:
     if any(is_zip(entry.parts[-1]) for entry in entries):
         return True
-    return any(gives(text, agent[1]) for text in _code_in(entries))
+    return any(
+        seems_to_define(text, name) for text in _code_in(entries) for name in assignment.names
+    )
 
 
-def _choose_layout(path: Path, tops: Tops, work: list[str], agent: Wanted) -> str:
+def _choose_layout(path: Path, tops: Tops, work: list[str], assignment: Assignment) -> str:
     """Return the layout of a download, or raise ValueError if two readings remain."""
     system = choose_system(work)
     if system == "canvas":
-        _check_canvas(tops, agent)
+        _check_canvas(tops, assignment)
     if system:
         return system
     if not path.is_dir() and not is_zip(path.name):
         return "single"
-    usual = [top for top in work if _is_usual(top, agent)]
+    usual = [top for top in work if _is_usual(top, assignment)]
     if not usual:
         return "names"
 
@@ -183,7 +185,9 @@ def _choose_layout(path: Path, tops: Tops, work: list[str], agent: Wanted) -> st
     if path.is_dir():
         return "single" if is_project and not others else "names"
     rivals = [
-        top for top in others if top.lower().endswith(".ipynb") or _holds_agent(tops[top], agent)
+        top
+        for top in others
+        if top.lower().endswith(".ipynb") or _holds_agent(tops[top], assignment)
     ]
     if is_project:  # which may have loose scripts, and old copies in folders
         doubts = [top for top in rivals if not _is_folder(tops[top])]
@@ -196,9 +200,9 @@ def _choose_layout(path: Path, tops: Tops, work: list[str], agent: Wanted) -> st
     return "single"
 
 
-def _is_usual(top: str, agent: Wanted) -> bool:
+def _is_usual(top: str, assignment: Assignment) -> bool:
     """Whether a file has a name that any student might give it."""
-    return plain_name(top).lower() in {*USUAL_FILES, agent[0].lower()}
+    return plain_name(top).lower() in {*USUAL_FILES, assignment.file_name.lower()}
 
 
 def _imports(tops: Tops) -> dict[str, set[str]]:
@@ -216,7 +220,7 @@ def _imports(tops: Tops) -> dict[str, set[str]]:
     return imports
 
 
-def _check_canvas(tops: Tops, agent: Wanted) -> None:
+def _check_canvas(tops: Tops, assignment: Assignment) -> None:
     """Raise ValueError if names such as lab_3_1_ann.py and lab_3_2_bo.py would be merged."""
     labels = labels_in("canvas", list(tops))
     is_one_student = len({label.id for label in labels.values()}) == 1
@@ -225,9 +229,9 @@ def _check_canvas(tops: Tops, agent: Wanted) -> None:
         # Canvas gives each file a number of its own, so no two names begin alike.
         groups["" if is_one_student else top.removesuffix(label.file)].append(top)
     for group in groups.values():
-        if len(group) == 1 or any(_is_usual(labels[top].file, agent) for top in group):
+        if len(group) == 1 or any(_is_usual(labels[top].file, assignment) for top in group):
             continue
-        agents = [top for top in group if _holds_agent(tops[top], agent)]
+        agents = [top for top in group if _holds_agent(tops[top], assignment)]
         if len(agents) > 1:
             evidence = f"{agents[0]} and {agents[1]} would be one student's"
             raise two_readings("canvas", "names", evidence)
@@ -251,11 +255,11 @@ def _label(layout: str, title: str, tops: Tops, work: list[str]) -> dict[str, La
 
 
 def _student(
-    labels: dict[str, Label], tops: Tops, agent: Wanted, shared: list[HandedFile]
+    labels: dict[str, Label], tops: Tops, assignment: Assignment, shared: list[HandedFile]
 ) -> Student:
     """Return the student who handed in the files and folders of these labels."""
     first = next(iter(labels.values()))
-    student = Student(first.name, agent, first.id, shared=shared, prefix=first.prefix)
+    student = Student(first.name, assignment, first.id, shared=shared, prefix=first.prefix)
     if first.late is not None:
         student.late = any(label.late for label in labels.values())
     attempts: dict[str, list[HandedFile]] = defaultdict(list)

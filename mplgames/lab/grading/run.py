@@ -13,6 +13,7 @@ from ..running.contestant import Adapter
 from ..running.jobs import Job, Limits
 from ..running.pickling import PickledValue
 from ..running.schedule import Schedule
+from .choice import Assignment
 from .marks import Marker, Marks
 from .submissions import check_functions, modules_for, read_submissions, split_agent
 
@@ -109,8 +110,8 @@ def grade(
         check_names=check_names,
         gives_up=True,
     )
-    wanted = file_name, (name,) if name else check_names
-    download = read_submissions(folder, wanted, shared, layout, schedule)
+    assignment = Assignment(file_name, name, check_names)
+    download = read_submissions(folder, assignment, shared, layout, schedule)
 
     jobs = [job._replace(agent=student) for student in download.students]
     total = len(jobs) * (len(job.numbers) + len(check_names))

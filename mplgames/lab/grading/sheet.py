@@ -152,6 +152,8 @@ class MarkSheet:
         notes = []
         if student and student.passed_over:
             notes.append(f"passed over {_listed(student.passed_over)}")
+        if student:
+            review = [*review, *student.review]
         mark = None
         try:
             if marker and outcome.ran:

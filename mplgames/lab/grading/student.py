@@ -10,7 +10,7 @@ from pathlib import Path
 from ..running.cells import is_ipynb
 from ..running.errors import BadAgentError, summarise
 from ..running.loading import CodeFile
-from .choice import check_versions, choose_file, is_code, plain_name
+from .choice import Assignment, FileChooser, check_versions, is_code, is_old_copy, plain_name
 from .entries import MOST_FOLDERS_DEEP, HandedFile, is_zip, list_entries
 
 #: The limits on what one student hands in, once it is unpacked.
@@ -20,48 +20,72 @@ _DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".zip", "")
 
 @dataclass
 class Student:
-    """One student, and what they handed in. `unpack` fills in `file` and `passed_over`.
+    """One student, and the files that they handed in.
 
-    `agent` is the name of the file to mark, if the teacher gave one, and the functions' names.
+    `unpack` sets `file`, the names of the files that are marked. It also adds to `passed_over`,
+    which lists what was left out, and to `review`, which has a line for each doubtful choice.
     """
 
     name: str
-    agent: tuple[str, tuple[str, ...]]
+    assignment: Assignment
     id: str = ""
     late: bool | None = None
     entries: list[HandedFile] = field(default_factory=list)
     shared: list[HandedFile] = field(default_factory=list)
     file: str = ""
     passed_over: list[str] = field(default_factory=list)
+    review: list[str] = field(default_factory=list)
     prefix: str = ""  # how the names of the student's entries begin, which Moodle needs back
 
-    def unpack(self, folder: Path) -> CodeFile:
-        """Copy the student's and the shared files into a new folder, and return the one to run."""
+    def unpack(self, folder: Path) -> dict[str, CodeFile]:
+        """Copy the student's and the shared files into a new folder.
+
+        Return the file to run for each name in the assignment, or raise BadAgentError.
+        """
         try:
-            files = self._copy(self.entries, folder, [], 0)
-            visible = (
-                each for each in files if "/." not in each.relative_to(folder.parent).as_posix()
-            )
-            code = [path for path in visible if is_code(path.name)]
-            path, others = choose_file(code, *self.agent)
-            self.file = path.relative_to(folder).as_posix()
-            self.passed_over += [each.relative_to(folder).as_posix() for each in others]
-            work = [each.parent for each in files if each.suffix.lower() not in _DOCUMENTS]
-            top = Path(os.path.commonpath(work))
-            if is_ipynb(path):  # which Jupyter runs in its own folder
-                top = path.parent
+            files = self._copy(self.entries, folder, sizes=[], depth=0)
+            chosen = self._choose_files(files, folder)
             check_versions(files)
-            for each in files:  # so that `import logic` finds "logic (2).py"
-                if not (plain := each.with_name(plain_name(each.name))).exists():
-                    shutil.copyfile(each, plain)
-            wanted = [each for each in self.shared if not top.joinpath(*each.parts).exists()]
-            self._copy(wanted, top, [], MOST_ZIPS_DEEP + 1)
+            for path in files:  # so that `import logic` finds "logic (2).py"
+                plain = path.with_name(plain_name(path.name))
+                if not plain.exists():
+                    shutil.copyfile(path, plain)
+            work = [path.parent for path in files if path.suffix.lower() not in _DOCUMENTS]
+            top = Path(os.path.commonpath(work))
+            code_files = {}
+            for name, path in chosen.items():
+                working_folder = path.parent if is_ipynb(path) else top  # as in Jupyter
+                self._copy_shared(working_folder)
+                code_files[name] = CodeFile(path, folder, working_folder)
         except BadAgentError:
             raise
         except Exception as error:  # a damaged zip raises errors of many kinds
             problem = summarise(error).replace(f"{folder}{os.sep}", "")
             raise BadAgentError(f"its files cannot be read: {problem}") from None
-        return CodeFile(path, folder, top)
+        return code_files
+
+    def _choose_files(self, files: list[Path], folder: Path) -> dict[str, Path]:
+        """Return the file for each name in the assignment, and record what was passed over."""
+        relative = {path: path.relative_to(folder).as_posix() for path in files}
+        visible = [path for path in files if "/." not in f"/{relative[path]}"]
+        chooser = FileChooser([path for path in visible if is_code(path.name)], self.assignment)
+        chosen = chooser.choose()
+        self.file = ", ".join(relative[path] for path in dict.fromkeys(chosen.values()))
+        for name, path in chosen.items():
+            for rival in chooser.rivals(name, path):
+                if not (self.assignment.file_name or is_old_copy(rival, path)):
+                    doubt = (
+                        f"{relative[path]} was marked, but {relative[rival]} also defines {name}"
+                    )
+                    self.review.append(doubt)
+                elif relative[rival] not in self.passed_over:
+                    self.passed_over.append(relative[rival])
+        return chosen
+
+    def _copy_shared(self, folder: Path) -> None:
+        """Copy the teacher's files into a folder, without replacing any or unpacking a zip."""
+        missing = [entry for entry in self.shared if not folder.joinpath(*entry.parts).exists()]
+        self._copy(missing, folder, sizes=[], depth=MOST_ZIPS_DEEP + 1)
 
     def _copy(
         self, entries: list[HandedFile], folder: Path, sizes: list[int], depth: int

@@ -13,7 +13,7 @@ from ..running.errors import BadAgentError
 from ..running.loading import has_ipython, require_ipython
 from ..running.pickling import own_modules
 from ..running.schedule import Schedule
-from .choice import is_code
+from .choice import Assignment, is_code
 from .intake import Download, read_download
 from .student import Student
 
@@ -39,18 +39,15 @@ def check_functions(**options: object) -> None:
 
 def read_submissions(
     folder: FilePath,
-    wanted: tuple[str, tuple[str, ...]],
+    assignment: Assignment,
     shared: FilePath | Iterable[FilePath],
     layout: str | None,
     schedule: Schedule | None,
 ) -> Download:
-    """Sort a download by student. Refuse it if it has notebooks and there is no IPython.
-
-    `wanted` is the name of the file to mark, if the teacher gave one, and the functions' names.
-    """
+    """Sort a download by student. Refuse it if it has notebooks and there is no IPython."""
     given = [shared] if isinstance(shared, str | os.PathLike) else list(shared)
     path, *shared_paths = [Path(each).expanduser().resolve() for each in [folder, *given]]
-    download = read_download(path, wanted, shared_paths + _game_files(schedule), layout)
+    download = read_download(path, assignment, shared_paths + _game_files(schedule), layout)
     if not has_ipython() and any(map(_runs_a_notebook, download.students)):
         require_ipython()
     return download
@@ -65,7 +62,8 @@ def modules_for(download: Download | None) -> tuple[str, ...]:
 
 def _runs_a_notebook(student: Student) -> bool:
     with TemporaryDirectory(prefix="mplgames-") as folder, suppress(BadAgentError):
-        return is_notebook(deepcopy(student).unpack(Path(folder, "submission")).path)
+        files = deepcopy(student).unpack(Path(folder, "submission"))
+        return any(is_notebook(file.path) for file in files.values())
     return False
 
 

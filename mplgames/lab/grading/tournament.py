@@ -17,6 +17,7 @@ from ..running.jobs import Job, Limits
 from ..running.outcome import Outcome
 from ..running.pickling import PickledValue, UnsendableError
 from ..running.schedule import Schedule
+from .choice import Assignment
 from .league import League
 from .submissions import check_functions, modules_for, read_submissions, split_agent
 
@@ -74,7 +75,7 @@ def tournament(
     workers, progress = worker_count(n_jobs), boolean("progress", progress)
     if isinstance(players, str | os.PathLike):
         file_name, name = split_agent(agent)
-        download = read_submissions(players, (file_name, (name,)), shared, layout, schedule)
+        download = read_submissions(players, Assignment(file_name, name), shared, layout, schedule)
         job = job._replace(agent_name=name, adapter=PickledValue(adapter))
         jobs = {student.name: job._replace(agent=student) for student in download.students}
     else:

@@ -13,15 +13,15 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from reprlib import repr as brief
 from time import monotonic
-from types import SimpleNamespace
-from typing import Any
+from types import ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
 
 from .chance import PlayerGenerators, seed_the_system_too
 from .checking import run_check
 from .contestant import LocalAgent, check_agent
 from .errors import BadAgentError, ForfeitError, describe, own_traceback
 from .jobs import Job
-from .loading import run_file
+from .loading import CodeFile, Program, run_file
 from .messages import HostStatus, PipePair, read_question, write_cached_reply, write_reply
 from .pickling import PickledValue
 from .timeout import TimeLimit
@@ -48,10 +48,28 @@ def serve(job: Job, questions: Connection, replies: Connection, status_file: Pat
         host.answer_questions()
 
 
+class _LoadedFile(NamedTuple):
+    """A student's file that has run, and the state in which it left the process."""
+
+    file: CodeFile
+    program: Program
+    working_folder: str
+    import_path: list[str]
+    main: ModuleType
+
+    def restore_surroundings(self) -> None:
+        """Put back this file's working folder, import path and ``__main__`` module."""
+        os.chdir(self.working_folder)
+        sys.path[:] = self.import_path
+        sys.modules["__main__"] = self.main
+
+
 class _Host:
     def __init__(self, job: Job, pipes: PipePair, status: HostStatus) -> None:
         self._job, self._pipes, self._status = job, pipes, status
         self._chance = PlayerGenerators()
+        self._submissions: dict[str, _LoadedFile] = {}  # by the name of the function
+        self._agent_problem = ""  # why a submission that has checks cannot play
 
     def load(self, stack: ExitStack) -> list[str]:
         """Load the agent, and return a line for each error that loading went on past."""
@@ -64,12 +82,17 @@ class _Host:
             if isinstance(job.agent, PickledValue):
                 agent = stack.enter_context(job.agent.in_use(job.numbers.start))
             else:
-                self._run_submission()
-                review = self._program.review
+                review = self._run_submission()
                 if not job.agent_name:
                     return review
-                agent = self._program.get(job.agent_name)
-                check_agent(adapter(agent) if adapter else agent)
+                try:
+                    agent = self._submissions[job.agent_name].program.get(job.agent_name)
+                    check_agent(adapter(agent) if adapter else agent)
+                except BadAgentError as error:
+                    if not job.check_names:
+                        raise
+                    self._agent_problem = str(error)  # the checks can still be marked
+                    return [f"it could not play: {error}", *review]
         limit = stack.enter_context(TimeLimit(job.limits.move_timeout))
         self._player = LocalAgent(agent, self._chance, limit, adapter)
         self._player.passes_on = ()  # no Ctrl+C reaches this process
@@ -82,8 +105,14 @@ class _Host:
             order, seen = read_question(self._pipes.receive())
             if order == "check":
                 self._chance.begin(0, "check")
-                check = self._checks[seen]
-                self.reply("checked", run_check(check, seen, self._program, self._job.agent))
+                loaded = self._submissions[seen]
+                loaded.restore_surroundings()
+                self.reply(
+                    "checked", run_check(self._checks[seen], seen, loaded.program, loaded.file)
+                )
+                continue
+            if self._agent_problem:
+                self.reply("forfeit", (self._agent_problem, ""))
                 continue
             if order is not None:
                 self._player.begin(order)
@@ -102,7 +131,8 @@ class _Host:
         write = write_cached_reply if type(value) is str else write_reply
         self._pipes.send(write(kind, value))
 
-    def _run_submission(self) -> None:
+    def _run_submission(self) -> list[str]:
+        """Run each of the student's files that is marked. Return the lines for the review."""
         job = self._job
 
         def show_cell(place: str) -> None:
@@ -111,10 +141,19 @@ class _Host:
         os.environ["MPLGAMES_HOME"] = str(job.output.with_name("records"))
         os.environ[IN_SUBMISSION] = "1"
         tempfile.tempdir = str(job.output.parent)  # which is cleared up even after a crash
-        job.agent.take_over_process(job.libraries)
-        names = [job.agent_name] if job.agent_name else job.check_names
-        self._program = run_file(job.agent, names, show_cell)
-        show_cell("")
+        files: dict[str, CodeFile] = job.agent
+        review: list[str] = []
+        # The agent's file is listed first and runs last, so that the process stays as it leaves it.
+        for file in reversed(dict.fromkeys(files.values())):
+            names = [name for name in files if files[name] == file]
+            self._chance.begin(0, "import")
+            file.take_over_process(job.libraries)
+            program = run_file(file, names, show_cell)
+            show_cell("")
+            loaded = _LoadedFile(file, program, os.getcwd(), sys.path[:], sys.modules["__main__"])
+            self._submissions |= dict.fromkeys(names, loaded)
+            review = program.review + review
+        return review
 
     @contextmanager
     def _time_limit_for_loading(self) -> Iterator[None]:

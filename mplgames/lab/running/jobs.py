@@ -29,7 +29,8 @@ class Job(NamedTuple):
     Attributes
     ----------
     agent : PickledValue or Student
-        The agent itself, or a submission. A host is given the submission's `CodeFile`.
+        The agent itself, or a submission. A host is given a dict instead of the `Student`, with the
+        `CodeFile` for each function's name.
     numbers : range
         The games to play.
     agent_name : str

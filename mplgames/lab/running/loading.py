@@ -98,15 +98,14 @@ def run_file(
         # A notebook may hold the agent only in a %%writefile cell.
         for path in sorted(set(file.path.parent.glob("*.py")) - handed_in):
             is_missing = not names & program.variables.keys()
-            if is_missing and any(gives(read_source(path), name) for name in names):
+            if is_missing and any(seems_to_define(read_source(path), name) for name in names):
                 on_cell("")
                 _import_script(file._replace(path=path), names, program, main)
     return program
 
 
-def gives(text: str, names: str | Iterable[str]) -> bool:
-    """Return whether some code, which need not be valid, seems to define or import any name."""
-    name = names if isinstance(names, str) else f"({'|'.join(names)})"
+def seems_to_define(text: str, name: str) -> bool:
+    """Return whether some code, which need not be valid, seems to define or import `name`."""
     return bool(re.search(rf"\b(def|class|import|as) +{name}\b|\b{name} *=", text))
 
 

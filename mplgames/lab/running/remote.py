@@ -148,7 +148,7 @@ class RemoteAgent:
         try:
             review = self._start_host(self._unpacked_job())
         except BadAgentError as error:
-            self.standing_forfeit = one_line(f"cannot import: {error}", 300), ""
+            self.standing_forfeit = one_line(str(error), 300), ""
         except ForfeitError as error:
             self.standing_forfeit = f"cannot import: {error}", error.details
             if self.is_running:
