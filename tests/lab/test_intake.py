@@ -322,3 +322,8 @@ def test_two_versions_of_a_file_in_use_get_no_mark(download, tmp_path, use, old,
     files = {"ann/agent.py": f"{use}\n{PLAY}", f"ann/{old}": "x = 1", f"ann/{new}": "x = 2"}
     reason = rows(download(files), tmp_path)["ann"][2]
     assert old in reason and new in reason and "could be meant" in reason
+
+
+def test_namesakes_with_no_id_get_numbers_that_look_like_none(download):
+    found = download({"Bo.ipynb": NOTEBOOK, "bo.py": PLAY})
+    assert [student.name for student in found.students] == ["Bo #1", "bo #2"]

@@ -324,7 +324,8 @@ def _tell_apart(students: list[Student]) -> None:
     taken = set(uses)
     for number, student in enumerate(students, 1):
         if uses[student.name.casefold()] > 1:
-            student.name += f" ({one_line(student.id, 40) or number})"
+            # A bare number would look like a student's ID.
+            student.name += f" ({one_line(student.id, 40)})" if student.id else f" #{number}"
             while student.name.casefold() in taken:
-                student.name += f" ({number})"
+                student.name += f" #{number}"
             taken.add(student.name.casefold())
