@@ -86,3 +86,9 @@ def test_a_lead_in_wins_stays_within_100_percent():
     comparison = compare([agents.safest, agents.random], minesweeper.Board(), 3, seed=6)
     assert 0 < comparison["safest"].wins < 3
     assert comparison.difference("safest", "random").high == 1
+
+
+def test_a_wide_interval_is_not_drawn_below_a_score_of_zero():
+    comparison = compare([game2048.agents.random], game2048.Board(3), 2)
+    assert comparison["random"].score_interval.low < 0
+    assert comparison.plot(Figure().add_subplot()).get_xlim()[0] == 0

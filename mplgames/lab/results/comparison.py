@@ -94,6 +94,8 @@ class Comparison(Tabular, Mapping[str, Results]):
         names = [each.name for each in played]
         ax.set_yticks(range(len(names)), names, parse_math=False, usetex=False)
         ax.set_ylim(len(names) - 0.4, -0.6)
+        if not any((results.scores < 0).any() for results in played):
+            ax.set_xlim(left=0)  # the interval of a few games may reach below any possible score
         ax.set_xlabel("win rate" if by_wins else f"mean {played[0].score_name}")
         if by_wins:
             ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
