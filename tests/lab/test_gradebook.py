@@ -53,12 +53,13 @@ def marks_of(tmp_path):
             for name in files:
                 archive.writestr(name, "")
         download = read_download(tmp_path / "download.zip", Assignment(check_names=("f",)), [])
-        outcomes = []
+        outcomes, marks = [], []
         for student in download.students:
             mark = files[student.entries[0].member.filename]
             error = "cannot import" if mark is None else ""
-            outcomes.append(Outcome(student, load_error=error, checks={"f": Verdict(mark, "")}))
-        return Marks(download, outcomes, None, lambda passed: passed["f"], ["f"])
+            outcomes.append(Outcome(student, load_error=error, checks={"f": Verdict(True, "")}))
+            marks += [] if error else [mark]
+        return Marks(download, outcomes, None, lambda passed: marks.pop(0), ["f"])
 
     return marks_of
 

@@ -142,7 +142,8 @@ def test_each_check_has_a_column_and_an_explanation(tmp_path):
     assert [rows["bo"][column] for column in columns] == [*[""] * 4, "cannot import: SyntaxError"]
     assert "merge: failed</h2>\n<p>Not yet: &lt;b&gt;2" in pages["ann"]
     assert "def f(:" in pages["bo"]
-    assert (list(marks), marks["ann"]["merge"]) == (["ann", "bo"], FAILED)
+    assert list(marks) == ["ann", "bo"]
+    assert marks["ann"]["merge"] == (False, FAILED.explanation, "")
     assert str(marks).splitlines()[1].split()[:5] == ["ann", "66.67", "passed", "passed", "failed"]
     assert [bar.get_width() for bar in marks.plot(Figure().add_subplot()).patches] == [1, 1, 0]
 
