@@ -165,7 +165,7 @@ def test_a_failure_costs_only_its_own_game(marks, simple, name):
 def test_a_submission_that_cannot_be_imported_forfeits_every_game(marks, file_name):
     results = marks[student(file_name)]
     assert (results.win_rate, len(results.forfeits)) == (0, GAMES)
-    was_run = not name.startswith(("empty/", "twice/"))
+    was_run = not file_name.startswith(("empty/", "twice/"))
     assert results.reasons[0].startswith("cannot import") == was_run
     assert NEVER_PLAY[file_name][1] in results.reasons[0]
     assert marks.rows[student(file_name)]["mark"] is None
