@@ -8,8 +8,8 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
  *   figure_width: number, ratio: number, toolbar?: import("./toolbar.js").Tools, cursor?: string,
  *   scrolls?: boolean, zooms?: boolean, escape?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
- *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, heard?: number[], announce?: string,
- *   roll_call?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
+ *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, handled?: number[], announce?: string,
+ *   report_state?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
@@ -133,10 +133,10 @@ export class Figure {
     Object.assign(this.settings, header.settings);
     for (const view of this.views) view.show(header, jpeg);
     jpeg?.close();
-    if (header.roll_call) this.lastState = "";
-    if (header.roll_call || header.size || header.settings?.width !== undefined) this.report();
+    if (header.report_state) this.lastState = "";
+    if (header.report_state || header.size || header.settings?.width !== undefined) this.report();
     if (header.to === null || this.isOwn(header.to)) this.deliver(header);
-    const [heard, took] = header.heard ?? [-1, 0];
+    const [heard, took] = header.handled ?? [-1, 0];
     if (this.isOwn(heard)) {
       this.awaited = this.awaited.filter((serial) => serial > heard);
       const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;

@@ -1,4 +1,4 @@
-"""The canvas that a widget and a page share: Agg's pixels go out, and events come in."""
+"""The base class of the widget and page canvases, which sends Agg's pixels and receives events."""
 
 import re
 import sys
@@ -14,12 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import matplotlib
 import numpy as np
-from matplotlib.backend_bases import (
-    CloseEvent,
-    ResizeEvent,
-    TimerBase,
-    key_press_handler,
-)
+from matplotlib.backend_bases import CloseEvent, ResizeEvent, TimerBase, key_press_handler
 from matplotlib.backend_tools import Cursors
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cbook import CallbackRegistry
@@ -32,11 +27,19 @@ from .frames import FrameStream
 from .kernel import in_notebook
 from .toolbar import Toolbar
 
-if TYPE_CHECKING:  # slow to import, and a window has no use for it
+if TYPE_CHECKING:  # asyncio is slow to import, and a game in a window does not need it
     from asyncio import AbstractEventLoop
 
-#: A figure has stopped moving after this many seconds with no drag or step of an animation.
+#: A figure has stopped moving after this many seconds with no drag and no animation step.
 AT_REST_AFTER = 0.05
+#: The smallest viewport width or height that is accepted from a browser, in CSS pixels.
+MIN_VIEWPORT_SIDE = 50
+#: The range of device pixel ratios that is accepted from a browser.
+MIN_SCREEN_RATIO, MAX_SCREEN_RATIO = 0.25, 4
+#: A figure is never drawn at a smaller scale than this, or FreeType would refuse to draw its text.
+MIN_DRAWING_RATIO = 0.1
+#: Keeps floating-point error from changing a whole number of pixels when it is rounded.
+_EPSILON = 0.001
 
 _CSS_CURSORS = {
     Cursors.HAND: "pointer",
@@ -46,24 +49,25 @@ _CSS_CURSORS = {
     Cursors.RESIZE_HORIZONTAL: "ew-resize",
     Cursors.RESIZE_VERTICAL: "ns-resize",
 }
-#: JupyterLab can be set to deliver events on another thread than the one that runs timers.
-_one_callback_at_a_time = threading.RLock()
+#: Lets one callback run at a time. JupyterLab may deliver events and timers on different threads.
+_callback_lock = threading.RLock()
 
 
 @cache
-def script(*extra: str) -> str:
-    """Return the canvas's scripts and some extra ones as one module, since a widget takes one."""
-    files = (Path(__file__).with_name(name) for name in ("toolbar.js", "canvas.js", *extra))
-    return re.sub(r"(?m)^import .*", "", "".join(file.read_text("utf-8") for file in files))
+def bundle_scripts(*extra_files: str) -> str:
+    """Return the canvas's JavaScript files and some extra ones, joined into a single module."""
+    names = ("toolbar.js", "canvas.js", *extra_files)
+    source = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)
+    return re.sub(r"(?m)^import .*", "", source)
 
 
 class Viewport(NamedTuple):
     """The space that a browser has for a figure."""
 
-    width: float = inf  #: In CSS pixels, or infinite where there is enough.
+    width: float = inf  #: In CSS pixels, or infinity if the figure fits.
     height: float = inf
-    ratio: float = 1  #: The screen's pixels for each CSS pixel, which follows the browser's zoom.
-    touch: bool = False  #: Whether the main pointer is a finger.
+    ratio: float = 1  #: Screen pixels per CSS pixel. This changes with the browser's zoom.
+    touch: bool = False  #: Whether the device's main pointer is a finger.
 
 
 class WebCanvas(FigureCanvasAgg):
@@ -72,45 +76,52 @@ class WebCanvas(FigureCanvasAgg):
     Attributes
     ----------
     watched : bool
-        Whether a browser is showing the figure. While none is, its timers wait.
+        Whether a browser is showing the figure. While this is False, the figure's timers wait.
     focused : bool
-        Whether key presses come to the figure.
+        Whether the figure has the keyboard focus.
     viewport : Viewport
     uses_touch : bool
-        Whether the pointer that was used last is a finger or a stylus.
+        Whether the most recently used pointer is a finger or a stylus.
     changes : matplotlib.cbook.CallbackRegistry
-        Signals "change", with no arguments, when one of those four may have changed.
+        Emits "change", with no arguments, when one of the four attributes above may have changed.
     closed : bool
     """
 
     toolbar: Toolbar | None
+    is_displayed = True  #: Whether there is a page or a notebook output to send frames to.
     _toolbar_visible = True
-    _is_shown = True  # whether there is a page or an output to send frames to
 
     def __init__(self, figure: Figure | None, loop: "AbstractEventLoop") -> None:
         self.loop = loop
-        self.watched = self.focused = self.uses_touch = self.closed = False
+        self.watched = False
+        self.focused = False
+        self.uses_touch = False
+        self.closed = False
         self.viewport = Viewport()
-        self.changes = CallbackRegistry(self._report, signals=["change"])
+        self.changes = CallbackRegistry(self._report_error, signals=["change"])
         self.settings: dict[str, Any] = {"keys": None, "wheel": False, "width": None, "title": ""}
-        self.stream = FrameStream(self._transmit, loop, self.lose_browser)
+        self.stream = FrameStream(self._transmit, loop, self.mark_unwatched)
+        #: Fires each timer that came due while no browser was showing the figure.
         self.overdue_timers: list[Callable[[], None]] = []
+        self.last_drawn_at = 0.0  #: The ``perf_counter()`` time when the last full draw ended.
         self._translator = EventTranslator(self)
         self._rest_timer = Timer(self, round(1000 * AT_REST_AFTER), [(self.set_moving, (), {})])
         self._rest_timer.single_shot = True
-        self._on_copied: dict[str, Callable[[], None]] = {}  # by the text that is being copied
-        self._last_input: int | None = None  # its serial number, by which its tab knows a reply
-        self._size: tuple[int, int] | None = None
+        self._on_copied: dict[str, Callable[[], None]] = {}  # keyed by the text being copied
+        # The serial number of the latest input message. A tab recognizes its replies by this.
+        self._last_input_serial: int | None = None
+        self._physical_size: tuple[int, int] | None = None
         self._callback_thread: int | None = None
-        self._batches = 0
-        self._draw_wanted = self._drawing = False
-        self._drawn_at = self._draw_seconds = 0.0
+        self._batch_depth = 0
+        self._draw_pending = False
+        self._is_drawing = False
+        self._draw_seconds = 0.0
         self._last_error = ""
         super().__init__(figure)
-        usual_handler = self.callbacks.exception_handler
-        self.callbacks.exception_handler = _ErrorHandler(self._report, usual_handler)
+        default_handler = self.callbacks.exception_handler
+        self.callbacks.exception_handler = _ErrorHandler(self._report_error, default_handler)
 
-    # What a figure's code may use
+    # For the code that draws on the figure
 
     @property
     def toolbar_visible(self) -> bool:
@@ -123,277 +134,309 @@ class WebCanvas(FigureCanvasAgg):
             self._toolbar_visible = visible
 
     def configure(self, **settings: Any) -> None:
-        """Change the `settings`, which say how the browser treats the figure.
+        """Change the `settings`, which control how the browser treats the figure.
 
         Parameters
         ----------
         keys : list of str or None
-            The keys to take from the browser and the notebook, by matplotlib's names. With the
-            default, None, every key arrives, and all but shortcuts, function keys and Esc are
-            taken. F5 is left alone, and in a notebook so are Tab, Shift+Enter and the keys that
-            save. Plain characters always arrive. ``guiEvent["code"]`` is a key's place, as "KeyW".
+            The keys to capture, so that the browser and the notebook do not act on them. Use
+            matplotlib's key names. With the default, None, every key is sent to Python, and all
+            are captured except shortcuts, function keys and Esc. F5 is never captured, nor in a
+            notebook are Tab, Shift+Enter and the keys that save. Plain characters are always sent.
+            ``guiEvent["code"]`` is a key's physical position, such as "KeyW".
         escape : bool
-            Whether the default for `keys` takes Esc too.
+            Whether Esc is captured too when `keys` is None.
         wheel : bool
-            Whether to take the wheel from the page even with no ``scroll_event`` handler.
+            Whether to capture the wheel even if the figure has no ``scroll_event`` handler.
         width : float or None
-            The CSS pixels to ask of a notebook. By default, the figure's width.
+            The width to request in a notebook, in CSS pixels. By default, the figure's width.
         title : str
-            The name of the page, and of the figure to a screen reader.
+            The page's title, which is also the figure's name for a screen reader.
         """
         with self.batch():
             self.settings |= settings
 
-    def tell(self, **news: Any) -> None:
-        """Have the browser ``announce`` text to a screen reader, ``copy`` it, or ``download``."""
+    def tell(self, **commands: Any) -> None:
+        """Send the browser a command: ``announce`` to a screen reader, ``copy`` or ``download``."""
         with self.batch():
-            self.stream.tell(**news, to=self._last_input)  # only the tab in use copies or downloads
+            # Only the tab that sent the latest input copies or downloads.
+            self.stream.add_to_header(**commands, to=self._last_input_serial)
 
     def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
-        """Ask the browser to put text on its clipboard, and call `on_copied` if it does.
+        """Ask the browser to put text on the clipboard, and call `on_copied` if that succeeds.
 
-        A browser that refuses shows the text in a box, to be copied by hand.
+        A browser that refuses shows the text in a dialog, to be copied by hand.
         """
         self._on_copied = {text: on_copied}
         self.tell(copy=text)
 
     @property
     def in_callback(self) -> bool:
-        """Whether the calling code was set off by one of this canvas's events or timers."""
+        """Whether the calling code runs inside one of this canvas's event or timer callbacks."""
         return self._callback_thread == threading.get_ident()
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Send all that is drawn or blitted in a block as one frame."""
-        self._batches += 1
+        """Send everything that is drawn or blitted in a ``with`` block as one frame."""
+        self._batch_depth += 1
         try:
             yield
         finally:
-            self._batches -= 1
-            if self._is_shown and not self._batches and not self.closed:
-                self._flush()
+            self._batch_depth -= 1
+            if self.is_displayed and not self._batch_depth and not self.closed:
+                self._send_changes()
 
-    # What matplotlib asks of a canvas
+    # matplotlib's canvas interface
 
     def draw(self) -> None:
-        """Draw the figure, and send what has changed."""
+        """Draw the figure, and send the pixels that have changed."""
         if self.is_saving():
             FigureCanvasAgg.draw(self)
             return
         began = perf_counter()
         with self.batch():
-            self._fit()
-            self._drawing = True
+            self._fit_to_viewport()
+            self._is_drawing = True
             try:
                 FigureCanvasAgg.draw(self)
             finally:
-                self._draw_wanted = self._drawing = False
-            self._paint(self.figure.bbox)
-        self._drawn_at, self._draw_seconds = perf_counter(), perf_counter() - began
+                self._draw_pending = False
+                self._is_drawing = False
+            self._copy_to_stream(self.figure.bbox)
+        self.last_drawn_at = perf_counter()
+        self._draw_seconds = self.last_drawn_at - began
 
     def draw_idle(self) -> None:
-        """Draw the figure when the browser is ready for it."""
-        if self._drawing or self.is_saving():
+        """Request a draw, which happens once the browser is ready for another frame."""
+        if self._is_drawing or self.is_saving():
             return
-        was_wanted, self._draw_wanted = self._draw_wanted, True
-        if not was_wanted and not self.in_callback:
-            self.call_later(0, lambda: None)  # every callback ends with any draw that is wanted
+        was_pending = self._draw_pending
+        self._draw_pending = True
+        if not was_pending and not self.in_callback:
+            self.call_later(0, lambda: None)  # every callback ends by doing the pending draw
 
     def blit(self, bbox: BboxBase | None = None) -> None:
-        """Send a box of the buffer, or all of it."""
-        if self._drawing or self.is_saving():
+        """Send one region of the buffer to the browser, or by default the whole buffer."""
+        if self._is_drawing or self.is_saving():
             return
         if self.stream.pixels.shape != self.renderer.buffer_rgba().shape[:2]:
-            self.draw()  # there is no picture yet, or savefig has replaced the buffer
+            self.draw()  # nothing has been drawn yet, or savefig has replaced the buffer
         else:
             with self.batch():
-                self._paint(self.figure.bbox if bbox is None else bbox)
+                self._copy_to_stream(self.figure.bbox if bbox is None else bbox)
 
     def copy_from_bbox(self, bbox: BboxBase) -> Any:
-        """Return a box of the buffer, for use as the background of a blit."""
-        # While a draw waits, the buffer holds the old view with the animated artists on top.
-        if self._draw_wanted and not (self._drawing or self.is_saving()):
+        """Return a copy of one region of the buffer, for use as the background of a blit."""
+        # While a draw is pending, the buffer holds the old view with the animated artists on top.
+        if self._draw_pending and not (self._is_drawing or self.is_saving()):
             self.draw()
         return cast(Any, super()).copy_from_bbox(bbox)
 
     def new_timer(self, interval: int | None = None, callbacks: Any = None) -> TimerBase:
-        """Return a timer, which runs only while the figure is `watched`."""
+        """Return a timer, which fires only while the figure is `watched`."""
         return Timer(self, interval, callbacks)
 
     def set_cursor(self, cursor: Cursors) -> None:
-        """Choose the mouse's cursor over the figure."""
+        """Choose the mouse cursor that is shown over the figure."""
         self.settings["cursor"] = _CSS_CURSORS.get(cursor, "")
 
-    # What a widget and a page use, and fill in
+    # What the widget and page subclasses call or override
 
     def receive(self, message: Any) -> None:
-        """Act on a message from the browser."""
+        """Handle a message from the browser, and send the frame that results."""
         if self.closed:
             return
-        with self._callback():
+        with self._as_callback():
             try:
-                self._take_message(message)
-            except Exception as error:  # a malformed one, since handlers report their own errors
-                self._print_once(f"Could not act on a message from the browser: {error!r}\n")
+                self._handle_browser_message(message)
+            except Exception as error:  # a malformed message: handlers report their own errors
+                self._print_error(f"Could not act on a message from the browser: {error!r}\n")
 
-    def lose_browser(self) -> None:
-        """Take note that a browser has gone, or no longer answers."""
+    def mark_unwatched(self) -> None:
+        """Record that the browser has disconnected or stopped answering, which pauses timers."""
         if self.watched:
-            with self._callback():
-                self._take_state({"visible": False, "focused": False})
+            with self._as_callback():
+                self._update_view_state({"visible": False, "focused": False})
 
     def set_moving(self, moving: bool = False) -> None:
-        """Say whether another picture will follow at once. That lapses unless it is said again."""
+        """Set whether another frame will follow at once. True lapses after `AT_REST_AFTER`."""
         self.stream.is_moving = moving
         if moving:
             self._rest_timer.start()
 
     def call_later(self, seconds: float, function: Callable[[], object]) -> None:
-        """Call a function on the event loop, as one of this canvas's callbacks."""
+        """Schedule a function on the event loop, to run as one of this canvas's callbacks."""
 
-        def call() -> None:
+        def call_unless_closed() -> None:
             if not self.closed:
-                with self._callback():
+                with self._as_callback():
                     function()
 
-        self.loop.call_soon_threadsafe(self.loop.call_later, seconds, call)
+        self.loop.call_soon_threadsafe(self.loop.call_later, seconds, call_unless_closed)
 
     def close(self) -> None:
         """Fire ``close_event``, and stop all events and timers."""
         if not self.closed:
-            self.closed, self.watched = True, False
+            self.closed = True
+            self.watched = False
             self.overdue_timers.clear()
             self.callbacks.process("close_event", CloseEvent("close_event", self))
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
-        """Take a frame to the browser."""
+        """Send one encoded frame to the browser. Each subclass has its own transport."""
         raise NotImplementedError
 
     def _redirect_output(self) -> AbstractContextManager[None]:
-        """Return a context that sends what callbacks print to where it can be read."""
+        """Return a context manager that sends a callback's output to where the user can see it."""
         return nullcontext()
 
-    def _flush(self) -> None:
-        toolbar = self.toolbar.describe() if self.toolbar and self.toolbar_visible else None
-        zooms = self.toolbar is not None and self.toolbar.zooms_by_wheel()
-        controls = {"toolbar": toolbar, "scrolls": has_scroll_handler(self), "zooms": zooms}
+    def _send_changes(self) -> None:
+        """Send the changed pixels, settings and toolbar state, as soon as the browser is ready."""
+        controls = {
+            "toolbar": self.toolbar.describe() if self.toolbar and self.toolbar_visible else None,
+            "scrolls": has_scroll_handler(self),
+            "zooms": self.toolbar is not None and self.toolbar.zooms_by_wheel(),
+        }
         self.stream.flush(self.settings | controls)
 
-    def _paint(self, bbox: BboxBase) -> None:
+    def _copy_to_stream(self, bbox: BboxBase) -> None:
+        """Copy one region of Agg's buffer to the frame stream, to be sent in the next frame."""
         pixels = np.asarray(self.renderer.buffer_rgba()).view(np.int32)[..., 0]
         (x0, y0), (x1, y1) = bbox.get_points().tolist()
-        edges = len(pixels) - ceil(y1), len(pixels) - floor(y0), floor(x0), ceil(x1)
-        top, bottom, left, right = (max(edge, 0) for edge in edges)
-        self.stream.is_moving &= self.in_callback  # a running cell would keep it from lapsing
-        self.stream.paint(pixels, np.s_[top:bottom, left:right])
+        height = len(pixels)
+        rows = slice(max(height - ceil(y1), 0), max(height - floor(y0), 0))
+        columns = slice(max(floor(x0), 0), max(ceil(x1), 0))
+        if not self.in_callback:  # a running cell blocks the timer that would reset this
+            self.stream.is_moving = False
+        self.stream.update_pixels(pixels, (rows, columns))
 
-    def _take_message(self, message: dict[str, Any]) -> None:
+    def _handle_browser_message(self, message: dict[str, Any]) -> None:
+        """Process each part of a message: its acknowledgement, view state and input events."""
         began = perf_counter()
-        self.stream.answered(message["painted"], message.get("waited", 0))
+        self.stream.acknowledge(message["painted"], message.get("waited", 0))
         if "serial" in message:
-            self._last_input = int(message["serial"])
+            self._last_input_serial = int(message["serial"])
         if message.get("lost"):
-            self.stream.start_over()
-            self._draw_wanted |= not self.stream.pixels.size
+            self.stream.resend_everything()
+            if not self.stream.pixels.size:
+                self._draw_pending = True
         if "state" in message:
-            self._take_state(message["state"])
+            self._update_view_state(message["state"])
         if message.get("copied") in self._on_copied:
-            self._on_copied.pop(message["copied"])()
+            on_copied = self._on_copied.pop(message["copied"])
+            on_copied()
         for event in message["events"]:
             is_finger = event["type"] == "pointerdown"
             if event["type"] in ("pointerdown", "mousedown") and is_finger != self.uses_touch:
                 self.uses_touch = is_finger
                 self.changes.process("change")
-        if message["events"] or message.get("holding"):  # which says that more are to come
+        if message["events"] or message.get("holding"):  # "holding": more events are on the way
             self._translator.handle(message["events"])
             self.set_moving(self._translator.is_moving)
-        if message.get("reply"):  # the browser holds back further input until it has this
-            self._draw_if_wanted()
-            took = perf_counter() - began + self._draw_wanted * self._draw_seconds
-            self.stream.tell(heard=[self._last_input, round(1000 * took)])
+        if message.get("reply"):  # the browser holds back further input until it gets the reply
+            self._draw_if_pending()
+            seconds = perf_counter() - began
+            if self._draw_pending:
+                seconds += self._draw_seconds
+            self.stream.add_to_header(handled=[self._last_input_serial, round(1000 * seconds)])
 
-    def _take_state(self, state: dict[str, Any]) -> None:
-        """Take note of how the browser is showing the figure."""
+    def _update_view_state(self, state: dict[str, Any]) -> None:
+        """Store the visibility, focus and viewport that the browser reports, and resume timers."""
         if state["visible"]:
-            width, height = (max(50, state[side] or inf) for side in ("width", "height"))
-            viewport = Viewport(width, height, min(4, max(0.25, state["ratio"])), state["touch"])
-            self._draw_wanted |= viewport != self.viewport
+            viewport = Viewport(
+                width=max(MIN_VIEWPORT_SIDE, state["width"] or inf),
+                height=max(MIN_VIEWPORT_SIDE, state["height"] or inf),
+                ratio=min(MAX_SCREEN_RATIO, max(MIN_SCREEN_RATIO, state["ratio"])),
+                touch=state["touch"],
+            )
+            if viewport != self.viewport:
+                self._draw_pending = True
             self.viewport = viewport
-            if self._last_input is None:
+            if self._last_input_serial is None:
                 self.uses_touch = viewport.touch
         elif self.watched:
-            self.stream.tell(roll_call=True)  # another tab may still be showing it
-        self.watched, self.focused = bool(state["visible"]), bool(state["focused"])
+            self.stream.add_to_header(report_state=True)  # another tab may still show the figure
+        self.watched = bool(state["visible"])
+        self.focused = bool(state["focused"])
         self.changes.process("change")
         while self.watched and self.overdue_timers:
             self.call_later(0, self.overdue_timers.pop(0))
 
-    # The rest
+    # Helpers
 
     @contextmanager
-    def _callback(self) -> Iterator[None]:
-        """Run a block as a callback: report its errors, then draw and send once."""
-        with _one_callback_at_a_time, self.batch(), self._redirect_output():
-            outer, self._callback_thread = self._callback_thread, threading.get_ident()
+    def _as_callback(self) -> Iterator[None]:
+        """Run a block as a callback: print its errors, then do any pending draw and send once."""
+        with _callback_lock, self.batch(), self._redirect_output():
+            outer_thread = self._callback_thread
+            self._callback_thread = threading.get_ident()
             try:
                 with self._reporting_errors():
                     yield
-                self._draw_if_wanted()
+                self._draw_if_pending()
             finally:
-                self._callback_thread = outer
+                self._callback_thread = outer_thread
 
-    def _draw_if_wanted(self) -> None:
-        if self._draw_wanted and self.watched and self.stream.ready:
+    def _draw_if_pending(self) -> None:
+        """Do the draw that `draw_idle` requested, if a browser is watching and is ready."""
+        if self._draw_pending and self.watched and self.stream.ready:
             with self._reporting_errors():
                 self.draw()
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
+        """Pass any exception that a block raises to `_report_error`."""
         try:
             yield
         except Exception as error:
-            self._report(error)
+            self._report_error(error)
 
-    def _report(self, error: Exception) -> None:
+    def _report_error(self, error: Exception) -> None:
+        """Print an exception's traceback inside a callback. Anywhere else, raise it again."""
         if not self.in_callback:
             raise error
-        self._print_once("".join(traceback.format_exception(error)))
+        self._print_error("".join(traceback.format_exception(error)))
 
-    def _print_once(self, error: str) -> None:
-        if error != self._last_error:  # a handler of mouse motion would fail very often
-            self._last_error = error
-            print(error, end="", file=sys.stderr)
+    def _print_error(self, text: str) -> None:
+        """Print text to stderr, unless it is the same as the previous error."""
+        if text != self._last_error:  # a broken mouse motion handler fails very often
+            self._last_error = text
+            print(text, end="", file=sys.stderr)
 
-    def _fit(self) -> None:
+    def _fit_to_viewport(self) -> None:
         """Choose the resolution at which the figure is sharp and fits its viewport."""
         width, height = (float(side) / self.device_pixel_ratio for side in self.figure.bbox.size)
         viewport = self.viewport
-        # The room in whole pixels of the screen. Agg rounds a size down, so half a pixel is spare.
-        room = np.floor(np.multiply([viewport.width, viewport.height], viewport.ratio) + 0.001)
-        ratio = min(viewport.ratio, *((room + 0.5) / [width, height]).tolist())
-        # Any smaller, and FreeType would refuse to draw the text.
-        matplotlib_private.set_device_pixel_ratio(self, max(ratio, 0.1))
-        self.settings |= {"figure_width": ceil(width - 0.001), "ratio": viewport.ratio}
-        before, self._size = self._size, self.get_width_height(physical=True)
-        if before not in (None, self._size):  # only once, since a handler may draw
+        # The room in whole screen pixels. Agg rounds a size down, so half a pixel more still fits.
+        room = np.floor(np.multiply([viewport.width, viewport.height], viewport.ratio) + _EPSILON)
+        largest_ratio_that_fits = float(np.min((room + 0.5) / [width, height]))
+        ratio = min(viewport.ratio, largest_ratio_that_fits)
+        matplotlib_private.set_device_pixel_ratio(self, max(ratio, MIN_DRAWING_RATIO))
+        self.settings |= {"figure_width": ceil(width - _EPSILON), "ratio": viewport.ratio}
+        # Store the size before the event, or a handler that draws would fire the event again.
+        old_size = self._physical_size
+        self._physical_size = self.get_width_height(physical=True)
+        if old_size is not None and old_size != self._physical_size:
             self.callbacks.process("resize_event", ResizeEvent("resize_event", self))
 
 
 class _ErrorHandler:
-    """Reports a callback's error. A pickle or a copy of the figure gets the `usual` handler."""
+    """A callback registry's exception handler, which pickles and copies as the default handler."""
 
-    def __init__(self, report: Callable[[Exception], None], usual: Any) -> None:
-        self._report, self._usual = report, usual
+    def __init__(self, report_error: Callable[[Exception], None], default_handler: Any) -> None:
+        self._report_error = report_error
+        self._default_handler = default_handler
 
     def __call__(self, error: Exception) -> None:
-        self._report(error)
+        self._report_error(error)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial, (self._usual,)  # `report` would bring the whole canvas along
+        """Pickle as the default handler, because `report_error` refers to the whole canvas."""
+        return partial, (self._default_handler,)
 
 
 class WebManager(matplotlib_private.BackendManager):
-    """Passes on to a `WebCanvas` what pyplot asks of a window."""
+    """The figure manager of a `WebCanvas`, which plays the part of a window for pyplot."""
 
     canvas: WebCanvas
     toolbar_class = Toolbar
@@ -406,21 +449,21 @@ class WebManager(matplotlib_private.BackendManager):
 
     @staticmethod
     def handle_key(event: Any) -> None:
-        """Act on matplotlib's usual keys, except that none closes a figure in a notebook."""
+        """Handle matplotlib's default keys. In a notebook, the quit keys are ignored."""
         quit_keys = matplotlib.rcParams["keymap.quit"] + matplotlib.rcParams["keymap.quit_all"]
         if not (event.key in quit_keys and in_notebook()):
             key_press_handler(event)
 
     def get_window_title(self) -> str:
-        """Return the figure's name."""
+        """Return the title of the figure's page or widget."""
         return str(self.canvas.settings["title"])
 
     def set_window_title(self, title: str) -> None:
-        """Name the figure."""
+        """Set the title of the figure's page or widget."""
         self.canvas.configure(title=title)
 
     def resize(self, w: int, h: int) -> None:
-        """Show the figure at its new size."""
+        """Redraw the figure at its new size."""
         self.canvas.draw_idle()
 
     def destroy(self) -> None:
@@ -429,7 +472,7 @@ class WebManager(matplotlib_private.BackendManager):
 
 
 class Timer(matplotlib_private.BackendTimer):
-    """A timer on a `WebCanvas`'s event loop."""
+    """A matplotlib timer that runs on a `WebCanvas`'s event loop."""
 
     def __init__(self, canvas: WebCanvas, interval: int | None, callbacks: Any) -> None:
         self._canvas = canvas
@@ -437,26 +480,28 @@ class Timer(matplotlib_private.BackendTimer):
         super().__init__(interval, callbacks)
 
     def schedule(self) -> None:
-        """Start waiting for one interval."""
-        self._wait_until(perf_counter() + self.interval / 1000)
+        """Make the timer fire one interval from now."""
+        self._schedule_at(perf_counter() + self.interval / 1000)
 
     def cancel(self) -> None:
-        """Stop waiting."""
+        """Keep the timer from firing."""
         self._due = None
 
-    def _wait_until(self, due: float) -> None:
+    def _schedule_at(self, due: float) -> None:
+        """Make the timer fire when ``perf_counter()`` reaches `due`."""
         self._due = due
-        self._canvas.call_later(due - perf_counter(), partial(self._ring, due))
+        self._canvas.call_later(due - perf_counter(), partial(self._fire, due))
 
-    def _ring(self, due: float) -> None:
-        if due != self._due:  # it has been stopped or started again since
+    def _fire(self, due: float) -> None:
+        """Schedule the next tick and run the callbacks, or wait until the figure is watched."""
+        if due != self._due:  # the timer has been stopped or restarted since
             return
         if not self._canvas.watched:
-            self._canvas.overdue_timers.append(partial(self._ring, due))
+            self._canvas.overdue_timers.append(partial(self._fire, due))
             return
         self._due = None
         if not self.single_shot:
-            self._wait_until(max(due + self.interval / 1000, perf_counter()))
+            self._schedule_at(max(due + self.interval / 1000, perf_counter()))
             if self.interval <= 1000 * AT_REST_AFTER:
                 self._canvas.set_moving(True)
         self.run_callbacks()

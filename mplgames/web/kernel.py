@@ -1,4 +1,7 @@
-"""What can be learned of the notebook, if any, that Python is running in."""
+"""Information about the notebook, if any, in which Python is running.
+
+A "request" is a message from the notebook to the kernel: a cell to run, or a widget's event.
+"""
 
 import os
 import sys
@@ -8,15 +11,17 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-#: Functions to call at each ``clear_output``, in the threads that have called `watch_clears`.
+#: Callbacks for each ``clear_output``, in the threads that have called `watch_clears`.
 clear_listeners: list[Callable[[], None]] = []
 _this_thread = threading.local()
 
 
 def shell() -> Any:
     """Return the IPython shell if this is a Jupyter kernel, or else None."""
-    found = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return found if hasattr(found, "kernel") else None
+    if "IPython" not in sys.modules:
+        return None
+    ipython = sys.modules["IPython"].get_ipython()
+    return ipython if hasattr(ipython, "kernel") else None
 
 
 def in_marimo() -> bool:
@@ -30,43 +35,47 @@ def in_spyder() -> bool:
 
 
 def in_notebook() -> bool:
-    """Return whether figures can be shown as widgets."""
+    """Return whether this is a Jupyter or marimo notebook, where figures can be widgets."""
     return in_marimo() or (shell() is not None and not in_spyder())
 
 
 def has_widgets() -> bool:
-    """Return whether the library is installed that carries a figure to a notebook."""
+    """Return whether anywidget is installed, which a figure needs to appear in a notebook."""
     return find_spec("anywidget") is not None
 
 
 def is_under_ioff() -> bool:
-    """Return whether the user has turned interactive mode off, which makes new figures wait."""
-    # It is off to begin with, too, until the kernel sets up matplotlib_inline.
+    """Return whether the user has turned off interactive mode, as ``plt.ioff()`` does."""
+    # Interactive mode is also off in a new kernel, until matplotlib_inline is configured.
     inline = sys.modules.get("matplotlib_inline.backend_inline")
     was_on = inline is not None and hasattr(inline.configure_inline_support, "current_backend")
     return was_on and not sys.modules["matplotlib"].is_interactive()
 
 
 def request() -> dict[str, Any]:
-    """Return the message that the kernel is acting on: a cell to run, or a widget's event."""
-    return dict(getattr(getattr(shell(), "kernel", None), "get_parent", dict)() or {})
+    """Return the request that the kernel is handling, or an empty dict if there is none."""
+    kernel = getattr(shell(), "kernel", None)
+    get_parent = getattr(kernel, "get_parent", None)
+    if get_parent is None:
+        return {}
+    return dict(get_parent() or {})
 
 
 def request_id() -> str | None:
-    """Return the ID of that message."""
-    found: str | None = request().get("header", {}).get("msg_id")
-    return found
+    """Return the message ID of the request that the kernel is handling, or None."""
+    message_id: str | None = request().get("header", {}).get("msg_id")
+    return message_id
 
 
 @contextmanager
 def on_behalf_of(cell: dict[str, Any]) -> Iterator[None]:
-    """Run a figure's callback, which has no cell of its own, for the cell that shows the figure."""
-    outer = callback_cell()
+    """Mark a block as a figure's callback, which belongs to the cell that displayed the figure."""
+    outer_cell = callback_cell()
     _this_thread.cell = cell
     try:
         yield
     finally:
-        _this_thread.cell = outer
+        _this_thread.cell = outer_cell
 
 
 def callback_cell() -> dict[str, Any] | None:
@@ -76,60 +85,62 @@ def callback_cell() -> dict[str, Any] | None:
 
 @contextmanager
 def displaying_in(cell: dict[str, Any] | None) -> Iterator[None]:
-    """Add what a block displays to the outputs of an earlier request, if one is given."""
+    """Add whatever a block displays to the outputs of an earlier request, if one is given."""
     publisher = shell().display_pub
-    if not cell or not hasattr(publisher, "set_parent"):  # JupyterLite's has no such method
+    if not cell or not hasattr(publisher, "set_parent"):  # JupyterLite has no such method
         yield
         return
-    usual = publisher.parent_header
+    old_header = publisher.parent_header
     publisher.set_parent(cell)
     try:
         yield
     finally:
-        publisher.parent_header = usual
+        publisher.parent_header = old_header
 
 
 def is_cell_running() -> bool:
-    """Return whether the calling code is a cell's, and not a callback's."""
+    """Return whether the calling code was run by a cell, and not by a callback."""
     is_cell = request().get("header", {}).get("msg_type") == "execute_request"
     return is_cell and callback_cell() is None
 
 
 def cell_id() -> str:
-    """Return the notebook's ID for the cell, or the ID of the request if the notebook gave none."""
+    """Return the notebook's ID for the current cell, or else the ID of the cell's request."""
     cell = callback_cell() or request()
     return str(cell.get("metadata", {}).get("cellId") or cell.get("header", {}).get("msg_id"))
 
 
 def is_unattended() -> bool:
-    """Return whether a program such as nbconvert is running the cell, with nobody to play."""
-    # Such a program cannot answer input(). Nor can Voilà, but it shows the widgets afterwards.
+    """Return whether a program such as nbconvert is running the cell, so that nobody can play."""
+    # Such a program does not allow input(). Nor does Voilà, but it shows the widgets afterwards.
     is_voila = os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
     return request().get("content", {}).get("allow_stdin") is False and not is_voila
 
 
 def reports_clears() -> bool:
-    """Return whether `output_place` changes at ``clear_output``: not in Colab or JupyterLite."""
+    """Return whether calls of ``clear_output`` can be detected. In Colab and JupyterLite, not."""
     return getattr(sys.modules.get("ipykernel"), "version_info", ()) >= (6, 29)
 
 
 def output_place() -> tuple[object, ...]:
     """Return a key that identifies the current output area, until the area is cleared."""
     watch_clears()
-    return request_id(), _this_thread.clears
+    return request_id(), _this_thread.clear_count
 
 
 def watch_clears() -> None:
-    """Begin to notice this thread's calls of ``clear_output``."""
-    if not hasattr(_this_thread, "clears"):
-        _this_thread.clears = 0
-        if register := getattr(shell().display_pub, "register_hook", None):
-            register(_notice_clear)
+    """Register a display hook that detects this thread's calls of ``clear_output``, once."""
+    if not hasattr(_this_thread, "clear_count"):
+        _this_thread.clear_count = 0
+        publisher = shell().display_pub
+        if hasattr(publisher, "register_hook"):
+            publisher.register_hook(_on_display_message)
 
 
-def _notice_clear(message: dict[str, Any]) -> dict[str, Any]:
+def _on_display_message(message: dict[str, Any]) -> dict[str, Any]:
+    """Count a ``clear_output`` message and call the listeners. Every message is passed on."""
     if message["header"]["msg_type"] == "clear_output":
-        _this_thread.clears += 1
+        _this_thread.clear_count += 1
         for listener in clear_listeners:
             listener()
     return message

@@ -1,4 +1,4 @@
-"""Running a script's event loop in turns, so that Ctrl+C and ``sys.exit`` leave it cleanly."""
+"""Running a script's event loop in short spells, so that Ctrl+C and ``sys.exit`` end it cleanly."""
 
 import asyncio
 import signal
@@ -7,75 +7,84 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+#: The exit status that shells report for a program that Ctrl+C has stopped.
+INTERRUPTED_STATUS = 128 + signal.SIGINT
+
 
 class QuietInterrupt(SystemExit, KeyboardInterrupt):
-    """Ctrl+C. ``except KeyboardInterrupt`` catches it, and uncaught it prints no traceback."""
+    """Ctrl+C. ``except KeyboardInterrupt`` catches it, but uncaught it prints no traceback."""
 
 
 @contextmanager
 def quiet_interrupt() -> Iterator[None]:
-    """Let Ctrl+C in a block end a script with no traceback."""
+    """Make Ctrl+C inside a block end the script with no traceback."""
     try:
         yield
     except KeyboardInterrupt:
-        if hasattr(sys, "ps1"):  # an interactive prompt, which SystemExit would end
+        if hasattr(sys, "ps1"):  # this is an interactive prompt, which SystemExit would end
             raise
-        raise QuietInterrupt(128 + signal.SIGINT) from None
+        raise QuietInterrupt(INTERRUPTED_STATUS) from None
 
 
 class LoopRunner:
-    """Runs an event loop for a while at a time.
+    """Runs an event loop for a limited time on each call.
 
     asyncio and tornado log any exception that passes through them. So a `KeyboardInterrupt` or a
-    `SystemExit` is held until the loop has stopped, and `run` raises it then.
+    `SystemExit` is deferred until the loop has stopped, and `run` raises it then.
     """
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._is_running = self._in_handler = False
-        self.held: BaseException | None = None  #: The exception that `run` is about to raise.
+        self._is_running = False
+        self._in_user_code = False
+        #: The exception that `run` is about to raise.
+        self.deferred_exception: BaseException | None = None
 
     def run(self, seconds: float) -> None:
-        """Run the loop, unless it is running anyway."""
+        """Run the loop for some seconds. Do nothing if the loop is running already."""
         if self._loop.is_running():
             return
         time_limit = self._loop.call_later(seconds, self._loop.stop)
         self._is_running = True
         try:
-            with self._catching_ctrl_c():
+            with self._handling_ctrl_c():
                 self._loop.run_forever()
         finally:
             self._is_running = False
             time_limit.cancel()
-        held, self.held = self.held, None
-        if held:
-            raise held
+        exception = self.deferred_exception
+        self.deferred_exception = None
+        if exception:
+            raise exception
 
     @contextmanager
-    def handler(self) -> Iterator[None]:
-        """Run a block of the user's code, which Ctrl+C interrupts at once."""
-        outer = self._in_handler
+    def running_user_code(self) -> Iterator[None]:
+        """Let Ctrl+C interrupt a block at once, and defer that or a `SystemExit` to `run`."""
+        was_in_user_code = self._in_user_code
         try:
-            self._in_handler = True
+            self._in_user_code = True
             yield
         except (KeyboardInterrupt, SystemExit) as exception:
             if not self._is_running:
                 raise
-            self._hold(exception)
+            self._defer(exception)
         finally:
-            self._in_handler = outer
+            self._in_user_code = was_in_user_code
 
-    def _hold(self, exception: BaseException) -> None:
-        self.held = exception
+    def _defer(self, exception: BaseException) -> None:
+        """Stop the loop, and store an exception for `run` to raise."""
+        self.deferred_exception = exception
         self._loop.stop()
 
-    def _on_ctrl_c(self, number: int, frame: object) -> None:
-        if self._in_handler:
+    def _on_ctrl_c(self, signal_number: int, frame: object) -> None:
+        """Raise `KeyboardInterrupt` now in the user's code, or else once the loop has stopped."""
+        if self._in_user_code:
             raise KeyboardInterrupt
-        self._hold(KeyboardInterrupt())
+        self._defer(KeyboardInterrupt())
 
     @contextmanager
-    def _catching_ctrl_c(self) -> Iterator[None]:
+    def _handling_ctrl_c(self) -> Iterator[None]:
+        """Handle SIGINT with `_on_ctrl_c` in a block, unless the program has its own handler."""
         is_main_thread = threading.current_thread() is threading.main_thread()
         if not is_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
             yield

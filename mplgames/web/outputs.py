@@ -1,12 +1,12 @@
-"""A canvas's outputs in a Jupyter notebook, and the picture that they keep of it.
+"""A canvas's outputs in a Jupyter notebook, and the still picture that each output keeps.
 
 An output starts as the widget together with a picture. A saved notebook cannot keep a widget, and
-JupyterLab would show an error for it in place of the picture. So once the script has said that it
-can lay its canvas over the picture, the output becomes the picture alone. The script knows the
+JupyterLab would show an error in place of the picture. So once widget.js reports that it can lay
+its canvas over the picture, the output is replaced by the picture alone. The script recognizes the
 picture by a label in the PNG file. Other notebooks, such as Colab, keep the widget in the output.
 
 When a figure is displayed again, its earlier outputs keep the pictures that they have, like the
-slides of a lecture. The label has the number of the slide, so the script can tell them apart.
+slides of a lecture. The label includes the slide's number, so that the script can tell them apart.
 """
 
 import base64
@@ -31,111 +31,139 @@ from PIL.PngImagePlugin import PngInfo
 from . import matplotlib_private
 from .canvas import WebCanvas
 
-#: The picture is renewed once a changed figure has rested for this many seconds.
-REST = 1.0
-#: A figure that never rests gets a picture this often, or less often if that takes long.
-PICTURE_EVERY = 3.0
-#: A canvas keeps the pictures of only its latest few outputs up to date.
+#: The picture is updated once a changed figure has been still for this many seconds.
+IDLE_SECONDS = 1.0
+#: A figure that keeps changing gets a new picture after this many seconds, at the soonest.
+MIN_PICTURE_INTERVAL = 3.0
+#: Such a figure spends at most this fraction of its time on taking pictures.
+MAX_PICTURE_LOAD = 0.02
+#: A picture of more base 64 characters than this would delay frames on a slow link.
+LARGE_PICTURE = 300_000
+#: A canvas updates the pictures of only this many of its latest outputs.
 MAX_OUTPUTS = 4
-#: It remembers this many earlier ones that still have the widget, so as to take it out of them.
+#: A canvas remembers this many earlier outputs that still have the widget, to remove it later.
 MAX_FROZEN_OUTPUTS = 100
 
 
 @dataclass
 class Output:
-    """One place where a canvas was displayed."""
+    """One place in the notebook where a canvas was displayed."""
 
     place: tuple[object, ...]
     has_widget: bool
-    #: "live" if the script is to play on the picture, or "spare" if it is to hide it.
+    #: "live" if the script lays a canvas over the picture, or "spare" if it hides the picture.
     role: str = "live"
     handle: Any = field(default_factory=DisplayHandle)
-    #: The canvas's `_picture` as it was when a later output took over.
+    #: The canvas's `_picture` at the time when a later cell displayed the canvas again.
     frozen_picture: dict[str, Any] | None = None
 
 
 class OutputCanvas(WebCanvas, anywidget.AnyWidget):
-    """A widget whose outputs keep a picture of the figure as it last came to rest.
+    """A widget whose outputs keep a picture of the figure from when it was last still.
 
     Attributes
     ----------
     holds_game : bool
-        Whether the picture must be drawn apart, as ``savefig`` would draw it, because the screen
-        may show tiles in mid-slide or "Click to play". `is_taking_picture` is True meanwhile.
+        Whether the picture must be drawn separately, as ``savefig`` would draw it, because the
+        screen may show sliding tiles or "Click to play".
+    is_taking_picture : bool
+        True during that separate draw.
     only_clock_moved : bool
-        A game sets this in a callback whose frame is no reason for a new picture.
+        A game sets this in a callback whose frame does not call for a new picture.
     """
 
-    holds_game = only_clock_moved = is_taking_picture = False
-    _label = traitlets.Unicode().tag(sync=True)  # by which the script knows the figure's pictures
-    _picture: Any = traitlets.Dict().tag(sync=True)  # a PNG file for each role, width and slide
+    holds_game = False
+    is_taking_picture = False
+    only_clock_moved = False
+    #: The text by which the script recognizes this figure's pictures.
+    _label = traitlets.Unicode().tag(sync=True)
+    #: A PNG file in base 64 for each role, along with the "width" and the "slide" number.
+    _picture: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, figure: Figure | None, loop: AbstractEventLoop) -> None:
         self._label = f"mplgames {uuid4().hex}"
         self._outputs: list[Output] = []
         self._frozen_outputs: list[Output] = []
         self._slide = 0
-        self._changed = self._script_stores_picture = False
-        self._rests_at = self._picture_due = inf
-        self._picture_every = PICTURE_EVERY
+        self._pixels_changed = False
+        self._script_stores_picture = False
+        # The picture is updated at the earlier of these times. Each change postpones the first.
+        self._idle_at = inf
+        self._picture_deadline = inf
+        self._picture_interval = MIN_PICTURE_INTERVAL
         super().__init__(figure, loop)
 
     def is_saving(self) -> bool:
         """Return whether the figure is being drawn for a file or for the notebook's picture."""
         return self.is_taking_picture or super().is_saving()
 
-    def _paint(self, bbox: BboxBase) -> None:
-        self._changed = True
-        super()._paint(bbox)
+    def _copy_to_stream(self, bbox: BboxBase) -> None:
+        """Copy a region of the buffer to the frame stream, and mark the picture as out of date."""
+        self._pixels_changed = True
+        super()._copy_to_stream(bbox)
 
-    def _flush(self) -> None:
-        super()._flush()
-        if (self._changed or self._draw_wanted) and not self.only_clock_moved:
-            # On a slow link, a large picture would hold up the frames of the next drag.
-            is_costly = self.stream.is_slow and len(self._picture.get("live", "")) > 300_000
-            self._rests_at = perf_counter() + (self._picture_every if is_costly else REST)
-            if self._picture_due == inf:
-                self._picture_due = perf_counter() + self._picture_every
-                self.call_later(REST, self._renew_at_rest)
-        self._changed = self.only_clock_moved = False
+    def _send_changes(self) -> None:
+        """Send the changes to the browser, and schedule a new picture if the figure changed."""
+        super()._send_changes()
+        if (self._pixels_changed or self._draw_pending) and not self.only_clock_moved:
+            # On a slow link, a large picture would delay the frames of the next drag.
+            is_costly = self.stream.is_slow and len(self._picture.get("live", "")) > LARGE_PICTURE
+            self._idle_at = perf_counter() + (self._picture_interval if is_costly else IDLE_SECONDS)
+            if self._picture_deadline == inf:
+                self._picture_deadline = perf_counter() + self._picture_interval
+                self.call_later(IDLE_SECONDS, self._update_picture_when_idle)
+        self._pixels_changed = False
+        self.only_clock_moved = False
 
-    def _renew_at_rest(self) -> None:
-        is_dragging = matplotlib_private.is_mouse_button_down(self)
-        wait = REST if is_dragging else min(self._rests_at, self._picture_due) - perf_counter()
+    def _update_picture_when_idle(self) -> None:
+        """Update the picture if that is due and no drag is under way, or else try again later."""
+        if matplotlib_private.is_mouse_button_down(self):
+            wait = IDLE_SECONDS
+        else:
+            wait = min(self._idle_at, self._picture_deadline) - perf_counter()
         if wait <= 0:
-            self._renew_picture()
-        elif self._picture_due < inf:
-            self.call_later(wait, self._renew_at_rest)
+            self._update_picture()
+        elif self._picture_deadline < inf:
+            self.call_later(wait, self._update_picture_when_idle)
 
-    def _renew_picture(self, *new_roles: str) -> None:
-        """Bring the picture up to date. An output that has the widget is then built anew."""
-        if self._draw_wanted or self.figure.stale:
+    def _update_picture(self, *new_roles: str) -> None:
+        """Take a new picture if the last one is out of date, and put it in the outputs.
+
+        The notebook then rebuilds each output that has the widget.
+        """
+        if self._draw_pending or self.figure.stale:
             self.draw()
-        roles = {*new_roles, *(output.role for output in self._outputs)}
-        is_old = self._changed or self._picture_due < inf
+        roles = set(new_roles) | {output.role for output in self._outputs}
+        is_old = self._pixels_changed or self._picture_deadline < inf
         is_missing = roles - self._picture.keys() or self._picture.get("slide") != self._slide
         if not (is_old or is_missing) or not self.stream.pixels.size:
             return
-        began, image = perf_counter(), self._take_picture()
-        self._changed, self._picture_due = False, inf
+        began = perf_counter()
+        image = self._take_picture()
+        self._pixels_changed = False
+        self._picture_deadline = inf
         files = {
             role: _encode_png(image, f"{self._label} {role} {self._slide};")
             for role in roles or {"live"}
         }
-        self._picture_every = max(PICTURE_EVERY, 50 * (perf_counter() - began))
+        seconds = perf_counter() - began
+        self._picture_interval = max(MIN_PICTURE_INTERVAL, seconds / MAX_PICTURE_LOAD)
         width = round(image.width / self.settings["ratio"])
-        old, self._picture = self._picture, files | {"width": width, "slide": self._slide}
+        old_picture = self._picture
+        self._picture = files | {"width": width, "slide": self._slide}
         for output in self._outputs:
-            is_stored = self._script_stores_picture and not output.has_widget
-            if files[output.role] != old.get(output.role) and not is_stored:
+            is_stored_by_script = self._script_stores_picture and not output.has_widget
+            if files[output.role] != old_picture.get(output.role) and not is_stored_by_script:
                 self._publish(output)
 
     def _take_picture(self) -> Image.Image:
+        """Return the figure as an image. A game is drawn again, as ``savefig`` would draw it."""
         if not self.holds_game:
             return Image.fromarray(self.stream.pixels[..., np.newaxis].view(np.uint8))
-        renderer = RendererAgg(*self.get_width_height(physical=True), self.figure.dpi)
-        # The screen's buffer is left alone, so nothing that blits need hear of this draw.
-        with self._callback(), self.callbacks.blocked(signal="draw_event"):
+        width, height = self.get_width_height(physical=True)
+        renderer = RendererAgg(width, height, self.figure.dpi)
+        # The screen's buffer does not change, so code that blits needs no draw_event.
+        with self._as_callback(), self.callbacks.blocked(signal="draw_event"):
             self.is_taking_picture = True
             try:
                 self.figure.draw(renderer)
@@ -144,12 +172,13 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         return Image.fromarray(np.asarray(renderer.buffer_rgba()))
 
     def _add_output(self, output: Output) -> None:
-        self._renew_picture(output.role)
+        """Display a new output, and keep its picture up to date from now on."""
+        self._update_picture(output.role)
         self._outputs = [*self._outputs, output][-MAX_OUTPUTS:]
         self._publish(output, update=False)
 
     def _freeze_pictures(self) -> None:
-        """Stop renewing the pictures of the outputs so far, and begin a new slide."""
+        """Stop updating the pictures of the outputs so far, and begin a new slide."""
         for output in self._outputs:
             output.frozen_picture = self._picture
             if output.has_widget:
@@ -159,36 +188,41 @@ class OutputCanvas(WebCanvas, anywidget.AnyWidget):
         self._slide += 1
 
     def _remove_output(self, output: Output) -> None:
-        self._outputs = [each for each in self._outputs if each is not output]
+        """Blank an output in the notebook, and stop updating it."""
+        self._outputs = [other for other in self._outputs if other is not output]
         output.handle.update({"text/plain": ""}, raw=True)
 
-    def _leave_pictures(self) -> None:
-        """Make each output its picture alone."""
+    def _replace_widgets_with_pictures(self) -> None:
+        """Remove the widget from every output, which leaves only the picture."""
         while self._frozen_outputs:
             output = self._frozen_outputs.pop()
             output.has_widget = False
             self._publish(output)
         for output in self._outputs:
-            had_widget, output.has_widget = output.has_widget, False
-            self._renew_picture()
+            had_widget = output.has_widget
+            output.has_widget = False
+            self._update_picture()
             if had_widget:
                 self._publish(output)
 
     def _publish(self, output: Output, update: bool = True) -> None:
-        widget = self._repr_mimebundle_() if output.has_widget else None
-        data, metadata = widget or ({"text/plain": repr(self)}, {})
+        """Send an output's content to the notebook, as an update or as a new display."""
+        widget_bundle = self._repr_mimebundle_() if output.has_widget else None
+        data, metadata = widget_bundle or ({"text/plain": repr(self)}, {})
         picture = output.frozen_picture or self._picture
-        # With no height, a picture keeps its shape where a narrow page squeezes it.
+        # No height is given, so that the picture keeps its aspect ratio on a narrow page.
         metadata |= {"image/png": {"width": picture["width"]}}
         data |= {"image/png": picture[output.role]}
         output.handle.display(data, raw=True, metadata=metadata, update=update)
 
 
 def _encode_png(image: Image.Image, label: str) -> str:
-    """Return a picture as a PNG file in base 64, with a label near its start."""
-    notes, file = PngInfo(), io.BytesIO()
-    notes.add_text("Comment", label)
-    if image.getchannel("A").getextrema()[0] == 255:
+    """Return an image as a PNG file in base 64, with a label in a comment near its start."""
+    png_info = PngInfo()
+    png_info.add_text("Comment", label)
+    lowest_alpha = image.getchannel("A").getextrema()[0]
+    if lowest_alpha == 255:
         image = image.convert("RGB")
-    image.save(file, "png", pnginfo=notes, compress_level=3)
+    file = io.BytesIO()
+    image.save(file, "png", pnginfo=png_info, compress_level=3)
     return base64.b64encode(file.getvalue()).decode()

@@ -1,4 +1,4 @@
-"""A figure as a page, served to this computer alone, at an address that holds a secret."""
+"""A figure as a web page, served only to this computer, at an address with a secret token."""
 
 import asyncio
 import json
@@ -18,10 +18,10 @@ from tornado.web import Application, HTTPError, RequestHandler
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from . import matplotlib_private
-from .canvas import WebCanvas, WebManager, script
+from .canvas import WebCanvas, WebManager, bundle_scripts
 from .loop import LoopRunner, quiet_interrupt
 
-# The script removes the alert. It stays, and shows after a moment, where the script cannot run.
+# The script removes the alert. If the script cannot run, the alert appears after a moment.
 _PAGE = Template("""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -48,11 +48,11 @@ main { height: calc(100% - 28px); display: grid; place-content: center; }
 
 
 class Server:
-    """Serves every `PageCanvas`. There is one: see `server`."""
+    """The HTTP server for every `PageCanvas`. `server` returns the only instance."""
 
     def __init__(self) -> None:
-        self.canvases: dict[str, PageCanvas] = {}  # by their tokens
-        #: The pages whose figure has been closed. The last is sent on to the next figure.
+        self.canvases: dict[str, PageCanvas] = {}  # keyed by token
+        #: The sockets of the pages whose figure has been closed. See `redirect_idle_pages`.
         self.idle_pages: list[WebSocketHandler] = []
         self._sockets = bind_sockets(0, "127.0.0.1")
         self.port: int = self._sockets[0].getsockname()[1]
@@ -65,7 +65,7 @@ class Server:
 
     def shown_canvases(self) -> "list[PageCanvas]":
         """Return the open canvases whose address has been printed."""
-        return [canvas for canvas in self.canvases.values() if canvas.is_announced]
+        return [canvas for canvas in self.canvases.values() if canvas.address_was_printed]
 
     def redirect_idle_pages(self) -> None:
         """Send each page whose figure was closed to a shown figure that has no page."""
@@ -73,10 +73,11 @@ class Server:
             if self.idle_pages and not canvas.has_page:
                 canvas.has_page = True
                 # The address has no host or port, since the browser may use a forwarded port.
-                _send([self.idle_pages.pop()], {"next": f"/?token={canvas.token}"})
+                _send_to_sockets([self.idle_pages.pop()], {"next": f"/?token={canvas.token}"})
 
     def _listen(self) -> None:
-        routes: Any = [("/", _Page), ("/socket", _Socket)]
+        """Start accepting connections for pages and their WebSockets."""
+        routes: Any = [("/", _PageHandler), ("/socket", _SocketHandler)]
         # The default log would print each refused address.
         application = Application(routes, log_function=lambda handler: None)
         HTTPServer(application).add_sockets(self._sockets)
@@ -89,7 +90,7 @@ def server() -> Server:
 
 
 def serve() -> None:
-    """Serve until every figure on show is closed. Ctrl+C closes them, and stops the program."""
+    """Serve until every shown figure is closed. Ctrl+C closes the figures and stops the script."""
     if server().loop.is_running():
         return
     with quiet_interrupt():
@@ -103,7 +104,7 @@ def serve() -> None:
 
 
 class PageManager(WebManager):
-    """Shows a figure by printing its address."""
+    """A figure manager that shows a figure by printing the address of its page."""
 
     canvas: "PageCanvas"
 
@@ -113,29 +114,29 @@ class PageManager(WebManager):
             self.show()
 
     def show(self) -> None:
-        """Print the page's address, the first time, and send a page that is free there."""
+        """Print the page's address, once, and redirect an idle page to that address."""
         canvas = self.canvas
-        if canvas.is_announced:
+        if canvas.address_was_printed:
             return
-        canvas.is_announced = True
+        canvas.address_was_printed = True
         advice = "Close the figure there to go on, or press Ctrl+C here to stop."
         title = self.get_window_title()
         print(f'Open {canvas.address} in a browser to see "{title}". {advice}', flush=True)
         server().redirect_idle_pages()
 
     def destroy(self) -> None:
-        """Close the canvas, and part the figure from it as a window does."""
+        """Close the canvas, and detach the figure from it, as a window's manager does."""
         super().destroy()
         FigureManagerBase.destroy(self)
 
 
 class PageCanvas(WebCanvas):
-    """A canvas on a page of its own, at its `address`."""
+    """A canvas that is shown on a web page of its own, whose URL is `address`."""
 
     manager_class = PageManager
-    is_announced = False  #: Whether the address has been printed.
+    address_was_printed = False
     has_page = False  #: Whether a browser has the page open, or has been sent there.
-    _is_shown = False
+    is_displayed = False
 
     def __init__(self, figure: Figure | None = None) -> None:
         self.token = secrets.token_hex(16)
@@ -145,60 +146,65 @@ class PageCanvas(WebCanvas):
         server().canvases[self.token] = self
 
     def flush_events(self) -> None:
-        """Act on the events that have arrived."""
+        """Handle the events that have arrived, and send the frames that are waiting."""
         server().runner.run(0.001)
 
     def start_event_loop(self, timeout: float = 0) -> None:
-        """Act on events for a while, as ``plt.pause`` and ``ginput`` ask."""
+        """Handle events for a while. ``plt.pause`` and ``ginput`` call this."""
         with quiet_interrupt():
             super().start_event_loop(timeout)
 
     def close_figure(self) -> None:
-        """Do what a window's close button does: close the figure, and take it from pyplot."""
+        """Close the figure and remove it from pyplot, as a window's close button does."""
         if self.manager is not None:
             matplotlib_private.destroy_manager(self.manager)
         self.close()
 
     def close(self) -> None:
-        """Close the figure, which its page then says."""
+        """Close the canvas, and make its pages say that the figure is closed."""
         if self.closed:
             return
         del server().canvases[self.token]
         server().idle_pages += self.sockets
-        _send(list(self.sockets), {"closed": True})
+        _send_to_sockets(list(self.sockets), {"closed": True})
         self.stop_event_loop()
         super().close()
         self.flush_events()
 
-    def _take_message(self, message: dict[str, Any]) -> None:
-        super()._take_message(message)
+    def _handle_browser_message(self, message: dict[str, Any]) -> None:
+        """Process a message, and close the figure if the page's close button was pressed."""
+        super()._handle_browser_message(message)
         if message.get("close"):
             self.close_figure()
 
     @contextmanager
-    def _callback(self) -> Iterator[None]:
-        with server().runner.handler(), super()._callback():
+    def _as_callback(self) -> Iterator[None]:
+        """Run a block as a callback that Ctrl+C can interrupt."""
+        with server().runner.running_user_code(), super()._as_callback():
             yield
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
-        _send(list(self.sockets), header, data)
+        """Send one frame to every page that shows this figure."""
+        _send_to_sockets(list(self.sockets), header, data)
 
 
-def _send(sockets: list[WebSocketHandler], header: dict[str, Any], data: bytes = b"") -> None:
-    """Send one message from any thread: the header, a line break, and the buffer."""
+def _send_to_sockets(
+    sockets: list[WebSocketHandler], header: dict[str, Any], data: bytes = b""
+) -> None:
+    """Send a JSON header, a line break and a buffer as one message. Any thread may call this."""
     message = json.dumps(header).encode() + b"\n" + data
 
-    def write() -> None:
+    def write_to_each_socket() -> None:
         for socket in sockets:
             with suppress(WebSocketClosedError):
                 written = socket.write_message(message, binary=True)
                 written.add_done_callback(asyncio.Future.exception)  # the page may close meanwhile
 
-    server().loop.call_soon_threadsafe(write)
+    server().loop.call_soon_threadsafe(write_to_each_socket)
 
 
-def _canvas_for(handler: RequestHandler) -> PageCanvas:
-    """Return the canvas whose token a request gives."""
+def _canvas_for_request(handler: RequestHandler) -> PageCanvas:
+    """Return the canvas whose token is in a request's URL, or refuse the request with a 403."""
     given = handler.get_query_argument("token", "").encode()
     for token, canvas in server().canvases.items():
         if secrets.compare_digest(given, token.encode()):
@@ -206,41 +212,49 @@ def _canvas_for(handler: RequestHandler) -> PageCanvas:
     raise HTTPError(403)
 
 
-class _Page(RequestHandler):
+class _PageHandler(RequestHandler):
+    """Serves the HTML of a figure's page."""
+
     def get(self) -> None:
-        _canvas_for(self)
+        """Send the page, if the request has an open figure's token."""
+        _canvas_for_request(self)
         nonce = secrets.token_urlsafe()
         policy = f"script-src 'nonce-{nonce}'; frame-ancestors 'none'"
         self.set_header("Content-Security-Policy", policy)
         self.set_header("Cache-Control", "no-store")
-        self.write(_PAGE.substitute(nonce=nonce, script=script("page.js")))
+        self.write(_PAGE.substitute(nonce=nonce, script=bundle_scripts("page.js")))
 
     def write_error(self, status_code: int, **details: Any) -> None:
+        """Explain that the address belongs to no open figure."""
         self.write("No open figure has this address. Open the one that the program printed last.")
 
 
-class _Socket(WebSocketHandler):
-    """Tornado refuses a socket that is opened by a page from another origin."""
+class _SocketHandler(WebSocketHandler):
+    """The WebSocket between a page and its canvas. Tornado refuses pages from other origins."""
 
     def prepare(self) -> None:
-        self._canvas = _canvas_for(self)
+        """Look up the canvas by its token, or refuse the connection."""
+        self._canvas = _canvas_for_request(self)
 
     def open(self, *args: str, **kwargs: str) -> None:
+        """Start sending the canvas's frames to this page."""
         self.set_nodelay(True)
         self._canvas.sockets.add(self)
-        self._canvas._is_shown = True
+        self._canvas.is_displayed = True
         self._canvas.has_page = True
 
     def on_message(self, message: str | bytes) -> None:
-        if server().runner.held:  # the program is stopping, and must start no other handler
+        """Pass a JSON message from the page to the canvas."""
+        if server().runner.deferred_exception:  # the program is stopping, so run no more handlers
             return
-        with suppress(ValueError):  # one that is not JSON is ignored
+        with suppress(ValueError):  # a message that is not JSON is ignored
             self._canvas.receive(json.loads(message))
 
     def on_close(self) -> None:
+        """Stop sending frames to this page, which has disconnected."""
         if self in server().idle_pages:
             server().idle_pages.remove(self)
         self._canvas.sockets.discard(self)
-        self._canvas._is_shown = bool(self._canvas.sockets)
+        self._canvas.is_displayed = bool(self._canvas.sockets)
         self._canvas.has_page = bool(self._canvas.sockets)
-        self._canvas.lose_browser()
+        self._canvas.mark_unwatched()

@@ -10,28 +10,31 @@ from .containers import capturing_output
 
 
 @contextmanager
-def print_to(show: Callable[[str], None]) -> Iterator[None]:
-    """Pass `show` the text that this thread prints in a block, unless an Output captures it."""
-    out: Any = _Printer(sys.stdout, show)
-    err: Any = _Printer(sys.stderr, show)
+def redirect_prints(on_text: Callable[[str], None]) -> Iterator[None]:
+    """Pass `on_text` what this thread prints in a block, unless an Output widget captures it."""
+    stdout: Any = _RedirectedStream(sys.stdout, on_text)
+    stderr: Any = _RedirectedStream(sys.stderr, on_text)
     try:
-        with redirect_stdout(out), redirect_stderr(err):
+        with redirect_stdout(stdout), redirect_stderr(stderr):
             yield
     finally:
-        out.show = err.show = None  # a logging handler, say, may have kept one
+        # Something such as a logging handler may have kept a reference to one of the streams.
+        stdout.on_text = None
+        stderr.on_text = None
 
 
-class _Printer:
-    """Stands in for a stream."""
+class _RedirectedStream:
+    """A wrapper around stdout or stderr that passes one thread's text to a callback."""
 
-    def __init__(self, stream: Any, show: Callable[[str], None]) -> None:
+    def __init__(self, stream: Any, on_text: Callable[[str], None]) -> None:
         self._stream = stream
         self._thread = threading.get_ident()
-        self.show: Callable[[str], None] | None = show
+        self.on_text: Callable[[str], None] | None = on_text
 
     def write(self, text: str) -> int:
-        if self.show and threading.get_ident() == self._thread and not capturing_output():
-            self.show(text)
+        """Pass text to the callback. Other threads' text, and an Output's, goes to the stream."""
+        if self.on_text and threading.get_ident() == self._thread and not capturing_output():
+            self.on_text(text)
         else:
             self._stream.write(text)
         return len(text)

@@ -1,4 +1,4 @@
-"""The toolbar. matplotlib has its logic, and toolbar.js shows what `Toolbar.describe` returns."""
+"""The toolbar. The logic is matplotlib's, and toolbar.js shows what `Toolbar.describe` returns."""
 
 import io
 from base64 import b64encode
@@ -13,21 +13,21 @@ from .events import Point
 
 
 class Toolbar(NavigationToolbar2):
-    """Home, back, forward, pan, zoom and save, and the coordinates under the pointer."""
+    """Buttons for home, back, forward, pan, zoom and save, with the pointer's coordinates."""
 
     canvas: Any  # a WebCanvas
 
     def __init__(self, canvas: Any) -> None:
         self._message = ""
-        self._band: list[float] | None = None
-        #: Each Axes under a pinch, with its transform and its limits from before the pinch.
+        self._rubberband: list[float] | None = None
+        #: Each Axes under a pinch, with its transform and any 3D limits from before the pinch.
         self._pinched: list[tuple[Axes, Any, list[Any]]] = []
         super().__init__(canvas)
-        canvas.mpl_connect("figure_leave_event", self._pointer_left)
+        canvas.mpl_connect("figure_leave_event", self._on_figure_leave)
 
     def describe(self) -> dict[str, Any] | None:
-        """Return what the browser should show, or None if no Axes can be panned or zoomed."""
-        if not self._has_plot():
+        """Return the toolbar's state for the browser, or None if no Axes can be navigated."""
+        if not self._has_navigable_axes():
             return None
         position, view_count = matplotlib_private.view_history(self)
         at_end = {"back": position <= 0, "forward": position >= view_count - 1}
@@ -35,17 +35,17 @@ class Toolbar(NavigationToolbar2):
             "tool": self.mode.name.lower(),
             "disabled": [name for name in at_end if at_end[name]],
             "message": self._message,
-            "band": self._band,
+            "band": self._rubberband,
         }
 
     def zooms_by_wheel(self) -> bool:
         """Return whether Ctrl+wheel zooms, which matplotlib's own handler does from 3.11 on."""
         handlers = self.canvas.callbacks.callbacks.get("scroll_event", {})
         is_connected = getattr(self.canvas.manager, "scroll_handler_id", None) in handlers
-        return is_connected and self._has_plot()
+        return is_connected and self._has_navigable_axes()
 
     def press(self, button: str) -> None:
-        """Do what a button stands for."""
+        """Run the action of the toolbar button with this name."""
         if button in ("home", "back", "forward", "pan", "zoom", "save_figure"):
             getattr(self, button)()
 
@@ -54,33 +54,36 @@ class Toolbar(NavigationToolbar2):
         self._message = s.replace("\n", " ")
 
     def draw_rubberband(self, event: Event, x0: float, y0: float, x1: float, y1: float) -> None:
-        """Outline the box to zoom to. The browser draws it, so it costs no frame."""
+        """Outline the rectangle to zoom to. The browser draws it, so the figure is not redrawn."""
         width, height = self.canvas.get_width_height(physical=True)
-        left, top = min(x0, x1) / width, 1 - max(y0, y1) / height
-        self._band = [left, top, abs(x1 - x0) / width, abs(y1 - y0) / height]
+        left = min(x0, x1) / width
+        top = 1 - max(y0, y1) / height
+        self._rubberband = [left, top, abs(x1 - x0) / width, abs(y1 - y0) / height]
 
     def remove_rubberband(self) -> None:
-        """Take the outline away."""
-        self._band = None
+        """Remove the outline of the rectangle to zoom to."""
+        self._rubberband = None
 
     def save_figure(self, *args: Any) -> Any:
         """Have the browser download the figure, as ``savefig`` would write it."""
         file = io.BytesIO()
         self.canvas.figure.savefig(file)
-        name, content = self.canvas.get_default_filename(), b64encode(file.getvalue()).decode()
+        name = self.canvas.get_default_filename()
+        content = b64encode(file.getvalue()).decode()
         self.canvas.tell(download=[name, content])
         self.canvas.draw_idle()  # savefig has drawn over the buffer, which blitting relies on
         return self.UNKNOWN_SAVED_STATUS
 
     def pinch(self, start: Point, middle: Point, scale: float) -> None:
-        """Pan and zoom the Axes under two fingers, so that its data stays under them.
+        """Pan and zoom the Axes under two fingers, so that the data follows the fingers.
 
-        Their middle has moved from `start` to `middle`, and their distance has grown by `scale`.
+        The fingers' midpoint has moved from `start` to `middle`, and the distance between them has
+        been multiplied by `scale`.
         """
         if not self._pinched:
             self._begin_pinch(LocationEvent("pinch", self.canvas, *start))
         for ax, to_pixels, limits in self._pinched:
-            if ax.name == "3d":  # it has no point under the fingers, so zoom on its middle
+            if ax.name == "3d":  # no single 3D point is under the fingers, so zoom on the centre
                 middles = np.mean(limits, axis=1, keepdims=True)
                 x, y, z = middles + (limits - middles) / scale
                 ax.set(xlim=x, ylim=y, zlim=z)
@@ -90,21 +93,24 @@ class Toolbar(NavigationToolbar2):
                 ax.set(xlim=x, ylim=y)
             self.canvas.draw_idle()
 
-    def _has_plot(self) -> bool:
+    def _has_navigable_axes(self) -> bool:
+        """Return whether the figure has an Axes that can be panned or zoomed."""
         return any(ax.get_navigate() for ax in self.canvas.figure.axes)
 
-    def _begin_pinch(self, at: Any) -> None:
+    def _begin_pinch(self, event: Any) -> None:
+        """Record the views of the zoomable Axes at the place where a pinch begins."""
         for ax in self.canvas.figure.axes:
             is_plot = ax.get_navigate() and ax.can_zoom() and ax.get_label() != "<colorbar>"
-            if is_plot and ax.in_axes(at):
-                limits = [getattr(ax, f"get_{name}lim")() for name in "xyz" if ax.name == "3d"]
+            if is_plot and ax.in_axes(event):
+                limits = [ax.get_xlim(), ax.get_ylim(), ax.get_zlim()] if ax.name == "3d" else []
                 self._pinched.append((ax, ax.transData.frozen(), limits))
         _, view_count = matplotlib_private.view_history(self)
         if self._pinched and not view_count:
             self.push_current()  # the view that Home returns to
 
-    def _pointer_left(self, event: Event) -> None:
+    def _on_figure_leave(self, event: Event) -> None:
+        """Clear the coordinates. If a pinch has ended, add the new view to the history."""
         self._message = ""
-        if self._pinched:  # a finger that lifts leaves the figure
+        if self._pinched:  # lifting a finger fires a leave event
             self._pinched = []
             self.push_current()

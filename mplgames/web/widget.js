@@ -57,12 +57,12 @@ class NotebookFigure {
     if (header.renewed) return this.onRenewed();
     const hadImage = this.figure.image;
     this.changed = true;
-    if (header.roll_call) this.connected = true; // any other frame may be a stopped kernel's last
+    if (header.report_state) this.connected = true; // any other frame may be a stopped kernel's last
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     this.figure.receive(header, bytes.slice());
     await this.figure.queue;
-    if (header.roll_call) this.lastState = "";
-    if (header.roll_call || !hadImage) this.update();
+    if (header.report_state) this.lastState = "";
+    if (header.report_state || !hadImage) this.update();
   }
 
   /** Find the figure's pictures, cover them if it is live, and uncover them if it is not. */

@@ -1,9 +1,9 @@
-"""A figure as a notebook's widget: when it is shown, where its prints go, and when it is freed."""
+"""A figure as a notebook widget: when it is displayed and freed, and where its callbacks print."""
 
 import asyncio
 import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import count
@@ -16,42 +16,45 @@ import traitlets
 from matplotlib.figure import Figure
 
 from . import kernel, matplotlib_private, notebook_pyplot, widget_manager
-from .canvas import Viewport, script
+from .canvas import Viewport, bundle_scripts
 from .containers import capturing_output, is_in_box, open_widgets
 from .outputs import Output, OutputCanvas
-from .printing import print_to
+from .printing import redirect_prints
 from .widget_manager import WidgetManager
 
-#: A cell that is still drawing on a new figure after this many seconds shows it before it ends.
+#: If a cell is still drawing on a new figure after this many seconds, the figure is displayed
+#: before the cell ends.
 SHOW_AFTER = 0.15
-#: How many characters of what callbacks print stay under the figure.
+#: How many characters of the callbacks' printed text are kept under the figure.
 PRINTED_LIMIT = 4000
 
-#: The canvases that the notebook shows or is about to. Nothing else here keeps a canvas alive.
-_on_show: "set[WidgetCanvas]" = set()
-_numbers = count(1001)
+#: The canvases that are displayed or are about to be. Nothing else here keeps a canvas alive.
+_displayed_canvases: "set[WidgetCanvas]" = set()
+#: The numbers of figures that are not on pyplot's list, well clear of pyplot's own numbers.
+_figure_numbers = count(1001)
 
 
 def new_figure(title: str, **options: Any) -> Figure:
-    """Return a figure on a widget, whatever pyplot's backend is.
+    """Return a new figure on a widget canvas, whatever pyplot's backend is.
 
-    It is never pyplot's current figure, so later plots leave it alone. ``plt.close`` closes it.
+    It is never pyplot's current figure, so later plots do not draw on it. ``plt.close`` closes it.
     """
     figure = Figure(**options)
-    number = next(_numbers)
+    number = next(_figure_numbers)
     matplotlib_private.set_figure_number(figure, number)
     WidgetCanvas.new_manager(figure, number).set_window_title(title)
-    notebook_pyplot.close_with_pyplot(cast(WidgetCanvas, figure.canvas))
+    notebook_pyplot.register_unlisted(cast(WidgetCanvas, figure.canvas))
     return figure
 
 
 class WidgetCanvas(OutputCanvas):
-    """A canvas that is also a widget, and so can go in an ipywidgets box."""
+    """A canvas that is also a widget, and so can be put in an ipywidgets box."""
 
     manager: WidgetManager | None
     manager_class = WidgetManager
-    _esm = script("widget.js")
-    _layout_css: Any = traitlets.Dict().tag(sync=True)  # `layout`, for an output that has no widget
+    _esm = bundle_scripts("widget.js")
+    #: `layout` as CSS, for an output that has only the picture and no widget.
+    _layout_css: Any = traitlets.Dict().tag(sync=True)
     _last_viewport: ClassVar[Viewport] = Viewport()
 
     # Code that was written for ipympl reads and sets these. They change nothing here.
@@ -63,248 +66,284 @@ class WidgetCanvas(OutputCanvas):
     pan_zoom_throttle = 33.0
 
     def __init__(self, figure: Figure | None = None) -> None:
-        self._is_shown = False
-        self._automatic: Output | None = None
-        self._display_at = inf
-        self._made_by = kernel.request_id()
-        self._cell = kernel.callback_cell() or kernel.request()  # where its callbacks display
+        self.is_displayed = False
+        self._automatic_output: Output | None = None  # an output that the user did not ask for
+        self._display_due = inf  # finite while the figure is waiting to be displayed
+        self._creating_request = kernel.request_id()
+        # The request of the cell under which this figure's callbacks display things.
+        self._cell = kernel.callback_cell() or kernel.request()
         super().__init__(figure, _running_loop())
-        # A running cell cannot hear from the browser, so start with what the last canvas heard.
+        # No browser message arrives while a cell runs, so start with the last reported viewport.
         self.viewport = self._last_viewport._replace(width=inf)
-        self._own_layout = self.layout
-        self._follow_layout({"new": self.layout})
+        self._initial_layout = self.layout
+        self._observe_layout({"new": self.layout})
         self.on_msg(lambda canvas, message, buffers: canvas.receive(message))
-        # Make weak the two references by which ipywidgets keeps every widget for ever.
-        handler = weakref.WeakMethod(self._handle_msg)
+        # ipywidgets keeps every widget alive through these two references, so make them weak.
         open_widgets[self.model_id] = weakref.proxy(self)
-        self.comm.on_msg(lambda message: (handle := handler()) and handle(message))
-        _adapt_figure(self.figure)
+        self.comm.on_msg(_weak_callback(self._handle_msg))
+        _adapt_figure_to_notebook(self.figure)
         notebook_pyplot.set_aside(self.figure)
-        _follow_cells()
+        _register_cell_hook()
 
     def __repr__(self) -> str:
         return f"<{self.settings['title'] or 'Figure'}>"
 
-    # Showing
+    # Displaying
 
     def display(self) -> None:
-        """Show the figure here, unless it is here already."""
-        self._display_at, self._automatic = inf, None
+        """Display the figure in the current output area, unless it is there already."""
+        self._display_due = inf
+        self._automatic_output = None
         if kernel.shell() is None:
             sys.modules["marimo"].output.append(self)
-            self._start_showing()
+            self._mark_displayed()
             return
         if self.manager:
-            self.manager.note_display()
-        capturing = capturing_output()
-        place = (*kernel.output_place(), id(capturing))
-        for output in [each for each in self._outputs if each.place == place]:
-            if kernel.reports_clears():
-                return
-            self._remove_output(output)  # it may have been cleared, or may not
-        self._start_showing()
+            self.manager.record_display()
+        output_widget = capturing_output()
+        place = (*kernel.output_place(), id(output_widget))
+        outputs_here = [output for output in self._outputs if output.place == place]
+        if outputs_here and kernel.reports_clears():
+            return
+        for output in outputs_here:
+            self._remove_output(output)  # this kernel cannot tell whether it has been cleared
+        self._mark_displayed()
         if kernel.is_cell_running():
             self._cell = kernel.request()
-            if not capturing:  # an Output's content is not saved, so it cannot take over
+            # An Output widget's content is not saved, so the earlier pictures must stay live.
+            if not output_widget:
                 self._freeze_pictures()
-        with kernel.displaying_in(None if capturing else kernel.callback_cell()):
-            self._add_output(Output(place, not (self.closed or kernel.is_unattended())))
+        has_widget = not self.closed and not kernel.is_unattended()
+        with kernel.displaying_in(None if output_widget else kernel.callback_cell()):
+            self._add_output(Output(place, has_widget))
 
     _ipython_display_ = display
 
     def display_once(self) -> None:
-        """Show the figure, unless it has been shown or is in a box."""
-        self._display_at = inf
+        """Display the figure, unless it has been displayed already or is in a box."""
+        self._display_due = inf
         if is_in_box(self):
-            self._start_showing()
-        elif not self._is_shown and not self.closed:
+            self._mark_displayed()
+        elif not self.is_displayed and not self.closed:
             self.display()
-            self._automatic = self._outputs[-1] if self._outputs else None
+            self._automatic_output = self._outputs[-1] if self._outputs else None
 
     def display_soon(self) -> None:
         """Call `display_once` at the end of the cell, or sooner if the cell goes on drawing."""
-        if kernel.shell() is None:  # marimo shows only a cell's last value
+        if kernel.shell() is None:  # marimo displays only a cell's last value
             return
-        _on_show.add(self)
-        self._display_at = perf_counter() + SHOW_AFTER
-        if capturing_output():  # as under @interact, which ends before the cell does
+        _displayed_canvases.add(self)
+        self._display_due = perf_counter() + SHOW_AFTER
+        if capturing_output():  # for example under @interact, whose block ends before the cell
             self.display_once()
-        else:  # JupyterLite does not tell of the end of a cell that has %pip or await in it
-            self.loop.call_soon_threadsafe(self._show_if_waiting)
+        else:  # JupyterLite does not report the end of a cell that contains %pip or await
+            self.loop.call_soon_threadsafe(self._display_if_waiting)
 
     def keep_picture(self) -> None:
         """Add an output that holds the figure's picture, for a canvas that is inside a box.
 
         A saved notebook cannot keep the box. The picture is hidden while the figure is live.
         """
-        self._display_at = inf
-        self._start_showing()
+        self._display_due = inf
+        self._mark_displayed()
         self._freeze_pictures()
         self._add_output(Output((), has_widget=False, role="spare"))
 
     def flush_events(self) -> None:
-        """Bring the notebook up to date, from inside a running cell."""
-        if perf_counter() > self._display_at:
+        """Display or redraw the figure from inside a running cell, if that is due."""
+        if perf_counter() > self._display_due:
             self.display_once()
-        has_rested = perf_counter() > self._drawn_at + 2 * self._draw_seconds
-        if self._is_shown and self._draw_wanted and has_rested:  # or drawing would slow the cell
+        # Leave time between draws, or drawing would slow the cell down.
+        may_draw = perf_counter() > self.last_drawn_at + 2 * self._draw_seconds
+        if self.is_displayed and self._draw_pending and may_draw:
             self.draw()
 
     def start_event_loop(self, timeout: float = 0) -> None:
-        """Show the figure and wait. No events arrive, because the kernel is busy with this cell."""
+        """Display the figure and wait. No events arrive, because the kernel is running a cell."""
         if timeout <= 0:
             _refuse_to_wait()
-        if self._display_at < inf:
+        if self._display_due < inf:
             self.display_once()
         super().start_event_loop(timeout)
 
     def close(self) -> None:
-        """Close the figure, which leaves its last picture in the notebook."""
+        """Close the figure and its widget, and leave its last picture in the notebook."""
         if self.closed:
             return
-        if self in _on_show:
-            self._leave_pictures()
-        _on_show.discard(self)
-        notebook_pyplot.forget(self)
+        if self in _displayed_canvases:
+            self._replace_widgets_with_pictures()
+        _displayed_canvases.discard(self)
+        notebook_pyplot.unregister_unlisted(self)
         try:
             super().close()
         finally:  # a close_event handler may raise
             anywidget.AnyWidget.close(self)
-            self._own_layout.close()
+            self._initial_layout.close()
 
-    def stop_showing(self) -> None:
-        """Take note that no output shows the figure, so that it can be freed."""
-        self._is_shown = False
-        _on_show.discard(self)
+    def mark_not_displayed(self) -> None:
+        """Record that no output has the figure, and drop the references that keep it alive."""
+        self.is_displayed = False
+        _displayed_canvases.discard(self)
         if self.manager:
-            self.manager.let_go()
+            self.manager.release_from_pyplot()
 
-    def _cell_ended(self) -> None:
-        """Do what was left for the end of a cell, or of another widget's callback."""
-        if kernel.request_id() == self._made_by:  # other messages may be handled while it runs
-            if self._automatic and is_in_box(self):  # shown early, before it was put there
-                self._remove_output(self._automatic)
-            self._automatic = None
-            self._show_if_waiting()
-        if self._is_shown:
-            if self.figure.stale and not self._draw_wanted:
-                self.draw_idle()
-            if kernel.is_cell_running():
-                self._renew_picture()
-                self.stream.send_frame()
-
-    def _show_if_waiting(self) -> None:
-        if self._display_at < inf and kernel.request_id() == self._made_by:
-            self.display_once()
-
-    def _start_showing(self) -> None:
-        self._is_shown = True
+    def _mark_displayed(self) -> None:
+        """Record that an output has the figure, keep the figure alive, and draw it if needed."""
+        self.is_displayed = True
         if not self.closed:
-            _on_show.add(self)
+            _displayed_canvases.add(self)
             if self.manager:
-                self.manager.take_back()
+                self.manager.return_to_pyplot()
         with self.batch():
-            self.stream.tell(roll_call=True)
-            if not self.stream.pixels.size or self._draw_wanted or self.figure.stale:
+            self.stream.add_to_header(report_state=True)
+            if not self.stream.pixels.size or self._draw_pending or self.figure.stale:
                 self.draw()
 
-    @traitlets.observe("layout")
-    def _follow_layout(self, change: Any) -> None:
-        copy_layout = weakref.WeakMethod(self._copy_layout)  # a layout lives until it is closed
-        change["new"].observe(lambda change: (copy := copy_layout()) and copy())
-        self._copy_layout()
+    def _update_after_execution(self) -> None:
+        """Display or redraw the figure as needed, after a cell or another widget's callback."""
+        # The kernel may handle other requests while the cell that made the figure is running.
+        if kernel.request_id() == self._creating_request:
+            if self._automatic_output and is_in_box(self):  # displayed before it was put in the box
+                self._remove_output(self._automatic_output)
+            self._automatic_output = None
+            self._display_if_waiting()
+        if self.is_displayed:
+            if self.figure.stale and not self._draw_pending:
+                self.draw_idle()
+            if kernel.is_cell_running():
+                self._update_picture()
+                self.stream.send_frame()
 
-    def _copy_layout(self) -> None:
-        state = self.layout.get_state().items()
+    def _display_if_waiting(self) -> None:
+        """Do the display that `display_soon` deferred, if this request made the figure."""
+        if self._display_due < inf and kernel.request_id() == self._creating_request:
+            self.display_once()
+
+    @traitlets.observe("layout")
+    def _observe_layout(self, change: Any) -> None:
+        """Keep `_layout_css` in step with a newly assigned `layout`."""
+        # A layout lives until it is closed, so it must not keep the canvas alive.
+        change["new"].observe(_weak_callback(self._update_layout_css))
+        self._update_layout_css()
+
+    def _update_layout_css(self, change: object = None) -> None:
+        """Copy the properties that are set on `layout` to `_layout_css`, under their CSS names."""
         self._layout_css = {
-            name.replace("_", "-"): value for name, value in state if name[0] != "_" and value
+            name.replace("_", "-"): value
+            for name, value in self.layout.get_state().items()
+            if value and not name.startswith("_")
         }
 
-    # The browser
+    # Messages to and from the browser
 
-    def _take_message(self, message: dict[str, Any]) -> None:
+    def _handle_browser_message(self, message: dict[str, Any]) -> None:
+        """Process a message, which is about either the canvas or the notebook around it."""
         if "notebook" in message:
-            return self._hear_from_notebook(message["notebook"])
-        super()._take_message(message)
+            self._handle_notebook_report(message["notebook"])
+            return
+        super()._handle_browser_message(message)
         WidgetCanvas._last_viewport = self.viewport
-        if not self._is_shown and (self.watched or message.get("lost")):
-            self._start_showing()  # a browser has a place for the figure, and wants its pixels
+        if not self.is_displayed and (self.watched or message.get("lost")):
+            self._mark_displayed()  # a browser has a view of the figure, and needs its pixels
 
-    def _hear_from_notebook(self, news: dict[str, Any]) -> None:
-        """Act on what the script says of the notebook around the figure."""
-        if news.get("renew"):
-            self._renew_picture()
+    def _handle_notebook_report(self, report: dict[str, Any]) -> None:
+        """Handle widget.js's request for a new picture, or its report on the figure's outputs."""
+        if report.get("renew"):
+            self._update_picture()
             self.send({"renewed": True})
-        elif not news.get("gone"):
-            self._script_stores_picture = bool(news.get("stores"))
-            if news.get("covers"):
-                self._leave_pictures()
-        elif not self.watched:  # if it is, then by another tab
-            self.stop_showing()
+        elif not report.get("gone"):
+            self._script_stores_picture = bool(report.get("stores"))
+            if report.get("covers"):
+                self._replace_widgets_with_pictures()
+        elif not self.watched:  # if it is still watched, then another tab is showing it
+            self.mark_not_displayed()
 
     def _transmit(self, header: dict[str, Any], data: bytes) -> None:
+        """Send one frame as a widget message."""
         self.send(header, [data])
 
     @contextmanager
     def _redirect_output(self) -> Iterator[None]:
-        was_open, shown_before = not self.closed, set(_on_show)
+        """Show what a callback prints, and any figure that it makes, under this figure."""
+        was_open = not self.closed
+        displayed_before = set(_displayed_canvases)
         with kernel.on_behalf_of(self._cell):
-            with print_to(self._print):
+            with redirect_prints(self._append_printed_text):
                 yield
-                for made in _waiting_in_order(_on_show - shown_before):
+                for new_canvas in _waiting_for_display(_displayed_canvases - displayed_before):
                     with self._reporting_errors():
-                        made.display_once()
+                        new_canvas.display_once()
             if was_open and self.closed:
-                self._keep_printed_text()
+                self._publish_printed_text()
 
-    def _print(self, text: str) -> None:
-        self.configure(printed=(self.settings.get("printed", "") + text)[-PRINTED_LIMIT:])
+    def _append_printed_text(self, text: str) -> None:
+        """Add to the text under the figure, which keeps the last `PRINTED_LIMIT` characters."""
+        printed = self.settings.get("printed", "") + text
+        self.configure(printed=printed[-PRINTED_LIMIT:])
 
-    def _keep_printed_text(self) -> None:
-        """Add what callbacks printed to the cell, since it goes from the page with the widget."""
-        if self.settings.get("printed") and kernel.shell():
+    def _publish_printed_text(self) -> None:
+        """Add what callbacks printed to the cell's outputs, since it vanishes with the widget."""
+        printed = self.settings.get("printed")
+        if printed and kernel.shell():
             with kernel.displaying_in(self._cell):
-                kernel.shell().display_pub.publish(
-                    {"text/plain": self.settings["printed"].rstrip()}
-                )
+                kernel.shell().display_pub.publish({"text/plain": printed.rstrip()})
 
 
-def _waiting_in_order(canvases: set[WidgetCanvas]) -> list[WidgetCanvas]:
-    waiting = (each for each in canvases if each._display_at < inf)
-    return sorted(waiting, key=lambda each: each._display_at)
+def _weak_callback(method: Callable[[Any], object]) -> Callable[[Any], None]:
+    """Return a callback that calls a bound method, but does not keep the method's object alive."""
+    reference = weakref.WeakMethod(method)
+
+    def call_if_alive(argument: Any) -> None:
+        live_method = reference()
+        if live_method is not None:
+            live_method(argument)
+
+    return call_if_alive
+
+
+def _waiting_for_display(canvases: set[WidgetCanvas]) -> list[WidgetCanvas]:
+    """Return those of the canvases that are waiting to be displayed, oldest first."""
+    waiting = [canvas for canvas in canvases if canvas._display_due < inf]
+    return sorted(waiting, key=lambda canvas: canvas._display_due)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop:
+    """Return the running event loop, or a new, idle loop if none is running."""
     try:
         return asyncio.get_running_loop()
-    except RuntimeError:  # the figure then works, but its timers do not
+    except RuntimeError:  # the figure then works, but its timers never fire
         return asyncio.new_event_loop()
 
 
-def _adapt_figure(figure: Figure) -> None:
-    """Make a figure display as its widget, and refuse to wait. A copy of it gets none of this."""
+def _adapt_figure_to_notebook(figure: Figure) -> None:
+    """Make a figure display as its widget, and make its methods that wait for input raise.
+
+    The methods are set on this one figure, and are left out when it is pickled or copied.
+    """
     methods: dict[str, Any] = {
         "_ipython_display_": partial(_display_figure, figure),
         "ginput": _refuse_to_wait,
         "waitforbuttonpress": _refuse_to_wait,
     }
 
-    def get_state() -> dict[str, Any]:
+    def get_state_without_methods() -> dict[str, Any]:
         state = cast(Any, type(figure)).__getstate__(figure)
         return {name: value for name, value in state.items() if name not in methods}
 
-    methods["__getstate__"] = get_state
+    methods["__getstate__"] = get_state_without_methods
     for name, method in methods.items():
         setattr(figure, name, method)
 
 
 def _display_figure(figure: Figure) -> None:
+    """Display a figure as its widget, unless the figure has been given another kind of canvas."""
     if not isinstance(figure.canvas, WidgetCanvas):
-        raise NotImplementedError  # which tells IPython to display it in the usual way
+        raise NotImplementedError  # IPython then displays the figure in the usual way
     figure.canvas.display()
 
 
 def _refuse_to_wait(*args: object, **options: object) -> NoReturn:
+    """Raise an error that explains why a cell cannot wait for clicks or keys."""
     raise RuntimeError(
         "a notebook cannot wait for clicks or keys, because they arrive only after the cell has "
         'ended. Collect them with fig.canvas.mpl_connect("button_press_event", callback), and use '
@@ -312,13 +351,16 @@ def _refuse_to_wait(*args: object, **options: object) -> NoReturn:
     )
 
 
-def _end_cell() -> None:
-    widget_manager.end_run()
-    for canvas in sorted(_on_show, key=lambda each: each._display_at):
-        canvas._cell_ended()
+def _on_post_execute() -> None:
+    """Bring every displayed figure up to date, after a cell or a widget's callback has run."""
+    widget_manager.redisplay_or_release_cleared()
+    for canvas in sorted(_displayed_canvases, key=lambda canvas: canvas._display_due):
+        canvas._update_after_execution()
 
 
 @cache
-def _follow_cells() -> None:
-    if shell := kernel.shell():
-        shell.events.register("post_execute", _end_cell)
+def _register_cell_hook() -> None:
+    """Register `_on_post_execute` with IPython, once."""
+    shell = kernel.shell()
+    if shell:
+        shell.events.register("post_execute", _on_post_execute)

@@ -1,8 +1,9 @@
-"""pyplot's side of a widget: ``plt.show()``, and how long pyplot holds the figure.
+"""The figure manager of a widget: ``plt.show()``, and how long pyplot keeps a figure.
 
-pyplot holds a figure until it is closed, or until no output area has it any more. An output area
-is a cell's outputs or an Output widget. Letting go does not close the figure: it is freed if
-nothing names it, and pyplot takes it back if it is shown again.
+pyplot keeps a figure until the figure is closed, or until it is in no output area. An output area
+is a cell's outputs or an Output widget. A figure that is in no area is released: it is taken off
+pyplot's list, but not closed. It is then garbage collected if no variable refers to it, and it goes
+back on the list if it is displayed again.
 """
 
 from contextlib import nullcontext, suppress
@@ -20,143 +21,164 @@ from .containers import capturing_output, is_in_box
 
 
 class WidgetManager(WebManager):
-    """Shows a figure in the notebook: when asked, or else at the end of the cell that made it."""
+    """Displays a figure in the notebook on request, or else at the end of the cell that made it."""
 
     canvas: Any  # a WidgetCanvas
 
     def __init__(self, canvas: Any, num: int | str) -> None:
         super().__init__(canvas, num)
-        self._made_in = _current_area()
-        #: Each area that has the figure, and the ID of the request that put it there.
-        self._areas = {self._made_in: kernel.request_id()}
-        self._is_finished = False  # whether plt.show() has shown it
-        self._was_let_go = False
-        self._cleared_by: str | None = None  # the request that last cleared one of its areas
-        self._cleared_at = inf  # when that was, if it was the area that made the figure
+        self._home_area = _current_area()  # the area in which the figure was made
+        #: Each area that has the figure, and the ID of the request that put the figure there.
+        self._areas = {self._home_area: kernel.request_id()}
+        self._was_shown_by_pyplot = False  # by plt.show()
+        self._was_released = False
+        self._cleared_by: str | None = None  # the request that last cleared one of the areas
+        self._home_cleared_at = inf
         self._cell_ran_again = False
         #: The Outputs of the ``@interact`` functions that began with this as the current figure.
         self._interact_outputs: WeakSet[Any] = WeakSet()
         canvas.mpl_connect("key_press_event", self._become_current)
-        for other in _listed():
-            if not other._is_drawn_on():
-                other._let_go_if_nowhere()
-        if output := capturing_output():
-            output.observe(_output_entered, "msg_id")
+        for other in _widget_managers():
+            if not other._has_changed_since_clear():
+                other._release_if_in_no_area()
+        output = capturing_output()
+        if output:
+            output.observe(_on_output_entered, "msg_id")
         if not kernel.is_under_ioff():
             canvas.display_soon()
-        _follow_cells()
+        _register_cell_hooks()
 
     def show(self) -> None:
-        """Show the figure, unless it has been shown."""
+        """Display the figure, unless it has been displayed already."""
         self.canvas.display_once()
 
     def reshow(self) -> None:
-        """Show the figure. Under ``%matplotlib widget``, ``display(fig)`` calls this."""
+        """Display the figure again. Under ``%matplotlib widget``, ``display(fig)`` calls this."""
         self.canvas.display()
 
-    def note_display(self) -> None:
-        """Take note that the figure is being displayed."""
+    def record_display(self) -> None:
+        """Record that the figure is being displayed in the current output area."""
         self._areas[_current_area()] = kernel.request_id()
-        self._cleared_at = inf
+        self._home_cleared_at = inf
 
-    def let_go(self) -> None:
-        """Take the figure off pyplot's list, because nothing shows it."""
-        self._was_let_go |= matplotlib_private.is_in_pyplot(self)
-        matplotlib_private.remove_from_pyplot(self)
+    def release_from_pyplot(self) -> None:
+        """Take the figure off pyplot's list without closing it, because nothing displays it."""
+        if matplotlib_private.is_in_pyplot(self):
+            self._was_released = True
+            matplotlib_private.remove_from_pyplot(self)
 
-    def take_back(self) -> None:
-        """Undo `let_go`."""
-        if self._was_let_go:
-            self._was_let_go = False
+    def return_to_pyplot(self) -> None:
+        """Put the figure back on pyplot's list, if `release_from_pyplot` took it off."""
+        if self._was_released:
+            self._was_released = False
             notebook_pyplot.relist(self)
 
     def _become_current(self, event: Event) -> None:
-        # pyplot does this at a click, but a figure can also get the keys by Tab.
+        """Make this pyplot's current figure when it gets a key press."""
+        # pyplot does this for a click, but the Tab key can also give a figure the focus.
         if matplotlib_private.is_in_pyplot(self):
             matplotlib_private.make_current(self)
 
-    def _note_clear(self, area: Any) -> None:
+    def _record_clear(self, area: Any) -> None:
+        """Record that an output area has been cleared, and so no longer has the figure."""
         del self._areas[area]
         self._cleared_by = kernel.request_id()
-        if area == self._made_in and self.canvas._is_shown:
+        if area == self._home_area and self.canvas.is_displayed:
             if self.canvas.figure.stale:
                 self.canvas.draw_idle()
                 self.canvas.figure.stale = False  # so that only later changes count
-            self._cleared_at = perf_counter()
+            self._home_cleared_at = perf_counter()
 
-    def _is_drawn_on(self) -> bool:
-        """Return whether the figure has changed since the area that made it was cleared."""
-        if self._cleared_at == inf:
+    def _has_changed_since_clear(self) -> bool:
+        """Return whether the figure has changed since the area where it was made was cleared."""
+        if self._home_cleared_at == inf:
             return False
-        return bool(self.canvas.figure.stale or self.canvas._drawn_at > self._cleared_at)
+        return bool(self.canvas.figure.stale or self.canvas.last_drawn_at > self._home_cleared_at)
 
-    def _settle(self) -> None:
-        if self._is_drawn_on() and not is_in_box(self.canvas):
-            with nullcontext() if isinstance(self._made_in, str) else self._made_in:
+    def _redisplay_or_release(self) -> None:
+        """Display a cleared figure again if it has changed. If its cell ran again, release it."""
+        if self._has_changed_since_clear() and not is_in_box(self.canvas):
+            home_is_cell = isinstance(self._home_area, str)
+            with nullcontext() if home_is_cell else self._home_area:
                 self.reshow()
         elif self._cell_ran_again:  # after clear_output(wait=True), only the browser can tell
-            self._let_go_if_nowhere()
-        self._cleared_at = inf
+            self._release_if_in_no_area()
+        self._home_cleared_at = inf
         self._cell_ran_again = False
 
-    def _let_go_if_nowhere(self) -> None:
+    def _release_if_in_no_area(self) -> None:
+        """Take the figure off pyplot's list if no output area and no box has it."""
         if not self._areas and not is_in_box(self.canvas):
-            self.canvas.lose_browser()  # a browser that does still show it will say so
-            self.canvas.stop_showing()
+            self.canvas.mark_unwatched()  # a browser that still shows the figure will report that
+            self.canvas.mark_not_displayed()
 
 
 def show_figures(block: bool | None) -> None:
-    """Do ``plt.show()``: show the current figure here, and any that has not been shown yet."""
+    """Do ``plt.show()``: display the current figure here, and any figure not yet displayed."""
     current = matplotlib_private.current_manager()
-    is_pause = block is False  # plt.pause says so, and goes on drawing
-    is_final = not is_pause and _has_area()
-    for manager in sorted(_listed(), key=lambda each: each.num):
+    is_pause = block is False  # plt.pause passes False, and the caller goes on drawing
+    is_final = not is_pause and _has_output_area()
+    for manager in sorted(_widget_managers(), key=lambda manager: manager.num):
         if manager is current and is_final and not is_in_box(manager.canvas):
             manager.reshow()
-            manager._is_finished = True
+            manager._was_shown_by_pyplot = True
         else:
             manager.show()
         if kernel.in_marimo() and not is_pause:  # marimo closes every listed figure after each cell
             matplotlib_private.remove_from_pyplot(manager)
-            notebook_pyplot.close_with_pyplot(manager.canvas)
+            notebook_pyplot.register_unlisted(manager.canvas)
     if current and not isinstance(current, WidgetManager) and is_final:
         with suppress(NonGuiException):
             current.show()
     if is_final:
-        notebook_pyplot.start_new_figures()
+        notebook_pyplot.clear_current_figure()
 
 
-def _listed() -> list[WidgetManager]:
+def redisplay_or_release_cleared() -> None:
+    """Display again, or release, each figure whose output this cell or callback has cleared."""
+    for manager in _widget_managers():
+        if manager._cleared_by == kernel.request_id():
+            manager._redisplay_or_release()
+
+
+def _widget_managers() -> list[WidgetManager]:
+    """Return the managers on pyplot's list that belong to this backend's widgets."""
     managers = matplotlib_private.pyplot_managers()
-    return [each for each in managers if isinstance(each, WidgetManager)]
+    return [manager for manager in managers if isinstance(manager, WidgetManager)]
 
 
-def _has_area() -> bool:
-    """Return whether the calling code has an output area of its own. A bare callback has none."""
+def _has_output_area() -> bool:
+    """Return whether the calling code runs in a cell or in an Output. A bare callback does not."""
     return kernel.is_cell_running() or capturing_output() is not None
 
 
 def _current_area() -> Any:
-    """Return the Output widget, or else the ID of the cell, that a display would go to."""
+    """Return the Output widget, or else the ID of the cell, in which a display would appear."""
     return capturing_output() or kernel.cell_id()
 
 
-def _output_entered(change: Any) -> None:
+def _on_output_entered(change: Any) -> None:
+    """Watch for clears when a ``with output:`` block begins. On an old kernel, assume one."""
     if change.new:
         kernel.watch_clears()  # a subshell has a thread of its own
         if not kernel.reports_clears():
-            _area_cleared()
+            _on_clear_output()
 
 
-def _area_cleared() -> None:
-    if not _has_area():
+def _on_clear_output() -> None:
+    """Record that the figures in the current output area have been cleared from it."""
+    if not _has_output_area():
         return
     area = _current_area()
-    cleared = [each for each in _listed() if area in each._areas and each.canvas._is_shown]
+    cleared = [
+        manager
+        for manager in _widget_managers()
+        if area in manager._areas and manager.canvas.is_displayed
+    ]
     if capturing_output():
         _choose_figure_for_interact(area, cleared)
     for manager in cleared:
-        manager._note_clear(area)
+        manager._record_clear(area)
 
 
 def _choose_figure_for_interact(output: Any, cleared: list[WidgetManager]) -> None:
@@ -165,11 +187,11 @@ def _choose_figure_for_interact(output: Any, cleared: list[WidgetManager]) -> No
     That is the figure that the function made last, unless it ended with ``plt.show()``. If the
     function made none, it is the figure that was current at the first call, in the function's cell.
     """
-    made_here = [manager for manager in cleared if manager._made_in == output]
+    made_here = [manager for manager in cleared if manager._home_area == output]
     if made_here:
         latest = made_here[-1]
-        if latest._is_finished and not latest.canvas.figure.stale:
-            notebook_pyplot.start_new_figures()
+        if latest._was_shown_by_pyplot and not latest.canvas.figure.stale:
+            notebook_pyplot.clear_current_figure()
         else:
             matplotlib_private.make_current(latest)
     elif kernel.is_cell_running():
@@ -177,30 +199,25 @@ def _choose_figure_for_interact(output: Any, cleared: list[WidgetManager]) -> No
         if isinstance(current, WidgetManager):
             current._interact_outputs.add(output)
     else:
-        for manager in _listed():
+        for manager in _widget_managers():
             if output in manager._interact_outputs:
                 matplotlib_private.make_current(manager)
 
 
-def _begin_cell(info: object = None) -> None:
-    """Take note that a notebook clears a cell's outputs when it runs the cell again."""
+def _on_pre_run_cell(info: object = None) -> None:
+    """If this cell has run before, record that the notebook has cleared the cell's figures."""
     cell = kernel.cell_id()
-    for manager in _listed():
+    for manager in _widget_managers():
         if cell in manager._areas and manager._areas[cell] != kernel.request_id():
-            manager._note_clear(cell)
+            manager._record_clear(cell)
             manager._cell_ran_again = True
 
 
-def end_run() -> None:
-    """Show again, or let go of, the figures whose outputs this cell or callback has cleared."""
-    for manager in _listed():
-        if manager._cleared_by == kernel.request_id():
-            manager._settle()
-
-
 @cache
-def _follow_cells() -> None:
-    if shell := kernel.shell():
-        shell.events.register("pre_run_cell", _begin_cell)
-        kernel.clear_listeners.append(_area_cleared)
+def _register_cell_hooks() -> None:
+    """Register the callbacks for the start of each cell and for ``clear_output``, once."""
+    shell = kernel.shell()
+    if shell:
+        shell.events.register("pre_run_cell", _on_pre_run_cell)
+        kernel.clear_listeners.append(_on_clear_output)
         kernel.watch_clears()

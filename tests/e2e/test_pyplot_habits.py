@@ -309,7 +309,7 @@ ALIVE = "[gc.collect(), sum(bool(each()) for each in log), len(plt.get_fignums()
     ids=["cell", "ioff", "loop", "interact", "interact and show"],
 )
 def test_figures_that_were_replaced_are_freed(ours, steps):
-    ours.run("import mplgames.web.frames; mplgames.web.frames.PATIENCE = 0.1")  # no browser answers
+    ours.run("import mplgames.web.frames; mplgames.web.frames.ACK_TIMEOUT = 0.1")  # no browser
     play(ours, steps)
     wait_until(lambda: ours.ask(ALIVE) == [1, 1])  # a timer may hold a figure for a moment
     assert "figures have been opened" not in "".join(ours.sent)

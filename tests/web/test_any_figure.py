@@ -217,7 +217,7 @@ def test_no_malformed_message_stops_the_pictures(canvas):
     rng = np.random.default_rng(1)
     for message in messages:
         canvas.receive(message)
-        if "roll_call" in canvas.headers[-1] or canvas.viewport != (inf, inf, 1, False):
+        if "report_state" in canvas.headers[-1] or canvas.viewport != (inf, inf, 1, False):
             canvas.send(state=STATE)  # a tab that says that it is hidden or small is believed
         before = len(canvas.headers)
         canvas.send(mouse("down", 9, 9), mouse("up", 9, 9))

@@ -22,7 +22,7 @@ def test_frames_merge_while_the_browser_is_behind(canvas, monkeypatch):
         before = len(canvas.headers)
         for _ in range(burst):
             canvas.scribble(rng)
-        assert len(canvas.headers) - before <= frames.ON_FAST_LINK[0]
+        assert len(canvas.headers) - before <= frames.ON_FAST_LINK.max_frames
         canvas.send()
         assert canvas.is_right()
 
@@ -80,13 +80,13 @@ def test_timers_wait_while_nobody_watches(canvas):
 
 
 def test_a_browser_that_stops_answering_is_not_watching(monkeypatch):
-    monkeypatch.setattr(frames, "PATIENCE", 0.01)
+    monkeypatch.setattr(frames, "ACK_TIMEOUT", 0.01)
     canvas = Viewer()
     for _ in range(200):
         canvas.turn(0.005)
         if not canvas.watched:
             break
-    assert (canvas.watched, canvas.headers[-1]["roll_call"]) == (False, True)
+    assert (canvas.watched, canvas.headers[-1]["report_state"]) == (False, True)
     canvas.changes.connect("change", lambda: canvas.log.append("woken"))
     canvas.turn(0.1)  # in which the roll call goes unanswered too
     assert canvas.log == []

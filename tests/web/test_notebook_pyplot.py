@@ -31,7 +31,7 @@ def cell(monkeypatch):
         finally:
             trigger("post_execute")
 
-    notebook_pyplot.follow_cells()
+    notebook_pyplot.register_cell_hooks()
     trigger("post_execute")
     return run
 
