@@ -1,5 +1,5 @@
 // The browser's half of mplgames.web: it paints frames, and forwards input to Python.
-// frames.py describes a frame, and events.py what becomes of the input.
+// frames.py describes the format of a frame, and events.py turns the input into matplotlib events.
 
 import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
 
@@ -8,27 +8,30 @@ import { Toolbar, TOOLBAR_STYLE } from "./toolbar.js";
  *   figure_width: number, ratio: number, toolbar?: import("./toolbar.js").Tools, cursor?: string,
  *   scrolls?: boolean, zooms?: boolean, escape?: boolean, printed?: string}} Settings
  * @typedef {{number: number, answer?: "now" | "later", size?: [number, number], bands?: number[][],
- *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, handled?: number[], announce?: string,
- *   report_state?: boolean, to?: number | null, copy?: string, download?: string[]}} Header
+ *   runs?: number, jpeg?: boolean, settings?: Partial<Settings>, handled?: number[],
+ *   announce?: string, report_state?: boolean, to?: number | null, copy?: string,
+ *   download?: string[]}} Header
  * @typedef {{type: string, [detail: string]: unknown}} Input
  */
 
-/** What to say in place of a live figure, or "" if this browser can show one. */
+/** The message to show in place of a live figure, or "" if this browser can show one. */
 export const TOO_OLD =
   "DecompressionStream" in window && "at" in Array.prototype
     ? ""
     : "This browser is too old for a live figure. Use Safari 16.4, Firefox 113, Chrome 92 or later.";
 
 const LONG_PRESS_MS = 400;
-const ANSWER_AFTER_MS = 1500;
+const LAZY_ACK_MS = 1500;
 const REPLY_LOST_AFTER_MS = 5000;
-const USUAL_ROUND_TRIP_MS = 50; // TCP often holds a frame back for 40
-const MAX_UNHEARD = 4;
+const USUAL_ROUND_TRIP_MS = 50; // TCP often delays a frame by 40 ms
+const WHEEL_STEP_PIXELS = 40; // a touchpad's small scrolls are added up to this
+const BYTES_PER_RUN = 12; // a gap, a length and a colour
+const MAX_IN_FLIGHT = 4;
 const MOTIONS = ["mousemove", "pointermove", "wheel"];
 const RELOAD_KEYS = /^(ctrl\+|shift\+)?f5$/;
 const SAVE_KEYS = /^(ctrl|cmd)\+s$/;
 const NOTEBOOK_KEYS = /^((shift\+)?tab|(ctrl|cmd)\+s|\w+\+enter)$/;
-const NOT_TAKEN_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape|tab)$/;
+const NOT_CAPTURED_BY_DEFAULT = /^(ctrl|alt|cmd)\+|(^|\+)(f\d+|escape|tab)$/;
 const MODIFIER_KEYS = ["Control", "Alt", "Shift", "Meta"];
 const STYLE = `
 div.mplgames.mplgames { max-width: 100%; position: relative; overflow: visible; }
@@ -41,25 +44,25 @@ div.mplgames.mplgames { max-width: 100%; position: relative; overflow: visible; 
 .mplgames [aria-live] { position: absolute; top: 0; width: 1px; height: 1px; overflow: hidden;
   clip-path: inset(50%); }`;
 
-/** One figure: its pixels, its views, and the line to Python. */
+/** One figure: its pixels, its views, and its connection to Python. */
 export class Figure {
   /** @type {Set<View>} */ views = new Set();
   /** @type {Settings} */ settings = { figure_width: 0, ratio: 1 };
   /** @type {ImageData | null} */ image = null;
   /** @type {Input[]} */ events = [];
-  painted = 0;
-  arrivedAt = 0;
-  lost = false;
-  unheard = 0; // messages of input since the last frame
+  painted = 0; // the number of the last frame that was painted
+  arrivedAt = 0; // when that frame arrived
+  lost = false; // whether a frame was missed, so that the image is wrong until a whole frame comes
+  inputsSinceFrame = 0; // how many input messages were sent since the last frame
   firstSerial = Math.floor(Math.random() * 1e9); // so that a tab knows which replies are its own
   serial = this.firstSerial;
   /** @type {number[]} the serial numbers of the messages that await a reply */ awaited = [];
-  busyFrom = 0; // when Python began on the latest of those
-  busyFor = 0; // how long it took over the one before
+  busySince = 0; // when Python began to handle the latest of those messages
+  busyMs = 0; // how long Python took to handle the previous one
   motionTimer = 0;
   focused = false;
   lastState = "";
-  answerTimer = 0;
+  ackTimer = 0;
   stateTimer = 0;
   queue = Promise.resolve();
 
@@ -69,51 +72,67 @@ export class Figure {
     this.isPage = isPage;
   }
 
-  /** Send a message, which also answers the frames so far. */
+  /** Send Python a message, which also acknowledges the frames painted so far. */
   send(more = {}) {
-    clearTimeout(this.answerTimer);
-    this.answerTimer = 0;
+    clearTimeout(this.ackTimer);
+    this.ackTimer = 0;
     const waited = Math.round(performance.now() - this.arrivedAt) / 1000;
     this.post({ painted: this.painted, waited, events: [], ...more });
   }
 
-  /** Input that would queue on its way waits here, and goes as one message. @param {Input} event */
+  /**
+   * Queue an input event for Python. Events that must wait are sent as one message.
+   * @param {Input} event
+   */
   forward(event) {
     if (isHover(this.events.at(-1)) && isHover(event)) this.events.pop();
     this.events.push(event);
     this.sendInput();
   }
 
-  /** Send the input that waits, now or when it is due. Return whether that is soon. */
+  /** Send the queued input, now or when it is due. Return whether it was or soon will be sent. */
   sendInput() {
     clearTimeout(this.motionTimer);
     if (!this.events.length) return false;
     const isMotion = this.events.every((event) => MOTIONS.includes(event.type));
     const awaited = this.awaited.length;
-    // Motion is timed to arrive as Python finishes with the last: no sooner, so that no backlog
-    // builds, and no later, so that drawing overlaps the trip of a frame.
-    const isFull = awaited >= MAX_UNHEARD || (awaited - 1) * this.busyFor > USUAL_ROUND_TRIP_MS;
-    const isHeld = isMotion ? isFull : awaited > 0 && this.unheard >= MAX_UNHEARD;
-    const pause = isHeld ? REPLY_LOST_AFTER_MS : isMotion && awaited ? this.busyFor : 0;
-    const wait = this.busyFrom + pause - performance.now();
+    // Motion is timed to arrive just as Python finishes the previous message. Any sooner, and a
+    // backlog would build. Any later, and Python would sit idle while its frame is on the way.
+    const isFull = awaited >= MAX_IN_FLIGHT || (awaited - 1) * this.busyMs > USUAL_ROUND_TRIP_MS;
+    const isHeld = isMotion ? isFull : awaited > 0 && this.inputsSinceFrame >= MAX_IN_FLIGHT;
+    let pause = 0;
+    if (isHeld) pause = REPLY_LOST_AFTER_MS;
+    else if (isMotion && awaited) pause = this.busyMs;
+    const wait = this.busySince + pause - performance.now();
     if (wait > 0) {
       this.motionTimer = setTimeout(() => this.sendInput(), Math.ceil(wait));
       return !isHeld;
     }
-    const reply = ++this.unheard >= MAX_UNHEARD || isMotion;
-    this.send({ events: this.events.splice(0), serial: ++this.serial, reply });
+    this.inputsSinceFrame += 1;
+    this.serial += 1;
+    const reply = this.inputsSinceFrame >= MAX_IN_FLIGHT || isMotion;
+    this.send({ events: this.events.splice(0), serial: this.serial, reply });
     if (reply) this.awaited.push(this.serial);
-    this.busyFrom = performance.now();
+    this.busySince = performance.now();
     return true;
   }
 
-  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data */
+  /**
+   * Queue a frame from Python, so that frames are painted in order.
+   * @param {Header} header
+   * @param {Uint8Array<ArrayBuffer>} data
+   */
   receive(header, data) {
     const arrivedAt = performance.now();
     this.queue = this.queue.then(() => this.paint(header, data, arrivedAt)).catch(console.error);
   }
 
-  /** @param {Header} header  @param {Uint8Array<ArrayBuffer>} data  @param {number} arrivedAt */
+  /**
+   * Decode a frame, show it in every view, run its commands, and acknowledge it.
+   * @param {Header} header
+   * @param {Uint8Array<ArrayBuffer>} data
+   * @param {number} arrivedAt
+   */
   async paint(header, data, arrivedAt) {
     const count = header.runs ?? 0;
     const runs = count ? await inflate(data, count) : [];
@@ -121,36 +140,40 @@ export class Figure {
     if (header.size) {
       this.image = new ImageData(...header.size);
       this.lost = false;
-    } else if (header.number !== this.painted + 1) this.startOver();
+    } else if (header.number !== this.painted + 1) this.requestWholeFrame();
     if (this.image && !this.lost) {
       const pixels = new Int32Array(this.image.data.buffer);
-      for (let i = 0, at = 0; i < count; i++) {
-        at += runs[i];
-        pixels.fill(runs[2 * count + i], at, (at += runs[count + i]));
+      let end = 0;
+      for (let i = 0; i < count; i++) {
+        const start = end + runs[i];
+        end = start + runs[count + i];
+        pixels.fill(runs[2 * count + i], start, end);
       }
     }
-    [this.painted, this.arrivedAt] = [header.number, arrivedAt];
+    this.painted = header.number;
+    this.arrivedAt = arrivedAt;
     Object.assign(this.settings, header.settings);
     for (const view of this.views) view.show(header, jpeg);
     jpeg?.close();
     if (header.report_state) this.lastState = "";
-    if (header.report_state || header.size || header.settings?.width !== undefined) this.report();
-    if (header.to === null || this.isOwn(header.to)) this.deliver(header);
-    const [heard, took] = header.handled ?? [-1, 0];
-    if (this.isOwn(heard)) {
-      this.awaited = this.awaited.filter((serial) => serial > heard);
+    if (header.report_state || header.size || header.settings?.width !== undefined)
+      this.reportState();
+    if (header.to === null || this.sentByThisTab(header.to)) this.copyOrDownload(header);
+    const [handledSerial, took] = header.handled ?? [-1, 0];
+    if (this.sentByThisTab(handledSerial)) {
+      this.awaited = this.awaited.filter((serial) => serial > handledSerial);
       const freeAt = this.arrivedAt - USUAL_ROUND_TRIP_MS + (this.awaited.length - 1) * took;
-      this.busyFrom = Math.max(this.busyFrom, freeAt);
-      this.busyFor = took;
+      this.busySince = Math.max(this.busySince, freeAt);
+      this.busyMs = took;
     }
-    this.unheard = 0;
+    this.inputsSinceFrame = 0;
     if (this.sendInput()) return;
     if (header.answer === "now") this.send({ holding: this.events.length > 0 });
-    else if (header.answer) this.answerTimer ||= setTimeout(() => this.send(), ANSWER_AFTER_MS);
+    else if (header.answer) this.ackTimer ||= setTimeout(() => this.send(), LAZY_ACK_MS);
   }
 
   /** Copy the text or download the file that a frame brings. @param {Header} header */
-  async deliver({ copy, download }) {
+  async copyOrDownload({ copy, download }) {
     if (download) {
       const href = `data:application/octet-stream;base64,${download[1]}`;
       Object.assign(document.createElement("a"), { download: download[0], href }).click();
@@ -165,24 +188,28 @@ export class Figure {
     }
   }
 
-  /** Return whether this tab sent a message. @param {number} [serial] */
-  isOwn(serial = -1) {
+  /**
+   * Return whether this tab sent the input message with this serial number.
+   * @param {number} [serial]
+   */
+  sentByThisTab(serial = -1) {
     return this.firstSerial < serial && serial <= this.serial;
   }
 
-  /** Ask for a whole frame. */
-  startOver() {
+  /** Ask Python for a whole frame. */
+  requestWholeFrame() {
     this.lost = true;
     this.send({ lost: true });
   }
 
-  /** Tell Python how the figure is shown, once things have settled, if that has changed. */
-  report() {
+  /** Send Python the figure's visibility, focus and available size, if they have changed. */
+  reportState() {
     clearTimeout(this.stateTimer);
     this.stateTimer = setTimeout(() => {
       const shown = [...this.views].filter((view) => view.root.isConnected);
       const widest = Math.max(0, ...shown.map((view) => sizeOf(view.root).width));
       const squeezed = widest > 0 && widest < (this.settings.width ?? this.settings.figure_width);
+      const squeezedWidth = squeezed ? widest : null;
       const room = this.isPage ? sizeOf(document.querySelector("main")) : null;
       const hasKeys = shown.some((view) => view.canvas.matches(":focus"));
       this.focused = this.isPage ? document.hasFocus() : hasKeys;
@@ -190,7 +217,7 @@ export class Figure {
       const state = {
         visible: shown.length > 0 && !document.hidden,
         focused: this.focused,
-        width: room ? room.width : squeezed ? widest : null,
+        width: room ? room.width : squeezedWidth,
         height: room ? room.height - toolbarHeight : null,
         ratio: devicePixelRatio,
         touch: matchMedia("(pointer: coarse)").matches,
@@ -201,15 +228,22 @@ export class Figure {
     });
   }
 
-  /** Report each change of the window, of its zoom or of its screen. @param {AbortSignal} signal */
+  /**
+   * Report each change of the window's size, visibility, zoom or screen.
+   * @param {AbortSignal} signal
+   */
   watchWindow(signal) {
     const watchRatio = () => {
       const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-      query.addEventListener("change", () => (this.report(), watchRatio()), { once: true, signal });
+      const onChange = () => {
+        this.reportState();
+        watchRatio();
+      };
+      query.addEventListener("change", onChange, { once: true, signal });
     };
     watchRatio();
-    addEventListener("resize", () => this.report(), { signal });
-    document.addEventListener("visibilitychange", () => this.report(), { signal });
+    addEventListener("resize", () => this.reportState(), { signal });
+    document.addEventListener("visibilitychange", () => this.reportState(), { signal });
   }
 }
 
@@ -217,13 +251,13 @@ export class Figure {
 export class View {
   root = document.createElement("div");
   canvas = document.createElement("canvas");
-  spoken = document.createElement("div");
+  announcements = document.createElement("div");
   printed = document.createElement("pre");
   toolbar = new Toolbar(this.canvas, (name) => this.figure.forward({ type: "toolbar", name }));
   stop = new AbortController();
-  sizes = new ResizeObserver(() => this.figure.report());
-  /** @type {Map<string, string>} the name of each key that is down, by its place */ down =
-    new Map();
+  resizeObserver = new ResizeObserver(() => this.figure.reportState());
+  /** @type {Map<string, string>} the name of each key that is held, by its physical code */
+  heldKeys = new Map();
   /** @type {PointerEvent | null} */ lastPointer = null;
   pressTimer = 0;
   scrolled = 0;
@@ -236,33 +270,38 @@ export class View {
     const style = document.createElement("style");
     style.textContent = STYLE + TOOLBAR_STYLE;
     this.root.className = "mplgames";
-    this.root.append(style, this.canvas, this.toolbar.root, this.spoken, this.printed);
+    this.root.append(style, this.canvas, this.toolbar.root, this.announcements, this.printed);
     Object.assign(this.canvas, { tabIndex: 0, width: 0, height: 0 });
     this.canvas.setAttribute("role", "application");
-    this.spoken.setAttribute("aria-live", "polite");
+    this.announcements.setAttribute("aria-live", "polite");
     this.listenToMouse();
     this.listenToFingers();
     this.listenToKeys();
-    this.sizes.observe(this.root);
+    this.resizeObserver.observe(this.root);
     figure.views.add(this);
     figure.lastState = "";
-    if (!figure.image) figure.startOver();
+    if (!figure.image) figure.requestWholeFrame();
     this.show({ number: 0, settings: figure.settings });
   }
 
+  /** Remove the view from the page, and stop its listeners. */
   remove() {
     this.stop.abort();
-    this.sizes.disconnect();
+    this.resizeObserver.disconnect();
     this.root.remove();
     this.figure.views.delete(this);
-    this.figure.report();
+    this.figure.reportState();
   }
 
-  /** @param {Header} header  @param {ImageBitmap | null} jpeg */
+  /**
+   * Apply a frame's settings, and paint the rows that changed.
+   * @param {Header} header
+   * @param {ImageBitmap | null} jpeg
+   */
   show(header, jpeg = null) {
     const { canvas, printed, toolbar } = this;
     const { image, settings, lost, isPage } = this.figure;
-    if (header.announce !== undefined) this.spoken.textContent = header.announce;
+    if (header.announce !== undefined) this.announcements.textContent = header.announce;
     if (header.settings?.printed) {
       printed.textContent = header.settings.printed;
       printed.scrollTop = printed.scrollHeight;
@@ -274,76 +313,91 @@ export class View {
       if (!isPage) this.root.style.width = `${settings.width ?? settings.figure_width}px`;
     }
     if (!image || lost) return;
-    toolbar.root.style.maxWidth = canvas.style.width = `${image.width / settings.ratio}px`;
+    canvas.style.width = `${image.width / settings.ratio}px`;
+    toolbar.root.style.maxWidth = canvas.style.width;
     const resized = canvas.width !== image.width || canvas.height !== image.height;
     if (resized) [canvas.width, canvas.height] = [image.width, image.height];
     const context = canvas.getContext("2d");
     if (jpeg) context?.drawImage(jpeg, 0, 0);
-    for (const [top, bottom] of resized ? [[0, image.height]] : (header.bands ?? []))
+    const bands = resized ? [[0, image.height]] : (header.bands ?? []);
+    for (const [top, bottom] of bands)
       context?.putImageData(image, 0, 0, 0, top, image.width, bottom - top);
   }
 
   /**
+   * Add one listener to the canvas for several types of event.
    * @template {keyof HTMLElementEventMap} K
-   * @param {K[]} types  @param {(event: HTMLElementEventMap[K]) => void} listener
+   * @param {K[]} types
+   * @param {(event: HTMLElementEventMap[K]) => void} listener
    */
   on(types, listener) {
     for (const type of types) this.canvas.addEventListener(type, listener, { passive: false });
   }
 
-  /** @param {MouseEvent} event */
+  /**
+   * Queue a mouse or pointer event for Python, with its position as fractions of the canvas.
+   * @param {MouseEvent} event
+   */
   forward(event, details = {}) {
     const box = this.canvas.getBoundingClientRect();
-    // A mouse event's place is rounded down, but not that of the pointer event just before it.
+    // A mouse event's position is rounded down, but the matching pointer event's is exact.
     const last = this.lastPointer;
     const at = last?.timeStamp === event.timeStamp ? last : event;
-    const [x, y] = [(at.clientX - box.left) / box.width, (at.clientY - box.top) / box.height];
+    const x = (at.clientX - box.left) / box.width;
+    const y = (at.clientY - box.top) / box.height;
     const time = Math.round(event.timeStamp) / 1000;
     this.figure.forward({ type: event.type, x, y, time, modifiers: modifiers(event), ...details });
   }
 
-  /** @param {MouseEvent} event */
-  isUnder({ clientX, clientY }) {
+  /** Return whether an event's position is inside the canvas. @param {MouseEvent} event */
+  containsPoint({ clientX, clientY }) {
     const { left, right, top, bottom } = this.canvas.getBoundingClientRect();
     return left <= clientX && clientX < right && top <= clientY && clientY < bottom;
   }
 
   /**
-   * Tell Python that the mouse has entered or left, unless it knows.
-   * @param {MouseEvent} event  @param {boolean} isInside
+   * Send Python a mouseenter or mouseleave event, if that is a change.
+   * @param {MouseEvent} event
+   * @param {boolean} isInside
    */
-  cross(event, isInside) {
+  setMouseInside(event, isInside) {
     if (isInside === this.hasMouse) return;
     this.hasMouse = isInside;
     this.forward(event, { type: isInside ? "mouseenter" : "mouseleave" });
   }
 
+  /** Forward the mouse's buttons, motion and wheel. */
   listenToMouse() {
     this.on(["mousedown", "mouseup", "mousemove"], (event) => {
       this.isPressed = event.type === "mousedown" || (this.isPressed && event.buttons > 0);
       this.forward(event, { button: event.button, buttons: event.buttons, clicks: event.detail });
-      if (event.type === "mouseup" && !this.isPressed) this.cross(event, this.isUnder(event));
+      if (event.type === "mouseup" && !this.isPressed)
+        this.setMouseInside(event, this.containsPoint(event));
     });
-    this.on(["mouseenter"], (event) => this.cross(event, true));
+    this.on(["mouseenter"], (event) => this.setMouseInside(event, true));
     // WebKit sends a false mouseleave just before each mouseup, which would cancel the click.
-    this.on(["mouseleave"], (event) => this.isPressed || this.cross(event, false));
+    this.on(["mouseleave"], (event) => {
+      if (!this.isPressed) this.setMouseInside(event, false);
+    });
     // Unless touchstart is cancelled, a long press on an iPad selects the nearest text.
-    this.on(["mousedown", "contextmenu", "auxclick", "touchstart", "touchend"], claim);
+    this.on(["mousedown", "contextmenu", "auxclick", "touchstart", "touchend"], capture);
     this.on(["wheel"], (event) => {
       const { settings, focused } = this.figure;
       // A plot zooms with Ctrl, or along one axis with X or Y. Over a game, Ctrl zooms the browser.
-      const zoomKey = event.ctrlKey || [...this.down.values()].some((key) => /^[xy]$/.test(key));
-      const taken =
+      const zoomKey =
+        event.ctrlKey || [...this.heldKeys.values()].some((key) => /^[xy]$/.test(key));
+      const isCaptured =
         settings.scrolls || (settings.zooms && zoomKey) || (settings.wheel && !event.ctrlKey);
-      if (!taken && (event.ctrlKey || !focused)) return;
-      if (taken) claim(event);
-      this.scrolled += event.deltaMode ? event.deltaY * 40 : event.deltaY; // a touchpad's are tiny
-      if (Math.abs(this.scrolled) < 40) return;
+      if (!isCaptured && (event.ctrlKey || !focused)) return;
+      if (isCaptured) capture(event);
+      this.scrolled += event.deltaMode ? event.deltaY * WHEEL_STEP_PIXELS : event.deltaY;
+      if (Math.abs(this.scrolled) < WHEEL_STEP_PIXELS) return;
       this.forward(event, { step: -Math.sign(this.scrolled) });
       this.scrolled = 0;
     });
   }
 
+  /** Forward touches and the stylus, and detect long presses. */
   listenToFingers() {
     this.on(["pointerdown", "pointermove", "pointerup", "pointercancel"], (event) => {
       this.lastPointer = event;
@@ -354,7 +408,7 @@ export class View {
       if (!isFinger(event)) return;
       event.preventDefault(); // or mouse events would follow
       this.forward(event, { finger: event.pointerId, first: event.isPrimary });
-      // Timed here, where a slow network cannot turn a tap into a long press.
+      // A long press is timed here, so that a slow network cannot turn a tap into one.
       if (event.type !== "pointermove") clearTimeout(this.pressTimer);
       if (event.type === "pointerdown") {
         const hold = () => this.figure.forward({ type: "longpress" });
@@ -363,8 +417,9 @@ export class View {
     });
   }
 
+  /** Forward keys, and release them all when the focus changes. */
   listenToKeys() {
-    // On the window and capturing, to come before the notebook's shortcuts.
+    // Listen on the window in the capture phase, to run before the notebook's shortcuts.
     const options = { capture: true, signal: this.stop.signal };
     const { isPage } = this.figure;
     const pressed = (/** @type {KeyboardEvent} */ event) => {
@@ -375,52 +430,60 @@ export class View {
     addEventListener("keydown", pressed, options);
     addEventListener("keyup", (event) => this.keyUp(event.code), options);
     const focusChanged = () => {
-      for (const code of this.down.keys()) this.keyUp(code);
-      this.figure.report();
+      for (const code of this.heldKeys.keys()) this.keyUp(code);
+      this.figure.reportState();
     };
     for (const type of ["focus", "blur"])
       (isPage ? window : this.canvas).addEventListener(type, focusChanged, options);
   }
 
-  /** @param {KeyboardEvent} event */
+  /**
+   * Forward a key press. If the figure wants the key, keep the browser from acting on it.
+   * @param {KeyboardEvent} event
+   */
   keyDown(event) {
     const { isPage, settings } = this.figure;
-    const [key, code, keys] = [keyName(event), event.code, settings.keys];
+    const key = keyName(event);
+    const { code } = event;
+    const { keys } = settings;
     const isCharacter = key.length === 1;
     const isListed = keys
       ? keys.includes(isCharacter ? key.toLowerCase() : key)
-      : (key === "escape" && settings.escape) || !NOT_TAKEN_BY_DEFAULT.test(key);
-    // The list lags a round trip behind a change of screen, and a saved page is of no use.
+      : (key === "escape" && settings.escape) || !NOT_CAPTURED_BY_DEFAULT.test(key);
+    // Ctrl+S is always wanted: the list of keys lags behind Python, and a saved page is useless.
     const wanted = isListed || SAVE_KEYS.test(key);
     const allowed = !RELOAD_KEYS.test(key) && (isPage || !NOTEBOOK_KEYS.test(key));
-    const taken = wanted && allowed;
-    if (isPage && event.key === "Tab" && !settings.toolbar) claim(event); // or it leaves the page
-    if (taken && !MODIFIER_KEYS.includes(event.key)) claim(event);
+    const isCaptured = wanted && allowed;
+    if (isPage && event.key === "Tab" && !settings.toolbar) capture(event); // keeps the focus
+    if (isCaptured && !MODIFIER_KEYS.includes(event.key)) capture(event);
     // As in a text field: a stray X must not cut the cell, nor Shift+Down select the next.
     if (isCharacter || event.key.startsWith("Arrow")) event.stopPropagation();
-    if (taken || isCharacter || (allowed && !keys) || (isPage && key === "escape")) {
-      this.down.set(code, key);
+    if (isCaptured || isCharacter || (allowed && !keys) || (isPage && key === "escape")) {
+      this.heldKeys.set(code, key);
       this.figure.forward({ type: "keydown", key, code, modifiers: modifiers(event) });
     }
-    if (key === "escape" && !taken && !isPage) {
+    if (key === "escape" && !isCaptured && !isPage) {
       this.canvas.blur();
       /** @type {HTMLElement | null} */ (this.root.closest("[tabindex]"))?.focus();
     }
   }
 
-  /** @param {string} code */
+  /** Forward the release of a key whose press was forwarded. @param {string} code */
   keyUp(code) {
-    const key = this.down.get(code);
-    if (this.down.delete(code)) this.figure.forward({ type: "keyup", key, code });
+    const key = this.heldKeys.get(code);
+    if (this.heldKeys.delete(code)) this.figure.forward({ type: "keyup", key, code });
   }
 }
 
-/** @param {Input} [event] */
+/** Return whether an event is a mouse move with no button held. @param {Input} [event] */
 function isHover(event) {
   return event?.type === "mousemove" && !event.buttons;
 }
 
-/** A stylus is a finger while it touches with no button held. @param {PointerEvent} event */
+/**
+ * Return whether an event is a touch. A stylus counts while it touches with no button held.
+ * @param {PointerEvent} event
+ */
 function isFinger({ type, pointerType, button, buttons }) {
   const touches = type === "pointermove" ? buttons === 1 : button <= 0;
   return pointerType === "touch" || (pointerType === "pen" && touches);
@@ -438,13 +501,16 @@ function sizeOf(element) {
   return { width: whole(style.width), height: whole(style.height) };
 }
 
-/** Keep an event from the browser and the notebook. @param {Event} event */
-function claim(event) {
+/** Keep the browser and the notebook from acting on an event. @param {Event} event */
+function capture(event) {
   if (event.cancelable) event.preventDefault();
   event.stopPropagation();
 }
 
-/** @param {MouseEvent | KeyboardEvent} event */
+/**
+ * Return matplotlib's names for the modifier keys that are held.
+ * @param {MouseEvent | KeyboardEvent} event
+ */
 function modifiers(event) {
   const held = {
     ctrl: event.ctrlKey,
@@ -455,7 +521,10 @@ function modifiers(event) {
   return Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? [name] : []));
 }
 
-/** Return matplotlib's name for a key, such as "A", "left" or "ctrl+z". @param {KeyboardEvent} event */
+/**
+ * Return matplotlib's name for a key, such as "A", "left" or "ctrl+z".
+ * @param {KeyboardEvent} event
+ */
 function keyName(event) {
   let key = event.key;
   if (MODIFIER_KEYS.includes(key)) return key === "Meta" ? "cmd" : key.toLowerCase();
@@ -469,15 +538,25 @@ function keyName(event) {
   return [...held, key].join("+");
 }
 
-/** Return three numbers for each run. @param {Uint8Array<ArrayBuffer>} data  @param {number} count */
+/**
+ * Decompress a frame's buffer, which has three numbers for each run.
+ * @param {Uint8Array<ArrayBuffer>} data
+ * @param {number} count
+ */
 async function inflate(data, count) {
   const { readable, writable } = new DecompressionStream("deflate");
   const writer = writable.getWriter();
   writer.write(data);
   writer.close();
-  // Read by hand: a Response or a Blob would wait its turn behind the notebook's own work.
-  const [bytes, reader] = [new Uint8Array(12 * count), readable.getReader()];
-  for (let at = 0, part; (part = (await reader.read()).value); at += part.length)
-    bytes.set(part, at);
+  // Read the stream directly: a Response or a Blob would queue behind the notebook's own work.
+  const bytes = new Uint8Array(BYTES_PER_RUN * count);
+  const reader = readable.getReader();
+  let offset = 0;
+  while (true) {
+    const { value: chunk } = await reader.read();
+    if (!chunk) break;
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
   return new Int32Array(bytes.buffer);
 }

@@ -5,12 +5,14 @@
 const VIEW = "application/vnd.jupyter.widget-view+json";
 const FIGURES = Symbol.for("mplgames.ipympl"); // each figure has its own copy of this module
 const PICTURE_WAIT_MS = 1500;
+const KEY_CODE_S = 83; // the same on every keyboard layout
 
+/** One of ipympl's figures, and the pictures to save in place of its outputs. */
 class KeptFigure {
   /** @type {WeakMap<object, string>} each output's PNG file in base 64 */ pictures = new WeakMap();
-  /** @type {HTMLElement | undefined} the view that has the keys */ focused;
+  /** @type {HTMLElement | undefined} the view that has the keyboard focus */ focused;
   /** @type {(png?: string) => void} */ onPicture = () => {};
-  changed = true; // since the last picture
+  changed = true; // whether the figure has changed since the last picture
   renewal = Promise.resolve();
 
   /** @param {any} model anywidget's  @param {any} canvas ipympl's  @param {AbortSignal} signal */
@@ -24,17 +26,17 @@ class KeptFigure {
       type === "picture" ? this.onPicture(png) : this.reportPaint(),
     );
     canvas.on("msg:custom", () => (this.changed = true));
-    canvas.once("comm:close", () => this.leavePictures());
+    canvas.once("comm:close", () => this.replaceWidgetsWithPictures());
     const options = { capture: true, signal };
-    document.addEventListener("focusin", () => this.findFocus(), options);
-    document.addEventListener("focusout", () => this.loseFocus(), options);
-    document.addEventListener("pointerup", (event) => this.noteInput(event), options);
+    document.addEventListener("focusin", () => this.findFocusedView(), options);
+    document.addEventListener("focusout", () => this.onFocusOut(), options);
+    document.addEventListener("pointerup", (event) => this.recordInput(event), options);
     document.addEventListener("keydown", (event) => this.keyDown(event), options);
     this.restoreWidgets();
     model.send({ type: "running" });
   }
 
-  /** Tell Python once ipympl has painted its latest frame, which a newer one would cancel. */
+  /** Notify Python once ipympl has painted its latest frame. A newer frame would cancel it. */
   reportPaint() {
     const { image } = this.canvas;
     const report = () => this.model.send({ type: "painted" });
@@ -42,19 +44,20 @@ class KeptFigure {
     else image.addEventListener("load", report, { once: true });
   }
 
-  /** Return each output in the notebook, with its cell and its place there. */
+  /** Return each output in the notebook, with its cell and its index in that cell. */
   outputs() {
     const cells = [...this.context.model.cells];
     return cells.flatMap((cell) => outputsOf(cell).map((output, i) => ({ output, cell, i })));
   }
 
-  /** @param {any} output */
-  isIn(output) {
+  /** Return whether an output shows this figure, alone or in a box. @param {any} output */
+  isShownIn(output) {
     return this.holders.has(output.data[VIEW]?.model_id);
   }
 
+  /** Return the outputs that show this figure. */
   ownOutputs() {
-    return this.outputs().filter(({ output }) => this.isIn(output));
+    return this.outputs().filter(({ output }) => this.isShownIn(output));
   }
 
   /** Find the outputs that show the figure inside a box. */
@@ -82,12 +85,15 @@ class KeptFigure {
     const last = () => this.ownOutputs().at(-1)?.output;
     if (!last() || (!this.changed && this.pictures.has(last()))) return;
     this.changed = false;
-    const png = (await this.askPython()) ?? this.screenshot();
+    const png = (await this.requestPicture()) ?? this.screenshot();
     if (last()) this.pictures.set(last(), png); // a cell may have shown the figure meanwhile
   }
 
-  /** @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone */
-  async askPython() {
+  /**
+   * Ask Python for a picture.
+   * @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone
+   */
+  async requestPicture() {
     if (!this.canvas.comm || !this.canvas.comm_live) return;
     return new Promise((resolve) => {
       this.onPicture = resolve;
@@ -96,12 +102,16 @@ class KeptFigure {
     });
   }
 
-  /** @returns {string} */
+  /** Return the canvas's pixels as a PNG file in base 64. @returns {string} */
   screenshot() {
     return this.canvas.offscreen_canvas.toDataURL().split(",")[1];
   }
 
-  /** Return an output as a picture alone. @param {any} output  @param {object} [note] */
+  /**
+   * Return a copy of an output that has a picture and no widget.
+   * @param {any} output
+   * @param {object} [note]
+   */
   asPicture(output, note) {
     const isAlone = output.data[VIEW].model_id === this.canvas.model_id;
     const displayed = isAlone ? output.data["image/png"] : null;
@@ -119,12 +129,12 @@ class KeptFigure {
       if (note?.canvas !== this.canvas.model_id) continue;
       const data = { ...output.data, [VIEW]: note.view };
       if (note.view) cell.outputs.set(i, { output_type: "display_data", data, metadata: {} });
-      else cell.sharedModel.updateOutputs(i, i + 1, []); // another picture has the box's view
+      else cell.sharedModel.updateOutputs(i, i + 1, []); // another picture restores the box
     }
   }
 
   /** Put pictures on the page in place of a canvas that has been closed. */
-  leavePictures() {
+  replaceWidgetsWithPictures() {
     const shown = this.ownOutputs();
     const last = shown.at(-1)?.output;
     if (last && this.changed && this.canvas.image.src) this.pictures.set(last, this.screenshot());
@@ -133,22 +143,23 @@ class KeptFigure {
         cell.outputs.set(i, this.asPicture(output));
   }
 
-  async findFocus() {
+  /** Record which view of the figure has the focus, if any. */
+  async findFocusedView() {
     const views = await Promise.all(Object.values(this.canvas.views ?? {}));
     this.focused = views.find(({ el }) => el.contains(document.activeElement))?.el;
   }
 
-  /** The player may be on the way to a cell that shows the figure again. */
-  loseFocus() {
+  /** Update the picture, since the player may next run a cell that shows the figure again. */
+  onFocusOut() {
     if (this.focused) this.renew();
     this.focused = undefined;
   }
 
   /**
-   * Return whether an event is for this figure. If so, the notebook now counts as unsaved.
+   * Return whether an event is for this figure. If so, mark the notebook as unsaved.
    * @param {Event} event
    */
-  noteInput(event) {
+  recordInput(event) {
     const canvas = this.focused?.querySelector(".jupyter-matplotlib-canvas-div");
     if (!canvas?.contains(/** @type {Node} */ (event.target))) return false;
     this.changed = true;
@@ -157,19 +168,23 @@ class KeptFigure {
   }
 
   /**
-   * ipympl's canvas takes every key, so press Ctrl+S again just outside it.
+   * Dispatch Ctrl+S again just outside ipympl's canvas, which captures every key.
    * @param {KeyboardEvent} event
    */
   keyDown(event) {
-    const saves = (event.ctrlKey || event.metaKey) && event.keyCode === 83; // S on every layout
-    if (!this.noteInput(event) || !saves) return;
+    const saves = (event.ctrlKey || event.metaKey) && event.keyCode === KEY_CODE_S;
+    if (!this.recordInput(event) || !saves) return;
     event.preventDefault();
     event.stopPropagation();
     this.focused?.dispatchEvent(new KeyboardEvent("keydown", event));
   }
 }
 
-/** @param {any} cell  @returns {any[]} */
+/**
+ * Return a cell's outputs as an array.
+ * @param {any} cell
+ * @returns {any[]}
+ */
 function outputsOf({ outputs }) {
   return Array.from({ length: outputs?.length ?? 0 }, (_, i) => outputs.get(i));
 }
@@ -182,9 +197,9 @@ function outputsOf({ outputs }) {
 function hookSaving(context) {
   /** @type {Set<KeptFigure>} */ const figures = new Set();
   const notebook = context.model;
-  const usual = { save: context.save, saveAs: context.saveAs };
-  const usualToJSON = notebook.toJSON;
-  for (const [name, save] of Object.entries(usual)) {
+  const originals = { save: context.save, saveAs: context.saveAs };
+  const originalToJSON = notebook.toJSON;
+  for (const [name, save] of Object.entries(originals)) {
     context[name] = async (/** @type {any[]} */ ...args) => {
       await Promise.all([...figures].map((figure) => figure.renew()));
       return save.apply(context, args);
@@ -193,7 +208,7 @@ function hookSaving(context) {
   /** Return what to save of an output. @param {any} output */
   const toSave = (output) => {
     const pictures = [...figures]
-      .filter((figure) => figure.isIn(output))
+      .filter((figure) => figure.isShownIn(output))
       .map((figure, i) => {
         const note = { canvas: figure.canvas.model_id, view: i === 0 ? output.data[VIEW] : null };
         return figure.asPicture(output, note);
@@ -201,7 +216,7 @@ function hookSaving(context) {
     return pictures.length ? pictures : [output.toJSON()];
   };
   notebook.toJSON = () => {
-    const file = usualToJSON.call(notebook);
+    const file = originalToJSON.call(notebook);
     const found = [...figures].flatMap((figure) => figure.ownOutputs());
     for (const [index, cell] of [...notebook.cells].entries())
       if (found.some((each) => each.cell === cell))
@@ -209,8 +224,8 @@ function hookSaving(context) {
     return file;
   };
   const undo = () => {
-    Object.assign(context, usual);
-    notebook.toJSON = usualToJSON;
+    Object.assign(context, originals);
+    notebook.toJSON = originalToJSON;
     delete context[FIGURES];
   };
   return { figures, undo };
@@ -225,7 +240,8 @@ export default {
     const canvas = await manager.get_model(model.get("canvas_id"));
     const stop = new AbortController();
     const figure = new KeptFigure(model, canvas, stop.signal);
-    const hook = (context[FIGURES] ??= hookSaving(context));
+    context[FIGURES] ??= hookSaving(context);
+    const hook = context[FIGURES];
     hook.figures.add(figure);
     stop.signal.addEventListener("abort", () => {
       hook.figures.delete(figure);
@@ -233,6 +249,9 @@ export default {
     });
     context.disposed.connect(() => stop.abort());
     // A box outlives its canvas, as when the kernel shuts down, and must still be saved.
-    return () => figure.renew().then(() => figure.ownOutputs().length || stop.abort());
+    return async () => {
+      await figure.renew();
+      if (!figure.ownOutputs().length) stop.abort();
+    };
   },
 };

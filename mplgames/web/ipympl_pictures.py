@@ -1,8 +1,8 @@
-"""Having JupyterLab save one of ipympl's figures as a picture of how it looks now.
+"""Making JupyterLab save an ipympl figure as an up-to-date picture.
 
 ipympl's output holds the picture from the time when it was displayed, beside a widget that a
 reopened notebook cannot show. Python cannot change that output, so a widget with no view carries
-a script to the browser. ipympl_pictures.js says what the script does.
+a script to the browser. ipympl_pictures.js describes what the script does.
 """
 
 from collections.abc import Callable
@@ -13,48 +13,53 @@ from weakref import WeakValueDictionary
 import anywidget
 import traitlets
 
-#: By the ID of the canvas's widget. ipywidgets keeps each one alive until it is closed.
+#: Keyed by the canvas's widget ID. ipywidgets keeps each keeper alive until it is closed.
 _keepers: "WeakValueDictionary[str, PictureKeeper]" = WeakValueDictionary()
 
 
 class PictureKeeper(anywidget.AnyWidget):
-    """Saves a canvas's outputs as pictures until the canvas closes. A canvas has one: see `of`."""
+    """A hidden widget that makes the notebook save a canvas's outputs as pictures. See `of`."""
 
     _esm = Path(__file__).with_suffix(".js").read_text("utf-8")
     canvas_id = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, canvas: Any, take_picture: Callable[[], str]) -> None:
         super().__init__(canvas_id=canvas.model_id)
-        self.is_running = False  #: Whether the script runs, which takes JupyterLab or Notebook 7.
+        self.is_running = False  #: True once the script runs: in JupyterLab or Notebook 7.
         self._take_picture = take_picture
-        self._waiting: list[Callable[[], None]] = []
-        self.on_msg(self._take_message)
+        self._paint_callbacks: list[Callable[[], None]] = []
+        self.on_msg(self._on_message)
         canvas.observe(self._close_with_canvas, "comm")
 
     @classmethod
     def of(cls, canvas: Any, take_picture: Callable[[], str]) -> "PictureKeeper":
-        """Return an open canvas's keeper. `take_picture` returns a PNG file in base 64."""
+        """Return a canvas's only keeper, creating it if needed.
+
+        `take_picture` returns the figure as a PNG file in base 64.
+        """
         keeper = _keepers.get(canvas.model_id) or cls(canvas, take_picture)
         _keepers[canvas.model_id] = keeper
         return keeper
 
     def call_when_painted(self, callback: Callable[[], None]) -> None:
-        """Call back once the browser has painted the latest frame. ipympl does not tell of that."""
-        if callback not in self._waiting:
-            self._waiting.append(callback)
+        """Call a function once the browser has painted the latest frame. ipympl has no hook."""
+        if callback not in self._paint_callbacks:
+            self._paint_callbacks.append(callback)
         self.send({"type": "frame"})
 
-    def _take_message(self, widget: object, message: dict[str, Any], buffers: object) -> None:
+    def _on_message(self, widget: object, message: dict[str, Any], buffers: object) -> None:
+        """Answer the script's request for a picture, or run the callbacks for a painted frame."""
         self.is_running = True
         if message["type"] == "picture":
             self.send({"type": "picture", "png": self._take_picture()})
         elif message["type"] == "painted":
-            callbacks = self._waiting
-            self._waiting = []
+            callbacks = self._paint_callbacks
+            self._paint_callbacks = []
             for callback in callbacks:
                 callback()
 
     def _close_with_canvas(self, change: Any) -> None:
+        """Close this widget if the canvas's comm has just been closed."""
         if change["new"] is None:
             self.close()
             self.layout.close()

@@ -1,8 +1,8 @@
-// The toolbar under a figure. toolbar.py says what it shows, and does what its buttons stand for.
+// The toolbar under a figure. toolbar.py supplies its state, and runs its buttons' actions.
 
 /** @typedef {{tool: string, disabled: string[], message: string, band: number[] | null}} Tools */
 
-/** Each button's name in Python, its label, and its icon as a path in a square of 16. */
+/** Each button's name in Python, its label, and its icon as a 16 by 16 SVG path. */
 const BUTTONS = [
   ["home", "Reset the view", "M1.5 8 8 2l6.5 6M3.5 6.5V14h3v-4h3v4h3V6.5"],
   ["back", "Back to the previous view", "M14 8H2m5-5L2 8l5 5"],
@@ -53,7 +53,10 @@ export class Toolbar {
     this.root.append(...this.buttons, this.slot, this.band);
   }
 
-  /** @param {Tools | null} tools */
+  /**
+   * Update the buttons, coordinates and zoom rectangle. Null hides the toolbar.
+   * @param {Tools | null} tools
+   */
   show(tools) {
     this.root.hidden = !tools;
     if (!tools) return;
@@ -62,7 +65,7 @@ export class Toolbar {
       button.disabled = tools.disabled.includes(name);
       if (name === "pan" || name === "zoom") button.ariaPressed = String(name === tools.tool);
     }
-    // Long coordinates run on past a narrow figure, and take two lines once that room is used up.
+    // Long coordinates extend past a narrow figure, and wrap only at the edge of the visible area.
     if (tools.message && !this.message.textContent)
       this.message.style.maxWidth = `${roomToTheRight(this.slot)}px`;
     this.message.textContent = tools.message;
@@ -74,7 +77,10 @@ export class Toolbar {
   }
 }
 
-/** Return how far anything can be seen from an element's left edge. @param {Element} element */
+/**
+ * Return the visible width to the right of an element's left edge, in CSS pixels.
+ * @param {Element} element
+ */
 function roomToTheRight(element) {
   let right = innerWidth;
   for (let outer = element.parentElement; outer; outer = outer.parentElement) {

@@ -67,7 +67,8 @@ def test_a_game_shows_once_in_each_cell_that_names_it(monkeypatch):
 def test_it_installs_without_psutil_and_tornado():
     from packaging.requirements import Requirement
 
-    (setup := configparser.ConfigParser()).read(ROOT / "setup.cfg")
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
     every = [*map(Requirement, setup["options"]["install_requires"].strip().splitlines())]
     for platform, left_out in [("emscripten", {"psutil", "tornado"}), ("linux", set())]:
         marked = [each for each in every if each.marker]

@@ -35,7 +35,7 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "extensionmanager-extension/plugin": {"enabled": False},
 }
-# Note the time of each input, and of each frame that reaches a figure's canvas.
+# Record the time of each input, and of each frame that reaches a figure's canvas.
 SPY = """
 window.seen = {inputs: [], frames: []};
 for (const type of ["mousedown", "mouseup", "keydown"])
@@ -78,10 +78,12 @@ def is_listening(port):
 def wait_until(condition, seconds=30, note=""):
     """Return the first true value of `condition()`."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        value = condition()
+        if value:
+            return value
         assert time.monotonic() < deadline, f"timed out {note}"
         time.sleep(0.05)
-    return value
 
 
 @contextmanager
@@ -101,7 +103,9 @@ class Server(ExitStack):
 
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.token, self.port = Path(folder), secrets.token_hex(16), free_port()
+        self.folder = Path(folder)
+        self.token = secrets.token_hex(16)
+        self.port = free_port()
         self.root = self.folder / "root"
         self.root.mkdir()
         for name, values in SETTINGS.items():
@@ -137,7 +141,8 @@ class Lab(Server):
 
     def __init__(self, folder, browser):
         super().__init__(folder)
-        self.browser, self.count = browser, 0
+        self.browser = browser
+        self.count = 0  # of the notebooks that have been opened
 
     def __enter__(self):
         try:
@@ -161,7 +166,8 @@ class Classic(Server):
 
     def __init__(self, folder, browser):
         super().__init__(folder)
-        self.browser, self.count = browser, 0
+        self.browser = browser
+        self.count = 0  # of the notebooks that have been opened
         options = "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={self.port}"
         self.start("notebook", *options)
 
@@ -180,7 +186,9 @@ class SlowLink(ExitStack):
 
     def __init__(self, port):
         super().__init__()
-        self.delay, self.rate, self.downloaded = 0, float("inf"), 0
+        self.delay = 0
+        self.rate = float("inf")
+        self.downloaded = 0
         self._target = port
         self._listener = self.enter_context(socket.create_server(("127.0.0.1", 0)))
         self.port = self._listener.getsockname()[1]
@@ -263,6 +271,7 @@ class Figures:
         return box["x"] + (left + right) / 2, box["y"] + (top + bottom) / 2
 
     def drawn(self, fig="game.fig"):
+        """Return the pixels in a figure's buffer in Python."""
         file = self.folder / "drawn.npy"
         self.ask(f"__import__('numpy').save({str(file)!r}, {fig}.canvas.buffer_rgba())")
         return np.load(file)
@@ -277,6 +286,7 @@ class Figures:
         return int((shown[both] != drawn[both]).any(axis=-1).sum())
 
     def comes_right(self, fig="game.fig"):
+        """Wait until the browser shows exactly the pixels in Python's buffer."""
         wait_until(lambda: self.stale_pixels(fig) == 0)
 
 
@@ -284,7 +294,8 @@ class Tab(Figures):
     """A browser's tab that shows figures. A subclass says how to `ask` the Python behind them."""
 
     def __init__(self, browser, folder, scale=1, canvas=CANVAS, **device):
-        self.folder, self._canvas = Path(folder), canvas
+        self.folder = Path(folder)
+        self._canvas = canvas
         device = {"viewport": {"width": 1400, "height": 1000}} | device
         self.context = browser.new_context(device_scale_factor=scale, **device)
         self.context.add_init_script(SPY)
@@ -302,6 +313,8 @@ class Tab(Figures):
         return self.page.locator(self._canvas).last
 
     def box(self):
+        """Scroll the last canvas into view, and return its bounding box on the page."""
+
         def find():
             self.canvas().evaluate("canvas => canvas.scrollIntoView({block: 'nearest'})")
             box = self.canvas().bounding_box()
@@ -348,6 +361,7 @@ class Tab(Figures):
         return [frame - seen["inputs"][0] for frame in seen["frames"]]
 
     def shown(self):
+        """Return the pixels of the last canvas in the browser."""
         return decode(self.canvas().evaluate("canvas => canvas.toDataURL()").split(",")[1])
 
 
@@ -357,7 +371,7 @@ def decode(png):
 
 
 class Program:
-    """A Python program with a figure, which `probe.py` lets us question."""
+    """A Python program with a figure, in which `ask` evaluates expressions through `probe.py`."""
 
     def __init__(self, *arguments, **variables):
         env = os.environ | {"PYTHONPATH": str(ROOT)} | variables
@@ -367,7 +381,7 @@ class Program:
         self.process = subprocess.Popen(command, env=env, text=True, **pipes)
 
     def read(self, start):
-        """Return the rest of the next line of output that starts so."""
+        """Skip to the next line of output that begins with `start`, and return the rest of it."""
         while not (line := self.process.stdout.readline()).startswith(start):
             assert line, self.process.stderr.read()
         return line.removeprefix(start)

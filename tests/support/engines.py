@@ -32,7 +32,7 @@ WIDTH, HEIGHT = 1300, 1000
 
 
 class Engine(ExitStack, Figures):
-    """A browser with one tab. Set `ask` to question the Python behind that tab."""
+    """A browser with one tab. Set `ask` to a function that evaluates Python behind that tab."""
 
     def __init__(self, display, folder):
         super().__init__()

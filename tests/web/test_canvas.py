@@ -88,7 +88,7 @@ def test_a_browser_that_stops_answering_is_not_watching(monkeypatch):
             break
     assert (canvas.watched, canvas.headers[-1]["report_state"]) == (False, True)
     canvas.changes.connect("change", lambda: canvas.log.append("woken"))
-    canvas.turn(0.1)  # in which the roll call goes unanswered too
+    canvas.turn(0.1)  # the request for its state goes unanswered too
     assert canvas.log == []
     canvas.loop.close()
 
