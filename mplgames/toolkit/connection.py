@@ -1,4 +1,4 @@
-"""A game's place in a figure: events go in to its controller, and scenes come out."""
+"""Connecting a game to a figure: events go to the game's controller, and scenes are painted."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -22,19 +22,21 @@ from .display.choose import display_for, new_game_figure
 from .draw.shapes import Box
 from .events import DisplayInfo
 from .figure.artist import BoardArtist
-from .figure.key_focus import KeyRouter, Listener
+from .figure.key_focus import KeyListener, KeyRouter
 from .figure.timer import OneShotTimer
 from .view import GameView
 from .widgets.layout import Needs, natural_size, size_within
 
 #: Slow modules are imported this many seconds after the first frame.
 PRELOAD_AFTER = 0.03
-#: How much each step of the wheel zooms.
+#: How much motion step of the wheel zooms.
 WHEEL_ZOOM = 1.15
+#: An error's message is cut to this many characters when the game displays it.
+MAX_ERROR_LENGTH = 300
 
 
 class FigureConnection:
-    """Puts a game in `ax` or in a new figure, and repaints once after each thing that happens.
+    """Puts a game in `ax` or in a new figure, and repaints it once after each event or update.
 
     The game's hooks need a figure, and the layout needs the hooks. So `make_controller` is called
     as soon as `fig`, `ax`, `info` and `updating` work, with this connection as its argument.
@@ -51,9 +53,11 @@ class FigureConnection:
             raise ValueError(f"ax must be one ordinary matplotlib Axes, not {ax!r:.60}")
         self.own_figure = ax is None
         self.is_open = False
-        # A rough size, since the hooks that know the exact one cannot be asked without a figure.
+        # A rough size, since the hooks that give the exact size cannot run without a figure.
         self._size = natural_size(Needs(shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0))
-        self.ax = ax or new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
+        if ax is None:
+            ax = new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
+        self.ax = ax
         self.fig = cast(Figure, self.ax.get_figure(root=True))
         self._display = display_for(self.fig.canvas)
         # Under JupyterLab, events may arrive on another thread than the one that runs cells.
@@ -61,23 +65,26 @@ class FigureConnection:
         self._is_updating = True  # there is nothing to repaint until the constructor ends
         self._in_event = False
         self._had_focus = self._display.has_focus
-        self._tool_advice = ""  # what the player was last told about Pan or Zoom
-        self._timer = OneShotTimer(self.fig, partial(self._handle, self._tick, None))
+        self._tool_advice = ""  # the message about Pan or Zoom, while it is displayed
+        self._timer = OneShotTimer(self.fig, partial(self._handle_event, self._on_timer, None))
         try:
-            self._control = control = make_controller(self)
+            control = make_controller(self)
+            self._control = control
             self._slow_imports = game.slow_imports
             self.composer = Composer(control)
             self._dispatcher = Dispatcher(control)
             if self.own_figure:
                 self.fig.set_facecolor(game.theme.background)
             self._fit_figure()
-            self.artist = BoardArtist(self.ax, Presenter(control, self.composer), self._leave_axes)
+            presenter = Presenter(control, self.composer)
+            self.artist = BoardArtist(self.ax, presenter, self._remove_from_axes)
             control.session.observers.append(self._reset_patches)
             self._router = KeyRouter.of(self.fig)
-            self._listener = Listener(self.ax, partial(self._handle, self._key), control.keys_lost)
-            self._fills_figure = self.own_figure or self._router.main_is_hidden
+            on_key = partial(self._handle_event, self._on_key)
+            self._listener = KeyListener(self.ax, on_key, control.keys_lost)
+            self._fills_figure = self.own_figure or self._router.main_game_is_hidden
             self._router.join(self._listener, self.own_figure)
-            self._connections = self._connect_events()
+            self._callback_ids = self._connect_events()
             self._open_display()
         except BaseException:
             self.close()
@@ -86,18 +93,18 @@ class FigureConnection:
         self._is_updating = False
 
     def close(self) -> None:
-        """Close the game's own figure, or leave an Axes that it was given."""
+        """Close the game's own figure, or remove the game from the user's Axes."""
         if self.own_figure:
             import matplotlib.pyplot as plt
 
             plt.close(self.fig)
             self._disconnect()
         elif self.is_open:
-            self._leave_axes()
+            self._remove_from_axes()
 
     @property
     def display(self) -> Display:
-        """The display of the figure's canvas. An application may put a figure on a new canvas."""
+        """The display of the figure's canvas. It is replaced if the figure gets a new canvas."""
         canvas = self.fig.canvas
         if self.is_open and canvas is not self._display.canvas and draws_for_screen(canvas):
             self._display.close()
@@ -106,15 +113,16 @@ class FigureConnection:
         return self._display
 
     def info(self) -> DisplayInfo:
-        """Return what the figure can do now."""
+        """Return the current capabilities and state of the figure's display."""
         has_keys = self.is_open and self._router.focus is self._listener
         return self.display.info(self._in_event, has_keys)
 
     @contextmanager
     def updating(self) -> Iterator[None]:
-        """Repaint once, at the end of the outermost such block, even after an error."""
+        """Hold the game's lock, and repaint when the outermost such block ends, even on error."""
         with self._lock:
-            is_nested, self._is_updating = self._is_updating, True
+            is_nested = self._is_updating
+            self._is_updating = True
             try:
                 yield
             finally:
@@ -127,114 +135,133 @@ class FigureConnection:
     # Events
 
     def _connect_events(self) -> list[int]:
+        """Connect the mouse, draw and close handlers to the canvas, and return their IDs."""
         handlers: dict[str, Callable[[Any], None]] = {
-            "button_press_event": self._press,
-            "button_release_event": self._release,
-            "motion_notify_event": self._move,
-            "scroll_event": self._scroll,
-            "figure_leave_event": self._leave,
+            "button_press_event": self._on_press,
+            "button_release_event": self._on_release,
+            "motion_notify_event": self._on_motion,
+            "scroll_event": self._on_scroll,
+            "figure_leave_event": self._on_mouse_leave,
         }
         # matplotlib holds a bound method weakly but anything else strongly. Either way the figure
         # alone keeps the game alive, and the two are freed together.
         connect = cast(Any, self.fig.canvas).mpl_connect
-        return [
-            *(connect(name, partial(self._handle, each)) for name, each in handlers.items()),
-            connect("draw_event", self._figure_drawn),
-            connect("close_event", self._disconnect),
+        callback_ids = [
+            connect(name, partial(self._handle_event, handler))
+            for name, handler in handlers.items()
         ]
+        callback_ids.append(connect("draw_event", self._on_draw))
+        callback_ids.append(connect("close_event", self._disconnect))
+        return callback_ids
 
     def _open_display(self) -> None:
-        self._display.on_change = self._display_changed
-        self._display.open(self._fills_figure, self._leave_axes)
+        """Subscribe to the display's changes, and have it prepare the canvas for the game."""
+        self._display.on_change = self._on_display_changed
+        self._display.open(self._fills_figure, self._remove_from_axes)
 
-    def _display_changed(self) -> None:
+    def _on_display_changed(self) -> None:
+        """Update the game after a change in the display's focus, visibility or available space."""
         with self.updating():
-            had_focus, self._had_focus = self._had_focus, self.display.has_focus
+            had_focus = self._had_focus
+            self._had_focus = self.display.has_focus
             self._control.set_away(self.display.is_abandoned)
             self._fit_figure()
             if had_focus and not self._had_focus:
                 self._control.keys_lost()
 
     def _reset_patches(self, event: Event) -> None:
+        """Undo the user's restyling of cell patches when the session switches to another game."""
         if event is Event.SWITCH:
             self.artist.patches.reset()
 
-    def _handle(self, handler: Callable[[Any], object], event: Any) -> bool:
-        """Call an event's handler, show any error, and return whether a key was used."""
+    def _handle_event(self, handler: Callable[[Any], object], event: Any) -> bool:
+        """Call ``handler(event)``, display any error in the game, and then repaint.
+
+        Return whether the handler's result is true, which for a key means that the game used it.
+        """
         if not self.artist.attached:
-            self._leave_axes()
+            self._remove_from_axes()
             return False
         with self.updating():
-            outer, self._in_event = self._in_event, True
+            was_in_event = self._in_event
+            self._in_event = True
             try:
                 return bool(handler(event))
-            except WrongAnswerError as error:  # it explains itself, and a traceback adds nothing
+            except WrongAnswerError as error:  # its message is enough, without a traceback
                 self._control.say(str(error), "danger")
                 return True
             except Exception as error:
-                self._control.say(f"{type(error).__name__}: {error}"[:300], "danger")
+                self._control.say(f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH], "danger")
                 raise
             finally:
-                self._in_event = outer
+                self._in_event = was_in_event
 
-    def _key(self, event: KeyEvent) -> bool:
-        """Act on a ``key_press_event``, and return whether the game has a use for it."""
+    def _on_key(self, event: KeyEvent) -> bool:
+        """Pass a ``key_press_event`` to the game, and return whether the key was consumed."""
         self.display.guess_focus(True)
         key = self.display.read_key(event)
         return key is None or self._dispatcher.key(key)
 
-    def _send_mouse(self, kind: str, event: MouseEvent) -> None:
+    def _dispatch_mouse(self, kind: str, event: MouseEvent) -> None:
+        """Find the cell under a mouse event, and dispatch it as "press", "move" or "release"."""
         pixel = self.artist.locate(event)
         mouse = self.display.read_mouse(event, pixel, self.artist.picked_cell(event, pixel))
         self._dispatcher.mouse(kind, mouse)
 
-    def _press(self, event: MouseEvent) -> None:
-        is_ours = event.inaxes is self.ax and self._has_mouse()
+    def _on_press(self, event: MouseEvent) -> None:
+        """Pass a mouse press to the game, or explain that Pan or Zoom is blocking the mouse."""
+        is_ours = event.inaxes is self.ax and self._is_mouse_available()
         if is_ours and self.display.button_name(event):
             self.display.guess_focus(True)
-            self._send_mouse("press", event)
-            self.display.note_press(self._control.pointer.is_pressing)
+            self._dispatch_mouse("press", event)
+            self.display.set_press_pending(self._control.pointer.is_pressing)
         else:
             self._control.pointer.reset()
-            if event.inaxes is self.ax and not self._has_mouse():
-                self._tool_advice = f"Turn off {self.display.mouse_tool()} to play"
+            if event.inaxes is self.ax and not self._is_mouse_available():
+                self._tool_advice = f"Turn off {self.display.mouse_tool_name()} to play"
                 self._control.say(self._tool_advice, "accent")
 
-    def _has_mouse(self) -> bool:
+    def _is_mouse_available(self) -> bool:
         """Return False while a tool, such as the toolbar's Pan or Zoom, holds the mouse."""
         return self.fig.canvas.widgetlock.available(self)
 
-    def _move(self, event: MouseEvent) -> None:
-        if not self._has_mouse():
+    def _on_motion(self, event: MouseEvent) -> None:
+        """Pass mouse motion to the game, or pan the board for a two-finger drag."""
+        if not self._is_mouse_available():
             return
         shift = self.display.two_finger_drag(event)
         if shift is not None:
             if event.inaxes is self.ax:
                 self._control.viewpoint.pan(*shift)
             return
-        for each in self.display.motion_path(event):
-            self._send_mouse("move", each)
+        for motion in self.display.motion_path(event):
+            self._dispatch_mouse("move", motion)
 
-    def _release(self, event: MouseEvent) -> None:
-        self._send_mouse("release", event)
-        self.display.note_press(False)
+    def _on_release(self, event: MouseEvent) -> None:
+        """Pass the release of a mouse button to the game."""
+        self._dispatch_mouse("release", event)
+        self.display.set_press_pending(False)
 
-    def _scroll(self, event: MouseEvent) -> None:
+    def _on_scroll(self, event: MouseEvent) -> None:
+        """Zoom the board about the pointer, if the board is zoomable."""
         if event.inaxes is not self.ax or not self._control.viewpoint.is_zoomable:
             return
-        if step := self.display.read_wheel(event):
+        step = self.display.read_wheel(event)
+        if step:
             self._control.pointer.reset()
             self._control.viewpoint.zoom(WHEEL_ZOOM**step, about=self.artist.locate(event))
 
-    def _leave(self, event: Any) -> None:
+    def _on_mouse_leave(self, event: Any) -> None:
+        """Cancel any press or hover when the mouse leaves the figure."""
         self.display.guess_focus(False)
         self._control.pointer.reset()
 
-    def _figure_drawn(self, event: Any) -> None:
+    def _on_draw(self, event: Any) -> None:
+        """After a full draw of the figure, capture the wheel and keys, and set the timer."""
         if not self.artist.attached:
-            self._leave_axes()
+            self._remove_from_axes()
             return
-        self.artist.figure_drawn()
+        self.artist.on_figure_drawn()
         if draws_for_screen(self.fig.canvas):
             is_zoomable = self._control.viewpoint.is_zoomable
             if self.ax.get_visible() and (self._fills_figure or is_zoomable):
@@ -246,25 +273,30 @@ class FigureConnection:
     # Frames and time
 
     def _fit_figure(self) -> None:
-        """Give the game's own figure the size that suits it, if that has changed."""
-        self._fitted_to = self._control.session.history, self._control.options["labels"]
+        """Resize the game's own figure to suit the board and the available space."""
+        self._fitted_for = self._control.session.history, self._control.options["labels"]
         if not self.own_figure:
             return
-        needs, room = self.composer.needs(), self.display.viewport
-        size, (full_width, _) = size_within(needs, room.width, room.height), natural_size(needs)
-        self.display.ask_for_width(full_width if size[0] < full_width else None)
+        needs = self.composer.needs()
+        viewport = self.display.viewport
+        size = size_within(needs, viewport.width, viewport.height)
+        full_width, _ = natural_size(needs)
+        self.display.request_width(full_width if size[0] < full_width else None)
         if size != self._size:
             self._size = size
             self.fig.set_size_inches(_inches(size))
 
     def _repaint(self) -> None:
+        """Advance any animation, paint what has changed, and set the timer for the next frame."""
         if not (self.is_open and self.artist.attached and self.ax.get_visible()):
             self.artist.stale = True
             return
-        control, display, began = self._control, self.display, perf_counter()
-        if self._fitted_to != (control.session.history, control.options["labels"]):
+        control = self._control
+        display = self.display
+        began = perf_counter()
+        if self._fitted_for != (control.session.history, control.options["labels"]):
             self._fit_figure()
-        if self._tool_advice and self._has_mouse():
+        if self._tool_advice and self._is_mouse_available():
             control.unsay(self._tool_advice)
             self._tool_advice = ""
         if display.is_ready_for_frame():
@@ -273,13 +305,15 @@ class FigureConnection:
             self.artist.update_screen(display)
             self._capture_keys()
             display.announce(self.composer.spoken)
-            display.note_frame(began, self.artist.scene.animated)
+            display.frame_finished(began, self.artist.scene.animated)
         self._set_timer()
 
     def _capture_keys(self) -> None:
+        """Tell the display which keys the game uses now, so that a browser passes them on."""
         self.display.capture_keys(self._dispatcher.keys(), self._router.focus is self._listener)
 
     def _set_timer(self) -> None:
+        """Set the timer for the next frame, game tick or slow import, whichever is due first."""
         if (
             self.is_open
             and self.artist.was_drawn
@@ -289,30 +323,35 @@ class FigureConnection:
             preload_in = PRELOAD_AFTER if self._slow_imports else inf
             self._timer.set(min(self.display.wake_in(), self._control.wake_in(), preload_in))
 
-    def _tick(self, event: None) -> None:
+    def _on_timer(self, event: None) -> None:
+        """Run the work that is due: the display's tick, slow imports and the game's tick."""
         self.display.tick()
-        modules, self._slow_imports = self._slow_imports, ()
+        modules = self._slow_imports
+        self._slow_imports = ()
         self.display.preload(modules)
         if not self._control.tick():
-            self.display.note_clock_tick()
+            self.display.mark_clock_only_frame()
 
-    # The end
+    # Closing
 
     def _disconnect(self, event: Any = None) -> None:
+        """Stop the timer, disconnect every event handler and shut the controller down."""
         if self.is_open:
             self.is_open = False
             self._timer.cancel()
             self._display.close()
-            for connection in self._connections:
-                self.fig.canvas.mpl_disconnect(connection)
+            for callback_id in self._callback_ids:
+                self.fig.canvas.mpl_disconnect(callback_id)
             self._router.leave(self._listener)
             self._control.shut_down()
 
-    def _leave_axes(self) -> None:
+    def _remove_from_axes(self) -> None:
+        """Disconnect the game, remove its artist and restore the Axes."""
         self._disconnect()
         self.artist.remove()
 
 
 def _inches(pixels: tuple[int, int]) -> tuple[float, float]:
+    """Convert a figure's width and height from pixels to inches, at 100 dpi."""
     # Rounded up, because matplotlib 3.10 would make 877 pixels of 8.78 inches.
     return nextafter(pixels[0] / 100, inf), nextafter(pixels[1] / 100, inf)

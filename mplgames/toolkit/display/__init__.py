@@ -1,5 +1,5 @@
-"""How pixels reach a window, a browser or a notebook, and every quirk of their input.
+"""Showing pixels in a window, a browser or a notebook, and reading input from each.
 
-`choose.display_for` gives a canvas its `Display`. Whatever is outside matplotlib's public API is
-kept in this package.
+`choose.display_for` returns the `Display` for a canvas. The displays hide the differences between
+matplotlib's backends from the rest of the toolkit.
 """

@@ -1,4 +1,4 @@
-"""What a game needs of a canvas, with the answers for one that only holds a picture."""
+"""The base class of displays, which also serves for a canvas that is only a still picture."""
 
 import sys
 import threading
@@ -22,45 +22,52 @@ from ..events import DisplayInfo, Key, Mouse
 from .keyboard import read_key
 
 _BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
-#: The figures that have said that they are still pictures.
-_advised: "WeakSet[Figure]" = WeakSet()
+#: The figures for which "This is a still picture" has been printed.
+_advised_figures: "WeakSet[Figure]" = WeakSet()
 
 
 def backend_name() -> str:
-    """Return the backend that new figures will have, or "" if none has been chosen yet."""
+    """Return the name of matplotlib's backend in lower case, or "" if none is chosen yet."""
     return (matplotlib.get_backend(auto_select=False) or "").lower()
 
 
 def draws_for_screen(canvas: FigureCanvasBase) -> bool:
-    """Return whether a draw under way is for the canvas itself, and not for ``savefig``."""
+    """Return whether the draw in progress is for the screen, and not for ``savefig``."""
     # For SVG and PDF, savefig swaps in another canvas, which does not know that it is saving.
     in_window = canvas.required_interactive_framework is not None
     return not canvas.is_saving() and (isinstance(canvas, FigureCanvasAgg) or in_window)
 
 
 class Display:
-    """One canvas, as one game uses it. It calls `on_change` when its state has changed."""
+    """A game's interface to one canvas. Subclasses adapt it to each kind of backend.
 
-    takes_input = False  #: Whether a person can play on it.
-    has_timers = False  #: Whether its timers ever fire.
+    The display calls `on_change` whenever its state, such as the keyboard focus, changes.
+    """
+
+    takes_input = False  #: Whether a person can play on the canvas.
+    has_timers = False  #: Whether the canvas's timers ever fire.
     shows_hover = False  #: Whether frames are cheap enough to follow the mouse from cell to cell.
     #: Whether a double click may be followed by a third press that is never released.
     has_phantom_presses = True
 
-    # Its state
-    has_focus = True  #: Whether keys are thought to arrive.
+    # State that changes while a game runs
+    has_focus = True  #: Whether the canvas has the keyboard focus, as far as is known.
     is_abandoned = False  #: Whether the player has gone away, so that the clock should stop.
     uses_touch = False  #: Whether the player last used a finger or a stylus.
-    viewport = Viewport()  #: The space that there is for a figure.
+    viewport = Viewport()  #: The space that is available for the figure.
 
     def __init__(self, canvas: FigureCanvasBase) -> None:
         self.canvas = canvas
         self.on_change: Callable[[], None] = lambda: None
-        self._frame_at = inf
-        self._wheel_turned = 0.0  # in notches, since the last step
+        self._next_frame_at = inf
+        self._wheel_notches_so_far = 0.0  # since the last zoom step
 
     def info(self, in_event: bool, has_keys: bool) -> DisplayInfo:
-        """Return what it can do now, for a game that `has_keys` if its figure has."""
+        """Return the display's current capabilities and state.
+
+        `in_event` is True while an event handler runs. `has_keys` is True if this game, and no
+        other in the figure, receives the figure's key presses.
+        """
         timers_run = self.timers_run(in_event)
         can_steer = self.uses_touch or (has_keys and self.has_focus)
         return DisplayInfo(
@@ -76,17 +83,21 @@ class Display:
         )
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """Prepare the figure for a game. `on_close` is for a close that fires no event."""
-        fig, advice = self.canvas.figure, _how_to_play(own_figure)
-        if advice and self.canvas.manager is not None and fig not in _advised:
-            _advised.add(fig)
+        """Prepare the canvas for a game. For a still picture, print how to play instead.
+
+        A subclass calls `on_close` if its canvas closes without a ``close_event``.
+        """
+        fig = self.canvas.figure
+        advice = _how_to_play(own_figure)
+        if advice and self.canvas.manager is not None and fig not in _advised_figures:
+            _advised_figures.add(fig)
             print(f"This is a still picture. To play, {advice}.")
 
     def close(self) -> None:
-        """Undo `open`."""
+        """Undo what `open` did to the canvas."""
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
-        """Show the figure as the result of a cell, or else print the `fallback`."""
+        """Display the figure as a notebook cell's result, or print `fallback` if it cannot be."""
         import matplotlib.pyplot as plt
 
         if "inline" not in backend_name():
@@ -96,11 +107,11 @@ class Display:
             plt.close(self.canvas.figure)  # or the end of the cell shows it again
 
     def as_value(self) -> object:
-        """Return what a notebook that takes values, as marimo does, should show."""
+        """Return the object to display in a notebook that renders values, such as marimo."""
         return self.canvas.figure
 
-    def ask_for_width(self, width: float | None) -> None:
-        """Say how wide a figure would be if it had room, or None if it is that wide."""
+    def request_width(self, width: float | None) -> None:
+        """Report the width in pixels that a shrunken figure wants, or None if it is full size."""
 
     # Pixels
 
@@ -110,45 +121,48 @@ class Display:
         return isinstance(self.canvas, FigureCanvasAgg) and self.canvas.supports_blit
 
     def show(self, boxes: list[Bbox]) -> None:
-        """Show boxes of the buffer that were repainted."""
+        """Copy repainted boxes of the canvas's buffer to the screen."""
 
     def timers_run(self, in_event: bool) -> bool:
-        """Return whether a timer that was set now would ring on time."""
+        """Return whether a timer that was started now would fire on time."""
         return self.has_timers
 
     def is_ready_for_frame(self) -> bool:
-        """Return False if a frame should wait for one that is already planned."""
+        """Return False if a repaint should wait for a frame that is already scheduled."""
         return True
 
-    def note_press(self, waiting: bool) -> None:
-        """Take note of whether a button is down that has yet to act."""
+    def set_press_pending(self, is_pending: bool) -> None:
+        """Record whether a mouse button is held that will act when it is released."""
 
-    def note_frame(self, began: float, animating: bool) -> None:
-        """Take note of a frame that has just been finished."""
-        self._frame_at = began + FRAME if animating else inf
+    def frame_finished(self, began: float, animating: bool) -> None:
+        """Schedule the next frame if `animating`. `began` is the time when this one started."""
+        self._next_frame_at = began + FRAME if animating else inf
 
-    def note_clock_tick(self) -> None:
-        """Take note that the next frame will differ only in the clock."""
+    def mark_clock_only_frame(self) -> None:
+        """Record that the next frame will differ from the last only in the game's clock."""
 
     def wake_in(self) -> float:
-        """Return the seconds until the next frame is due."""
-        return max(self._frame_at - perf_counter(), 0)
+        """Return the seconds until the next frame is due, or infinity if none is scheduled."""
+        return max(self._next_frame_at - perf_counter(), 0)
 
     def tick(self) -> None:
-        """Do the display's own work when the timer rings, before the game does its."""
+        """Do the display's housekeeping when the game's timer fires, before the game's tick."""
 
     # Input
 
     def set_focus(self, has_focus: bool) -> None:
-        """Take note of whether keys reach the canvas."""
+        """Record whether the canvas has the keyboard focus, and call `on_change` if that is new."""
         if has_focus != self.has_focus:
             self.has_focus = has_focus
             self.on_change()
 
     def guess_focus(self, has_focus: bool) -> None:
-        """Go by a key, a click or the mouse leaving, if the canvas does not report its focus."""
+        """Set the keyboard focus from a guess, on a canvas that does not report its focus.
 
-    def mouse_tool(self) -> str:
+        A key press or a click suggests True, and the mouse leaving the figure suggests False.
+        """
+
+    def mouse_tool_name(self) -> str:
         """Name the tool that holds the canvas's ``widgetlock``, for a message to the player."""
         tools = getattr(self.canvas.manager, "toolmanager", None)
         if tools is not None:
@@ -166,13 +180,14 @@ class Display:
         return [event]
 
     def two_finger_drag(self, event: MouseEvent) -> tuple[int, int] | None:
-        """Return how many pixels right and down two fingers moved, if a motion event is theirs."""
+        """Return the pixels moved right and down by a two-finger drag, or None for other motion."""
         return None
 
     def read_mouse(self, event: MouseEvent, pixel: tuple[int, int], cell: Cell | None) -> Mouse:
-        """Return what the mouse did at a pixel of the game, over a cell or none."""
+        """Convert a matplotlib mouse event to a `Mouse`, at a game's `pixel` and `cell`."""
         button = self.button_name(event) if event.name.startswith("button") else ""
-        ctrl, double = "ctrl" in event.modifiers, bool(event.dblclick)
+        ctrl = "ctrl" in event.modifiers
+        double = bool(event.dblclick)
         maybe_phantom = double and self.has_phantom_presses
         return Mouse(*pixel, cell, button, ctrl, double, maybe_phantom)
 
@@ -181,31 +196,31 @@ class Display:
         return event.step
 
     def read_wheel(self, event: MouseEvent) -> int:
-        """Return 1 or -1 once the wheel has turned a whole notch up or down, and until then 0."""
-        self._wheel_turned += self.wheel_notches(event)
-        if round(abs(self._wheel_turned), 6) < 1:
+        """Add up scroll events. Return 1 or -1 for a whole notch up or down, and until then 0."""
+        self._wheel_notches_so_far += self.wheel_notches(event)
+        if round(abs(self._wheel_notches_so_far), 6) < 1:
             return 0
-        step = 1 if self._wheel_turned > 0 else -1
-        self._wheel_turned = 0.0
+        step = 1 if self._wheel_notches_so_far > 0 else -1
+        self._wheel_notches_so_far = 0.0
         return step
 
     def read_key(self, event: KeyEvent) -> Key | None:
-        """Return the key that was pressed, or None if it is not the game's to take."""
+        """Convert a key event to a `Key`, or return None if the game must ignore the key."""
         return read_key(event.key or "")
 
     def capture_wheel(self, capture: bool) -> None:
-        """Choose whether the wheel over the canvas leaves the page around it where it is."""
+        """Set whether the mouse wheel over the canvas is kept from scrolling the web page."""
 
     def capture_keys(self, keys: Collection[str], has_keys: bool) -> None:
-        """Choose which keys are the game's, where the rest are a browser's or a notebook's."""
+        """Set which keys go to the game. The browser or notebook keeps the other keys."""
 
-    # The rest
+    # Screen readers, the clipboard and imports
 
     def announce(self, spoken: Callable[[], Sequence[str]]) -> None:
-        """Have a screen reader say those of the sentences that are new, where that can be done."""
+        """Send the new sentences among ``spoken()`` to a screen reader, if the canvas can."""
 
     def copy_text(self, text: str, on_copied: Callable[[], None]) -> None:
-        """Try to put text on the clipboard, and call `on_copied` if and when it is there."""
+        """Try to copy text to the clipboard, and call `on_copied` once that has succeeded."""
 
     def preload(self, modules: Sequence[str]) -> None:
         """Import slow modules while the player looks at the first frame."""
@@ -214,13 +229,14 @@ class Display:
             for name in modules:
                 import_module(name)
 
-        if kernel.in_notebook():  # where a thread could race the imports of the next cell
+        if kernel.in_notebook():  # a thread could race with the imports of the next cell
             import_all()
         elif set(modules) - sys.modules.keys():
             threading.Thread(target=import_all).start()
 
 
 def _how_to_play(own_figure: bool) -> str | None:
+    """Return advice on making a still picture playable here, or None if there is none."""
     if "interagg" in backend_name():  # PyCharm's
         return 'call matplotlib.use("TkAgg") first, or turn off "Show plots in tool window"'
     if "inline" not in backend_name() or kernel.shell() is None or kernel.is_unattended():

@@ -1,4 +1,7 @@
-"""Choosing where a command shows its figure, and showing it. ``--help`` loads no matplotlib."""
+"""Choosing the backend for a command, and showing its figure.
+
+matplotlib is imported inside the functions, so that ``--help`` is quick.
+"""
 
 import os
 import sys
@@ -11,14 +14,17 @@ if TYPE_CHECKING:
 
 PAGE = "module://mplgames.web"
 #: The backends that have windows, in matplotlib's own order of choice. "macos" is planned to
-#: succeed "macosx", and is passed over where matplotlib lacks it.
-_WINDOWS = "macos", "macosx", "qtagg", "gtk4agg", "gtk3agg", "tkagg", "wxagg"
+#: succeed "macosx", and is skipped where matplotlib lacks it.
+_WINDOW_BACKENDS = "macos", "macosx", "qtagg", "gtk4agg", "gtk3agg", "tkagg", "wxagg"
 #: Notebooks, Spyder and PyCharm set MPLBACKEND to one of these for every program that they start.
-_INHERITED = "inline", "interagg"
+_INHERITED_BACKENDS = "inline", "interagg"
 
 
 def choose_backend(named: str | None, drawing_only: bool) -> None:
-    """Use the backend that was asked for, or else a window, or else a page on this computer."""
+    """Switch to the `named` backend, or else to a window, or else to a local web page.
+
+    A command that is `drawing_only` writes a file, and so gets Agg.
+    """
     import matplotlib.pyplot as plt
 
     from ...web import in_notebook
@@ -28,21 +34,24 @@ def choose_backend(named: str | None, drawing_only: bool) -> None:
         return
     if in_notebook() and not named:
         raise ValueError("a notebook needs no command: make the game in a cell, and it shows there")
-    usual = plt.get_backend(auto_select=False)
-    if usual and any(part in usual for part in _INHERITED):
-        usual = None
-    if named := named or (os.environ.get("MPLBACKEND") and usual):
-        _use(named)
+    configured = plt.get_backend(auto_select=False)
+    if configured and any(part in configured for part in _INHERITED_BACKENDS):
+        configured = None
+    if not named and os.environ.get("MPLBACKEND"):
+        named = configured
+    if named:
+        _switch_backend(named)
         return
-    for name in [usual, *_WINDOWS] if usual else _WINDOWS:
+    candidates = (configured, *_WINDOW_BACKENDS) if configured else _WINDOW_BACKENDS
+    for name in candidates:
         with suppress(ValueError):
-            _use(name)
+            _switch_backend(name)
             return
-    _use(PAGE)
+    _switch_backend(PAGE)
 
 
-def _use(name: str) -> None:
-    """Switch to a backend, or raise ValueError if nobody could play on it."""
+def _switch_backend(name: str) -> None:
+    """Switch to a backend, or raise ValueError if it is unavailable or not interactive."""
     import matplotlib.pyplot as plt
     from matplotlib.backends.registry import backend_registry
 
@@ -54,12 +63,16 @@ def _use(name: str) -> None:
         raise ValueError(f"cannot use the backend {name}: {error}") from None
     if framework is None and name != PAGE:
         raise ValueError(f"the {name} backend has no window: use --snapshot FILE for a picture")
-    if framework == "qt" and (reason := why_qt_cannot_show()):
+    reason = why_qt_cannot_show() if framework == "qt" else None
+    if reason:
         raise ValueError(f"cannot use the backend {name}: {reason}")
 
 
 def why_qt_cannot_show() -> str | None:
-    """Return why Qt cannot reach the screen, if so. It would draw off the screen, or abort."""
+    """Return the reason why Qt cannot open a window, or None if it can.
+
+    Without this check, Qt would draw off the screen or abort the process.
+    """
     from matplotlib.backends import qt_compat
 
     if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
@@ -82,18 +95,21 @@ def present(fig: "Figure", snapshot: str | None) -> None:
 
         if not any(ax.get_navigate() for ax in fig.axes):  # nothing to pan or zoom
             toolbar = cast(Any, NavigationToolbar2WebAgg)
+            # Each item is (text, tooltip, image, method name).
             toolbar.toolitems = [item for item in toolbar.toolitems if item[3] == "download"]
         server: Any = WebAggApplication
         server.initialize(address="127.0.0.1")
         print(f"Open http://127.0.0.1:{server.port}/{fig.number} in a browser", flush=True)
         server.start()
     else:
-        if address := getattr(fig.canvas, "address", None):
+        address = getattr(fig.canvas, "address", None)
+        if address:
             _open_in_browser(address)
         plt.show(block=True)
 
 
 def _open_in_browser(address: str) -> None:
+    """Open a URL in the user's web browser from a background thread, if there is a desktop."""
     import webbrowser
 
     # With no desktop, this would start a text browser in the terminal.

@@ -1,4 +1,4 @@
-"""A game in a figure of ``%matplotlib widget``, whose canvas is ipympl's."""
+"""The display for a game in a figure of ``%matplotlib widget``, whose canvas is ipympl's."""
 
 import io
 import traceback
@@ -15,7 +15,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ...web import kernel, notebook_pyplot
+from ...web import kernel, matplotlib_private, notebook_pyplot
 from ..draw.animation import FRAME
 from .browser import BorrowedCanvas, BrowserDisplay
 from .overrides import Overrides
@@ -28,135 +28,141 @@ PAINT_WAIT = 0.25
 
 
 class BorrowedWidget(BorrowedCanvas):
-    """ipympl's canvas while it has games: how it is shown, and what the notebook keeps of it."""
+    """Adapts an ipympl canvas while it holds games: its toolbar, outputs and saved picture."""
 
     def __init__(self, canvas: Any) -> None:
         super().__init__(canvas)
-        # ipympl lays its toolbar over the top left, where a game's menu is. Below is its footer.
+        # ipympl lays its toolbar over the top left, where a game's menu is.
         self._moved_toolbar = canvas.toolbar_position == "left"
         if self._moved_toolbar:
             canvas.toolbar_position = "bottom"
         self._shell = kernel.shell()
         self._shown_at: object = None
-        self._cell = kernel.request().get("header")  # the cell under which errors are printed
+        self._cell_header = kernel.request().get("header")  # errors are printed under this cell
         self._last_error = ""
-        self._still: Any = None  # the handle of the latest output, if that is only a picture
+        self._picture_handle: Any = None  # the latest output's DisplayHandle, with no browser
         self.keeper: PictureKeeper | None = None
         if self._shell is None:
             return
         # Every way to show the figure leads here: ipympl's own, plt.show() and display().
         self._overrides.set(canvas, "_ipython_display_", self.display)
         self._overrides.set(canvas.manager, "reshow", self.display)
-        self._overrides.set(canvas.callbacks, "exception_handler", self._report)
-        self._shell.events.register("pre_run_cell", self._cell_began)
-        self._shell.events.register("post_run_cell", self._cell_ended)
+        self._overrides.set(canvas.callbacks, "exception_handler", self._print_traceback)
+        self._shell.events.register("pre_run_cell", self._before_cell)
+        self._shell.events.register("post_run_cell", self._after_cell)
         if kernel.has_widgets() and canvas.comm is not None and not kernel.is_unattended():
             from ...web import ipympl_pictures
 
             self.keeper = ipympl_pictures.PictureKeeper.of(canvas, partial(take_picture, canvas))
 
     def display(self) -> None:
-        """Show the figure here, unless it is here already."""
+        """Display the figure in the current output area, unless it is already displayed there."""
         place = kernel.output_place()
         if place == self._shown_at:
             return
         self._shown_at = place
-        self._cell = kernel.request().get("header")
+        self._cell_header = kernel.request().get("header")
         if kernel.is_unattended():
-            self._still = import_module("IPython.display").DisplayHandle()
-            self._publish_still(update=False)
+            self._picture_handle = import_module("IPython.display").DisplayHandle()
+            self._publish_picture(update=False)
         else:
             self._shell.display_pub.publish(self.canvas._repr_mimebundle_())
 
     def _restore(self) -> None:
+        """Undo the changes to the canvas, its toolbar, IPython's events and pyplot."""
         super()._restore()
         if self._moved_toolbar and self.canvas.toolbar_position == "bottom":
             self.canvas.toolbar_position = "left"
         if self._shell is not None:
-            self._shell.events.unregister("pre_run_cell", self._cell_began)
-            self._shell.events.unregister("post_run_cell", self._cell_ended)
+            self._shell.events.unregister("pre_run_cell", self._before_cell)
+            self._shell.events.unregister("post_run_cell", self._after_cell)
             notebook_pyplot.put_back(self.canvas.figure)
 
-    def _cell_began(self, info: object) -> None:
+    def _before_cell(self, info: object) -> None:
+        """Stop the game's figure from being pyplot's current figure in the cell about to run."""
         # Not sooner: the cell that makes a game may go on to call plt.title.
         notebook_pyplot.set_aside(self.canvas.figure)
 
-    def _cell_ended(self, result: object) -> None:
-        if self._still is not None and self.canvas.figure.stale:
-            self._publish_still(update=True)
+    def _after_cell(self, result: object) -> None:
+        """Update the figure's static output, if it has one and the cell changed the figure."""
+        if self._picture_handle is not None and self.canvas.figure.stale:
+            self._publish_picture(update=True)
 
-    def _publish_still(self, update: bool) -> None:
+    def _publish_picture(self, update: bool) -> None:
+        """Display the figure as a PNG in a new output, or `update` the latest such output."""
         figure = self.canvas.figure
         data = {"image/png": take_picture(self.canvas), "text/plain": repr(figure)}
-        self._still.display(data, raw=True, update=update)
+        self._picture_handle.display(data, raw=True, update=update)
         figure.stale = False  # with no browser, the picture is all that there is to draw
 
-    def _report(self, error: Exception) -> None:
-        """Print a callback's traceback under the figure. Left alone, it would appear nowhere."""
+    def _print_traceback(self, error: Exception) -> None:
+        """Print a callback's traceback under the figure. Otherwise it would appear nowhere."""
         text = "".join(traceback.format_exception(error))
         if text != self._last_error:  # a handler of mouse motion fails very often
             self._last_error = text
             sender = self._shell.kernel
             content = {"name": "stderr", "text": text}
-            sender.session.send(sender.iopub_socket, "stream", content, self._cell)
+            sender.session.send(sender.iopub_socket, "stream", content, self._cell_header)
 
 
 class IpymplDisplay(BrowserDisplay):
-    """ipympl's widget."""
+    """The display for ipympl's notebook widget."""
 
     _borrowed: BorrowedWidget
     _borrow = BorrowedWidget.borrow
-    _earliest_frame = 0.0
+    _earliest_frame_at = 0.0
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
-        """Watch the widget's comm as well, since closing it fires no event."""
+        """Prepare the canvas, and watch its comm, since closing the widget fires no event."""
         super().open(own_figure, on_close)
         self._on_close = on_close
-        self.canvas.observe(self._comm_changed, "comm")
+        self.canvas.observe(self._on_comm_changed, "comm")
         if own_figure:
-            hide_clutter(self.canvas.figure)
+            hide_widget_controls(self.canvas.figure)
 
     def close(self) -> None:
-        """Stop watching the comm."""
+        """Restore the canvas, and stop watching its comm."""
         super().close()
-        self.canvas.unobserve(self._comm_changed, "comm")
+        self.canvas.unobserve(self._on_comm_changed, "comm")
 
     def show_as_result(self, own_figure: bool, fallback: str) -> None:
-        """Show the widget, unless it has been closed."""
+        """Display the widget as a cell's result, or print `fallback` if it has been closed."""
         if self.canvas.comm is None:
             print(fallback)
         else:
             import_module("IPython.display").display(self.canvas)
 
     def timers_run(self, in_event: bool) -> bool:
-        """Return False while a cell runs, since timers stand still then."""
+        """Return True only inside an event handler, since timers do not fire while a cell runs."""
         return in_event and super().timers_run(in_event)
 
-    def note_frame(self, began: float, animating: bool) -> None:
-        """Hold an animation's next frame until this one is painted, if the browser can say when."""
-        super().note_frame(began, animating)
+    def frame_finished(self, began: float, animating: bool) -> None:
+        """Hold an animation's next frame until the browser reports that this one is painted."""
+        super().frame_finished(began, animating)
         keeper = self._borrowed.keeper
         if animating and keeper and keeper.is_running:
-            self._earliest_frame = began + FRAME
-            self._frame_at = perf_counter() + PAINT_WAIT
-            keeper.call_when_painted(self._painted)
+            self._earliest_frame_at = began + FRAME
+            self._next_frame_at = perf_counter() + PAINT_WAIT
+            keeper.call_when_painted(self._on_painted)
 
-    def _painted(self) -> None:
-        if self._frame_at < inf:
-            self._frame_at = self._earliest_frame
+    def _on_painted(self) -> None:
+        """Release the animation frame that was waiting for the browser to paint the last one."""
+        if self._next_frame_at < inf:
+            self._next_frame_at = self._earliest_frame_at
             self.on_change()
 
     def capture_wheel(self, capture: bool) -> None:
-        """Choose whether the wheel leaves the notebook where it is."""
+        """Set whether the mouse wheel over the canvas is kept from scrolling the notebook."""
         self.canvas.capture_scroll = capture
 
-    def _comm_changed(self, change: Any) -> None:
+    def _on_comm_changed(self, change: Any) -> None:
+        """Close the game if the widget has been closed."""
         if change["new"] is None:
             self._on_close()
 
 
-def hide_clutter(fig: Figure) -> None:
-    """Take the toolbar, captions and resize handle off a widget."""
+def hide_widget_controls(fig: Figure) -> None:
+    """Hide the toolbar, header, footer and resize handle of a figure, if it is on ipympl."""
     canvas = cast(Any, fig.canvas)
     if hasattr(canvas, "toolbar_visible"):
         canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False
@@ -172,14 +178,16 @@ def take_picture(canvas: Any) -> str:
     width, height = canvas.get_width_height(physical=True)
     renderer = RendererAgg(width, height, figure.dpi)
     was_stale = figure.stale
+    was_saving = canvas.is_saving()
+    matplotlib_private.set_is_saving(canvas, True)
     overrides = Overrides()
-    overrides.set(canvas, "_is_saving", True)
     overrides.set(canvas, "is_taking_picture", True)
     try:
         with canvas.callbacks.blocked(signal="draw_event"):
             figure.draw(renderer)
     finally:
         figure.stale = was_stale
+        matplotlib_private.set_is_saving(canvas, was_saving)
         overrides.undo()
     file = io.BytesIO()
     Image.fromarray(np.asarray(renderer.buffer_rgba())).save(file, "png", compress_level=3)

@@ -1,26 +1,26 @@
-"""Changing attributes of a user's objects where matplotlib has no hook, and changing them back."""
+"""Temporarily replacing attributes of a user's objects, where matplotlib has no hook."""
 
-from typing import Any
+_ABSENT = object()
 
 
 class Overrides:
-    """A list of changes to single objects. Their classes are never touched."""
+    """Sets instance attributes, and remembers how to undo that. No class is ever changed."""
 
     def __init__(self) -> None:
-        # Each object and name, with a list of the value that the object itself had, if any.
-        self._changes: list[tuple[object, str, list[Any]]] = []
+        # Each entry is an object, an attribute name, and the old instance attribute or _ABSENT.
+        self._changes: list[tuple[object, str, object]] = []
 
     def set(self, owner: object, name: str, value: object) -> None:
-        """Give an object an attribute, or a method in place of its class's."""
-        before = [getattr(owner, name)] if name in owner.__dict__ else []
-        self._changes.append((owner, name, before))
+        """Set an instance attribute of `owner`, which may shadow a method of its class."""
+        old_value = getattr(owner, name) if name in owner.__dict__ else _ABSENT
+        self._changes.append((owner, name, old_value))
         setattr(owner, name, value)
 
     def undo(self) -> None:
-        """Undo every change."""
+        """Restore every attribute that `set` changed, latest first."""
         while self._changes:
-            owner, name, before = self._changes.pop()
-            if before:
-                setattr(owner, name, before[0])
-            else:
+            owner, name, old_value = self._changes.pop()
+            if old_value is _ABSENT:
                 delattr(owner, name)
+            else:
+                setattr(owner, name, old_value)

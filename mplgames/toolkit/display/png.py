@@ -1,7 +1,7 @@
-"""PNG files of a picture that changes a little at a time.
+"""Encoding a series of similar images as PNG files, quickly.
 
-A PNG file holds one deflate stream, and such a stream can be joined from parts compressed apart.
-So the picture is cut into bands of rows, and only the bands that changed are compressed again.
+A PNG file holds one deflate stream, which can be joined from separately compressed parts.
+So the image is cut into bands of rows, and only the bands that changed are compressed again.
 """
 
 import struct
@@ -18,10 +18,14 @@ _ZLIB_HEADER = b"\x78\x01"
 _EMPTY_LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
 _RGBA = 6  # PNG's number for the colour type
-_FILTER_SUB, _FILTER_UP = 1, 2  # a byte is stored as its difference from the left, or from above
+_BIT_DEPTH = 8
+_FILTER_SUB = 1  # each pixel is stored as its difference from the pixel to its left
+_FILTER_UP = 2  # each pixel is stored as its difference from the pixel above
 
 
 class _Band(NamedTuple):
+    """A few rows of an image, compressed."""
+
     deflated: bytes
     length: int  # before compression
     checksum: int  # the Adler-32 of those bytes
@@ -33,7 +37,7 @@ class PngEncoder:
     def __init__(self) -> None:
         #: The latest picture, with each RGBA pixel as one number.
         self.pixels: NDArray[np.uint32] = np.zeros((0, 0), np.uint32)
-        self._bands: dict[int, _Band] = {}  # by their top rows
+        self._bands: dict[int, _Band] = {}  # keyed by the index of the top row
 
     def encode(self, rgba: NDArray[np.uint8]) -> bytes:
         """Return a whole PNG file of an array with the shape ``(height, width, 4)``."""
@@ -47,12 +51,13 @@ class PngEncoder:
             if top not in self._bands or not np.array_equal(pixels[rows], self.pixels[rows]):
                 self.pixels[rows] = pixels[rows]
                 self._bands[top] = _compress(rgba[rows])
-        header = struct.pack(">IIBBBBB", width, height, 8, _RGBA, 0, 0, 0)
-        stream = _join(list(self._bands.values()))
+        header = struct.pack(">IIBBBBB", width, height, _BIT_DEPTH, _RGBA, 0, 0, 0)
+        stream = _join_bands(list(self._bands.values()))
         return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", stream) + _chunk(b"IEND", b"")
 
 
 def _compress(rgba: NDArray[np.uint8]) -> _Band:
+    """Apply PNG's row filters to a band of RGBA rows, and deflate it on its own."""
     rows = rgba.reshape(len(rgba), -1)
     lines = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)  # each begins with its filter
     # The first row must not depend on the row above, which belongs to another band.
@@ -66,8 +71,8 @@ def _compress(rgba: NDArray[np.uint8]) -> _Band:
     return _Band(deflated, lines.size, zlib.adler32(lines.data))
 
 
-def _join(bands: list[_Band]) -> bytes:
-    """Return the zlib stream of all bands. It ends with the two sums of Adler-32 (RFC 1950)."""
+def _join_bands(bands: list[_Band]) -> bytes:
+    """Join compressed bands into one zlib stream, with their combined Adler-32 (RFC 1950)."""
     low, high = 1, 0
     for band in bands:
         band_high, band_low = divmod(band.checksum, 1 << 16)
@@ -78,4 +83,5 @@ def _join(bands: list[_Band]) -> bytes:
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:
+    """Return a PNG chunk: the length, the four-letter `kind`, the data and a CRC."""
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))

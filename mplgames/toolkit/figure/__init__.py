@@ -1,1 +1,1 @@
-"""The artist, its patches, and a figure's keys and timers."""
+"""The matplotlib side of a game: its artist, cell patches, keyboard focus and timer."""

@@ -12,19 +12,26 @@ from ..draw.shapes import Box, Picture, place, rectangle
 from ..draw.tiles import tile
 from .patches import PatchGrid
 
-#: How many painted widgets are cached, and the most pixels that one may have.
-KEPT_PIECES, LARGEST_PIECE = 64, 20_000
+#: How many painted widgets are cached.
+MAX_CACHED_BOXES = 64
+#: A box with more pixels than this is not cached.
+MAX_CACHED_PIXELS = 20_000
 
 
 def paint_backdrop(pen: Pen, scene: Scene) -> None:
-    """Paint what lies behind the cells."""
-    for picture in (place([rectangle(pen.clip, scene.background)], 0, 0), *scene.under):
+    """Paint the background colour and the pictures that lie under the cells."""
+    pen.picture(place([rectangle(pen.clip, scene.background)], 0, 0))
+    for picture in scene.under:
         pen.picture(picture)
 
 
 def paint_foreground(pen: Pen, scene: Scene, box: Box, patches: PatchGrid) -> None:
-    """Paint the cells and pictures that touch `box`, a part of the clip. They may reach past it."""
-    geometry, inside = scene.geometry, box & scene.geometry.view
+    """Paint the cells, and the pictures over them, that touch `box`.
+
+    `box` must lie within the pen's clip. The painting may extend past `box`.
+    """
+    geometry = scene.geometry
+    inside = box & geometry.view
     if scene.cells and not inside.empty:
         cells = scene.cells.within(geometry.span(inside))
         if pen.is_agg and scene.cells_are_opaque:
@@ -34,9 +41,8 @@ def paint_foreground(pen: Pen, scene: Scene, box: Box, patches: PatchGrid) -> No
         else:
             with pen.within(geometry.view) as inner:
                 for look, rows, cols in cells.by_look():
-                    inner.repeat(
-                        tile(scene.tiling, look), np.transpose(geometry.corner(rows, cols))
-                    )
+                    corners = np.transpose(geometry.corner(rows, cols))
+                    inner.repeat(tile(scene.tiling, look), corners)
         if patches.restyled:
             with pen.within(geometry.view) as inner:
                 _paint_restyled(inner, scene, scene.cells, inside, patches)
@@ -62,48 +68,49 @@ def _paint_restyled(pen: Pen, scene: Scene, cells: Cells, box: Box, patches: Pat
 
 
 class Repainter:
-    """Paints on a spare buffer and copies boxes to the canvas's own, which leaves no seams."""
+    """Repaints boxes of a canvas without seams, by painting off screen and copying the pixels."""
 
     def __init__(self, renderer: RendererAgg, placement: Placement) -> None:
         self.canvas = Pen(renderer, placement, placement.screen)
         size = renderer.width, renderer.height, renderer.dpi
         self._spare = Pen(RendererAgg(*size), placement, placement.screen)
         self._backdrop = Pen(RendererAgg(*size), placement, placement.screen)
-        self._backdrop_of: tuple[str, tuple[Picture, ...]] | None = None
-        self._pieces: dict[tuple[Box, tuple[Picture, ...]], np.ndarray] = {}
+        self._backdrop_key: tuple[str, tuple[Picture, ...]] | None = None
+        self._box_cache: dict[tuple[Box, tuple[Picture, ...]], np.ndarray] = {}
 
     @property
     def has_picture(self) -> bool:
         """Whether the canvas still holds a picture to repaint. A layout pass clears it."""
+        # A cleared buffer is transparent, so the alpha byte of the first pixel is enough to check.
         alpha = self.canvas.pixels(self.canvas.clip).view(np.uint8)[:1, 3:4]
         return not self.canvas.clip.empty and bool(alpha.any())
 
     def repaint(self, scene: Scene, boxes: list[Box], patches: PatchGrid) -> list[Bbox]:
-        """Bring boxes up to date with a scene, and return them in display coordinates."""
-        if self._backdrop_of != (scene.background, scene.under):
+        """Paint a scene into boxes of the canvas, and return the boxes in display coordinates."""
+        if self._backdrop_key != (scene.background, scene.under):
             paint_backdrop(self._backdrop, scene)
-            self._backdrop_of = scene.background, scene.under
-            self._pieces.clear()
-        reach = patches.overhang(scene.geometry.size)
-        boxes = [box.grown(reach) & self.canvas.clip for box in boxes]
+            self._backdrop_key = scene.background, scene.under
+            self._box_cache.clear()
+        overhang = patches.overhang(scene.geometry.size)
+        boxes = [box.grown(overhang) & self.canvas.clip for box in boxes]
         boxes = [box for box in boxes if not box.empty]
         for box in boxes:
-            self.canvas.pixels(box)[:] = self._piece(scene, box, patches)
+            self.canvas.pixels(box)[:] = self._render_box(scene, box, patches)
         return [self.canvas.placement.bbox(box) for box in boxes]
 
-    def _piece(self, scene: Scene, box: Box, patches: PatchGrid) -> np.ndarray:
-        """Return the pixels of a box. Widgets are cached, as they have only a few states."""
+    def _render_box(self, scene: Scene, box: Box, patches: PatchGrid) -> np.ndarray:
+        """Return a scene's pixels in a box. Widgets are cached, as they have only a few states."""
         key = None
-        if not box.touches(scene.geometry.view) and box.width * box.height <= LARGEST_PIECE:
+        if not box.touches(scene.geometry.view) and box.width * box.height <= MAX_CACHED_PIXELS:
             key = box, tuple(picture for picture in scene.over if picture.box.touches(box))
-        if key in self._pieces:
-            return self._pieces[key]
-        piece = self._spare.pixels(box)
+        if key in self._box_cache:
+            return self._box_cache[key]
+        pixels = self._spare.pixels(box)
         if not (scene.cells_are_opaque and box == box & scene.geometry.view):
-            piece[:] = self._backdrop.pixels(box)
+            pixels[:] = self._backdrop.pixels(box)
         paint_foreground(self._spare, scene, box, patches)
         if key:
-            if len(self._pieces) >= KEPT_PIECES:
-                self._pieces.clear()
-            self._pieces[key] = piece.copy()
-        return piece
+            if len(self._box_cache) >= MAX_CACHED_BOXES:
+                self._box_cache.clear()
+            self._box_cache[key] = pixels.copy()
+        return pixels

@@ -1,4 +1,4 @@
-"""Waking a game up later, through its canvas's timers."""
+"""Scheduling a callback with the timers of a figure's canvas."""
 
 from collections.abc import Callable
 from math import ceil, inf
@@ -7,6 +7,9 @@ from typing import Any, cast
 
 from matplotlib.backend_bases import TimerBase
 from matplotlib.figure import Figure
+
+#: A running timer is replaced only by one that is due at least this many seconds sooner.
+_TOLERANCE = 0.002
 
 
 class OneShotTimer:
@@ -17,30 +20,35 @@ class OneShotTimer:
     """
 
     def __init__(self, fig: Figure, callback: Callable[[], object]) -> None:
-        self._fig, self._callback = fig, callback
+        self._fig = fig
+        self._callback = callback
         self._due = inf
         self._timer: TimerBase | None = None
+        self._fired: TimerBase | None = None
 
     def set(self, delay: float) -> None:
-        """Call back within `delay` seconds. An infinite delay asks for nothing."""
+        """Schedule the callback in `delay` seconds, if that is finite and sooner than planned."""
         due = perf_counter() + delay
-        if due < self._due - 0.002:
+        if due < self._due - _TOLERANCE:
             self.cancel()
             self._due = due
-            timer = self._timer = self._fig.canvas.new_timer(max(ceil(delay * 1000), 1))
+            milliseconds = max(ceil(delay * 1000), 1)
+            timer = self._fig.canvas.new_timer(milliseconds)
+            self._timer = timer
             timer.single_shot = True
             timer.add_callback(self._fire)
             timer.start()
 
     def cancel(self) -> None:
-        """Do not call back."""
+        """Cancel the scheduled callback, if there is one."""
         if self._timer is not None and self._due < inf:
             self._timer.stop()
         self._due = inf
 
     def _fire(self) -> None:
+        """Call the callback, and pass any exception to the canvas's exception handler."""
         self.cancel()
-        self._fired = self._timer  # Qt must not free a timer inside its own callback
+        self._fired = self._timer  # keep a reference: Qt must not free a timer in its callback
         try:
             self._callback()
         except Exception as error:  # report it as matplotlib does for any other callback
