@@ -37,11 +37,33 @@ def code(path):
 
 
 def run(path):
-    """Run a notebook in this process, which saves starting a kernel for each."""
+    """Run a notebook in this process, which saves starting a kernel, and return its variables."""
     names = {"__name__": "__main__"}
-    on_agg = re.sub(r"matplotlib\.use\(.*|%matplotlib widget", "pass", code(path))
-    exec(compile(on_agg, name(path), "exec"), names)
+    for cell in code_cells(path):
+        source = "".join(cell["source"])
+        on_agg = re.sub(r"matplotlib\.use\(.*|%matplotlib widget", "pass", source)
+        run_cell(on_agg, name(path), names)
     return names
+
+
+def run_cell(source, filename, names):
+    """Run a cell, and render its last expression as HTML where a notebook would."""
+    module = ast.parse(source)
+    has_result = module.body and isinstance(module.body[-1], ast.Expr)
+    last = module.body.pop() if has_result else None
+    exec(compile(module, filename, "exec"), names)
+    if last:
+        result = eval(compile(ast.Expression(last.value), filename, "eval"), names)
+        if hasattr(type(result), "_repr_html_"):
+            result._repr_html_()
+
+
+def quick_only(paths, quick_name):
+    """Return the paths as pytest parameters, all marked slow but one."""
+    return [
+        pytest.param(path, marks=() if name(path) == quick_name else pytest.mark.slow)
+        for path in paths
+    ]
 
 
 def outputs(path):
@@ -62,7 +84,7 @@ def short_runs(monkeypatch):
 
 
 @pytest.mark.usefixtures("short_runs")
-@pytest.mark.parametrize("path", LESSONS + SOLUTIONS, ids=name)
+@pytest.mark.parametrize("path", quick_only(LESSONS + SOLUTIONS, "2-events.ipynb"), ids=name)
 def test_it_runs(path, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     run(path)
@@ -114,11 +136,37 @@ def test_the_solutions_on_events_take_a_double_click(double_click):
     assert to_hex(names["square"].get_facecolor()) == to_hex("C0")
 
 
-@pytest.mark.parametrize("path", [*COURSE.glob("*-plain-*.ipynb"), *ROOT.glob("examples/plain_*")])
+@pytest.mark.slow
+def test_the_expert_game_that_lesson_8_suggests_takes_a_click():
+    [lesson] = COURSE.glob("8-*.ipynb")
+    [suggestion] = re.findall(r"`(play\([^`]*99\))`", lesson.read_text("utf-8"))
+    names = run(lesson)
+    old_ax = names["ax"]
+    old_patches = list(old_ax.patches)
+    game = eval(suggestion, names)
+    ax = names["plt"].gca()
+    ax.figure.canvas.draw()
+    for kind in ("button_press_event", "button_release_event"):
+        event = MouseEvent(kind, ax.figure.canvas, *ax.transData.transform((20, 10)), button=1)
+        ax.figure.canvas.callbacks.process(kind, event)
+    assert game.clicked.shape == (16, 30)
+    assert game.clicked[10, 20]
+    assert game.mines.sum() == 99
+    assert list(old_ax.patches) == old_patches
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(pytest.param(path, marks=pytest.mark.slow) for path in COURSE.glob("*-plain-*.ipynb")),
+        *ROOT.glob("examples/plain_*"),
+    ],
+)
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 def test_the_plain_games_ignore_matplotlibs_keys(path):
     names = run(path) if path.suffix == ".ipynb" else runpy.run_path(path, run_name="__main__")
-    ax, canvas = names["ax"], names["fig"].canvas
+    ax = names["ax"]
+    canvas = names["fig"].canvas
     for key in "lkq":
         event = KeyEvent("key_press_event", canvas, key, *ax.transData.transform((1, 1)))
         canvas.callbacks.process(event.name, event)

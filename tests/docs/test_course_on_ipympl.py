@@ -21,7 +21,7 @@ for name in ("evaluate", "compare"):
     shorten(mplgames, name, lambda f, *args, games, **more: f(*args, games=min(games, 12), **more))
 shorten(mplgames.game2048, "train", lambda f, moves, **more: f(100_000, **more))
 """
-# What a browser would ask for, and so the first time that some figures are drawn.
+# Draw every figure, as a browser would request. Some have not been drawn before.
 DRAW = """
 import matplotlib.pyplot as plt
 assert plt.get_backend() == "widget", plt.get_backend()
@@ -46,7 +46,7 @@ def run(tmp_path_factory):
 
     def run(code):
         messages = []
-        # A kernel that may ask for input takes it that somebody is there to play.
+        # With allow_stdin, mplgames assumes that a person is there, and shows live games.
         reply = client.execute_interactive(code, output_hook=messages.append, allow_stdin=True)
         assert reply["content"]["status"] == "ok", "\n".join(reply["content"]["traceback"])
         printed = "".join(each["content"].get("text", "") for each in messages)
