@@ -1,6 +1,7 @@
 """Time the games in real JupyterLab, beside a baseline and ipympl.
 
     python benchmarks/notebook.py BASELINE.py
+    python benchmarks/notebook.py BASELINE.py --only clicks --ratios 1 --games 1 --clicks 6  # quick
 
 BASELINE.py is Jake VanderPlas's Matplotlib Minesweeper of 2012. A click holds the button for 90 ms,
 late in an expert game, and its time ends when the open cell is on the browser's canvas. mplgames
@@ -80,6 +81,7 @@ ARROWS = ["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowUp"]
 
 
 def open_game(lab, code, **options):
+    """Run `code` in a new notebook, and return a context manager for that notebook."""
     book = browser["Notebook"](lab, [SETUP, code], **options)
     book.run(0)
     book.run(1, quiet=700)
@@ -94,7 +96,8 @@ def click(book):
 
 def time_clicks(book, clicks):
     """Return the milliseconds from the press and from the release, for each click."""
-    times, cells = [], book.ask("left()")[:clicks]
+    times = []
+    cells = book.ask("left()")[:clicks]
     for point in book.points("game.ax", cells):
         book.page.mouse.move(*point)
         book.page.wait_for_timeout(random.uniform(400, 700))  # at any phase of the game's clock
@@ -108,9 +111,10 @@ def time_clicks(book, clicks):
 
 
 def clicks(lab, args):
+    """Print the time of a click for the baseline, a game on ipympl and a game's own figure."""
     for scale in args.ratios:
         times = defaultdict(list)
-        for seed in range(args.games):  # in turns, so that all meet the same noise
+        for seed in range(args.games):  # interleaved, so that noise affects all figures alike
             for name, code in FIGURES.items():
                 code = code.format(seed=seed, path=str(args.baseline.resolve()))
                 with open_game(lab, code, scale=scale) as book:
@@ -138,6 +142,7 @@ def frame_rate(book):
 
 
 def slides(lab, args):
+    """Print the frame rate of 2048's slides, on ipympl and in the game's own figure."""
     for scale in args.ratios:
         for name, code in SLIDING.items():
             with open_game(lab, code, scale=scale) as book:
@@ -147,7 +152,8 @@ def slides(lab, args):
 
 def measure_clicks(book, link, clicks):
     """Return each click's bytes: our messages, all from the kernel, and all on the link."""
-    messages, sizes = [], []
+    messages = []
+    sizes = []
     book.devtools.send("Network.enable")
     book.devtools.on("Network.webSocketFrameReceived", messages.append)
     for point in book.points("game.ax", book.ask("left()")[:clicks]):
@@ -165,6 +171,7 @@ def measure_clicks(book, link, clicks):
 
 
 def remote(lab, args):
+    """Print the bytes that a click downloads, and how far frames lag on a slow link."""
     for scale in args.ratios:
         with browser["SlowLink"](lab.port) as link:
             code = FIGURES["mplgames"].format(seed=0)
@@ -173,7 +180,8 @@ def remote(lab, args):
             words = "{:.0f} bytes of frames, {:.0f} with the kernel's status, {:.0f} with HTTP"
             print(f"ratio {scale}, a click downloads {words.format(*sizes)}")
             with open_game(lab, "game = Game2048(5, seed=1)", scale=scale, port=link.port) as book:
-                link.delay, link.rate = 0.1, 2e6 / 8
+                link.delay = 0.1  # seconds
+                link.rate = 2e6 / 8  # 2 Mbit/s, in bytes
                 book.page.mouse.click(*book.cell(0, 0), delay=HELD_MS)
                 book.settle()
                 for gap in (0, 30):

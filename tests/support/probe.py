@@ -17,7 +17,9 @@ import numpy as np
 
 from mplgames.toolkit import Game
 
-made, timers, questions = [], [], queue.SimpleQueue()
+made = []  # every game that the program has created
+timers = []  # references, to keep the timers alive
+questions = queue.SimpleQueue()
 
 
 def games():
@@ -29,6 +31,7 @@ def game():
 
 
 def canvas_box():
+    """Return the left, top, right and bottom of the game's canvas, in screen pixels."""
     canvas = game().fig.canvas
     if hasattr(canvas, "get_tk_widget"):
         left, top = canvas.get_tk_widget().winfo_rootx(), canvas.get_tk_widget().winfo_rooty()
@@ -40,6 +43,7 @@ def canvas_box():
 
 
 def on_screen(game, row, col):
+    """Return the screen pixel at the centre of a cell."""
     left, _, _, bottom = canvas_box()
     x, y = game.ax.transData.transform(game.squares[row, col].xy)
     return round(left + x), round(bottom - y)
@@ -48,21 +52,25 @@ def on_screen(game, row, col):
 def focus():
     """Do what a window manager would, since the virtual screen has none."""
     canvas = game().fig.canvas
-    canvas.get_tk_widget().focus_force() if hasattr(
-        canvas, "get_tk_widget"
-    ) else canvas.activateWindow()
+    if hasattr(canvas, "get_tk_widget"):
+        canvas.get_tk_widget().focus_force()
+    else:
+        canvas.activateWindow()
 
 
 def full_redraw():
+    """Redraw the figure off screen, save its pixels as a .npy file, and return the path."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    canvas, path = game().fig.canvas, Path(os.environ["MPLGAMES_HOME"]).with_name("pixels.npy")
-    FigureCanvasAgg.draw(canvas)  # into the buffer alone, so that the screen is not mended
+    canvas = game().fig.canvas
+    path = Path(os.environ["MPLGAMES_HOME"]).with_name("pixels.npy")
+    FigureCanvasAgg.draw(canvas)  # into the buffer alone, so that the screen is not repainted
     np.save(path, canvas.buffer_rgba())
     return str(path)
 
 
 def answer():
+    """Evaluate each waiting expression, and print its value or traceback as JSON."""
     while not questions.empty():
         names = vars(sys.modules["__main__"]) | globals()
         try:
@@ -73,14 +81,17 @@ def answer():
 
 
 def listen():
+    """Queue each line of standard input as an expression to evaluate."""
     # Unbuffered: a thread blocked on sys.stdin would hold its lock while Python exits.
     for line in open(0, "rb", buffering=0, closefd=False):  # noqa: SIM115
         questions.put(line.decode())
-        if page := sys.modules.get("mplgames.web.page"):  # whose timers wait for a browser
+        page = sys.modules.get("mplgames.web.page")
+        if page:  # a page's timers do not run until a browser connects
             page.server().loop.call_soon_threadsafe(answer)
 
 
 def make_and_listen(game, *args, usual=Game.__init__, **options):
+    """Create a game as usual, record it, and poll for expressions from its event loop."""
     usual(game, *args, **options)
     made.append(game)
     if "mplgames.web.page" not in sys.modules:

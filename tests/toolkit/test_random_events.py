@@ -17,6 +17,7 @@ EVENTS = int(os.environ.get("MPLGAMES_EVENTS", 500))
 
 
 def example(name, kind, **options):
+    """Create the game class called `kind` from the example script `name`."""
     names = runpy.run_path(ROOT / "examples" / f"{name}.py")
     return names[kind](**options)
 
@@ -41,6 +42,7 @@ GAMES = {
 
 
 def random_event(player, timers, rng, keys):
+    """Send the game one input or API call, chosen at random by weight."""
     game = player.game
     where = rng.uniform(-5, game.fig.bbox.size + 5)
     button = int(rng.choice([1, 1, 1, 2, 3]))
@@ -65,7 +67,8 @@ def random_event(player, timers, rng, keys):
         game.annotate(values[rng.integers(2)])
 
     def click_a_button():
-        if not (hits := game._control.viewpoint.hits):  # it is hidden behind the analysis board
+        hits = game._control.viewpoint.hits
+        if not hits:  # the game is hidden behind the analysis board
             return
         boxes = [box for box, _ in hits.widgets.buttons][-14:]
         box = boxes[rng.integers(len(boxes))]
@@ -103,22 +106,22 @@ def blocks_in_use():
     return sys.getallocatedblocks()
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name == "2048" else pytest.mark.slow) for name in GAMES]
+)
 def test_random_events(name, timers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # where the menu saves games
     monkeypatch.setattr("mplgames.toolkit.display.base.Display.uses_touch", name == "touch")
     seeds = iter(range(10**9))
     monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: next(seeds))
-    game, rng = GAMES[name](), np.random.default_rng(len(name))
-    player, blocks = Player(game), []
+    game = GAMES[name]()
+    rng = np.random.default_rng(len(name))
+    player = Player(game)
+    blocks = []
     keys = [key for binding in game.bindings for key in binding.keys.split()[:1]]
-    keys = [key for key in keys if not (name == "zoomed" and key in "123eg.")] + [
-        "q",
-        "ctrl+k",
-        "7",
-        "backspace",
-        "enter",
-    ]
+    if name == "zoomed":
+        keys = [key for key in keys if key not in "123eg."]
+    keys += ["q", "ctrl+k", "7", "backspace", "enter"]
     for kind in ("png", "svg", "pdf"):  # so that imports do not count as growth
         game.fig.savefig(io.BytesIO(), format=kind)
     player.keys("i", "v", "c", "escape")
@@ -130,5 +133,5 @@ def test_random_events(name, timers, tmp_path, monkeypatch):
             assert player.stale_pixels() == 0, f"after event {count}"
         if count + 1 in (EVENTS // 2, EVENTS):
             blocks.append(blocks_in_use())
-    # Only so many games are kept, so that leaves room for their history and no more.
+    # The number of stored games is limited. This bound allows for their history and no more.
     assert blocks[1] - blocks[0] < 20_000

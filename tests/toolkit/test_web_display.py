@@ -54,11 +54,13 @@ def random_gesture(canvas, rng):
         send("pointerup" if rng.random() < 0.9 else "pointercancel", finger)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "setting"), [(Minesweeper, "expert"), (Game2048, 5)])
 def test_random_fingers_raise_nothing_and_leave_no_wrong_pixel(start, capsys, kind, setting):
     phone = STATE | {"width": 390, "height": 700, "touch": True, "focused": True}
     game, canvas = start(kind, setting, state=phone)
-    rng, moves = np.random.default_rng(1), []
+    rng = np.random.default_rng(1)
+    moves = []
     game.on("move", moves.append)
     for seed in range(30):
         game.new_game(seed=seed)
@@ -85,7 +87,8 @@ def test_a_drag_reaches_every_cell_though_its_moves_are_merged(start, monkeypatc
 
     monkeypatch.setattr("mplgames.web.events.QUICK_HANDLERS", 0)
     game, canvas = start(Painting)
-    painted, corner = [], [(0, 0), (0, 1), (0, 2), (0, 3), (1, 3), (2, 3), (3, 3), (3, 2)]
+    painted = []
+    corner = [(0, 0), (0, 1), (0, 2), (0, 3), (1, 3), (2, 3), (3, 3), (3, 2)]
     canvas.send(mouse("down", 0, 0), *(mouse("move", *each) for each in corner))
     assert (painted, len(canvas.log)) == (corner, 3)
 
@@ -152,11 +155,9 @@ def test_a_game_fills_a_phone_and_suits_a_finger(start, kind, setting):
     game, canvas = start(kind, setting, state={"width": 390, "height": 700, "touch": True})
     (left, _), (right, _) = game.ax.transData.transform([(0, 0), (1, 0)])
     sides = [min(box.width, box.height) for box, _ in game._control.viewpoint.hits.widgets.buttons]
-    assert (canvas.picture.shape[1], round(right - left) >= 32, min(sides) >= 43) == (
-        390,
-        True,
-        True,
-    )
+    assert canvas.picture.shape[1] == 390
+    assert round(right - left) >= 32
+    assert min(sides) >= 43
 
 
 def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
@@ -164,7 +165,8 @@ def test_slow_odds_hold_up_no_key_on_a_slow_link(start, monkeypatch):
 
     game, canvas = start(Minesweeper)
     game.reveal(3, 3)
-    go_on, usual = threading.Event(), solver.probabilities
+    go_on = threading.Event()
+    usual = solver.probabilities
     monkeypatch.setattr("mplgames.web.frames.SLOW", -1)
     monkeypatch.setattr(solver, "probabilities", lambda seen: go_on.wait(20) and usual(seen))
     press(canvas, "o")
