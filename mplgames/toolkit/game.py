@@ -167,17 +167,17 @@ class Game(GameView[B]):
     def retry(self) -> None:
         """Play the same board again from its start. That sets no record."""
         with self.updating():
-            self._control.session.retry(self._control.driver.whole)
+            self._control.session.retry(self._control.driver.full_history)
 
     def undo(self) -> bool:
         """Take back the last move or restart, and return whether there was one."""
         with self.updating():
-            return self._control.undo_or_redo("undo")
+            return self._control.undo()
 
     def redo(self) -> bool:
         """Make the last undone move or restart again, and return whether there was one."""
         with self.updating():
-            return self._control.undo_or_redo("redo")
+            return self._control.redo()
 
     def pause(self) -> None:
         """Pause whatever runs, or go on: the clock, real time, autoplay or a replay."""
@@ -262,7 +262,7 @@ class Game(GameView[B]):
 
     def save(self, path: FilePath) -> None:
         """Write the game on show and its history as JSON, for `mplgames.load`."""
-        write_save(self._control.driver.whole, path)
+        write_save(self._control.driver.full_history, path)
 
     def save_gif(
         self, path: FilePath, *, fps: float = 5, max_frames: int = 300, progress: bool = True
@@ -322,7 +322,7 @@ class Game(GameView[B]):
             if isinstance(value, list | dict | set | np.ndarray):
                 setattr(twin, name, value.copy())
         silent = control.options | {"sound": False}
-        twin.__connect(Session(control.driver.whole.copy()), ax, silent, None)
+        twin.__connect(Session(control.driver.full_history.copy()), ax, silent, None)
         twin.zoom(0)
         twin._control.annotate(control.annotation)
         return twin._control.start_replay()

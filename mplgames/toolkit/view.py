@@ -166,7 +166,7 @@ class GameView(Generic[B]):
     @property
     def ui(self) -> UiInfo:
         """What the player is doing."""
-        return cast(UiInfo, self._control.info())
+        return cast(UiInfo, self._control.ui_info())
 
     @property
     def recorder(self) -> Recorder:

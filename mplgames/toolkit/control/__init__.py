@@ -1,1 +1,1 @@
-"""The one owner of what is on show: panels, cursor, camera, and who makes the moves."""
+"""The state of a game's interface: panels, cursor, camera, and who makes the next move."""

@@ -1,4 +1,4 @@
-"""Putting a game's scene together: its cells, the bars around them and any panel."""
+"""Building a game's scene from its hooks: the cells, the bars around them and any panel."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.grid import Cell
 from ..draw.cells import CellLayer, Cells, View
 from ..draw.geometry import CellGeometry
 from ..draw.scene import Scene, rings
@@ -19,240 +20,341 @@ from ..widgets.buttons import DrawnWidgets
 from ..widgets.layout import BarBoxes, Needs, lay_out
 from ..widgets.panels import draw_panel, in_words
 from ..widgets.values import Button, Message, Readout, keypad_buttons
-from .checks import call_for_many, call_for_one, checked_codes
+from .checks import call_hook, call_tuple_hook, checked_codes
 from .controller import NO_RECORD, Controller
 
-_HOVERED, _PRESSED = 1, 2
-_ZOOM_BUTTONS = Button("zoom", (1 / 1.5,), "zoom_out"), Button("zoom", (1.5,), "zoom_in")
-#: A game that has no cursor has its whole board read out, if it has at most this many cells.
-MOST_CELLS_SPOKEN = 36
+#: In a game with no cursor, a screen reader is given every cell if there are at most this many.
+MAX_SPOKEN_CELLS = 36
+#: A legend is shown only beside a message of one line that has fewer characters than this.
+SHORT_MESSAGE_LENGTH = 50
+#: The factor by which each press of a zoom button zooms.
+BUTTON_ZOOM = 1.5
+#: How far a panel that covers the board reaches past the cells, in the layout's units.
+BOARD_PANEL_MARGIN = 7
+# The codes of the mouse's cell layer. A cell that the mouse does not affect has 0.
+_HOVERED = 1
+_PRESSED = 2
+_ZOOM_BUTTONS = (
+    Button("zoom", (1 / BUTTON_ZOOM,), "zoom_out"),
+    Button("zoom", (BUTTON_ZOOM,), "zoom_in"),
+)
 
 
 class Composer:
-    """Turns a game and its controller into scenes, and into words for a screen reader.
+    """Builds scenes, and text for a screen reader, from a game and its controller.
 
-    It only reads them. The `Presenter` tells the controller which scene is on the screen.
+    Composing changes no state. The `Presenter` reports to the controller what is on the screen.
+    Several methods take `live`, which is True for the screen and False for a saved file.
     """
 
     def __init__(self, control: Controller[Any]) -> None:
-        self._control, self._game = control, control.game
+        self._control = control
+        self._game = control.game
 
     def color_of(self, row: int, col: int) -> str:
-        """Return the present colour of a cell."""
-        return self._cells(np.s_[row : row + 1, col : col + 1]).look_at(row, col).color
+        """Return the current colour of a cell."""
+        view = np.s_[row : row + 1, col : col + 1]
+        return self._cells_in(view).look_at(row, col).color
 
     def needs(self) -> Needs:
-        """Return what the game asks of its layout."""
-        readouts = call_for_many(Readout, self._game.readouts)
-        return self._needs(self._edge_labels(), self._tools(), len(readouts))
+        """Return the game's layout requirements, such as its shape and the width of its bars."""
+        readouts = call_tuple_hook(Readout, self._game.readouts)
+        return self._layout_needs(self._edge_labels(), self._toolbar_buttons(), len(readouts))
 
     def message(self, live: bool) -> Message:
-        """Return the words under the board: the most pressing, and any word on the record."""
-        message = self._most_pressing_message(live)
+        """Return the message under the board, with "This game now sets no record" if it is due."""
+        message = self._main_message(live)
         control = self._control
-        is_own_game = control.driver.history.id == control.session.history.id
-        if control.says_no_record and is_own_game and not control.driver.history.board.over:
+        history = control.driver.history
+        is_players_game = history.id == control.session.history.id
+        if control.shows_no_record and is_players_game and not history.board.over:
             separator = " · " if message.legend and message.words else "\n"
             return message._replace(words=f"{message.words}{separator}{NO_RECORD}".strip())
         return message
 
-    def _most_pressing_message(self, live: bool) -> Message:
-        control, annotator = self._control, self._control.annotator
+    def _main_message(self, live: bool) -> Message:
+        """Return the first that exists of a notice, the driver's message, a prompt and the game's.
+
+        The annotation's legend is attached if there is room for it.
+        """
+        control = self._control
         if control.notice:
             return control.notice
-        message = control.driver.message() or (live and self._prompt())
-        message = message or call_for_one(Message, self._game.message)
+        message = control.driver.message()
+        if message is None and live:
+            message = self._input_prompt()
+        if message is None:
+            message = call_hook(Message, self._game.message)
+
+        annotator = control.annotator
         if annotator.annotation and annotator.is_busy and not message.words:
             return Message(f"Working out {annotator.annotation.name}…")
-        # A legend leaves room for one short line.
-        if (annotated := annotator.shown) and len(message.words) < 50:
-            is_free = annotated.legend and not message.legend and "\n" not in message.words
-            if is_free and not control.driver.hides_board:
+        annotated = annotator.result
+        if annotated and annotated.legend and not control.driver.hides_board:
+            is_short = len(message.words) < SHORT_MESSAGE_LENGTH and "\n" not in message.words
+            if is_short and not message.legend:
                 return Message(message.words or annotated.caption, message.tone, annotated.legend)
         return message
 
     def spoken(self) -> list[str]:
-        """Return what a screen reader should know: the message, and a panel or the cursor."""
-        game, cursor = self._game, self._control.viewpoint.cursor
-        sentences, (rows, cols) = [self.message(live=False).words], game.shown.shape
-        if panel := self._control.panel():
-            row = self._control.chosen_row
-            sentences += [in_words(panel), panel.error, row.label if row else ""]
+        """Return sentences for a screen reader: the message, and the panel, cursor or board."""
+        game = self._game
+        sentences = [self.message(live=False).words]
+        panel = self._control.panel()
+        cursor = self._control.viewpoint.cursor
+        rows, cols = game.shown.shape
+        if panel:
+            selected = self._control.selected_row
+            sentences += [in_words(panel), panel.error, selected.label if selected else ""]
         elif cursor:
-            words, place = game.describe(*cursor), "row {}, column {}.".format(*cursor)
-            sentences.append(f"{words}, {place}" if words else place)
-        elif game.swipes and rows * cols <= MOST_CELLS_SPOKEN and game.describe(0, 0):
-            cells = [[str(game.describe(row, col)) for col in range(cols)] for row in range(rows)]
-            sentences.append(". ".join(", ".join(line) for line in cells) + ".")
+            row, col = cursor
+            description = game.describe(row, col)
+            position = f"row {row}, column {col}."
+            sentences.append(f"{description}, {position}" if description else position)
+        elif game.swipes and rows * cols <= MAX_SPOKEN_CELLS and game.describe(0, 0):
+            lines = [
+                ", ".join(str(game.describe(row, col)) for col in range(cols))
+                for row in range(rows)
+            ]
+            sentences.append(". ".join(lines) + ".")
         return sentences
 
     def compose(self, screen: Box, scale: float, live: bool) -> tuple[Scene, HitMap]:
-        """Return the present scene and its hit map. If not `live`, it has no animation."""
-        game, control, theme = self._game, self._control, self._game.theme
-        labels, tools = self._edge_labels(), self._tools()
-        readouts = call_for_many(Readout, game.readouts)
-        needs = self._needs(labels, tools, len(readouts))
+        """Return the current scene, laid out in the box `screen`, and its hit map.
+
+        A scene that is not `live` shows no animation.
+        """
+        game = self._game
+        control = self._control
+        theme = game.theme
+
+        labels = self._edge_labels()
+        tools = self._toolbar_buttons()
+        readouts = call_tuple_hook(Readout, game.readouts)
+        needs = self._layout_needs(labels, tools, len(readouts))
         layout = lay_out(needs, control.viewpoint.camera, screen, scale)
-        geometry, frame = layout.geometry, layout.frame
+        geometry = layout.geometry
+        unit = layout.frame.unit
         tiling = TileGeometry.of(geometry, game.cut._replace(bevel=theme.bevel))
-        moving = control.animation.frame() if control.animation and live else None
 
-        cells, marks = None, []
-        if moving:
-            cells = Cells(geometry.visible, moving[0][geometry.visible], control.look, {})
-            marks = [each.place(geometry, tiling, control.look(each.code)) for each in moving[1]]
+        # The cells, and the sprites, borders and outlines that are drawn over them.
+        animation_frame = control.animation.frame() if control.animation and live else None
+        is_animated = animation_frame is not None
+        cells = None
+        marks = []
+        if animation_frame is not None:
+            codes, sprites = animation_frame
+            cells = Cells(geometry.visible, codes[geometry.visible], control.look, {})
+            marks = [
+                sprite.place(geometry, tiling, control.look(sprite.code)) for sprite in sprites
+            ]
         elif not control.driver.hides_board:
-            cells = self._cells(geometry.visible)
-        if cells and (lines := call_for_one(Mapping, game.borders)):
-            marks += margins.borders(theme, geometry, lines)
-        if cells and not moving:
-            marks += self._outlines(geometry, tiling)
+            cells = self._cells_in(geometry.visible)
+        if cells:
+            borders = call_hook(Mapping, game.borders)
+            if borders:
+                marks += margins.borders(theme, geometry, borders)
+            if not is_animated:
+                marks += self._cell_outlines(geometry, tiling)
 
-        widgets, panel = self._bars(frame, tools, readouts, live), control.panel()
-        if panel and not (moving and panel.on_board):
-            area = geometry.view.grown(round(7 * frame.unit)) if panel.on_board else screen
-            card = draw_panel(theme, frame.unit, area, panel, screen, needs.touch)
-            card = card.under_mouse(theme, frame.unit, control.pointer.button_state)
-            widgets = DrawnWidgets.of(widgets, card)
+        # The bars and the panel. A panel that covers the board waits for an animation to end.
+        widgets = self._draw_bars(layout.frame, tools, readouts, live)
+        panel = control.panel()
+        if panel and not (is_animated and panel.on_board):
+            margin = round(BOARD_PANEL_MARGIN * unit)
+            area = geometry.view.grown(margin) if panel.on_board else screen
+            drawn_panel = draw_panel(theme, unit, area, panel, screen, needs.touch)
+            drawn_panel = drawn_panel.under_mouse(theme, unit, control.pointer.button_state)
+            widgets = DrawnWidgets.of(widgets, drawn_panel)
 
-        if control.driver.hides_board:  # a game's own labels are clues, so a pause hides them too
+        if control.driver.hides_board:  # a game's edge labels are clues, so a pause hides them too
             labels = margins.EdgeLabels()
-        under = margins.tray_and_labels(theme, geometry, tiling, frame.unit, labels)
-        over, animated = (*marks, *widgets.pictures), bool(moving)
-        covered = tuple(box for box, _ in widgets.buttons)
         scene = Scene(
-            theme.background, under, geometry, tiling, cells, over, animated, theme.tray, covered
+            background=theme.background,
+            under=margins.tray_and_labels(theme, geometry, tiling, unit, labels),
+            geometry=geometry,
+            tiling=tiling,
+            cells=cells,
+            over=(*marks, *widgets.pictures),
+            animated=is_animated,
+            tray=theme.tray,
+            covered=tuple(box for box, _ in widgets.buttons),
         )
         return scene, HitMap(layout, widgets)
 
-    def _needs(self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readouts: int) -> Needs:
-        game, touch = self._game, self._control.display().touch_screen
-        width = bars.width_needed(call_for_one(str, game.heading), tools, readouts, touch)
-        room, keys = margins.margins_for(labels), len(self._keypad())
-        shape, sizes = game.shown.shape, (*game.cell_sizes,)
-        return Needs(shape, game.hexagonal, sizes, room, width, touch, keys)
+    def _layout_needs(
+        self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readout_count: int
+    ) -> Needs:
+        """Return the layout requirements for these edge labels, toolbar buttons and readouts."""
+        game = self._game
+        touch = self._control.display().touch_screen
+        heading = call_hook(str, game.heading)
+        bar_width = bars.width_needed(heading, tools, readout_count, touch)
+        label_margins = margins.margins_for(labels)
+        key_count = len(self._keypad_buttons())
+        sizes = (*game.cell_sizes,)  # a tuple even if the game gave a list
+        shape = game.shown.shape
+        return Needs(shape, game.hexagonal, sizes, label_margins, bar_width, touch, key_count)
 
     def _edge_labels(self) -> margins.EdgeLabels:
-        own = call_for_one(Mapping, self._game.edge_labels)
-        return margins.EdgeLabels.of(own, self._game.shown.shape, self._control.options["labels"])
+        """Return the game's edge labels, and the row and column numbers if that option is on."""
+        game_labels = call_hook(Mapping, self._game.edge_labels)
+        shows_numbers = self._control.options["labels"]
+        return margins.EdgeLabels.of(game_labels, self._game.shown.shape, shows_numbers)
 
     # The bars
 
-    def _bars(
+    def _draw_bars(
         self, frame: BarBoxes, tools: tuple[Button, ...], readouts: tuple[Readout, ...], live: bool
     ) -> DrawnWidgets:
-        game, control, theme = self._game, self._control, self._game.theme
-        state = None if control.opened else control.pointer.button_state
-        tools, slider = control.driver.toolbar() or (tools, None)
+        """Return the pictures and buttons of the toolbar, status bar, keypad and footer."""
+        game = self._game
+        control = self._control
+        theme = game.theme
+        slider = None
+        driver_toolbar = control.driver.toolbar()
+        if driver_toolbar:
+            tools, slider = driver_toolbar
         menu = Button("open_panel", ("menu",), "menu", "" if slider else game.heading())
-        return DrawnWidgets.of(
+        widgets = DrawnWidgets.of(
             bars.toolbar(theme, frame, menu, tools, slider),
-            bars.status_bar(theme, frame, readouts, call_for_many(Shape, game.face)),
-            bars.keypad(theme, frame, self._keypad()),
-            bars.footer(theme, frame, self.message(live), self._controls()),
-        ).under_mouse(theme, frame.unit, state)
+            bars.status_bar(theme, frame, readouts, call_tuple_hook(Shape, game.face)),
+            bars.keypad(theme, frame, self._keypad_buttons()),
+            bars.footer(theme, frame, self.message(live), self._footer_buttons()),
+        )
+        button_state = None if control.opened_panel else control.pointer.button_state
+        return widgets.under_mouse(theme, frame.unit, button_state)
 
-    def _tools(self) -> tuple[Button, ...]:
+    def _toolbar_buttons(self) -> tuple[Button, ...]:
+        """Return the game's toolbar buttons, followed by undo, redo and help."""
         return (
-            *call_for_many(Button, self._game.tools),
+            *call_tuple_hook(Button, self._game.tools),
             Button("undo", icon="undo", enabled=self._control.session.can_undo),
             Button("redo", icon="redo", enabled=self._control.session.can_redo),
             Button("open_panel", ("how_to_play",), "help"),
         )
 
-    def _keypad(self) -> tuple[Button, ...]:
-        display, characters = self._control.display(), self._game.keypad
-        is_wanted = self._control.takes_typing and (display.touch_screen or display.uses_touch)
-        return keypad_buttons(characters) if characters and is_wanted else ()
+    def _keypad_buttons(self) -> tuple[Button, ...]:
+        """Return the on-screen keypad, which only a game that takes typing has, and on touch."""
+        display = self._control.display()
+        is_touch = display.touch_screen or display.uses_touch
+        if self._game.keypad and self._control.takes_typing and is_touch:
+            return keypad_buttons(self._game.keypad)
+        return ()
 
-    def _controls(self) -> tuple[Button, ...]:
-        game, control = self._game, self._control
-        controls = control.driver.controls(call_for_many(Button, game.controls))
-        # Buttons that stay go first, so that those which come and go cannot push them aside.
-        if control.driver.can_review and game.reviewer():
-            controls = Button("next_mistake", icon="review"), *controls
-        # A phone has pinching, and needs the room for its message.
-        if control.viewpoint.is_zoomable and not (controls and control.display().touch_screen):
-            controls = *_ZOOM_BUTTONS, *controls
-        return controls
+    def _footer_buttons(self) -> tuple[Button, ...]:
+        """Return the buttons under the board: zoom, review, and the driver's or the game's."""
+        control = self._control
+        buttons = control.driver.controls(call_tuple_hook(Button, self._game.controls))
+        # Permanent buttons go first, so that they stay in place when others appear or disappear.
+        if control.driver.can_review and self._game.reviewer():
+            buttons = (Button("next_mistake", icon="review"), *buttons)
+        # A phone zooms by pinching, and needs the space for its message.
+        if control.viewpoint.is_zoomable and not (buttons and control.display().touch_screen):
+            buttons = (*_ZOOM_BUTTONS, *buttons)
+        return buttons
 
-    def _prompt(self) -> Message | None:
-        """Return what the button under the mouse does, or how to get the keys."""
-        game, control = self._game, self._control
-        if (state := control.pointer.button_state) and not control.panel():
-            key, label = key_for(game.bindings, state.button)
+    def _input_prompt(self) -> Message | None:
+        """Return the tooltip of the hovered button, or "Click to play" if keys would not arrive."""
+        control = self._control
+        button_state = control.pointer.button_state
+        if button_state and not control.panel():
+            key, label = key_for(self._game.bindings, button_state.button)
             if label:
                 return Message(f"{label} ({key})")
-        if game.needs_keys and control.display().lacks_keys:
+        if self._game.needs_keys and control.display().lacks_keys:
             return bars.CLICK_TO_PLAY
         return None
 
     # The board
 
-    def _cells(self, view: View) -> Cells:
-        """Return the cells in a view, under the layers of an annotation and of the mouse."""
-        game, control = self._game, self._control
-        codes, layers = checked_codes(game.codes, game.shown, view), {}
-        if annotated := control.annotator.shown:
+    def _cells_in(self, view: View) -> Cells:
+        """Return the cells in `view`, with layers for the annotation and the mouse's highlight."""
+        control = self._control
+        codes = checked_codes(self._game.codes, self._game.shown, view)
+        layers = {}
+        annotated = control.annotator.result
+        if annotated:
             layers["values"] = annotated.layer.within(view)
-        if mouse := self._mouse_layer(view, codes.shape):
-            layers["mouse"] = mouse
+        mouse_layer = self._mouse_layer(view, codes.shape)
+        if mouse_layer:
+            layers["mouse"] = mouse_layer
         return Cells(view, codes, control.look, layers)
 
-    def _outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[Picture]:
-        theme, driver = self._game.theme, self._control.driver
-        outlines = dict(call_for_one(Mapping, self._game.highlights))
-        if (remark := driver.remark) and not remark.proof:
+    def _cell_outlines(self, geometry: CellGeometry, tiling: TileGeometry) -> list[Picture]:
+        """Return outlines for the game's highlights, a review's cells and the keyboard cursor."""
+        theme = self._game.theme
+        driver = self._control.driver
+        outlines = dict(call_hook(Mapping, self._game.highlights))
+        remark = driver.remark
+        if remark and not remark.proof:
             outlines |= {cell: getattr(theme, tone) for cell, tone in remark.outlines.items()}
         marks = rings(outlines, geometry, tiling)
-        if (cursor := self._control.viewpoint.cursor) and driver.accepts_moves:
+        cursor = self._control.viewpoint.cursor
+        if cursor and driver.accepts_moves:
             marks += rings({cursor: theme.text}, geometry, tiling, inner=cursor in outlines)
         return marks
 
+    def _mouse_target(self) -> tuple[Cell, str | None] | None:
+        """Return the pressed cell and the button, or else the hovered cell and None, if any."""
+        pointer = self._control.pointer
+        if pointer.pressed:
+            return pointer.pressed
+        if pointer.hovered and self._control.display().shows_hover:
+            return pointer.hovered, None
+        return None
+
     def _mouse_layer(self, view: View, shape: tuple[int, ...]) -> CellLayer | None:
-        """Return a layer with the cells in view that the game shows as pressed or hovered."""
-        control, pointer = self._control, self._control.pointer
-        hovered = pointer.hovered and control.display().shows_hover and (pointer.hovered, None)
-        target = pointer.pressed or hovered
-        if not (target and control.driver.accepts_moves) or self._game.shown.over:
+        """Return a layer that marks the cells in `view` from the game's `preview` hook, if any."""
+        target = self._mouse_target()
+        if target is None or not self._control.driver.accepts_moves or self._game.shown.over:
             return None
-        (cell, button), (rows, cols), effects = target, view, np.zeros(shape, np.int8)
-        for row, col in call_for_many(Iterable, self._game.preview, *cell, button):
+        cell, button = target
+        rows, cols = view
+        effects = np.zeros(shape, np.int8)
+        for row, col in call_tuple_hook(Iterable, self._game.preview, *cell, button):
             if rows.start <= row < rows.stop and cols.start <= col < cols.stop:
                 effects[row - rows.start, col - cols.start] = _PRESSED if button else _HOVERED
-        return CellLayer(effects, _mouse_look(self._game.theme)) if effects.any() else None
+        if not effects.any():
+            return None
+        return CellLayer(effects, _mouse_look_function(self._game.theme))
 
 
 class Presenter:
-    """Gives a game's artist its scenes, and tells the controller what is on the screen."""
+    """Supplies a game's artist with scenes, and reports each scene on screen to the controller."""
 
     def __init__(self, control: Controller[Any], composer: Composer) -> None:
         self._control = control
         self._composer = composer
 
     def scene(self, screen: Box, scale: float, live: bool) -> Scene:
-        """Return the scene to draw. One that is not `live` is for a file."""
+        """Return the scene to draw: on the screen if `live`, and otherwise in a file."""
         control = self._control
         if not live:
-            control.prepare_file()
-            return self._composer.compose(screen, scale, live)[0]
+            control.prepare_for_savefig()
+            scene, _ = self._composer.compose(screen, scale, live)
+            return scene
         was_zoomable = control.viewpoint.is_zoomable
         scene, hits = self._composer.compose(screen, scale, live)
-        control.note_scene(hits, scene.animated)
-        if control.viewpoint.is_zoomable != was_zoomable:  # hooks have read the old value
+        control.on_scene_shown(hits, scene.animated)
+        if control.viewpoint.is_zoomable != was_zoomable:
+            # The hooks read the old value of `ui.zoomable`, so compose again.
             return self.scene(screen, scale, live)
         return scene
 
     def color_of(self, row: int, col: int) -> str:
-        """Return the present colour of a cell."""
+        """Return the current colour of a cell."""
         return self._composer.color_of(row, col)
 
 
 @lru_cache(maxsize=8)
-def _mouse_look(theme: Theme) -> Callable[[int, Look], Look]:
-    def look(effect: int, below: Look) -> Look:
+def _mouse_look_function(theme: Theme) -> Callable[[int, Look], Look]:
+    """Return a function that restyles a cell as pressed or hovered, cached for each theme."""
+
+    def restyle(effect: int, below: Look) -> Look:
+        """Return the look `below` flattened if `effect` is `_PRESSED`, and otherwise lightened."""
         if effect == _PRESSED:
             return Look(mix(below.color, theme.opened, 0.7), below.glyph)
         return below._replace(color=mix(below.color, "white", 0.25))
 
-    return look
+    return restyle

@@ -1,4 +1,4 @@
-"""The state of a game's interface, such as its panel, its message and its driver."""
+"""The state of a game's interface, such as its open panel, its message and its driver."""
 
 import sys
 import weakref
@@ -24,31 +24,46 @@ from ..view import GameView, UiInfo
 from ..widgets.values import Button, Message, Panel
 from .annotator import Annotator
 from .autoplay import AgentDriver, Autoplay
-from .checks import call_for_one, check_board, checked_look, overrides
-from .driver import PATIENCE, Changing, Driver, Ticker
+from .checks import call_hook, check_board, checked_look, overrides_hook
+from .driver import POLL_SECONDS, Driver, Ticker, UpdateContext
 from .pause import Pause
 from .replay import Replay
 from .settings_form import SettingsForm
 from .viewpoint import Viewpoint
 
-#: The events that users can follow. A change is any move, undo, redo or restart.
+#: The events that `Game.on` accepts. A change is any move, undo, redo or restart.
 EVENTS = ("move", "win", "loss", "draw", "end", "change", "options")
-#: A warning stays for this many seconds, however the board changes.
+#: A warning stays for at least this many seconds, even if the board changes.
 WARNING_SECONDS = 5
-#: What the player is told at a game's first help.
+#: The message that is shown when the player first uses help, such as a hint, in a game.
 NO_RECORD = "This game now sets no record."
-#: A timer may ring this many seconds early.
-EARLY = 0.003
-PAUSED = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
-#: The board's results are player 0's, so they change places for a person who is player 1.
-_FOR_PLAYER_1 = {Event.WIN: Event.LOSS, Event.LOSS: Event.WIN}
+#: A timer that fires up to this many seconds early counts as on time.
+TIMER_TOLERANCE = 0.003
+#: How many results of the game's `look` hook are cached.
+LOOK_CACHE_SIZE = 1024
+PAUSED_PANEL = Panel("Paused", buttons=(Button("pause", label="Resume", lit=True),), on_board=True)
+#: A board reports results from player 0's side, so win and loss are swapped for player 1.
+_EVENT_FOR_PLAYER_1 = {Event.WIN: Event.LOSS, Event.LOSS: Event.WIN}
 
 
 class Controller(Generic[B]):
-    """The state of one game's interface. Others read its attributes, and only it writes them.
+    """The state of one game's interface. Other classes read it, and only this class writes it.
 
-    `updating` returns a context at whose end the figure is repainted, and `display` returns what
-    the figure can do now. No hook is called until `start`, since hooks read from the controller.
+    The constructor calls none of the game's hooks, because hooks read from the controller. Call
+    `start` once the game has a reference to its controller.
+
+    Parameters
+    ----------
+    game : GameView
+    session : Session
+    options : dict
+        The value of each of the `FIGURE_OPTIONS`.
+    opponent : callable or None
+        The agent that plays the other side of a two-player game.
+    updating : callable
+        Returns a context manager that repaints the figure on exit.
+    display : callable
+        Returns the figure's current capabilities, such as whether it has timers.
     """
 
     def __init__(
@@ -57,99 +72,120 @@ class Controller(Generic[B]):
         session: Session[B],
         options: dict[str, Any],
         opponent: Agent | None,
-        updating: Changing,
+        updating: UpdateContext,
         display: Callable[[], DisplayInfo],
     ) -> None:
-        self.game, self.session, self.updating, self.display = game, session, updating, display
-        self.takes_typing = overrides(game, "typed")
-        self.pointer = Pointer(game.swipes, drags=overrides(game, "drag"))
-        self.viewpoint, self.annotator = Viewpoint(session.board.shape), Annotator()
+        self.game = game
+        self.session = session
+        self.options = options
+        self.updating = updating
+        self.display = display
         self.callbacks: dict[str, list[Callable[[Any], object]]] = {name: [] for name in EVENTS}
-        self.opened: Panel | SettingsForm | None = None  #: The panel that the player opened.
+
+        # Input
+        self.takes_typing = overrides_hook(game, "typed")
+        self.pointer = Pointer(game.swipes, drags=overrides_hook(game, "drag"))
+        self.viewpoint = Viewpoint(session.board.shape)
+        self._intent: OnCell | None = None  # the click, drag or key whose hook is running
+        self._moves_tried = 0  # how often that hook has called `make_move`
+        self._cursor_after_drag: int | None = None  # `history.cursor` after a drag's latest move
+
+        # Panels and messages
+        self.opened_panel: Panel | SettingsForm | None = None  #: The panel that the player opened.
+        self._overlay_closed = False
         self.notice: Message | None = None  #: The latest message from `say` or `warn`.
-        self.says_no_record = False  #: Whether the game's first help was a moment ago.
+        self._notice_until = 0.0
+        self.shows_no_record = False  #: Whether `NO_RECORD` is appended to the message.
         self._no_record_until = 0.0
+
+        # Annotations, animation and sound
+        self.annotator = Annotator()
+        #: The annotation from `Game.annotate`. The game's `own_annotation` takes precedence.
+        self.annotation: Annotation | None = None
         self.animation: Animation | None = None
-        self.annotation: Annotation | None = None  #: The user's. A game's own takes its place.
-        self._notice_until, self._overlay_closed = 0.0, False
         self._sound: Sound | None = None
-        # Of the hook that is running: what called it, and how many moves it has tried.
-        self._intent: OnCell | None = None
-        self._moves_tried = 0
-        self._stroke_end: int | None = None  # the history's cursor after a drag's latest move
-        self._waiting_since = inf  # when the driver's present delay began, by `perf_counter`
+
+        # Drivers and time
+        self._waiting_since = inf  # when the driver's current delay began, by `perf_counter`
         self._is_away = False
         self._pause = Pause(session, real_time=bool(game.tick_seconds))
-        self._agent = opponent
+        self._opponent_agent = opponent
         self._opponent = self._new_opponent()
-        self.driver = self._usual_driver()
-        self.options = options
-        self._on_show = session.history, session.history.cursor  # what the game was last told of
+        self.driver = self._new_default_driver()
+        # The position for which the game's `changed` hook was last called.
+        self._shown_history = session.history
+        self._shown_cursor = session.history.cursor
 
     def start(self) -> None:
-        """Show the game, and follow it from now on."""
-        game, session = self.game, self.session
-        self._pause.figure_opened(game.timed)
-        self._pause.game_shown()
+        """Call the game's hooks for the first time, and subscribe to the session's events."""
+        game = self.game
+        self._pause.on_figure_opened(game.timed)
+        self._pause.on_game_shown()
         self.set_options()
-        self.recorder = Recorder(session, self.warn, listen=game.keeps_records)
+        self.recorder = Recorder(self.session, self.warn, listen=game.keeps_records)
         self.show_change(stepped=False)
-        session.listeners.append(self._on_session_event)
-        self._follow_driver()
-        if overrides(game, "tick") and not overrides(game, "tick_seconds"):
+        self.session.listeners.append(self._on_session_event)
+        self._sync_with_driver()
+        if overrides_hook(game, "tick") and not overrides_hook(game, "tick_seconds"):
             self.warn(f"{type(game).__name__}.tick is never called: set `tick_seconds` too.")
 
     def shut_down(self) -> None:
-        """Stop the driver, the clock and the sound, because the figure is gone."""
+        """Stop the driver, the clock and the sound, because the figure has been closed."""
         self._use_idle_driver()
         self.session.close()
-        self.session.listeners.append(self._use_idle_driver)  # code may still restart and save
+        # Code may still restart a closed game and save it, so the driver must follow the session.
+        self.session.listeners.append(self._use_idle_driver)
         if self._sound:
             self._sound.close()
 
-    # What is on show
+    # What is displayed
 
     @property
     def form(self) -> SettingsForm | None:
-        """The settings panel, if it is open."""
-        return self.opened if isinstance(self.opened, SettingsForm) else None
+        """The settings form, or None if the settings panel is not open."""
+        return self.opened_panel if isinstance(self.opened_panel, SettingsForm) else None
 
     @property
     def menu_rows(self) -> list[Button]:
-        """The rows of the open panel that can be chosen."""
-        menu = self.opened.menu if isinstance(self.opened, Panel) else ()
-        return [row for row, _ in menu if row.enabled]
+        """The enabled menu rows of the open panel."""
+        if not isinstance(self.opened_panel, Panel):
+            return []
+        return [row for row, _ in self.opened_panel.menu if row.enabled]
 
     @property
-    def chosen_row(self) -> Button | None:
-        """The one of those that the mouse or the arrow keys are on."""
+    def selected_row(self) -> Button | None:
+        """The menu row that the mouse or the arrow keys have selected, if any."""
         row = self.pointer.hovered_button
         return row if row in self.menu_rows else None
 
     @property
-    def waits_for_keys(self) -> bool:
-        """Whether a game that is played with the keys has yet to be clicked, and to begin."""
+    def waits_for_focus(self) -> bool:
+        """Whether a keyboard game has not begun, and needs a click to get the keyboard focus."""
         has_begun = self.driver.history.cursor or self.driver.has_own_pause
         return self.game.needs_keys and not has_begun and self.display().lacks_keys
 
     def panel(self) -> Panel | None:
-        """Return the panel that is on top."""
-        if isinstance(self.opened, SettingsForm):
-            return self.opened.panel()
-        if self.opened or not self.driver.shows_overlay:
-            return self.opened
+        """Return the panel to draw: one that the player opened, "Paused", or the game's overlay."""
+        if isinstance(self.opened_panel, SettingsForm):
+            return self.opened_panel.panel()
+        if self.opened_panel or not self.driver.shows_overlay:
+            return self.opened_panel
         if self.driver.hides_board:
-            return PAUSED
-        return None if self._overlay_closed else call_for_one(Panel | None, self.game.overlay)
+            return PAUSED_PANEL
+        if self._overlay_closed:
+            return None
+        return call_hook(Panel | None, self.game.overlay)
 
-    def info(self) -> UiInfo:
-        """Return what hooks may know of the interface."""
-        intent, driver, display = self._intent, self.driver, self.display()
+    def ui_info(self) -> UiInfo:
+        """Return a snapshot of the interface's state, which hooks read as ``self.ui``."""
+        intent = self._intent
+        driver = self.driver
+        display = self.display()
         return UiInfo(
             cursor=self.viewpoint.cursor,
             pressed=self.pointer.pressed,
             double_click=bool(intent and intent.double),
-            drag_start=intent and intent.start,
+            drag_start=intent.start if intent else None,
             paused=driver.history.paused,
             replaying=driver.replaying,
             autoplaying=driver.autoplaying,
@@ -165,77 +201,94 @@ class Controller(Generic[B]):
         )
 
     def set_options(self, **changes: Any) -> None:
-        """Change the theme, the labels or the sound."""
+        """Change the theme, the labels or the sound, and call the "options" callbacks."""
         options = self.options | changes
         with self.updating():
             if options["sound"] and self._sound is None:
                 self._sound = Sound(self.warn, options["music"])
-                weakref.finalize(self, self._sound.close)  # also at exit, which it must not outlive
+                # A finalizer also runs at exit, and the sound must be closed before Python ends.
+                weakref.finalize(self, self._sound.close)
             if self._sound:
                 self._sound.muted = not options["sound"]
             self.options = options
-            self.look = lru_cache(1024)(partial(checked_look, self.game.look))
+            # Looks depend on the theme, so start a new cache.
+            self.look = lru_cache(LOOK_CACHE_SIZE)(partial(checked_look, self.game.look))
             for callback in list(self.callbacks["options"]):
                 callback(self.game)
 
     def open_panel(self, panel: Panel | SettingsForm | None) -> None:
-        """Lay a panel over the game, or close the open one with None."""
-        self.opened, self.pointer.hovered_button = panel, None
+        """Show a panel over the game. None closes the open panel."""
+        self.opened_panel = panel
+        self.pointer.hovered_button = None
 
     def close_overlay(self) -> None:
-        """Hide the game's own panel until the board changes."""
+        """Hide the panel from the game's `overlay` hook until the board changes."""
         self._overlay_closed = True
 
-    def say(self, words: str, tone: str = "muted", at_least: float = 0) -> None:
-        """Show a message until the board changes, and for `at_least` some seconds."""
-        self.notice, self._notice_until = Message(words, tone), perf_counter() + at_least
+    def say(self, words: str, tone: str = "muted", min_seconds: float = 0) -> None:
+        """Show a message under the board until the board changes, and for at least `min_seconds`."""
+        self.notice = Message(words, tone)
+        self._notice_until = perf_counter() + min_seconds
 
     def unsay(self, words: str) -> None:
-        """Take back a message from `say` that no longer holds, if it is still on show."""
+        """Remove the message from `say`, if it still has this text."""
         if self.notice and self.notice.words == words:
             self.notice = None
 
-    def drop_no_record(self) -> None:
-        """Stop saying that help has been used, since the player has gone on."""
-        self.says_no_record = False
+    def hide_no_record(self) -> None:
+        """Stop showing "This game now sets no record" under the board."""
+        self.shows_no_record = False
 
     def warn(self, words: str) -> None:
-        """Tell the player of trouble that does not stop play."""
+        """Report a problem that does not stop play, under the board and on standard error."""
         print(f"mplgames: {words}", file=sys.stderr)
         self.say(words, "danger", WARNING_SECONDS)
 
     def animate(self, animation: Animation) -> None:
-        """Show an animation in place of the board."""
+        """Show an animation's frames in place of the board."""
         self.animation = animation
 
-    def prepare_file(self) -> None:
-        """Wait for any values that are being worked out, since a file is drawn only once."""
+    def prepare_for_savefig(self) -> None:
+        """Wait until the annotation has been computed, because a file is drawn only once.
+
+        The picture that a notebook stores does not wait.
+        """
         if not self.display().is_taking_picture:
             self.annotator.collect(None)
 
-    def note_scene(self, hits: HitMap, animated: bool) -> None:
-        """Take note of where the scene on the screen has put things, and if it is still moving."""
+    def on_scene_shown(self, hits: HitMap, animated: bool) -> None:
+        """Store the hit map of the scene on the screen, and discard an animation that has ended."""
         self.viewpoint.hits = hits
         if not animated:
             self.animation = None
 
     def annotate(self, annotation: Annotation | None) -> None:
-        """Show the user's values. If they cannot be shown, those from before stay."""
-        before, self.annotation = self.annotation, annotation
-        self._refresh_annotation(fallback=before)
+        """Show the user's annotation. If computing it raises, keep the previous annotation."""
+        previous = self.annotation
+        self.annotation = annotation
+        self._refresh_annotation(fallback=previous)
 
     def show_change(self, stepped: bool) -> None:
-        """Clear the message, animation and values of the previous position, and tell the game."""
-        history, remark = self.driver.history, self.driver.remark
-        self._on_show, self.animation, self._overlay_closed = (history, history.cursor), None, False
-        self._drop_notice()
+        """Update the interface for a new position, and call the game's `changed` hook.
+
+        The previous position's message and animation are cleared, and the annotation is computed
+        again. `stepped` is True if the position is exactly one move after the previous one.
+        """
+        history = self.driver.history
+        self._shown_history = history
+        self._shown_cursor = history.cursor
+        self.animation = None
+        self._overlay_closed = False
+        self._clear_expired_notice()
         if perf_counter() >= self._no_record_until:
-            self.says_no_record = False
+            self.shows_no_record = False
         if history.board.shape != self.viewpoint.shape:
             self.viewpoint = Viewpoint(history.board.shape)
             if self.annotation and not callable(self.annotation.values):
-                self.annotation = None
-        self.viewpoint.look_at(*(remark.outlines if remark else ()))
+                self.annotation = None  # its array has the old board's shape
+        remark = self.driver.remark
+        outlined_cells = remark.outlines if remark else ()
+        self.viewpoint.look_at(*outlined_cells)
         try:
             self.game.changed(stepped)
         finally:
@@ -243,255 +296,328 @@ class Controller(Generic[B]):
 
     # Moves
 
-    def act_on_cell(self, intent: OnCell) -> bool:
-        """Pass a click, a drag or a character to its hook, and return whether that used it."""
-        self._intent, self._moves_tried = intent, 0
-        if intent.cell == intent.start:
-            self._stroke_end = None
+    def call_cell_hook(self, intent: OnCell) -> bool:
+        """Call the game's `click`, `drag` or `typed` hook for an input on a cell.
+
+        Returns True if the hook used the input: it tried a move, or it returned True.
+        """
+        self._intent = intent
+        self._moves_tried = 0
+        if intent.cell == intent.start:  # a new drag begins
+            self._cursor_after_drag = None
+        row, col = intent.cell
         try:
-            used = getattr(self.game, intent.hook)(*intent.cell, intent.argument)
+            used = getattr(self.game, intent.hook)(row, col, intent.argument)
         finally:
             self._intent = None
         return bool(used or self._moves_tried)
 
     def make_move(self, move: Move) -> bool:
-        """Make the player's move, or in a tick the clock's, unless something is in the way."""
+        """Play a move from one of the game's hooks, and return whether the board changed.
+
+        The move is recorded as the player's, or as the clock's during `tick`. Nothing happens while
+        a panel is open or the driver accepts no moves.
+        """
         self._moves_tried += 1
         if not self.driver.accepts_moves or self.panel():
             return False
-        history, source = self.session.history, self.driver.source
-        # Only a game in real time gets here in a pause. Steering it plays on, and editing does not.
+        history = self.session.history
+        source = self.driver.source
+        # Only a real-time game gets here while paused. Steering resumes the game, but editing a
+        # cell by a click, a drag or typing does not.
         if source is Source.HAND and not self._intent and history.board.has_ending:
-            self._pause.played_on()
+            self._pause.resume()
         if history.paused:
             self.note_help("moves in a pause")
-        if values := self.annotator.annotation:
-            self.note_help(values.name)
+        annotation = self.annotator.annotation
+        if annotation:
+            self.note_help(annotation.name)
         is_drag = bool(self._intent and self._intent.start)
-        moved = history.play(move, source, is_drag and self._stroke_end == history.cursor)
+        continues_drag = is_drag and self._cursor_after_drag == history.cursor
+        moved = history.play(move, source, continues_drag)
         if moved and is_drag:
-            self._stroke_end = history.cursor
+            self._cursor_after_drag = history.cursor
         return moved
 
     def note_help(self, words: str) -> None:
-        """Bar the player's unfinished game from the records, if it is the one on show."""
-        own = self.session.history
-        if self.driver.history.id == own.id and not own.board.over:
-            own.note_help(words)
+        """Mark the player's game as helped, so that it sets no record.
+
+        Nothing happens if that game is over, or if a replay of another game is displayed.
+        """
+        history = self.session.history
+        if self.driver.history.id == history.id and not history.board.over:
+            history.note_help(words)
 
     def history_to_review(self) -> History[B]:
-        """Return a copy of all of the game on show. For an unfinished game, a review is help."""
+        """Return a copy of the displayed game's history. Reviewing an unfinished game is help."""
         self.note_help("a review")
-        return self.driver.whole.copy()
+        return self.driver.full_history.copy()
 
     def restart(self, board: B, resume: bool = False) -> None:
-        """Begin a game on `board` or, to `resume`, go back to one with its settings."""
+        """Start a game on `board`. With `resume`, prefer an unfinished game with its settings."""
         check_board(self.game, board)
-        (self.session.change_settings if resume else self.session.restart)(board)
+        if resume:
+            self.session.change_settings(board)
+        else:
+            self.session.restart(board)
 
-    def undo_or_redo(self, action: str) -> bool:
-        """Take back a move or make it again. Against an opponent, that is a pair of moves."""
-        step = self.session.undo if action == "undo" else self.session.redo
-        return action not in self.driver.refused and step()
+    def undo(self) -> bool:
+        """Undo a move or a restart if the driver allows that, and return whether there was one."""
+        return "undo" not in self.driver.refused_actions and self.session.undo()
+
+    def redo(self) -> bool:
+        """Redo a move or a restart if the driver allows that, and return whether there was one."""
+        return "redo" not in self.driver.refused_actions and self.session.redo()
 
     # Drivers and time
 
     def start_autoplay(self, agent: Agent, interval: float) -> Autoplay:
-        """Let an agent play in place of the player."""
-        if "autoplay" in self.driver.refused:
-            raise ValueError("another game is on show: close its replay first")
-        # The built-in agents assume the usual rules, so failing on a variant is no bug.
+        """Let an agent play in place of the player, with `interval` seconds between moves."""
+        if "autoplay" in self.driver.refused_actions:
+            raise ValueError("another game is being replayed: close its replay first")
+        # The built-in agents assume the standard rules. If one fails on a user's variant, that is
+        # not a bug, so the player gets a message and no traceback.
         is_built_in_agent = str(getattr(agent, "__module__", "")).startswith("mplgames.")
-        may_fail = is_built_in_agent and not is_built_in(type(self.session.board))
-        explain = self.say if may_fail and agent in self.game.agents().values() else None
-        autoplay = Autoplay(self.session, self._opponent, self._changing, agent, interval, explain)
-        with self._changing():
-            self._put_in_charge(autoplay)
-            self._waiting_since = -inf  # its first move is due at once
+        is_variant = not is_built_in(type(self.session.board))
+        may_fail = is_built_in_agent and is_variant and agent in self.game.agents().values()
+        show_error = self.say if may_fail else None
+        autoplay = Autoplay(
+            self.session, self._opponent, self._updating_driver, agent, interval, show_error
+        )
+        with self._updating_driver():
+            self._set_driver(autoplay)
+            self._waiting_since = -inf  # the first move is due at once
         return autoplay
 
     def start_replay(self, history: History[B] | None = None) -> Replay:
-        """Show a game from its start: by default, the one on show."""
-        whole = history or self.driver.whole
-        is_own_game = whole.id == self.session.history.id
-        replay = Replay(whole, self._changing, hides_own_game=not is_own_game)
-        if is_own_game and self.driver.hides_board and self.game.timed:
-            self.note_help("a replay in a pause")  # it shows the board while the clock stands
-        with self._changing():
-            self._put_in_charge(replay)
+        """Open a paused replay of `history` at its start. The default is the displayed game."""
+        if history is None:
+            history = self.driver.full_history
+        is_players_game = history.id == self.session.history.id
+        replay = Replay(history, self._updating_driver, is_other_game=not is_players_game)
+        if is_players_game and self.driver.hides_board and self.game.timed:
+            # The replay shows the board while the clock is stopped.
+            self.note_help("a replay in a pause")
+        with self._updating_driver():
+            self._set_driver(replay)
         return replay
 
     def toggle_pause(self) -> None:
-        """Pause whatever runs, or go on."""
+        """Pause or resume autoplay or a replay if one is active, and otherwise the game."""
         if self.driver.has_own_pause:
             self.driver.toggle()
         else:
-            self._pause.toggled()
+            self._pause.toggle()
 
     def set_away(self, away: bool) -> None:
-        """Take note of whether the player has left the page."""
+        """Stop the clock when the player leaves the page, and restart it when they return."""
         self._is_away = away
         if away:
-            self._interrupt()
-        self._hold_clock()
+            self._pause_real_time_game()
+        self._update_absence()
 
     def keys_lost(self) -> None:
-        """Take note that the keys now go elsewhere."""
+        """Hide the cursor and pause a real-time game, because the keyboard focus has left it."""
         with self.updating():
             self.viewpoint.hide_cursor()
-            self._interrupt()
+            self._pause_real_time_game()
 
     def wake_in(self) -> float:
-        """Return the seconds until `tick` has something to do, or the clock on show changes."""
+        """Return the seconds until `tick` has work to do, or the displayed clock changes."""
         clock = self.driver.history.clock
-        next_second = 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
-        next_values = PATIENCE if self.annotator.is_busy else inf
-        return min(max(self._driver_wait(), 0), next_second, next_values)
+        until_driver = max(self._seconds_until_driver_tick(), 0)
+        until_next_second = 1 - clock.elapsed % 1 if clock.running and self.game.timed else inf
+        until_annotation_poll = POLL_SECONDS if self.annotator.is_busy else inf
+        return min(until_driver, until_next_second, until_annotation_poll)
 
     def tick(self) -> bool:
-        """Do what is due, and return whether more than the clock may have changed."""
-        wait, was_busy = self._driver_wait(), self.annotator.is_busy
-        self.annotator.collect(0)
-        if wait < EARLY:
-            # Keep the beat, but do not race to make up for a stall.
-            self._waiting_since = perf_counter() + (wait if -wait < self.driver.delay() / 2 else 0)
-            with self._changing():
-                self.driver.tick()
-        return wait < inf or was_busy or self.animation is not None
+        """Handle a timer event: poll the annotation, and tick the driver if its delay has passed.
 
-    def _driver_wait(self) -> float:
-        """Return the seconds until the driver's tick. After any stop, that is its whole delay."""
-        delay, now = self.driver.delay(), perf_counter()
-        if delay == inf or self.opened or (not self.driver.has_own_pause and self._needs_player()):
+        Returns whether anything other than the clock's digits may have changed.
+        """
+        remaining = self._seconds_until_driver_tick()
+        was_annotating = self.annotator.is_busy
+        self.annotator.collect(0)
+        if remaining < TIMER_TOLERANCE:
+            # Count the next delay from when this tick was due, so that the rate stays steady.
+            # After a stall count it from now, so that ticks do not race to catch up.
+            lateness = -remaining
+            self._waiting_since = perf_counter()
+            if lateness < self.driver.delay() / 2:
+                self._waiting_since -= lateness
+            with self._updating_driver():
+                self.driver.tick()
+        return remaining < inf or was_annotating or self.animation is not None
+
+    def _seconds_until_driver_tick(self) -> float:
+        """Return the seconds until the driver's next tick, or `inf` while it is idle or blocked.
+
+        After any such stop, the driver's delay starts again from the beginning.
+        """
+        delay = self.driver.delay()
+        now = perf_counter()
+        if delay == inf or self._is_driver_blocked():
             self._waiting_since = inf
             return inf
         self._waiting_since = min(self._waiting_since, now)
         return self._waiting_since + delay - now
 
-    def _needs_player(self) -> bool:
-        """Return whether the player must first answer a panel, click, or finish a stroke."""
-        return bool(self.panel() or self.waits_for_keys or self.pointer.is_dragging)
+    def _is_driver_blocked(self) -> bool:
+        """Return whether ticks must wait for the player to close a panel, click or end a drag."""
+        if self.opened_panel:
+            return True
+        if self.driver.has_own_pause:
+            return False
+        return bool(self.panel() or self.waits_for_focus or self.pointer.is_dragging)
 
     def _new_opponent(self) -> Player | None:
-        return None if self._agent is None else Player(self._agent, self.session.board.seed)
+        """Return the opponent's agent set up for the current game, or None if there is none."""
+        if self._opponent_agent is None:
+            return None
+        return Player(self._opponent_agent, self.session.board.seed)
 
-    def _usual_driver(self) -> Driver:
-        """Return a driver for the game while neither autoplay nor a replay is on."""
+    def _new_default_driver(self) -> Driver:
+        """Return the driver for ordinary play, when neither autoplay nor a replay is active."""
         if self.game.tick_seconds:
             return Ticker(self.session, self.game, self._pause)
         return AgentDriver(self.session, self._opponent)
 
-    def _use_usual_driver(self) -> None:
-        self._put_in_charge(self._usual_driver())
-        self._pause.game_shown()
+    def _use_default_driver(self) -> None:
+        """Return to ordinary play of the session's current game."""
+        self._set_driver(self._new_default_driver())
+        self._pause.on_game_shown()
 
     def _use_idle_driver(self, event: Event | None = None) -> None:
+        """Switch to a driver that never ticks, for a game whose figure has been closed."""
         self.animation = None
-        self._put_in_charge(Driver(self.session.history))
+        self._set_driver(Driver(self.session.history))
 
-    def _put_in_charge(self, driver: Driver) -> None:
+    def _set_driver(self, driver: Driver) -> None:
+        """End the current driver, and make `driver` the active one."""
         self.driver.end()
-        self.driver, self._waiting_since = driver, inf
-        self._hold_clock()
+        self.driver = driver
+        self._waiting_since = inf
+        self._update_absence()
 
-    def _interrupt(self) -> None:
+    def _pause_real_time_game(self) -> None:
+        """Pause a real-time game, unless autoplay or a replay is active."""
         if not self.driver.has_own_pause:
-            self._pause.interrupted()
+            self._pause.interrupt()
 
-    def _hold_clock(self) -> None:
-        watches_another = self.driver.history.id != self.session.history.id
-        self._pause.set_absent(self._is_away or watches_another)
+    def _update_absence(self) -> None:
+        """Keep the player's clock stopped while they are away or are watching another game."""
+        watches_other_game = self.driver.history.id != self.session.history.id
+        self._pause.set_absent(self._is_away or watches_other_game)
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def _updating_driver(self) -> Iterator[None]:
+        """Return a context for changing the driver's state. On exit, sync with it and repaint."""
         with self.updating():
             try:
                 yield
             finally:
-                self._follow_driver()
+                self._sync_with_driver()
 
-    def _follow_driver(self) -> None:
+    def _sync_with_driver(self) -> None:
+        """Replace a driver that has finished, and show the driver's position if it has changed."""
         if self.driver.is_finished:
-            self._use_usual_driver()
-        (before, cursor), history = self._on_show, self.driver.history
-        # The session tells of its own game's moves, but nothing tells of a replay's.
-        has_moved = history.cursor != cursor and history is not self.session.history
-        if has_moved or history is not before:
-            self.show_change(stepped=history is before and history.cursor == cursor + 1)
+            self._use_default_driver()
+        history = self.driver.history
+        if history is not self._shown_history:
+            self.show_change(stepped=False)
+        elif history.cursor != self._shown_cursor and history is not self.session.history:
+            # The session sends events for the moves of its game, but a replay sends none.
+            self.show_change(stepped=history.cursor == self._shown_cursor + 1)
         if not self.display().has_timers:
             self.driver.catch_up()
 
-    # Following the session
+    # The session's events
 
     def _on_session_event(self, event: Event) -> None:
+        """Update the interface after an event in the session, and call the user's callbacks."""
         if event is Event.HELP:
-            self._say_no_record()
+            self._show_no_record()
         elif event is Event.PAUSE:
             with self.updating():
-                if self.driver.hides_board:  # the words may point at cells
-                    self._drop_notice()
-                    self.says_no_record = False
-                self._count_values_as_help()
+                if self.driver.hides_board:  # a message may give away what is in the cells
+                    self._clear_expired_notice()
+                    self.shows_no_record = False
+                self._count_annotation_as_help()
         elif event is not Event.CLOSE:
             with self.updating():
-                call_all(self._steps_after(event))
+                call_all(self._handlers_for(event))
 
-    def _steps_after(self, event: Event) -> list[Callable[[], object]]:
-        """Return what to do after a move, a result, an undo or a restart, with users' callbacks."""
+    def _handlers_for(self, event: Event) -> list[Callable[[], object]]:
+        """Return the functions to call, in order, after a move, a result, an undo or a restart.
+
+        The list has the controller's own updates and the user's callbacks.
+        """
         if self.session.player == 1:
-            event = _FOR_PLAYER_1.get(event, event)
-        steps: list[Callable[[], object]] = []
+            event = _EVENT_FOR_PLAYER_1.get(event, event)
+        handlers: list[Callable[[], object]] = []
         callbacks = list(self.callbacks.get(event, []))
         if event in (Event.MOVE, Event.SEEK, Event.SWITCH):
-            steps.append(partial(self._follow_change, event))
+            handlers.append(partial(self._on_board_changed, event))
             callbacks += self.callbacks["change"]
-        steps += [partial(callback, self.game) for callback in callbacks]
-        return [*steps, self._follow_driver]
+        handlers += [partial(callback, self.game) for callback in callbacks]
+        handlers.append(self._sync_with_driver)
+        return handlers
 
-    def _say_no_record(self) -> None:
-        # The message at the end of a game already says what was kept.
+    def _show_no_record(self) -> None:
+        """Show "This game now sets no record" under the board, if the game keeps records."""
+        # The message at the end of a game already says what was recorded.
         if self.game.keeps_records and not self.session.board.over:
-            self.says_no_record = True
+            self.shows_no_record = True
             self._no_record_until = perf_counter() + WARNING_SECONDS
 
-    def _follow_change(self, event: Event) -> None:
-        stepped, self.opened = event is Event.MOVE, None
+    def _on_board_changed(self, event: Event) -> None:
+        """Update the panel, driver, pause and sound after a move, an undo, a redo or a restart."""
+        stepped = event is Event.MOVE
+        self.opened_panel = None
         if event is Event.SWITCH:
             self._opponent = self._new_opponent()
             self.pointer.reset()
-            self.says_no_record = False
-        if self.driver.history is not self.session.history:  # a replay, or the game before
-            self._use_usual_driver()
+            self.shows_no_record = False
+        if self.driver.history is not self.session.history:  # a replay, or the previous game
+            self._use_default_driver()
         if event is not Event.SWITCH:
             self.driver.board_changed(stepped)
             if self.driver.has_own_pause:
-                self._pause.played_on()
+                self._pause.resume()
             else:
-                self._pause.board_changed(stepped)
+                self._pause.on_board_changed(stepped)
         self.show_change(stepped)
-        if stepped and self._sound and (cue := call_for_one(Cue | None, self.game.cue)):
-            self._sound.play(cue)
+        if stepped and self._sound:
+            cue = call_hook(Cue | None, self.game.cue)
+            if cue:
+                self._sound.play(cue)
 
-    def _drop_notice(self) -> None:
+    def _clear_expired_notice(self) -> None:
+        """Remove the message from `say` or `warn`, if its minimum time has passed."""
         if perf_counter() >= self._notice_until:
             self.notice = None
 
     def _refresh_annotation(self, fallback: Annotation | None = None) -> None:
-        """Evaluate the game's own values, or else the user's, which on an error give way."""
-        annotation = call_for_one(Annotation | None, self.game.own_annotation) or self.annotation
-        board, can_wait = self.driver.history.board, self.display().timers_run
+        """Compute the game's own annotation, or else the user's, for the displayed board.
+
+        If that raises, replace the user's annotation with `fallback` and raise the error again.
+        """
+        annotation = call_hook(Annotation | None, self.game.own_annotation) or self.annotation
+        board = self.driver.history.board
+        will_poll = self.display().timers_run
         try:
-            self.annotator.update(annotation, board, can_wait)
+            self.annotator.update(annotation, board, will_poll)
         except Exception:
             self.annotation = fallback
             if fallback:
                 self._refresh_annotation()
             raise
-        self._count_values_as_help()
+        self._count_annotation_as_help()
 
-    def _count_values_as_help(self) -> None:
-        values, (history, _) = self.annotator.annotation, self._on_show
-        if history is not self.driver.history:  # the values are still those of the game before
-            return
-        if values and self.session.history.under_way and not self.driver.hides_board:
-            self.note_help(values.name)
+    def _count_annotation_as_help(self) -> None:
+        """Mark the player's game as helped if it is under way and an annotation is visible."""
+        if self._shown_history is not self.driver.history:
+            return  # the annotation still belongs to the previous game
+        annotation = self.annotator.annotation
+        if annotation and self.session.history.under_way and not self.driver.hides_board:
+            self.note_help(annotation.name)

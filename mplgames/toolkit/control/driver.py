@@ -1,4 +1,8 @@
-"""Drivers. One is in charge at a time: it says which game is on show, and moves it by itself."""
+"""Drivers, which decide what game is displayed and advance it on a timer.
+
+Exactly one driver is active at a time. `Ticker` runs a real-time game, `AgentDriver` a turn-based
+game with any opponent, `Autoplay` an agent in the player's place, and `Replay` a playback.
+"""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -14,29 +18,39 @@ from ..view import GameView
 from ..widgets.values import Button, Message, Slider
 from .pause import Pause
 
-#: A figure waits this many seconds for an answer. After that it goes on, and looks again as often.
-PATIENCE = 0.03
-#: Returns a context at whose end the controller shows what a driver has done.
-Changing = Callable[[], AbstractContextManager[None]]
-#: Functions by the name of the action that each performs.
+#: The figure blocks for this many seconds on a background task, and then polls at this interval.
+POLL_SECONDS = 0.03
+#: Returns a context manager that updates and repaints the figure on exit.
+UpdateContext = Callable[[], AbstractContextManager[None]]
+#: Maps the name of an action to the function that performs it.
 ActionTable = Mapping[str, Callable[..., object]]
 _T = TypeVar("_T")
 
 
 class Driver:
-    """The driver of a game that waits for the player's moves, and the base of all others."""
+    """The base class of drivers. By itself it never ticks, and only the player makes moves."""
 
-    refused: tuple[str, ...] = ()  #: The actions that do not apply.
-    has_own_pause = False  #: Whether it goes on regardless of the game's pause and panel.
-    shows_overlay = True  #: Whether the game's own panel is shown.
-    running = False  #: If it has its own pause, whether it goes on by itself.
-    is_finished = False  #: Whether it has stopped for good, so that the usual driver takes over.
-    source = Source.HAND  #: Who is recorded as making a move that a hook plays now.
-    replaying = autoplaying = False  # for `UiInfo`
+    #: The names of the actions that are unavailable while this driver is active.
+    refused_actions: tuple[str, ...] = ()
+    #: True if `toggle` pauses this driver, and the game's pause and `overlay` do not.
+    has_own_pause = False
+    #: In a driver that `has_own_pause`, True while it is not paused.
+    running = False
+    #: Whether the panel from the game's `overlay` hook is shown.
+    shows_overlay = True
+    #: True after `end`. The controller then switches to the game's default driver.
+    is_finished = False
+    #: Who is recorded as the maker of a move that a hook plays now.
+    source = Source.HAND
+    # The values of the `UiInfo` fields with these names.
+    replaying = False
+    autoplaying = False
 
     def __init__(self, history: History[Any]) -> None:
-        self.history = history  #: The game on show, at the move on show.
-        self.whole = history  #: That game at its latest move, to retry, review or save.
+        #: The displayed game, with its cursor at the displayed move.
+        self.history = history
+        #: The same game with its cursor at the latest move, to retry, review or save.
+        self.full_history = history
 
     @property
     def accepts_moves(self) -> bool:
@@ -45,67 +59,68 @@ class Driver:
 
     @property
     def hides_board(self) -> bool:
-        """Whether the cells are hidden, so that a pause gives no time to think."""
+        """Whether the cells are hidden, so that the player cannot study them during a pause."""
         return self.history.paused
 
     @property
     def can_review(self) -> bool:
-        """Whether to offer a review of the game on show."""
+        """Whether to offer a review of the displayed game."""
         return self.history.board.over and self.history.cursor > 0
 
     @property
     def remark(self) -> ReviewedMove | None:
-        """What a review says of the position on show."""
+        """The review's comment on the next move from the displayed position, if there is one."""
         return None
 
     def actions(self) -> ActionTable:
-        """Return the actions that mean something else while this driver is in charge."""
+        """Return the actions that this driver overrides while it is active, by name."""
         return {}
 
     def toggle(self) -> None:
-        """Pause or go on, if this driver `has_own_pause`."""
+        """Pause or resume, if this driver `has_own_pause`."""
 
     def step(self) -> object:
-        """Pause, and make one tick or one of the agent's moves, if this driver has any."""
+        """Pause, and advance by one tick or one agent's move. The base class does nothing."""
 
-    # What the controller tells a driver
+    # Called by the controller
 
     def end(self) -> None:
-        """Stop for good."""
-        self.running, self.is_finished = False, True
+        """Stop this driver permanently."""
+        self.running = False
+        self.is_finished = True
 
     def board_changed(self, stepped: bool) -> None:
-        """Respond to a move in the player's game if `stepped`, or else to an undo or a redo."""
+        """Respond to a change in the player's game: a move if `stepped`, or else undo or redo."""
 
     def delay(self) -> float:
         """Return the seconds from one `tick` to the next, or `inf` while there is nothing to do."""
         return inf
 
     def tick(self) -> None:
-        """Take the next step. The controller keeps the time."""
+        """Advance by one step. The controller calls this when `delay` has passed."""
 
     def catch_up(self) -> None:
-        """Do now what would otherwise wait for a timer, in a figure that has none."""
+        """Do at once the work that would wait for a timer, because the figure has no timers."""
 
-    # The bars
+    # The toolbar and the footer
 
     def toolbar(self) -> tuple[tuple[Button, ...], Slider] | None:
-        """Return buttons and a slider, or None to leave the toolbar to the game."""
+        """Return buttons and a slider that replace the game's toolbar, or None to keep that."""
         return None
 
-    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return the buttons under the board."""
-        return games_own
+    def controls(self, game_controls: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the buttons under the board, given those from the game's `controls` hook."""
+        return game_controls
 
     def message(self) -> Message | None:
-        """Return the words under the board, or None to leave them to the game."""
+        """Return a message that replaces the game's message under the board, or None."""
         return None
 
 
 class Ticker(Driver):
-    """Calls a real-time game's `tick` every `tick_seconds`, while it runs."""
+    """The driver of a real-time game. It calls the game's `tick` every `tick_seconds`."""
 
-    hides_board = False  # the player must see where to go on
+    hides_board = False  # the player needs to see the board before resuming
 
     def __init__(self, session: Session[Any], game: GameView[Any], pause: Pause) -> None:
         super().__init__(session.history)
@@ -116,50 +131,58 @@ class Ticker(Driver):
     def step(self) -> None:
         """Pause, and tick once."""
         if self._pause.can_tick:
-            self._pause.interrupted()
+            self._pause.interrupt()
             self.tick()
 
     def delay(self) -> float:
-        """Return the game's `tick_seconds` while it runs. Of a board's views, the latest ticks."""
+        """Return the game's `tick_seconds` while it runs, and otherwise `inf`.
+
+        If several figures show one board, only the newest figure ticks.
+        """
         if self._pause.can_tick and not self.history.paused and self._session.is_latest_view:
             return self._game.tick_seconds or inf
         return inf
 
     def tick(self) -> None:
-        """Call the game's `tick`, whose moves are the clock's."""
+        """Call the game's `tick` hook, and record its moves as made by the clock."""
         self.source = Source.CLOCK
         try:
             self._game.tick()
         except Exception:
-            self._pause.interrupted()  # or it would fail again at every tick
+            self._pause.interrupt()  # otherwise the hook would raise again at every tick
             raise
         finally:
             self.source = Source.HAND
 
-    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return the buttons to run or pause and to step, and then the game's own."""
-        paused, over = self.history.paused, self.history.board.over
-        run = Button("pause", icon="play" if paused else "pause", lit=paused, enabled=not over)
-        return run, Button("step_once", icon="step", enabled=self._pause.can_tick), *games_own
+    def controls(self, game_controls: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return a run or pause button and a step button, followed by the game's buttons."""
+        paused = self.history.paused
+        icon = "play" if paused else "pause"
+        run = Button("pause", icon=icon, lit=paused, enabled=not self.history.board.over)
+        step = Button("step_once", icon="step", enabled=self._pause.can_tick)
+        return (run, step, *game_controls)
 
     def message(self) -> Message | None:
-        """Say that a game is paused. A simulation keeps its own words."""
-        is_waiting = self.history.paused and self.history.board.has_ending
-        return Message("Paused.", "accent") if is_waiting else None
+        """Return "Paused." during a pause. A simulation, which has no ending, keeps its message."""
+        if self.history.paused and self.history.board.has_ending:
+            return Message("Paused.", "accent")
+        return None
 
 
-def start_work(work: Callable[[], _T], in_background: bool) -> Future[_T]:
-    """Begin slow work, such as an agent's, `in_background` if it must not hold up the figure."""
+def start_task(task: Callable[[], _T], in_background: bool) -> Future[_T]:
+    """Call `task`, on a new thread if `in_background`, and return a future for its result."""
     future: Future[_T] = Future()
 
-    def run() -> None:
+    def run_task() -> None:
+        """Call the task, and store its result or its exception in the future."""
         try:
-            future.set_result(work())
-        except BaseException as error:  # or an agent that exits would be awaited for ever
+            future.set_result(task())
+        except BaseException as error:  # SystemExit too, or the future would never be done
             future.set_exception(error)
 
-    if in_background:  # a daemon, so that an endless loop cannot keep Python from exiting
-        threading.Thread(target=run, daemon=True).start()
+    if in_background:
+        # A daemon thread, so that an agent's endless loop cannot keep Python from exiting.
+        threading.Thread(target=run_task, daemon=True).start()
     else:
-        run()
+        run_task()
     return future

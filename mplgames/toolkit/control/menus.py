@@ -1,4 +1,7 @@
-"""What the panels that every game has say: the menu, the help, the records and sharing."""
+"""The contents of the panels that every game has: the menu, the help, sharing and the records.
+
+The action ``open_panel`` looks these functions up by name.
+"""
 
 import textwrap
 from operator import attrgetter
@@ -8,14 +11,21 @@ from ...core.records import Entry, format_score
 from ..draw.text import wrap
 from ..input.bindings import key_for, table
 from ..widgets.values import Button, Panel
-from .checks import call_for_many, overrides
+from .checks import call_tuple_hook, overrides_hook
 from .controller import Controller
 
-#: How many games a page of the records lists, and how many its chart shows.
-GAMES_LISTED, GAMES_CHARTED = 5, 100
+#: How many games each page of the records lists.
+GAMES_PER_PAGE = 5
+#: How many of the latest games the chart in the records shows.
+GAMES_CHARTED = 100
+#: How many statistics, such as 3BV/s, are shown in a game's row of the records.
+STATISTICS_PER_ROW = 2
 _PARAGRAPH_WIDTH = 26  # in units of the font size
-#: What a finger does in place of each of the mouse's gestures. The help leaves out any other.
-_BY_FINGER = {
+_MAX_ID_LENGTH = 200  # a longer board ID is shown cut short
+_ID_LINE_LENGTH = 40
+_BLANK_ROW = ("", "")
+#: The touch gesture for each mouse gesture. On a touch screen the help omits all other gestures.
+_TOUCH_GESTURES = {
     "click": "Tap",
     "right click": "Long press",
     "drag": "Drag",
@@ -25,17 +35,18 @@ _BY_FINGER = {
 
 
 def menu(control: Controller[Any]) -> Panel:
-    """Return the game's own choices among those of every game."""
-    game, driver = control.game, control.driver
-    has_moves, is_over = driver.whole.cursor > 0, driver.whole.board.over
+    """Return the main menu, with the standard rows and those from the game's `choices` hook."""
+    game = control.game
+    history = control.driver.full_history
+    has_moves = history.cursor > 0
     choices = [
         Button("new_game", label="New game"),
         Button("retry", label="Retry this board", enabled=has_moves),
-        *call_for_many(Button, game.choices),
+        *call_tuple_hook(Button, game.choices),
         Button("open_settings", label="Settings"),
     ]
     if game.agents():
-        choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not is_over))
+        choices.append(Button("toggle_autoplay", label="Autoplay", enabled=not history.board.over))
     choices.append(Button("toggle_replay", label="Replay", enabled=has_moves))
     if game.keeps_records:
         choices.append(Button("open_panel", ("records",), label="Records"))
@@ -44,63 +55,80 @@ def menu(control: Controller[Any]) -> Panel:
         Button("next_theme", label="Next theme"),
     ]
     rows = []
-    for row in call_for_many(Button, game.menu, tuple(choices)):
-        key = "" if game.ui.touch else key_for(game.bindings, row)[0]
-        rows.append((row._replace(enabled=row.enabled and row.action not in driver.refused), key))
+    for button in call_tuple_hook(Button, game.menu, tuple(choices)):
+        key, _ = key_for(game.bindings, button)
+        enabled = button.enabled and button.action not in control.driver.refused_actions
+        rows.append((button._replace(enabled=enabled), "" if game.ui.touch else key))
     return Panel(game.title, menu=tuple(rows))
 
 
 def how_to_play(control: Controller[Any]) -> Panel:
-    """Return the goal and what the mouse or a finger does, or the keys if there is no goal."""
+    """Return the help panel, with the game's goal and its mouse or touch gestures.
+
+    If the game has no `goal`, the panel lists the keys in its place.
+    """
     game = control.game
-    mouse = [*game.mouse_help]
+    gestures = list(game.mouse_help)
     if game.ui.zoomable:
-        mouse.append(("Wheel", "Zoom"))
-        mouse.append(("Middle drag" if overrides(game, "drag") else "Drag", "Pan"))
+        gestures.append(("Wheel", "Zoom"))
+        gestures.append(("Middle drag" if overrides_hook(game, "drag") else "Drag", "Pan"))
     if game.ui.touch:
-        mouse = [(words, effect) for each, effect in mouse if (words := _by_finger(each))]
+        translated = [(_touch_gestures_for(names), effect) for names, effect in gestures]
+        gestures = [(names, effect) for names, effect in translated if names]
     if not game.goal:
-        return Panel("How to play", (*mouse, *keys(control).rows))
-    goal = [(line, "") for line in wrap(game.goal, _PARAGRAPH_WIDTH)]
-    rows = (*goal, ("", ""), *mouse) if mouse else tuple(goal)
-    to_keys = Button("open_panel", ("keys",), label="Keys", lit=True)
-    return Panel("How to play", rows, buttons=(to_keys, Button("dismiss", label="Close")))
+        return Panel("How to play", (*gestures, *keys(control).rows))
+    rows = [(line, "") for line in wrap(game.goal, _PARAGRAPH_WIDTH)]
+    if gestures:
+        rows += [_BLANK_ROW, *gestures]
+    buttons = (
+        Button("open_panel", ("keys",), label="Keys", lit=True),
+        Button("dismiss", label="Close"),
+    )
+    return Panel("How to play", tuple(rows), buttons=buttons)
 
 
-def _by_finger(gestures: str) -> str:
-    found = (_BY_FINGER.get(each.strip().lower()) for each in gestures.split(","))
-    return ", ".join(filter(None, found)).capitalize()
+def _touch_gestures_for(mouse_gestures: str) -> str:
+    """Translate comma-separated mouse gestures to touch gestures, omitting those that have none."""
+    names = [name.strip().lower() for name in mouse_gestures.split(",")]
+    touch_gestures = [_TOUCH_GESTURES[name] for name in names if name in _TOUCH_GESTURES]
+    return ", ".join(touch_gestures).capitalize()
 
 
 def keys(control: Controller[Any]) -> Panel:
-    """Return what the keys do, apart from those that this game has no use for."""
+    """Return the panel that lists the key bindings, except those that do nothing in this game."""
     game = control.game
-    is_useful = {"zoom": game.ui.zoomable, "step_once": game.tick_seconds}
-    bindings = [each for each in game.bindings if is_useful.get(each.action, True)]
+    applies = {"zoom": game.ui.zoomable, "step_once": bool(game.tick_seconds)}
+    bindings = [binding for binding in game.bindings if applies.get(binding.action, True)]
     if not game.keeps_records:
-        bindings = [each for each in bindings if each.args != ("records",)]
+        bindings = [binding for binding in bindings if binding.args != ("records",)]
     return Panel("Keys", tuple(table(bindings)))
 
 
 def share(control: Controller[Any]) -> Panel:
-    """Return the board's ID, and the ways to take it or the whole game away."""
-    rows = ["A save holds every move, to play on or to replay."]
+    """Return the "Share or save" panel, with buttons to save the game and copy the board's ID."""
+    lines = ["A save holds every move, to play on or to replay."]
     buttons = [Button("save_here", label="Save game", lit=True)]
-    if board_id := control.game.board_id():
-        rows += ["The ID gives anyone this board:", *textwrap.wrap(board_id[:200], 40)]
-        if len(board_id) > 200:
-            rows[-1] = rows[-1][:-1] + "…"
+    board_id = control.game.board_id()
+    if board_id:
+        lines.append("The ID gives anyone this board:")
+        lines += textwrap.wrap(board_id[:_MAX_ID_LENGTH], _ID_LINE_LENGTH)
+        if len(board_id) > _MAX_ID_LENGTH:
+            lines[-1] = lines[-1][:-1] + "…"
         buttons.append(Button("copy_id", label="Copy ID"))
-    return Panel("Share or save", tuple((row, "") for row in rows), buttons=tuple(buttons))
+    return Panel("Share or save", tuple((line, "") for line in lines), buttons=tuple(buttons))
 
 
 def records(control: Controller[Any], order: str = "best", page: int = 0) -> Panel:
-    """Return the records for the present settings, with a page of the "best" or "latest" games."""
+    """Return the records panel for the current settings, with totals, a chart and a page of games.
+
+    `order` is "best" or "latest", and `page` counts from 0.
+    """
     summary = control.recorder.summary()
-    on_show = control.driver.whole
+    displayed = control.driver.full_history
     rows = []
-    if on_show.help_used or on_show.ended:  # set apart from the list, which has other games
-        rows += [(f"This game · {control.recorder.outcome_of(on_show)}", ""), ("", "")]
+    if displayed.help_used or displayed.ended:
+        # The blank row separates this note from the list, which has other games too.
+        rows += [(f"This game · {control.recorder.outcome_of(displayed)}", ""), _BLANK_ROW]
     if summary.label:
         rows.append((summary.label[:1].upper() + summary.label[1:], ""))
     if summary.played:
@@ -110,36 +138,43 @@ def records(control: Controller[Any], order: str = "best", page: int = 0) -> Pan
         return Panel("Records", (*rows, ("No finished games yet.", "")))
 
     by_score = summary.best_score is not None
-    figure = attrgetter("score" if by_score else "seconds")
-    ranked = [entry for entry in summary.games if figure(entry) is not None]
-    chart = tuple(float(figure(entry)) for entry in ranked)
-    if len(chart) > 1:
+    value_of = attrgetter("score" if by_score else "seconds")
+    rankable = [entry for entry in summary.games if value_of(entry) is not None]
+    chart: tuple[float, ...] = ()
+    if len(rankable) > 1:
+        chart = tuple(float(value_of(entry)) for entry in rankable[-GAMES_CHARTED:])
         rows.append(("Scores, game by game" if by_score else "Winning times, game by game", ""))
-    ranked.sort(key=figure, reverse=by_score)
-    listed = ranked if order == "best" and ranked else summary.games[::-1]
-    shown = listed[page * GAMES_LISTED :][:GAMES_LISTED]
-    has_more = len(listed) > (page + 1) * GAMES_LISTED
+
+    lists_best = order == "best" and bool(rankable)
+    games = sorted(rankable, key=value_of, reverse=by_score) if lists_best else summary.games[::-1]
+    start = page * GAMES_PER_PAGE
+    end = start + GAMES_PER_PAGE
     buttons = (
-        Button("open_panel", ("records", "best"), label="Best", lit=listed is ranked),
-        Button("open_panel", ("records", "latest"), label="Latest", lit=listed is not ranked),
-        Button("open_panel", ("records", order, page + 1), label="More", enabled=has_more),
+        Button("open_panel", ("records", "best"), label="Best", lit=lists_best),
+        Button("open_panel", ("records", "latest"), label="Latest", lit=not lists_best),
+        Button("open_panel", ("records", order, page + 1), label="More", enabled=len(games) > end),
     )
     return Panel(
         "Records",
         tuple(rows),
-        menu=tuple(_game_row(entry, entry.id == on_show.id) for entry in shown),
+        menu=tuple(_record_row(entry, entry.id == displayed.id) for entry in games[start:end]),
         buttons=buttons,
-        chart=chart[-GAMES_CHARTED:] if len(chart) > 1 else (),
+        chart=chart,
     )
 
 
-def _game_row(entry: Entry, is_on_show: bool) -> tuple[Button, str]:
-    """Return a row that opens a recorded game, if its moves are still kept."""
+def _record_row(entry: Entry, is_displayed: bool) -> tuple[Button, str]:
+    """Return a recorded game's menu row: a button that replays it, and its date or "This game".
+
+    The button is disabled if the game's moves are no longer stored.
+    """
     if entry.score is not None:
-        words = [format_score(entry.score)]
+        parts = [format_score(entry.score)]
+    elif entry.seconds:
+        parts = [f"{entry.seconds:.2f} s"]
     else:
-        words = [f"{entry.seconds:.2f} s" if entry.seconds else str(entry.result).capitalize()]
-    for name, value in list(entry.figures.items())[:2]:
-        words.append(f"{name} {round(value, 2):,g}")
-    button = Button("open_kept_game", (entry.id,), label=" · ".join(words), enabled=entry.kept)
-    return button, "This game" if is_on_show else f"{entry.date:%Y-%m-%d}"
+        parts = [str(entry.result).capitalize()]
+    for name, value in list(entry.figures.items())[:STATISTICS_PER_ROW]:
+        parts.append(f"{name} {round(value, 2):,g}")
+    button = Button("open_kept_game", (entry.id,), label=" · ".join(parts), enabled=entry.kept)
+    return button, "This game" if is_displayed else f"{entry.date:%Y-%m-%d}"

@@ -1,4 +1,4 @@
-"""When the player's game is paused."""
+"""The rules for when the player's game is paused."""
 
 from typing import Any
 
@@ -6,66 +6,77 @@ from ...core.session import Session
 
 
 class Pause:
-    """Decides whether the player's game is paused. Nothing else sets `History.paused`.
+    """Pauses and resumes the player's game. No other class sets `History.paused`.
 
-    Its methods say what has happened. A game in turns is paused only to stop its clock, and any
-    move goes on. A game in `real_time` also pauses whenever the player could be taken by surprise.
+    A turn-based game is paused only to stop its clock, and any move resumes it. A `real_time` game
+    also pauses whenever it would otherwise run before the player is ready, such as after an undo.
     """
 
     def __init__(self, session: Session[Any], real_time: bool) -> None:
         self._session = session
         self._real_time = real_time
-        self._is_for_absence = False  # whether it ends as soon as the player is back
+        self._paused_for_absence = False  # if True, the pause ends when the player returns
 
     @property
     def can_tick(self) -> bool:
-        """Whether the game is in real time, has begun, and is not over."""
+        """Whether this is a real-time game that has begun and is not over."""
         board = self._session.board
         return self._real_time and not (board.over or board.status == "ready")
 
-    def figure_opened(self, timed: bool) -> None:
-        """Let a resumed game stay paused only if time matters in it."""
+    def on_figure_opened(self, timed: bool) -> None:
+        """Unpause a game that was loaded paused, unless it is `timed` or runs in real time."""
         if not (timed or self._real_time):
-            self._set(False)
+            self._set_paused(False)
 
-    def game_shown(self) -> None:
-        """Let the player see a game that is under way, or set up a simulation, before it runs."""
+    def on_game_shown(self) -> None:
+        """Pause a real-time game that already has moves, or a simulation, when it is displayed.
+
+        The player can then look at the board, or set the simulation up, before it runs.
+        """
         history = self._session.history
         if history.cursor or not history.board.has_ending:
-            self.interrupted()
+            self.interrupt()
 
-    def toggled(self) -> None:
-        """Pause, or go on."""
+    def on_board_changed(self, stepped: bool) -> None:
+        """Update the pause after a move if `stepped`, or else after an undo or a redo.
+
+        A turn-based or finished game is unpaused. In real time an undo or a redo pauses the game,
+        and a move leaves the pause as it is, because the move may be an edit of a paused board.
+        """
+        if not self._real_time or self._session.board.over:
+            self._set_paused(False)
+        elif not stepped:
+            self.interrupt()
+
+    def toggle(self) -> None:
+        """Pause a running game, or resume a paused one."""
         history = self._session.history
         if self._real_time:
-            self._set(not (history.paused or history.board.over))
+            self._set_paused(not (history.paused or history.board.over))
         else:
-            self._set(history.clock.running)
+            self._set_paused(history.clock.running)
 
-    def interrupted(self) -> None:
-        """Pause a game in real time, as when the keys go elsewhere."""
+    def interrupt(self) -> None:
+        """Pause a real-time game that is under way. Any other game is left as it is."""
         if self.can_tick:
-            self._set(True)
+            self._set_paused(True)
 
-    def played_on(self) -> None:
-        """Go on, because the player steers or an agent moves."""
-        self._set(False)
-
-    def board_changed(self, stepped: bool) -> None:
-        """Go on. In real time, a move may be an edit and changes nothing, and an undo pauses."""
-        if not self._real_time or self._session.board.over:
-            self._set(False)
-        elif not stepped:
-            self.interrupted()
+    def resume(self) -> None:
+        """Unpause the game."""
+        self._set_paused(False)
 
     def set_absent(self, is_absent: bool) -> None:
-        """Stop the clock for as long as the player is away, or watches another game."""
-        if is_absent and self._session.history.clock.running:
-            self._is_for_absence = True
-            self._set(True)
-        elif self._is_for_absence and not is_absent:
-            self._is_for_absence = False
-            self._set(self.can_tick)  # a game in real time waits to be told to go on
+        """Pause while the player is away or watches another game, and resume when they return.
 
-    def _set(self, paused: bool) -> None:
+        A real-time game stays paused until the player resumes it.
+        """
+        if is_absent and self._session.history.clock.running:
+            self._paused_for_absence = True
+            self._set_paused(True)
+        elif self._paused_for_absence and not is_absent:
+            self._paused_for_absence = False
+            self._set_paused(self.can_tick)
+
+    def _set_paused(self, paused: bool) -> None:
+        """Set `History.paused` of the session's current game."""
         self._session.history.paused = paused

@@ -1,4 +1,4 @@
-"""Stepping through a game that was played, with its review if that is asked for."""
+"""The driver that plays back a game's moves, and shows its review on request."""
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
@@ -10,171 +10,213 @@ from ...core.history import Clock, History
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
-from .driver import PATIENCE, ActionTable, Changing, Driver, start_work
+from .driver import POLL_SECONDS, ActionTable, Driver, UpdateContext, start_task
 
-#: Moves come at the pace that they were made, but no faster or slower than this, in seconds.
-SHORTEST, LONGEST = 0.12, 1.0
-#: The seconds between reports on a review that is being worked out.
-REPORT_EVERY = 0.1
+# Moves are played back at their original pace, but with delays between these limits, in seconds.
+MIN_DELAY = 0.12
+MAX_DELAY = 1.0
+# The limits of the speed that the arrow keys set.
+MIN_SPEED = 0.25
+MAX_SPEED = 256
+#: Above this speed there is no time to draw every move, so each tick advances by several.
+MAX_SPEED_WITHOUT_SKIPS = 4
+#: The seconds between updates of the progress message while a review is being computed.
+PROGRESS_INTERVAL = 0.1
 
 
 class Replay(Driver):
-    """A game's moves on a board of their own. `Game.replay` makes one.
+    """Plays back a game's moves on a separate board. `Game.replay` creates one.
 
     Attributes
     ----------
     history : History
-        A copy of the game's history, whose cursor is the move on show.
+        A copy of the game's history, whose cursor is at the displayed move.
     length : int
         The number of moves.
     running : bool
-        Whether it is playing back.
+        True while it is playing, and False while it is paused.
     speed : float
-        How much faster than the game it plays.
+        The playback speed, as a multiple of the game's original pace.
     review : Review or None
+        The game's review, once it has been computed.
     """
 
-    has_own_pause = replaying = can_review = True
-    accepts_moves = shows_overlay = False
+    has_own_pause = True
+    replaying = True
+    can_review = True
+    accepts_moves = False
+    shows_overlay = False
 
-    def __init__(self, whole: History[Any], changing: Changing, hides_own_game: bool) -> None:
-        super().__init__(whole)
-        whole.board_at(whole.cursor)  # fail now if the rules cannot play the latest moves again
-        if hides_own_game:
-            self.refused = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
-        self._changing, self.history, self.length = changing, whole.copy(), whole.cursor
+    def __init__(self, history: History[Any], updating: UpdateContext, is_other_game: bool) -> None:
+        super().__init__(history)
+        history.board_at(history.cursor)  # raise now if the latest moves cannot be played again
+        if is_other_game:  # these actions would change the player's game, which is hidden
+            self.refused_actions = ("undo", "redo", "autoplay", "toggle_autoplay", "step_autoplay")
+        self._updating = updating
+        self.length = history.cursor
+        self.history = history.copy()
         self.history.seek(0)
         self.history.clock = Clock()
         self.speed = 1.0
         self.review: Review | None = None
-        self._reviewing: Future[Review] | None = None
-        self._share_reviewed = self._share_shown = 0.0
+        self._pending_review: Future[Review] | None = None
+        self._review_progress = 0.0  # from 0 to 1, written by the review's thread
+        self._shown_progress = 0.0  # copied at each tick, so that all redraws in between agree
 
     def seek(self, cursor: int) -> None:
         """Pause, and show the board after `cursor` moves."""
         cursor = whole_number("move", cursor, 0, self.length)
-        with self._changing():
+        with self._updating():
             self.running = False
-            self._show(cursor)
+            self._go_to_move(cursor)
 
     def toggle(self) -> None:
         """Play or pause. At the end, play from the start."""
-        with self._changing():
+        with self._updating():
             self.running = not self.running and self.length > 0
             if self.running and self.history.cursor == self.length:
-                self._show(0)
+                self._go_to_move(0)
 
     def close(self) -> None:
-        """Go back to the game."""
-        with self._changing():
+        """End the replay, and go back to the game."""
+        with self._updating():
             self.end()
 
     def scrub(self, share: float) -> None:
-        """Seek to a share of the way through."""
-        self.seek(round(min(max(share, 0), 1) * self.length))
+        """Seek to a fraction of the way through the game, from 0 to 1, as the slider does."""
+        share = min(max(share, 0), 1)
+        self.seek(round(share * self.length))
 
     def steer(self, direction: str) -> None:
-        """Step with left and right, and change the speed with up and down."""
+        """Step one move for "left" or "right". Double the speed for "up", or halve it for "down"."""
         if direction in ("left", "right"):
-            wanted = self.history.cursor + (1 if direction == "right" else -1)
-            self.seek(min(max(wanted, 0), self.length))
+            cursor = self.history.cursor + (1 if direction == "right" else -1)
+            self.seek(min(max(cursor, 0), self.length))
         else:
-            self.speed = min(max(self.speed * (2 if direction == "up" else 0.5), 0.25), 256)
+            speed = self.speed * (2 if direction == "up" else 0.5)
+            self.speed = min(max(speed, MIN_SPEED), MAX_SPEED)
 
     def next_mistake(self, review: Callable[..., Review], in_background: bool) -> None:
-        """Show the review's summary, which is at the end, and from then on each mistake in turn.
+        """Seek to the position before the next mistake, or to the end if no mistake is left.
 
-        `review` works it out, given a function to call with its progress.
+        The first call computes the review, and seeks to the end, where its summary is shown.
+        `review` is the function that computes it, and is called with a progress callback.
         """
         if self.review:
-            cursor = -1 if self.history.cursor == self.length else self.history.cursor
-            before_each = (move.turn - 1 for move in self.review.mistakes)
-            self.seek(next((place for place in before_each if place > cursor), self.length))
-        elif not self._reviewing:
+            cursor = self.history.cursor
+            if cursor == self.length:
+                cursor = -1  # wrap around to the first mistake
+            positions = (move.turn - 1 for move in self.review.mistakes)
+            later_positions = (position for position in positions if position > cursor)
+            self.seek(next(later_positions, self.length))
+        elif not self._pending_review:
             self.seek(self.length)
-            work = partial(review, self._note_progress)
-            self._reviewing = start_work(work, in_background)
-            self._take_review(PATIENCE)
+            task = partial(review, self._on_review_progress)
+            self._pending_review = start_task(task, in_background)
+            self._collect_review(POLL_SECONDS)
 
     @property
     def remark(self) -> ReviewedMove | None:
-        """The review's verdict on the move that comes next, if it has one worth reading."""
+        """The review's comment on the next move, or None if that is an ordinary move."""
         cursor = self.history.cursor
         if self.review and cursor < self.length and self.review.moves[cursor].kind:
             return self.review.moves[cursor]
         return None
 
     def actions(self) -> ActionTable:
-        """Return what the arrows, Space, Esc and the slider do in a replay."""
-        leave = dict.fromkeys(["dismiss", "toggle_replay"], self.close)
-        return {"steer": self.steer, "scrub": self.scrub, "confirm": self.toggle, **leave}
+        """Return the actions of the arrow keys, the slider, Space and Esc in a replay, by name."""
+        return {
+            "steer": self.steer,
+            "scrub": self.scrub,
+            "confirm": self.toggle,
+            "dismiss": self.close,
+            "toggle_replay": self.close,
+        }
 
     def delay(self) -> float:
-        """Return the seconds until the next move, or the next report on a review."""
-        if self._reviewing or not self.running:
-            return REPORT_EVERY if self._reviewing else inf
-        waited = self.history.steps[self.history.cursor].time - self.history.clock.elapsed
-        return min(max(waited, SHORTEST), LONGEST) * self._stride / self.speed
+        """Return the seconds until the next move, or the next update of a review's progress."""
+        if self._pending_review:
+            return PROGRESS_INTERVAL
+        if not self.running:
+            return inf
+        next_step = self.history.steps[self.history.cursor]
+        original_delay = next_step.time - self.history.clock.elapsed
+        delay = min(max(original_delay, MIN_DELAY), MAX_DELAY)
+        return delay * self._moves_per_tick / self.speed
 
     def tick(self) -> None:
-        """Report on a review, and show the next move."""
-        self._share_shown = self._share_reviewed
-        self._take_review(0)
+        """Poll a review that is being computed, and show the next move if the replay is playing."""
+        self._shown_progress = self._review_progress
+        self._collect_review(0)
         if self.running:
-            self.running = False  # a move that cannot be played again must not fail at each tick
-            self._show(min(self.history.cursor + self._stride, self.length))
+            self.running = False  # stays False if the next line raises, so it raises only once
+            self._go_to_move(min(self.history.cursor + self._moves_per_tick, self.length))
             self.running = self.history.cursor < self.length
 
     def toolbar(self) -> tuple[tuple[Button, ...], Slider]:
-        """Return the buttons, and the slider with a mark just before each mistake."""
-        cursor, length = self.history.cursor, max(self.length, 1)
+        """Return the playback buttons, and a slider with a mark just before each mistake."""
+        cursor = self.history.cursor
         buttons = (
             Button("pause", icon="pause" if self.running else "play"),
             Button("steer", ("left",), "left", enabled=cursor > 0),
             Button("steer", ("right",), "right", enabled=cursor < self.length),
             Button("toggle_replay", icon="close"),
         )
+        length = max(self.length, 1)
         mistakes = self.review.mistakes if self.review else ()
-        return buttons, Slider(cursor / length, tuple((m.turn - 1) / length for m in mistakes))
+        marks = tuple((mistake.turn - 1) / length for mistake in mistakes)
+        return buttons, Slider(cursor / length, marks)
 
-    def controls(self, games_own: tuple[Button, ...]) -> tuple[Button, ...]:
-        """Return no buttons, unless the game is showing a proof."""
-        return games_own if self.remark and self.remark.proof else ()
+    def controls(self, game_controls: tuple[Button, ...]) -> tuple[Button, ...]:
+        """Return the game's buttons while it shows a review's proof, and otherwise no buttons."""
+        return game_controls if self.remark and self.remark.proof else ()
 
     def message(self) -> Message | None:
-        """Return the review's words or the move's number. A proof and the end are the game's."""
+        """Return the review's progress, comment or summary, or else the move's number.
+
+        Returns None during a proof and at the end of a finished game, so the game's message shows.
+        """
         cursor = self.history.cursor
-        if self._reviewing:
-            return Message(f"Reviewing: {self._share_shown:.0%}", "accent")
-        if remark := self.remark:
+        if self._pending_review:
+            return Message(f"Reviewing: {self._shown_progress:.0%}", "accent")
+        remark = self.remark
+        if remark:
+            if remark.proof:
+                return None
             words = f"Move {remark.turn:,}. {remark.on_screen or remark.reason}"
-            tone = "danger" if remark.is_mistake else "text"
-            return None if remark.proof else Message(words, tone)
+            return Message(words, "danger" if remark.is_mistake else "text")
         if self.review and cursor == self.length:
-            figures = (f"{name}: {value}" for name, value in self.review.summary.items())
-            return Message(" · ".join(figures), "text")
+            statistics = (f"{name}: {value}" for name, value in self.review.summary.items())
+            return Message(" · ".join(statistics), "text")
         if cursor == self.length and self.history.board.over:
             return None
         speed = f" at {self.speed:g}×" if self.speed != 1 else ""
         return Message(f"Move {cursor:,} of {self.length:,}{speed}")
 
     @property
-    def _stride(self) -> int:
-        """The moves in each tick. At a high speed there is no time to show them all."""
-        return ceil(self.speed / 4)
+    def _moves_per_tick(self) -> int:
+        """How many moves each tick advances by: more than one at high speeds."""
+        return ceil(self.speed / MAX_SPEED_WITHOUT_SKIPS)
 
-    def _note_progress(self, share: float) -> None:
-        """Hear from the review's thread, and stop it if nobody is waiting any more."""
+    def _on_review_progress(self, fraction: float) -> None:
+        """Store the review's progress, or cancel the review if this replay has been closed.
+
+        This callback runs on the review's thread.
+        """
         if self.is_finished:
             raise CancelledError
-        self._share_reviewed = share
+        self._review_progress = fraction
 
-    def _take_review(self, patience: float) -> None:
-        if self._reviewing and wait([self._reviewing], patience).done:
-            finished, self._reviewing = self._reviewing, None
-            self.review = finished.result()
+    def _collect_review(self, timeout: float) -> None:
+        """Set `review` if the pending review finishes within `timeout` seconds."""
+        future = self._pending_review
+        if future and wait([future], timeout).done:
+            self._pending_review = None
+            self.review = future.result()
 
-    def _show(self, cursor: int) -> None:
+    def _go_to_move(self, cursor: int) -> None:
+        """Set the replay's board and clock to how they stood after `cursor` moves."""
         if cursor != self.history.cursor:
             self.history.seek(cursor)
-            self.history.clock = Clock(self.history.steps[cursor - 1].time if cursor else 0.0)
+            elapsed = self.history.steps[cursor - 1].time if cursor else 0.0
+            self.history.clock = Clock(elapsed)

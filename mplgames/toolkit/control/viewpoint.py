@@ -1,4 +1,4 @@
-"""Which part of the board is in view, and which cell the keys act on."""
+"""The camera, which pans and zooms the board, and the keyboard cursor."""
 
 from dataclasses import replace
 
@@ -6,25 +6,27 @@ from ...core.grid import Cell
 from ..draw.geometry import Camera
 from ..input.pointer import HitMap
 
+#: The change of row and of column for each direction.
 _STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class Viewpoint:
-    """The camera and the keyboard's cursor, on boards of one shape."""
+    """The state of the camera and the keyboard cursor, for boards of one shape."""
 
     def __init__(self, shape: Cell) -> None:
-        self.shape, self.camera = shape, Camera()
-        self.hits: HitMap | None = None  #: Where the latest scene has put things.
-        self.cursor: Cell | None = None  #: The cursor's cell, while it shows.
-        self._last_cell = shape[0] // 2, shape[1] // 2  # where a hidden cursor will appear
+        self.shape = shape
+        self.camera = Camera()
+        self.hits: HitMap | None = None  #: Where the latest scene drew its cells and buttons.
+        self.cursor: Cell | None = None  #: The cursor's cell, or None while the cursor is hidden.
+        self._last_cell = (shape[0] // 2, shape[1] // 2)  # where a hidden cursor will appear
 
     @property
     def is_zoomable(self) -> bool:
-        """Whether the board is too big for comfortable cells."""
+        """Whether the board can be zoomed, because its cells are small when all of it shows."""
         return self.hits is not None and self.hits.layout.zoomable
 
-    def point_at(self, cell: Cell, show: bool) -> None:
-        """Put the cursor on a cell. A hidden one stays hidden, unless told to `show`."""
+    def set_cursor(self, cell: Cell, show: bool) -> None:
+        """Put the cursor on a cell. A hidden cursor stays hidden unless `show` is True."""
         self._last_cell = cell
         if show or self.cursor:
             self.cursor = cell
@@ -34,39 +36,50 @@ class Viewpoint:
         self.cursor = None
 
     def steer(self, direction: str) -> None:
-        """Move the cursor by one cell, or show it if it is hidden."""
-        (row, col), (rows, cols) = self._last_cell, self.shape
-        down, across = _STEPS[direction] if self.cursor else (0, 0)
-        cell = min(max(row + down, 0), rows - 1), min(max(col + across, 0), cols - 1)
-        self.point_at(cell, show=True)
-        self.look_at(cell)
+        """Move the cursor by one cell and keep it in view. If the cursor is hidden, only show it."""
+        row, col = self._last_cell
+        rows, cols = self.shape
+        row_step, col_step = _STEPS[direction] if self.cursor else (0, 0)
+        row = min(max(row + row_step, 0), rows - 1)
+        col = min(max(col + col_step, 0), cols - 1)
+        self.set_cursor((row, col), show=True)
+        self.look_at((row, col))
 
     def look_at(self, *cells: Cell) -> None:
-        """Keep cells of a zoomed board in view, the most important last, until the next call.
+        """Keep `cells` of a zoomed board in view until the next call. The last matters most.
 
-        The board pans as little as it can, and zooms out if it must. With no cells, the view
-        stays where it is and returns to the player's own zoom.
+        The camera pans as little as it can, and zooms out if it must. With no cells, the camera
+        keeps its position and returns to the zoom that the player chose.
         """
         if self.camera.targets and self.hits:
+            # Panning by nothing fixes the camera where the previous targets have moved it.
             self.camera = self.camera.panned(self.hits.layout.geometry, 0, 0)
         self.camera = self.camera._replace(targets=tuple((row, col) for row, col in cells))
 
     def pan(self, dx: int, dy: int) -> None:
-        """Drag the board by some pixels. Several drags before the next scene add up."""
-        if self.hits:
-            layout, old = self.hits.layout, self.hits.layout.geometry
-            if len(self.camera.targets) > 1:  # it may be zoomed out for them, and must not jump
-                self.camera = self.camera._replace(zoom=old.size / layout.scale)
-            self.camera = self.camera.panned(old, dx, dy)
-            moved = replace(old, left=old.left + dx, top=old.top + dy)
-            self.hits = self.hits._replace(layout=layout._replace(geometry=moved))
+        """Pan the board by `dx` and `dy` pixels. Several calls before the next scene add up."""
+        if not self.hits:
+            return
+        layout = self.hits.layout
+        geometry = layout.geometry
+        if len(self.camera.targets) > 1:
+            # The camera may have zoomed out to fit its targets. Keep that zoom, to avoid a jump.
+            self.camera = self.camera._replace(zoom=geometry.size / layout.scale)
+        self.camera = self.camera.panned(geometry, dx, dy)
+        moved = replace(geometry, left=geometry.left + dx, top=geometry.top + dy)
+        self.hits = self.hits._replace(layout=layout._replace(geometry=moved))
 
     def zoom(self, factor: float, about: tuple[float, float] | None = None) -> None:
-        """Zoom about a pixel, or else the cursor or the middle. A factor of 0 shows everything."""
+        """Zoom by `factor` about a pixel, which defaults to the cursor or the middle of the view.
+
+        A factor of 0 shows the whole board.
+        """
         if not factor or self.hits is None:
             self.camera = self.camera._replace(zoom=0)
             return
         geometry = self.hits.layout.geometry
-        box = geometry.box(*self.cursor) if self.cursor else geometry.view
-        x, y = about or ((box.left + box.right) / 2, (box.top + box.bottom) / 2)
+        if about is None:
+            box = geometry.box(*self.cursor) if self.cursor else geometry.view
+            about = ((box.left + box.right) / 2, (box.top + box.bottom) / 2)
+        x, y = about
         self.camera = self.camera.zoomed(geometry, self.hits.layout.scale, factor, x, y)
