@@ -226,7 +226,7 @@ class Controller(Generic[B]):
         self._overlay_closed = True
 
     def say(self, words: str, tone: str = "muted", min_seconds: float = 0) -> None:
-        """Show a message under the board until the board changes, and for at least `min_seconds`."""
+        """Show a message under the board until the board changes, for at least `min_seconds`."""
         self.notice = Message(words, tone)
         self._notice_until = perf_counter() + min_seconds
 

@@ -88,7 +88,7 @@ class Replay(Driver):
         self.seek(round(share * self.length))
 
     def steer(self, direction: str) -> None:
-        """Step one move for "left" or "right". Double the speed for "up", or halve it for "down"."""
+        """Step a move for "left" or "right". Double the speed for "up", or halve it for "down"."""
         if direction in ("left", "right"):
             cursor = self.history.cursor + (1 if direction == "right" else -1)
             self.seek(min(max(cursor, 0), self.length))

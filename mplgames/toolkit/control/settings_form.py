@@ -44,7 +44,7 @@ class SettingsForm:
 
     def handle_key(self, key: Key) -> bool:
         """Select, step or type into a field with a key, and return whether the key was used."""
-        # Text is tested first, so that a digit on the number pad types and does not act as an arrow.
+        # Text is tested first, so that a digit on the number pad does not act as an arrow.
         if key.text is not None and key.text != " ":
             self._type_character(key.text)
         elif key.name in SELECTION_STEPS:
@@ -128,7 +128,7 @@ class SettingsForm:
         self._error = ""
 
     def _fields(self) -> tuple[Field, ...]:
-        """Return a `Field` for each setting, with its title, its text and whether it is selected."""
+        """Return a `Field` for each setting, with its title, text and whether it is selected."""
         fields = []
         for index, setting in enumerate(self._settings):
             title = setting.title or setting.name.replace("_", " ").capitalize()

@@ -36,7 +36,7 @@ class Viewpoint:
         self.cursor = None
 
     def steer(self, direction: str) -> None:
-        """Move the cursor by one cell and keep it in view. If the cursor is hidden, only show it."""
+        """Move the cursor by one cell and keep it in view. A hidden cursor is only shown."""
         row, col = self._last_cell
         rows, cols = self.shape
         row_step, col_step = _STEPS[direction] if self.cursor else (0, 0)
