@@ -334,6 +334,7 @@ class Presenter:
             control.prepare_for_savefig()
             scene, _ = self._composer.compose(screen, scale, live)
             return scene
+        control.prepare_for_screen()
         was_zoomable = control.viewpoint.is_zoomable
         scene, hits = self._composer.compose(screen, scale, live)
         control.on_scene_shown(hits, scene.animated)

@@ -248,6 +248,11 @@ class Controller(Generic[B]):
         """Show an animation's frames in place of the board."""
         self.animation = animation
 
+    def prepare_for_screen(self) -> None:
+        """End an animation whose timers have stalled, so that a redraw shows the board itself."""
+        if self.animation:
+            self.animation.end_if_stalled()
+
     def prepare_for_savefig(self) -> None:
         """Wait until the annotation has been computed, because a file is drawn only once.
 

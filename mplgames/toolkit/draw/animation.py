@@ -58,8 +58,11 @@ class Animation:
         """Move the animation to the current time. Redraws repeat that frame until the next call."""
         self._seconds = perf_counter() - self._start_time
 
+    def end_if_stalled(self) -> None:
+        """Skip to the end if the animation is long overdue, because timers have stalled."""
+        if perf_counter() - self._start_time > 2 * self._duration:
+            self.advance()
+
     def frame(self) -> tuple[np.ndarray, Sequence[Sprite]] | None:
         """Return the current frame's codes and sprites, or None once the animation is over."""
-        if perf_counter() - self._start_time > 2 * self._duration:  # timers have stalled
-            self.advance()
         return self._frames(self._seconds) if self._seconds < self._duration else None

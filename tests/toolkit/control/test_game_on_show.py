@@ -146,11 +146,41 @@ def test_a_game_that_never_could_set_a_record_says_nothing_of_help():
     assert "record" not in player.words
 
 
-def test_composing_a_scene_changes_nothing(timers):
+def snapshot(value, seen):
+    """Return a comparable copy of everything that the package's objects hold, however deep."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, dict):
+        return {key: snapshot(item, seen) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [snapshot(item, seen) for item in value]
+    if isinstance(value, set):
+        return set(value)
+    is_ours = type(value).__module__.startswith("mplgames") and hasattr(value, "__dict__")
+    if is_ours and id(value) not in seen:
+        seen.add(id(value))
+        return id(value), snapshot(vars(value), seen)
+    return value
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [(Game2048, "left up"), (Game2048, "left up v"), (Game2048, ","), (Minesweeper, "up enter o")],
+)
+def test_composing_a_scene_changes_nothing(timers, kind, keys, live):
+    player = Player(kind())
+    player.keys(*keys.split())
+    timers.now += 10  # any animation is over, but no frame has shown that
+    before = snapshot(player.game, set())
+    player.game._connection.composer.compose(Box(0, 0, 300, 400), 1, live=live)
+    assert snapshot(player.game, set()) == before
+
+
+def test_a_redraw_ends_an_animation_whose_timers_have_stalled(timers):
     player = Player(Game2048())
     player.keys("left", "up")
-    control = player.game._control
-    timers.now += 10  # the animation is over, but no frame has shown that
-    before = dict(vars(control)), dict(vars(control.viewpoint))
-    player.game._connection.composer.compose(Box(0, 0, 300, 400), 1, live=True)
-    assert (vars(control), vars(control.viewpoint)) == before
+    assert player.scene.animated
+    timers.now += 10
+    player.canvas.draw()
+    assert not player.scene.animated
