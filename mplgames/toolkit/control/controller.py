@@ -97,6 +97,7 @@ class Controller(Generic[B]):
         self._notice_until = 0.0
         self.shows_no_record = False  #: Whether `NO_RECORD` is appended to the message.
         self._no_record_until = 0.0
+        self._disqualified_ids: set[str] = set()  # so that each is written to the records once
 
         # Annotations, animation and sound
         self.annotator = Annotator()
@@ -345,13 +346,18 @@ class Controller(Generic[B]):
         return moved
 
     def note_help(self, words: str) -> None:
-        """Mark the player's game as helped, so that it sets no record.
+        """Mark the displayed game as helped if it is unfinished, so that it sets no record.
 
-        Nothing happens if that game is over, or if a replay of another game is displayed.
+        Help with a stored copy of a game counts against the game itself, wherever that is.
         """
         history = self.session.history
-        if self.driver.history.id == history.id and not history.board.over:
-            history.note_help(words)
+        displayed = self.driver.full_history
+        if displayed.id == history.id:
+            if not history.board.over:
+                history.note_help(words)
+        elif displayed.id not in self._disqualified_ids:
+            self._disqualified_ids.add(displayed.id)
+            self.session.disqualify(displayed, words)
 
     def history_to_review(self) -> History[B]:
         """Return a copy of the displayed game's history. Reviewing an unfinished game is help."""
@@ -359,12 +365,17 @@ class Controller(Generic[B]):
         return self.driver.full_history.copy()
 
     def restart(self, board: B, resume: bool = False) -> None:
-        """Start a game on `board`. With `resume`, prefer an unfinished game with its settings."""
+        """Start a game on `board`. With `resume`, prefer an unfinished game with its settings.
+
+        The player gives up only a game that they can see. One behind a record's replay waits.
+        """
         check_board(self.game, board)
         if resume:
             self.session.change_settings(board)
-        else:
+        elif self.driver.full_history is self.session.history:
             self.session.restart(board)
+        else:
+            self.session.open(History.of(board))
 
     def undo(self) -> bool:
         """Undo a move or a restart if the driver allows that, and return whether there was one."""
@@ -511,8 +522,12 @@ class Controller(Generic[B]):
 
     def _update_absence(self) -> None:
         """Keep the player's clock stopped while they are away or are watching another game."""
-        watches_other_game = self.driver.history.id != self.session.history.id
-        self._pause.set_absent(self._is_away or watches_other_game)
+        self._pause.set_absent(self._is_away or self._watches_other_game)
+
+    @property
+    def _watches_other_game(self) -> bool:
+        """Whether the displayed game is a replay of another game than the player's."""
+        return self.driver.history.id != self.session.history.id
 
     @contextmanager
     def _updating_driver(self) -> Iterator[None]:
@@ -583,6 +598,10 @@ class Controller(Generic[B]):
             self._opponent = self._new_opponent()
             self.pointer.reset()
             self.shows_no_record = False
+            history = self.session.history
+            # A board that could never set a record, such as one from a chosen seed, needs no word.
+            if history.help_used != history.board.help_used:
+                self._show_no_record()
         if self.driver.history is not self.session.history:  # a replay, or the previous game
             self._use_default_driver()
         if event is not Event.SWITCH:
@@ -620,9 +639,10 @@ class Controller(Generic[B]):
         self._count_annotation_as_help()
 
     def _count_annotation_as_help(self) -> None:
-        """Mark the player's game as helped if it is under way and an annotation is visible."""
+        """Mark the displayed game as helped if it has begun and an annotation is visible."""
         if self._shown_history is not self.driver.history:
             return  # the annotation still belongs to the previous game
         annotation = self.annotator.annotation
-        if annotation and self.session.history.under_way and not self.driver.hides_board:
+        has_begun = self._watches_other_game or self.session.history.under_way
+        if annotation and has_begun and not self.driver.hides_board:
             self.note_help(annotation.name)

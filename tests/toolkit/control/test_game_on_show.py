@@ -184,3 +184,34 @@ def test_a_redraw_ends_an_animation_whose_timers_have_stalled(timers):
     timers.now += 10
     player.canvas.draw()
     assert not player.scene.animated
+
+
+def test_a_restart_from_a_records_replay_leaves_the_hidden_game_waiting(watching):
+    player, own = watching
+    player.keys("n")
+    lose(player)
+    player.keys("1")
+    assert player.game.history is own
+
+
+def test_a_review_of_an_unfinished_games_record_is_help_in_that_game():
+    player = Player(Game2048(animate=False))
+    player.keys(*["left", "up", "right", "down"] * 2)
+    first = player.game.history
+    player.keys("n", "b")
+    player.click("open_kept_game")
+    assert first.help_used is None
+    player.keys("c", "escape")
+    assert (first.help_used, player.game.history.help_used) == ("a review", None)
+
+
+def test_going_to_a_game_that_can_set_no_record_says_so():
+    player = Player(Minesweeper())
+    player.click((3, 3))
+    player.game.retry()
+    assert player.words.endswith("This game now sets no record.")
+    player.keys("u")
+    assert player.game.history.cursor == 1
+    assert player.words.endswith("This game now sets no record.")
+    player.keys("n")
+    assert "record" not in player.words

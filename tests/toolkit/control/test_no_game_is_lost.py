@@ -82,8 +82,10 @@ class Sitting:
 
     def restart(self):
         old = self.session.history
+        is_displayed = self.game._control.driver.full_history is old
         self.perform("new_game")
-        self.model.restart(old, self.session.history)
+        if is_displayed:
+            self.model.restart(old, self.session.history)
 
     def change_level(self):
         size = self.chance.choice(SIZES)
@@ -93,13 +95,13 @@ class Sitting:
             assert self.session.history.steps and not self.game.board.over
 
     def retry(self):
-        own, shown = self.session.history, self.game.history
-        in_reach = [own, *self.session.earlier, *self.session.waiting]
-        if any(game.id == shown.id and not game.board.over for game in in_reach):
+        own = self.session.history
+        shown = self.game._control.driver.full_history
+        if not shown.board.over:
             self.model.helped.add(shown.id)
         self.perform("retry")
         self.model.helped.add(self.session.history.id)
-        if shown.id == own.id:
+        if shown is own:
             self.model.restart(own, self.session.history)
 
     def watch(self):
@@ -111,9 +113,22 @@ class Sitting:
         self.watch()
         self.retry()
 
+    def watch_restart_and_play(self):
+        self.watch()
+        self.restart_and_play()
+
+    def watch_and_hint(self):
+        self.watch()
+        self.hint()
+
     def hint(self):
         own = self.session.history
+        shown = self.game._control.driver.full_history
         self.game.note_help("a hint")
+        if not shown.board.over:
+            self.model.helped.add(shown.id)
+            waiting = [game for game in self.session.waiting if game.id == shown.id]
+            assert all(game.help_used for game in waiting)
         if self.game.history.id == own.id and not own.board.over:
             self.model.helped.add(own.id)
             assert own.help_used
@@ -229,6 +244,7 @@ def test_random_play_against_the_model(seed, home, monkeypatch):
     play_at_random(seed, home, monkeypatch, sittings=8 if seed else 3)
 
 
+@pytest.mark.slow
 def test_pause_and_help_have_one_writer_each():
     package, writers = Path(mplgames.__file__).parent, set()
     for path in package.rglob("*.py"):
