@@ -346,7 +346,7 @@ class GameView(Generic[B]):
         """Return the words under the board."""
         board = self.shown
         if board.to_move is not None:
-            words, tone = self._two_player_words()
+            words, tone = self._two_player_message()
         elif board.status == "won" and board.score is not None:
             words, tone = f"You won with a score of {format_score(board.score)}.", "good"
         elif board.status == "won":
@@ -381,8 +381,12 @@ class GameView(Generic[B]):
         """Return a line of text that gives others this board, if there is one."""
         return None
 
-    def _two_player_words(self) -> tuple[str, str]:
-        board, ui = self.shown, self.ui
+    def _two_player_message(self) -> tuple[str, str]:
+        """Return the text and tone of a two-player game's message: the result, or whose turn."""
+        board = self.shown
+        ui = self.ui
+        # Against an agent, the default "Player 1" could be taken for the person with player=1.
+        has_names = self.player_names != GameView.player_names
         if board.status == "drawn":
             return "A draw.", "text"
         if board.status in ("won", "lost"):
@@ -391,8 +395,12 @@ class GameView(Generic[B]):
                 return f"{self.player_names[winner]} wins!", "good"
             if winner == ui.player:
                 return "You win!", "good"
+            if not has_names:
+                return "You lose.", "danger"
             return f"{self.player_names[winner]} wins.", "danger"
         mover = self.player_names[board.to_move or 0]
         if not ui.opponent:
             return f"{mover} to move.", "muted"
-        return "Your move." if board.to_move == ui.player else f"{mover} is thinking…", "muted"
+        if board.to_move == ui.player:
+            return "Your move.", "muted"
+        return f"{mover if has_names else 'Your opponent'} is thinking…", "muted"

@@ -60,14 +60,14 @@ def take(player, *counts):
 def test_the_opponent_opens_and_the_clock_waits_for_the_person(timers):
     player = Player(PileGame(opponent=two, player=1))
     take(player, 1)
-    assert (player.game.board.left, player.words) == (7, "Player 1 is thinking…")
+    assert (player.game.board.left, player.words) == (7, "Your opponent is thinking…")
     timers.wait(5)
     assert (player.game.board.left, player.words, player.game.elapsed) == (5, "Your move.", 0)
 
 
 @pytest.mark.parametrize(
     ("counts", "result", "words", "event"),
-    [((2, 1), "won", "You win!", "win"), ((1, 1), "lost", "Player 1 wins.", "loss")],
+    [((2, 1), "won", "You win!", "win"), ((1, 1), "lost", "You lose.", "loss")],
 )
 def test_results_are_the_persons(counts, result, words, event):
     game, heard = PileGame(opponent=two, player=1), []
