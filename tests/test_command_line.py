@@ -1,4 +1,5 @@
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from mplgames.__main__ import main
 from mplgames.core.storage.journal import resume
 from mplgames.core.storage.last_played import recall
 from mplgames.game2048 import Board
+from mplgames.toolkit import Game, Look, Rules, cli
 
 
 @pytest.fixture(autouse=True)
@@ -176,3 +178,59 @@ def test_the_theme_and_labels_are_stored_as_they_change(monkeypatch):
     monkeypatch.setattr("mplgames.toolkit.cli.show_game", show)
     main(["2048"])
     assert [(each["theme"], each["labels"]) for each in stored] == [("dark", False), ("dark", True)]
+
+
+def play_with_script(monkeypatch, view, board, script):
+    """Run `cli.play`, and call ``script(game)`` in place of showing the window."""
+    monkeypatch.setattr(cli, "choose_backend", lambda *args, **options: None)
+    monkeypatch.setattr(cli, "show_game", lambda game, snapshot: script(game))
+    cli.play(view, board, cli.game_parser().parse_args([]))
+
+
+def test_a_seed_decides_a_shuffle_in_init(monkeypatch):
+    class Cards(Rules):
+        shape = (1, 30)
+
+        def __init__(self, *, seed=None):
+            super().__init__(seed)
+            self.deck = random.sample(range(30), 30)
+
+    class CardsGame(Game):
+        rules = Cards
+
+        def codes(self, board, view):
+            return [board.deck]
+
+        def look(self, code):
+            return Look("white")
+
+    decks = []
+    for seed in (1, 1, 2):
+        play_with_script(
+            monkeypatch, CardsGame, Cards(seed=seed), lambda g: decks.append(g.board.deck)
+        )
+    assert decks[0] == decks[1] != decks[2]
+
+
+def test_a_resumed_game_says_that_it_had_help(monkeypatch):
+    def move_with_help(game):
+        game.play("move", game.board.legal_moves[0])
+        game.note_help("a hint")
+
+    words = []
+    play_with_script(monkeypatch, Game2048, Board(), move_with_help)
+    play_with_script(monkeypatch, Game2048, Board(), lambda game: words.append(Player(game).words))
+    assert words[0].startswith("Here is your unfinished game.")
+    assert words[0].endswith("It sets no record, because it used a hint.")
+
+
+def test_the_last_settings_are_written_once_the_disk_has_room(monkeypatch):
+    def change_size_on_a_full_disk(game):
+        with monkeypatch.context() as patch:
+            patch.setattr(cli, "remember", lambda board, options: False)
+            game.new_game(size=5)
+        before = recall(Board)[0]
+        game.play("move", game.board.legal_moves[0])
+        assert before != recall(Board)[0] == game.board.settings
+
+    play_with_script(monkeypatch, Game2048, Board(), change_size_on_a_full_disk)

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.history import Event, History
-from ..core.rules import Rules
+from ..core.rules import Rules, with_seeded_start
 from ..core.session import Session
 from ..core.settings import add_settings as add_settings
 from ..core.settings import given_settings as given_settings
@@ -113,6 +113,7 @@ def play(
     if remembers := not (board.known or args.snapshot):
         board, remembered = _as_last_played(board, args)
         options = remembered | options
+    board = with_seeded_start(board)
     options |= figure_options(args)
     kept = not (args.snapshot or agent)
     warnings: list[str] = []
@@ -123,10 +124,10 @@ def play(
         resumed = resume(board, warnings.append, player=player, paused=True)
     session = resumed or Session(History.of(board))
     with closing(view(board=session, **options)) as game:
-        if resumed:
-            game.say("Here is your unfinished game. New game (N) starts another.")
         for warning in warnings:
             game.warn(warning)
+        if resumed:
+            game.say(_resume_message(game, has_warnings=bool(warnings)))
         if kept:
             journal = Journal(session, game.warn)
             each_second = game.fig.canvas.new_timer(1000, [(journal.write_clock, (), {})])
@@ -141,6 +142,17 @@ def play(
             if args.snapshot:
                 autoplay.finish()
         show_game(game, args.snapshot)
+
+
+def _resume_message(game: "Game[Any]", has_warnings: bool) -> str:
+    """Return the message that greets the player in a resumed game."""
+    message = "Here is your unfinished game. New game (N) starts another."
+    help_used = game.history.help_used
+    if help_used and game.keeps_records:
+        message += f"\nIt sets no record, because it used {help_used}."
+    if has_warnings:
+        message += "\nAnother game could not be resumed: see the terminal."
+    return message
 
 
 def _as_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
@@ -160,14 +172,23 @@ def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
     """Write the settings and the options now and at each change, since a kill gives no notice."""
     from .draw.theme import THEMES
 
-    def write(game: "Game[Any]") -> None:
+    is_saved = False
+
+    def save_settings(game: "Game[Any]") -> None:
+        """Store the board's settings, the theme's name and the boolean options."""
+        nonlocal is_saved
         name = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
         switches = {each.name: getattr(game.ui, each.name) for each in SWITCHES}
-        remember(game.board, {"theme": name, **switches})
+        is_saved = remember(game.board, {"theme": name, **switches})
 
-    write(game)
-    game.on("options", write)
-    session.observers.append(lambda event: write(game) if event is Event.SWITCH else None)
+    def on_session_event(event: Event) -> None:
+        """Save when another game begins, or try again if the last write failed."""
+        if event is Event.SWITCH or not is_saved:
+            save_settings(game)
+
+    save_settings(game)
+    game.on("options", save_settings)
+    session.observers.append(on_session_event)
 
 
 def show_game(game: "Game[Any]", snapshot: str | None) -> None:
