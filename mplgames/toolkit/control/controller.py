@@ -600,7 +600,7 @@ class Controller(Generic[B]):
             self.shows_no_record = False
             history = self.session.history
             # A board that could never set a record, such as one from a chosen seed, needs no word.
-            if history.help_used != history.board.help_used:
+            if history.help_used not in (None, history.start.help_used):
                 self._show_no_record()
         if self.driver.history is not self.session.history:  # a replay, or the previous game
             self._use_default_driver()

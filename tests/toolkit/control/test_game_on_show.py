@@ -215,3 +215,6 @@ def test_going_to_a_game_that_can_set_no_record_says_so():
     assert player.words.endswith("This game now sets no record.")
     player.keys("n")
     assert "record" not in player.words
+    player.click((3, 3))
+    player.keys("n", "u")
+    assert (player.game.history.cursor, "record" in player.words) == (1, False)
