@@ -1,4 +1,4 @@
-"""The one list of the built-in games. Each is imported only when it is needed."""
+"""The list of the built-in games. Each game is imported only when it is needed."""
 
 from importlib import import_module
 from types import ModuleType
@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 
 class BuiltInGame(NamedTuple):
-    """A game's name in saves and on the command line, its package, and what it is about."""
+    """A game's name in saves and on the command line, its package, and a short description."""
 
     name: str
     package: str
     about: str
 
     def module(self, name: str) -> ModuleType:
-        """Return the game's "board", "agents", "view" or "__main__" module."""
+        """Import and return the game's "board", "agents", "view" or "__main__" module."""
         return import_module(f"mplgames.{self.package}.{name}")
 
 

@@ -1,4 +1,4 @@
-"""Opening a saved game in the figure that suits its rules."""
+"""Opening a saved game with the `Game` class that displays its rules."""
 
 import os
 from typing import Any
@@ -29,6 +29,6 @@ def load(path: str | os.PathLike[str], **options: Any) -> Game[Any]:
 
 
 def show(history: History[Any], **options: Any) -> Game[Any]:
-    """Return a figure for a game and its history."""
+    """Open an existing `history` in the `Game` class that displays its board, and return that."""
     game: Game[Any] = view_for(history.board)(board=Session(history), **options)
     return game

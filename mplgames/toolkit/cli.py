@@ -32,7 +32,7 @@ class Parser(argparse.ArgumentParser):
     def run(
         self, command: Callable[[argparse.Namespace], None], argv: Sequence[str] | None = None
     ) -> None:
-        """Parse `argv`, or else ``sys.argv``, and run a command. Bad input gets one line."""
+        """Parse `argv` or ``sys.argv``, and call `command`. Bad input exits with one line."""
         try:
             command(self.parse_args(argv))
         except ValueError as error:
@@ -42,7 +42,7 @@ class Parser(argparse.ArgumentParser):
         except OSError as error:
             self.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
-            sys.exit(130)
+            sys.exit(130)  # the shell's status for SIGINT
 
 
 def game_parser(prog: str | None = None, description: str | None = None) -> Parser:
@@ -63,13 +63,13 @@ def game_parser(prog: str | None = None, description: str | None = None) -> Pars
 
 
 def add_figure_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options on how a game looks and where it shows."""
+    """Add the command-line options for a game's appearance, sound and backend."""
     add_settings(parser.add_argument_group("appearance and sound"), FIGURE_OPTIONS)
     add_backend_options(parser)
 
 
 def add_backend_options(parser: argparse.ArgumentParser) -> None:
-    """Add the options for `choose_backend` and `present`."""
+    """Add ``--backend``, ``--browser`` and ``--snapshot``, for `choose_backend` and `present`."""
     add = parser.add_argument_group("display").add_argument
     add("--backend", help="a matplotlib backend, such as TkAgg, QtAgg or WebAgg")
     add(
@@ -83,12 +83,13 @@ def add_backend_options(parser: argparse.ArgumentParser) -> None:
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Return those of the named options that were given."""
-    return {name: value for name in names if (value := getattr(args, name)) is not None}
+    """Return the values of the named command-line options, omitting those that are None."""
+    values = {name: getattr(args, name) for name in names}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def figure_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Return the options of the figure that were given, as keywords for a `Game`."""
+    """Return the figure's options that the command line gave, as keywords for a `Game`."""
     return given_settings(args, FIGURE_OPTIONS)
 
 
@@ -100,7 +101,7 @@ def play(
     on_start: Callable[[Any], object] | None = None,
     **options: Any,
 ) -> None:
-    """Play a board from the command line, or pick up an unfinished game like it.
+    """Play a board from the command line, or resume an unfinished game with its settings.
 
     If the parser has the options of `add_settings` and none was given, go back to the settings that
     were last played. A seed, a given board and a snapshot depend on nothing that is remembered.
@@ -108,19 +109,24 @@ def play(
     """
     from ..core.storage.journal import Journal, resume
 
-    agent = args.autoplay and view.agents()[one_of("agent", args.autoplay, view.agents())]
+    agent = None
+    if args.autoplay:
+        agents = view.agents()
+        agent = agents[one_of("agent", args.autoplay, agents)]
     choose_backend(args.backend, drawing_only=bool(args.snapshot))
-    if remembers := not (board.known or args.snapshot):
-        board, remembered = _as_last_played(board, args)
+    uses_last_played = not (board.known or args.snapshot)
+    if uses_last_played:
+        board, remembered = _restore_last_played(board, args)
         options = remembered | options
     board = with_seeded_start(board)
     options |= figure_options(args)
-    kept = not (args.snapshot or agent)
+
+    person_plays = not (args.snapshot or agent)
     warnings: list[str] = []
     resumed = None
-    if kept and not (args.new or board.known):
-        # Paused, or the clock would run while the figure is made.
+    if person_plays and not (args.new or board.known):
         player = options.get("player") if options.get("opponent") else None
+        # Resume it paused, or the clock would run while the figure is being created.
         resumed = resume(board, warnings.append, player=player, paused=True)
     session = resumed or Session(History.of(board))
     with closing(view(board=session, **options)) as game:
@@ -128,14 +134,14 @@ def play(
             game.warn(warning)
         if resumed:
             game.say(_resume_message(game, has_warnings=bool(warnings)))
-        if kept:
+        if person_plays:
             journal = Journal(session, game.warn)
-            each_second = game.fig.canvas.new_timer(1000, [(journal.write_clock, (), {})])
+            clock_timer = game.fig.canvas.new_timer(1000, [(journal.write_clock, (), {})])
             if game.timed:
-                each_second.start()
-        if kept and remembers:
-            _keep_remembering(game, session)
-        if kept and on_start:
+                clock_timer.start()
+        if person_plays and uses_last_played:
+            _save_settings_on_change(game, session)
+        if person_plays and on_start:
             on_start(game)
         if agent:
             autoplay = game.autoplay(agent)
@@ -155,21 +161,27 @@ def _resume_message(game: "Game[Any]", has_warnings: bool) -> str:
     return message
 
 
-def _as_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
-    """Return a board with the last settings, unless any were given, and the last appearance."""
+def _restore_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules, dict[str, Any]]:
+    """Return a board with the settings that were last played, and the last figure options.
+
+    If the command line gave any setting, the board is returned unchanged.
+    """
     from .draw.theme import THEMES
 
     settings, stored = recall(type(board))
     table = board.setting_table
-    # A script with options of its own may have taken its settings from those.
-    if settings and table and all(getattr(args, each.name, "") is None for each in table):
+    # A setting that the parser lacks counts as given, since a script may set it in its own way.
+    none_given = all(getattr(args, setting.name, "") is None for setting in table)
+    if settings and table and none_given:
         board = type(board)(**settings)
-    options = {each.name: stored.get(each.name) is True for each in SWITCHES}
-    return board, options | ({"theme": stored["theme"]} if stored.get("theme") in THEMES else {})
+    options: dict[str, Any] = {switch.name: stored.get(switch.name) is True for switch in SWITCHES}
+    if stored.get("theme") in THEMES:
+        options["theme"] = stored["theme"]
+    return board, options
 
 
-def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
-    """Write the settings and the options now and at each change, since a kill gives no notice."""
+def _save_settings_on_change(game: "Game[Any]", session: Session[Any]) -> None:
+    """Store the settings and options now and after each change, so that they survive a kill."""
     from .draw.theme import THEMES
 
     is_saved = False
@@ -178,7 +190,7 @@ def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
         """Store the board's settings, the theme's name and the boolean options."""
         nonlocal is_saved
         name = next((name for name, theme in THEMES.items() if theme is game.theme), "light")
-        switches = {each.name: getattr(game.ui, each.name) for each in SWITCHES}
+        switches = {switch.name: getattr(game.ui, switch.name) for switch in SWITCHES}
         is_saved = remember(game.board, {"theme": name, **switches})
 
     def on_session_event(event: Event) -> None:
@@ -192,7 +204,7 @@ def _keep_remembering(game: "Game[Any]", session: Session[Any]) -> None:
 
 
 def show_game(game: "Game[Any]", snapshot: str | None) -> None:
-    """Write a picture of the whole board, or else show the game until it is closed."""
+    """Save a picture of the whole board to `snapshot`, or else show the game until it closes."""
     if snapshot:
         game.zoom(0)
     present(game.fig, snapshot)

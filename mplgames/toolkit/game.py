@@ -1,4 +1,4 @@
-"""A playable figure for any `Rules`: what a player's code can call."""
+"""`Game`, a playable figure for any `Rules`, with the methods that a player's code calls."""
 
 import copy
 import inspect
@@ -40,23 +40,23 @@ if TYPE_CHECKING:
 class Game(GameView[B]):
     """A board in a figure, with history, clock, saves, records, replay, autoplay and themes.
 
-    To make a game, subclass this and fill in the hooks that `GameView` lists.
+    To make a game, subclass this class and override the hooks that `GameView` lists.
 
     Parameters
     ----------
     *args
         Passed to `rules`, to make the board.
     board : Rules, optional
-        A board to show, in place of settings.
+        An existing board to play on. Give either a board or settings.
     ax : matplotlib.axes.Axes, optional
-        Where to play. By default, in a new figure.
+        The Axes to draw the game in. By default, the game gets a new figure.
     opponent : callable, optional
-        In a game for two, an agent that plays the other side.
+        In a two-player game, an agent that plays the other side.
     player : {0, 1}, optional
         The person's side against an `opponent`. With 1, the person moves second. By default it is
         0, or the side that the person had in a loaded game.
     **settings
-        The options of the figure, and anything else for `rules`. The options are ``theme``
+        The figure's options. Any other keyword is passed to `rules`. The options are ``theme``
         ("light", "dark", "classic" or a `Theme`), ``labels`` (whether to number the rows and
         columns), ``sound`` (whether to play sounds, which needs the ``sound`` extra) and ``music``
         (the path of a track to loop, which turns the sound on).
@@ -66,11 +66,12 @@ class Game(GameView[B]):
     _control: Controller[B]
 
     def __init_subclass__(cls, **options: Any) -> None:
+        """Check a subclass's names and bindings, and register it as the view of its `rules`."""
         super().__init_subclass__(**options)
         for name, value in vars(cls).items():
-            # A property may be overridden by another, and `hexagonal` is a hook.
+            # A property may be overridden by another property, and `hexagonal` by any value.
             if not (isinstance(value, property) or name == "hexagonal"):
-                _check_name(cls.__name__, name, value, ValueError)
+                _check_name_clash(cls.__name__, name, value, ValueError)
         for binding in cls.bindings:
             check_action(cls, binding.action)
         register_view(cls, [base for base in cls.__bases__ if issubclass(base, Game)])
@@ -87,9 +88,7 @@ class Game(GameView[B]):
         if not hasattr(self, "rules"):
             raise TypeError(f"{type(self).__name__} must set `rules` to its Rules class")
         settings = {name: value for name, value in settings.items() if value is not None}
-        options = {o.name: o.check(settings.pop(o.name, o.default)) for o in FIGURE_OPTIONS}
-        options["theme"] = Theme.named(options["theme"])
-        options["sound"] |= options["music"] is not None
+        options = _pop_figure_options(settings)
         if player is not None and opponent is None:
             if "player" in inspect.signature(self.rules.__init__).parameters:
                 settings["player"] = player  # the rules have a setting of that name
@@ -97,6 +96,7 @@ class Game(GameView[B]):
                 raise ValueError("player is your side against an opponent: give an opponent too")
         if board is not None and (args or settings):
             raise ValueError("give either a board or its settings, not both")
+
         given: Any = new_board(self.rules, *args, **settings) if board is None else board
         first_board = given.board if isinstance(given, Session) else given
         check_board(self, first_board)
@@ -104,6 +104,7 @@ class Game(GameView[B]):
             raise ValueError(f"{self.title} takes no opponent: it has no turns for two players")
         if opponent is not None and player is not None:
             player = whole_number("player", player, 0, 1)
+
         session = given if isinstance(given, Session) else Session(History.of(given))
         if opponent is None:
             session.play_against(None)
@@ -113,12 +114,13 @@ class Game(GameView[B]):
         self.__connect(session, ax, options, opponent)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_ours = isinstance(value, Controller | FigureConnection)
-        if name != "theme" and not is_ours:
-            _check_name(type(self).__name__, name, value, AttributeError)
+        """Set an attribute, unless it would overwrite one of `Game`'s methods or its state."""
+        is_internal = isinstance(value, Controller | FigureConnection)
+        if name != "theme" and not is_internal:
+            _check_name_clash(type(self).__name__, name, value, AttributeError)
         super().__setattr__(name, value)
 
-    # What there is
+    # The figure and its parts
 
     @property
     def fig(self) -> Figure:
@@ -137,35 +139,37 @@ class Game(GameView[B]):
 
     @property
     def replayer(self) -> Replay | None:
-        """The replay that is on show, if there is one."""
+        """The open replay, or None if there is none."""
         driver = self._control.driver
         return driver if isinstance(driver, Replay) else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.board.label}: {self.board.status}>"
 
-    def _display_(self) -> object:  # marimo's
+    def _display_(self) -> object:
+        """Return the object that a marimo notebook displays for this game."""
         return self._connection.display.as_value()
 
     def _ipython_display_(self) -> None:
+        """Display this game in IPython, when it is the result of a cell."""
         self._connection.display.show_as_result(self._connection.own_figure, repr(self))
 
-    # What every game can do
+    # The methods of every game
 
     def new_game(self, board: B | None = None, **changes: Any) -> None:
-        """Start again, on `board` or with `changes` to the settings. `undo` takes this back."""
+        """Start a new game, on `board` or with `changes` to the settings. `undo` reverses this."""
         if board is not None and changes:
             raise ValueError("give either a board or its settings, not both")
         with self.updating():
             self._control.restart(self.board.fresh(**changes) if board is None else board)
 
     def change_settings(self, **changes: Any) -> None:
-        """Go to the unfinished game that has these settings, or else start one."""
+        """Resume the unfinished game that has these settings, or start one if there is none."""
         with self.updating():
             self._control.restart(self.board.fresh(**changes), resume="seed" not in changes)
 
     def retry(self) -> None:
-        """Play the same board again from its start. That sets no record."""
+        """Play the displayed board again from its start. A retry sets no record."""
         with self.updating():
             self._control.session.retry(self._control.driver.full_history)
 
@@ -180,7 +184,7 @@ class Game(GameView[B]):
             return self._control.redo()
 
     def pause(self) -> None:
-        """Pause whatever runs, or go on: the clock, real time, autoplay or a replay."""
+        """Pause or resume whichever is active: the clock, real time, autoplay or a replay."""
         with self.updating():
             self._control.toggle_pause()
 
@@ -195,7 +199,7 @@ class Game(GameView[B]):
         self._control.callbacks[one_of("event", event, EVENTS)].append(callback)
 
     def off(self, event: str, callback: Callable[[Self], object]) -> None:
-        """Undo `on`."""
+        """Remove a callback that was added with `on`."""
         self._control.callbacks[one_of("event", event, EVENTS)].remove(callback)
 
     def annotate(
@@ -211,20 +215,21 @@ class Game(GameView[B]):
         Parameters
         ----------
         values : array_like, callable or None
-            A number for each cell, or a function that is given what an agent sees after each
-            change and returns them. NaN leaves a cell alone. None takes the values away.
+            A number for each cell, or a function that returns such an array. The function is
+            called after each change, with what an agent sees. A cell with NaN is not annotated.
+            None removes the annotation.
         cmap : str or matplotlib.colors.Colormap
         vmin, vmax : float, optional
             The ends of the scale. By default, the lowest and highest value.
         fmt : str or callable, optional
-            How to write a value, such as ".0%" or "{:.1f}". "" leaves the numbers out.
+            The format of a value, such as ".0%" or "{:.1f}". "" leaves the numbers out.
         """
         annotation = None if values is None else Annotation(values, cmap, vmin, vmax, fmt)
         with self.updating():
             self._control.annotate(annotation)
 
     def autoplay(self, agent: Agent | None = None, interval: float = 0.12) -> Autoplay:
-        """Let an agent play visibly, and return at once with the means to pause, step or stop it.
+        """Let an agent play in the figure. Return at once, with an `Autoplay` that controls it.
 
         Parameters
         ----------
@@ -233,12 +238,14 @@ class Game(GameView[B]):
         interval : float
             The seconds between moves.
         """
-        if agent is None and (agent := self.agents().get("best")) is None:
+        if agent is None:
+            agent = self.agents().get("best")
+        if agent is None:
             raise ValueError(f"{self.title} has no agent of its own: give autoplay one")
         return self._control.start_autoplay(agent, interval)
 
     def replay(self, play: bool = True) -> Self:
-        """Show the moves so far with a slider, through `replayer`, and return this game."""
+        """Open a replay of the moves so far, which `replayer` controls, and return this game."""
         with self.updating():
             replay = self._control.start_replay()
             if play:
@@ -246,22 +253,28 @@ class Game(GameView[B]):
         return self
 
     def review(self, progress: bool = True) -> Review:
-        """Return a verdict on each move so far. A replay that is on show marks the mistakes."""
-        reviewer, replay = self.reviewer(), self.replayer
+        """Return a verdict on each move so far. An open replay then marks the mistakes."""
+        reviewer = self.reviewer()
+        replay = self.replayer
         if reviewer is None:
             raise ValueError(f"there is no review of {self.board.name} games with these rules")
         history = self._control.history_to_review()
         with progress_bar(
             history.cursor, show=progress, unit="move", delay=0.5, leave=False
         ) as bar:
-            review = reviewer(history, lambda share: bar.update(int(share * bar.total) - bar.n))
+
+            def show_progress(fraction: float) -> None:
+                """Move the progress bar to a fraction of its total, from 0 to 1."""
+                bar.update(int(fraction * bar.total) - bar.n)
+
+            review = reviewer(history, show_progress)
         if replay:
             with self.updating():
                 replay.review = review
         return review
 
     def save(self, path: FilePath) -> None:
-        """Write the game on show and its history as JSON, for `mplgames.load`."""
+        """Write the displayed game and its history to a JSON file that `mplgames.load` opens."""
         write_save(self._control.driver.full_history, path)
 
     def save_gif(
@@ -296,13 +309,16 @@ class Game(GameView[B]):
             self._control.viewpoint.zoom(real_number("factor", factor, 0, 1000))
 
     def close(self) -> None:
-        """Stop the game. Its own figure closes, and an Axes that it was given is as it was."""
+        """Stop the game, and close its own figure or restore the Axes that it was given."""
         self._connection.close()
 
     def __connect(
         self, session: Session[B], ax: Axes | None, options: dict[str, Any], opponent: Agent | None
     ) -> None:
+        """Create this game's figure connection and controller. On an error, close the session."""
+
         def make_controller(figure: FigureConnection) -> Controller[B]:
+            """Create and start the controller, once the connection has a figure."""
             self._connection = figure  # hooks may use `fig` and `ax`
             control = Controller(self, session, options, opponent, figure.updating, figure.info)
             self._control = control
@@ -316,25 +332,39 @@ class Game(GameView[B]):
             raise
 
     def __replay_in(self, ax: Axes) -> Replay:
-        """Replay this game in another Axes, through a twin that shares none of its interface."""
-        control, twin = self._control, copy.copy(self)
-        for name, value in vars(self).items():  # hooks may keep notes in these
+        """Open a silent replay in another Axes, on a copy of this game with its own controller."""
+        control = self._control
+        clone = copy.copy(self)
+        for name, value in vars(self).items():  # hooks may mutate these containers
             if isinstance(value, list | dict | set | np.ndarray):
-                setattr(twin, name, value.copy())
-        silent = control.options | {"sound": False}
-        twin.__connect(Session(control.driver.full_history.copy()), ax, silent, None)
-        twin.zoom(0)
-        twin._control.annotate(control.annotation)
-        return twin._control.start_replay()
+                setattr(clone, name, value.copy())
+        silent_options = control.options | {"sound": False}
+        clone.__connect(Session(control.driver.full_history.copy()), ax, silent_options, None)
+        clone.zoom(0)
+        clone._control.annotate(control.annotation)
+        return clone._control.start_replay()
 
 
-def _check_name(owner: str, name: str, value: object, error: type[Exception]) -> None:
-    """Raise an error if giving a name this value would break something of `Game`'s own."""
-    ours = getattr(Game, name, None)
-    if inspect.isfunction(ours) and not (callable(value) or hasattr(value, "__get__")):
-        what = "a method"
-    elif isinstance(ours, property) or name in ("_control", "_connection"):
-        what = "its own state"
+def _pop_figure_options(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Remove the figure's options from `keywords`, and return them validated, with defaults."""
+    options = {}
+    for option in FIGURE_OPTIONS:
+        value = keywords.pop(option.name, option.default)
+        options[option.name] = option.check(value)
+    options["theme"] = Theme.named(options["theme"])
+    if options["music"] is not None:
+        options["sound"] = True
+    return options
+
+
+def _check_name_clash(owner: str, name: str, value: object, error: type[Exception]) -> None:
+    """Raise `error` if setting `name` to `value` would break a method or the state of `Game`."""
+    existing = getattr(Game, name, None)
+    if inspect.isfunction(existing) and not (callable(value) or hasattr(value, "__get__")):
+        purpose = "a method"
+    elif isinstance(existing, property) or name in ("_control", "_connection"):
+        purpose = "its own state"
     else:
         return
-    raise error(f"`{name}` clashes with a name that Game uses for {what}: rename it in {owner}")
+    clash = f"`{name}` clashes with a name that Game uses for {purpose}"
+    raise error(f"{clash}: rename it in {owner}")

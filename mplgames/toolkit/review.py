@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReviewedMove:
-    """What there is to say of one move.
+    """A review's verdict on one move.
 
     Attributes
     ----------
     turn : int
-        Its number, from 1. It was made on ``history.board_at(turn - 1)``.
+        The move's number, from 1. The move was made on ``history.board_at(turn - 1)``.
     move : tuple
     reason : str
         The verdict in a sentence.
@@ -27,12 +27,12 @@ class ReviewedMove:
         The verdict in a word or two, such as "forced guess". Empty for an ordinary move.
     is_mistake : bool
     cost : float
-        What it risked or gave away, from 0 to 1, on the scale of `Review.cost_name`.
+        What the move risked or lost, from 0 to 1, on the scale of `Review.cost_name`.
     on_screen : str
         The reason as it is worded beside the board, if that differs.
     outlines : dict
-        The cells that those words point at, each with the name of a colour of the theme. A zoomed
-        board pans to the last.
+        The cells that the reason refers to, each with the name of a colour of the theme. A zoomed
+        board pans to the last cell.
     proof : object, optional
         An explanation that the game shows by itself, in place of `on_screen` and `outlines`.
     """
@@ -50,14 +50,14 @@ class ReviewedMove:
 
 @dataclass(frozen=True, repr=False)
 class Review(Tabular):
-    """What `Game.review` returns. It prints as a table of the moves worth a remark.
+    """The result of `Game.review`. It prints as a table of the moves that have a verdict.
 
     Attributes
     ----------
     moves : list of ReviewedMove
         Every move, in order.
     summary : dict
-        The game in figures, as text by name, such as ``{"efficiency": "84%"}``.
+        The game's statistics, as text by name, such as ``{"efficiency": "84%"}``.
     cost_name : str
         What each move's `cost` measures, such as "chance of a mine".
     """
@@ -72,7 +72,7 @@ class Review(Tabular):
         return [move for move in self.moves if move.is_mistake]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each move's cost, with the mistakes picked out, and return the Axes."""
+        """Draw each move's cost, with the mistakes highlighted, and return the Axes."""
         import matplotlib.pyplot as plt
         from matplotlib.ticker import PercentFormatter
 
@@ -82,7 +82,8 @@ class Review(Tabular):
             (others, "#56b4e9", "other"),
             (self.mistakes, "#d55e00", "mistake"),
         ):
-            turns, costs = [move.turn for move in moves], [move.cost for move in moves]
+            turns = [move.turn for move in moves]
+            costs = [move.cost for move in moves]
             ax.vlines(turns, 0, costs, color=color)
             ax.plot(turns, costs, "o", color=color, markersize=4, label=label, clip_on=False)
         ax.set(xlabel="move", ylabel=self.cost_name, xlim=(0, len(self.moves) + 1), ylim=(0, None))
@@ -92,6 +93,7 @@ class Review(Tabular):
         return ax
 
     def _table(self) -> Table:
+        """Return a table of the moves that have a verdict, with the summary as its notes."""
         rows = [
             (f"{move.turn:,}", move.kind, f"{move.cost:.1%}", move.reason)
             for move in self.moves
@@ -103,5 +105,5 @@ class Review(Tabular):
         return Table([("move", "verdict", self.cost_name, "reason"), *rows], notes, left=(1, 3))
 
 
-#: Given a game and a function to call with the share done, returns the game's review.
+#: Takes a game's history and a progress callback (from 0 to 1), and returns the game's review.
 Reviewer = Callable[..., Review]

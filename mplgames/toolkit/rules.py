@@ -1,4 +1,4 @@
-"""What a game's rules are written with. None of it needs matplotlib."""
+"""The names needed to write a game's rules. Importing them does not import matplotlib."""
 
 from ..core.rules import Rules, move
 from ..core.settings import Chance, Choice, Number, Switch

@@ -1,4 +1,4 @@
-"""What a game's author fills in, and what those hooks can read and call."""
+"""`GameView`: the hooks that a game's author overrides, and what those hooks can read and call."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -24,21 +24,25 @@ from .review import ReviewedMove, Reviewer
 from .widgets.icons import icon
 from .widgets.values import Button, Message, Panel, Readout
 
+#: A message from `GameView.say` is cut to this many characters.
+MAX_MESSAGE_LENGTH = 1000
+
 
 class UiInfo(NamedTuple):
-    """What the player is doing, for hooks to read as ``self.ui``.
+    """A snapshot of the interface's state, which hooks read as ``self.ui``.
 
     Attributes
     ----------
     cursor : (int, int) or None
-        The keyboard's cell, while it shows.
+        The cell under the keyboard cursor, or None while the cursor is hidden.
     pressed : ((int, int), str) or None
-        The cell that a release would click now, and with which button.
+        The cell that would be clicked if the mouse were released now, and the button.
     double_click : bool
         In `GameView.click`, whether this is the second half of a double click.
     drag_start : (int, int) or None
-        In `GameView.drag`, the first cell of the stroke.
+        In `GameView.drag`, the cell where the drag began.
     paused, replaying, autoplaying : bool
+        Whether the game is paused, a replay is open, or autoplay is on.
     labels, sound : bool
         Whether those options are on.
     annotated : bool
@@ -46,13 +50,13 @@ class UiInfo(NamedTuple):
     zoomable : bool
         Whether the board is big enough to zoom and pan.
     can_animate : bool
-        Whether a timer could drive an animation that began now.
+        Whether an animation can start now, which needs running timers.
     opponent : str or None
         The name of the agent that plays the other side.
     touch : bool
         Whether the player is using a finger, so that messages should say "tap".
     remark : ReviewedMove or None
-        What the review that is on show says of the next move.
+        In a reviewed replay, the review's comment on the next move.
     player : int
         The person's side against an `opponent`: 0 or 1.
     """
@@ -76,10 +80,12 @@ class UiInfo(NamedTuple):
 
 
 class GameView(Generic[B]):
-    """The hooks of a `Game`, and all that they can use. A game gives `rules`, `codes` and `look`.
+    """The hooks of a `Game`, and the attributes and methods that hooks can use.
 
-    Most games subclass `Game` alone. A large one can keep its hooks in a subclass of this, apart
-    from what a player calls: ``class Chess(Game, ChessView)``.
+    Every game must define `rules`, `codes` and `look`. The other hooks have defaults.
+
+    Most games subclass `Game` alone. A large game can keep its hooks in a subclass of this class,
+    apart from the methods that a player calls: ``class Chess(Game, ChessView)``.
 
     Attributes
     ----------
@@ -90,27 +96,27 @@ class GameView(Generic[B]):
     goal : str
         How to play, in a few sentences.
     bindings : tuple of Binding
-        The keys. The default moves a cursor and clicks with Space.
+        The key bindings. The default moves a cursor and clicks with Space.
     mouse_help : tuple of (str, str)
         Gestures and their effects, for the help. On a touch screen it says "Tap" for "Click"
         and "Long press" for "Right click", keeps "Drag" and leaves out the rest.
     keypad : str
         The characters that a touch screen offers as buttons, in a game that has `typed`.
     cursor_follows_mouse : bool
-        In a game that has `typed`, whether pointing at a cell chooses it. By default a click does.
+        In a game that has `typed`, whether hovering moves the cursor. By default a click does.
     cut : Cut
         The gap between tiles and the rounding of their corners.
     cell_sizes : (int, int)
-        The least and greatest width of a cell in a new figure, in pixels. A board that does not
-        fit with the least starts zoomed in.
+        The minimum and maximum width of a cell in a new figure, in pixels. A board that does not
+        fit at the minimum starts zoomed in.
     swipes : bool
         Whether arrow keys and drags call the game's own ``steer(direction)``, with no cursor.
     needs_keys : bool
-        Whether to say "click to play" while keys would not arrive.
+        Whether to say "click to play" while the game does not have the keyboard focus.
     tick_seconds : float or None
-        The time between calls of `tick`, in a game that moves by itself.
+        The time between calls of `tick`, in a real-time game.
     player_names : (str, str)
-        What messages call the sides of a game for two.
+        The names of the two sides in the messages of a two-player game.
     slow_imports : tuple of str
         Modules to import just after the first frame, so that the first move need not wait.
     """
@@ -135,11 +141,11 @@ class GameView(Generic[B]):
     tick_seconds: float | None = None
     player_names = ("Player 1", "Player 2")
     slow_imports: tuple[str, ...] = ()
-    _control: Any  # the `Controller` that calls these hooks, whose module imports this one
+    _control: Any  # the `Controller`, which cannot be imported here because it imports this
 
     @cached_property
     def timed(self) -> bool:
-        """Whether the clock is on show. By default it is, if the game has an ending."""
+        """Whether the clock is displayed. By default it is, if the game has an ending."""
         return self.shown.has_ending
 
     @cached_property
@@ -160,84 +166,84 @@ class GameView(Generic[B]):
 
     @property
     def history(self) -> History[B]:
-        """The game on show, which during a replay is the replay's."""
+        """The history of the displayed game. During a replay, this is the replay's history."""
         return cast("History[B]", self._control.driver.history)
 
     @property
     def ui(self) -> UiInfo:
-        """What the player is doing."""
+        """The state of the interface, such as the cursor and whether the game is paused."""
         return cast(UiInfo, self._control.ui_info())
 
     @property
     def recorder(self) -> Recorder:
-        """The records for the present settings."""
+        """The records for the current settings."""
         return cast(Recorder, self._control.recorder)
 
     @property
     def board(self) -> B:
-        """The rules and state of the present game. Moves made on it show in the figure."""
+        """The rules and state of the current game. Moves made on it show in the figure."""
         return cast(B, self._control.session.board)
 
     @property
     def shown(self) -> B:
-        """The board on show, which during a replay is not `board`."""
+        """The displayed board. This is `board`, except during a replay."""
         return self.history.board
 
     @property
     def elapsed(self) -> float:
-        """The seconds on the clock that is on show."""
+        """The seconds on the displayed game's clock."""
         return self.history.clock.elapsed
 
     # What hooks can call
 
     def updating(self) -> AbstractContextManager[None]:
-        """Return a context at whose end the figure is repainted, once however much has changed."""
+        """Return a context manager that batches changes, and repaints the figure once on exit."""
         return cast("AbstractContextManager[None]", self._control.updating())
 
     def play(self, *move: Any) -> bool:
         """Make the player's own move, such as ``play("press", 1, 2)``, from a hook or a key.
 
-        Unlike moves made on `board`, it can set a record. It does nothing while a panel or a
-        replay is on show, or an opponent is to move. It returns whether the board changed.
+        Unlike a move made directly on `board`, this move can set a record. Nothing happens while a
+        panel or a replay is open, or on an opponent's turn. Returns whether the board changed.
         """
         with self.updating():
             return bool(self._control.make_move(move))
 
     def say(self, words: str, tone: str = "text") -> None:
-        """Show words under the board until it changes, in a `tone` such as "good" or "danger"."""
+        """Show a message until the board changes, in a `tone` such as "good" or "danger"."""
         tone = one_of("tone", tone, ("text", "muted", "accent", "good", "danger"))
         with self.updating():
-            self._control.say(str(words)[:1000], tone)
+            self._control.say(str(words)[:MAX_MESSAGE_LENGTH], tone)
 
     def warn(self, words: str) -> None:
-        """Tell the player of trouble that does not stop play, here and on standard error."""
+        """Report a problem that does not stop play, under the board and on standard error."""
         with self.updating():
             self._control.warn(words)
 
     def show_panel(self, panel: Panel) -> None:
-        """Lay a panel over the game, until the player does anything or the board changes."""
+        """Show a panel over the game, until the player's next action or a change of the board."""
         with self.updating():
             self._control.open_panel(panel)
 
     def note_help(self, words: str) -> None:
-        """Bar an unfinished game from the records, because of help such as "a hint"."""
+        """Mark an unfinished game as having had help, such as "a hint", so it sets no record."""
         self._control.note_help(words)
 
     def animate(self, frames: Frames, duration: float) -> None:
-        """Show ``frames(seconds)`` in place of the board for a while, if timers allow."""
+        """Show ``frames(seconds)`` in place of the board for `duration` seconds, if timers run."""
         if self.ui.can_animate:
             self._control.animate(Animation(frames, duration))
 
     def look_at(self, cell: Cell, *more: Cell) -> None:
-        """Pan a zoomed board so that some cells are in view, the most important last.
+        """Pan a zoomed board so that the given cells are in view. The last cell matters most.
 
-        If they do not fit, the board zooms out until it next changes.
+        If the cells do not all fit, the view zooms out until the board next changes.
         """
         with self.updating():
             self._control.viewpoint.look_at(cell, *more)
 
     def refresh(self) -> None:
-        """Call `changed` and `own_annotation` again, after a change that is no move."""
+        """Call `changed` and `own_annotation` again, after a change that is not a move."""
         with self.updating():
             self._control.show_change(stepped=False)
 
@@ -251,20 +257,20 @@ class GameView(Generic[B]):
     def codes(self, board: B, view: tuple[slice, slice]) -> ArrayLike:
         """Return an integer for each cell of ``board[view]``. Cells with equal codes look alike.
 
-        `view` is a slice of the rows and one of the columns: those that are on the screen.
+        `view` is a pair of slices, which select the rows and the columns that are on the screen.
         """
         raise NotImplementedError(f"{type(self).__name__} must define `codes`")
 
     def look(self, code: int) -> Look:
-        """Return how cells with this code look in `theme`. The answer is cached."""
+        """Return how cells with this code look in `theme`. The result is cached."""
         raise NotImplementedError(f"{type(self).__name__} must define `look`")
 
     def describe(self, row: int, col: int) -> str:
-        """Return a screen reader's words for a cell, such as "empty" or "red disc"."""
+        """Return a cell's description for a screen reader, such as "empty" or "red disc"."""
         return ""
 
     def preview(self, row: int, col: int, button: str | None) -> Iterable[Cell]:
-        """Return the cells to show as pressed by a button, or to light up if `button` is None."""
+        """Return the cells to draw as pressed, or as hovered if `button` is None, at this cell."""
         return ()
 
     def highlights(self) -> Mapping[Cell, str | Outline]:
@@ -272,44 +278,50 @@ class GameView(Generic[B]):
         return {}
 
     def edge_labels(self) -> Mapping[str, Sequence[object]]:
-        """Return a text for each row under "left" or "right", or each column, "top" or "bottom"."""
+        """Return the labels to draw along the edges of the board, one for each row or column.
+
+        The keys are "left", "right", "top" and "bottom", and each value is a sequence of labels.
+        """
         return {}
 
     def borders(self) -> Mapping[str, Iterable[int]]:
-        """Return the "rows" that have a heavy line above them, and the "cols" with one before."""
+        """Return where to draw heavy lines: above the "rows" and left of the "cols" listed."""
         return {}
 
     def own_annotation(self) -> Annotation | None:
-        """Return values that the game itself shows on its cells, in place of the user's."""
+        """Return values for the game to show on its cells. They override `Game.annotate`."""
         return None
 
     # Input and time
 
     def click(self, row: int, col: int, button: str) -> None:
-        """Respond to the "left", "middle" or "right" button on a cell, usually with `play`."""
+        """Handle a "left", "middle" or "right" click on a cell, usually by calling `play`."""
 
     def drag(self, row: int, col: int, button: str) -> None:
-        """Respond once to each cell that a held button passes over, from where it went down.
+        """Handle a drag. This is called once for each cell that the drag covers, from the first.
 
-        A stroke that leaves its first cell is no `click`. One undo takes back all of its moves.
+        A drag that leaves its first cell is not a `click`. One undo takes back all of its moves.
         """
 
     def typed(self, row: int, col: int, text: str) -> bool | None:
-        """Respond to a character typed at the cursor, or to "" for Backspace and Delete.
+        """Handle a character typed at the cursor. `text` is "" for Backspace and Delete.
 
         Unless this calls `play` or returns True, the key goes on to the `bindings`.
         """
 
     def tick(self) -> None:
-        """Let `tick_seconds` pass, usually with `play`. It is not called while "ready"."""
+        """Advance a real-time game by one step, usually by calling `play`.
+
+        This is called every `tick_seconds`, except while the board's status is "ready".
+        """
 
     def changed(self, stepped: bool) -> None:
-        """Take note that the board on show has changed: by one move forward, if `stepped`."""
+        """Respond to a change of the displayed board. `stepped` is True for one move forward."""
 
     # The bars and panels
 
     def heading(self) -> str:
-        """Return the words on the menu button."""
+        """Return the label of the menu button."""
         return self.title
 
     def choices(self) -> tuple[Button, ...]:
@@ -321,10 +333,12 @@ class GameView(Generic[B]):
         return usual
 
     def tools(self) -> tuple[Button, ...]:
-        """Return the game's own buttons on the toolbar. By default, one that pauses any clock."""
-        paused, running = self.history.paused, self.history.clock.running
-        pause = Button("pause", icon="pause", lit=paused, enabled=paused or running)
-        return (pause,) if self.timed and not self.tick_seconds else ()
+        """Return the game's own buttons on the toolbar. By default, a timed game has Pause."""
+        if not self.timed or self.tick_seconds:
+            return ()
+        paused = self.history.paused
+        running = self.history.clock.running
+        return (Button("pause", icon="pause", lit=paused, enabled=paused or running),)
 
     def controls(self) -> tuple[Button, ...]:
         """Return the buttons under the board."""
@@ -332,27 +346,34 @@ class GameView(Generic[B]):
 
     def readouts(self) -> tuple[Readout, ...]:
         """Return the counters: by default the score or else the moves, and any clock."""
-        score, moves = self.shown.score, Readout("MOVES", f"{self.history.cursor:,}")
-        shown = [] if score is None else [Readout("SCORE", format_score(score))]
+        score = self.shown.score
+        readouts = []
+        if score is not None:
+            readouts.append(Readout("SCORE", format_score(score)))
         if score is None or not self.timed:
-            shown.append(moves)
-        return (*shown, Readout("TIME", str(int(self.elapsed)))) if self.timed else tuple(shown)
+            readouts.append(Readout("MOVES", f"{self.history.cursor:,}"))
+        if self.timed:
+            readouts.append(Readout("TIME", str(int(self.elapsed))))
+        return tuple(readouts)
 
     def face(self) -> Drawing:
         """Return the glyph on the button that starts a new game."""
         return icon("restart", self.theme.text, 0.75)
 
     def message(self) -> Message:
-        """Return the words under the board."""
+        """Return the message under the board. By default, the result or whose turn it is."""
         board = self.shown
         if board.to_move is not None:
             words, tone = self._two_player_message()
         elif board.status == "won" and board.score is not None:
-            words, tone = f"You won with a score of {format_score(board.score)}.", "good"
+            words = f"You won with a score of {format_score(board.score)}."
+            tone = "good"
         elif board.status == "won":
-            words, tone = f"You won in {self.elapsed:.2f} s.", "good"
+            words = f"You won in {self.elapsed:.2f} s."
+            tone = "good"
         else:
-            words, tone = "Game over." if board.over else "", "danger"
+            words = "Game over." if board.over else ""
+            tone = "danger"
         if board.over and self.keeps_records and not self.ui.replaying:
             words += f"\n{self.recorder.outcome}"
         return Message(words, tone)
@@ -378,7 +399,7 @@ class GameView(Generic[B]):
         return None
 
     def board_id(self) -> str | None:
-        """Return a line of text that gives others this board, if there is one."""
+        """Return a one-line ID from which others can recreate this board, or None."""
         return None
 
     def _two_player_message(self) -> tuple[str, str]:

@@ -51,16 +51,16 @@ class Model:
 class Sitting:
     """One run of the command line. Each public method is something that the player does."""
 
-    def __init__(self, game, model, chance, monkeypatch):
-        self.game, self.model, self.chance, self.monkeypatch = game, model, chance, monkeypatch
+    def __init__(self, game, model, rng, monkeypatch):
+        self.game, self.model, self.rng, self.monkeypatch = game, model, rng, monkeypatch
         self.session = game._control.session
         self.perform = game._connection._dispatcher.perform
 
     def play(self, count=None):
-        for _ in range(count or self.chance.randint(1, 6)):
+        for _ in range(count or self.rng.randint(1, 6)):
             self.perform("dismiss")
             if not self.game.board.over:
-                assert self.game.play("move", self.chance.choice(self.game.board.legal_moves))
+                assert self.game.play("move", self.rng.choice(self.game.board.legal_moves))
                 self.model.play_on(self.session.history)
                 self.model.note(self.session.history)
 
@@ -88,7 +88,7 @@ class Sitting:
             self.model.restart(old, self.session.history)
 
     def change_level(self):
-        size = self.chance.choice(SIZES)
+        size = self.rng.choice(SIZES)
         is_on = self.game.board.shape == (size, size) and not self.game.board.over
         self.perform("choose_size", (size,))
         if not is_on and any(each == (size, size) for each, _ in self.model.unfinished.values()):
@@ -107,7 +107,7 @@ class Sitting:
     def watch(self):
         kept = [entry.id for entry in self.game.recorder.summary().games if entry.kept]
         if kept:
-            self.perform("open_kept_game", (self.chance.choice(kept),))
+            self.perform("open_kept_game", (self.rng.choice(kept),))
 
     def watch_and_retry(self):
         self.watch()
@@ -208,31 +208,31 @@ def kill(session):
 
 
 def play_at_random(seed, home, monkeypatch, sittings):
-    chance, model = random.Random(seed), Model()
-    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: chance.getrandbits(60))
+    rng, model = random.Random(seed), Model()
+    monkeypatch.setattr("mplgames.core.rules.fresh_seed", lambda: rng.getrandbits(60))
     monkeypatch.setattr(cli, "choose_backend", lambda *args, **options: None)
 
     def sit(game, snapshot):
         game.ax.set_visible(False)  # painting would take most of the time
-        chance.shuffle(game._control.session.observers)
-        sitting = Sitting(game, model, chance, monkeypatch)
+        rng.shuffle(game._control.session.observers)
+        sitting = Sitting(game, model, rng, monkeypatch)
         model.note(sitting.session.history)
-        for action in chance.choices(ACTIONS, k=chance.randint(1, 14)):
+        for action in rng.choices(ACTIONS, k=rng.randint(1, 14)):
             print(action)
             getattr(sitting, action)()
             own = sitting.session.history
             model.note(own)
             assert own.help_used is None or own.id in model.helped
         check_stored_games(model, home, monkeypatch)
-        if chance.random() < 0.6:
+        if rng.random() < 0.6:
             print("kill")
             kill(sitting.session)
 
     monkeypatch.setattr(cli, "show_game", sit)
     for _ in range(sittings):
-        args = cli.game_parser().parse_args(["--new"] if chance.random() < 0.1 else [])
+        args = cli.game_parser().parse_args(["--new"] if rng.random() < 0.1 else [])
         print("start", args.new)
-        cli.play(Game2048, game2048.Board(chance.choice(SIZES)), args, animate=False)
+        cli.play(Game2048, game2048.Board(rng.choice(SIZES)), args, animate=False)
         check_stored_games(model, home, monkeypatch)
         check_records(model)
 
