@@ -94,6 +94,7 @@ def test_scores_and_replay(capsys):
     assert {"scores.png", "end.png"} <= set(os.listdir())
 
 
+@pytest.mark.slow
 def test_with_no_display_the_game_is_served_on_loopback(tmp_path):
     pytest.importorskip("playwright")
     if not shutil.which("chromium"):

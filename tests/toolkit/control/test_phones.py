@@ -113,6 +113,7 @@ def test_everything_on_a_panel_is_big_enough_for_a_finger(phone, kind, key):
     assert min(min(box.width, box.height) for box, _ in player.buttons) >= FINGER - 1
 
 
+@pytest.mark.slow
 def test_every_setting_is_reached_by_turning_pages(phone):
     player = phone(Minesweeper)
     player.tap("menu")
