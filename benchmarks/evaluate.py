@@ -40,12 +40,15 @@ def cpu_seconds():
 
 
 def seconds(function, *args):
-    wall, cpu = perf_counter(), cpu_seconds()
+    """Call a function, and return the wall time and the CPU time that it took."""
+    wall = perf_counter()
+    cpu = cpu_seconds()
     function(*args)
     return perf_counter() - wall, cpu_seconds() - cpu
 
 
 def side_by_side(headings, cases, first, second, repeats):
+    """Print the best times of the functions `first` and `second` on each case."""
     print(f"{'':30}{headings[0]:>12}{headings[1]:>12}{'ratio':>7}{'ratio of CPU time':>19}")
     for name, case in cases.items():
         # One run more, which starts the workers and lets every process import what it needs.
@@ -63,6 +66,7 @@ def on_two_cores(agent, board, games):
 
 
 def grade_copies(agent, board, students, games=100, notebooks=False):
+    """Grade a class in which everyone hands in `agent`. With `notebooks`, half are lesson 5."""
     with tempfile.TemporaryDirectory() as folder:
         for number in range(students):
             source = f"from {agent.__module__} import {agent.__name__} as play"
@@ -76,6 +80,7 @@ def grade_copies(agent, board, students, games=100, notebooks=False):
 
 
 def evaluate_copies(agent, board, students):
+    """Evaluate `agent` once for each student, which plays the same games as `grade_copies`."""
     for _ in range(students):
         evaluate(agent, board, progress=False)
 
@@ -89,11 +94,13 @@ def megabytes_in_referees():
 
 
 def memory(games=100_000, students=200):
+    """Print how memory grows while grading a large class, and while playing many games."""
     agent, board = minesweeper.agents.random, minesweeper.Board()
     str(grade_copies(agent, board, 2))
     before = megabytes()
     with ThreadPoolExecutor() as threads:
-        run, totals = threads.submit(grade_copies, agent, board, students, notebooks=True), []
+        run = threads.submit(grade_copies, agent, board, students, notebooks=True)
+        totals = []
         while not wait([run], 0.5).done:
             totals.append(megabytes_in_referees())
     assert all(row["mark"] is not None for row in run.result().rows.values())
@@ -118,15 +125,18 @@ def lesson(repeats):
 
 
 def league(students, games):
+    """Time a tournament of Connect Four, and count how often submissions are loaded."""
     board = runpy.run_path(str(CONNECT_FOUR))["ConnectFour"]()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as logs:
         loads = Path(logs, "loads")
         note = f"print(file=open({str(loads)!r}, 'a'), flush=True)\n"
         for number in range(students):
             Path(folder, f"student{number}.py").write_text(note + TRAINS)
-        start, cpu = perf_counter(), cpu_seconds()
+        start = perf_counter()
+        cpu_before = cpu_seconds()
         played = tournament(folder, board, games)
-        wall, cpu = perf_counter() - start, cpu_seconds() - cpu
+        wall = perf_counter() - start
+        cpu = cpu_seconds() - cpu_before
         count = len(loads.read_text())
     total = len(played) // 2 * games
     print(f"{students} students played {total:,} games of Connect Four in {wall:.1f} s")

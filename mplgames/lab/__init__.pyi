@@ -10,4 +10,4 @@ from .grading.tournament import tournament as tournament
 from .results.comparison import Comparison as Comparison
 from .results.results import Forfeit as Forfeit
 from .results.results import Results as Results
-from .running.runner import GameResult as GameResult
+from .running.game_records import GameResult as GameResult

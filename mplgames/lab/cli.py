@@ -28,14 +28,14 @@ from .results.comparison import Comparison
 from .results.output import write_csv
 from .results.results import Results
 from .running.contestant import check_agent
-from .running.named import NamedObject
-from .running.runner import GameResult
+from .running.game_records import GameResult
+from .running.named_object import NamedObject
 
 #: The options that go to `evaluate`, `grade` or `tournament` as they are, if they are given.
 _KEYWORDS = ("games", "seed", "max_moves", "openings", "move_timeout")
 _LIMITS = ("game_timeout", "import_timeout", "memory_limit", "output_limit")
 #: The settings of each built-in game.
-_TABLES = {game: game.module("board").Board.setting_table for game in GAMES}
+_SETTING_TABLES = {game: game.module("board").Board.setting_table for game in GAMES}
 
 
 def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -43,9 +43,9 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     scores = commands.add_parser("scores", help="print your records, or plot your progress")
     scores.add_argument("--plot", action="store_true", help="plot each game's time or score")
     cli.add_backend_options(scores)
-    scores.set_defaults(run=_scores)
+    scores.set_defaults(run=_run_scores)
 
-    parser = _add_command(commands, "evaluate", "measure agents over many games", _evaluate)
+    parser = _add_command(commands, "evaluate", "measure agents over many games", _run_evaluate)
     add = parser.add_argument
     kinds = "file.py:name, module:name or a built-in agent such as best"
     add("agents", nargs="+", metavar="AGENT", help=f"{kinds}; several are compared")
@@ -53,45 +53,46 @@ def add_commands(commands: "argparse._SubParsersAction[Any]") -> None:
     add("--csv", metavar="FILE", help="write a row for each agent and game")
     _add_choice_of_game(parser)
 
-    about = "mark a class's agents or exercises, or check your own"
-    parser = _add_command(commands, "grade", about, _grade)
+    help_text = "mark a class's agents or exercises, or check your own"
+    parser = _add_command(commands, "grade", help_text, _run_grade)
     add = parser.add_argument_group("exercises").add_argument
-    about = "mark a function with a check of ours or FILE.py:NAME; may be repeated"
-    add("--check", action="append", default=[], metavar="FUNCTION=CHECK", help=about)
+    help_text = "mark a function with a check of ours or FILE.py:NAME; may be repeated"
+    add("--check", action="append", default=[], metavar="FUNCTION=CHECK", help=help_text)
     add("--checks", metavar="FILE.py:NAME", help="a dict of checks, by the name of the function")
     _add_class_options(parser)
     _add_choice_of_game(parser)
 
-    about = "play a class's agents against each other"
-    parser = _add_command(commands, "tournament", about, _tournament)
+    help_text = "play a class's agents against each other"
+    parser = _add_command(commands, "tournament", help_text, _run_tournament)
     add = parser.add_argument
     add("--game", required=True, metavar="FILE.py:NAME", help="the rules of a game for two")
     add("--games", type=int, help="how many each pair plays, an even number (default: 10)")
     _add_class_options(parser)
 
 
-def _add_command(commands: Any, name: str, about: str, run: Any) -> Any:
-    """Return the parser of a command that plays games."""
-    parser = commands.add_parser(name, help=about)
+def _add_command(commands: Any, name: str, help_text: str, run: Any) -> Any:
+    """Add a command with the options that every game-playing command has. Return its parser."""
+    parser = commands.add_parser(name, help=help_text)
     parser.set_defaults(run=run)
     add = parser.add_argument
     add("--plot", metavar="FILE", help="write a picture of the results")
     add("--seed", type=int, help="decides the games (default: 0)")
     add("--jobs", "--n-jobs", type=int, default=-1, help="processes (default: one on each core)")
     add("--max-moves", type=int, metavar="N", help="stop a longer game")
-    about = "random first moves of a game for two (default: 2)"
-    add("--openings", type=int, metavar="N", help=about)
+    help_text = "random first moves of a game for two (default: 2)"
+    add("--openings", type=int, metavar="N", help=help_text)
     return parser
 
 
 def _add_choice_of_game(parser: argparse.ArgumentParser) -> None:
+    """Add the options that choose the game, its settings and any opponent."""
     add = parser.add_argument
     names = ", ".join(game.name for game in GAMES)
     add("--game", help=f"{names}, or FILE.py:NAME of your own rules (default: the first that fits)")
     add("--games", type=int, help="how many to play (default: 100)")
     add("--opponent", metavar="AGENT", help="the other player, in a game for two")
     taken: set[str] = set()
-    for game, table in _TABLES.items():
+    for game, table in _SETTING_TABLES.items():
         own = [setting for setting in table if setting.name not in taken]
         add_settings(parser.add_argument_group(f"settings of {game.name}"), own)
         taken |= {setting.name for setting in own}
@@ -108,10 +109,10 @@ def _add_class_options(parser: argparse.ArgumentParser) -> None:
     add("--shared", action="append", default=[], metavar="PATH", help="for all to import or open")
     add = parser.add_argument_group("marks and feedback").add_argument
     add("--csv", metavar="FILE", help="write a row for each student")
-    about = "write a page for each student, into a folder or into a .zip for Moodle"
-    add("--feedback", metavar="PATH", help=about)
-    about = "copy Canvas's gradebook or Moodle's grading worksheet, with the marks filled in"
-    add("--gradebook", nargs=2, metavar=("EXPORT", "UPLOAD"), help=about)
+    help_text = "write a page for each student, into a folder or into a .zip for Moodle"
+    add("--feedback", metavar="PATH", help=help_text)
+    help_text = "copy Canvas's gradebook or Moodle's grading worksheet, with the marks filled in"
+    add("--gradebook", nargs=2, metavar=("EXPORT", "UPLOAD"), help=help_text)
     add("--column", metavar="HEADING", help="the gradebook's column to fill")
     add = parser.add_argument_group("limits").add_argument
     add("--move-timeout", type=float, metavar="SECONDS", help="for one move (default: 5)")
@@ -121,7 +122,8 @@ def _add_class_options(parser: argparse.ArgumentParser) -> None:
     add("--output-limit", type=float, metavar="MB", help="printed in one game (default: 10)")
 
 
-def _scores(args: argparse.Namespace) -> None:
+def _run_scores(args: argparse.Namespace) -> None:
+    """Print the player's records, and plot them if that was requested."""
     records = summaries()
     print(scoreboard.table(records) if records else "No records yet. Finish a game to set one.")
     if records and (args.plot or args.snapshot):
@@ -129,17 +131,18 @@ def _scores(args: argparse.Namespace) -> None:
         cli.present(scoreboard.plot(records), args.snapshot)
 
 
-def _evaluate(args: argparse.Namespace) -> None:
+def _run_evaluate(args: argparse.Namespace) -> None:
     """Play the games and print the table. Bad input is a ValueError, raised before any game."""
     _check_outputs(args)
     played = {}
     with ExitStack() as stack:
-        options, agents = _options(args, stack, args.agents)
+        options, agents = _options_and_agents(args, stack, args.agents)
         for agent in agents.values():
             check_agent(agent.value)
         for text, agent in agents.items():
             with agent.in_use(in_its_folder=True):
-                played[text] = last = evaluate(agent.value, name=text, **options)
+                last = evaluate(agent.value, name=text, **options)
+            played[text] = last
             if last.interrupted:
                 break
     if args.csv:  # before printing, which a closed pipe would cut short
@@ -155,35 +158,40 @@ def _evaluate(args: argparse.Namespace) -> None:
         write_csv(_output_path(args.csv, last.interrupted), [headings, *rows])
     shown = Comparison(played) if len(played) > 1 else last
     print(shown)
-    _finish(shown, args.plot, last.interrupted)
+    _save_plot_and_finish(shown, args.plot, last.interrupted)
 
 
-def _grade(args: argparse.Namespace) -> None:
+def _run_grade(args: argparse.Namespace) -> None:
+    """Grade a download, write the requested files, and print the table."""
     _check_class_outputs(args)
     with ExitStack() as stack:
-        # Checks need no board, so there is one only if an option speaks of a game.
-        settings = [setting.name for table in _TABLES.values() for setting in table]
+        # Checks need no board, so there is one only if an option about games was given.
+        settings = [setting.name for table in _SETTING_TABLES.values() for setting in table]
         is_game_given = cli.given(args, "game", "games", "opponent", "agent", "adapter", *settings)
         if is_game_given or not (args.check or args.checks):
-            options = _options(args, stack, [])[0]
+            options = _options_and_agents(args, stack, [])[0]
         else:
             options = _options_without_board(args, stack, general_agents)
-        marks = grade(args.folder, checks=_checks(args, stack), **options, **_class_options(args))
-        _report(marks, args)
+        marks = grade(
+            args.folder, checks=_load_checks(args, stack), **options, **_class_options(args)
+        )
+        _write_and_print(marks, args)
 
 
-def _tournament(args: argparse.Namespace) -> None:
+def _run_tournament(args: argparse.Namespace) -> None:
+    """Play a download's tournament, write the requested files, and print the standings."""
     _check_class_outputs(args)
     with ExitStack() as stack:
-        options = _options(args, stack, [])[0]
-        _report(tournament(args.folder, **options, **_class_options(args)), args)
+        options = _options_and_agents(args, stack, [])[0]
+        _write_and_print(tournament(args.folder, **options, **_class_options(args)), args)
 
 
 def _class_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the given options that only `grade` and `tournament` take, as keywords."""
     return cli.given(args, "agent", "layout", "shared", *_LIMITS)
 
 
-def _checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] | None:
+def _load_checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] | None:
     """Return the checks that the options name, by the name of the student's function."""
     checks: dict[str, Any] = {}
     if args.checks:
@@ -199,7 +207,7 @@ def _checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] | None
     return checks if args.checks or args.check else None
 
 
-def _report(marks: Marks | League, args: argparse.Namespace) -> None:
+def _write_and_print(marks: Marks | League, args: argparse.Namespace) -> None:
     """Write the files that were asked for, and print the table even if one of them fails."""
     filled = None
     try:
@@ -216,11 +224,11 @@ def _report(marks: Marks | League, args: argparse.Namespace) -> None:
         print(marks)
     if filled:
         print(f"\n{filled}")
-    _finish(marks, args.plot, marks.interrupted)
+    _save_plot_and_finish(marks, args.plot, marks.interrupted)
 
 
-def _named(text: str, built_in: ModuleType) -> NamedObject:
-    """Return what an option names, and tell of any error that loading went on past."""
+def _load_and_warn(text: str, built_in: ModuleType) -> NamedObject:
+    """Load the object that an option names, and print any error that did not stop the loading."""
     named = NamedObject(text, built_in)
     for line in named.review:
         print(f"Review {text}: {line}", file=sys.stderr)
@@ -229,32 +237,39 @@ def _named(text: str, built_in: ModuleType) -> NamedObject:
 
 def _load(text: str, built_in: ModuleType, stack: ExitStack) -> Any:
     """Return what an option names. `stack` keeps its neighbouring files importable."""
-    named = _named(text, built_in)
+    named = _load_and_warn(text, built_in)
     stack.enter_context(named.in_use())
     return named.value
 
 
-def _options(
+def _options_and_agents(
     args: argparse.Namespace, stack: ExitStack, agents: list[str]
 ) -> tuple[dict[str, Any], dict[str, NamedObject]]:
-    """Return the arguments that the commands share, and the agents. `stack` keeps them usable."""
+    """Return the keywords that the commands share, with the board, and the loaded agents.
+
+    `stack` keeps the files that were loaded importable.
+    """
     if args.game and ":" in args.game:
         own = _load(args.game, general_agents, stack)  # first, as the other files may import it
-        rules, built_in = getattr(own, "rules", own), general_agents  # it may be a Game
+        rules = getattr(own, "rules", own)  # it may be a Game
+        built_in = general_agents
     else:
         game = _choose_game(args, agents)
-        rules, built_in = game.module("board").Board, game.module("agents")
-    board = _board(rules, args)
-    players = {text: _named(text, built_in) for text in agents}
+        rules = game.module("board").Board
+        built_in = game.module("agents")
+    board = _make_board(rules, args)
+    players = {text: _load_and_warn(text, built_in) for text in agents}
     return {"board": board, **_options_without_board(args, stack, built_in)}, players
 
 
 def _options_without_board(
     args: argparse.Namespace, stack: ExitStack, built_in: ModuleType
 ) -> dict[str, Any]:
+    """Return the keywords that the commands share, apart from the board."""
     options = cli.given(args, *_KEYWORDS) | {"n_jobs": args.jobs, "progress": sys.stderr.isatty()}
     for option in ("opponent", "adapter", "mark"):
-        if text := getattr(args, option, None):
+        text = getattr(args, option, None)
+        if text:
             options[option] = _load(text, built_in, stack)
     return options
 
@@ -264,30 +279,34 @@ def _foreign_settings(table: tuple[Setting, ...], args: argparse.Namespace) -> l
     own = {setting.name for setting in table}
     return [
         f"{option_name(setting)} is a setting of {other.name}, not of this game"
-        for other, settings in _TABLES.items()
+        for other, settings in _SETTING_TABLES.items()
         for setting in settings
         if setting.name not in own and getattr(args, setting.name, None) is not None
     ]
 
 
 def _choose_game(args: argparse.Namespace, agents: list[str]) -> BuiltInGame:
-    """Return the game that was named, or else the first that best fits the rest."""
+    """Return the built-in game that --game names, or the one that fits the other options best."""
 
-    def misfit(game: BuiltInGame) -> tuple[int, bool]:
-        return len(_foreign_settings(_TABLES[game], args)), all(game.name not in a for a in agents)
+    def mismatch(game: BuiltInGame) -> tuple[int, bool]:
+        """Return a sort key that is lowest for the game that best fits the settings and agents."""
+        is_named_by_agent = any(game.name in agent for agent in agents)
+        return len(_foreign_settings(_SETTING_TABLES[game], args)), not is_named_by_agent
 
-    if games := [game for game in GAMES if not args.game or game.name == args.game.lower()]:
-        return min(games, key=misfit)
+    games = [game for game in GAMES if not args.game or game.name == args.game.lower()]
+    if games:
+        return min(games, key=mismatch)
     names = ", ".join(game.name for game in GAMES)
     raise ValueError(f"unknown game {args.game!r}: give {names}, or FILE.py:NAME of your own rules")
 
 
-def _board(rules: Any, args: argparse.Namespace) -> Any:
-    """Return a board, given one, or a class or a function that makes one."""
+def _make_board(rules: Any, args: argparse.Namespace) -> Any:
+    """Return a board with the given settings. `rules` is a board, a class or a function."""
     table = getattr(rules, "setting_table", ()) if callable(rules) else ()
-    if complaints := _foreign_settings(table, args):
+    complaints = _foreign_settings(table, args)
+    if complaints:
         raise ValueError(complaints[0])
-    settings = given_settings(args, [each for each in table if hasattr(args, each.name)])
+    settings = given_settings(args, [setting for setting in table if hasattr(args, setting.name)])
     try:
         return rules(**settings) if callable(rules) else rules
     except TypeError as error:
@@ -295,12 +314,14 @@ def _board(rules: Any, args: argparse.Namespace) -> Any:
 
 
 def _check_writable(*paths: str | None) -> None:
+    """Raise ValueError unless a file can be written at each path that is not None."""
     for path in filter(None, paths):
         if Path(path).is_dir() or not os.access(Path(path).parent, os.W_OK):
             raise ValueError(f"cannot write {path}: it must be a file in a writable folder")
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
+    """Raise ValueError if the CSV file or the plot could not be written."""
     _check_writable(args.csv, args.plot)
     if args.plot and Path(args.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"cannot write {args.plot}: end the name in .png, .svg or .pdf")
@@ -326,7 +347,7 @@ def _check_class_outputs(args: argparse.Namespace) -> None:
 
 
 def _output_path(name: str, interrupted: bool) -> Path:
-    """Return where to write a file. That of part of a run must not replace a whole one."""
+    """Return the path to write to. An interrupted run's file never replaces an existing one."""
     path = Path(name)
     if interrupted and path.exists():
         path = path.with_stem(f"{path.stem}-unfinished")
@@ -334,8 +355,10 @@ def _output_path(name: str, interrupted: bool) -> Path:
     return path
 
 
-def _finish(shown: Comparison | Results | League, plot: str | None, interrupted: bool) -> None:
-    """Save any plot, and end as Ctrl+C asks."""
+def _save_plot_and_finish(
+    shown: Comparison | Results | League, plot: str | None, interrupted: bool
+) -> None:
+    """Save the plot if one was requested. Then raise KeyboardInterrupt if the run was cut short."""
     if plot and len(shown):
         import matplotlib.pyplot as plt
 

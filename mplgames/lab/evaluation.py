@@ -18,14 +18,20 @@ from ..core.rules import Rules
 from ..core.validation import boolean, real_number, whole_number
 from .results.comparison import Comparison
 from .results.results import Results
-from .running.chance import PlayerGenerators, is_seeding_the_system, seed_the_system_too
 from .running.contestant import LocalAgent, check_agent
+from .running.game_records import Chunk, pack_games
+from .running.game_runner import GameRunner
 from .running.jobs import Job, Limits
 from .running.pickling import PickledValue, UnsendableError
-from .running.runner import Chunk, GameRunner, pack
 from .running.schedule import Schedule
+from .running.seeding import (
+    PlayerGenerators,
+    is_system_randomness_replaced,
+    replace_system_randomness,
+)
 from .running.timeout import TimeLimit
 
+#: The most games that a worker plays as one task.
 LARGEST_CHUNK = 500
 
 
@@ -63,7 +69,7 @@ def evaluate(
         The other agent, in a game for two. They take turns to begin.
     openings : int, optional
         How many random moves begin a game for two. Each opening is played from both sides. By
-        default 2, or none if the rules have no `actions` or the boards were handed in.
+        default 2, or none if the rules have no `actions` or you gave a list of boards.
     seed : int
         Decides the games. A longer run with the same seed begins with the same ones.
     n_jobs : int, optional
@@ -84,12 +90,13 @@ def evaluate(
     >>> len(evaluate(agents.simple, Board("beginner"), games=20))
     20
     """
-    schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
+    schedule = Schedule.from_arguments(board, games, seed, max_moves, opponent, openings)
     check_agent(agent)
     if move_timeout is not None:
         move_timeout = real_number("move_timeout", move_timeout, 0.001, 1e6)
     name = name_of(agent) if name is None else str(name)
-    match, workers = _Match(schedule, agent, opponent, move_timeout), worker_count(n_jobs)
+    match = _Match(schedule, agent, opponent, move_timeout)
+    workers = worker_count(n_jobs)
     chunks: list[Chunk] = []
     show = boolean("progress", progress)
     bar = progress_bar(schedule.games, show=show, desc=name, unit="game", delay=0.5, leave=False)
@@ -100,9 +107,10 @@ def evaluate(
             except UnsendableError as error:
                 problem = f"playing on one core, since workers cannot be sent everything: {error}"
                 warnings.warn(problem, stacklevel=2)
-                workers, chunks = 1, []
+                workers = 1
+                chunks = []
         if workers == 1:
-            _play_here(match, chunks, bar.update)
+            _play_in_this_process(match, chunks, bar.update)
     return Results(name, schedule, chunks)
 
 
@@ -170,26 +178,35 @@ class _Match:
 
     @contextmanager
     def runner(self) -> Iterator[GameRunner]:
-        with TimeLimit(self.move_timeout) as limit, PlayerGenerators() as chance:
-            agents = [each for each in (self.agent, self.opponent) if each is not None]
-            players = [LocalAgent(each, chance, limit) for each in agents]
-            yield GameRunner(self.schedule, chance, *players)
+        """Yield a `GameRunner` for these agents, with its time limit and generators set up."""
+        with TimeLimit(self.move_timeout) as limit, PlayerGenerators() as generators:
+            agents = [self.agent] if self.opponent is None else [self.agent, self.opponent]
+            players = [LocalAgent(agent, generators, limit) for agent in agents]
+            yield GameRunner(self.schedule, generators, *players)
 
     def play(self, numbers: range) -> Chunk:
+        """Play the games with these numbers, and return them packed."""
         with self.runner() as runner:
-            return pack([runner.play(number) for number in numbers])
+            return pack_games([runner.play(number) for number in numbers])
 
     def split(self, workers: int) -> Iterator[range]:
-        """Yield chunks that start small, so Ctrl+C loses little, and end small, to end together."""
-        start, games = 0, self.schedule.games
+        """Yield ranges of game numbers that cover the schedule.
+
+        The first are short, so that Ctrl+C loses little. So are the last, so that the workers
+        finish together.
+        """
+        games = self.schedule.games
+        start = 0
         while start < games:
             size = 1 + min(start // (2 * workers), (games - start) // (2 * workers), LARGEST_CHUNK)
             yield range(start, start + size)
             start += size
 
 
-def _play_here(match: _Match, chunks: list[Chunk], advance: Callable[[int], object]) -> None:
-    """Add the games to `chunks`, and tell `advance` how many more have finished."""
+def _play_in_this_process(
+    match: _Match, chunks: list[Chunk], advance: Callable[[int], object]
+) -> None:
+    """Play every game and add it to `chunks`. Call `advance` with 1 after each game."""
     with match.runner() as runner:
         for numbers in match.split(1):
             games = []
@@ -198,21 +215,26 @@ def _play_here(match: _Match, chunks: list[Chunk], advance: Callable[[int], obje
                     games.append(runner.play(number))
                     advance(1)
             finally:  # Ctrl+C loses no finished game
-                chunks.append(pack(games))
+                chunks.append(pack_games(games))
 
 
 def _play_on_workers(
     match: _Match, workers: int, chunks: list[Chunk], advance: Callable[[int], object]
 ) -> None:
+    """Play every game on joblib's workers, and add each finished batch to `chunks`."""
     from joblib import Parallel, delayed, parallel
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     if getattr(parallel.get_active_backend()[0], "uses_threads", False):
         task = delayed(match.play)
     else:
-        task = partial(delayed(_play_pickled), PickledValue(match), is_seeding_the_system())
-    # Only local workers get this. When it changes, joblib starts new ones, which inherit the rest.
-    start = {"initializer": _end_with, "initargs": (os.getpid(), os.getcwd(), dict(os.environ))}
+        task = partial(delayed(_play_pickled), PickledValue(match), is_system_randomness_replaced())
+    # Only local workers run the initializer. joblib starts new workers when its arguments change,
+    # so the workers always inherit the caller's current folder and environment.
+    start = {
+        "initializer": _exit_with_caller,
+        "initargs": (os.getpid(), os.getcwd(), dict(os.environ)),
+    }
     pool = Parallel(workers, return_as="generator_unordered", batch_size=1, **start)
     finished = pool(map(task, match.split(workers)))
     try:
@@ -222,25 +244,34 @@ def _play_on_workers(
     except TerminatedWorkerError:  # go on as `grade` does, where a crash costs only its own game
         from .running.referee_pool import run_jobs
 
-        agent, limits = PickledValue(match.agent), Limits(match.move_timeout)
+        agent = PickledValue(match.agent)
+        limits = Limits(match.move_timeout)
         done = {chunk["number"][0] for chunk in chunks}
-        jobs = [Job(agent, each, limits) for each in match.split(workers) if each.start not in done]
+        jobs = [
+            Job(agent, numbers, limits)
+            for numbers in match.split(workers)
+            if numbers.start not in done
+        ]
         outcomes = run_jobs(jobs, match.schedule, match.opponent, limits, workers, advance)
         chunks += [outcome.chunk for outcome in outcomes]
     finally:
-        with warnings.catch_warnings(action="ignore"):  # that tasks were cancelled
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of cancelled tasks
             finished.close()
 
 
-def _play_pickled(pickled: PickledValue, seeds_the_system: bool, numbers: range) -> Chunk:
-    if seeds_the_system:
-        seed_the_system_too()
+def _play_pickled(pickled: PickledValue, replaces_system_randomness: bool, numbers: range) -> Chunk:
+    """In a worker, unpickle a `_Match` and play the games with these numbers."""
+    if replaces_system_randomness:
+        replace_system_randomness()
     with pickled.in_use(numbers.start) as match:
         return _Match.play(match, numbers)
 
 
-def _end_with(caller: int, *surroundings: object) -> None:
-    """Have this worker exit when the process that started it does, which joblib leaves undone."""
+def _exit_with_caller(caller: int, *surroundings: object) -> None:
+    """Make this worker exit when the process `caller` does, which joblib does not arrange.
+
+    `surroundings` is unused here. It only makes joblib restart its workers when it changes.
+    """
     import psutil
 
     def watch() -> None:

@@ -296,7 +296,7 @@ def nested(depth):
     ids=["zips", "too many zips", "folders", "files", "size"],
 )
 def test_limits_on_archives(content, expected, download, tmp_path, monkeypatch):
-    monkeypatch.setattr("mplgames.lab.grading.student.MOST_MEGABYTES", 1)
+    monkeypatch.setattr("mplgames.lab.grading.student.MAX_MEGABYTES", 1)
     assert expected in chosen(download({"ann.zip": content}).students[0], tmp_path / "private")
     assert not list(tmp_path.rglob("zeros"))
 

@@ -16,8 +16,8 @@ from mplgames.lab.grading.league import League
 from mplgames.lab.grading.marks import Marks
 from mplgames.lab.grading.student import Student
 from mplgames.lab.running.checking import Verdict
+from mplgames.lab.running.game_records import COLUMNS, pack_games
 from mplgames.lab.running.outcome import Outcome
-from mplgames.lab.running.runner import COLUMNS, pack
 
 PASSED, FAILED = Verdict(True, "Correct"), Verdict(False, "Not yet: <b>2</b> is not 4")
 
@@ -75,7 +75,7 @@ def outcome(name, results=None, file="agent.py", **fields):
     student = Student(name, Assignment(agent_name="play"), str(100 + ord(name[0])), file=file)
     if results is not None:
         columns = [results._columns[column].tolist() for column in COLUMNS]
-        fields["chunk"] = np.array(list(zip(*columns, strict=True)), pack([]).dtype)
+        fields["chunk"] = np.array(list(zip(*columns, strict=True)), pack_games([]).dtype)
     return Outcome(student, **fields)
 
 

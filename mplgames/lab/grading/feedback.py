@@ -1,4 +1,4 @@
-"""The parts of a student's page of feedback, as HTML. They give away neither seed nor mines."""
+"""The parts of a student's page of feedback, as HTML. They reveal neither seed nor mines."""
 
 import base64
 import io
@@ -57,7 +57,7 @@ def section(heading: str, lines: Iterable[str], details: str = "") -> Iterator[s
 
 
 def first_forfeit(results: Results | None) -> Iterator[str]:
-    """Yield why an agent first forfeited a game, with the traceback and the position."""
+    """Yield HTML with the reason, the traceback and the position of an agent's first forfeit."""
     if results is None or not results.forfeits:
         yield "<p>Your agent played every game to its end.</p>"
         return
@@ -78,6 +78,7 @@ def how_it_ran(files: str) -> str:
 
 
 def _picture(board: Rules) -> str:
+    """Return HTML that shows a board: an embedded image, or text if it cannot be drawn."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6, 4))

@@ -1,4 +1,4 @@
-"""How course systems name the entries of a download, and which of them a download follows."""
+"""How each course system names the entries of a download, and detecting the system."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ class Layout(NamedTuple):
 
 
 class Label(NamedTuple):
-    """What the name of a file or folder at the top of a download says about it."""
+    """The fields in the name of a download's top-level file or folder, such as the student's ID."""
 
     name: str
     id: str = ""
@@ -69,11 +69,12 @@ _BRIGHTSPACE_TIME = re.compile(r"([a-z]{3})[a-z]* (\d+), (\d{4}) (\d\d?)(\d\d)\s
 
 
 def labels_in(layout: str, tops: list[str]) -> dict[str, Label]:
-    """Return the label of each name in `tops` that follows a layout."""
+    """Return the `Label` of each name in `tops` that matches one of the layout's patterns."""
     labels = {}
     for top in tops:
         for pattern in LAYOUTS[layout].patterns:
-            if match := re.fullmatch(pattern, top):
+            match = re.fullmatch(pattern, top)
+            if match:
                 groups = match.groupdict("")
                 late = bool(groups.pop("late")) if "late" in groups else None
                 labels[top] = Label(late=late, **groups)
@@ -94,7 +95,7 @@ def _without_shared_ids(labels: dict[str, Label]) -> dict[str, Label]:
 
 
 def _without_title(labels: dict[str, Label]) -> dict[str, Label]:
-    """Cut Blackboard's TITLE_USER down to the user. The title is what all the names begin with."""
+    """Shorten Blackboard's TITLE_USER names to USER. The title is the names' common prefix."""
     names = {top: label.name.split("_") for top, label in labels.items()}
     length = 0
     for words in zip(*(name[:-1] for name in names.values()), strict=False):
@@ -111,24 +112,25 @@ def choose_system(work: list[str]) -> str | None:
     `work` names the scripts, notebooks, zips and folders at the top of the download.
     """
     found = {system: labels_in(system, work) for system in SYSTEMS}
-    system = max(SYSTEMS, key=lambda each: len(found[each]))
+    system = max(SYSTEMS, key=lambda name: len(found[name]))
     labels = found[system]
     if not labels:
         return None
     strays = [top for top in work if top not in labels]
     for other in SYSTEMS:
-        if foreign := [top for top in strays if top in found[other]]:
+        foreign = [top for top in strays if top in found[other]]
+        if foreign:
             raise ValueError(
                 f"it mixes {LAYOUTS[system].description} ({next(iter(labels))}) with "
                 f"{LAYOUTS[other].description} ({foreign[0]}): grade each by itself, or say which "
-                f"it is with {option(system)}"
+                f"it is with {_how_to_choose(system)}"
             )
     if len(labels) > len(strays):
         return system
     files_of_student = Counter((label.name, label.id) for label in labels.values())
     if len(labels) < len(strays) and max(files_of_student.values()) == 1:
-        return None  # a few names fit by chance, and each has its own row either way
-    raise two_readings(
+        return None  # a few names fit by coincidence, and each has its own row either way
+    raise ambiguous_layout_error(
         system, "names", f"{next(iter(labels))} fits the first, {strays[0]} does not"
     )
 
@@ -145,14 +147,14 @@ def attempt_time(attempt: str) -> tuple[int, ...] | None:
     return int(year), _MONTHS.index(month), int(day), hour_of_day, int(minute)
 
 
-def option(layout: str) -> str:
+def _how_to_choose(layout: str) -> str:
     """Return how to choose a layout, in Python and on the command line."""
     return f'layout="{layout}" (--layout {layout})'
 
 
-def two_readings(first: str, second: str, evidence: str) -> ValueError:
+def ambiguous_layout_error(first: str, second: str, evidence: str) -> ValueError:
     """Return the error for a download that could follow either of two layouts."""
     return ValueError(
         f"it could be {LAYOUTS[first].description}, or {LAYOUTS[second].description}: {evidence}. "
-        f"Choose with {option(first)} or {option(second)}"
+        f"Choose with {_how_to_choose(first)} or {_how_to_choose(second)}"
     )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: With more players than this, the plot's cells are too small for numbers.
-_MOST_WITH_NUMBERS = 16
+_MAX_WITH_NUMBERS = 16
 _LONGEST_LABEL = 24
 
 
@@ -58,7 +58,7 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
     layout : str or None
         How the download was read, such as "canvas".
     shared, skipped : list of str
-        What every submission could see, and what else in the download is no submission.
+        What every submission could see, and the download's other files that are not submissions.
     interrupted : bool
         Whether Ctrl+C left some games unplayed. Nobody has a mark then.
     """
@@ -72,7 +72,8 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
         interrupted: bool = False,
     ) -> None:
         super().__init__(download, outcomes)
-        self._results, self.interrupted = results, interrupted
+        self._results = results
+        self.interrupted = interrupted
         self._matches: dict[str, dict[str, Results]] = {name: {} for name in outcomes}
         for (name, other), match in results.items():
             self._matches[name][other] = match
@@ -82,7 +83,7 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
         marker = None if interrupted else mark or _default_mark
         for name in dict.fromkeys([*self._standing, *outcomes]):
             standing = self._standing.get(name)
-            self._add_row(name, marker if standing else None, standing, self._columns(name))
+            self._add_row(name, marker if standing else None, standing, self._result_columns(name))
         self.marks = {name: row["mark"] for name, row in self.rows.items()}
 
     def __getitem__(self, pair: tuple[str, str]) -> Results:
@@ -108,7 +109,7 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
         for row, name in enumerate(names):
             for other, match in self._matches[name].items():
                 scores[row, names.index(other)] = (match.wins + match.draws / 2) / len(match)
-        has_numbers = len(names) <= _MOST_WITH_NUMBERS
+        has_numbers = len(names) <= _MAX_WITH_NUMBERS
         labels = [_shortened(name) for name in names]
         if ax is None:
             import matplotlib.pyplot as plt
@@ -136,30 +137,35 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
         ax.grid(False)
         return ax
 
-    def _columns(self, name: str) -> dict[str, Any]:
+    def _result_columns(self, name: str) -> dict[str, Any]:
+        """Return the columns of a player's row that describe their games. With no games, None."""
         standing = self._standing.get(name)
-        figures = standing._asdict() if standing else dict.fromkeys(Standing._fields)
-        del figures["name"]
+        statistics = standing._asdict() if standing else dict.fromkeys(Standing._fields)
+        del statistics["name"]
         columns = {
             f"score_{key}" if key in ("low", "high") else key: value
-            for key, value in figures.items()
+            for key, value in statistics.items()
         }
-        reasons = (each for match in self._matches[name].values() for each in match.reasons if each)
+        reasons = (
+            reason for match in self._matches[name].values() for reason in match.reasons if reason
+        )
         return columns | {"first_reason": next(reasons, self._outcomes[name].load_error)}
 
     def _title(self) -> str:
         return next((match.label for match in self.values()), "tournament")
 
-    def _figures(self, name: str) -> dict[str, str]:
+    def _statistics(self, name: str) -> dict[str, str]:
         standing = self._standing.get(name)
         if standing is None:
             return {}
-        return {"rank": f"{standing.rank} of {len(self.standings)}", **_summary(standing)}
+        return {"rank": f"{standing.rank} of {len(self.standings)}", **_standing_cells(standing)}
 
-    def _feedback(self, name: str) -> Iterator[str]:
-        """Yield the first forfeit. A page names no other student."""
-        if matches := self._matches[name].values():
-            yield from feedback.first_forfeit(next((m for m in matches if m.forfeits), None))
+    def _feedback_html(self, name: str) -> Iterator[str]:
+        """Yield the HTML about a player's first forfeit. A page names no other student."""
+        matches = self._matches[name].values()
+        if matches:
+            first = next((match for match in matches if match.forfeits), None)
+            yield from feedback.first_forfeit(first)
 
     def _forfeit_notes(self, name: str) -> list[str]:
         """Return a line on a player's commonest reason for a forfeit, and where to see it."""
@@ -176,45 +182,47 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
         return notes
 
     def _table(self) -> Table:
-        notes = self._notes(self._forfeit_notes)
+        notes = self._table_notes(self._forfeit_notes)
         if self.interrupted:
             notes.append("Interrupted: some games were not played, so nobody has a mark")
         if not self.standings:
             return Table([["No game was played", ""]], notes)
-        headings = list(_summary(self.standings[0]))
+        headings = list(_standing_cells(self.standings[0]))
         table = [[self._title(), "rank", "mark", *headings]]
         for name, mark in self.marks.items():
             standing = self._standing.get(name)
-            cells = _summary(standing).values() if standing else ["-"] * len(headings)
+            cells = _standing_cells(standing).values() if standing else ["-"] * len(headings)
             table.append([name, str(standing.rank) if standing else "-", mark_text(mark), *cells])
         if self._download is None:
             return Table(table, notes)
-        files = ["file", *map(self._file_text, self.rows)]
+        files = ["file", *map(self._file_cell, self.rows)]
         table = [[*row, file] for row, file in zip(table, files, strict=True)]
         return Table(table, notes, left=(0, len(table[0]) - 1))
 
 
 def _standings(matches: dict[str, dict[str, Results]]) -> list[Standing]:
-    records = [_record(name, list(own.values())) for name, own in matches.items() if own]
+    """Return the ranked standings, best first, given each player's results by opponent."""
+    records = [_unranked_standing(name, list(own.values())) for name, own in matches.items() if own]
     records.sort(key=lambda record: -record.score)
     scores = [record.score for record in records]
     return [record._replace(rank=scores.index(record.score) + 1) for record in records]
 
 
-def _record(name: str, matches: list[Results]) -> Standing:
-    """Return a player's standing, but for the rank."""
+def _unranked_standing(name: str, matches: list[Results]) -> Standing:
+    """Return a player's `Standing` over these matches, with 0 for the rank."""
     games = sum(map(len, matches))
     wins = sum(match.wins for match in matches)
     draws = sum(match.draws for match in matches)
     score = (wins + draws / 2) / games
     # A game that repeats another of the same pair, move for move, is no new evidence.
-    distinct = sum(len(np.unique(match._columns["course"])) for match in matches)
+    distinct = sum(len(np.unique(match._columns["moves_digest"])) for match in matches)
     low, high = rate_interval(score * distinct, distinct)
     forfeits = sum(len(match.forfeits) for match in matches)
     return Standing(0, name, games, wins, draws, games - wins - draws, score, low, high, forfeits)
 
 
-def _summary(standing: Standing) -> dict[str, str]:
+def _standing_cells(standing: Standing) -> dict[str, str]:
+    """Return a standing's statistics as text, by heading."""
     counts = ("wins", "draws", "losses", "forfeits")
     return {
         "score": f"{standing.score:.1%}",
@@ -228,7 +236,7 @@ def _default_mark(standing: Standing) -> float:
 
 
 def _shortened(name: str) -> str:
-    """Return a name that fits beside a plot. Its end is kept, since that tells namesakes apart."""
+    """Shorten a name to fit beside a plot. Its end is kept, since namesakes differ there."""
     if len(name) <= _LONGEST_LABEL:
         return name
     return f"{name[: _LONGEST_LABEL - 9]}…{name[-8:]}"

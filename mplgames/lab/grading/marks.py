@@ -19,8 +19,17 @@ from .sheet import MarkSheet, mark_text
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: The columns that a check's own must not replace.
-_COLUMNS = {"submission", "student_id", "late", "file", "mark", "review", "first_reason", "notes"}
+#: The names that a check's column must not take.
+_RESERVED_COLUMNS = {
+    "submission",
+    "student_id",
+    "late",
+    "file",
+    "mark",
+    "review",
+    "first_reason",
+    "notes",
+}
 _VERDICT_WORDS = {True: "passed", False: "failed", None: "undecided"}
 _UNFAIR = "no default mark, since scores can fall in this game and a forfeit would stop the fall"
 
@@ -42,7 +51,7 @@ class Marks(MarkSheet, Comparison):
     layout : str
         How the download was read, such as "canvas".
     shared, skipped : list of str
-        What every submission could see, and what else in the download is no submission.
+        What every submission could see, and the download's other files that are not submissions.
     interrupted : bool
         Whether Ctrl+C left some students without a row.
     """
@@ -58,7 +67,8 @@ class Marks(MarkSheet, Comparison):
         by_name = {outcome.agent.name: outcome for outcome in outcomes}
         MarkSheet.__init__(self, download, by_name)
         Comparison.__init__(self, {})
-        self._schedule, self._check_names = schedule, checks
+        self._schedule = schedule
+        self._check_names = checks
         self._unfinished = len(download.students) - len(outcomes)
         self.interrupted = self._unfinished > 0
         self.checks = check_results({name: outcome.checks for name, outcome in by_name.items()})
@@ -73,7 +83,7 @@ class Marks(MarkSheet, Comparison):
         for name, outcome in by_name.items():
             passed = {check: result.passed for check, result in self.checks[name].items()}
             review = [result.review for result in self.checks[name].values() if result.review]
-            columns = self._columns(name, passed)
+            columns = self._result_columns(name, passed)
             if None in passed.values():
                 self._add_row(name, None, None, columns, review)
             elif mark:
@@ -110,34 +120,37 @@ class Marks(MarkSheet, Comparison):
         ax.spines[["top", "right"]].set_visible(False)
         return ax
 
-    def _columns(self, name: str, passed: dict[str, bool | None]) -> dict[str, Any]:
-        """Return the part of a student's row that tells of their checks and games."""
+    def _result_columns(self, name: str, passed: dict[str, bool | None]) -> dict[str, Any]:
+        """Return the columns of a student's row that describe their checks and games."""
         outcome = self._outcomes[name]
         games = _game_columns(self._results[name], outcome.ran) if self._schedule else {}
-        taken = _COLUMNS | games.keys()
+        taken = _RESERVED_COLUMNS | games.keys()
         checks = {
             f"{check} (check)" if check in taken else check: passed.get(check)
             for check in self._check_names
         }
         return checks | (games or {"first_reason": outcome.load_error})
 
-    def _played(self) -> list[Results]:
-        return [each for each in super()._played() if self._outcomes[each.name].ran]
+    def _rankable_results(self) -> list[Results]:
+        return [
+            results for results in super()._rankable_results() if self._outcomes[results.name].ran
+        ]
 
     def _title(self) -> str:
         count = len(self._check_names)
         checks = f"{count} {'check' if count == 1 else 'checks'}"
         return self._schedule.label if self._schedule else checks
 
-    def _figures(self, name: str) -> dict[str, str]:
-        return self._verdicts(name) | (self._results[name].summary() if self._schedule else {})
+    def _statistics(self, name: str) -> dict[str, str]:
+        return self._check_cells(name) | (self._results[name].summary() if self._schedule else {})
 
-    def _verdicts(self, name: str) -> dict[str, str]:
+    def _check_cells(self, name: str) -> dict[str, str]:
+        """Return "passed", "failed" or "undecided" for each of a student's checks."""
         results = self.checks[name].items()
         return {check: _VERDICT_WORDS[result.passed] for check, result in results}
 
-    def _feedback(self, name: str) -> Iterator[str]:
-        for check, verdict in self._verdicts(name).items():
+    def _feedback_html(self, name: str) -> Iterator[str]:
+        for check, verdict in self._check_cells(name).items():
             explanation = self.checks[name][check].explanation
             yield from feedback.section(f"{check}: {verdict}", [], explanation)
         if self._schedule:
@@ -145,29 +158,31 @@ class Marks(MarkSheet, Comparison):
             yield from feedback.first_forfeit(self._results[name])
 
     def _notes_on_games(self, name: str) -> list[str]:
+        """Return the notes on a student's forfeits and repeated games, if games were played."""
         return self._results[name].notes() if self._schedule else []
 
     def _table(self) -> Table:
-        notes = self._notes(self._notes_on_games)
+        notes = self._table_notes(self._notes_on_games)
         if self.interrupted:
             notes.append(f"Interrupted: {self._unfinished:,} more are not graded")
         if not self:
             return Table([["No submission is graded", ""]], notes)
         if self._schedule:
-            games = self._rows("forfeits")
+            games = self._table_rows("forfeits")
         else:
             games = [[self._title()], *([name] for name in self)]
         title, *headings = games[0]
         table = [[title, "mark", *self._check_names, *headings, "file"]]
-        for name, *figures in games[1:]:
-            cells = [*self._verdicts(name).values(), *figures]
+        for name, *statistics in games[1:]:
+            cells = [*self._check_cells(name).values(), *statistics]
             if not self._outcomes[name].ran:
-                cells = ["-"] * (len(self._check_names) + len(figures))
-            table.append([name, mark_text(self.rows[name]["mark"]), *cells, self._file_text(name)])
+                cells = ["-"] * (len(self._check_names) + len(statistics))
+            table.append([name, mark_text(self.rows[name]["mark"]), *cells, self._file_cell(name)])
         return Table(table, notes, left=(0, len(table[0]) - 1))
 
 
 def _default_mark(results: Results) -> float:
+    """Return the mean score in a game for points, or the percentage won with a draw as half."""
     if results._schedule.is_for_points:
         return results.mean_score
     return 100 * (results.win_rate + results.draws / len(results) / 2)
@@ -178,18 +193,22 @@ def _percentage_passed(passed: dict[str, bool]) -> float:
 
 
 def _game_columns(results: Results, ran: bool) -> dict[str, Any]:
-    figures = {
-        **{name: getattr(results, name) for name in ("wins", "draws", "losses", "win_rate")},
+    """Return a row's columns of game statistics. They are None unless the submission `ran`."""
+    statistics: dict[str, Any] = {
+        "wins": results.wins,
+        "draws": results.draws,
+        "losses": results.losses,
+        "win_rate": results.win_rate,
         "win_rate_low": results.win_rate_interval.low,
         "win_rate_high": results.win_rate_interval.high,
     }
     if results.board.to_move is None:  # in a game for two, the score is the board's
-        figures["mean_score"] = results.mean_score
-        figures["score_low"], figures["score_high"] = results.score_interval
+        statistics["mean_score"] = results.mean_score
+        statistics["score_low"], statistics["score_high"] = results.score_interval
     return {
         "games": len(results),
         # The zeros of a submission that never ran would pass for results.
-        **(figures if ran else dict.fromkeys(figures)),
+        **(statistics if ran else dict.fromkeys(statistics)),
         "forfeits": len(results.forfeits),
         "first_reason": next(filter(None, results.reasons), ""),
         "opponent_forfeits": sum(map(bool, results.opponent_reasons)),

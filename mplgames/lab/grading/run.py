@@ -15,7 +15,7 @@ from ..running.pickling import PickledValue
 from ..running.schedule import Schedule
 from .choice import Assignment
 from .marks import Marker, Marks
-from .submissions import check_functions, modules_for, read_submissions, split_agent
+from .submissions import check_functions, modules_to_preload, read_submissions, split_agent
 
 
 def grade(
@@ -46,8 +46,8 @@ def grade(
     A notebook runs from top to bottom in IPython, apart from cells that begin with
     ``# grade: skip``, and goes on past a cell that fails. A script is imported.
 
-    Whatever a submission does, it gets a row and the rest go on. Ctrl+C returns the rows that are
-    finished. This is no sandbox: submissions run with your rights.
+    Whatever a submission does, it gets a row and the run continues. Ctrl+C returns the rows that
+    are finished. This is no sandbox: submissions run with your rights.
 
     Parameters
     ----------
@@ -85,30 +85,32 @@ def grade(
     output_limit : float or None
         The megabytes that it may print in one game.
     """
-    from ..running.referee_pool import run_jobs  # here, as JupyterLite has no processes
+    from ..running.referee_pool import run_jobs  # late, as JupyterLite has no processes
 
-    check_names = _names_of(checks)
+    check_names = _check_names(checks)
     file_name, name = split_agent(agent)
     if board is not None:
-        schedule = Schedule.checked(board, games, seed, max_moves, opponent, openings)
+        schedule = Schedule.from_arguments(board, games, seed, max_moves, opponent, openings)
     elif not check_names:
         raise ValueError("give a board to play on, or checks, as in checks={'merge': check_merge}")
     elif any(option is not None for option in (games, opponent, openings, adapter)):
         raise ValueError("games, opponent, openings and adapter need a board to play on")
     else:
-        schedule, name = None, ""
+        schedule = None
+        name = ""
     check_functions(adapter=adapter, mark=mark)
     limits = Limits(move_timeout, game_timeout, import_timeout, memory_limit, output_limit)
-    workers, progress = worker_count(n_jobs), boolean("progress", progress)
+    workers = worker_count(n_jobs)
+    progress = boolean("progress", progress)
     job = Job(
         agent=None,
         numbers=range(schedule.games if schedule else 0),
-        limits=limits.checked(),
+        limits=limits.validated(),
         agent_name=name,
         adapter=PickledValue(adapter),
         checks=PickledValue(dict(checks or {})),
         check_names=check_names,
-        gives_up=True,
+        skips_hopeless_games=True,
     )
     assignment = Assignment(file_name, name, check_names)
     download = read_submissions(folder, assignment, shared, layout, schedule)
@@ -117,13 +119,13 @@ def grade(
     total = len(jobs) * (len(job.numbers) + len(check_names))
     unit = "game" if schedule else "check"
     with progress_bar(total, show=progress, unit=unit, delay=0.5, leave=False) as bar:
-        # The teacher's own agent has no limits, or a slow move of its own would hand out a win.
-        preload = modules_for(download)
+        preload = modules_to_preload(download)
+        # The teacher's opponent has no limits, or its slow move would give the student a win.
         outcomes = run_jobs(jobs, schedule, opponent, Limits(), workers, bar.update, preload)
     return Marks(download, outcomes, schedule, mark, list(check_names))
 
 
-def _names_of(checks: object) -> tuple[str, ...]:
+def _check_names(checks: object) -> tuple[str, ...]:
     """Return the names of the functions that are checked, or raise ValueError."""
     if checks is None:
         return ()

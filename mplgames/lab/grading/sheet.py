@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from ...core.storage.files import FilePath, write_atomically
 from ...core.tables import Table
 from ..results.output import write_csv
-from ..running.errors import describe, one_line
 from ..running.outcome import Outcome
+from ..running.safe_text import one_line
+from ..running.tracebacks import describe
 from . import feedback
 from .gradebook import FilledGradebook, Gradebook
 from .intake import Download
@@ -24,14 +25,15 @@ if TYPE_CHECKING:
 #: A teacher's function that returns a submission's mark.
 Marker = Callable[[Any], Any]
 #: How many errors, or files that were passed over, one cell lists.
-MOST_LISTED = 5
+MAX_LISTED = 5
 
 
 class MarkSheet:
-    """What `Marks` and `League` have in common. `download` is None for agents that were given."""
+    """The base of `Marks` and `League`. `download` is None if agents were passed directly."""
 
     def __init__(self, download: Download | None, outcomes: dict[str, Outcome]) -> None:
-        self._download, self._outcomes = download, outcomes
+        self._download = download
+        self._outcomes = outcomes
         self.layout = download.layout if download else None
         self.shared = download.shared if download else []
         self.skipped = download.skipped if download else []
@@ -48,8 +50,12 @@ class MarkSheet:
 
         This file is for you to read. For Canvas or Moodle, use `fill_gradebook`.
         """
-        cells = (map(self._cell, row, row.values()) for row in self.rows.values())
-        write_csv(path, [next(iter(self.rows.values()), ()), *cells])
+        headings = list(next(iter(self.rows.values()), ()))
+        rows = [
+            [self._csv_cell(column, value) for column, value in row.items()]
+            for row in self.rows.values()
+        ]
+        write_csv(path, [headings, *rows])
 
     def fill_gradebook(
         self, export: FilePath, upload: FilePath, column: str | None = None
@@ -78,7 +84,7 @@ class MarkSheet:
         return report
 
     def write_feedback(self, folder: FilePath) -> None:
-        """Write NAME.html for each student: the mark, the figures, and what went wrong.
+        """Write NAME.html for each student: the mark, the statistics, and what went wrong.
 
         If `folder` ends in ".zip", the pages go into one zip. For a Moodle download, they are then
         named so that Moodle's upload of feedback files gives each page to its student.
@@ -87,20 +93,22 @@ class MarkSheet:
         if path.suffix.lower() != ".zip":
             path.mkdir(parents=True, exist_ok=True)
             for name, file_name in self._page_names().items():
-                write_atomically(path / file_name, self._page(name), sync=False)
+                write_atomically(path / file_name, self._feedback_page(name), sync=False)
             return
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, file_name in self._page_names().items():
                 prefix = self._outcomes[name].agent.prefix if self._download else ""
                 archive.writestr(
-                    f"{prefix}_feedback.html" if prefix else file_name, self._page(name)
+                    f"{prefix}_feedback.html" if prefix else file_name,
+                    self._feedback_page(name),
                 )
         write_atomically(path, data.getvalue())
 
     def _page_names(self) -> dict[str, str]:
         """Return a file name for each student, which is valid and unique on any system."""
-        names, taken = {}, set()
+        names = {}
+        taken = set()
         for name in self.rows:
             stem = re.sub(r'[<>:"/\\|?*]', "_", name)
             while stem.casefold() in taken:
@@ -109,16 +117,19 @@ class MarkSheet:
             names[name] = f"{stem}.html"
         return names
 
-    def _page(self, name: str) -> bytes:
-        row, outcome = self.rows[name], self._outcomes[name]
+    def _feedback_page(self, name: str) -> bytes:
+        """Return one student's page of feedback, as encoded HTML."""
+        row = self.rows[name]
+        outcome = self._outcomes[name]
         facts = [(self._title(), ""), ("mark", mark_text(row["mark"]))]
         facts += [(column, row[column]) for column in ("file", "notes") if row[column]]
-        facts += self._figures(name).items() if outcome.ran else []
+        if outcome.ran:
+            facts += self._statistics(name).items()
         parts = [Table(facts, left=(0, 1)).as_html()]
         if outcome.review:
             parts += feedback.section("Errors and warnings", outcome.review)
         if outcome.ran:
-            parts += self._feedback(name)
+            parts += self._feedback_html(name)
         else:
             heading = "Your work could not be loaded"
             parts += feedback.section(heading, [outcome.load_error], outcome.load_details)
@@ -130,12 +141,12 @@ class MarkSheet:
         """Return what was marked, in a few words."""
         raise NotImplementedError
 
-    def _figures(self, name: str) -> dict[str, str]:
-        """Return the figures for the page of a student whose work was loaded."""
+    def _statistics(self, name: str) -> dict[str, str]:
+        """Return the statistics, by heading, for the page of a student whose work was loaded."""
         raise NotImplementedError
 
-    def _feedback(self, name: str) -> Iterator[str]:
-        """Yield the rest of that page, as HTML."""
+    def _feedback_html(self, name: str) -> Iterator[str]:
+        """Yield the HTML that follows the statistics on a student's page."""
         raise NotImplementedError
 
     def _add_row(
@@ -143,7 +154,7 @@ class MarkSheet:
         name: str,
         marker: Marker | None,
         basis: Any,
-        figures: dict[str, Any],
+        statistics: dict[str, Any],
         review: Sequence[str] = (),
     ) -> None:
         """Add a student's row. The mark is `marker(basis)`, and `review` adds to that column."""
@@ -151,14 +162,14 @@ class MarkSheet:
         student = outcome.agent if self._download else None
         notes = []
         if student and student.passed_over:
-            notes.append(f"passed over {_listed(student.passed_over)}")
+            notes.append(f"passed over {_join_some(student.passed_over)}")
         if student:
             review = [*review, *student.review]
         mark = None
         try:
             if marker and outcome.ran:
                 mark = marker(basis)
-        except Exception as error:  # which must not cost the rest of the class their games
+        except Exception as error:  # one failure must not lose the whole class's results
             notes.append(f"the mark function raised {describe(error)}")
         self.rows[name] = {
             "submission": name,
@@ -166,12 +177,13 @@ class MarkSheet:
             "late": student.late if student else None,
             "file": one_line(student.file) if student else "",
             "mark": mark,
-            "review": _listed([*review, *outcome.review]),
-            **figures,
+            "review": _join_some([*review, *outcome.review]),
+            **statistics,
             "notes": "; ".join(notes),
         }
 
-    def _cell(self, column: str, value: Any) -> Any:
+    def _csv_cell(self, column: str, value: Any) -> Any:
+        """Return a row's value as it is written to the CSV file."""
         if column == "student_id" and value and self.layout == "moodle":
             # As a bare number, Moodle's gradebook would take it for another user's ID.
             return f"Participant {value}"
@@ -179,12 +191,13 @@ class MarkSheet:
             return int(value)  # which a spreadsheet keeps whole
         return _rounded(value, 2 if column == "mark" else 4)
 
-    def _file_text(self, name: str) -> str:
+    def _file_cell(self, name: str) -> str:
+        """Return the table's cell with a student's file names, and "(late)" if they were late."""
         row = self.rows[name]
         return f"{row['file']} (late)" if row["late"] else str(row["file"])
 
-    def _notes(self, notes_on_games: Callable[[str], list[str]]) -> list[str]:
-        """Return the lines under the table: the layout, each student's troubles, and the rest."""
+    def _table_notes(self, notes_on_games: Callable[[str], list[str]]) -> list[str]:
+        """Return the lines under the table: the layout, students' problems, and other files."""
         notes = [self._download.describe()] if self._download else []
         for name, row in self.rows.items():
             outcome = self._outcomes[name]
@@ -212,13 +225,15 @@ def mark_text(mark: Any) -> str:
 
 
 def _rounded(value: Any, digits: int) -> Any:
+    """Return a float rounded to `digits`, None for NaN, and any other value unchanged."""
     if isinstance(value, Real) and not isinstance(value, int):
         return None if isnan(value) else round(float(value), digits)
     return value
 
 
-def _listed(items: list[str]) -> str:
-    texts = [one_line(item, 300) for item in items[:MOST_LISTED]]
-    if len(items) > MOST_LISTED:
-        texts.append(f"and {len(items) - MOST_LISTED:,} more")
+def _join_some(items: list[str]) -> str:
+    """Join the first few items with semicolons, and say how many more there are."""
+    texts = [one_line(item, 300) for item in items[:MAX_LISTED]]
+    if len(items) > MAX_LISTED:
+        texts.append(f"and {len(items) - MAX_LISTED:,} more")
     return "; ".join(texts)

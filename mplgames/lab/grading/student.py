@@ -8,13 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..running.cells import is_ipynb
-from ..running.errors import BadAgentError, summarise
+from ..running.errors import BadAgentError
 from ..running.loading import CodeFile
+from ..running.tracebacks import summarise
 from .choice import Assignment, FileChooser, check_versions, is_code, is_old_copy, plain_name
-from .entries import MOST_FOLDERS_DEEP, HandedFile, is_zip, list_entries
+from .entries import MAX_FOLDERS_DEEP, Entry, is_zip, list_entries
 
 #: The limits on what one student hands in, once it is unpacked.
-MOST_MEGABYTES, MOST_FILES, MOST_ZIPS_DEEP = 500, 5000, 3
+MAX_MEGABYTES = 500
+MAX_FILES = 5000
+MAX_ZIPS_DEEP = 3
+#: Files with these suffixes do not count when the student's top folder is worked out.
 _DOCUMENTS = (".pdf", ".docx", ".md", ".html", ".zip", "")
 
 
@@ -30,8 +34,8 @@ class Student:
     assignment: Assignment
     id: str = ""
     late: bool | None = None
-    entries: list[HandedFile] = field(default_factory=list)
-    shared: list[HandedFile] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    shared: list[Entry] = field(default_factory=list)
     file: str = ""
     passed_over: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list)
@@ -85,39 +89,53 @@ class Student:
     def _copy_shared(self, folder: Path) -> None:
         """Copy the teacher's files into a folder, without replacing any or unpacking a zip."""
         missing = [entry for entry in self.shared if not folder.joinpath(*entry.parts).exists()]
-        self._copy(missing, folder, sizes=[], depth=MOST_ZIPS_DEEP + 1)
+        self._copy(missing, folder, sizes=[], depth=MAX_ZIPS_DEEP + 1)
 
-    def _copy(
-        self, entries: list[HandedFile], folder: Path, sizes: list[int], depth: int
-    ) -> list[Path]:
-        """Return the files that were written. `sizes` gains theirs, and `depth` counts zips."""
-        self.passed_over += [f"{'/'.join(e.parts)} ({e.fault})" for e in entries if e.fault]
+    def _copy(self, entries: list[Entry], folder: Path, sizes: list[int], depth: int) -> list[Path]:
+        """Copy entries into a folder, unpack the zips that hold code, and return all the files.
+
+        `sizes` collects the size of every file so far. `depth` is the number of enclosing zips.
+        """
+        for entry in entries:
+            if entry.fault:
+                self.passed_over.append(f"{'/'.join(entry.parts)} ({entry.fault})")
         entries = [entry for entry in entries if entry.parts[-1] and not entry.fault]
-        sizes += [e.member.file_size if e.member else e.source.stat().st_size for e in entries]
-        if len(sizes) > MOST_FILES or sum(sizes) > MOST_MEGABYTES * 10**6:
+        for entry in entries:
+            sizes.append(entry.member.file_size if entry.member else entry.source.stat().st_size)
+        if len(sizes) > MAX_FILES or sum(sizes) > MAX_MEGABYTES * 10**6:
             raise BadAgentError(
-                f"it is over the limit of {MOST_FILES:,} files or {MOST_MEGABYTES} MB"
+                f"it is over the limit of {MAX_FILES:,} files or {MAX_MEGABYTES} MB"
             )
-        if any(len(entry.parts) > MOST_FOLDERS_DEEP + 1 for entry in entries):
-            raise BadAgentError(f"it is over the limit of {MOST_FOLDERS_DEEP} folders deep")
-        files = [folder.joinpath(*entry.parts) for entry in entries]
-        with ExitStack() as stack:
-            sources = {entry.source for entry in entries if entry.member}
-            zips = {path: stack.enter_context(zipfile.ZipFile(path)) for path in sources}
-            for entry, path in zip(entries, files, strict=True):
-                if path.exists() and is_code(path.name):
-                    raise BadAgentError(f"it has two files called {path.name}")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                source = zips[entry.source].open(entry.member) if entry.member else None
-                with source or entry.source.open("rb") as file, path.open("wb") as copy:
-                    shutil.copyfileobj(file, copy)
-        for path in [each for each in files if is_zip(each.name) and depth <= MOST_ZIPS_DEEP]:
+        if any(len(entry.parts) > MAX_FOLDERS_DEEP + 1 for entry in entries):
+            raise BadAgentError(f"it is over the limit of {MAX_FOLDERS_DEEP} folders deep")
+        files = _write_files(entries, folder)
+        if depth > MAX_ZIPS_DEEP:  # the teacher's shared zips stay packed
+            return files
+        zips = [path for path in files if is_zip(path.name)]
+        for path in zips:
             inner = list_entries(path)
-            if any(is_code(each.parts[-1]) or is_zip(each.parts[-1]) for each in inner):
-                if depth == MOST_ZIPS_DEEP:
-                    raise BadAgentError(f"it is over the limit of {MOST_ZIPS_DEEP} zips deep")
-                place = path.with_name(path.stem.replace(".", "_"))
-                if {each.parts[0] for each in inner} == {place.name} and not place.exists():
-                    place = place.parent  # it holds one folder, of its own name
-                files += self._copy(inner, place, sizes, depth + 1)
+            if not any(is_code(entry.parts[-1]) or is_zip(entry.parts[-1]) for entry in inner):
+                continue
+            if depth == MAX_ZIPS_DEEP:
+                raise BadAgentError(f"it is over the limit of {MAX_ZIPS_DEEP} zips deep")
+            target = path.with_name(path.stem.replace(".", "_"))
+            if {entry.parts[0] for entry in inner} == {target.name} and not target.exists():
+                target = target.parent  # the zip holds one folder, with the zip's own name
+            files += self._copy(inner, target, sizes, depth + 1)
         return files
+
+
+def _write_files(entries: list[Entry], folder: Path) -> list[Path]:
+    """Write each entry's contents to its path below `folder`, and return those paths."""
+    files = [folder.joinpath(*entry.parts) for entry in entries]
+    with ExitStack() as stack:
+        sources = {entry.source for entry in entries if entry.member}
+        zips = {path: stack.enter_context(zipfile.ZipFile(path)) for path in sources}
+        for entry, path in zip(entries, files, strict=True):
+            if path.exists() and is_code(path.name):
+                raise BadAgentError(f"it has two files called {path.name}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            member = zips[entry.source].open(entry.member) if entry.member else None
+            with member or entry.source.open("rb") as file, path.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+    return files

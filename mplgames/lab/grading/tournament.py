@@ -19,7 +19,7 @@ from ..running.pickling import PickledValue, UnsendableError
 from ..running.schedule import Schedule
 from .choice import Assignment
 from .league import League
-from .submissions import check_functions, modules_for, read_submissions, split_agent
+from .submissions import check_functions, modules_to_preload, read_submissions, split_agent
 
 
 def tournament(
@@ -70,9 +70,10 @@ def tournament(
     """
     schedule = Schedule.for_tournament(board, games, seed, max_moves, openings)
     limits = Limits(move_timeout, game_timeout, import_timeout, memory_limit, output_limit)
-    job = Job(None, range(schedule.games), limits.checked(), gives_up=True)
+    job = Job(None, range(schedule.games), limits.validated(), skips_hopeless_games=True)
     check_functions(adapter=adapter, mark=mark)
-    workers, progress = worker_count(n_jobs), boolean("progress", progress)
+    workers = worker_count(n_jobs)
+    progress = boolean("progress", progress)
     if isinstance(players, str | os.PathLike):
         file_name, name = split_agent(agent)
         download = read_submissions(players, Assignment(file_name, name), shared, layout, schedule)
@@ -83,14 +84,17 @@ def tournament(
             raise ValueError("an adapter is for a download: pass agents that are ready to play")
         download = None
         agents = named_agents(players)
-        jobs = {name: job._replace(agent=_pickled(name, agents[name])) for name in agents}
+        jobs = {name: job._replace(agent=_pickle_agent(name, agents[name])) for name in agents}
     if len(jobs) < 2:
         raise ValueError(f"a tournament needs two players or more, but has only {next(iter(jobs))}")
-    outcomes, results, finished = _play(jobs, schedule, workers, modules_for(download), progress)
+    outcomes, results, finished = _play_all_pairs(
+        jobs, schedule, workers, modules_to_preload(download), progress
+    )
     return League(download, outcomes, results, mark, interrupted=not finished)
 
 
-def _pickled(name: str, agent: Agent) -> PickledValue:
+def _pickle_agent(name: str, agent: Agent) -> PickledValue:
+    """Check an agent, and pickle it for a host. Raise ValueError if either step fails."""
     check_agent(agent)
     try:
         return PickledValue(agent)
@@ -98,11 +102,11 @@ def _pickled(name: str, agent: Agent) -> PickledValue:
         raise UnsendableError(f"{name} cannot be sent to a process of its own: {error}") from None
 
 
-def _play(
+def _play_all_pairs(
     jobs: dict[str, Job], schedule: Schedule, workers: int, preload: tuple[str, ...], progress: bool
 ) -> tuple[dict[str, Outcome], dict[tuple[str, str], Results], bool]:
-    """Return how each player loaded, each pair's results, and whether all were played."""
-    # Here, as JupyterLite has no processes.
+    """Run a tournament. Return each player's outcome, each pair's results, and if it finished."""
+    # Imported late, as JupyterLite has no processes.
     from ..running.round_robin import Loaded, Match, play_round_robin
 
     names = list(jobs)
@@ -110,6 +114,7 @@ def _play(
     results: dict[tuple[str, str], Results] = {}
 
     def receive(report: Loaded | Match) -> None:
+        """Store a report from the referee, and update the progress bar."""
         if isinstance(report, Loaded):
             outcomes[names[report.number]] = report.outcome
             bar.update(1)

@@ -1,1 +1,1 @@
-"""What came of the games: figures, tables, plots and CSV files."""
+"""The results of games: statistics, tables, plots and CSV files."""

@@ -46,11 +46,14 @@ class Comparison(Tabular, Mapping[str, Results]):
 
     @property
     def unranked(self) -> list[str]:
-        """The agents whose scores say nothing, since a forfeit may have spared them lost points.
+        """The agents that are not ranked, since a forfeit may have saved them from losing points.
 
-        If any agent's game ended below the score that it began with, these are all who forfeited.
+        If any agent's game ended below its starting score, these are all the agents that forfeited.
         """
-        if not any(each.ended_below_start for each in self.values()) or self.measure != "scores":
+        if (
+            not any(results.ended_below_start for results in self.values())
+            or self.measure != "scores"
+        ):
             return []
         return [name for name, results in self.items() if any(results.reasons)]
 
@@ -63,9 +66,14 @@ class Comparison(Tabular, Mapping[str, Results]):
         first, second = self[name], self[other]
         if measure == "scores" and {name, other} & set(self.unranked):
             raise ValueError(self._why_unranked(name if name in self.unranked else other))
-        _, here, there = np.intersect1d(first.numbers, second.numbers, return_indices=True)
-        leads = getattr(first, measure)[here].astype(float) - getattr(second, measure)[there]
-        pairs = np.stack([first.originals[here], second.originals[there]], axis=1)
+        _, first_rows, second_rows = np.intersect1d(
+            first.numbers, second.numbers, return_indices=True
+        )
+        leads = (
+            getattr(first, measure)[first_rows].astype(float)
+            - getattr(second, measure)[second_rows]
+        )
+        pairs = np.stack([first.originals[first_rows], second.originals[second_rows]], axis=1)
         low, high = mean_interval(leads, len(np.unique(pairs, axis=0)))
         if measure == "won":
             low, high = max(low, -1.0), min(high, 1.0)
@@ -83,15 +91,19 @@ class Comparison(Tabular, Mapping[str, Results]):
         from matplotlib import rcParams
         from matplotlib.ticker import PercentFormatter
 
-        if not (played := self._played()):
+        played = self._rankable_results()
+        if not played:
             raise ValueError("no agent has games that can be ranked, so there is nothing to plot")
         title = f"{played[0].label}: {len(played[0]):,} games, with 95% intervals"
-        ax, by_wins = titled_axes(ax, title, 1.5 + 0.25 * len(played)), self.measure == "won"
-        for place, each in enumerate(played):
-            interval = each.win_rate_interval if by_wins else each.score_interval
-            ax.barh(place, each.win_rate if by_wins else each.mean_score, 0.6, color="#56b4e9")
+        ax = titled_axes(ax, title, 1.5 + 0.25 * len(played))
+        by_wins = self.measure == "won"
+        for place, results in enumerate(played):
+            interval = results.win_rate_interval if by_wins else results.score_interval
+            ax.barh(
+                place, results.win_rate if by_wins else results.mean_score, 0.6, color="#56b4e9"
+            )
             ax.plot(interval, [place, place], color=rcParams["text.color"], marker="|")
-        names = [each.name for each in played]
+        names = [results.name for results in played]
         ax.set_yticks(range(len(names)), names, parse_math=False, usetex=False)
         ax.set_ylim(len(names) - 0.4, -0.6)
         if not any((results.scores < 0).any() for results in played):
@@ -101,10 +113,10 @@ class Comparison(Tabular, Mapping[str, Results]):
             ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
         return ax
 
-    def _played(self) -> list[Results]:
+    def _rankable_results(self) -> list[Results]:
         """Return the results that can be ranked."""
         unranked = self.unranked
-        return [each for name, each in self.items() if len(each) and name not in unranked]
+        return [results for name, results in self.items() if len(results) and name not in unranked]
 
     def _why_unranked(self, name: str) -> str:
         return f"{name} is not ranked: points can be lost here, so its forfeits may raise its score"
@@ -113,13 +125,13 @@ class Comparison(Tabular, Mapping[str, Results]):
         unranked = self.unranked
         played = [name for name in self if len(self[name]) > 1 and name not in unranked]
         ranked = sorted(played, key=lambda name: -mean(getattr(self[name], self.measure)))
-        notes = [self._verdict(*ranked[:2])] if ranked[1:] else []
+        notes = [self._describe_lead(*ranked[:2])] if len(ranked) > 1 else []
         notes += map(self._why_unranked, unranked)
         notes += [note for results in self.values() for note in results.notes()]
-        return Table(self._rows("time per move", "forfeits"), notes)
+        return Table(self._table_rows("time per move", "forfeits"), notes)
 
-    def _rows(self, *last_headings: str) -> list[list[str]]:
-        """Return the headings and a row for each agent, beginning with the main figures."""
+    def _table_rows(self, *last_headings: str) -> list[list[str]]:
+        """Return the headings and a row for each agent: main statistics, then `last_headings`."""
         first = next(iter(self.values()))
         headings = ["win rate", "95% interval"]
         if first.board.to_move is not None:
@@ -133,10 +145,12 @@ class Comparison(Tabular, Mapping[str, Results]):
             rows.append([name, *(summary[heading] for heading in headings)])
         return rows
 
-    def _verdict(self, leader: str, second: str) -> str:
+    def _describe_lead(self, leader: str, second: str) -> str:
+        """Return a sentence on how far the best agent leads the second, with the interval."""
         difference = self.difference(leader, second)
         if difference.mean == 0:
             return f"{leader} and {second} are level"
-        lead, low, high = map("{:.1%}".format if self.measure == "won" else format_mean, difference)
+        as_text = "{:.1%}".format if self.measure == "won" else format_mean
+        lead, low, high = map(as_text, difference)
         doubt = "" if difference.low > 0 else ", which may be luck"
         return f"{leader} leads {second} by {lead} (95% interval {low} to {high}){doubt}"

@@ -22,11 +22,11 @@ def rate_interval(successes: float, trials: int) -> Interval:
     if not trials:
         return Interval(0.0, 1.0)
     middle = (successes + _Z**2 / 2) / (trials + _Z**2)
-    reach = _Z * sqrt(successes * (trials - successes) / trials + _Z**2 / 4) / (trials + _Z**2)
+    half_width = _Z * sqrt(successes * (trials - successes) / trials + _Z**2 / 4) / (trials + _Z**2)
     # Rounding must not leave a rate of exactly 0 or 1 outside its own interval.
-    return Interval(
-        middle - reach if successes else 0.0, middle + reach if successes < trials else 1.0
-    )
+    low = middle - half_width if successes else 0.0
+    high = middle + half_width if successes < trials else 1.0
+    return Interval(low, high)
 
 
 def mean(values: ArrayLike) -> float:
@@ -36,11 +36,15 @@ def mean(values: ArrayLike) -> float:
 
 
 def mean_interval(values: ArrayLike, independent: int | None = None) -> Interval:
-    """Return Student's interval for a mean, where only so many values may be `independent`."""
+    """Return Student's t interval for the mean of `values`.
+
+    `independent` is the number of independent values, if some are only repeats of others.
+    """
     from scipy.special import stdtrit
 
     array = np.asarray(values, float)
-    if (count := independent or array.size) < 2:
+    count = independent or array.size
+    if count < 2:
         return Interval(-inf, inf)
-    reach = float(stdtrit(count - 1, 0.975) * array.std() / sqrt(count - 1))
-    return Interval(mean(array) - reach, mean(array) + reach)
+    half_width = float(stdtrit(count - 1, 0.975) * array.std() / sqrt(count - 1))
+    return Interval(mean(array) - half_width, mean(array) + half_width)

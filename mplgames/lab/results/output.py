@@ -1,4 +1,4 @@
-"""What tables, plots and CSV files of results have in common. In all, users' text stays text."""
+"""Helpers for the tables, plots and CSV files of results. Users' text always stays plain text."""
 
 import csv
 import io
@@ -17,11 +17,13 @@ _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\d\s.,:/%eE+-]*\d[\s%]*$")
 
 def format_mean(value: float, beside: float | None = None) -> str:
     """Return a mean with one decimal, or with three if it, or the mean `beside` it, is small."""
-    return f"{value:,.{1 if abs(value if beside is None else beside) >= 10 else 3}f}"
+    size = abs(value if beside is None else beside)
+    decimals = 1 if size >= 10 else 3
+    return f"{value:,.{decimals}f}"
 
 
 def titled_axes(ax: "Axes | None", title: str, height: float) -> "Axes":
-    """Give a title to `ax`, or else to the Axes of a new figure that is so many inches high."""
+    """Set the title of `ax` and return it. If it is None, use a new figure `height` inches high."""
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -40,4 +42,5 @@ def write_csv(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
 
 
 def _as_cell(value: object) -> object:
+    """Return a value for a CSV cell, with an apostrophe before text that a spreadsheet converts."""
     return f"'{value}" if isinstance(value, str) and _NOT_READ_AS_TEXT.match(value) else value

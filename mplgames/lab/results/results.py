@@ -14,9 +14,17 @@ from ...core.history import History, Step
 from ...core.rules import ENDINGS, Move, read_only
 from ...core.storage.summary import format_score
 from ...core.tables import Table, Tabular
-from ..running.chance import PlayerGenerators
-from ..running.runner import COLUMNS, Chunk, GameResult, ending_of, moves_in, pack
-from ..running.schedule import GameInPlay, Schedule
+from ..running.game_in_play import GameInPlay
+from ..running.game_records import (
+    COLUMNS,
+    Chunk,
+    GameResult,
+    ending_digest_of,
+    moves_from_log,
+    pack_games,
+)
+from ..running.schedule import Schedule
+from ..running.seeding import PlayerGenerators
 from .intervals import Interval, mean, mean_interval, rate_interval
 from .output import format_mean, titled_axes
 
@@ -25,17 +33,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: How many of the largest tiles, and of the commonest reasons for forfeits, a table shows.
-TILES_SHOWN, REASONS_SHOWN = 6, 3
-#: How many games, each with how many other seeds, show whether chance has a hand.
-_GAMES_TRIED, _SEEDS_TRIED = 20, 10
-#: Told apart with any colour vision.
+TILES_SHOWN = 6
+REASONS_SHOWN = 3
+#: To detect random events in the rules, this many games are replayed with this many other seeds.
+_GAMES_TRIED = 20
+_SEEDS_TRIED = 10
+#: These colours can be distinguished with any kind of colour vision.
 _COLOURS = {"won": "#0072b2", "drawn": "#009e73", "lost": "#e69f00", "forfeited": "#777777"}
 _BINS = 40
 
 
 @dataclass(frozen=True, slots=True)
 class Forfeit:
-    """A game that the agent gave away: its place in the results, and why."""
+    """A game that the agent forfeited: its index in the results, and the reason."""
 
     game: int
     reason: str
@@ -78,22 +88,30 @@ class Results(Tabular):
     """
 
     def __init__(self, name: str, schedule: Schedule, chunks: list[Chunk]) -> None:
-        self.name, self.board, self.label = name, schedule.template, schedule.label
+        self.name = name
+        self.board = schedule.template
+        self.label = schedule.label
         self._schedule = schedule
-        rows = np.concatenate([pack([]), *chunks])
+        rows = np.concatenate([pack_games([]), *chunks])
         order = np.argsort(rows["number"])
         columns = self._columns = {key: read_only(rows[key][order]) for key in COLUMNS}
         if all(score.is_integer() and abs(score) < 2**63 for score in rows["score"].tolist()):
             columns["score"] = read_only(columns["score"].astype(np.int64))
-        self.numbers, self.seeds = columns["number"], columns["seed"]
-        self.won, self.drawn = columns["won"], columns["drawn"]
-        self.scores, self.top_tiles = columns["score"], columns["top_tile"]
-        self.moves, self.seconds = columns["moves"], columns["seconds"]
+        self.numbers = columns["number"]
+        self.seeds = columns["seed"]
+        self.won = columns["won"]
+        self.drawn = columns["drawn"]
+        self.scores = columns["score"]
+        self.top_tiles = columns["top_tile"]
+        self.moves = columns["moves"]
+        self.seconds = columns["seconds"]
         self.reasons: list[str] = columns["forfeit"].tolist()
         self.opponent_reasons: list[str] = columns["opponent_forfeit"].tolist()
-        self.wins, self.draws = int(self.won.sum()), int(self.drawn.sum())
+        self.wins = int(self.won.sum())
+        self.draws = int(self.drawn.sum())
         self.losses = len(self) - self.wins - self.draws
-        self.win_rate, self.mean_score = mean(self.won), mean(self.scores)
+        self.win_rate = mean(self.won)
+        self.mean_score = mean(self.scores)
         self.score_name = self.board.score_name
         self.details: str = next(filter(None, columns["details"]), "")
         self.ended_below_start = bool((rows["score"] < rows["start_score"]).any())
@@ -110,38 +128,41 @@ class Results(Tabular):
 
     @cached_property
     def originals(self) -> NDArray[np.intp]:
-        """For each game, the first that was just like it. Usually that is the game itself.
+        """For each game, the index of the first identical game. Usually that is its own index.
 
-        Where chance has a hand, games with different seeds are separate trials, however alike.
+        If the rules have random events, games with different seeds are never identical.
         """
-        first = np.unique(self._columns["course"], return_index=True)[1]
-        keys = [self._columns["course"], self._columns["ending"]]
-        if len(first) < len(self) and any(map(self._depends_on_chance, first[:_GAMES_TRIED])):
+        first = np.unique(self._columns["moves_digest"], return_index=True)[1]
+        keys = [self._columns["moves_digest"], self._columns["ending_digest"]]
+        if len(first) < len(self) and any(map(self._depends_on_seed, first[:_GAMES_TRIED])):
             keys.append(self.seeds)
         _, first, kind = np.unique(keys, axis=1, return_index=True, return_inverse=True)
         return first[kind.ravel()]
 
-    def _depends_on_chance(self, game: int) -> bool:
-        """Whether a game's moves would have ended otherwise with one of a few other seeds."""
-        with PlayerGenerators() as chance:
+    def _depends_on_seed(self, game: int) -> bool:
+        """Return whether a game's moves give another ending with any of a few other seeds."""
+        with PlayerGenerators() as generators:
             for seed in range(self._schedule.seed + 1, self._schedule.seed + 1 + _SEEDS_TRIED):
                 other = replace(self._schedule, seed=seed)
-                again = GameInPlay(other, int(self.numbers[game]), chance)
+                again = GameInPlay(other, int(self.numbers[game]), generators)
                 again.board = again.board.copy(seed=other.game_seed(0))
                 try:
                     same = all(map(again.play, self._moves_of(game)))
                 except (ValueError, TypeError, LookupError):  # a move that is illegal there
                     same = False
-                if not same or ending_of(again.board) != self._columns["ending"][game]:
+                if (
+                    not same
+                    or ending_digest_of(again.board) != self._columns["ending_digest"][game]
+                ):
                     return True
         return False
 
     def _moves_of(self, game: int) -> list[Move]:
-        return moves_in(self._columns["log"][game], self._columns["line"][game])
+        return moves_from_log(self._columns["log"][game], self._columns["line"][game])
 
     @property
     def distinct_games(self) -> int:
-        """How many games were no repeat of another. The intervals count only these as evidence."""
+        """The number of games that repeat no earlier game. The intervals count only these."""
         return len(np.unique(self.originals))
 
     @property
@@ -190,19 +211,23 @@ class Results(Tabular):
         if self._schedule.is_for_points:
             outcome = f"mean {format_mean(self.mean_score)}"
         ax = titled_axes(ax, f"{self.name} on {self.label}: {outcome} in {len(self):,} games", 3.6)
-        if tiles := list(self.tile_rates):
-            kinds, shades = self.top_tiles, colormaps["viridis"](np.linspace(0, 0.9, len(tiles)))
+        tiles = list(self.tile_rates)
+        if tiles:
+            kinds = self.top_tiles
+            shades = colormaps["viridis"](np.linspace(0, 0.9, len(tiles)))
             colours: dict[Any, Any] = dict(zip(tiles, shades, strict=True))
         else:
             endings = [self.won, self.drawn, self._columns["forfeit"] != ""]
             kinds = np.select(endings, ["won", "drawn", "forfeited"], "lost")
             colours = {kind: colour for kind, colour in _COLOURS.items() if kind in kinds}
-        values, name = (self.scores, self.score_name) if self.has_scores else (self.moves, "moves")
+        values = self.scores if self.has_scores else self.moves
+        name = self.score_name if self.has_scores else "moves"
         edges = np.histogram_bin_edges(values, _BINS).tolist()
         if values.dtype.kind == "i":  # bins a whole number wide, counted down from the top score
             width = np.ptp(values) // _BINS + 1
             edges = np.arange(values.max() + 0.5, values.min() - width, -width)[::-1].tolist()
-        groups, labels = [values[kinds == kind] for kind in colours], list(map(str, colours))
+        groups = [values[kinds == kind] for kind in colours]
+        labels = list(map(str, colours))
         ax.hist(groups, edges, stacked=True, color=list(colours.values()), label=labels)
         ax.legend(title="largest tile" if tiles else None)
         ax.set(xlabel=name, ylabel="games")
@@ -215,18 +240,19 @@ class Results(Tabular):
             raise ValueError(f"there is no game {game!r:.40}: choose from 0 to {len(self) - 1}")
         moves = self._moves_of(game)
 
-        def note(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
+        def record_step(move: tuple[Any, ...], outcomes: tuple[Any, ...]) -> None:
             history.append(Step(move, outcomes, time=0.0))
 
-        with PlayerGenerators() as chance:
-            again = GameInPlay(self._schedule, int(self.numbers[game]), chance)
+        with PlayerGenerators() as generators:
+            again = GameInPlay(self._schedule, int(self.numbers[game]), generators)
             board = again.board
             history = History(board, help_used="an agent")
-            if self._schedule.has_own_rules:  # whose moves might draw otherwise in a seek
+            if self._schedule.has_user_rules:
+                # Keep every board, since replaying a move might draw other random numbers.
                 history._spacing = 1
-            board.observe(note)
+            board.observe(record_step)
             same = all(map(again.play, moves))
-            board.unobserve(note)
+            board.unobserve(record_step)
         if not same or float(board.evaluation_stats()["score"]) != self.scores[game]:
             raise ValueError(f"{board.name} cannot be replayed: its seed does not decide its games")
         history.clicks = len(moves)
@@ -240,7 +266,7 @@ class Results(Tabular):
         return show(self.history(game), **options).replay()
 
     def summary(self) -> dict[str, str]:
-        """Return the main figures as text, by their headings."""
+        """Return the main statistics as text, by their headings."""
         low, high = self.win_rate_interval
         cells = {"win rate": f"{self.win_rate:.1%}", "95% interval": f"{low:.1%} to {high:.1%}"}
         if self.board.to_move is not None:
@@ -248,8 +274,9 @@ class Results(Tabular):
             cells |= {heading: f"{count:,}" for heading, count in counts.items()}
         if self.has_scores:
             score = format_mean(self.mean_score)
-            if isfinite(reach := self.score_interval.high - self.mean_score):
-                score += f" +/- {format_mean(reach, self.mean_score)}"
+            half_width = self.score_interval.high - self.mean_score
+            if isfinite(half_width):
+                score += f" +/- {format_mean(half_width, self.mean_score)}"
             cells[f"mean {self.score_name}"] = score
             cells[f"most {self.score_name}"] = format_score(max(self.scores.tolist(), default=0))
         for tile in list(self.tile_rates)[-TILES_SHOWN:]:
@@ -262,7 +289,8 @@ class Results(Tabular):
         """Return a line for each of the commonest reasons for a forfeit, and for each caveat."""
         notes = _forfeit_notes(self.name, self.reasons)
         notes += _forfeit_notes(f"the opponent of {self.name}", self.opponent_reasons)
-        if (count := self.distinct_games) < len(self):
+        count = self.distinct_games
+        if count < len(self):
             repeats = f"{len(self) - count:,} of its {len(self):,} games repeated another"
             notes.append(f"{self.name}: {repeats}, so the intervals rest on {count:,}")
         if self.interrupted:
@@ -271,7 +299,7 @@ class Results(Tabular):
 
     @property
     def has_scores(self) -> bool:
-        """Whether there are scores of the agent's own. In a game for two, they are the board's."""
+        """Whether `scores` measure the agent. In a game for two they belong to the board."""
         has_points = self.board.score is not None or bool(self.scores.any())
         return has_points and self.board.to_move is None
 
@@ -280,6 +308,7 @@ class Results(Tabular):
 
 
 def _forfeit_notes(name: str, reasons: list[str]) -> list[str]:
+    """Return a line for each of the commonest reasons for forfeits, and one for the rest."""
     counts = Counter(filter(None, reasons))
     commonest = counts.most_common(REASONS_SHOWN)
     notes = [

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 #: Only the most played sets of settings are plotted, so that each plot stays readable.
-MOST_PLOTS = 6
+MAX_PLOTS = 6
 _HEADINGS = "Game,Settings,Played,Won,Streak,Best streak,Best time,Best score"
 
 
 def table(records: Sequence[Summary]) -> str:
-    """Return a line for each game and set of settings."""
+    """Return the records as a text table, with a line for each game and set of settings."""
     return Table([_HEADINGS.split(","), *map(_row, records)], left=(0, 1)).as_text()
 
 
@@ -27,7 +27,7 @@ def plot(records: Sequence[Summary]) -> "Figure":
     """Return a figure of every score or winning time, and of the record as it improved."""
     import matplotlib.pyplot as plt
 
-    shown = sorted(records, key=lambda summary: -len(summary.games))[:MOST_PLOTS]
+    shown = sorted(records, key=lambda summary: -len(summary.games))[:MAX_PLOTS]
     cols = 1 if len(shown) < 3 else 2
     rows = ceil(len(shown) / cols)
     fig = plt.figure("Progress", (5.5 * cols, 2.8 * rows), layout="constrained")
@@ -37,6 +37,7 @@ def plot(records: Sequence[Summary]) -> "Figure":
 
 
 def _row(summary: Summary) -> tuple[str, ...]:
+    """Return the table's cells for one game and set of settings."""
     return (
         summary.game,
         summary.label,
@@ -50,10 +51,12 @@ def _row(summary: Summary) -> tuple[str, ...]:
 
 
 def _plot_one(ax: "Axes", summary: Summary) -> None:
+    """Plot each game's score or time for one set of settings, and the best so far."""
     scored = summary.best_score is not None
     values = np.array([game.score if scored else game.seconds for game in summary.games], float)
     numbers = np.arange(1, len(values) + 1)
-    record = (np.fmax if scored else np.fmin).accumulate(values)
+    better_of = np.fmax if scored else np.fmin
+    record = better_of.accumulate(values)
     ax.plot(numbers, values, "o", markersize=4, alpha=0.6, label="game" if scored else "win")
     ax.step(numbers, record, where="post", label="record")
     ax.set_title(f"{summary.game}: {summary.label}", parse_math=False, usetex=False)

@@ -1,4 +1,4 @@
-"""Whose fault it is when a move raises an error: the agent's, or that of a user's rules."""
+"""Deciding whether the agent or a user's rules are at fault when a move raises an error."""
 
 from contextlib import suppress
 from reprlib import repr as brief
@@ -6,8 +6,8 @@ from typing import Any
 
 from ...core.rules import Move, Rules
 from ...core.validation import UnplayableError
-from .errors import describe
-from .schedule import GameInPlay
+from .game_in_play import GameInPlay
+from .tracebacks import describe
 
 #: What a move usually raises when it is given arguments that make no sense.
 BAD_ARGUMENTS = (ValueError, TypeError, LookupError)
@@ -15,11 +15,11 @@ BAD_ARGUMENTS = (ValueError, TypeError, LookupError)
 
 def check_failed_move(game: GameInPlay, move: Move, error: Exception) -> None:
     """Raise UnplayableError if the rules are to blame for the error that `move` raised."""
-    listed = _moves_of(game.board, game.board.actions)
+    listed = _moves_for_actions(game.board, game.board.actions)
     if move in listed:
         problem = _problem_with_action(game, move, error)
-    elif isinstance(error, BAD_ARGUMENTS) or any(each[:1] == move[:1] for each in listed):
-        problem = ""
+    elif isinstance(error, BAD_ARGUMENTS) or any(other[:1] == move[:1] for other in listed):
+        problem = ""  # the agent gave a move arguments that the rules do not list
     else:
         problem = "failed on"
     if problem:
@@ -28,7 +28,10 @@ def check_failed_move(game: GameInPlay, move: Move, error: Exception) -> None:
 
 
 def check_next_moves(game: GameInPlay) -> None:
-    """Raise any mistake that `Rules` detects in the next move. An agent that looks ahead met it."""
+    """Try each action on a copy of the board, and let any UnplayableError propagate.
+
+    An agent that looks ahead may have raised only because it met this mistake in the rules.
+    """
     for action in game.board.actions:
         try:
             game.board.copy().play(action)
@@ -39,13 +42,16 @@ def check_next_moves(game: GameInPlay) -> None:
 
 
 def _problem_with_action(game: GameInPlay, move: Move, error: Exception) -> str:
-    """Return what the rules did wrong with one of their own actions, or "" if they refused it."""
+    """Describe how the rules mishandled a move from their own `actions`.
+
+    Return "" if they refused the move properly.
+    """
     try:
         before = game.replayed()  # the failed move may have left the board half changed
     except Exception:
         return ""
     try:
-        legal = _moves_of(before.board, before.legal_moves())
+        legal = _moves_for_actions(before.board, before.legal_moves())
     except Exception:
         return "failed on"
     if move in legal:
@@ -61,7 +67,8 @@ def _problem_with_action(game: GameInPlay, move: Move, error: Exception) -> str:
     return ""
 
 
-def _moves_of(board: Rules, actions: Any) -> list[Move]:
+def _moves_for_actions(board: Rules, actions: Any) -> list[Move]:
+    """Return all the moves that these actions stand for on this board."""
     moves = []
     for action in actions:
         with suppress(ValueError):  # an action that stands for no move just now

@@ -45,7 +45,7 @@ def is_notebook(path: Path) -> bool:
 
 
 def notebook_cells(path: Path) -> list[Cell]:
-    """Return the code of an ``.ipynb`` file. Cells of text count in the numbers too."""
+    """Return the code cells of an ``.ipynb`` file. Their numbers count Markdown cells too."""
     cells = json.loads(path.read_bytes())["cells"]
     return [
         Cell(f"cell {number}", "".join(cell["source"]))
@@ -80,6 +80,7 @@ def exported_cells(path: Path, to_python: Callable[[str], str]) -> list[Cell]:
 
 
 def _statement_ends(lines: list[str]) -> list[int]:
+    """Return the number of the last line of each top-level statement."""
     try:
         return [statement.end_lineno or 0 for statement in ast.parse("\n".join(lines)).body]
     except SyntaxError:  # which is reported when the file runs, as one cell

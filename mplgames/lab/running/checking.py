@@ -1,4 +1,4 @@
-"""Putting a student's function to one of the teacher's checks, in a host."""
+"""Running one of the teacher's checks on a student's function, in a host."""
 
 from collections.abc import Callable
 from reprlib import repr as brief
@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .errors import BadAgentError, describe, last_own_file
+from .errors import BadAgentError
 from .loading import CodeFile, Program
+from .tracebacks import describe, last_user_file
 
 #: Given a student's function, it returns a `Report` or a bool, or raises AssertionError.
 Check = Callable[[Any], Any]
@@ -39,7 +40,7 @@ def run_check(check: Check, name: str, program: Program, file: CodeFile) -> Verd
     except AssertionError as error:
         return Verdict(False, str(error)[:_LONGEST_EXPLANATION] or failed)
     except BaseException as error:
-        if last_own_file(error).startswith(str(file.root)):
+        if last_user_file(error).startswith(str(file.root)):
             return Verdict(False, f"Not yet: {name} raised {describe(error)}.")
         return _without_answer(f"the check of {name} raised {describe(error)}")
     if returned is None:  # a check made of asserts returns nothing

@@ -1,4 +1,4 @@
-"""An agent as the runner sees it: something to start for each game, and to ask for answers."""
+"""The interface through which `GameRunner` uses an agent, and checks of a user's agent."""
 
 import inspect
 import sys
@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from ...core.agents import Agent, agent_seed, is_class, name_of, start_agent, takes_legal_moves
 from ...core.rng import GLOBAL_STREAM, raw
-from .chance import PlayerGenerators
-from .errors import BadAgentError, ForfeitError, describe, own_traceback
+from .errors import BadAgentError, ForfeitError
+from .seeding import PlayerGenerators
 from .timeout import OutOfTime, TimeLimit
+from .tracebacks import describe, user_traceback
 
 #: A teacher's function that turns what a student wrote into an agent.
 Adapter = Callable[[Any], Agent]
@@ -20,17 +21,19 @@ Adapter = Callable[[Any], Agent]
 class AgentSeeds(NamedTuple):
     """The seeds of an agent's ``rng``, and of the global generators, for one game.
 
-    With `shared`, the rules or an opponent may use those between its answers.
+    `is_shared` is true if the rules or an opponent may use the global generators between the
+    agent's answers.
     """
 
     rng: list[int]
-    others: int
-    shared: bool
+    global_seed: int
+    is_shared: bool
 
     @classmethod
-    def of_game(cls, seed: int, shared: bool) -> Self:
-        """Return the seeds that follow from a game's."""
-        return cls(agent_seed(seed), int(raw(seed, 1, GLOBAL_STREAM)[0]) >> 32, shared)
+    def of_game(cls, seed: int, is_shared: bool) -> Self:
+        """Return the agent's seeds for the game that has this `seed`."""
+        global_seed = int(raw(seed, 1, GLOBAL_STREAM)[0]) >> 32  # numpy takes only 32 bits
+        return cls(agent_seed(seed), global_seed, is_shared)
 
 
 class Contestant(Protocol):
@@ -41,7 +44,7 @@ class Contestant(Protocol):
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
 
-    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
+    def ask(self, observation: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
 
 
@@ -49,56 +52,64 @@ class LocalAgent:
     """A `Contestant` in this process. Any adapter is applied anew for each game."""
 
     #: Ctrl+C ends the run. Whatever else an agent raises costs it only that game.
-    passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
+    uncaught_errors: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
 
     def __init__(
         self,
         agent: Agent,
-        chance: PlayerGenerators,
+        generators: PlayerGenerators,
         limit: TimeLimit,
         adapter: Adapter | None = None,
     ) -> None:
-        self._agent, self._chance, self._limit, self._adapter = agent, chance, limit, adapter
+        self._agent = agent
+        self._generators = generators
+        self._limit = limit
+        self._adapter = adapter
         self.seconds = 0.0
 
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
-        self._seeds, self.seconds = seeds, 0.0
-        self._ask: Callable[..., Any] | None = None
+        self._seeds = seeds
+        self.seconds = 0.0
+        self._function: Callable[..., Any] | None = None
 
-    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
+    def ask(self, observation: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
-        if self._ask is None:
-            self._chance.begin(self._seeds.others, self)
-            self._ask = self._call(self._start)
-            self._takes_legal_moves = takes_legal_moves(self._ask)
+        if self._function is None:
+            self._generators.start_stream(self._seeds.global_seed, self)
+            self._function = self._call_or_forfeit(self._start_agent)
+            self._takes_legal_moves = takes_legal_moves(self._function)
         keywords = {"legal_moves": legal_moves()} if self._takes_legal_moves else {}
-        if self._seeds.shared:  # in a host too, so that it draws the same numbers
-            self._chance.resume(self)
-        modules, start = len(sys.modules), perf_counter()
+        if self._seeds.is_shared:  # also in a host, so that the agent draws the same numbers
+            self._generators.resume_stream(self)
+        module_count = len(sys.modules)
+        start = perf_counter()
         try:
-            return self._call(self._ask, seen, **keywords)
+            return self._call_or_forfeit(self._function, observation, **keywords)
         finally:
-            if len(sys.modules) == modules:  # or whoever plays first would pay for imports
+            # A move that imports is not timed, or the agent that plays first would look slower.
+            if len(sys.modules) == module_count:
                 self.seconds += perf_counter() - start
 
-    def _start(self) -> Callable[..., Any]:
+    def _start_agent(self) -> Callable[..., Any]:
+        """Apply any adapter, and return a fresh callable that plays this game."""
         agent = self._agent if self._adapter is None else self._adapter(self._agent)
         return start_agent(agent, self._seeds.rng)
 
-    def _call(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    def _call_or_forfeit(self, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+        """Call a function within the time limit. Turn an error or a timeout into a forfeit."""
         try:
             return self._limit.call(function, *args, **keywords)
-        except self.passes_on:
+        except self.uncaught_errors:
             raise
         except OutOfTime as error:
-            raise ForfeitError(timeout_reason(self._limit.seconds), own_traceback(error)) from None
+            raise ForfeitError(timeout_reason(self._limit.seconds), user_traceback(error)) from None
         except BaseException as error:
-            raise ForfeitError(f"raised {describe(error)}", own_traceback(error)) from None
+            raise ForfeitError(f"raised {describe(error)}", user_traceback(error)) from None
 
 
 def timeout_reason(seconds: float | None) -> str:
-    """Return the reason for a forfeit on time."""
+    """Return the message for a forfeit because a move took longer than `seconds`."""
     return f"timeout: no answer within {seconds:g} s"
 
 
@@ -109,7 +120,8 @@ def check_agent(agent: Any) -> None:
     name = name_of(agent)
     if is_class(agent):
         _check_arguments(agent, 0, f"the class {name} must need no arguments")
-        if not any("__call__" in vars(base) for base in getattr(agent, "func", agent).__mro__):
+        agent_class = getattr(agent, "func", agent)  # it may be wrapped in functools.partial
+        if not any("__call__" in vars(base) for base in agent_class.__mro__):
             raise BadAgentError(f"the class {name} needs a __call__ method, which returns its move")
         return
     _check_arguments(agent, 1, f"an agent takes one argument, what the player sees: {name}")
@@ -121,6 +133,7 @@ def check_agent(agent: Any) -> None:
 
 
 def _check_arguments(function: Agent, count: int, problem: str) -> None:
+    """Raise BadAgentError with `problem` unless `function` accepts `count` arguments."""
     signature = inspect.signature(function)
     keywords = {"rng", "legal_moves"} & signature.parameters.keys() if count else ()
     try:

@@ -16,15 +16,16 @@ from time import monotonic
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
-from .chance import PlayerGenerators, seed_the_system_too
 from .checking import run_check
 from .contestant import LocalAgent, check_agent
-from .errors import BadAgentError, ForfeitError, describe, own_traceback
+from .errors import BadAgentError, ForfeitError
 from .jobs import Job
 from .loading import CodeFile, Program, run_file
-from .messages import HostStatus, PipePair, read_question, write_cached_reply, write_reply
+from .messages import HostStatus, PipePair, decode_question, encode_cached_reply, encode_reply
 from .pickling import PickledValue
+from .seeding import PlayerGenerators, replace_system_randomness
 from .timeout import TimeLimit
+from .tracebacks import describe, user_traceback
 
 #: A host ends itself when its time to load is up. After this much longer it is killed.
 LOADING_GRACE_SECONDS = 10.0
@@ -34,15 +35,15 @@ _PR_SET_PDEATHSIG = 1
 
 
 def serve(job: Job, questions: Connection, replies: Connection, status_file: Path) -> None:
-    """Be a host: load the agent, say whether that worked, and answer until the referee hangs up."""
-    _set_apart(job.output)
+    """Run a host process: load the agent, and answer until the referee closes the pipe."""
+    _detach_process(job.output)
     with ExitStack() as stack, suppress(EOFError, OSError):
         host = _Host(job, PipePair(questions, replies), HostStatus.in_file(status_file))
         try:
             review = host.load(stack)
         except BaseException as error:
             reason = str(error) if isinstance(error, BadAgentError) else describe(error)
-            host.reply("forfeit", (reason, own_traceback(error)))
+            host.reply("forfeit", (reason, user_traceback(error)))
             return
         host.reply("loaded", review)
         host.answer_questions()
@@ -65,19 +66,26 @@ class _LoadedFile(NamedTuple):
 
 
 class _Host:
+    """Loads one agent or submission, and answers the referee's requests for moves and checks."""
+
     def __init__(self, job: Job, pipes: PipePair, status: HostStatus) -> None:
-        self._job, self._pipes, self._status = job, pipes, status
-        self._chance = PlayerGenerators()
+        self._job = job
+        self._pipes = pipes
+        self._status = status
+        self._generators = PlayerGenerators()
         self._submissions: dict[str, _LoadedFile] = {}  # by the name of the function
         self._agent_problem = ""  # why a submission that has checks cannot play
 
     def load(self, stack: ExitStack) -> list[str]:
-        """Load the agent, and return a line for each error that loading went on past."""
-        job, review = self._job, []
-        seed_the_system_too()
+        """Load the agent, and return the lines for the review. `stack` keeps the agent usable."""
+        job = self._job
+        review = []
+        replace_system_randomness()
         adapter = job.adapter.load()[0] if job.adapter else None
         self._checks = job.checks.load()[0] if job.checks else {}
-        self._chance.begin(0, "import")  # a file may draw random weights as it is imported
+        self._generators.start_stream(
+            0, "import"
+        )  # a file may draw random weights as it is imported
         with self._time_limit_for_loading():
             if isinstance(job.agent, PickledValue):
                 agent = stack.enter_context(job.agent.in_use(job.numbers.start))
@@ -94,32 +102,35 @@ class _Host:
                     self._agent_problem = str(error)  # the checks can still be marked
                     return [f"it could not play: {error}", *review]
         limit = stack.enter_context(TimeLimit(job.limits.move_timeout))
-        self._player = LocalAgent(agent, self._chance, limit, adapter)
-        self._player.passes_on = ()  # no Ctrl+C reaches this process
+        self._player = LocalAgent(agent, self._generators, limit, adapter)
+        self._player.uncaught_errors = ()  # no Ctrl+C reaches this process
         return review
 
     def answer_questions(self) -> None:
-        """Answer until the referee hangs up."""
+        """Answer requests for moves and checks. EOFError ends this when the pipe closes."""
         sys.meta_path.insert(0, SimpleNamespace(find_spec=self._allow_time_for_import))
         while True:
-            order, seen = read_question(self._pipes.receive())
-            if order == "check":
-                self._chance.begin(0, "check")
-                loaded = self._submissions[seen]
+            command, observation = decode_question(self._pipes.receive())
+            if command == "check":
+                self._generators.start_stream(0, "check")
+                loaded = self._submissions[observation]
                 loaded.restore_surroundings()
                 self.reply(
-                    "checked", run_check(self._checks[seen], seen, loaded.program, loaded.file)
+                    "checked",
+                    run_check(self._checks[observation], observation, loaded.program, loaded.file),
                 )
                 continue
             if self._agent_problem:
                 self.reply("forfeit", (self._agent_problem, ""))
                 continue
-            if order is not None:
-                self._player.begin(order)
+            if command is not None:
+                self._player.begin(command)
             try:
-                kind, value = "answer", self._player.ask(seen, self._legal_moves)
+                kind = "answer"
+                value = self._player.ask(observation, self._legal_moves)
             except ForfeitError as forfeit:
-                kind, value = "forfeit", (str(forfeit), forfeit.details)
+                kind = "forfeit"
+                value = str(forfeit), forfeit.details
             self._status.thinking = self._player.seconds
             try:
                 self.reply(kind, value)
@@ -128,14 +139,15 @@ class _Host:
 
     def reply(self, kind: str, value: Any = None) -> None:
         """Send a message to the referee."""
-        write = write_cached_reply if type(value) is str else write_reply
-        self._pipes.send(write(kind, value))
+        encode = encode_cached_reply if type(value) is str else encode_reply
+        self._pipes.send(encode(kind, value))
 
     def _run_submission(self) -> list[str]:
         """Run each of the student's files that is marked. Return the lines for the review."""
         job = self._job
 
-        def show_cell(place: str) -> None:
+        def publish_cell(place: str) -> None:
+            """Record which cell is running, so that the referee can name it after a crash."""
             self._status.cell = place.encode()
 
         os.environ["MPLGAMES_HOME"] = str(job.output.with_name("records"))
@@ -146,10 +158,10 @@ class _Host:
         # The agent's file is listed first and runs last, so that the process stays as it leaves it.
         for file in reversed(dict.fromkeys(files.values())):
             names = [name for name in files if files[name] == file]
-            self._chance.begin(0, "import")
-            file.take_over_process(job.libraries)
-            program = run_file(file, names, show_cell)
-            show_cell("")
+            self._generators.start_stream(0, "import")
+            file.isolate_process(job.libraries)
+            program = run_file(file, names, publish_cell)
+            publish_cell("")
             loaded = _LoadedFile(file, program, os.getcwd(), sys.path[:], sys.modules["__main__"])
             self._submissions |= dict.fromkeys(names, loaded)
             review = program.review + review
@@ -171,15 +183,17 @@ class _Host:
                 faulthandler.cancel_dump_traceback_later()
 
     def _legal_moves(self) -> Any:
+        """Request the current legal moves from the referee, and return them."""
         self.reply("legal_moves")
-        return read_question(self._pipes.receive())[1]
+        return decode_question(self._pipes.receive())[1]
 
     def _allow_time_for_import(self, *arguments: Any) -> None:
+        """Extend the deadline of the current move. As an import finder, this finds nothing."""
         self._status.for_imports = self._job.limits.import_timeout or inf
 
 
-def _set_apart(output: Path) -> None:
-    """Leave the referee's process group, and send all output to a file, that of C code too."""
+def _detach_process(output: Path) -> None:
+    """Leave the referee's process group, and redirect all output, even from C, to a file."""
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)
     if sys.platform == "linux":  # never outlive the supervisor

@@ -17,10 +17,14 @@ class Limits(NamedTuple):
     memory_limit: float | None = None
     output_limit: float | None = None
 
-    def checked(self) -> Self:
+    def validated(self) -> Self:
         """Return these limits as floats, or raise ValueError."""
-        given = {name: value for name, value in self._asdict().items() if value is not None}
-        return self._replace(**{name: real_number(name, given[name], 0.001, 1e6) for name in given})
+        floats = {
+            name: real_number(name, value, 0.001, 1e6)
+            for name, value in self._asdict().items()
+            if value is not None
+        }
+        return self._replace(**floats)
 
 
 class Job(NamedTuple):
@@ -39,10 +43,10 @@ class Job(NamedTuple):
         The teacher's adapter, and the teacher's dict of checks.
     check_names : tuple of str
         The keys of that dict.
-    gives_up : bool
+    skips_hopeless_games : bool
         Whether to stop asking an agent that breaks a limit in each of its first games.
     fault : str
-        A reason for which it forfeits everything without being loaded.
+        If not empty, the agent is not loaded, and forfeits every game with this reason.
     libraries, output
         The folders that a submission may import from, and the file for what it prints. The referee
         fills these in.
@@ -55,7 +59,7 @@ class Job(NamedTuple):
     adapter: PickledValue | None = None
     checks: PickledValue | None = None
     check_names: tuple[str, ...] = ()
-    gives_up: bool = False
+    skips_hopeless_games: bool = False
     fault: str = ""
     libraries: tuple[str, ...] = ()
     output: Path = Path()
@@ -66,7 +70,7 @@ class Job(NamedTuple):
         return self.output.with_name("stack")
 
     def too_much_output(self) -> str:
-        """Return the reason for a forfeit if the `output` file is over its limit."""
+        """Return the reason for a forfeit if the `output` file is over its limit, or else ""."""
         limit = self.limits.output_limit
         if limit is not None and os.path.getsize(self.output) > limit * 10**6:
             return f"too much output: over the limit of {limit:g} MB"

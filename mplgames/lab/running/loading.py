@@ -13,37 +13,42 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from .cells import exported_cells, is_ipynb, is_notebook, notebook_cells, read_source
-from .chance import seeding_torch_on_import
-from .errors import BadAgentError, lines_in, one_line, summarise
-from .pickling import MainModule
+from .errors import BadAgentError
+from .main_module import MainModule
+from .safe_text import one_line
+from .seeding import seeding_torch_on_import
+from .tracebacks import summarise, traceback_lines
 
-#: The package that a submission's folder is, for ``from .logic import ...``.
+#: The package name of a submission's folder, which is needed for ``from .logic import ...``.
 _PACKAGE = "_submission"
 #: Colab's export turns the whole of a cell that begins with ``%%time`` into comments.
 _LOST_CELL = re.compile(r"^# Commented out IPython magic.*\n# %%(time|prun)\b", re.MULTILINE)
 
 
 class CodeFile(NamedTuple):
-    """A script or a notebook. It lies in or below `root`, the student's own folder.
+    """The `path` of a script or a notebook, in or below the student's folder `root`.
 
-    `top` is the folder that it runs in.
+    `top` is the working folder in which the file runs.
     """
 
     path: Path
     root: Path
     top: Path
 
-    def folders(self) -> list[str]:
-        """Return where its imports are looked for, from its own folder's top down to the file."""
-        above = [each for each in reversed(self.path.parents) if each.is_relative_to(self.root)]
+    def import_folders(self) -> list[str]:
+        """Return the folders to import from: `top`, then each from `root` down to the file's."""
+        above = [
+            folder for folder in reversed(self.path.parents) if folder.is_relative_to(self.root)
+        ]
         return [str(folder) for folder in dict.fromkeys([self.top, *above])]
 
-    def take_over_process(self, libraries: Iterable[str]) -> None:
-        """Arrange this process so that it sees only the student's folder and the libraries."""
+    def isolate_process(self, libraries: Iterable[str]) -> None:
+        """Set the working folder, and limit imports to the student's folders and `libraries`."""
         os.chdir(self.top)
         sys.argv = [str(self.path)]
-        sys.path[:] = [*self.folders(), *libraries]
-        for folder in self.folders():  # a neighbour may be named like a module that we have loaded
+        sys.path[:] = [*self.import_folders(), *libraries]
+        # A student's file may have the name of a module that is already imported.
+        for folder in self.import_folders():
             for neighbour in Path(folder).glob("*.py"):
                 if neighbour != self.path:
                     sys.modules.pop(neighbour.stem, None)
@@ -51,7 +56,7 @@ class CodeFile(NamedTuple):
 
 @dataclass
 class Program:
-    """What a file defined, and a line in `review` for each error that it met."""
+    """The variables that a student's file defined, and the lines for the teacher's review."""
 
     path: Path
     variables: dict[str, Any] = field(default_factory=dict)
@@ -82,21 +87,22 @@ def run_file(
 ) -> Program:
     """Run a file that should define `names`. This replaces ``sys.modules["__main__"]``.
 
-    An error in a script is raised, unless one of the `names` exists by then. `on_cell` is told
-    the place of each cell of a notebook before it runs.
+    An error in a script is raised, unless one of the `names` exists by then. `on_cell` is called
+    with the place of each notebook cell before that cell runs.
     """
     package = sys.modules[_PACKAGE] = ModuleType(_PACKAGE)
     package.__path__ = [str(file.root)]
     main = sys.modules["__main__"] = MainModule(file.root)
-    program, names = Program(file.path), set(names)
+    program = Program(file.path)
+    names = set(names)
     with seeding_torch_on_import():
         if not is_notebook(file.path):
             _import_script(file, names, program, main)
             return program
-        handed_in = set(file.path.parent.glob("*.py"))
+        submitted_scripts = set(file.path.parent.glob("*.py"))
         _run_notebook(file, program, main, on_cell)
         # A notebook may hold the agent only in a %%writefile cell.
-        for path in sorted(set(file.path.parent.glob("*.py")) - handed_in):
+        for path in sorted(set(file.path.parent.glob("*.py")) - submitted_scripts):
             is_missing = not names & program.variables.keys()
             if is_missing and any(seems_to_define(read_source(path), name) for name in names):
                 on_cell("")
@@ -110,8 +116,9 @@ def seems_to_define(text: str, name: str) -> bool:
 
 
 def _import_script(file: CodeFile, names: set[str], program: Program, main: MainModule) -> None:
+    """Import a script into `program`. An error is raised unless one of `names` exists by then."""
     stem = re.split(r"\W", file.path.name)[0]
-    # Under its own name if that is free, so that a neighbour can import it back.
+    # The module gets the file's name if that is free, so that the other files can import it.
     is_free = stem.isidentifier() and stem not in {*sys.modules, *sys.stdlib_module_names}
     module = ModuleType(stem if is_free else "_submitted_agent")
     _place_in_package(module, file)
@@ -126,13 +133,14 @@ def _import_script(file: CodeFile, names: set[str], program: Program, main: Main
     except (Exception, SystemExit) as error:
         if not names & program.variables.keys():
             raise
-        line = lines_in(error, str(file.path))[0]
+        line = traceback_lines(error, str(file.path))[0]
         program.review.append(f"{file.path.name} stopped at line {line}: {summarise(error)}")
 
 
 def _run_notebook(
     file: CodeFile, program: Program, main: MainModule, on_cell: Callable[[str], object]
 ) -> None:
+    """Run a notebook's cells in IPython. Record its variables and failures in `program`."""
     require_ipython()
     from .shell import notebook_shell
 
@@ -163,13 +171,14 @@ def _run_notebook(
 
 
 def _place_in_package(module: ModuleType, file: CodeFile) -> None:
+    """Set a module's ``__package__`` and ``__file__``, so that relative imports work."""
     module.__package__ = ".".join([_PACKAGE, *file.path.parent.relative_to(file.root).parts])
     module.__file__ = str(file.path)
 
 
 @contextmanager
 def _figures_off_screen() -> Iterator[None]:
-    """Meanwhile draw with Agg, whatever backend the code asks for, so that no window waits."""
+    """Inside the context, draw with Agg and ignore `matplotlib.use`, so that no window opens."""
     import matplotlib
 
     use = matplotlib.use

@@ -1,15 +1,15 @@
-"""What running one submission gives, as plain data."""
+"""The result of running one submission, as plain data."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from .checking import Verdict
-from .runner import Chunk, pack
+from .game_records import Chunk, pack_games
 
 
 @dataclass
 class Outcome:
-    """What came of one submission.
+    """The result of loading one submission, playing its games and running its checks.
 
     Attributes
     ----------
@@ -22,13 +22,13 @@ class Outcome:
     load_details : str
         The traceback and the last output that go with `load_error`.
     review : list of str
-        A line for each error that loading went on past. Empty for clean work.
+        A line for each error or skipped command while loading. Empty for clean work.
     checks : dict
         The verdict of each check, by the name of the function. Empty if it was not loaded.
     """
 
     agent: Any
-    chunk: Chunk = field(default_factory=lambda: pack([]))
+    chunk: Chunk = field(default_factory=lambda: pack_games([]))
     load_error: str = ""
     load_details: str = ""
     review: list[str] = field(default_factory=list)

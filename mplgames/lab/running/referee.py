@@ -19,21 +19,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from .chance import PlayerGenerators, seed_the_system_too
-from .errors import describe, is_library
+from .game_records import pack_games
+from .game_runner import GameRunner
+from .imports import is_library
 from .jobs import Job
 from .outcome import Outcome
 from .pickling import PickledValue
 from .remote import RemoteAgent
-from .runner import GameRunner, pack
+from .seeding import PlayerGenerators, replace_system_randomness
 from .supervisor import Supervisor, close_in_forks
+from .tracebacks import describe
 
 #: What a referee reports after each game or check.
 STEP_DONE = "step done"
 
 
 class Setup(NamedTuple):
-    """How a referee starts."""
+    """The settings with which a referee process starts."""
 
     start_method: str  # multiprocessing's
     preload: list[str]  # the slow modules that agents are likely to import
@@ -42,29 +44,30 @@ class Setup(NamedTuple):
 
 
 class Referee:
-    """What a task may use. A task is a function of this and of the task's own arguments."""
+    """The state of a referee process. Each task is a function that takes this first."""
 
     def __init__(self, installed: list[str], folder: Path, setup: Setup) -> None:
         self.folder, self.setup = folder, setup
-        self._orders = open(os.dup(0), "rb")  # noqa: SIM115
+        self._tasks = open(os.dup(0), "rb")  # noqa: SIM115
         self._reports = open(os.dup(1), "wb")  # noqa: SIM115
+        # Keep the pipes to the caller private: printing goes to standard error, and input is empty.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        close_in_forks(self._orders, self._reports)
+        close_in_forks(self._tasks, self._reports)
         for name in setup.preload:
             import_module(name)
-        gc.freeze()  # or a host's garbage collector would touch, and so copy, all that it shares
+        gc.freeze()  # or a forked host's garbage collector would touch and copy the shared pages
         _allow_more_open_files()
         context: Any = multiprocessing.get_context(setup.start_method)
         self.supervisors = [
             Supervisor(context, folder / f"status{number}") for number in range(setup.supervisors)
         ]
-        self._not_workers = multiprocessing.active_children()
-        seed_the_system_too()
+        self._supervisor_processes = multiprocessing.active_children()
+        replace_system_randomness()
         if setup.workers:
             self.workers = start_workers(setup.workers, context)
-        libraries = [each for each in sys.path if is_library(each) or each in installed]
-        self._libraries = tuple(each for each in libraries if Path(each).resolve() != Path.cwd())
+        libraries = [path for path in sys.path if is_library(path) or path in installed]
+        self._libraries = tuple(path for path in libraries if Path(path).resolve() != Path.cwd())
 
     def remote_agent(self, job: Job, number: int, folder: Path) -> RemoteAgent:
         """Return an agent that is not loaded yet, under the supervisor of this number."""
@@ -78,30 +81,34 @@ class Referee:
             self._reports.flush()
 
     def serve(self) -> None:
-        """Do the tasks that come on standard input, until the caller hangs up or dies."""
+        """Run the tasks that arrive on standard input until that pipe closes, and then clean up."""
         with suppress(EOFError, pickle.UnpicklingError):
-            while True:  # a thread works, so that this one notices at once when the caller hangs up
-                order = pickle.load(self._orders)
-                threading.Thread(target=self._do, args=order, daemon=True).start()
+            # Tasks run in a thread, so that this loop notices at once when the pipe closes.
+            while True:
+                task_and_arguments = pickle.load(self._tasks)
+                threading.Thread(
+                    target=self._run_task, args=task_and_arguments, daemon=True
+                ).start()
         for process in multiprocessing.active_children():
-            if process not in self._not_workers:
+            if process not in self._supervisor_processes:
                 process.kill()
         for supervisor in self.supervisors:
-            supervisor.dismiss()
+            supervisor.shut_down()
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _do(self, task: Callable[..., object], *arguments: Any) -> None:
+    def _run_task(self, task: Callable[..., object], *arguments: Any) -> None:
+        """Run one task, and send its result, or its error as a ValueError, to the caller."""
         try:
             self.report(task(self, *arguments))
-        except BaseException as error:  # of the rules, since an agent's only forfeits
+        except BaseException as error:  # from the rules, since an agent's error only forfeits
             problem = f"the games stopped, through no agent's fault, at {describe(error)}"
             self.report(ValueError(str(error) if isinstance(error, ValueError) else problem))
 
 
 def main(installed: list[str], folder: str, setup: list[Any]) -> None:
-    """Be a referee.
+    """Run a referee process.
 
-    `installed` is the path that Python began with, and `folder` is for temporary files.
+    `installed` is the import path that Python began with, and `folder` is for temporary files.
     """
     Referee(installed, Path(folder), Setup(*setup)).serve()
 
@@ -112,12 +119,13 @@ def do_job(
     """Load an agent, run its checks and play its games. Return None if a supervisor was lost."""
     with ExitStack() as stack:
         agents = []
-        for number, each in enumerate([job] if opponent is None else [job, opponent]):
+        jobs = [job] if opponent is None else [job, opponent]
+        for number, agent_job in enumerate(jobs):
             folder = TemporaryDirectory(dir=referee.folder, ignore_cleanup_errors=True)
-            agent = referee.remote_agent(each, number, Path(stack.enter_context(folder)))
+            agent = referee.remote_agent(agent_job, number, Path(stack.enter_context(folder)))
             agents.append(stack.enter_context(agent))
         outcome = agents[0].outcome
-        if opponent is not None and not agents[1].outcome.ran:  # which must not hand out wins
+        if opponent is not None and not agents[1].outcome.ran:  # or every student would win
             raise ValueError(f"the opponent {agents[1].outcome.load_error}")
         if schedule is not None:
             runner = GameRunner(
@@ -127,16 +135,18 @@ def do_job(
             for number in job.numbers:
                 games.append(runner.play(number))
                 referee.report(STEP_DONE)
-            outcome.chunk = pack(games)
+            outcome.chunk = pack_games(games)
         for name in job.check_names:
             if outcome.ran:
                 agents[0].check(name)
             referee.report(STEP_DONE)
-    return None if any(each.is_lost for each in referee.supervisors) else outcome
+    if any(supervisor.is_lost for supervisor in referee.supervisors):
+        return None
+    return outcome
 
 
 def start_workers(count: int, context: Any) -> ProcessPoolExecutor:
-    """Return a pool whose processes are running, since a fork is unsafe once there are threads."""
+    """Return a process pool whose workers have started, as forking is unsafe once threads run."""
     get_temp_dir()  # the workers then share this one, and leave none behind when they are killed
     workers = ProcessPoolExecutor(count, context, initializer=_prepare_worker)
     workers.submit(os.getpid).result()
@@ -144,18 +154,20 @@ def start_workers(count: int, context: Any) -> ProcessPoolExecutor:
 
 
 def _prepare_worker() -> None:
+    """Make a new worker's randomness repeatable, and make the worker exit with its parent."""
+
     def exit_with_parent() -> None:
         parent = multiprocessing.parent_process()
         if parent is not None:
             parent.join()
             os._exit(1)
 
-    seed_the_system_too()
+    replace_system_randomness()
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _allow_more_open_files() -> None:
-    """Raise the limit, which may be as low as 256. Each agent in a tournament takes several."""
+    """Raise the limit on open files, which may be 256. Each agent in a tournament needs several."""
     if sys.platform != "win32":
         import resource
 

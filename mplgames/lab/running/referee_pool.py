@@ -26,7 +26,7 @@ from .supervisor import STOPPED
 #: Elsewhere a fork is unsafe or impossible, and each host imports its libraries anew.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 #: How many seconds a referee may take to clear up, before it is killed.
-PATIENCE = 10.0
+SHUTDOWN_SECONDS = 10.0
 _PROGRAM = f"""
 import json, sys
 installed, (sys.path[:], *arguments) = sys.path[:], json.loads(sys.argv[1])
@@ -53,21 +53,29 @@ def run_jobs(
     advance: Callable[[int], object],
     preload: Sequence[str] = (),
 ) -> list[Outcome]:
-    """Share jobs among referees, and return the outcomes of those that finish before Ctrl+C."""
-    games = None if schedule is None else PickledValue(schedule)
-    other = None if opponent is None else PickledValue(opponent)
+    """Run jobs on up to `workers` referees. Return the outcomes that are complete before Ctrl+C.
+
+    `advance` is called with 1 after each game or check. `preload` names modules to import once.
+    """
+    pickled_schedule = None if schedule is None else PickledValue(schedule)
+    pickled_opponent = None if opponent is None else PickledValue(opponent)
     waiting = deque(enumerate(jobs))
     outcomes = {}
 
-    def keep_busy(process: Any) -> None:
+    def feed_referee(process: Any) -> None:
+        """Give waiting jobs to one referee, until none is left or the referee has died."""
         while waiting:
             try:
                 number, job = waiting.popleft()
             except IndexError:  # another thread was quicker
                 return
-            other_job = None if other is None else Job(other, job.numbers, opponent_limits)
+            opponent_job = (
+                None
+                if pickled_opponent is None
+                else Job(pickled_opponent, job.numbers, opponent_limits)
+            )
             outcome = None
-            for report in run_task(process, referee.do_job, job, games, other_job):
+            for report in run_task(process, referee.do_job, job, pickled_schedule, opponent_job):
                 if report != referee.STEP_DONE:
                     outcome = report
                     break
@@ -87,12 +95,12 @@ def run_jobs(
                     stack.enter_context(start_referee(schedule, preload, players))
                     for _ in range(min(workers, len(waiting)))
                 ]
-                wait_for({threads.submit(keep_busy, process) for process in processes})
+                wait_for({threads.submit(feed_referee, process) for process in processes})
     return [outcomes[number] for number in sorted(outcomes)]
 
 
 def wait_for(running: set[Future[None]]) -> None:
-    """Wait for threads, and raise the first error of any."""
+    """Wait until these futures have finished, and raise the first error of any."""
     while running:
         ended, running = wait(running, 0.1)  # on Windows, Ctrl+C cannot end a longer wait
         for thread in ended:
@@ -100,7 +108,7 @@ def wait_for(running: set[Future[None]]) -> None:
 
 
 def run_task(process: Any, task: Callable[..., object], *arguments: object) -> Iterator[Any]:
-    """Give a referee a task, and yield its reports. They stop if the referee ends."""
+    """Send a task to a referee, and yield its reports until the referee's process ends."""
     with suppress(OSError, ValueError):  # it has ended, as reading will show
         process.stdin.write(pickle.dumps((task, *arguments)))
         process.stdin.flush()
@@ -120,7 +128,10 @@ def run_task(process: Any, task: Callable[..., object], *arguments: object) -> I
 def start_referee(
     schedule: Schedule | None, preload: Sequence[str], agents: int, workers: int = 0
 ) -> Iterator[Any]:
-    """Start a referee. In the end hang up, which makes it stop all that it started and exit."""
+    """Start a referee process, and yield it.
+
+    On exit its input is closed, which makes it stop every process that it started and exit.
+    """
     if IN_SUBMISSION in os.environ:  # a notebook that grades itself would do so without end
         raise ValueError("this cannot run while grading: begin the cell with '# grade: skip'")
     modules = [*_modules_for(schedule), *preload] if START_METHOD == "fork" else []
@@ -132,7 +143,7 @@ def start_referee(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
-            # Out of the terminal's reach, so that Ctrl+C goes to the caller alone.
+            # In a process group of its own, so that Ctrl+C goes to the caller alone.
             process_group=0 if os.name == "posix" else None,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
@@ -142,7 +153,7 @@ def start_referee(
             with process:
                 with suppress(OSError, subprocess.TimeoutExpired):
                     process.stdin.close()
-                    process.wait(PATIENCE)
+                    process.wait(SHUTDOWN_SECONDS)
                 process.kill()
 
 

@@ -1,4 +1,4 @@
-"""An agent in a host, as the referee sees it."""
+"""The referee's proxy for an agent that runs in a host process."""
 
 import multiprocessing
 import os
@@ -13,13 +13,15 @@ from typing import Any, NoReturn, Self
 
 from .checking import Verdict
 from .contestant import AgentSeeds, timeout_reason
-from .errors import BadAgentError, ForfeitError, one_line, outermost_line, without_libraries
+from .errors import BadAgentError, ForfeitError
 from .host import LOADING_GRACE_SECONDS
 from .jobs import Job
-from .messages import PipePair, read_reply, write_question
+from .messages import PipePair, decode_reply, encode_question
 from .outcome import Outcome
 from .pickling import PickledValue
+from .safe_text import one_line
 from .supervisor import LATE, STOPPED, Supervisor
+from .tracebacks import outermost_user_line, without_library_frames
 
 #: A host stops a late move itself, and says where it was. After this much longer it is killed.
 GRACE_SECONDS = 1.0
@@ -31,6 +33,7 @@ LONGEST_REPLY = 64 * 10**6
 #: other games against that opponent unplayed.
 HOPELESS_GAMES = 5
 _HOPELESS = f"not played: it broke a limit in each of its first {HOPELESS_GAMES} games"
+_QUICK_ANSWER_SECONDS = 0.001
 _LIMIT_REASONS = ("timeout", "out of memory", "too much output")
 
 
@@ -44,21 +47,21 @@ class RemoteAgent:
     ----------
     outcome : Outcome
         How loading went.
-    standing_forfeit : tuple of str, or None
-        The reason and the details with which it forfeits every game unasked, as when it cannot be
-        loaded.
+    permanent_forfeit : tuple of str, or None
+        The reason and the details with which the agent forfeits every remaining game, as when it
+        cannot be loaded.
     """
 
     def __init__(self, job: Job, supervisor: Supervisor, folder: Path) -> None:
         self._job = job._replace(output=folder / "output")
         self._job.output.touch()
         self.supervisor = supervisor
-        self._private = folder / "submission"
+        self._submission_folder = folder / "submission"
         self.begin_match()
         self.is_running = False
         self.seconds = 0.0
         self.outcome = Outcome(job.agent, load_error=job.fault)
-        self.standing_forfeit = (job.fault, "") if job.fault else None
+        self.permanent_forfeit = (job.fault, "") if job.fault else None
 
     def __enter__(self) -> Self:
         self.load()
@@ -69,19 +72,19 @@ class RemoteAgent:
             self.stop()
 
     def load(self) -> None:
-        """Start the host for the first time, and note in `outcome` how that went."""
-        self.outcome.review = self._start()
-        if self.standing_forfeit is not None:
-            self.outcome.load_error, self.outcome.load_details = self.standing_forfeit
+        """Start the host for the first time, and record any errors in `outcome`."""
+        self.outcome.review = self._ensure_host()
+        if self.permanent_forfeit is not None:
+            self.outcome.load_error, self.outcome.load_details = self.permanent_forfeit
 
     def stop(self) -> str:
-        """Stop the host and all that it started. Return why it ended, if it already had."""
+        """Kill the host and its child processes. Return the reason why the host ended."""
         self.is_running = False
         with closing(self._pipes):
             reason = self.supervisor.request("stop")
         del self._pipes  # closed pipes cannot be sent to another process
         if self.supervisor.is_lost:
-            self.standing_forfeit = STOPPED, ""
+            self.permanent_forfeit = STOPPED, ""
         return reason
 
     def begin_match(self) -> None:
@@ -91,105 +94,124 @@ class RemoteAgent:
 
     def begin(self, seeds: AgentSeeds) -> None:
         """Get ready for a new game."""
-        if self._job.gives_up and self._games_over_limit == self._games_asked == HOPELESS_GAMES:
+        if (
+            self._job.skips_hopeless_games
+            and self._games_over_limit == self._games_asked == HOPELESS_GAMES
+        ):
             self._is_hopeless = True
         if self._is_hopeless:
             self.seconds = 0.0
         else:
-            self._get_ready()
+            self._prepare_host()
         self._seeds: AgentSeeds | None = seeds
 
-    def ask(self, seen: Any, legal_moves: Callable[[], Any]) -> Any:
+    def ask(self, observation: Any, legal_moves: Callable[[], Any]) -> Any:
         """Return the agent's answer, or raise `ForfeitError`."""
-        if self.standing_forfeit is not None:
-            raise ForfeitError(*self.standing_forfeit)
+        if self.permanent_forfeit is not None:
+            raise ForfeitError(*self.permanent_forfeit)
         if self._is_hopeless:
             raise ForfeitError(_HOPELESS)
-        seeds, self._seeds = self._seeds, None
-        self._games_asked += seeds is not None
-        limits, before = self._job.limits, self.seconds
+        seeds = self._seeds  # sent only with the first question of a game
+        if seeds is not None:
+            self._seeds = None
+            self._games_asked += 1
+        limits = self._job.limits
+        seconds_before = self.seconds
         limit = limits.move_timeout or limits.game_timeout
-        kind, answer = self._exchange(write_question(seeds, seen), limit)
+        kind, answer = self._exchange(encode_question(seeds, observation), limit)
         if kind == "legal_moves":
-            kind, answer = self._exchange(write_question(None, legal_moves()), limit)
+            kind, answer = self._exchange(encode_question(None, legal_moves()), limit)
         if self.seconds > (limits.game_timeout or inf):
             self._forfeit(f"timeout: the game took over {limits.game_timeout:g} s")
-        # Only a slow answer can have printed much, and looking costs as much as a quick one.
-        if self.seconds - before > 0.001 and (reason := self._job.too_much_output()):
-            self.stop()
-            self._forfeit(reason)
+        # Only a slow answer can have printed much, and the check costs as much as a quick answer.
+        if self.seconds - seconds_before > _QUICK_ANSWER_SECONDS:
+            reason = self._job.too_much_output()
+            if reason:
+                self.stop()
+                self._forfeit(reason)
         return answer
 
     def check(self, name: str) -> None:
         """Run one of the teacher's checks, with a game's limits, and add it to `outcome`."""
-        self._get_ready()
+        self._prepare_host()
         try:
-            if self.standing_forfeit is not None:
-                raise ForfeitError(*self.standing_forfeit)
-            reply = self._exchange(write_question("check", name), self._job.limits.game_timeout)
+            if self.permanent_forfeit is not None:
+                raise ForfeitError(*self.permanent_forfeit)
+            reply = self._exchange(encode_question("check", name), self._job.limits.game_timeout)
             verdict = Verdict(*reply[1])
         except ForfeitError as error:
             verdict = Verdict(False, f"Not yet: {error}.\n{error.details}")
         self.outcome.checks[name] = verdict._replace(
-            explanation=self._public(verdict.explanation).strip(),
-            problem=one_line(self._public(verdict.problem), 300),
+            explanation=self._hide_temporary_folder(verdict.explanation).strip(),
+            problem=one_line(self._hide_temporary_folder(verdict.problem), 300),
         )
 
-    def _get_ready(self) -> None:
-        self._start()
+    def _prepare_host(self) -> None:
+        """Start a host if none is running, and reset its thinking time and its output."""
+        self._ensure_host()
         self.seconds = self.supervisor.status.thinking = 0.0
         if os.path.getsize(self._job.output):
             os.truncate(self._job.output, 0)
 
-    def _start(self) -> list[str]:
-        """Start a host if none is running. Return the errors that its loading went on past."""
-        if self.is_running or self.standing_forfeit is not None:
+    def _ensure_host(self) -> list[str]:
+        """Start a host if none is running, and return the review lines from its loading.
+
+        If the agent cannot be loaded, set `permanent_forfeit`.
+        """
+        if self.is_running or self.permanent_forfeit is not None:
             return []
         try:
             review = self._start_host(self._unpacked_job())
         except BadAgentError as error:
-            self.standing_forfeit = one_line(str(error), 300), ""
+            self.permanent_forfeit = one_line(str(error), 300), ""
         except ForfeitError as error:
-            self.standing_forfeit = f"cannot import: {error}", error.details
+            self.permanent_forfeit = f"cannot import: {error}", error.details
             if self.is_running:
                 self.stop()
         else:
-            return [one_line(self._public(line), 400) for line in review]
+            return [one_line(self._hide_temporary_folder(line), 400) for line in review]
         return []
 
     def _unpacked_job(self) -> Job:
+        """Return the job for a new host. A submission's files are unpacked afresh for it."""
         if isinstance(self._job.agent, PickledValue):
             return self._job
         # Each start gets fresh files, so that it cannot see what an earlier one wrote.
-        shutil.rmtree(self._private, ignore_errors=True)
+        shutil.rmtree(self._submission_folder, ignore_errors=True)
         student = self.outcome.agent = deepcopy(self._job.agent)
-        return self._job._replace(agent=student.unpack(self._private))
+        return self._job._replace(agent=student.unpack(self._submission_folder))
 
     def _start_host(self, job: Job) -> Any:
+        """Have the supervisor start a host. Wait until it has loaded; return its review lines."""
         job.stack_file.write_text("")
         status = self.supervisor.status
-        status.cell, status.deadline = b"", inf
+        status.cell = b""
+        status.deadline = inf
         # Two pipes are quicker than one socket.
-        their_questions, questions = multiprocessing.Pipe(duplex=False)
-        replies, their_replies = multiprocessing.Pipe(duplex=False)
+        host_questions, questions = multiprocessing.Pipe(duplex=False)
+        replies, host_replies = multiprocessing.Pipe(duplex=False)
         self._pipes = PipePair(replies, questions)
-        with their_questions, their_replies:
-            self.supervisor.request((job, their_questions, their_replies))
+        with host_questions, host_replies:
+            self.supervisor.request((job, host_questions, host_replies))
         self.is_running = True
         return self._exchange(b"", job.limits.import_timeout, LOADING_GRACE_SECONDS)[1]
 
     def _exchange(self, question: bytes, limit: float | None, grace: float = GRACE_SECONDS) -> Any:
-        """Send any question, and return the kind and value of what the host replies in time."""
-        status, start = self.supervisor.status, monotonic()
+        """Send a question, unless it is empty, and return the kind and the value of the reply.
+
+        Raise ForfeitError if the host forfeits, crashes or takes over `limit` plus `grace` seconds.
+        """
+        status = self.supervisor.status
+        start = monotonic()
         status.deadline = start + (limit or inf) + grace
         status.for_imports = 0
         try:
             if question:
                 self._pipes.send(question)
-            kind, value = read_reply(self._pipes.receive(LONGEST_REPLY))
+            kind, value = decode_reply(self._pipes.receive(LONGEST_REPLY))
         except (EOFError, OSError, ValueError, TypeError, RecursionError):
             self.seconds += monotonic() - start
-            self._explain_silence(limit)
+            self._forfeit_for_no_reply(limit)
         finally:
             status.deadline = inf
         self.seconds = status.thinking
@@ -197,27 +219,35 @@ class RemoteAgent:
             self._forfeit(*map(str, value))
         return kind, value
 
-    def _explain_silence(self, limit: float | None) -> NoReturn:
-        """Forfeit because the host gave no reply. If it was loading, say how far it had come."""
+    def _forfeit_for_no_reply(self, limit: float | None) -> NoReturn:
+        """Stop a host that gave no reply, and raise ForfeitError with the cause and the place."""
         reason = self.stop()
         cell = self.supervisor.status.cell.decode(errors="replace")
         stack = self._job.stack_file.read_text(errors="replace")
         if stack:
-            place = cell or outermost_line(stack) or "it"
+            place = cell or outermost_user_line(stack) or "it"
             reason = f"timeout: {place} was still running after {limit:g} s"
-            self._forfeit(reason, without_libraries(stack)[-OUTPUT_SHOWN:])
+            self._forfeit(reason, without_library_frames(stack)[-OUTPUT_SHOWN:])
         reason = timeout_reason(limit) if reason == LATE else reason
         self._forfeit(f"{reason}, in {cell}" if cell else reason)
 
     def _forfeit(self, reason: str, details: str = "") -> NoReturn:
+        """Raise ForfeitError, with the end of the host's output added to the details."""
+        tail_bytes = 10 * OUTPUT_SHOWN  # more than is shown, since library frames are dropped
         with self._job.output.open("rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 10 * OUTPUT_SHOWN, 0))
-            text = file.read(10 * OUTPUT_SHOWN).decode(errors="replace")
-        if output := without_libraries(text)[-OUTPUT_SHOWN:].strip():
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - tail_bytes, 0))
+            text = file.read(tail_bytes).decode(errors="replace")
+        output = without_library_frames(text)[-OUTPUT_SHOWN:].strip()
+        if output:
             details += f"\nThe end of its output:\n{output}"
-        self._games_over_limit += reason.startswith(_LIMIT_REASONS)
-        raise ForfeitError(one_line(self._public(reason), 600), self._public(details).strip())
+        if reason.startswith(_LIMIT_REASONS):
+            self._games_over_limit += 1
+        raise ForfeitError(
+            one_line(self._hide_temporary_folder(reason), 600),
+            self._hide_temporary_folder(details).strip(),
+        )
 
-    def _public(self, text: object) -> str:
+    def _hide_temporary_folder(self, text: object) -> str:
         """Return text without the name of the temporary folder."""
-        return str(text).replace(f"{self._private}{os.sep}", "")
+        return str(text).replace(f"{self._submission_folder}{os.sep}", "")

@@ -54,7 +54,8 @@ class NotebookShell(_InteractiveShell):  # type: ignore[misc]
         self.skipped_commands: list[str] = []
         self.compile.cell_name = name
         self.run_cell(source, store_history=True)
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot:
             pyplot.close("all")  # as Jupyter does after each cell
         return self._errors
 
@@ -108,7 +109,7 @@ class NotebookShell(_InteractiveShell):  # type: ignore[misc]
 
 @contextmanager
 def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
-    """Give a new shell whose variables are those of `module`. It uses none of the user's setup."""
+    """Yield a new shell whose variables are those of `module`. It ignores the user's profile."""
     config = Config()
     config.HistoryManager.enabled = False  # only the database: `In`, `Out` and `_` still work
     config.DisplayFormatter.active_types = ["text/plain"]

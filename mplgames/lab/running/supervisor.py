@@ -1,4 +1,4 @@
-"""The supervisor: a process that starts a host, and holds it to the limits.
+"""The supervisor: a process that starts a host, and enforces the host's limits.
 
 Where it can fork, a host starts in milliseconds with the slow libraries already imported, as a
 copy of a process that has never seen a board.
@@ -21,17 +21,20 @@ from .host import serve
 from .jobs import Job
 from .messages import HostStatus
 
-#: The seconds between looks at a host's time, memory and output.
+#: The seconds between checks of a host's time, memory and output.
 WATCH_SECONDS = 0.1
-#: Why a host ended: it missed its deadline, or the supervisor itself has gone.
-LATE, STOPPED = "late", "crashed: the process that ran its games was stopped"
+#: Why a host ended: it missed its deadline.
+LATE = "late"
+#: Why a host ended: its supervisor has died.
+STOPPED = "crashed: the process that ran its games was stopped"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 class Supervisor:
-    """The referee's handle on a supervisor. It can be sent to another of the referee's processes.
+    """The referee's handle on a supervisor process. It can be sent to the referee's workers.
 
-    Once it `is_lost`, only a new referee can have one that has seen no board.
+    `is_lost` is true once the process has died. A replacement would be forked from a process that
+    has seen boards, so only a new referee can start one.
     """
 
     def __init__(self, context: multiprocessing.context.DefaultContext, status_file: Path) -> None:
@@ -53,7 +56,10 @@ class Supervisor:
         self.status = HostStatus.in_file(self._status_file)
 
     def request(self, message: object) -> str:
-        """Send a job for a new host, "pause", "resume" or "stop". Return why any host ended."""
+        """Send a job for a new host, "pause", "resume" or "stop".
+
+        Return the reason why the host ended, or "" if it has not.
+        """
         try:
             self._control.send(message)
             return str(self._control.recv())
@@ -61,7 +67,7 @@ class Supervisor:
             self.is_lost = True
             return STOPPED
 
-    def dismiss(self) -> None:
+    def shut_down(self) -> None:
         """Have the supervisor clear up and exit, and wait for that."""
         with suppress(OSError):
             self._control.send("exit")
@@ -70,12 +76,13 @@ class Supervisor:
 
 def close_in_forks(*files: Any) -> None:
     """Have every process that is forked from now on close these files."""
-    for file in files if hasattr(os, "register_at_fork") else ():
-        os.register_at_fork(after_in_child=file.close)
+    if hasattr(os, "register_at_fork"):
+        for file in files:
+            os.register_at_fork(after_in_child=file.close)
 
 
 def _supervise(control: Any, status_file: Path, context: Any) -> None:
-    """Be a supervisor: for each job start a host, and at "stop" say why it ended."""
+    """Run a supervisor process: start a host for each job, and at "stop" report why it ended."""
     if sys.platform == "linux":  # adopt orphans, so that they can be found and stopped
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     close_in_forks(control)
@@ -88,28 +95,33 @@ def _supervise(control: Any, status_file: Path, context: Any) -> None:
                 host.start()
             try:
                 control.send("")
-                reason = _attend(host, job, control, status)
+                reason = _supervise_host(host, job, control, status)
             finally:
-                _stop_all(host)
+                _kill_descendants(host)
             control.send(reason or _exit_reason(host.exitcode))
             host.close()
 
 
 def _next_request(control: Any) -> Any:
+    """Wait for the referee's next request. Raise EOFError if the request is to exit."""
     request = control.recv()
     if request == "exit":
         raise EOFError
     return request
 
 
-def _attend(host: Any, job: Job, control: Any, status: HostStatus) -> str:
-    """Watch a host, and pause it on request, until "stop" comes. Return any limit that it broke."""
-    reason, is_paused = "", False
+def _supervise_host(host: Any, job: Job, control: Any, status: HostStatus) -> str:
+    """Enforce a host's limits, and pause or resume it, until "stop" is requested.
+
+    Return the reason for a forfeit if the host broke a limit, or else "".
+    """
+    reason = ""
+    is_paused = False
     while True:
         if not is_paused and not reason:
-            reason = _watch(host, job, control, status)
+            reason = _wait_and_check_limits(host, job, control, status)
         if reason or not host.is_alive():
-            _stop_all(host)
+            _kill_descendants(host)
         request = _next_request(control)
         if request == "stop":
             return reason
@@ -117,26 +129,34 @@ def _attend(host: Any, job: Job, control: Any, status: HostStatus) -> str:
         if host.is_alive():
             with suppress(psutil.Error):
                 process = psutil.Process(host.pid)
-                (process.suspend if is_paused else process.resume)()
+                if is_paused:
+                    process.suspend()
+                else:
+                    process.resume()
         control.send(reason)
 
 
-def _watch(host: Any, job: Job, control: Any, status: HostStatus) -> str:
-    """Wait until a host ends, breaks a limit or a request comes. Return any limit broken."""
+def _wait_and_check_limits(host: Any, job: Job, control: Any, status: HostStatus) -> str:
+    """Wait for the host's end or a request, and return "". Return a broken limit at once."""
     memory = job.limits.memory_limit
     while not wait([control, host.sentinel], WATCH_SECONDS) and host.is_alive():
         if monotonic() > status.deadline + status.for_imports:
             return LATE
         # The quick sum is too high, as it counts shared pages for each process that has them.
-        if memory is not None and _megabytes(quick=True) > memory and _megabytes() > memory:
+        if (
+            memory is not None
+            and _memory_megabytes(quick=True) > memory
+            and _memory_megabytes() > memory
+        ):
             return f"out of memory: over the limit of {memory:g} MB"
-        if reason := job.too_much_output():
+        reason = job.too_much_output()
+        if reason:
             return reason
     return ""
 
 
-def _megabytes(quick: bool = False) -> float:
-    """Return the memory of a host and of all that it started."""
+def _memory_megabytes(quick: bool = False) -> float:
+    """Return the memory of the host and its children. `quick` counts shared pages repeatedly."""
     total = 0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
@@ -150,16 +170,23 @@ def _megabytes(quick: bool = False) -> float:
 
 
 def _exit_reason(code: int) -> str:
+    """Return the reason for a forfeit, given the exit code of a host that crashed."""
     if code < 0:
         return f"crashed: {signal.strsignal(-code)} (signal {-code})"
     return f"crashed: its process exited with status {code}"
 
 
-def _stop_all(host: Any) -> None:
-    while others := psutil.Process().children(recursive=True):
-        for other in others:
+def _kill_descendants(host: Any) -> None:
+    """Kill the host and every process that it started, and wait until they have ended."""
+    while True:  # a process may start another just before it is killed
+        descendants = psutil.Process().children(recursive=True)
+        if not descendants:
+            break
+        for process in descendants:
             with suppress(psutil.Error):
-                other.kill()
+                process.kill()
         host.join()
-        psutil.wait_procs([other for other in others if other.pid != host.pid], timeout=1)
+        psutil.wait_procs(
+            [process for process in descendants if process.pid != host.pid], timeout=1
+        )
     host.join()

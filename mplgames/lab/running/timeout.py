@@ -1,4 +1,4 @@
-"""Calling a student's function, which may never return."""
+"""A time limit for calling a student's function, which may never return."""
 
 import ctypes
 import signal
@@ -10,34 +10,44 @@ from time import perf_counter
 from types import FrameType
 from typing import Any, Self
 
+#: The alarm repeats until the call ends, but no more often than once in this many seconds.
+_SHORTEST_REPEAT = 0.01
+#: How often the watching thread looks at the clock, where there is no alarm.
+_POLL_SECONDS = 0.05
+
 
 class OutOfTime(BaseException):
-    """A call went over its limit. It is no Exception, so that ``except Exception`` lets it by."""
+    """A call exceeded its time limit. As a BaseException, it escapes ``except Exception``."""
 
 
 class _StillOutOfTime(OutOfTime):
-    """Raised once a bare ``except:`` has swallowed `OutOfTime`. It breaks out of that clause."""
+    """Raised after a bare ``except:`` has swallowed `OutOfTime`.
+
+    It installs a trace function that raises again inside the ``except`` clause.
+    """
 
     def __init__(self) -> None:
-        # This runs in the late thread, which alone can switch on its own tracing.
+        # This runs in the thread that timed out, since only a thread can turn on its own tracing.
         sys.settrace(lambda *event: None)
         for frame in _frames_of_call(sys._getframe(1)):
             frame.f_trace = _raise_at_next_line
 
 
 class TimeLimit(ExitStack):
-    """A context in which `call` allows a function so many seconds, or for ever if None.
+    """A context in which `call` limits a function to `seconds`. None means no limit.
 
-    On POSIX, in the main thread, an alarm interrupts the function. Elsewhere a second thread does,
-    which cannot cut a sleep short. A call that imports modules is given more time, as only a
-    process's first pays that.
+    On POSIX, in the main thread, an alarm signal interrupts the function. Elsewhere a second thread
+    interrupts it, which cannot cut a sleep short. A call that imports modules is given more time,
+    since only the first call in a process has that cost.
     """
 
     def __init__(self, seconds: float | None) -> None:
         super().__init__()
         self.seconds = seconds
-        self._has_alarm = self._calling = False
-        self._modules = self._interruptions = 0
+        self._has_alarm = False
+        self._is_calling = False
+        self._module_count = 0
+        self._interruptions = 0
         self._start = 0.0
         self._interrupting = threading.Lock()
 
@@ -54,7 +64,9 @@ class TimeLimit(ExitStack):
         else:
             done = threading.Event()
             arguments = (threading.get_ident(), self.seconds, done)
-            watcher = threading.Thread(target=self._watch, args=arguments, daemon=True)
+            watcher = threading.Thread(
+                target=self._interrupt_from_thread, args=arguments, daemon=True
+            )
             with suppress(RuntimeError):  # JupyterLite has no threads, so a call runs to its end
                 watcher.start()
                 self.callback(watcher.join)
@@ -65,47 +77,55 @@ class TimeLimit(ExitStack):
         """Return ``function(*args, **keywords)``, or raise `OutOfTime`."""
         if self.seconds is None:
             return function(*args, **keywords)
-        modules = self._modules = len(sys.modules)
-        self._interruptions, tracer = 0, sys.gettrace()
+        module_count = self._module_count = len(sys.modules)
+        self._interruptions = 0
+        tracer = sys.gettrace()
         start = self._start = perf_counter()
         try:
-            self._calling = True
+            self._is_calling = True
             if self._has_alarm:
-                signal.setitimer(signal.ITIMER_REAL, self.seconds, max(self.seconds, 0.01))
+                signal.setitimer(
+                    signal.ITIMER_REAL, self.seconds, max(self.seconds, _SHORTEST_REPEAT)
+                )
             answer = function(*args, **keywords)
         finally:
-            self._calling = False
+            self._is_calling = False
             if self._has_alarm:
                 signal.setitimer(signal.ITIMER_REAL, 0)
             with self._interrupting:  # an interruption that is under way must arrive in here
                 if self._interruptions > 1:
                     sys.settrace(tracer)
-        late = perf_counter() - start > self.seconds and len(sys.modules) == modules
+        late = perf_counter() - start > self.seconds and len(sys.modules) == module_count
         if late or self._interruptions:
             raise OutOfTime
         return answer
 
     def _on_alarm(self, number: int, frame: FrameType | None) -> None:
-        if error := self._error_to_raise(frame):
+        """Handle SIGALRM by raising `OutOfTime` in the running call, unless the call is excused."""
+        error = self._error_to_raise(frame)
+        if error:
             raise error
 
-    def _watch(self, thread: int, seconds: float, done: threading.Event) -> None:
-        while not done.wait(min(seconds, 0.05)):
+    def _interrupt_from_thread(self, thread: int, seconds: float, done: threading.Event) -> None:
+        """Until `done` is set, raise `OutOfTime` in `thread` whenever its call runs too long."""
+        while not done.wait(min(seconds, _POLL_SECONDS)):
             with self._interrupting:
-                if perf_counter() - self._start > seconds and (
-                    error := self._error_to_raise(sys._current_frames().get(thread))
-                ):
+                if perf_counter() - self._start <= seconds:
+                    continue
+                error = self._error_to_raise(sys._current_frames().get(thread))
+                if error:
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
                         ctypes.c_ulong(thread), ctypes.py_object(error)
                     )
 
     def _error_to_raise(self, frame: FrameType | None) -> type[OutOfTime] | None:
-        """Return what to raise in a call whose time is up, or None if it is excused."""
-        if not self._calling:
+        """Return the exception for a call that is late, or None if it has ended or is importing."""
+        if not self._is_calling:
             return None
         is_importing = any(f.f_code.co_name == "_find_and_load" for f in _frames_of_call(frame))
-        if is_importing or len(sys.modules) != self._modules:
-            self._modules, self._start = len(sys.modules), perf_counter()
+        if is_importing or len(sys.modules) != self._module_count:
+            self._module_count = len(sys.modules)
+            self._start = perf_counter()
             return None
         self._interruptions += 1
         return OutOfTime if self._interruptions == 1 else _StillOutOfTime
@@ -121,6 +141,7 @@ def _frames_of_call(frame: FrameType | None) -> list[FrameType]:
 
 
 def _raise_at_next_line(frame: FrameType, event: str, argument: Any) -> Any:
+    """Act as a trace function that raises `OutOfTime` when the next line is about to run."""
     if event == "line":
         raise OutOfTime
     return _raise_at_next_line

@@ -1,4 +1,4 @@
-"""What a command's argument names, such as ``agent.py:play`` or ``package.module:play``."""
+"""Loading the object that a command-line argument names, such as ``agent.py:play``."""
 
 import os
 import sys
@@ -10,18 +10,19 @@ from types import ModuleType
 from typing import Any
 
 from .cells import is_notebook
-from .chance import PlayerGenerators
-from .errors import BadAgentError, describe
+from .errors import BadAgentError
+from .imports import importing_from
 from .loading import CodeFile, run_file
-from .pickling import importing_from
+from .seeding import PlayerGenerators
+from .tracebacks import describe
 
 
 class NamedObject:
-    """What `text` names, as `value`. A bare name is looked for in the module `built_in`.
+    """Loads ``file.py:name``, ``module:name`` or a bare name in `built_in`, as `value`.
 
-    A file is run as `grade` would run it, and `review` has a line for each error that it met.
-    Two files may each have a ``helpers.py``, so the modules that this one imports are loaded only
-    inside `in_use`. Random numbers that are drawn on import are seeded.
+    A file is run as `grade` would run it, and `review` has a line for each error that it met. Two
+    files may each have a ``helpers.py``, so the modules that this file imports are in `sys.modules`
+    only inside `in_use`. Random numbers that are drawn on import are seeded.
     """
 
     def __init__(self, text: str, built_in: ModuleType) -> None:
@@ -33,8 +34,8 @@ class NamedObject:
         self._working_folder: str | None = None
         self.review: list[str] = []
         try:
-            with self.in_use(), chdir(Path.cwd()), PlayerGenerators() as chance:
-                chance.begin(0, self)
+            with self.in_use(), chdir(Path.cwd()), PlayerGenerators() as generators:
+                generators.start_stream(0, self)
                 if is_file:
                     self.value: Any = self._from_file(path, name)
                 else:
@@ -46,9 +47,9 @@ class NamedObject:
 
     @contextmanager
     def in_use(self, *, in_its_folder: bool = False) -> Iterator[None]:
-        """Meanwhile its modules, and its neighbours, can be imported.
+        """Inside the context, this object's modules and the files beside it can be imported.
 
-        With `in_its_folder`, the working folder is also the one that its code ended in.
+        With `in_its_folder`, also change to the working folder that its code ended in.
         """
         folder = self._working_folder if in_its_folder else None
         with (
@@ -58,6 +59,7 @@ class NamedObject:
             yield
 
     def _from_file(self, path: Path, name: str) -> Any:
+        """Run a script or a notebook, and return its variable `name`."""
         main = sys.modules["__main__"]
         try:
             # A notebook shows its results as it goes, and they are not the command's.
@@ -72,6 +74,7 @@ class NamedObject:
 
 
 def _from_module(module: ModuleType, name: str) -> Any:
+    """Return a module's attribute `name`, or raise BadAgentError."""
     if not hasattr(module, name):
         problem = f"{module.__name__} has no function {name!r}"
         raise BadAgentError(f"{problem}: give module:function or file.py:function")
