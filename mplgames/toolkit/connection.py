@@ -191,7 +191,9 @@ class FigureConnection:
                 self._control.say(str(error), "danger")
                 return True
             except Exception as error:
-                self._control.say(f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH], "danger")
+                summary = f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH]
+                notes = getattr(error, "__notes__", ())
+                self._control.say(" ".join([summary, *notes]), "danger")
                 raise
             finally:
                 self._in_event = was_in_event

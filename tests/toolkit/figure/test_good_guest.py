@@ -238,3 +238,16 @@ def test_text_is_never_mathtext():
     before = player.pixels()
     game.say("$\\frac{$ <b>\t日本\x00")
     assert (player.pixels() != before).any()
+
+
+def test_an_error_in_a_handler_is_displayed_with_its_notes():
+    class Faulty(Minesweeper):
+        def click(self, row, col, button):
+            error = ValueError("no such cell")
+            error.__notes__ = ["Raised in flood, at line 3."]
+            raise error
+
+    player = Player(Faulty())
+    with pytest.raises(ValueError, match="no such cell"):
+        player.click((3, 3))
+    assert player.words == "ValueError: no such cell Raised in flood, at line 3."
