@@ -13,6 +13,7 @@ class KeptFigure {
   /** @type {HTMLElement | undefined} the view that has the keyboard focus */ focused;
   /** @type {(png?: string) => void} */ onPicture = () => {};
   changed = true; // whether the figure has changed since the last picture
+  /** @type {string | undefined} Python's picture from when the figure closed */ finalPicture;
   renewal = Promise.resolve();
 
   /** @param {any} model anywidget's  @param {any} canvas ipympl's  @param {AbortSignal} signal */
@@ -20,13 +21,17 @@ class KeptFigure {
     this.model = model;
     this.canvas = canvas;
     this.context = model.widget_manager.context;
-    /** The IDs of the canvas and of the boxes that it is in. */
-    this.holders = new Set([canvas.model_id]);
-    model.on("msg:custom", (/** @type {any} */ { type, png }) =>
-      type === "picture" ? this.onPicture(png) : this.reportPaint(),
-    );
+    /**
+     * For the ID of the canvas, and of each box that it is in, all of ipympl's canvases in there.
+     * @type {Map<string, any[]>}
+     */
+    this.holders = new Map([[canvas.model_id, [canvas]]]);
+    model.on("msg:custom", (/** @type {any} */ { type, png }) => {
+      if (type === "picture") this.onPicture(png);
+      else if (type === "closed") this.onClosed(png);
+      else this.reportPaint();
+    });
     canvas.on("msg:custom", () => (this.changed = true));
-    canvas.once("comm:close", () => this.replaceWidgetsWithPictures());
     const options = { capture: true, signal };
     document.addEventListener("focusin", () => this.findFocusedView(), options);
     document.addEventListener("focusout", () => this.onFocusOut(), options);
@@ -63,12 +68,11 @@ class KeptFigure {
   /** Find the outputs that show the figure inside a box. */
   async findBoxes() {
     const manager = this.model.widget_manager;
-    /** @type {(widget: any) => boolean} */
-    const holds = (widget) => widget === this.canvas || widget?.get?.("children")?.some?.(holds);
     for (const { output } of this.outputs()) {
       const id = output.data[VIEW]?.model_id;
       if (!manager.has_model(id)) continue;
-      if (holds(await manager.get_model(id).catch(() => null))) this.holders.add(id);
+      const canvases = canvasesIn(await manager.get_model(id).catch(() => null));
+      if (canvases.includes(this.canvas)) this.holders.set(id, canvases);
       else this.holders.delete(id);
     }
   }
@@ -85,8 +89,10 @@ class KeptFigure {
     const last = () => this.ownOutputs().at(-1)?.output;
     if (!last() || (!this.changed && this.pictures.has(last()))) return;
     this.changed = false;
-    const png = (await this.requestPicture()) ?? this.screenshot();
-    if (last()) this.pictures.set(last(), png); // a cell may have shown the figure meanwhile
+    const png = await this.requestPicture();
+    if (!png) this.changed = true; // a screenshot may show a prompt, so ask again next time
+    // A cell may have shown the figure meanwhile.
+    if (last()) this.pictures.set(last(), png ?? screenshot(this.canvas));
   }
 
   /**
@@ -94,17 +100,13 @@ class KeptFigure {
    * @returns {Promise<string | undefined>} a picture, unless the kernel is busy or gone
    */
   async requestPicture() {
+    if (this.finalPicture) return this.finalPicture;
     if (!this.canvas.comm || !this.canvas.comm_live) return;
     return new Promise((resolve) => {
       this.onPicture = resolve;
       setTimeout(resolve, PICTURE_WAIT_MS);
       this.model.send({ type: "picture" });
     });
-  }
-
-  /** Return the canvas's pixels as a PNG file in base 64. @returns {string} */
-  screenshot() {
-    return this.canvas.offscreen_canvas.toDataURL().split(",")[1];
   }
 
   /**
@@ -115,11 +117,8 @@ class KeptFigure {
   asPicture(output, note) {
     const isAlone = output.data[VIEW].model_id === this.canvas.model_id;
     const displayed = isAlone ? output.data["image/png"] : null;
-    const png = this.pictures.get(output) ?? displayed ?? this.screenshot();
-    const data = { "image/png": png, "text/plain": `<${this.canvas.get("_figure_label")}>` };
-    const metadata = { "image/png": { width: Math.round(this.canvas.size[0]) } };
-    if (note) Object.assign(metadata, { mplgames: note });
-    return { output_type: "display_data", data, metadata };
+    const png = this.pictures.get(output) ?? displayed ?? screenshot(this.canvas);
+    return pictureOutput(this.canvas, png, note);
   }
 
   /** Turn the pictures that were saved of this figure back into widgets. */
@@ -133,11 +132,18 @@ class KeptFigure {
     }
   }
 
-  /** Put pictures on the page in place of a canvas that has been closed. */
-  replaceWidgetsWithPictures() {
+  /**
+   * Put pictures on the page in place of a canvas that has been closed.
+   * @param {string | null} fromPython null if the figure failed to draw
+   */
+  onClosed(fromPython) {
+    const png = fromPython ?? screenshot(this.canvas);
+    this.finalPicture = png;
+    this.changed = true;
+    this.onPicture(png); // a request that is under way gets no other answer
     const shown = this.ownOutputs();
     const last = shown.at(-1)?.output;
-    if (last && this.changed && this.canvas.image.src) this.pictures.set(last, this.screenshot());
+    if (last) this.pictures.set(last, png);
     for (const { output, cell, i } of shown)
       if (output.data[VIEW].model_id === this.canvas.model_id)
         cell.outputs.set(i, this.asPicture(output));
@@ -181,6 +187,38 @@ class KeptFigure {
 }
 
 /**
+ * Return ipympl's canvases in a widget, which may be one of them or a box, in their order there.
+ * @param {any} widget
+ * @returns {any[]}
+ */
+function canvasesIn(widget) {
+  if (widget?.get?.("_model_name") === "MPLCanvasModel") return [widget];
+  return widget?.get?.("children")?.flatMap?.(canvasesIn) ?? [];
+}
+
+/**
+ * Return the pixels of one of ipympl's canvases, as a PNG file in base 64.
+ * @param {any} canvas
+ * @returns {string}
+ */
+function screenshot(canvas) {
+  return canvas.offscreen_canvas.toDataURL().split(",")[1];
+}
+
+/**
+ * Return an output that is a picture of a canvas.
+ * @param {any} canvas
+ * @param {string} png
+ * @param {object} [note] what `restoreWidgets` needs to bring the widget back
+ */
+function pictureOutput(canvas, png, note) {
+  const data = { "image/png": png, "text/plain": `<${canvas.get("_figure_label")}>` };
+  const metadata = { "image/png": { width: Math.round(canvas.size[0]) } };
+  if (note) Object.assign(metadata, { mplgames: note });
+  return { output_type: "display_data", data, metadata };
+}
+
+/**
  * Return a cell's outputs as an array.
  * @param {any} cell
  * @returns {any[]}
@@ -205,15 +243,21 @@ function hookSaving(context) {
       return save.apply(context, args);
     };
   }
-  /** Return what to save of an output. @param {any} output */
+  /** Return what to save of an output: a picture of each figure in it. @param {any} output */
   const toSave = (output) => {
-    const pictures = [...figures]
-      .filter((figure) => figure.isShownIn(output))
-      .map((figure, i) => {
-        const note = { canvas: figure.canvas.model_id, view: i === 0 ? output.data[VIEW] : null };
-        return figure.asPicture(output, note);
+    const kept = [...figures].filter((figure) => figure.isShownIn(output));
+    if (!kept.length) return [output.toJSON()];
+    const view = output.data[VIEW];
+    const figureOf = (/** @type {any} */ canvas) => kept.find((each) => each.canvas === canvas);
+    const canvases = kept[0].holders.get(view.model_id) ?? [];
+    return canvases
+      .filter((canvas) => figureOf(canvas) || canvas.image.src) // a plot may never have been drawn
+      .map((canvas, i) => {
+        const note = { canvas: kept[0].canvas.model_id, view: i === 0 ? view : null };
+        const figure = figureOf(canvas);
+        if (figure) return figure.asPicture(output, note);
+        return pictureOutput(canvas, screenshot(canvas), note);
       });
-    return pictures.length ? pictures : [output.toJSON()];
   };
   notebook.toJSON = () => {
     const file = originalToJSON.call(notebook);

@@ -6,6 +6,7 @@ a script to the browser. ipympl_pictures.js describes what the script does.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -59,7 +60,12 @@ class PictureKeeper(anywidget.AnyWidget):
                 callback()
 
     def _close_with_canvas(self, change: Any) -> None:
-        """Close this widget if the canvas's comm has just been closed."""
+        """Send a final picture and close this widget, if the canvas has just been closed."""
         if change["new"] is None:
+            # The browser's last frame may be out of date, and it cannot ask for a picture later.
+            png = None
+            with suppress(Exception):  # a figure that fails to draw must still close
+                png = self._take_picture()
+            self.send({"type": "closed", "png": png})
             self.close()
             self.layout.close()

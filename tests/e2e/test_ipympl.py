@@ -136,6 +136,43 @@ def test_a_later_plot_has_its_own_figure_and_closing_leaves_the_picture(notebook
     assert np.array_equal(pictures(book.save().cells[1].outputs), [played])
 
 
+def test_closing_a_figure_straight_after_a_move_leaves_the_last_board(notebook):
+    close = "fig.savefig('last.png')\nplt.close(fig)"
+    start = f"{FIGURE}\n{TILES}"
+    book = notebook(SETUP, start, close, start, f"game.move('left')\ngame.move('up')\n{close}")
+    for index, by_keys in [(1, True), (3, False)]:
+        book.run(index)
+        book.comes_right()
+        if by_keys:
+            book.page.mouse.click(*book.cell(1, 1))
+            book.page.keyboard.press("ArrowLeft")
+            book.expect("game.board.turn", 1)
+        book.run(index + 1)
+        wait_until(lambda index=index: is_only_a_picture(book.outputs(index)))
+        saved = pictures(book.save().cells[index].outputs)
+        assert np.array_equal(saved, [Image.open(book.path.with_name("last.png"))])
+
+
+def test_a_still_and_a_plot_beside_a_game_are_saved_as_pictures(notebook):
+    book = notebook(
+        SETUP,
+        "with plt.ioff():\n    plot, fig = plt.figure(figsize=(3, 2)), plt.figure(figsize=(3, 4))\n"
+        "plot.add_subplot().plot([1, 2])\ngame = Game2048(ax=fig.add_subplot(), seed=3)\n"
+        "ipywidgets.HBox([plot.canvas, fig.canvas])",
+        "still = game.board.plot(annotate=game.board.tiles).figure",
+    )
+    for index in (1, 2):
+        book.run(index)
+        book.settle()
+    _, box, still = book.save().cells
+    assert holds_the_game(book, box.outputs[:1], "plot")
+    assert holds_the_game(book, box.outputs[1:])
+    assert is_only_a_picture(still.outputs)
+    assert holds_the_game(book, still.outputs, "still")
+    book.open()
+    wait_until(lambda: (book.page.locator(WIDGET).count(), len(book.outputs(1))) == (3, 1))
+
+
 def test_the_toolbar_is_clear_of_the_game_and_pan_is_explained(notebook):
     book = notebook(SETUP, f"ax = plt.figure(figsize=(5, 5)).add_axes((0, 0, 1, 1))\n{MINES}")
     book.run(1)
@@ -171,6 +208,14 @@ def test_pyplot_reaches_a_game_only_in_its_own_cell_or_when_asked(tmp_path):
         book.run("plt.plot([1, 2]);")
         assert book.ask("len(ax.lines)") == 1
         assert book.ask("len(__import__('pickle').dumps(fig)) > 0")
+
+
+def test_a_figure_that_fails_to_draw_still_closes(tmp_path):
+    with closing(Frontend(tmp_path)) as book:
+        book.run(SETUP)
+        book.run(f"{FIGURE}\n{MINES}")
+        book.run("fig.text(0, 0, '$^$')\nplt.close(fig)")
+        assert book.ask("plt.get_fignums(), game._connection.is_open") == [[], False]
 
 
 def test_nbconvert_gives_each_slide_its_own_picture(tmp_path):

@@ -41,7 +41,7 @@ class BorrowedWidget(BorrowedCanvas):
         self._cell_header = kernel.request().get("header")  # errors are printed under this cell
         self._last_error = ""
         self._picture_handle: Any = None  # the latest output's DisplayHandle, with no browser
-        self.keeper: PictureKeeper | None = None
+        self.keeper = keep_picture_in_notebook(canvas)
         if self._shell is None:
             return
         # Every way to show the figure leads here: ipympl's own, plt.show() and display().
@@ -50,10 +50,6 @@ class BorrowedWidget(BorrowedCanvas):
         self._overrides.set(canvas.callbacks, "exception_handler", self._print_traceback)
         self._shell.events.register("pre_run_cell", self._before_cell)
         self._shell.events.register("post_run_cell", self._after_cell)
-        if kernel.has_widgets() and canvas.comm is not None and not kernel.is_unattended():
-            from ...web import ipympl_pictures
-
-            self.keeper = ipympl_pictures.PictureKeeper.of(canvas, partial(take_picture, canvas))
 
     def display(self) -> None:
         """Display the figure in the current output area, unless it is already displayed there."""
@@ -167,6 +163,20 @@ def hide_widget_controls(fig: Figure) -> None:
     if hasattr(canvas, "toolbar_visible"):
         canvas.toolbar_visible = canvas.header_visible = canvas.footer_visible = False
         canvas.resizable = False
+
+
+def keep_picture_in_notebook(canvas: Any) -> "PictureKeeper | None":
+    """Make JupyterLab save an ipympl canvas as a picture, and return the widget that does so.
+
+    Return None for any other canvas, or where no browser can run that widget.
+    """
+    if not hasattr(canvas, "get_diff_image") or getattr(canvas, "comm", None) is None:
+        return None
+    if kernel.shell() is None or not kernel.has_widgets() or kernel.is_unattended():
+        return None
+    from ...web.ipympl_pictures import PictureKeeper
+
+    return PictureKeeper.of(canvas, partial(take_picture, canvas))
 
 
 def take_picture(canvas: Any) -> str:

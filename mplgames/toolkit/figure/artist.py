@@ -15,6 +15,7 @@ from matplotlib.transforms import Bbox
 from ...core.grid import Cell
 from ..display.axes import BorrowedAxes
 from ..display.base import Display, draws_for_screen
+from ..display.ipympl import keep_picture_in_notebook
 from ..draw.geometry import CellGeometry
 from ..draw.pen import Pen, Placement
 from ..draw.scene import Scene
@@ -71,6 +72,7 @@ class BoardArtist(Artist):
         self._borrowed = BorrowedAxes(ax)
         self.set(zorder=-1, in_layout=False)
         self._set_scene(self.scene)
+        keep_picture_in_notebook(self.fig.canvas)
 
     @property
     def axes(self) -> Any:
