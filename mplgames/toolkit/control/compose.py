@@ -73,11 +73,14 @@ class Composer:
         return message
 
     def _main_message(self, live: bool) -> Message:
-        """Return the first that exists of a notice, the driver's message, a prompt and the game's.
+        """Return the most urgent message to show under the board.
 
+        The order is advice, a notice, the driver's message, a prompt, and the game's message.
         The annotation's legend is attached if there is room for it.
         """
         control = self._control
+        if live and control.advice:
+            return control.advice
         if control.notice:
             return control.notice
         message = control.driver.message()
@@ -99,7 +102,8 @@ class Composer:
     def spoken(self) -> list[str]:
         """Return sentences for a screen reader: the message, and the panel, cursor or board."""
         game = self._game
-        sentences = [self.message(live=False).words]
+        message = self._control.advice or self.message(live=False)
+        sentences = [message.words]
         panel = self._control.panel()
         cursor = self._control.viewpoint.cursor
         rows, cols = game.shown.shape

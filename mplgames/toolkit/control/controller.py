@@ -95,6 +95,8 @@ class Controller(Generic[B]):
         self._overlay_closed = False
         self.notice: Message | None = None  #: The latest message from `say` or `warn`.
         self._notice_until = 0.0
+        #: Advice for the player at the screen, which a saved picture leaves out.
+        self.advice: Message | None = None
         self.shows_no_record = False  #: Whether `NO_RECORD` is appended to the message.
         self._no_record_until = 0.0
         self._disqualified_ids: set[str] = set()  # so that each is written to the records once
@@ -235,6 +237,10 @@ class Controller(Generic[B]):
         """Remove the message from `say`, if it still has this text."""
         if self.notice and self.notice.words == words:
             self.notice = None
+
+    def set_advice(self, advice: Message | None) -> None:
+        """Show a message on the screen only, in place of any other. None removes it."""
+        self.advice = advice
 
     def hide_no_record(self) -> None:
         """Stop showing "This game now sets no record" under the board."""
