@@ -1,4 +1,4 @@
-"""What keeping a game costs: a move with and without records and journal, a resume and a save."""
+"""Time the storage of a game: a move with and without records and journal, a resume, a save."""
 
 import argparse
 import os
@@ -18,26 +18,31 @@ SIZE = 8  # large enough for a simple strategy to last
 
 
 def timed(function, *args):
-    """Return milliseconds by the wall clock, since a wait for the disk counts."""
+    """Return the wall-clock milliseconds of a call, which include any wait for the disk."""
     start = perf_counter()
     function(*args)
     return (perf_counter() - start) * 1000
 
 
-def choose(board):
+def choose_move(board):
+    """Return the first legal move of down, left, right and up."""
     return ("move", min(board.legal_moves, key=("down", "left", "right", "up").index))
 
 
 def play_side_by_side(moves):
-    """Play one game twice, bare and kept, and return the kept session and both lists of times."""
+    """Play one game without storage ("bare") and with records and a journal ("kept").
+
+    Returns the kept session, the time of each bare move, and the time of each kept move.
+    """
     board = Board(SIZE, seed=1)
-    vars(board)["known"] = False  # or it would set no records
-    bare, kept = Session(History(board.copy())), Session(History(board))
+    board._set(known=False)  # a board with a known seed would set no records
+    bare = Session(History(board.copy()))
+    kept = Session(History(board))
     Recorder(kept, print)
     Journal(kept, print)
     bare_times, kept_times = [], []
     while len(kept_times) < moves and not board.over:
-        move = choose(board)
+        move = choose_move(board)
         bare_times.append(timed(bare.history.play, move))
         kept_times.append(timed(kept.history.play, move))
     kept.close()
@@ -56,7 +61,7 @@ def main():
         resume_time = timed(lambda: resumed.append(resume(Board(SIZE))))
         recorder = Recorder(resumed[0], print)
         Journal(resumed[0], print)
-        assert recorder.best_score  # as a figure asks, before its first frame
+        assert recorder.best_score  # a figure reads this before its first frame
         rows = {
             "move, bare (median of last 1,000)": median(bare[-1000:]),
             "move, kept (median of first 1,000)": median(kept[:1000]),

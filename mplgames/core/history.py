@@ -1,4 +1,4 @@
-"""One game from its first move: the board, the moves, the clock, and whether it had help."""
+"""The history of one game: its board, its moves, its clock, and any help that the player used."""
 
 import copy
 import secrets
@@ -15,14 +15,15 @@ from .rules import ENDINGS, Move, Rules, is_built_in
 
 B = TypeVar("B", bound=Rules)
 
-#: Moves between kept copies of a small board. Undo replays from the nearest one.
-CHECKPOINT = 64
-#: A large board is copied less often, so that the copies hold only this many cells for each move.
+#: A checkpoint is a copy of the board. Undo replays the moves since the nearest checkpoint.
+#: This is the number of moves between the checkpoints of a small board.
+CHECKPOINT_INTERVAL = 64
+#: A large board is copied less often, so that its checkpoints store only this many cells per move.
 CELLS_PER_MOVE = 32
 
 
 class ReplayError(ValueError):
-    """Playing a game's moves again did not give the boards that they gave at first."""
+    """Replaying a game's moves did not reproduce the original boards."""
 
     def __init__(self, number: int, move: Move | None, fault: str = "gives another board") -> None:
         super().__init__(number, move, fault)
@@ -51,27 +52,27 @@ class Source(StrEnum):
 
 
 class Event(StrEnum):
-    """What the listeners of a history or a session are told."""
+    """A kind of change, passed to the callbacks of a `History` or a `Session`."""
 
-    MOVE = "move"  # a step was appended; a result and END may follow
+    MOVE = "move"  # a move was made; WIN, LOSS, DRAW or END may follow
     WIN = "win"
     LOSS = "loss"
     DRAW = "draw"
-    END = "end"  # that step left no further move
+    END = "end"  # the game is over: no further move is possible
     SEEK = "seek"  # undo or redo moved the cursor
-    HELP = "help"  # the game is about to have its first help
+    HELP = "help"  # the player used help for the first time in this game
     PAUSE = "pause"  # `paused` changed
-    SWITCH = "switch"  # the session went to another game: a restart, or its undo or redo
-    CLOSE = "close"  # the session is over
+    SWITCH = "switch"  # the session changed to another game, as after a restart
+    CLOSE = "close"  # the session was closed
 
 
 _RESULT_EVENTS = {"won": Event.WIN, "lost": Event.LOSS, "drawn": Event.DRAW}
-#: Moves that are made in the player's place count as help.
+#: Moves made on the player's behalf count as help, under these descriptions.
 _HELP_FROM = {Source.CODE: "moves made by code", Source.AGENT: "moves made by an agent"}
 
 
 class Step(NamedTuple):
-    """A move, what chance decided in it, and the clock's reading when it was made."""
+    """A move, the outcomes of its random events, and the clock's reading when it was made."""
 
     move: Move
     outcomes: tuple[Any, ...]
@@ -79,70 +80,75 @@ class Step(NamedTuple):
 
 
 class Clock:
-    """A stopwatch that starts out stopped, at `elapsed` seconds."""
+    """A stopwatch. It is created stopped, showing `elapsed` seconds."""
 
     def __init__(self, elapsed: float = 0.0) -> None:
-        self._banked = elapsed
-        self._since: float | None = None
+        self._earlier_seconds = elapsed
+        self._started_at: float | None = None
 
     @property
     def running(self) -> bool:
-        """Whether time is being counted. Set it to start or stop."""
-        return self._since is not None
+        """True while the clock is counting. Assign to this to start or stop the clock."""
+        return self._started_at is not None
 
     @running.setter
     def running(self, running: bool) -> None:
         if running != self.running:
-            self._banked = round(self.elapsed, 3)  # as a save holds it
-            self._since = perf_counter() if running else None
+            self._earlier_seconds = round(self.elapsed, 3)  # a save stores whole milliseconds
+            self._started_at = perf_counter() if running else None
 
     @property
     def elapsed(self) -> float:
         """The seconds counted so far."""
-        return self._banked + (0.0 if self._since is None else perf_counter() - self._since)
+        if self._started_at is None:
+            return self._earlier_seconds
+        return self._earlier_seconds + (perf_counter() - self._started_at)
 
 
 class History(Generic[B]):
-    """The course of one game, from the state that `board` is in now.
+    """The moves of one game, starting from the current state of `board`.
 
-    From its first `listen` on, it follows every move on the board for as long as the board lives.
-    It keeps a fingerprint of a user's board after each move. Whatever plays moves again, such as
-    undo, raises a `ReplayError` if it reaches another board.
+    After the first call of `listen`, the history records every move made on the board, for as
+    long as the board exists. With user-defined rules it also stores a fingerprint (a checksum) of
+    the board after each move. Any operation that replays moves, such as undo, raises
+    `ReplayError` if the replayed board has a different fingerprint.
 
     Parameters
     ----------
     board : Rules
     help_used : str, optional
-        An advantage that the game has from its start, such as "a retry". By default, the board's.
+        An advantage that the player has from the start, such as "a retry". The default is the
+        board's ``help_used``.
 
     Attributes
     ----------
     board : Rules
-        The live board. It stays the same object through undo and redo.
+        The live board. Undo and redo change this object in place.
     steps : list of Step
-        Every move, those that were undone and can be redone included.
+        Every move, including the moves that were undone and can be redone.
     cursor : int
-        How many of the steps the board has had.
+        How many of the steps are currently applied to the board.
     fingerprints : list of str or None
-        Of the board at the start and after each step. Built-in rules need none.
+        The board's fingerprint at the start and after each step. Each is None for built-in rules.
     joined : set of int
-        The places in `steps` of moves that are undone with the move before, as in one drag.
+        The indices in `steps` of the moves that are undone together with the previous move, such
+        as the moves of one drag.
     clock : Clock
-        Playing time. It runs only while something listens.
+        The playing time. The clock runs only while the history has a listener.
     clicks : int
-        The player's attempts at a move, wasted ones included.
+        The player's attempts at a move, including attempts that changed nothing.
     opponent : str or None
-        The name of the agent that it is played against. `play_against` sets this and the next.
+        The name of the agent that the person plays against. Set by `play_against`.
     player : int
-        The person's side against that opponent: 0 or 1.
+        The person's side against that opponent: 0 or 1. Set by `play_against`.
     under_way : bool
-        Whether play had begun and was not over, when the last move was finished.
+        True if the game had begun and was not over, as of the last completed move.
     ended : bool
-        Whether the game has ever had a result, whatever was undone since.
+        True if the game has ever had a result, even if that result was undone.
     id : str
-        Tells this game from all others, in records and journals.
+        A unique identifier of this game, used in records and journals.
     listeners : list of callable
-        What `listen` was given, the latest last.
+        The callbacks passed to `listen`, oldest first.
     """
 
     def __init__(self, board: B, help_used: str | None = None) -> None:
@@ -158,110 +164,121 @@ class History(Generic[B]):
         self.under_way = False
         self.ended = board.status in ENDINGS
         self.id = secrets.token_hex(8)
-        self._spacing = max(CHECKPOINT, prod(board.shape) // CELLS_PER_MOVE)
-        self._checkpoints = {0: board.copy()}
         self.listeners: list[Callable[..., None]] = []
+        self._checkpoint_interval = max(CHECKPOINT_INTERVAL, prod(board.shape) // CELLS_PER_MOVE)
+        self._checkpoints = {0: board.copy()}  # by cursor
         self._to_move = [board.to_move]  # at the start, and after each step
         self._help_used = help_used or board.help_used
         self._paused = False
-        self._source, self._joins = Source.CODE, False  # of the move under way
+        # The arguments of `play`, for the move in progress.
+        self._move_source = Source.CODE
+        self._move_joins = False
 
     @classmethod
     def of(cls, board: B) -> "History[B]":
-        """Return the history that follows `board`, or else a new one. A board has only one."""
-        following = [each for each in board._observers if isinstance(each, cls)]
-        return following[0] if following else cls(board)
+        """Return the history that is recording `board`, or a new history if there is none."""
+        for observer in board._observers:
+            if isinstance(observer, cls):
+                return observer
+        return cls(board)
 
     @property
     def start(self) -> B:
-        """The board before the first step. Copy it before playing on it."""
+        """The board before the first step. Copy this board before playing on it."""
         return self._checkpoints[0]
 
     @property
     def figures(self) -> dict[str, float]:
-        """The board's `Rules.record_figures`, such as 3BV/s, for the present time and clicks."""
+        """The game's current statistics, such as 3BV/s, from `Rules.record_figures`."""
         return self.board.record_figures(self.clock.elapsed, self.clicks, self.start)
 
     @property
     def opening(self) -> int:
-        """How many steps the opponent made before the person's first turn."""
+        """The number of moves that the opponent made before the person's first turn."""
         if self.opponent is None:
             return 0
-        turns = (n for n, mover in enumerate(self._to_move) if mover != 1 - self.player)
-        return next(turns, len(self.steps))
+        opponents_side = 1 - self.player
+        for cursor, side in enumerate(self._to_move):
+            if side != opponents_side:
+                return cursor
+        return len(self.steps)
 
     @property
     def has_begun(self) -> bool:
-        """Whether the board has had a move, apart from the opponent's `opening`."""
+        """True if a move is applied to the board, not counting the opponent's `opening`."""
         return self.cursor > self.opening
 
     @property
     def is_untouched(self) -> bool:
-        """Whether the game has never begun, so that nothing is lost by forgetting it."""
+        """True if the person has no move, even an undone one, so the game can be discarded."""
         return len(self.steps) <= self.opening
 
     @property
     def help_used(self) -> str | None:
-        """The first help that the game had, such as "a hint". From then on it sets no record."""
+        """The first help that the player used, such as "a hint". After help, no record is set."""
         return self._help_used
 
     @property
     def paused(self) -> bool:
-        """Whether the clock is held. In a figure, only `control.pause.Pause` sets this."""
+        """True while the clock is paused. In a figure, only `control.pause.Pause` sets this."""
         return self._paused
 
     @paused.setter
     def paused(self, paused: bool) -> None:
         if paused != self._paused:
             self._paused = paused
-            self._announce(Event.PAUSE)
+            self._update_and_notify(Event.PAUSE)
 
     def listen(self, listener: Callable[..., None], paused: bool = False) -> None:
-        """Call ``listener(*events)`` after each change, with every `Event` that it caused.
+        """Call ``listener(*events)`` after each change, with every `Event` that the change caused.
 
-        The clock starts with the first listener, unless that asks for the game to begin `paused`.
+        The first listener starts the clock, unless `paused` is True.
         """
         if self not in self.board._observers:
             self.board.observe(self)
         if not self.listeners:
             self._paused = paused
         self.listeners.append(listener)
-        self._announce()
+        self._update_and_notify()
 
     def stop_listening(self, listener: Callable[..., None]) -> None:
-        """Undo `listen`."""
+        """Remove a listener. Removing the last listener stops the clock and ends any pause."""
         self.listeners = [other for other in self.listeners if other != listener]
-        self._paused = self._paused and bool(self.listeners)
-        self._announce()
+        if not self.listeners:
+            self._paused = False
+        self._update_and_notify()
 
     def play(self, move: Move, source: Source = Source.HAND, joins: bool = False) -> bool:
-        """Make a move on behalf of `source`. Moves made straight on the board count as code's.
+        """Make a move on behalf of `source`, and return True if the move changed the board.
 
-        A move that `joins` the one before is undone and redone with it.
+        If `joins` is True, the move is undone and redone together with the previous move. A move
+        made directly on the board, without this method, has the source `Source.CODE`.
         """
         if source is Source.HAND and not self.board.over:
             self.clicks += 1
-        self._source, self._joins = source, joins
+        self._move_source = source
+        self._move_joins = joins
         try:
             return self.board.play(move)
         finally:
-            self._source, self._joins = Source.CODE, False
+            self._move_source = Source.CODE
+            self._move_joins = False
 
     def note_help(self, words: str) -> None:
-        """Bar this game from further records because of help, such as "a hint".
+        """Disqualify this game from further records because of help, such as "a hint".
 
-        The listeners are told, so a game that is under way counts as played.
+        The listeners receive `Event.HELP`, so a game in progress is recorded as played.
         """
         if self._help_used is None:
             self.disqualify(words)
             call_all([partial(listener, Event.HELP) for listener in self.listeners])
 
     def disqualify(self, words: str) -> None:
-        """Bar this game from further records, without counting it as played."""
+        """Disqualify this game from further records, without recording the game as played."""
         self._help_used = self._help_used or words
 
     def play_against(self, opponent: str | None, player: int) -> None:
-        """Name the opponent and the person's side. A game counts only with those it began with."""
+        """Set the opponent's name and the person's side. A change in mid-game disqualifies it."""
         is_same = opponent == self.opponent and (opponent is None or player == self.player)
         if self.steps and not is_same:
             self.disqualify("another opponent")
@@ -274,16 +291,19 @@ class History(Generic[B]):
         return self._to_move[cursor]
 
     def append(self, step: Step) -> None:
-        """Note a step that the board has just had, in place of any that were undone."""
-        # First what can fail, so that an error leaves the history as it was.
-        board_fingerprint, to_move = _fingerprint_of(self.board), self.board.to_move
-        checkpoint = self.board.copy() if (self.cursor + 1) % self._spacing == 0 else None
+        """Record a step that was just played on the board, and discard any undone steps."""
+        # Do everything that can raise first, so that an error leaves the history unchanged.
+        board_fingerprint = _fingerprint_of(self.board)
+        to_move = self.board.to_move
+        needs_checkpoint = (self.cursor + 1) % self._checkpoint_interval == 0
+        checkpoint = self.board.copy() if needs_checkpoint else None
+
         if self.cursor < len(self.steps):
             del self.steps[self.cursor :]
             del self.fingerprints[self.cursor + 1 :]
             del self._to_move[self.cursor + 1 :]
-            self._checkpoints = self._checkpoints_so_far()
-            self.joined = {at for at in self.joined if at < self.cursor}
+            self._checkpoints = self._checkpoints_up_to_cursor()
+            self.joined = {index for index in self.joined if index < self.cursor}
         self.steps.append(step)
         self.fingerprints.append(board_fingerprint)
         self._to_move.append(to_move)
@@ -292,84 +312,97 @@ class History(Generic[B]):
         self.cursor += 1
 
     def board_at(self, cursor: int) -> B:
-        """Return a separate board as it stood after `cursor` steps."""
-        return self._played(cursor - cursor % self._spacing, cursor)
+        """Return a new board in the state that the game had after `cursor` steps."""
+        nearest_checkpoint = cursor - cursor % self._checkpoint_interval
+        return self._replay_from(nearest_checkpoint, cursor)
 
     def check_replay(self) -> None:
-        """Raise `ReplayError` unless a user's rules can play every step again from the start."""
+        """For user-defined rules, replay the whole game and raise `ReplayError` if it differs."""
         if not is_built_in(type(self.board)):
-            self._played(0, len(self.steps))
+            self._replay_from(0, len(self.steps))
 
     def seek(self, cursor: int, help_words: str | None = None) -> None:
-        """Put the live board where it stood after `cursor` steps.
+        """Restore the live board to the state that it had after `cursor` steps.
 
-        With `help_words`, such as "undo", that counts as help unless it fails.
+        If `help_words` is given, such as "undo", a successful seek counts as that help.
         """
         board = self.board_at(cursor)
         if help_words:
             self.note_help(help_words)
         self.board.restore(board)
         self.cursor = cursor
-        self._announce(Event.SEEK)
+        self._update_and_notify(Event.SEEK)
 
     def copy(self) -> Self:
-        """Return the game so far on a board of its own, with a stopped clock and no listeners."""
-        twin = copy.copy(self)
-        twin.board, twin.clock = self.board.copy(), Clock(self.clock.elapsed)
-        twin.steps, twin._checkpoints = self.steps[: self.cursor], self._checkpoints_so_far()
-        twin.fingerprints = self.fingerprints[: self.cursor + 1]
-        twin._to_move = self._to_move[: self.cursor + 1]
-        twin.joined = {at for at in self.joined if at < self.cursor}
-        twin.listeners, twin._paused = [], False
-        return twin
+        """Return a copy of the game up to the cursor, with a stopped clock and no listeners."""
+        clone = copy.copy(self)
+        clone.board = self.board.copy()
+        clone.clock = Clock(self.clock.elapsed)
+        clone.steps = self.steps[: self.cursor]
+        clone.fingerprints = self.fingerprints[: self.cursor + 1]
+        clone.joined = {index for index in self.joined if index < self.cursor}
+        clone.listeners = []
+        clone._checkpoints = self._checkpoints_up_to_cursor()
+        clone._to_move = self._to_move[: self.cursor + 1]
+        clone._paused = False
+        return clone
 
     def __call__(self, move: Move, outcomes: tuple[Any, ...]) -> None:
-        """Take note of a move, as an observer of the board."""
-        # Reset at once, because a listener's own moves are not the player's.
-        source, joins = self._source, self._joins
-        self._source, self._joins = Source.CODE, False
+        """Record a move and notify the listeners. The board calls this after each move."""
+        source = self._move_source
+        joins = self._move_joins
+        # Reset these now, because any move that a listener makes is not the player's move.
+        self._move_source = Source.CODE
+        self._move_joins = False
         if source in _HELP_FROM:
             self.note_help(_HELP_FROM[source])
             self.clicks += 1
         self.append(Step(move, outcomes, round(self.clock.elapsed, 3)))
         if joins:
             self.joined.add(self.cursor - 1)
-        events, status = [Event.MOVE], self.board.status
-        if status != self._status and status in ENDINGS:
+
+        events = [Event.MOVE]
+        status = self.board.status
+        if status != self._previous_status and status in ENDINGS:
             self.ended = True
             events.append(_RESULT_EVENTS[status])
         if self.board.over:
             events.append(Event.END)
-        self._announce(*events)
+        self._update_and_notify(*events)
 
-    def _played(self, checkpoint: int, cursor: int) -> B:
+    def _replay_from(self, checkpoint: int, cursor: int) -> B:
+        """Copy the checkpoint made after `checkpoint` steps, and replay it up to `cursor`."""
         board = self._checkpoints[checkpoint].copy()
         for number in range(checkpoint + 1, cursor + 1):
-            play_again(board, self.steps[number - 1], number, self.fingerprints[number])
+            replay_step(board, self.steps[number - 1], number, self.fingerprints[number])
         return board
 
-    def _checkpoints_so_far(self) -> dict[int, B]:
-        return {at: board for at, board in self._checkpoints.items() if at <= self.cursor}
+    def _checkpoints_up_to_cursor(self) -> dict[int, B]:
+        """Return the checkpoints, without those that were made after undone steps."""
+        return {
+            cursor: board for cursor, board in self._checkpoints.items() if cursor <= self.cursor
+        }
 
-    def _announce(self, *events: Event) -> None:
-        """Start or stop the clock to suit the board, then tell the listeners."""
+    def _update_and_notify(self, *events: Event) -> None:
+        """Update `under_way`, start or stop the clock, and pass `events` to the listeners."""
         board = self.board
-        self._status = board.status
+        self._previous_status = board.status
         self.under_way = self.has_begun and board.started and not board.over
         self.clock.running = self.under_way and not self._paused and bool(self.listeners)
         call_all([partial(listener, *events) for listener in self.listeners])
 
 
-def play_again(board: Rules, step: Step, number: int, expected: str | None) -> bool:
-    """Play a game's step of this `number` again, and return whether it changed the board.
+def replay_step(board: Rules, step: Step, number: int, expected: str | None) -> bool:
+    """Play a recorded step on `board`, and return True if the step changed the board.
 
-    Raises `ReplayError` unless the board then has the `expected` fingerprint, if there is one.
+    If the `expected` fingerprint is given and the step does not produce it, raise a `ReplayError`
+    that names the step by its `number`.
     """
     if expected is None:
         return board.play(step.move, step.outcomes)
     try:
         moved = board.play(step.move, step.outcomes)
-    except Exception as error:  # the user's own code, which may have been edited
+    except Exception as error:  # raised by the user's code, which may have been edited
         raise ReplayError(number, step.move, f"raises {error!r:.100}") from error
     if not moved or fingerprint(board) != expected:
         raise ReplayError(number, step.move)
@@ -377,9 +410,11 @@ def play_again(board: Rules, step: Step, number: int, expected: str | None) -> b
 
 
 def status_for(board: Rules, player: int) -> str:
-    """Return a board's status as one player sees it. The board's own is player 0's."""
+    """Return the board's status from the side of `player`. `Rules.status` is from side 0."""
     status = board.status
-    return {"won": "lost", "lost": "won"}.get(status, status) if player == 1 else status
+    if player == 1:
+        return {"won": "lost", "lost": "won"}.get(status, status)
+    return status
 
 
 def call_all(callbacks: Sequence[Callable[[], object]]) -> None:
@@ -395,4 +430,5 @@ def call_all(callbacks: Sequence[Callable[[], object]]) -> None:
 
 
 def _fingerprint_of(board: Rules) -> str | None:
+    """Return the board's fingerprint, or None for built-in rules, which always replay alike."""
     return None if is_built_in(type(board)) else fingerprint(board)

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 
 class Table(NamedTuple):
-    """Rows of text, the first of them the headings, and notes to go below.
+    """A table of text, with notes below it.
 
     Attributes
     ----------
     rows : list of list of str
+        The cells. The first row holds the column headings.
     notes : list of str
+        Lines to print below the table.
     left : tuple of int
-        The columns that hold words, and are aligned left. The rest hold numbers.
+        The indices of the left-aligned columns. Other columns hold numbers and are right-aligned.
     """
 
     rows: Sequence[Sequence[str]]
@@ -21,25 +23,26 @@ class Table(NamedTuple):
     left: tuple[int, ...] = (0,)
 
     def as_text(self) -> str:
-        """Return the table with its columns lined up."""
+        """Return the table as plain text with aligned columns."""
         widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
-        lines = [
-            "   ".join(
-                cell.ljust(width) if place in self.left else cell.rjust(width)
-                for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-            ).rstrip()
-            for row in self.rows
-        ]
+        lines = []
+        for row in self.rows:
+            cells = [
+                text.ljust(widths[column]) if column in self.left else text.rjust(widths[column])
+                for column, text in enumerate(row)
+            ]
+            lines.append("   ".join(cells).rstrip())
         return "\n".join([*lines, *self.notes])
 
     def as_html(self) -> str:
-        """Return the table for a notebook."""
+        """Return the table as HTML for a notebook, with all text escaped."""
         body = ""
-        for number, row in enumerate(self.rows):
+        for row_index, row in enumerate(self.rows):
             body += "<tr>"
-            for place, text in enumerate(row):
-                tag = "th" if 0 in (number, place) else "td"
-                style = ' style="text-align: left"' if place in self.left else ""
+            for column, text in enumerate(row):
+                is_heading = row_index == 0 or column == 0
+                tag = "th" if is_heading else "td"
+                style = ' style="text-align: left"' if column in self.left else ""
                 body += f"<{tag}{style}>{escape(text)}</{tag}>"
             body += "</tr>"
         notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
@@ -48,7 +51,7 @@ class Table(NamedTuple):
 
 
 class Tabular:
-    """Something that prints as its `_table`, in a terminal and in a notebook."""
+    """A base class for objects that display as a table, in a terminal and in a notebook."""
 
     def __repr__(self) -> str:
         return self._table().as_text()
@@ -57,4 +60,5 @@ class Tabular:
         return self._table().as_html()
 
     def _table(self) -> Table:
+        """Return the table to display. Subclasses implement this."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Reading files within a size limit, writing them whole or not at all, and where ours are kept."""
+"""File helpers: the data folder, reads with a size limit, and atomic writes."""
 
 import os
 import secrets
@@ -9,15 +9,16 @@ from pathlib import Path
 from weakref import WeakSet
 
 FilePath = str | os.PathLike[str]
-#: Shows the player one line of text.
+#: A callback that shows the player a one-line warning.
 Warn = Callable[[str], None]
 
 _warned: WeakSet[object] = WeakSet()
 
 
 def home() -> Path:
-    """Return the folder for records and unfinished games. It may not exist yet."""
-    if chosen := os.environ.get("MPLGAMES_HOME"):
+    """Return the data folder, for records and unfinished games. It may not exist yet."""
+    chosen = os.environ.get("MPLGAMES_HOME")
+    if chosen:
         return Path(chosen).expanduser().absolute()
     from platformdirs import user_data_path
 
@@ -25,7 +26,7 @@ def home() -> Path:
 
 
 def read_bytes(path: FilePath, megabytes: int) -> bytes:
-    """Return a file's contents, unless it is over the limit."""
+    """Return a file's contents, or raise ValueError if the file is larger than `megabytes`."""
     limit = megabytes * 10**6
     with Path(path).expanduser().open("rb") as file:
         data = file.read(limit + 1)
@@ -35,7 +36,7 @@ def read_bytes(path: FilePath, megabytes: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Return the text of a UTF-8 file, with or without a byte order mark."""
+    """Decode UTF-8 bytes, with or without a byte order mark, or raise ValueError."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -44,7 +45,7 @@ def decode(data: bytes) -> str:
 
 @contextmanager
 def naming(path: FilePath) -> Iterator[None]:
-    """Put the file's name in front of any ValueError."""
+    """Prefix `path` to the message of any ValueError that is raised inside the block."""
     try:
         yield
     except ValueError as error:
@@ -54,7 +55,7 @@ def naming(path: FilePath) -> Iterator[None]:
 def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
     """Write a file so that a crash or a full disk leaves either the old contents or the new.
 
-    With `sync` that holds through a power cut too, at the price of a wait for the disk.
+    If `sync` is True, wait for the disk, so that the guarantee covers a power cut too.
     """
     target = Path(path).expanduser().resolve()
     temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
@@ -64,7 +65,7 @@ def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
             file.flush()
             if sync:
                 os.fsync(file.fileno())
-        with suppress(OSError):  # there is no old file, or the disk has no permissions
+        with suppress(OSError):  # there is no old file, or the file system lacks permissions
             shutil.copymode(target, temporary)
         temporary.replace(target)
     except OSError as error:  # name the file that was asked for, not the temporary one

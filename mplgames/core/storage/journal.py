@@ -1,4 +1,4 @@
-"""Unfinished games, kept move by move so that the next start can pick them up."""
+"""The journal, which saves unfinished games move by move so that a later run can resume them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,19 +11,19 @@ from ..session import Session
 from .files import Warn, warn_of_disk
 from .slots import Slot, kind_of
 
-#: These follow an `Event.MOVE`, which has already been written.
-_RESULTS = (Event.WIN, Event.LOSS, Event.DRAW, Event.END)
+#: These events need no write, since they follow an `Event.MOVE` that was already written.
+_RESULT_EVENTS = (Event.WIN, Event.LOSS, Event.DRAW, Event.END)
 
 
 class ResumedSession(Session[B]):
-    """A session read from a slot, whose lock it holds for a `Journal` to take over."""
+    """A session of the games in a slot. It holds the slot's lock until a `Journal` takes over."""
 
     def __init__(self, slot: Slot, paused: bool) -> None:
         *earlier, latest = slot.games
         super().__init__(latest, paused)
         self.earlier.extend(earlier)
         for old, new in pairwise(slot.games):
-            self._note_restart(old, new)
+            self._remember_restart(old, new)
         self.slot = slot
 
 
@@ -32,111 +32,119 @@ def resume(
 ) -> Session[B] | None:
     """Return the latest unfinished game with the rules and settings of `board`, if there is one.
 
-    Games that are open in another window are skipped. Give the session a `Journal` to go on
-    storing its moves.
+    Games that are open in another window are skipped. Create a `Journal` for the returned session
+    to continue saving its moves.
 
     Parameters
     ----------
     board : Rules
     warn : callable
-        Told of each file that cannot be resumed whole.
+        Called with a message for each file that cannot be resumed in full.
     player : int, optional
-        The side that the person must have in the game.
+        If given, resume only a game in which the person plays this side.
     paused : bool
-        Whether the game begins paused.
+        If True, the game begins paused.
     """
     slot = Slot.find_unfinished(kind_of(board), warn, player)
     return ResumedSession(slot, paused) if slot else None
 
 
 class Journal:
-    """Writes down each change to a session's games as it happens, and finds stored games for it.
+    """Saves each change to a session's games as it happens, and finds stored games to resume.
 
-    A restart shares the slot of the game that it replaces. Any other game has a slot of its own,
-    so every game in `Session.waiting` is the latest of a slot, where the next start will find it.
-    After a write has failed, each change tries again.
+    A restart shares the slot of the game that it replaces. Any other game gets a new slot. So
+    every game in `Session.waiting` is the latest game of some slot, where a later run will find
+    it. A failed write is retried at each later change.
 
     Parameters
     ----------
     session : Session
-        The journal adds itself to its observers, and sets its `Session.find_stored`.
+        The journal adds itself to the session's observers, and sets `Session.find_stored`.
     warn : callable
-        Told once if the disk is read-only or full, and of each damaged file.
+        Called with a message once if the disk is read-only or full, and for each damaged file.
     """
 
     def __init__(self, session: Session[Any], warn: Warn) -> None:
-        self._session, self._warn = session, warn
+        self._session = session
+        self._warn = warn
         self._history = session.history
-        self._held: list[Slot] = []
+        self._held: list[Slot] = []  # the slots that this journal has locked
         self._slot_of: WeakKeyDictionary[History[Any], Slot] = WeakKeyDictionary()
         self._unsavable: WeakSet[History[Any]] = WeakSet()  # games that hold what JSON cannot
-        self._has_failed = False  # whether the disk has refused something that is still unwritten
+        self._has_failed = False  # True if a failed write has not been retried yet
         if isinstance(session, ResumedSession):
-            self._hold(session.slot)
+            self._adopt_slot(session.slot)
         session.observers.append(self._observe)
         session.find_stored = self._find_stored
 
     def write_clock(self) -> None:
-        """Note a running clock, so that a killed game keeps the time since its last move."""
+        """Save the clock if it is running, so that a kill loses little of the playing time."""
         if self._history.clock.running or self._has_failed:
-            self._catch_up()
-            self._write(self._history)
+            self._retry_failed_writes()
+            self._write_game(self._history)
 
-    def _hold(self, slot: Slot) -> None:
+    def _adopt_slot(self, slot: Slot) -> None:
+        """Take charge of a locked slot and of the games in it."""
         self._held.append(slot)
         self._slot_of.update(dict.fromkeys(slot.games, slot))
 
     def _find_stored(self, board: B) -> History[B] | None:
-        kind, player = kind_of(board), self._session.player
+        """Return the latest stored unfinished game with the settings of `board`, or None."""
+        kind = kind_of(board)
+        player = self._session.player
         for held in reversed(self._held):
             if held.kind == kind and held.has_unfinished(player):
                 return held.latest
-        if slot := Slot.find_unfinished(kind, self._warn, player):
-            self._hold(slot)
+        slot = Slot.find_unfinished(kind, self._warn, player)
+        if slot:
+            self._adopt_slot(slot)
             return slot.latest
         return None
 
     def _observe(self, event: Event) -> None:
-        if event in _RESULTS:
+        """Update the journal in response to one of the session's events."""
+        if event in _RESULT_EVENTS:
             return
         if event is not Event.MOVE:  # an undo may have removed what could not be saved
             self._unsavable.discard(self._history)
-        self._catch_up()
+        self._retry_failed_writes()
         if event is Event.SWITCH:
-            self._leave(self._history)
+            self._leave_game(self._history)
             self._history = self._session.history
-        self._write(self._history)
+        self._write_game(self._history)
         if event is Event.CLOSE:
             for slot in self._held:
                 slot.close()
 
-    def _leave(self, history: History[Any]) -> None:
-        """Write the last changes of a game that was left. If it is finished, delete its slot."""
-        self._write(history)
+    def _leave_game(self, history: History[Any]) -> None:
+        """Write the last changes of a game that the player left. Delete its slot if it is over."""
+        self._write_game(history)
         slot = self._slot_of.get(history)
-        if slot and history.board.over:  # the games that it replaced go too, as they were given up
+        if slot and history.board.over:  # this also deletes the games that were given up for it
             slot.delete()
             self._held.remove(slot)
-            for game in [game for game, held in self._slot_of.items() if held is slot]:
+            deleted_games = [game for game, held in self._slot_of.items() if held is slot]
+            for game in deleted_games:
                 del self._slot_of[game]
 
-    def _catch_up(self) -> None:
-        """Write what the disk has refused of games that have been left since."""
+    def _retry_failed_writes(self) -> None:
+        """After a failed write, try again for every game, including those that the player left."""
         if not self._has_failed:
             return
         self._has_failed = False
         for game in self._session.waiting:
             if game not in self._slot_of:
-                self._write(game)
+                self._write_game(game)
         for slot in self._held:
             for game, file in slot.games.items():
-                with self._noting_failure(game):
+                with self._warning_on_failure(game):
                     file.flush()
 
-    def _write(self, history: History[Any]) -> None:
+    def _write_game(self, history: History[Any]) -> None:
+        """Bring a game's file up to date, and make that game the latest in its slot."""
         if history.is_untouched or history in self._unsavable:
             return
-        with self._noting_failure(history):
+        with self._warning_on_failure(history):
             slot = self._slot_for(history)
             if slot is None:
                 return
@@ -147,12 +155,14 @@ class Journal:
                 slot.games[history].update()
 
     def _slot_for(self, history: History[Any]) -> Slot | None:
-        """Return the slot in which a game belongs. A finished game is given no new one."""
+        """Return a game's slot. If it has none, create one, or return None if the game is over."""
         slot = self._slot_of.get(history)
-        if slot is None and (replaced := self._session.replaced_by(history)):
-            slot = self._slot_of.get(replaced)
+        if slot is None:
+            replaced = self._session.replaced_by(history)
+            if replaced:
+                slot = self._slot_of.get(replaced)
         if slot and slot.latest is not history and slot.latest in self._session.waiting:
-            # This game would hide one that the player has not given up, so it moves out.
+            # In this slot the game would hide a waiting game, so move it to a new slot.
             self._slot_of.pop(history, None)
             slot.remove(history)
             slot = None
@@ -165,7 +175,11 @@ class Journal:
         return slot
 
     @contextmanager
-    def _noting_failure(self, history: History[Any]) -> Iterator[None]:
+    def _warning_on_failure(self, history: History[Any]) -> Iterator[None]:
+        """Turn a failure to save `history` into a warning.
+
+        An OSError is retried later. A ValueError marks the game as impossible to save.
+        """
         try:
             yield
         except OSError as error:

@@ -1,4 +1,4 @@
-"""The SQLite file of records: one row for each game, and the moves of as many as there is room for.
+"""The SQLite database of records: one row per game, and the games' moves up to a size limit.
 
 Every call opens and closes its own connection, so threads and processes share nothing but the file.
 """
@@ -20,10 +20,14 @@ from .summary import Entry
 VERSION = 1
 #: How many seconds to wait for another process that is using the file.
 TIMEOUT = 5.0
-#: The room for the moves of finished games, compressed.
+#: The size limit for the compressed moves of all games together.
 KEPT_MEGABYTES = 20
+#: Deleting moves stops at this fraction of the limit, so that it is not needed after every game.
+_PRUNE_TO = 0.95
+#: `Entry.date` can convert any timestamp below this on every system.
+_MAX_TIMESTAMP = 3e10
 
-# Older files lack the later tables, and gain them when they are next written.
+# Older files lack the later tables, which are created at the next write.
 _CREATE = (
     f"PRAGMA user_version = {VERSION}",
     """CREATE TABLE IF NOT EXISTS games (
@@ -39,20 +43,32 @@ _CREATE = (
     "CREATE TABLE IF NOT EXISTS disqualified (id TEXT PRIMARY KEY, help TEXT NOT NULL)",
 )
 _SCORE = int | float | None
-_TYPES = (str, str, str, str, float, str | None, float | None, _SCORE, str | None, int | None)
-# A game's first result stands.
+# The type of each column that `read` selects, in the order of the fields of `Entry`.
+_COLUMN_TYPES = (
+    str,
+    str,
+    str,
+    str,
+    float,
+    str | None,
+    float | None,
+    _SCORE,
+    str | None,
+    int | None,
+)
+# Inserts or updates a game. Once a game has a result, only its score can change.
 _UPSERT = """INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
     timestamp = CASE WHEN result IS NULL THEN excluded.timestamp ELSE timestamp END,
     seconds = CASE WHEN result IS NULL THEN excluded.seconds ELSE seconds END,
     result = coalesce(result, excluded.result),
     score = excluded.score"""
-# The oldest go first, but a game that holds a best time or score only after all others.
+# Orders the games oldest first, except that games with a best time or score come last.
 _FIRST_TO_DELETE = """SELECT id, size FROM games JOIN details USING (id) JOIN (
         SELECT game, settings, min(seconds) AS best_time, max(score) AS best_score
         FROM games GROUP BY game, settings) USING (game, settings)
     WHERE size > 0 ORDER BY coalesce(seconds = best_time OR score = best_score, 0), timestamp"""
-#: The errors that a file's contents cause, unlike a lock or a full disk.
-_DAMAGE = (
+#: The error codes that mean a damaged file, as opposed to a lock or a full disk.
+_DAMAGE_CODES = (
     sqlite3.SQLITE_CONSTRAINT,
     sqlite3.SQLITE_CORRUPT,
     sqlite3.SQLITE_ERROR,
@@ -71,22 +87,23 @@ class LockedError(OSError):
 
 
 class Update(NamedTuple):
-    """What to write of one game. With neither kind of moves, its stored moves stay as they are."""
+    """The data to write for one game. With only an `entry`, the stored moves are unchanged."""
 
     entry: Entry
-    #: A compressed save, to take the place of the stored moves.
+    #: A compressed save that replaces the stored moves.
     save: bytes = b""
     #: The moves made since the save, each as its number and its line from `changes.move_line`.
     later_moves: tuple[tuple[int, bytes], ...] = ()
 
 
 def read(path: Path, only: tuple[str, str] | None = None, timeout: float = TIMEOUT) -> list[Entry]:
-    """Return the games, oldest first: all, or `only` those of one game and settings."""
+    """Return the recorded games, oldest first. `only` is a ``(game, settings)`` pair to match."""
     if not path.exists():
         return []
     where = "WHERE game = ? AND settings = ?" if only else ""
     with _transaction(path, writing=False, timeout=timeout) as connection:
-        if not (tables := _tables(connection)):
+        tables = _table_names(connection)
+        if not tables:
             return []
         if "saves" in tables:
             source = "games.*, figures, size FROM games LEFT JOIN details USING (id)"
@@ -94,19 +111,21 @@ def read(path: Path, only: tuple[str, str] | None = None, timeout: float = TIMEO
             source = "*, NULL, NULL FROM games"
         query = f"SELECT {source} {where} ORDER BY timestamp, games.rowid"
         rows = connection.execute(query, only or ()).fetchall()
-    return list(map(_entry, rows))
+    return list(map(_entry_from_row, rows))
 
 
 def read_moves(
     path: Path, game_id: str, timeout: float = TIMEOUT
 ) -> tuple[bytes, list[bytes]] | None:
-    """Return a game's compressed save and the lines of its later moves, if they are still there."""
+    """Return a game's compressed save and the lines of its later moves, or None if not stored."""
     if not path.exists():
         return None
     with _transaction(path, writing=False, timeout=timeout) as connection:
-        tables = _tables(connection)
+        tables = _table_names(connection)
+        if "saves" not in tables:
+            return None
         query = "SELECT CAST(data AS BLOB) FROM saves WHERE id = ?"
-        row = connection.execute(query, (game_id,)).fetchone() if "saves" in tables else None
+        row = connection.execute(query, (game_id,)).fetchone()
         if row is None:
             return None
         query = "SELECT CAST(line AS BLOB) FROM later_moves WHERE id = ? ORDER BY number"
@@ -133,7 +152,7 @@ def write(
             else:
                 _write_game(connection, update)
         if any(update.save for update in updates):
-            _make_room(connection)
+            _prune_moves(connection)
     return skipped
 
 
@@ -151,7 +170,7 @@ def set_aside(path: Path) -> Path | None:
     """Rename a damaged file and return its new path, or None if another process just did."""
     from filelock import FileLock
 
-    # Look again under a lock, or two processes could set aside each other's new file.
+    # Check again under a lock, or two processes could each set aside the other's new file.
     with FileLock(path.with_suffix(".lock"), timeout=TIMEOUT):
         if not (path.exists() and _is_damaged(path)):
             return None
@@ -161,14 +180,15 @@ def set_aside(path: Path) -> Path | None:
 
 def _create_tables(connection: sqlite3.Connection) -> None:
     """Create the tables that a new or older file lacks."""
-    if "disqualified" not in _tables(connection):
+    if "disqualified" not in _table_names(connection):
         for statement in _CREATE:
             connection.execute(statement)
 
 
 def _write_game(connection: sqlite3.Connection, update: Update) -> None:
+    """Write one game's row, statistics and moves."""
     entry = update.entry
-    connection.execute(_UPSERT, entry[:-2])
+    connection.execute(_UPSERT, entry[:-2])  # all fields but `figures` and `kept`
     if update.save:
         _delete_moves(connection, entry.id)
         connection.execute("INSERT INTO saves VALUES (?, ?)", (entry.id, update.save))
@@ -187,17 +207,18 @@ def _write_game(connection: sqlite3.Connection, update: Update) -> None:
 
 
 def _delete_moves(connection: sqlite3.Connection, game_id: str) -> None:
+    """Delete a game's stored save and later moves."""
     connection.execute("DELETE FROM saves WHERE id = ?", (game_id,))
     connection.execute("DELETE FROM later_moves WHERE id = ?", (game_id,))
 
 
-def _make_room(connection: sqlite3.Connection) -> None:
-    """Above `KEPT_MEGABYTES`, delete the moves of the oldest games. Their results stay."""
+def _prune_moves(connection: sqlite3.Connection) -> None:
+    """If the moves exceed `KEPT_MEGABYTES`, delete the oldest games' moves but keep the results."""
     (used,) = connection.execute("SELECT total(size) FROM details").fetchone()
     if used <= KEPT_MEGABYTES * 10**6:
         return
     for game_id, size in connection.execute(_FIRST_TO_DELETE).fetchall():
-        if used <= 0.95 * KEPT_MEGABYTES * 10**6:  # a little more, so that this is seldom needed
+        if used <= _PRUNE_TO * KEPT_MEGABYTES * 10**6:
             break
         _delete_moves(connection, game_id)
         connection.execute("UPDATE details SET size = 0 WHERE id = ?", (game_id,))
@@ -205,17 +226,21 @@ def _make_room(connection: sqlite3.Connection) -> None:
 
 
 @lru_cache(maxsize=1 << 16)  # the same rows are read again after every game
-def _entry(row: tuple[Any, ...]) -> Entry:
-    if len(row) == len(_TYPES) and all(map(isinstance, row, _TYPES)):
+def _entry_from_row(row: tuple[Any, ...]) -> Entry:
+    """Convert a row to an `Entry`, or raise `DamagedError` if any value is invalid."""
+    if len(row) == len(_COLUMN_TYPES) and all(map(isinstance, row, _COLUMN_TYPES)):
+        *game_columns, figures_json, size = row
         with suppress(ValueError, AttributeError):
-            figures = json.loads(row[-2]) if row[-2] else {}
-            is_date = 0 <= row[4] < 3e10  # which `Entry.date` can show on every system
-            if is_date and all(isinstance(value, int | float) for value in figures.values()):
-                return Entry._make((*row[:-2], figures, bool(row[-1])))
+            figures = json.loads(figures_json) if figures_json else {}
+            entry = Entry._make((*game_columns, figures, bool(size)))
+            are_numbers = all(isinstance(value, int | float) for value in figures.values())
+            if are_numbers and 0 <= entry.timestamp < _MAX_TIMESTAMP:
+                return entry
     raise DamagedError("a row has values of the wrong kind")
 
 
 def _is_damaged(path: Path) -> bool:
+    """Return True if the database has an invalid row or fails SQLite's integrity check."""
     try:
         read(path)
         with _transaction(path, writing=False) as connection:
@@ -224,8 +249,11 @@ def _is_damaged(path: Path) -> bool:
         return True
 
 
-def _tables(connection: sqlite3.Connection) -> set[str]:
-    """Return the names of the file's tables and indexes, if it is ours. A new file has none."""
+def _table_names(connection: sqlite3.Connection) -> set[str]:
+    """Return the names of the database's tables and indexes. A new file has none.
+
+    Raises OSError for a newer version, and `DamagedError` for another program's database.
+    """
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
         raise OSError("the records are from a newer version of mplgames")
@@ -239,9 +267,13 @@ def _tables(connection: sqlite3.Connection) -> set[str]:
 def _transaction(
     path: Path, writing: bool, sync: bool = True, timeout: float = TIMEOUT
 ) -> Iterator[sqlite3.Connection]:
-    # Even a reader needs "rw", to roll back what a killed writer left half done.
+    """Yield a new connection inside a transaction, then commit and close the connection.
+
+    SQLite's errors are raised as `LockedError`, `DamagedError` or OSError.
+    """
+    # Even a reader needs "rw", to roll back the unfinished transaction of a killed writer.
     mode = "rwc" if writing else "rw"
-    # With its slashes quoted, a network path cannot pass for a host, which SQLite refuses.
+    # Quote the slashes, or SQLite would read the start of a network path as a host and refuse it.
     address = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     try:
         connection = sqlite3.connect(address, timeout=timeout, uri=True)
@@ -251,7 +283,10 @@ def _transaction(
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             yield connection
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        extended_code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+        code = extended_code & 0xFF  # the low byte is the primary result code
         if code == sqlite3.SQLITE_BUSY:
             raise LockedError(str(error)) from None
-        raise (DamagedError if code in _DAMAGE else OSError)(str(error)) from None
+        if code in _DAMAGE_CODES:
+            raise DamagedError(str(error)) from None
+        raise OSError(str(error)) from None

@@ -45,6 +45,7 @@ def flush(database: Path, timeout: float) -> None:
 
 
 def _folder(database: Path) -> Path:
+    """Return the folder of queued updates, which is next to the database."""
     return database.with_name(f"{database.stem}-queue")
 
 
@@ -61,6 +62,7 @@ def _lock(database: Path, timeout: float) -> Iterator[None]:
 
 
 def _encode(update: Update) -> bytes:
+    """Return an update as the JSON contents of a queue file."""
     document = {
         "entry": update.entry._asdict(),
         "save": b64encode(update.save).decode(),
@@ -70,6 +72,7 @@ def _encode(update: Update) -> bytes:
 
 
 def _decode(data: bytes) -> Update:
+    """Return the update that `_encode` wrote."""
     document = json.loads(data)
     later_moves = tuple((number, str.encode(line)) for number, line in document["later_moves"])
     return Update(Entry(**document["entry"]), b64decode(document["save"]), later_moves)

@@ -1,4 +1,4 @@
-"""A game's history as versioned JSON. Reading plays every move again, and so checks it."""
+"""A game's history as versioned JSON. Loading replays every move, which validates it."""
 
 import json
 from collections.abc import Iterator
@@ -11,35 +11,35 @@ import numpy as np
 
 from ...games import GAMES
 from .. import typed_json
-from ..history import Clock, History, ReplayError, Step, play_again
+from ..history import Clock, History, ReplayError, Step, replay_step
 from ..typed_json import to_line
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
-from .boards import Document, board_document, board_from, field
+from .boards import MAX_COUNT, Document, board_document, board_from, field
 from .files import FilePath, decode, naming, read_bytes, write_atomically
 
 FORMAT = "mplgames save"
-#: Version 2 adds the "extra" fields, and 3 the fingerprints of a user's board. A save is written
-#: in the oldest version that can hold it.
+#: Version 2 adds the "extra" fields, and 3 the fingerprints of user-defined rules. A save is
+#: written in the oldest version that can hold it.
 VERSION = 3
 MAX_MEGABYTES = 50
 MAX_SECONDS = 1e10
 
-#: What a game's own code raises when it is handed values of the wrong shape.
+#: The exceptions that a game's code raises when it receives values of the wrong type or shape.
 SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 class NewerFormatError(ValueError):
-    """The file is from a later release, and need not be damaged."""
+    """The file was written by a later release of mplgames, and may be perfectly valid."""
 
 
 def write_save(history: History[Any], path: FilePath) -> None:
-    """Write a game to a file, whole or not at all."""
+    """Check that a game can be replayed, then write it to a file atomically."""
     history.check_replay()
     write_atomically(path, to_bytes(history))
 
 
 def to_bytes(history: History[Any]) -> bytes:
-    """Return the contents of a game's save, or raise a ValueError that says what cannot be kept."""
+    """Return the contents of a game's save file, or raise a ValueError that names the obstacle."""
     data = to_line(to_document(history))
     if len(data) > MAX_MEGABYTES * 10**6:
         raise ValueError(f"the game is too long to save: the limit is {MAX_MEGABYTES} MB")
@@ -47,7 +47,7 @@ def to_bytes(history: History[Any]) -> bytes:
 
 
 def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
-    """Read what `write_save` wrote, or raise a ValueError that says what is wrong with it.
+    """Load a game from a save file, or raise a ValueError that says what is wrong with the file.
 
     A board with more than `max_side` rows or columns is refused before any move is played.
     """
@@ -56,13 +56,13 @@ def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
 
 
 def from_bytes(data: bytes, max_side: int | None = None) -> History[Any]:
-    """Do what `read_save` does, given the file's contents."""
+    """Load a game from the contents of a save file. See `read_save`."""
     # A save counts as help, since anyone can read the mines or the seed in it.
     return from_document(parse(data), "a saved game", max_side)
 
 
 def parse(data: bytes) -> Document:
-    """Return the JSON of a save, once it is known to be in a format that this release reads."""
+    """Parse a save's JSON. Raise ValueError unless this release can read its format and version."""
     text = decode(data)
     try:
         document = json.loads(text)
@@ -78,11 +78,11 @@ def parse(data: bytes) -> Document:
 
 
 def from_document(document: Document, help_used: str, max_side: int | None = None) -> History[Any]:
-    """Return the game of a document that `parse` gave."""
+    """Build a game from a parsed save by replaying its moves, and mark it with `help_used`."""
     with checking_shape():
         history = start_history(document, help_used)
         if max_side and max(history.board.shape) > max_side:
-            size = "{}x{}".format(*history.board.shape)
+            size = "x".join(map(str, history.board.shape))
             raise ValueError(f"a figure shows at most {max_side}x{max_side} cells, not {size}")
         replay(history, field(document, "steps", list))
         set_progress(history, document)
@@ -90,7 +90,7 @@ def from_document(document: Document, help_used: str, max_side: int | None = Non
 
 
 def to_document(history: History[Any]) -> Document:
-    """Return all that is needed to replay a game and to play on."""
+    """Return a game as JSON values, with everything needed to replay it and to continue it."""
     try:
         start = board_document(history.start)
     except SHAPE_ERRORS as error:
@@ -99,7 +99,7 @@ def to_document(history: History[Any]) -> Document:
     if history.fingerprints[0] is not None:
         start["fingerprint"] = history.fingerprints[0]
         version = 3
-    return {
+    document = {
         "format": FORMAT,
         "version": version,
         **start,
@@ -107,17 +107,22 @@ def to_document(history: History[Any]) -> Document:
         "clock": round(history.clock.elapsed, 3),
         "clicks": history.clicks,
         "ended": history.ended,
-        **({"joined": sorted(history.joined)} if history.joined else {}),
-        **({"player": history.player} if history.player else {}),
-        "steps": [step_as_json(history, n) for n in range(1, len(history.steps) + 1)],
     }
+    if history.joined:
+        document["joined"] = sorted(history.joined)
+    if history.player:
+        document["player"] = history.player
+    numbers = range(1, len(history.steps) + 1)
+    document["steps"] = [step_as_json(history, number) for number in numbers]
+    return document
 
 
 def step_as_json(history: History[Any], number: int) -> Any:
-    """Return a game's step of this `number`, counted from 1, with any fingerprint after it."""
+    """Return step `number`, counted from 1, as JSON values, followed by any fingerprint."""
     step: tuple[Any, ...] = history.steps[number - 1]
     move, outcomes, time = step
-    if not _is_untyped(outcomes):  # lists are read as tuples, so other outcomes carry their types
+    # JSON lists are loaded as tuples, so outcomes of any other type are saved with type tags.
+    if not _is_plain_value(outcomes):
         try:
             step = move, typed_json.encode(outcomes), time
         except ValueError as error:
@@ -126,16 +131,16 @@ def step_as_json(history: History[Any], number: int) -> Any:
     return step if fingerprint is None else (*step, fingerprint)
 
 
-def _is_untyped(value: Any) -> bool:
-    """Whether a value is only tuples of numbers and strings. A namedtuple or an Enum is more."""
+def _is_plain_value(value: Any) -> bool:
+    """Return True for a number, string or None, or tuples of these. Subclasses do not count."""
     if type(value) is tuple:
-        return all(map(_is_untyped, value))
+        return all(map(_is_plain_value, value))
     return type(value) in (int, str, float, bool, NoneType) or isinstance(value, np.generic)
 
 
 @contextmanager
 def checking_shape() -> Iterator[None]:
-    """Turn whatever a document of the wrong shape causes into a ValueError."""
+    """Turn the exceptions that a malformed save causes inside the block into a ValueError."""
     try:
         yield
     except KeyError as error:
@@ -145,10 +150,10 @@ def checking_shape() -> Iterator[None]:
 
 
 def start_history(document: Document, help_used: str | None) -> History[Any]:
-    """Return the game of a document before its first step."""
+    """Return a history with a save's starting board, opponent and side, but none of its steps."""
     for game in GAMES:
         if game.name == document["game"]:
-            game.module("board")  # which defines its rules
+            game.module("board")  # importing the module registers the game's rules
     history = History(board_from(document), help_used)
     if document.get("fingerprint") not in (None, history.fingerprints[0]):
         raise ReplayError(0, None)
@@ -158,15 +163,19 @@ def start_history(document: Document, help_used: str | None) -> History[Any]:
 
 
 def replay(history: History[Any], steps: list[Any]) -> None:
-    """Play steps from a file, up to the first that is illegal, which raises ValueError."""
+    """Play a save's steps and append them to `history`. Raise ValueError at an illegal step."""
     for entry in steps:
         try:
-            move, outcomes, time, fingerprint = entry if len(entry) == 4 else (*entry, None)
+            if len(entry) == 4:
+                move, outcomes, time, fingerprint = entry
+            else:
+                move, outcomes, time = entry
+                fingerprint = None
             if type(time) is not float or not 0 <= time <= MAX_SECONDS:
                 time = real_number("its time", time, 0, MAX_SECONDS)
-            read = typed_json.decode if type(outcomes) is dict else _tuples
-            step = Step(_tuples(move), read(outcomes), time)
-            if not play_again(history.board, step, history.cursor + 1, fingerprint):
+            decode_outcomes = typed_json.decode if type(outcomes) is dict else _lists_to_tuples
+            step = Step(_lists_to_tuples(move), decode_outcomes(outcomes), time)
+            if not replay_step(history.board, step, history.cursor + 1, fingerprint):
                 raise IllegalMoveError("it changes nothing")
         except ReplayError:
             raise
@@ -177,18 +186,18 @@ def replay(history: History[Any], steps: list[Any]) -> None:
 
 
 def set_progress(history: History[Any], document: Document) -> None:
-    """Copy a document's cursor, clock and counts to a game whose steps have been replayed."""
+    """Restore a save's cursor, clock, clicks and joined moves, after its steps were replayed."""
     cursor = whole_number("cursor", document["cursor"], 0, len(history.steps))
     if cursor != history.cursor:
         history.seek(cursor)
     history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
-    history.clicks = whole_number("clicks", document["clicks"], 0, 2**53)
+    history.clicks = whole_number("clicks", document["clicks"], 0, MAX_COUNT)
     history.ended = boolean("ended", document["ended"])
     history.joined = set(document.get("joined", ())) & set(range(len(history.steps)))
 
 
-def _tuples(items: Any) -> tuple[Any, ...]:
-    """Turn JSON's lists back into the tuples that moves and cells are made of."""
+def _lists_to_tuples(items: Any) -> tuple[Any, ...]:
+    """Convert nested JSON lists back to tuples, which moves and cells are made of."""
     if type(items) is not list:
         raise TypeError(f"expected a list, not {brief(items)}")
-    return tuple([_tuples(each) if type(each) is list else each for each in items])
+    return tuple([_lists_to_tuples(item) if type(item) is list else item for item in items])

@@ -1,4 +1,4 @@
-"""Recorded games, and the statistics that they add up to."""
+"""Recorded games, and summary statistics such as best times and streaks."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -19,18 +19,18 @@ class Entry(NamedTuple):
     id, game, settings, label : str
         The game's `History.id`, the name of its rules, and its settings as JSON and in words.
     timestamp : float
-        When it first ended or had help, in seconds since 1970.
+        When the game first ended or the player first used help, in seconds since 1970.
     result : {"won", "lost", "drawn", "helped", None}
-        "helped" is a game that was begun without help and had some before its result. None is an
-        unfinished game, which is recorded only if it sets a best score.
+        "helped" means that the player began without help but used some before the result. None
+        means an unfinished game, which is recorded only if it sets a best score.
     seconds : float or None
         The time taken to win. A loss or a first-click win has none.
     score : float or None
         The points, in games that have them.
     figures : dict
-        What `Rules.record_figures` gave, such as 3BV/s.
+        The statistics from `Rules.record_figures`, such as 3BV/s.
     kept : bool
-        Whether its moves are still stored, for `kept_game`.
+        True if the game's moves are still stored, so that `kept_game` can load them.
     """
 
     id: str
@@ -59,11 +59,11 @@ class Summary:
     game, label : str
         The name of the rules, and the settings in words.
     played, won : int
-        Games that ended or had help on the way, and those that were won without any.
+        The number of games that ended or used help, and the number won without help.
     streak, best_streak : int
-        Wins in a row: up to the latest game, and ever.
+        The current run of wins, and the longest run of wins.
     top_times, top_scores : tuple
-        The best few, best first.
+        The five best times and the five best scores, best first.
     games : tuple of Entry
         Every recorded game, oldest first.
     """
@@ -80,7 +80,7 @@ class Summary:
 
     @property
     def win_rate(self) -> float:
-        """The share of games won, from 0 to 1. It is 0 if none was played."""
+        """The fraction of games won, from 0 to 1. It is 0 if no game was played."""
         return self.won / self.played if self.played else 0.0
 
     @property
@@ -95,10 +95,12 @@ class Summary:
 
 
 def summarise(game: str, label: str, entries: Iterable[Entry]) -> Summary:
-    """Add up the games of one set of settings."""
+    """Return the `Summary` of some entries, which all have the same rules and settings."""
     games = tuple(sorted(entries, key=lambda entry: entry.timestamp))
     wins = [entry.result == "won" for entry in games if entry.result]
     runs = [sum(run) for _, run in groupby(wins)] or [0]  # a run of losses counts 0
+    times = [entry.seconds for entry in games if entry.seconds is not None]
+    scores = [entry.score for entry in games if entry.score is not None]
     return Summary(
         game,
         label,
@@ -106,18 +108,19 @@ def summarise(game: str, label: str, entries: Iterable[Entry]) -> Summary:
         won=sum(wins),
         streak=runs[-1],
         best_streak=max(runs),
-        top_times=tuple(nsmallest(TOP, (e.seconds for e in games if e.seconds is not None))),
-        top_scores=tuple(nlargest(TOP, (e.score for e in games if e.score is not None))),
+        top_times=tuple(nsmallest(TOP, times)),
+        top_scores=tuple(nlargest(TOP, scores)),
         games=games,
     )
 
 
 def format_score(score: float) -> str:
-    """Return a score as people read it, with at most four decimals.
+    """Format a score with thousands separators and at most four decimals.
 
     Examples
     --------
     >>> format_score(1200), format_score(1 - 6 * 0.04), format_score(-3.0)
     ('1,200', '0.76', '-3')
     """
-    return f"{round(score, 4) + 0:,.15g}"
+    rounded = round(score, 4) + 0  # adding 0 turns -0.0 into 0.0
+    return f"{rounded:,.15g}"

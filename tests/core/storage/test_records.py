@@ -16,6 +16,7 @@ from mplgames.core.history import Source
 from mplgames.core.records import Recorder, kept_game, records_path, summaries
 from mplgames.core.rules import Rules, move
 from mplgames.core.session import Session
+from mplgames.core.storage import record_store
 from mplgames.core.storage import records_db as database
 from mplgames.core.storage.journal import Journal, resume
 
@@ -565,14 +566,14 @@ def test_a_win_outlasts_its_process_while_the_records_are_locked(lock, home, now
         assert recorder.outcome == "Kept, though the records were busy."
         session.close()
         records._recorders.clear()
-    assert sum(waits) == records.LOCK_WAIT_SECONDS
+    assert sum(waits) == record_store.LOCK_WAIT_SECONDS
     assert [(s.played, s.best_time) for s in summaries()] == [(2, 5)]
     assert course(kept_game(session.history.id)) == course(session.history)
     assert not (home / "records-queue").exists()
 
 
 def test_a_queued_score_never_replaces_a_later_one(monkeypatch):
-    monkeypatch.setattr(records, "LOCK_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(record_store, "LOCK_WAIT_SECONDS", 0.01)
     session, recorder = recorded(tiles())
     slide(session, 10)
     with closing(sqlite3.connect(records_path())) as other:
