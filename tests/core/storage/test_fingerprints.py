@@ -2,6 +2,9 @@
 
 import json
 import random
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +19,8 @@ from mplgames.core.storage.journal import Journal, resume
 from mplgames.core.storage.saves import read_save, write_save
 
 SAMPLE = Path(__file__).with_name("version-3.json")
+#: The data folder of release 0.3.0, killed after eight rolls of a `Race`. Never change it.
+SAMPLE_HOME = Path(__file__).with_name("samples") / "home-0.3.0"
 
 
 @dataclass
@@ -165,3 +170,17 @@ def test_an_unknown_game_is_named_in_full(tmp_path):
     (tmp_path / "race.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | {"game": name}))
     with pytest.raises(ValueError, match=f"unknown game '{name}'"):
         read_save(tmp_path / "race.json")
+
+
+def test_a_stored_journal_and_records_of_a_users_rules_open_whole(home):
+    shutil.copytree(SAMPLE_HOME, home)
+    places = json.loads((SAMPLE_HOME / "places.json").read_text())
+    with closing(sqlite3.connect(home / "records.sqlite")) as connection:
+        assert connection.execute("SELECT count(*) FROM later_moves").fetchone() == (7,)
+    ((entry,),) = [summary.games for summary in summaries()]
+    assert (entry.score, entry.kept) == (places[-1], True)
+    session = resume(Race(), pytest.fail)
+    for history in (session.history, kept_game(entry.id)):
+        assert (history.id, history.cursor) == (entry.id, 8)
+        assert [history.board_at(cursor).racer.place for cursor in range(9)] == places
+    assert session.history.help_used is None
