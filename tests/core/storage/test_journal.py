@@ -123,6 +123,7 @@ def test_a_blank_board_never_hides_an_unfinished_game():
 
 
 @pytest.mark.parametrize("come_back", ["restart", "change_settings"])
+@pytest.mark.slow
 def test_play_at_other_settings_never_costs_a_game(come_back):
     session = played(50)
     long_game = course(session.history)
@@ -258,6 +259,7 @@ def test_a_damaged_journal_is_set_aside_whole_and_mentioned(home, line, old, new
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
 @given(st.integers(0, 1300), st.integers(0, 30), st.text('0123456789[]{},"\n-e', max_size=3))
+@pytest.mark.slow
 def test_a_damaged_journal_gives_a_sound_game_or_none(tmp_path_factory, monkeypatch, at, cut, junk):
     monkeypatch.setenv("MPLGAMES_HOME", str(home := tmp_path_factory.mktemp("home")))
     die(played(9))
@@ -393,6 +395,7 @@ def test_deleting_the_file_during_play_does_no_lasting_harm(home):
 
 
 @posix
+@pytest.mark.slow
 def test_a_full_disk_is_mentioned_once_and_play_goes_on(python):
     script = """if True:
         import resource
@@ -411,6 +414,7 @@ def test_a_full_disk_is_mentioned_once_and_play_goes_on(python):
 
 
 @posix
+@pytest.mark.slow
 def test_sigkill_at_200_random_moments_loses_no_move_and_no_record(python):
     process = python("import kill_at_random; kill_at_random.main(200)")
     output = process.communicate()[0]

@@ -134,6 +134,7 @@ def test_the_best_score_is_written_if_python_exits_without_closing(python):
     assert kept_game(summaries()[0].games[0].id).cursor == 30
 
 
+@pytest.mark.slow
 def test_a_kept_game_opens_with_no_other_import(python):
     lose(recorded(mines())[0])
     script = """if True:
@@ -161,6 +162,7 @@ def test_a_2048_win_is_recorded_once_and_scores_on_after_a_resume():
 
 
 @pytest.mark.parametrize("damaged", [False, True])
+@pytest.mark.slow
 def test_eight_processes_finishing_at_once_lose_no_record(python, home, damaged):
     script = """if True:
         from sessions import *

@@ -68,6 +68,7 @@ SETTINGS = [{}, {"grid": "hex", "wrap": True}, {"head_start": 5}, {"question_mar
 
 
 @given(st.lists(cells, max_size=20), st.sampled_from(SETTINGS))
+@pytest.mark.slow
 def test_minesweeper_round_trips(path, moves, settings):
     session = start(mines(**settings))
     for made in moves:
@@ -187,6 +188,7 @@ junk = st.recursive(
 
 @pytest.mark.parametrize("game", ["2048", "minesweeper"])
 @given(junk)
+@pytest.mark.slow
 def test_junk_anywhere_gives_a_sound_game_or_a_value_error(path, game, value):
     document = sample(game)
     for container, key in list(places(document)):
