@@ -236,3 +236,22 @@ def test_the_manuals_adapter_for_cs50(tmp_path):
     marks = grade(tmp_path, board, 8, agent="MinesweeperAI", adapter=names["cs50"], progress=False)
     expected = evaluate(lambda position: np.argwhere(position.covered)[0], board, 8)
     assert (marks["ann"].scores.tolist(), marks["ann"].forfeits) == (expected.scores.tolist(), [])
+
+
+@pytest.mark.slow
+def test_an_error_in_the_adapter_is_charged_to_no_student(tmp_path):
+    def adapter(function):
+        if function.__doc__ == "outer":
+            return function.no_such_attribute
+        if function.__doc__ == "nothing":
+            return None
+        return lambda tiles: tiles.typo if function.__doc__ == "inner" else function(tiles)
+
+    kinds = ["inner", "nothing", "outer", "student"]
+    files = {f"{kind}.py": f"def play(tiles):\n {kind!r}\n 1 / 0" for kind in kinds}
+    marks = grade(hand_in(tmp_path, files), TILES, 1, adapter=adapter, progress=False)
+    assert [row["mark"] for row in marks.rows.values()] == [None, None, None, 0]
+    for kind in kinds[:3]:
+        assert marks.rows[kind]["first_reason"].startswith("the teacher's adapter failed")
+    assert "adapter failed: AttributeError" in marks.rows["inner"]["review"]
+    assert marks.rows["student"]["first_reason"].startswith("raised ZeroDivisionError")

@@ -146,13 +146,14 @@ class League(MarkSheet, Tabular, Mapping[tuple[str, str], Results]):
             f"score_{key}" if key in ("low", "high") else key: value
             for key, value in statistics.items()
         }
-        reasons = (
-            reason for match in self._matches[name].values() for reason in match.reasons if reason
-        )
+        reasons = filter(None, self._reasons(name))
         return columns | {"first_reason": next(reasons, self._outcomes[name].load_error)}
 
     def _title(self) -> str:
         return next((match.label for match in self.values()), "tournament")
+
+    def _reasons(self, name: str) -> list[str]:
+        return [reason for match in self._matches[name].values() for reason in match.reasons]
 
     def _statistics(self, name: str) -> dict[str, str]:
         standing = self._standing.get(name)

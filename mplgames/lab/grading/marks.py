@@ -141,6 +141,9 @@ class Marks(MarkSheet, Comparison):
         checks = f"{count} {'check' if count == 1 else 'checks'}"
         return self._schedule.label if self._schedule else checks
 
+    def _reasons(self, name: str) -> list[str]:
+        return self._results[name].reasons if self._schedule else []
+
     def _statistics(self, name: str) -> dict[str, str]:
         return self._check_cells(name) | (self._results[name].summary() if self._schedule else {})
 

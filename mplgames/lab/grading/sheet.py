@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ...core.storage.files import FilePath, write_atomically
 from ...core.tables import Table
 from ..results.output import write_csv
+from ..running.errors import ADAPTER_FAILED
 from ..running.outcome import Outcome
 from ..running.safe_text import one_line
 from ..running.tracebacks import describe
@@ -141,6 +142,10 @@ class MarkSheet:
         """Return what was marked, in a few words."""
         raise NotImplementedError
 
+    def _reasons(self, name: str) -> list[str]:
+        """Return the reason for a student's forfeit, or "", for each of their games."""
+        raise NotImplementedError
+
     def _statistics(self, name: str) -> dict[str, str]:
         """Return the statistics, by heading, for the page of a student whose work was loaded."""
         raise NotImplementedError
@@ -165,6 +170,10 @@ class MarkSheet:
             notes.append(f"passed over {_join_some(student.passed_over)}")
         if student:
             review = [*review, *student.review]
+        faults = [reason for reason in self._reasons(name) if reason.startswith(ADAPTER_FAILED)]
+        if faults and outcome.ran:
+            marker = None
+            review = [f"no mark, since {faults[0]}", *review]
         mark = None
         try:
             if marker and outcome.ran:

@@ -105,7 +105,7 @@ class LocalAgent:
         except OutOfTime as error:
             raise ForfeitError(timeout_reason(self._limit.seconds), user_traceback(error)) from None
         except BaseException as error:
-            raise ForfeitError(f"raised {describe(error)}", user_traceback(error)) from None
+            raise ForfeitError(f"raised {describe(error)}", user_traceback(error)) from error
 
 
 def timeout_reason(seconds: float | None) -> str:

@@ -2,6 +2,9 @@
 
 from .tracebacks import describe as describe
 
+#: How the reason for a forfeit begins if the error was in the teacher's adapter.
+ADAPTER_FAILED = "the teacher's adapter failed"
+
 
 class BadAgentError(ValueError):
     """The agent is missing, or is unusable before any move is requested."""

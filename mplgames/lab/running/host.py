@@ -17,15 +17,15 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from .checking import run_check
-from .contestant import LocalAgent, check_agent
-from .errors import BadAgentError, ForfeitError
+from .contestant import Adapter, LocalAgent, check_agent
+from .errors import ADAPTER_FAILED, BadAgentError, ForfeitError
 from .jobs import Job
 from .loading import CodeFile, Program, run_file
 from .messages import HostStatus, PipePair, decode_question, encode_cached_reply, encode_reply
 from .pickling import PickledValue
 from .seeding import PlayerGenerators, replace_system_randomness
 from .timeout import TimeLimit
-from .tracebacks import describe, user_traceback
+from .tracebacks import describe, passes_through, user_traceback
 
 #: A host ends itself when its time to load is up. After this much longer it is killed.
 LOADING_GRACE_SECONDS = 10.0
@@ -82,6 +82,7 @@ class _Host:
         review = []
         replace_system_randomness()
         adapter = job.adapter.load()[0] if job.adapter else None
+        self._has_adapter = adapter is not None
         self._checks = job.checks.load()[0] if job.checks else {}
         self._generators.start_stream(
             0, "import"
@@ -95,7 +96,10 @@ class _Host:
                     return review
                 try:
                     agent = self._submissions[job.agent_name].program.get(job.agent_name)
-                    check_agent(adapter(agent) if adapter else agent)
+                    if adapter:
+                        self._try_adapter(adapter, agent)
+                    else:
+                        check_agent(agent)
                 except BadAgentError as error:
                     if not job.check_names:
                         raise
@@ -130,7 +134,7 @@ class _Host:
                 value = self._player.ask(observation, self._legal_moves)
             except ForfeitError as forfeit:
                 kind = "forfeit"
-                value = str(forfeit), forfeit.details
+                value = self._adapter_fault(forfeit.__cause__) or str(forfeit), forfeit.details
             self._status.thinking = self._player.seconds
             try:
                 self.reply(kind, value)
@@ -141,6 +145,28 @@ class _Host:
         """Send a message to the referee."""
         encode = encode_cached_reply if type(value) is str else encode_reply
         self._pipes.send(encode(kind, value))
+
+    def _try_adapter(self, adapter: Adapter, function: Any) -> None:
+        """Apply the teacher's adapter once. Raise BadAgentError if the adapter is at fault."""
+        try:
+            agent = adapter(function)
+        except Exception as error:
+            fault = self._adapter_fault(error)
+            if fault:
+                raise BadAgentError(fault) from None
+            raise
+        try:
+            check_agent(agent)
+        except BadAgentError as error:
+            raise BadAgentError(f"{ADAPTER_FAILED} to return an agent: {error}") from None
+
+    def _adapter_fault(self, error: BaseException | None) -> str:
+        """Return a reason that blames any adapter, if none of the student's code raised `error`."""
+        if error is None or not self._has_adapter:
+            return ""
+        if passes_through(error, self._submissions[self._job.agent_name].file.root):
+            return ""
+        return f"{ADAPTER_FAILED}: {describe(error)}"
 
     def _run_submission(self) -> list[str]:
         """Run each of the student's files that is marked. Return the lines for the review."""

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, Self
 
 from .checking import Verdict
 from .contestant import AgentSeeds, timeout_reason
-from .errors import BadAgentError, ForfeitError
+from .errors import ADAPTER_FAILED, BadAgentError, ForfeitError
 from .host import LOADING_GRACE_SECONDS
 from .jobs import Job
 from .messages import PipePair, decode_reply, encode_question
@@ -165,7 +165,10 @@ class RemoteAgent:
         except BadAgentError as error:
             self.permanent_forfeit = one_line(str(error), 300), ""
         except ForfeitError as error:
-            self.permanent_forfeit = f"cannot import: {error}", error.details
+            reason = str(error)
+            if not reason.startswith(ADAPTER_FAILED):
+                reason = f"cannot import: {reason}"
+            self.permanent_forfeit = reason, error.details
             if self.is_running:
                 self.stop()
         else:

@@ -3,6 +3,7 @@
 import os
 import re
 import traceback
+from pathlib import Path
 
 from .imports import is_library
 from .safe_text import one_line
@@ -42,6 +43,12 @@ def last_user_file(error: BaseException) -> str:
     """Return the innermost file in an error's traceback that is not a library's, or ""."""
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     return next((file for file in reversed(files) if not is_library(file)), "")
+
+
+def passes_through(error: BaseException, folder: Path) -> bool:
+    """Return whether an error's traceback has a frame from any file below `folder`."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code.co_filename.startswith(f"{folder}{os.sep}") for frame, _ in frames)
 
 
 def outermost_user_line(stack: str) -> str:
