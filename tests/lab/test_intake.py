@@ -126,12 +126,34 @@ def test_the_rule_for_the_file(files, expected, download, tmp_path):
     assert result == expected or (" " in expected and expected in result)
 
 
-def test_a_second_agent_needs_a_review_but_an_old_copy_does_not(download, tmp_path):
-    files = {"ann/agent.py": PLAY, "ann/solution.ipynb": NOTEBOOK, "ann/old/agent.py": PLAY}
-    ann = download(files | {"bo.py": ""}).students[0]
-    assert chosen(ann, tmp_path / "private") == "agent.py"
-    assert ann.review == ["agent.py was marked, but solution.ipynb also defines play"]
-    assert ann.passed_over == ["old/agent.py"]
+BETTER = "def play(position): return 0, 0\n"
+EXPORT = "# In[1]:\nget_ipython().run_line_magic('matplotlib', 'inline')\n# In[2]:\n"
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+
+
+@pytest.mark.parametrize(
+    ("files", "rival"),
+    [
+        ({"agent.py": BETTER, "solution.ipynb": NOTEBOOK}, "solution.ipynb"),
+        ({"agent.py": PLAY, "final/agent.py": BETTER}, "final/agent.py"),
+        ({"agent.py": PLAY, "backup/agent.py": "# a copy\n" + PLAY}, ""),
+        ({"agent.py": "import search\n" + PLAY, "search.py": BETTER}, ""),
+        ({"agent.py": PLAY, "hw.ipynb": notebook("%%writefile agent.py\n" + PLAY)}, ""),
+        ({"agent.py": PLAY, "hw.ipynb": notebook("%%writefile agent.py\n" + BETTER)}, "hw.ipynb"),
+        ({"hw.ipynb": notebook("%matplotlib inline", PLAY), "hw.py": EXPORT + PLAY}, ""),
+        ({"hw.ipynb": notebook("%matplotlib inline", PLAY), "hw.py": EXPORT + BETTER}, "hw.py"),
+    ],
+)
+def test_only_a_different_agent_needs_a_review(files, rival, download, tmp_path):
+    found = download({f"ann/{name}": text for name, text in files.items()} | {"bo.py": ""})
+    ann = found.students[0]
+    marked = next(iter(files))
+    assert chosen(ann, tmp_path / "private") == marked
+    assert ann.review == ([f"{marked} was marked, but {rival} also defines play"] if rival else [])
+    assert ann.passed_over == []
 
 
 def files_of(found):

@@ -208,6 +208,7 @@ def test_only_shell_commands_that_could_matter_need_a_review(tmp_path):
         "_ = !pip install x",
         "%%capture\n!apt-get update && apt-get install x",
         "%%bash\n# set up\npip install x",
+        "!jupyter nbconvert --to pdf hw.ipynb",
         "%ls\n!nvidia-smi\n!python --version",
     ]
     named = {

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..running.cells import is_ipynb, is_notebook, notebook_cells, read_source
 from ..running.errors import BadAgentError
 from ..running.loading import seems_to_define
+from .copies import is_copy
 
 USUAL_FILES = ("agent.py", "main.py")
 #: What a browser, Canvas or Notepad adds to a name: "agent (2).py", "agent-1.py", "agent.py.txt".
@@ -105,9 +106,19 @@ class FileChooser:
         return {name: chosen.get(name, first) for name in names}
 
     def rivals(self, name: str, chosen: Path) -> list[Path]:
-        """Return the other files that define `name`, if the `chosen` file defines it too."""
+        """Return the other files that define `name`, if the `chosen` file defines it too.
+
+        A copy of the chosen file is no rival, and nor is a module that the chosen file imports.
+        """
         defining = self._defining(name)
-        return [path for path in defining if path != chosen] if chosen in defining else []
+        if chosen not in defining:
+            return []
+        rivals = []
+        for path in defining:
+            is_helper = _module_name(path) in self._symbols[chosen].modules
+            if path != chosen and not is_helper and not is_copy(chosen, path):
+                rivals.append(path)
+        return rivals
 
     def _candidates_for_agent(self, name: str) -> list[Path]:
         """Return the teacher's choice, agent.py, a main.py with the agent, or any file with it."""
@@ -187,11 +198,13 @@ class _Symbols:
 
     `imported` are those from the student's own modules; an import from a library counts as
     `defined`. `star_imports` has the last part of each module in ``from module import *``.
+    `modules` has every word of the import statements that could name a module.
     """
 
     defined: set[str] = field(default_factory=set)
     imported: set[str] = field(default_factory=set)
     star_imports: set[str] = field(default_factory=set)
+    modules: set[str] = field(default_factory=set)
 
 
 def _read_symbols(path: Path, names: tuple[str, ...], own_modules: set[str]) -> _Symbols:
@@ -213,8 +226,11 @@ def _read_symbols(path: Path, names: tuple[str, ...], own_modules: set[str]) -> 
             continue
         from_own_modules = set()
         for node in ast.walk(tree):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                found.modules.update(alias.name.rpartition(".")[2].lower() for alias in node.names)
             if isinstance(node, ast.ImportFrom):
                 module = (node.module or "").rpartition(".")[2].lower()
+                found.modules.add(module)
                 imported = {alias.name for alias in node.names}
                 if "*" in imported:
                     found.star_imports.add(module)

@@ -77,7 +77,8 @@ class Student:
         self.file = ", ".join(relative[path] for path in dict.fromkeys(chosen.values()))
         for name, path in chosen.items():
             for rival in chooser.rivals(name, path):
-                if not (self.assignment.file_name or is_old_copy(rival, path)):
+                # If the teacher named a file, only another file of that name is a doubt.
+                if not self.assignment.file_name or is_old_copy(rival, path):
                     doubt = (
                         f"{relative[path]} was marked, but {relative[rival]} also defines {name}"
                     )

@@ -14,6 +14,7 @@ from typing import Any
 
 import IPython
 from IPython.core.compilerop import CachingCompiler
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magics.packaging import PackagingMagics
 from IPython.core.magics.script import ScriptMagics
@@ -23,12 +24,16 @@ from traitlets.config import Config
 # IPython has no type annotations in the oldest version that is supported.
 _InteractiveShell: Any = InteractiveShell
 _CachingCompiler: Any = CachingCompiler
+_TransformerManager: Any = TransformerManager
 _COMMAND_MAGICS: list[Any] = [PackagingMagics, ScriptMagics]
 
 #: Commands that cannot change a mark when they are skipped. A missing package raises its own error.
 _INSTALLS = re.compile(r"(\S+ -m |sudo |uv )?(pip3?|conda|mamba|apt|apt-get)( .*)?")
 _ONLY_PRINTS = re.compile(
     r"(ls|dir|pwd|cat|head|tail|grep|echo|which|nvidia-smi|python3? (-V|--version))( [^>]*)?"
+)
+_MAKES_DOCUMENT = re.compile(
+    r"jupyter[ -]nbconvert(?!.*--execute).* --to[ =](\w*pdf|html|latex)\b.*"
 )
 _COMMAND_SEPARATOR = re.compile(r"&&|[;|\n`]|\$\(")
 
@@ -137,12 +142,18 @@ def notebook_shell(module: ModuleType) -> Iterator[NotebookShell]:
                 delattr(builtins, name)
 
 
+def to_python(source: str) -> str:
+    """Translate a cell's magics and shell commands into Python, as an export does. Nothing runs."""
+    return str(_TransformerManager().transform_cell(source))
+
+
 def _could_matter(script: str, is_output_used: bool) -> bool:
-    """Return whether shell commands do more than install packages or print something."""
+    """Return whether shell commands do more than install packages or show something to a reader."""
     for part in _COMMAND_SEPARATOR.split(script):
         command = " ".join(part.split())
         if not command or command.startswith("#") or _INSTALLS.fullmatch(command):
             continue
-        if is_output_used or not _ONLY_PRINTS.fullmatch(command):
+        is_only_for_reading = _ONLY_PRINTS.fullmatch(command) or _MAKES_DOCUMENT.fullmatch(command)
+        if is_output_used or not is_only_for_reading:
             return True
     return False
