@@ -146,3 +146,19 @@ def test_each_function_is_found_in_the_file_that_has_it(tmp_path, board):
         assert "has no function or class 'play'" in reviews.pop("split")
         assert [name for name in marks if marks[name].forfeits] == ["split"]
     assert reviews == {"twice": "agent.py was marked, but final.py also defines double"}
+
+
+@pytest.mark.slow
+def test_a_broken_file_costs_only_its_own_checks(tmp_path):
+    broken = "1 / 0\ndef triple(x): return 3 * x"
+    files = {
+        "ann/q1.py": DOUBLE,
+        "ann/q2.py": broken,
+        "bo/q1.py": "def double(:",
+        "bo/q2.py": broken,
+    }
+    checks = {"double": asserts, "triple": lambda f: f(2) == 6}
+    ann, bo = grade(hand_in(tmp_path, files), checks=checks, progress=False).rows.values()
+    assert (ann["mark"], bo["mark"]) == (50, None)
+    assert ann["review"].startswith("q2.py could not be imported: ZeroDivisionError")
+    assert "q1.py could not be imported: SyntaxError" in bo["first_reason"]

@@ -180,17 +180,29 @@ class _Host:
         os.environ[IN_SUBMISSION] = "1"
         tempfile.tempdir = str(job.output.parent)  # which is cleared up even after a crash
         files: dict[str, CodeFile] = job.agent
+        distinct_files = dict.fromkeys(files.values())
         review: list[str] = []
+        failures = []
         # The agent's file is listed first and runs last, so that the process stays as it leaves it.
-        for file in reversed(dict.fromkeys(files.values())):
+        for file in reversed(distinct_files):
             names = [name for name in files if files[name] == file]
             self._generators.start_stream(0, "import")
             file.isolate_process(job.libraries)
-            program = run_file(file, names, publish_cell)
+            try:
+                program = run_file(file, names, publish_cell)
+            except (Exception, SystemExit) as error:
+                if len(distinct_files) == 1:
+                    raise
+                # The student's other files can still be marked.
+                problem = f"{file.path.name} could not be imported: {describe(error)}"
+                program = Program(file.path, review=[problem])
+                failures.append(problem)
             publish_cell("")
             loaded = _LoadedFile(file, program, os.getcwd(), sys.path[:], sys.modules["__main__"])
             self._submissions |= dict.fromkeys(names, loaded)
             review = program.review + review
+        if len(failures) == len(distinct_files):
+            raise BadAgentError("; ".join(reversed(failures)))
         return review
 
     @contextmanager
