@@ -203,6 +203,8 @@ def _load_checks(args: argparse.Namespace, stack: ExitStack) -> dict[str, Any] |
         function, _, check = text.partition("=")
         if not check:
             raise ValueError(f"--check takes FUNCTION=CHECK, such as merge=check_merge, not {text}")
+        if function in checks:
+            raise ValueError(f"{function} has two checks: combine them into one")
         checks[function] = _load(check, exercises, stack)
     return checks if args.checks or args.check else None
 

@@ -194,3 +194,9 @@ def test_bad_commands_for_a_class_are_refused_before_any_game(run_on_class, line
         run_on_class(line)
     output = capsys.readouterr()
     assert (output.out, cause in output.err) == ("", True)
+
+
+def test_two_checks_of_one_function_are_refused(tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        main(["grade", str(tmp_path), *["--check", "merge=check_merge"] * 2])
+    assert "merge has two checks" in capsys.readouterr().err
