@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from mplgames import grade
 from mplgames.lab.grading.choice import Assignment
 from mplgames.lab.grading.intake import read_download
 from mplgames.lab.grading.marks import Marks
@@ -232,3 +233,21 @@ def test_the_summary_names_marks_that_need_a_review(marks_of, tmp_path):
     (tmp_path / "export.csv").write_text(CANVAS.format("", ""), "utf-8")
     report = marks.fill_gradebook(tmp_path / "export.csv", tmp_path / "upload.csv", "Agents")
     assert str(report).splitlines()[1] == "Filled, but to be reviewed: ruizbo"
+
+
+@pytest.mark.slow
+def test_everyone_in_gradescopes_metadata_has_a_line_in_the_csv(tmp_path):
+    pytest.importorskip("yaml")
+    metadata = (
+        "submission_1:\n  :submitters:\n  - {':name': Ann, ':sid': 14}\n"
+        "  - {':name': Bo, ':sid': 15}\n"
+        "submission_2:\n  :submitters:\n  - {':name': Cy, ':sid': 16}\n"
+    )
+    with zipfile.ZipFile(tmp_path / "download.zip", "w") as archive:
+        archive.writestr("submission_1/agent.py", "f = 1")
+        archive.writestr("submission_metadata.yml", metadata)
+    marks = grade(tmp_path / "download.zip", checks={"f": bool}, progress=False)
+    marks.to_csv(tmp_path / "marks.csv")
+    rows = csv.DictReader((tmp_path / "marks.csv").read_text().splitlines())
+    found = [(row["student_id"], row["mark"]) for row in rows]
+    assert found == [("14", "100.0"), ("15", "100.0"), ("16", "")]

@@ -87,7 +87,7 @@ def read_download(
         groups[label.name, label.id][top] = label
     students = [_make_student(group, tops, assignment, shared_entries) for group in groups.values()]
     if layout == "gradescope":
-        _name_from_metadata(students, tops.get(LAYOUTS[layout].own_files[0], []))
+        _name_from_metadata(students, tops.get(LAYOUTS[layout].own_files[0], []), assignment)
     _make_names_unique(students)
     return Download(
         students,
@@ -306,8 +306,13 @@ def _make_student(
     return student
 
 
-def _name_from_metadata(students: list[Student], metadata: list[Entry]) -> None:
-    """Give Gradescope's numbered submissions the names and IDs of those who handed them in."""
+def _name_from_metadata(
+    students: list[Student], metadata: list[Entry], assignment: Assignment
+) -> None:
+    """Give Gradescope's numbered submissions their authors' names and IDs.
+
+    A submission that is listed but has no folder is added to `students`, with no files.
+    """
     if not metadata:
         return
     try:
@@ -317,11 +322,14 @@ def _name_from_metadata(students: list[Student], metadata: list[Entry]) -> None:
     try:
         (text,) = read_texts(metadata, megabytes=200)
         submissions = yaml.load(text, yaml.BaseLoader)  # which makes only strings, lists and dicts
+        present = {student.name for student in students}
+        students += [Student(name, assignment) for name in submissions if name not in present]
         for student in students:
             people = submissions.get(student.name, {}).get(":submitters")
             if people:
                 student.name = ", ".join(person[":name"] for person in people)
-                student.id = " ".join(person.get(":sid", "") for person in people).strip()
+                student.member_ids = [person.get(":sid", "") for person in people]
+                student.id = " ".join(student.member_ids).strip()
     except (yaml.YAMLError, AttributeError, LookupError, TypeError) as error:
         problem = f"{metadata[0].parts[-1]} cannot be read: {one_line(str(error))}"
         raise ValueError(f"{problem}. Remove it to grade by number") from None

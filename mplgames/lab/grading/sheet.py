@@ -44,7 +44,7 @@ class MarkSheet:
         """Return a row for each student, with the columns of `to_csv`. Needs pandas."""
         import pandas
 
-        return pandas.DataFrame(list(self.rows.values()))
+        return pandas.DataFrame(self._rows_by_person())
 
     def to_csv(self, path: FilePath) -> None:
         """Write a row for each student, rounded. Names and reasons stay text in a spreadsheet.
@@ -54,7 +54,7 @@ class MarkSheet:
         headings = list(next(iter(self.rows.values()), ()))
         rows = [
             [self._csv_cell(column, value) for column, value in row.items()]
-            for row in self.rows.values()
+            for row in self._rows_by_person()
         ]
         write_csv(path, [headings, *rows])
 
@@ -105,6 +105,15 @@ class MarkSheet:
                     self._feedback_page(name),
                 )
         write_atomically(path, data.getvalue())
+
+    def _rows_by_person(self) -> list[dict[str, Any]]:
+        """Return the rows, with a team's row repeated under the ID of each member."""
+        rows = []
+        for name, row in self.rows.items():
+            member_ids = self._outcomes[name].agent.member_ids if self._download else []
+            for student_id in member_ids or [row["student_id"]]:
+                rows.append(row | {"student_id": student_id})
+        return rows
 
     def _page_names(self) -> dict[str, str]:
         """Return a file name for each student, which is valid and unique on any system."""

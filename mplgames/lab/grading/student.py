@@ -39,6 +39,7 @@ class Student:
     file: str = ""
     passed_over: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list)
+    member_ids: list[str] = field(default_factory=list)  # of a team in Gradescope
     prefix: str = ""  # how the names of the student's entries begin, which Moodle needs back
 
     def unpack(self, folder: Path) -> dict[str, CodeFile]:
