@@ -78,6 +78,7 @@ def test_a_crash_or_a_missing_function_costs_only_that_check(tmp_path):
     marks = grade(hand_in(tmp_path, files), checks=checks, progress=False)
     assert [row["mark"] for row in marks.rows.values()] == [100, 50, 50, None, 50]
     assert [name for name, row in marks.rows.items() if row["review"]] == ["book"]
+    assert "missing: did not define double" in str(marks)
     exec(wrong, names := {})
     assert marks.checks["wrong"]["double"].explanation == repr(check_double(names["double"]))
     assert "crashed" in marks.checks["crashes"]["double"].explanation

@@ -177,6 +177,9 @@ class MarkSheet:
         notes = []
         if student and student.passed_over:
             notes.append(f"passed over {_join_some(student.passed_over)}")
+        missing = [function for function, verdict in outcome.checks.items() if verdict.is_missing]
+        if missing:
+            notes.append(f"did not define {', '.join(missing)}")
         if student:
             review = [*review, *student.review]
         faults = [reason for reason in self._reasons(name) if reason.startswith(ADAPTER_FAILED)]

@@ -26,6 +26,7 @@ class Verdict(NamedTuple):
     explanation: str
     problem: str = ""
     returned_none: bool = False
+    is_missing: bool = False  # the student's program has no function of this name
 
 
 def run_check(check: Check, name: str, program: Program, file: CodeFile) -> Verdict:
@@ -33,7 +34,7 @@ def run_check(check: Check, name: str, program: Program, file: CodeFile) -> Verd
     try:
         function = program.get(name)
     except BadAgentError as error:
-        return Verdict(False, f"Not yet: {error}.")
+        return Verdict(False, f"Not yet: {error}.", is_missing=True)
     failed = f"Not yet: {name} fails its check."
     try:
         returned = check(function)
