@@ -26,6 +26,7 @@ from .figure.key_focus import KeyListener, KeyRouter
 from .figure.timer import OneShotTimer
 from .view import GameView
 from .widgets.layout import Needs, natural_size, size_within
+from .widgets.values import Message
 
 #: Slow modules are imported this many seconds after the first frame.
 PRELOAD_AFTER = 0.03
@@ -65,7 +66,6 @@ class FigureConnection:
         self._is_updating = True  # there is nothing to repaint until the constructor ends
         self._in_event = False
         self._had_focus = self._display.has_focus
-        self._tool_advice = ""  # the message about Pan or Zoom, while it is displayed
         self._timer = OneShotTimer(self.fig, partial(self._handle_event, self._on_timer, None))
         try:
             control = make_controller(self)
@@ -201,6 +201,7 @@ class FigureConnection:
     def _on_key(self, event: KeyEvent) -> bool:
         """Pass a ``key_press_event`` to the game, and return whether the key was consumed."""
         self.display.guess_focus(True)
+        self._control.set_advice(None)  # keys work during Pan, and their messages must show
         key = self.display.read_key(event)
         return key is None or self._dispatcher.key(key)
 
@@ -220,8 +221,8 @@ class FigureConnection:
         else:
             self._control.pointer.reset()
             if event.inaxes is self.ax and not self._is_mouse_available():
-                self._tool_advice = f"Turn off {self.display.mouse_tool_name()} to play"
-                self._control.say(self._tool_advice, "accent")
+                words = f"Turn off {self.display.mouse_tool_name()} to play"
+                self._control.set_advice(Message(words, "accent"))
 
     def _is_mouse_available(self) -> bool:
         """Return False while a tool, such as the toolbar's Pan or Zoom, holds the mouse."""
@@ -298,9 +299,8 @@ class FigureConnection:
         began = perf_counter()
         if self._fitted_for != (control.session.history, control.options["labels"]):
             self._fit_figure()
-        if self._tool_advice and self._is_mouse_available():
-            control.unsay(self._tool_advice)
-            self._tool_advice = ""
+        if control.advice and self._is_mouse_available():
+            control.set_advice(None)
         if display.is_ready_for_frame():
             if control.animation:
                 control.animation.advance()

@@ -181,7 +181,8 @@ def test_the_toolbar_is_clear_of_the_game_and_pan_is_explained(notebook):
     book.page.mouse.move(*cell)
     toolbar = book.page.locator(".jupyter-matplotlib-toolbar").first
     assert toolbar.bounding_box()["y"] >= canvas["y"] + canvas["height"] - 2
-    pan, words = toolbar.locator("button[title*='pan' i]"), "game._control.notice"
+    pan = toolbar.locator("button[title*='pan' i]")
+    words = "game._control.advice"
     pan.click()
     book.page.mouse.click(*cell)
     book.expect(f"{words} and {words}.words", "Turn off the toolbar's Pan to play")

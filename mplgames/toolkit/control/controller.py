@@ -233,11 +233,6 @@ class Controller(Generic[B]):
         self.notice = Message(words, tone)
         self._notice_until = perf_counter() + min_seconds
 
-    def unsay(self, words: str) -> None:
-        """Remove the message from `say`, if it still has this text."""
-        if self.notice and self.notice.words == words:
-            self.notice = None
-
     def set_advice(self, advice: Message | None) -> None:
         """Show a message on the screen only, in place of any other. None removes it."""
         self.advice = advice

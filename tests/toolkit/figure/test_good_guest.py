@@ -93,6 +93,20 @@ def test_a_game_says_why_it_ignores_the_mouse(toolbar, tool):
     assert player.game.board.turn == 1
 
 
+def test_the_advice_about_a_tool_is_not_saved_and_gives_way_to_keys():
+    player = Player(Minesweeper(seed=3))
+    usual = player.words
+    before, after = io.BytesIO(), io.BytesIO()
+    player.game.fig.savefig(before, format="raw")
+    player.canvas.widgetlock(player)
+    player.click((3, 3))
+    player.game.fig.savefig(after, format="raw")
+    assert player.words != usual
+    assert before.getvalue() == after.getvalue()
+    player.keys("right")
+    assert "Turn off" not in player.words
+
+
 def test_a_move_draws_nothing_but_its_own_pixels(trio):
     mines, draws = trio[0], []
     mines.canvas.mpl_connect("draw_event", draws.append)
