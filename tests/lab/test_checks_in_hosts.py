@@ -41,6 +41,7 @@ def test_a_check_may_assert_or_return_a_bool(tmp_path):
     assert marks.rows["bo"]["review"].startswith("the check of size raised TypeError")
 
 
+@pytest.mark.slow
 def test_a_faulty_check_gives_no_mark(tmp_path):
     checks = {
         "pair": lambda f: (f(3) == 6, "should be 6"),

@@ -73,7 +73,7 @@ def test_bad_commands(run, line, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_files_of_one_name_each_get_their_own_neighbours(run, tmp_path, jobs):
     for student in ("ann", "bo"):
         (tmp_path / student / "kit").mkdir(parents=True)

@@ -69,6 +69,7 @@ def test_seeds_extend_and_do_not_overlap():
     assert len({*long.seeds, *other.seeds}) == 18
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", [agents.simple, by_global_chance()])
 def test_results_do_not_depend_on_n_jobs(agent):
     one, two = (evaluate(agent, MINES, 60, n_jobs=n_jobs) for n_jobs in (1, 2))
@@ -76,6 +77,7 @@ def test_results_do_not_depend_on_n_jobs(agent):
     assert not one.forfeits
 
 
+@pytest.mark.slow
 def test_a_students_rules_reach_the_workers():
     class Generous(game2048.Board):
         def move(self, direction):
@@ -211,7 +213,7 @@ def test_impossible_settings_are_not_blamed_on_the_agent():
 
 
 @posix
-@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_timeout_interrupts_endless_loops(n_jobs):
     def spinning(tiles):
         while True:
@@ -289,6 +291,7 @@ def test_ctrl_c_keeps_every_finished_game(finished):
     assert f"agent was interrupted after {finished} games" in str(comparison)
 
 
+@pytest.mark.slow
 def test_ctrl_c_with_workers(monkeypatch):
     def update(bar, games):
         if games > 1:

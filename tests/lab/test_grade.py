@@ -145,11 +145,13 @@ def simple():
     return evaluate(agents.simple, Board(), GAMES, seed=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(map(student, WELL_BEHAVED))))
 def test_a_well_behaved_submission_does_as_under_evaluate(marks, simple, name):
     assert outcomes(marks[name]) == outcomes(simple)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NOW_AND_THEN)
 def test_a_failure_costs_only_its_own_game(marks, simple, name):
     results = marks[name]
@@ -161,6 +163,7 @@ def test_a_failure_costs_only_its_own_game(marks, simple, name):
         assert game.forfeit or game == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file_name", NEVER_PLAY)
 def test_a_submission_that_cannot_be_imported_forfeits_every_game(marks, file_name):
     results = marks[student(file_name)]
@@ -171,11 +174,13 @@ def test_a_submission_that_cannot_be_imported_forfeits_every_game(marks, file_na
     assert marks.rows[student(file_name)]["mark"] is None
 
 
+@pytest.mark.slow
 def test_nothing_is_left_behind(marks, folder):
     assert still_running(folder) == []
     assert not list(folder.rglob("__pycache__"))
 
 
+@pytest.mark.slow
 def test_marks_print_plot_and_load(marks, simple):
     names = {*map(student, [*WELL_BEHAVED, *NEVER_PLAY]), *NOW_AND_THEN}
     assert set(marks) == names
@@ -203,6 +208,7 @@ def test_marks_print_plot_and_load(marks, simple):
     assert (rows.forfeits["syntax"], "SyntaxError" in rows.first_reason["syntax"]) == (GAMES, True)
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_a_spreadsheet(marks, simple, tmp_path):
     marks.to_csv(tmp_path / "marks.csv")
     with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
@@ -214,6 +220,7 @@ def test_names_stay_text_in_a_spreadsheet(marks, simple, tmp_path):
     assert float(rows["ann"]["mark"]) == round(100 * simple.win_rate, 2)
 
 
+@pytest.mark.slow
 def test_a_submission_that_never_ran_has_no_figures_in_the_spreadsheet(marks, tmp_path):
     marks.to_csv(tmp_path / "marks.csv")
     with open(tmp_path / "marks.csv", encoding="utf-8-sig", newline="") as file:
@@ -230,6 +237,7 @@ def test_a_submission_that_never_ran_has_no_figures_in_the_spreadsheet(marks, tm
     assert (rows["ann"]["games"], rows["ann"]["forfeits"]) == (str(GAMES), "0")
 
 
+@pytest.mark.slow
 def test_feedback_has_the_traceback_and_the_position(marks, folder, tmp_path):
     marks.write_feedback(tmp_path / "feedback")
     pages = {page.stem: page.read_text("utf-8") for page in (tmp_path / "feedback").iterdir()}
@@ -291,7 +299,7 @@ def test_the_rest_go_on_when_a_submission_stops_its_process_group(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_rest_go_on_when_a_submission_stops_the_process_that_started_it(tmp_path, n_jobs):
     stops = "import os, time\ndef play(tiles): os.kill(os.getppid(), 9); time.sleep(5)"
     hand_in(tmp_path, {"a.py": stops, "b.py": GREEDY, "c.py": GREEDY})

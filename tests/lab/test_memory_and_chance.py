@@ -62,14 +62,14 @@ def test_runs_repeat_and_games_are_independent(kind):
     assert len(set(clicks)) >= 5
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", KEPT)
 def test_games_are_not_copies_of_one_stream(kind, n_jobs):
     results = evaluate(define(KEPT[kind])["agent"], Board(), 30, n_jobs=n_jobs)
     assert len(set(results.reasons)) == 30
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_seed_that_the_user_chose_keeps_its_meaning(n_jobs):
     class Telling:
         def __init__(self, seed):
@@ -141,6 +141,7 @@ def moves(results):
     return [[step.move for step in results.history(game).steps] for game in range(len(results))]
 
 
+@pytest.mark.slow
 def test_two_players_each_have_a_stream_in_every_function(tmp_path):
     play = define(CHANCY)["play"]
     (tmp_path / "ann.py").write_text(CHANCY)
@@ -151,6 +152,7 @@ def test_two_players_each_have_a_stream_in_every_function(tmp_path):
     assert moves(grade(tmp_path, **options)["ann"]) == expected
 
 
+@pytest.mark.slow
 def test_rules_that_draw_from_random_give_everyone_the_same_games(tmp_path):
     (tmp_path / "ann.py").write_text(CHANCY)
     (tmp_path / "bo.py").write_text("from mplgames.core.agents import random as play")

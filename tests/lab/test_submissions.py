@@ -227,6 +227,7 @@ class MinesweeperAI:
 """
 
 
+@pytest.mark.slow
 def test_the_manuals_adapter_for_cs50(tmp_path):
     recipe = re.search("def cs50.*?return play", (ROOT / "docs/grading.md").read_text(), re.DOTALL)
     exec(recipe[0], names := {})
