@@ -205,12 +205,13 @@ def test_a_seed_decides_a_shuffle_in_init(monkeypatch):
         def look(self, code):
             return Look("white")
 
-    decks = []
+    shown = []
     for seed in (1, 1, 2):
-        play_with_script(
-            monkeypatch, CardsGame, Cards(seed=seed), lambda g: decks.append(g.board.deck)
-        )
-    assert decks[0] == decks[1] != decks[2]
+        board = cli.new_board(Cards, seed=seed)
+        board.jokers = 2
+        play_with_script(monkeypatch, CardsGame, board, lambda game: shown.append(game.board))
+    assert shown[0].deck == shown[1].deck != shown[2].deck
+    assert [board.jokers for board in shown] == [2, 2, 2]  # the script's own set-up is kept
 
 
 def test_a_resumed_game_says_that_it_had_help(monkeypatch):

@@ -101,11 +101,6 @@ def seeded(seed: int) -> Iterator[None]:
             _SPARE_BITS.append(bits)
 
 
-def next_numbers() -> tuple[float, float]:
-    """Draw one number from each of the two global generators."""
-    return random.random(), np.random.random()
-
-
 def move_seed(seed: int, step: int) -> int:
     """Return the seed of the global generators for one step of the game that has this `seed`.
 

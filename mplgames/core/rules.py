@@ -21,7 +21,7 @@ from .board_base import (
     is_built_in,
 )
 from .copying import copied, copied_attributes, reseed
-from .global_random import move_seed, next_numbers, seeded
+from .global_random import move_seed, seeded
 from .guards import guard_names, reserved_names
 from .keys import attributes_key
 from .labels import describe
@@ -41,7 +41,6 @@ __all__ = [
     "move",
     "new_board",
     "read_only",
-    "with_seeded_start",
 ]
 
 #: The statuses of a game that has been decided.
@@ -424,25 +423,6 @@ def new_board(rules: type[_R], /, *args: Any, **settings: Any) -> _R:
     with seeded(move_seed(seed, 0)):
         rules.__init__(board, *args, **settings)
     return board
-
-
-def with_seeded_start(board: _R) -> _R:
-    """Return a board whose start follows from its seed, given one that a user has just built.
-
-    The result is `board` itself, unless its ``__init__`` draws from `random` or `numpy.random`.
-    Such a board is built again from the same seed and settings, with those two seeded.
-    """
-    if board._is_built_in or board._is_given or board.turn:
-        return board
-    global_seed = move_seed(board.seed, 0)
-    with seeded(global_seed):
-        numbers_if_unused = next_numbers()
-    with seeded(global_seed):
-        rebuilt = type(board)(**copied_attributes(board.settings, {}), seed=board.seed)
-        if next_numbers() == numbers_if_unused:
-            return board
-    rebuilt._set(known=board.known, _seeded=board._seeded)
-    return rebuilt
 
 
 def read_only(array: NDArray[_S]) -> NDArray[_S]:

@@ -7,7 +7,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.history import Event, History
-from ..core.rules import Rules, with_seeded_start
+from ..core.rules import Rules
+from ..core.rules import new_board as new_board
 from ..core.session import Session
 from ..core.settings import add_settings as add_settings
 from ..core.settings import given_settings as given_settings
@@ -103,6 +104,7 @@ def play(
 ) -> None:
     """Play a board from the command line, or resume an unfinished game with its settings.
 
+    Build the board with `new_board`, so that its seed also decides any use of `random`.
     If the parser has the options of `add_settings` and none was given, go back to the settings that
     were last played. A seed, a given board and a snapshot depend on nothing that is remembered.
     `on_start` is called with the game before a person plays it: not for a snapshot or autoplay.
@@ -118,7 +120,6 @@ def play(
     if uses_last_played:
         board, remembered = _restore_last_played(board, args)
         options = remembered | options
-    board = with_seeded_start(board)
     options |= figure_options(args)
 
     person_plays = not (args.snapshot or agent)
@@ -173,7 +174,7 @@ def _restore_last_played(board: Rules, args: argparse.Namespace) -> tuple[Rules,
     # A setting that the parser lacks counts as given, since a script may set it in its own way.
     none_given = all(getattr(args, setting.name, "") is None for setting in table)
     if settings and table and none_given:
-        board = type(board)(**settings)
+        board = new_board(type(board), **settings)
     options: dict[str, Any] = {switch.name: stored.get(switch.name) is True for switch in SWITCHES}
     if stored.get("theme") in THEMES:
         options["theme"] = stored["theme"]

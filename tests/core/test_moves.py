@@ -13,7 +13,7 @@ import pytest
 from mplgames import evaluate, game2048, minesweeper
 from mplgames.core.agents import Player
 from mplgames.core.history import History
-from mplgames.core.rules import new_board, with_seeded_start
+from mplgames.core.rules import new_board
 from mplgames.core.storage.saves import from_bytes, to_bytes
 from mplgames.toolkit import Rules, move
 
@@ -74,19 +74,11 @@ def test_plain_dice_come_back_in_undo_redo_and_a_save():
 
 
 @pytest.mark.parametrize("seed", [1, None])
-def test_a_board_that_was_shuffled_by_plain_random_can_be_made_to_follow_its_seed(seed):
-    given = Derby(seed=seed)
-    board = with_seeded_start(given)
-    assert board.key() == new_board(Derby, seed=given.seed).key()
-    assert (board.seed, board.known) == (given.seed, seed is not None)
+def test_a_board_that_was_shuffled_by_plain_random_follows_its_seed(seed):
+    board = new_board(Derby, seed=seed)
+    assert board.key() == new_board(Derby, seed=board.seed).key()
+    assert board.known == (seed is not None)
     assert from_bytes(to_bytes(followed(board))).board.key() == board.key()
-
-
-def test_a_board_that_drew_nothing_or_has_moved_is_not_built_again():
-    played = Derby()
-    played.roll()
-    for board in (played, Leaky(), game2048.Board()):
-        assert with_seeded_start(board) is board
 
 
 def test_a_seed_gives_the_dice_that_an_evaluation_had():
