@@ -1,7 +1,7 @@
 """Time the games in real JupyterLab, beside a baseline and ipympl.
 
     python benchmarks/notebook.py BASELINE.py
-    python benchmarks/notebook.py BASELINE.py --only clicks --ratios 1 --games 1 --clicks 6  # quick
+    python benchmarks/notebook.py BASELINE.py --only clicks --ratios 1 --games 1 --clicks 4  # quick
 
 BASELINE.py is Jake VanderPlas's Matplotlib Minesweeper of 2012. A click holds the button for 90 ms,
 late in an expert game, and its time ends when the open cell is on the browser's canvas. mplgames
