@@ -311,6 +311,13 @@ class History(Generic[B]):
             self._checkpoints[self.cursor + 1] = checkpoint
         self.cursor += 1
 
+    def keep_every_board(self) -> None:
+        """Store a copy of the board after every step, so that seeking never replays a move.
+
+        Call this before the first step, if replaying a move might give a different board.
+        """
+        self._checkpoint_interval = 1
+
     def board_at(self, cursor: int) -> B:
         """Return a new board in the state that the game had after `cursor` steps."""
         nearest_checkpoint = cursor - cursor % self._checkpoint_interval

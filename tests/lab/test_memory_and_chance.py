@@ -237,3 +237,10 @@ def test_classes_and_instances_that_cannot_play_are_refused_with_the_cause():
     for agent, cause in [(NoCall, "__call__"), (NeedsSize, "'height'"), (locked, "pass its class")]:
         with pytest.raises(ValueError, match=cause):
             evaluate(agent, Board())
+
+
+def test_seeking_in_a_given_boards_game_shows_the_random_events_that_happened():
+    boards = [Dice(seed=5)]
+    history = evaluate(lambda board: 0, boards).history(0)
+    stopped = evaluate(lambda board: 0 if board.turn < 3 else None, boards)
+    assert history.board_at(3).score == stopped.scores[0]

@@ -248,8 +248,7 @@ class Results(Tabular):
             board = again.board
             history = History(board, help_used="an agent")
             if self._schedule.has_user_rules:
-                # Keep every board, since replaying a move might draw other random numbers.
-                history._spacing = 1
+                history.keep_every_board()  # a replayed move might draw other random numbers
             board.observe(record_step)
             same = all(map(again.play, moves))
             board.unobserve(record_step)
