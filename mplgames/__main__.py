@@ -61,7 +61,7 @@ def _make_repeatable() -> None:
 
     Python reads PYTHONHASHSEED only at startup, so this restarts the command unless it is 0.
     """
-    from .lab.running.chance import seed_the_system_too
+    from .lab.running.seeding import replace_system_randomness
 
     if os.environ.get("PYTHONHASHSEED") != "0":
         os.environ["PYTHONHASHSEED"] = "0"
@@ -70,7 +70,7 @@ def _make_repeatable() -> None:
             os.execv(sys.executable, command)
         signal.signal(signal.SIGINT, lambda *_: None)  # leave Ctrl+C to the child process
         sys.exit(subprocess.call(command))
-    seed_the_system_too()
+    replace_system_randomness()
 
 
 if __name__ == "__main__":

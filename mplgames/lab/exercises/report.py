@@ -9,8 +9,8 @@ from typing import Any
 
 from ...core.default_arguments import DefaultArguments
 from ...core.returned import WrongAnswerError, answer_of
-from ..running.errors import describe
 from ..running.timeout import OutOfTime, TimeLimit
+from ..running.tracebacks import describe
 
 #: The time limit, in seconds, for one call of a student's function.
 SECONDS = 2.0

@@ -1,7 +1,5 @@
 """The exceptions that say that an agent is at fault."""
 
-from .tracebacks import describe as describe
-
 #: How the reason for a forfeit begins if the error was in the teacher's adapter.
 ADAPTER_FAILED = "the teacher's adapter failed"
 
