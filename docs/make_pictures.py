@@ -22,19 +22,19 @@ from PIL import Image, ImageGrab
 
 from mplgames import Game2048, Minesweeper
 from mplgames.game2048 import Board, agents
-from mplgames.game2048.view import Motion
+from mplgames.game2048.view import MoveAnimation
 from mplgames.toolkit import Button, Game, Look, Message, Rules, text
 from mplgames.toolkit.draw.animation import Animation
 from mplgames.toolkit.movies import GifWriter
 
 DOCS = Path(__file__).resolve().parent
 PICTURES = DOCS / "pictures"
-LARGEST = (720, 480)
+MAX_BOARD_SIZE = (720, 480)
 
 
 def keep(image, name):
     image = image.convert("RGB")
-    image.thumbnail(LARGEST, Image.Resampling.LANCZOS)
+    image.thumbnail(MAX_BOARD_SIZE, Image.Resampling.LANCZOS)
     image.quantize(128, Image.Quantize.FASTOCTREE).save(PICTURES / f"{name}.png", optimize=True)
 
 
@@ -176,7 +176,7 @@ def hooks(path):
     fig = plt.figure(figsize=(7.2, 4.8), dpi=100)
     game = EveryHook(ax=fig.add_axes((0.22, 0, 0.56, 1)))
     fig.canvas.draw()
-    layout, widgets = game._control.viewpoint.hits
+    layout, widgets = game._control.navigation.hits
     button = {each.icon or each.label: box for box, each in widgets.buttons}
     cell, header, footer = layout.geometry.box, layout.frame.header, layout.frame.footer
 
@@ -229,7 +229,7 @@ def both_games(path):
                 mines.reveal(*hint.cell)
             before, direction = board.copy(), agents.best(board.tiles)
             tiles.move(direction)
-            motion = Motion(before, direction, board)
+            motion = MoveAnimation(before, direction, board)
             for seconds in np.arange(1, 11) * 0.04:
                 with tiles.updating():
                     still = Animation(lambda _, m=motion, at=seconds: m(at), 60)

@@ -65,10 +65,19 @@ class BoardBase:
     #: The attributes that `set_state` or the settings restore. A save stores the others by name.
     _restored: ClassVar[frozenset[str]] = frozenset()
     #: The attributes whose values may be replaced but are never mutated, so copies share them.
-    _unchanging: ClassVar[frozenset[str]] = frozenset()
+    _shared_by_copies: ClassVar[frozenset[str]] = frozenset()
     #: The attributes that `attributes_key` skips, as they are not state or `key` adds them itself.
     _not_in_key: ClassVar[frozenset[str]] = frozenset(
-        {"seed", "known", "turn", "to_move", "_seeded", "_is_given", "_on_trial", "_own_settings"}
+        {
+            "seed",
+            "known",
+            "turn",
+            "to_move",
+            "_seeded",
+            "_is_given",
+            "_on_trial",
+            "_constructor_arguments",
+        }
     ).union(NOT_STATE)
     #: The names that a board may not assign to.
     _reserved: ClassVar[frozenset[str]]
@@ -83,7 +92,7 @@ class BoardBase:
     #: True if `chance` or `stable_rng` has been called since this board was built or copied.
     _has_used_random = False
     #: The arguments of a subclass's constructor, which `__new__` passes to `Rules.__init__`.
-    _own_settings: Any = None
+    _constructor_arguments: Any = None
     #: The seed that `new_board` generated, to use if the constructor is given none.
     _generated_seed: int | None = None
     _observers: tuple[Observer, ...] = ()
@@ -111,7 +120,7 @@ class BoardBase:
         # would slow down copying, which matters more in a search.
         if cls._is_built_in:
             board._set(**NOT_STATE)
-        board._set(turn=0, _own_settings=copied_attributes(unlisted, {}))
+        board._set(turn=0, _constructor_arguments=copied_attributes(unlisted, {}))
         return board
 
     @default_property
@@ -142,7 +151,7 @@ class BoardBase:
         state = other.__dict__
         if other._observers or other._has_used_random or other._move_outcomes is not None:
             state = state | NOT_STATE
-        _set_dict(self, copied_attributes(state, copies, self._unchanging))
+        _set_dict(self, copied_attributes(state, copies, self._shared_by_copies))
         return copies
 
     def _make(self, move: Any, outcomes: Sequence[Any] | None = None) -> bool:

@@ -69,7 +69,7 @@ class OwnGenerators:
 
 
 @contextmanager
-def generators_put_back() -> Iterator[None]:
+def restoring_generators() -> Iterator[None]:
     """Restore the exact state of the global generators on leaving the context.
 
     Inside the context, install another bit generator before drawing from `numpy.random`.
@@ -90,7 +90,7 @@ def seeded(seed: int) -> Iterator[None]:
 
     Only one thread at a time can be inside the context.
     """
-    with _LOCK, generators_put_back():
+    with _LOCK, restoring_generators():
         bits = _SPARE_BITS.pop() if _SPARE_BITS else np.random.MT19937(0)
         try:
             set_bit_generator(bits)

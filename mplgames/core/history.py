@@ -79,7 +79,7 @@ class Step(NamedTuple):
     time: float
 
 
-class Clock:
+class Stopwatch:
     """A stopwatch. It is created stopped, showing `elapsed` seconds."""
 
     def __init__(self, elapsed: float = 0.0) -> None:
@@ -133,7 +133,7 @@ class History(Generic[B]):
     joined : set of int
         The indices in `steps` of the moves that are undone together with the previous move, such
         as the moves of one drag.
-    clock : Clock
+    clock : Stopwatch
         The playing time. The clock runs only while the history has a listener.
     clicks : int
         The player's attempts at a move, including attempts that changed nothing.
@@ -157,7 +157,7 @@ class History(Generic[B]):
         self.cursor = 0
         self.fingerprints = [_fingerprint_of(board)]
         self.joined: set[int] = set()
-        self.clock = Clock()
+        self.clock = Stopwatch()
         self.clicks = 0
         self.opponent: str | None = None
         self.player = 0
@@ -344,7 +344,7 @@ class History(Generic[B]):
         """Return a copy of the game up to the cursor, with a stopped clock and no listeners."""
         clone = copy.copy(self)
         clone.board = self.board.copy()
-        clone.clock = Clock(self.clock.elapsed)
+        clone.clock = Stopwatch(self.clock.elapsed)
         clone.steps = self.steps[: self.cursor]
         clone.fingerprints = self.fingerprints[: self.cursor + 1]
         clone.joined = {index for index in self.joined if index < self.cursor}

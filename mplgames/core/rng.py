@@ -18,7 +18,7 @@ _NEXT_GAME_STREAM = 1000
 AGENT_STREAM = 1001
 GLOBAL_STREAM = 1002
 _RULES_STREAM = 1003
-#: `nth` generates and caches this many numbers at a time.
+#: `nth_raw` generates and caches this many numbers at a time.
 _BLOCK_SIZE = 256
 #: Shifting 64 bits right by this leaves 53, which a float or any JSON reader holds exactly.
 _SHIFT_TO_53_BITS = 11
@@ -39,7 +39,7 @@ def raw(seed: int, count: int, stream: int = 0) -> NDArray[np.uint64]:
     return bits(seed, stream).random_raw(count)
 
 
-def nth(seed: int, index: int) -> int:
+def nth_raw(seed: int, index: int) -> int:
     """Return ``raw(seed, index + 1)[index]`` without generating all the numbers before it."""
     return _block(seed, index // _BLOCK_SIZE)[index % _BLOCK_SIZE]
 

@@ -103,7 +103,7 @@ class Rules(BoardBase):
             if setting.name in settings:
                 settings[setting.name] = setting.check(settings[setting.name])
         # A subclass's arguments count even if the subclass does not pass them on.
-        subclass_arguments = self._own_settings or {}
+        subclass_arguments = self._constructor_arguments or {}
         subclass_seed = subclass_arguments.pop("seed", None)
         if seed is None:
             seed = subclass_seed
@@ -118,7 +118,7 @@ class Rules(BoardBase):
         else:
             seed = fresh_seed()
         settings = copied_attributes(settings, {})  # so that a move cannot change them by mistake
-        self._set(seed=seed, known=known, settings=settings, _own_settings=None)
+        self._set(seed=seed, known=known, settings=settings, _constructor_arguments=None)
 
     # What a game defines
 
@@ -417,7 +417,7 @@ def new_board(rules: type[_R], /, *args: Any, **settings: Any) -> _R:
     if is_built_in(rules):
         return rules(*args, **settings)
     board = rules.__new__(rules, *args, **settings)
-    given_seed = board._own_settings.get("seed")
+    given_seed = board._constructor_arguments.get("seed")
     seed = fresh_seed() if given_seed is None else whole_number("seed", given_seed, 0)
     board._set(_generated_seed=seed)
     with seeded(move_seed(seed, 0)):

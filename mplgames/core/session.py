@@ -85,7 +85,7 @@ class Session(Generic[B]):
         return self.history.cursor < len(self.history.steps) or bool(self._later)
 
     @property
-    def is_latest_view(self) -> bool:
+    def is_newest_on_board(self) -> bool:
         """True if this session is the most recent of the sessions that share its board."""
         return self.history.listeners[-1:] == [self._notify]
 

@@ -37,13 +37,15 @@ def random(tiles: ArrayLike, *, rng: np.random.Generator | None = None) -> str:
         The random number generator. By default, numpy's global one is used.
     """
     draw = generator(rng).random
-    return highest({direction: draw() for direction in options(checked_rows(tiles))})
+    return best_direction({direction: draw() for direction in options(checked_rows(tiles))})
 
 
 def greedy(tiles: ArrayLike) -> str:
     """Return the legal direction that scores the most points on this move."""
     rows = checked_rows(tiles)
-    return highest({direction: slide_rows(rows, direction)[1] for direction in options(rows)})
+    return best_direction(
+        {direction: slide_rows(rows, direction)[1] for direction in options(rows)}
+    )
 
 
 def expectimax(
@@ -75,7 +77,9 @@ def expectimax(
 
     def agent(tiles: ArrayLike) -> str:
         """Return the direction that the expectimax search rates highest."""
-        return highest(search_directions(checked_rows(tiles), evaluate_boards, depth, four_odds))
+        return best_direction(
+            search_directions(checked_rows(tiles), evaluate_boards, depth, four_odds)
+        )
 
     name = getattr(heuristic, "__name__", type(heuristic).__name__)
     agent.__name__ = agent.__qualname__ = f"expectimax({name}, {depth})"
@@ -102,7 +106,7 @@ def from_network(network: Network, depth: int = 1) -> Agent:
         if np.shape(rows) != (4, 4):
             raise ValueError(f"a network plays only 4x4 boards, not {len(rows)}x{len(rows[0])}")
         [values] = network_values(network, [rows], depth)  # empty if the tiles are too large
-        return highest(values or heuristic_values(rows))
+        return best_direction(values or heuristic_values(rows))
 
     agent.__name__ = agent.__qualname__ = f"network(depth={depth})"
     return agent
@@ -110,7 +114,7 @@ def from_network(network: Network, depth: int = 1) -> Agent:
 
 def best(tiles: ArrayLike) -> str:
     """Return the direction that `move_values` rates highest."""
-    return highest(move_values(tiles))
+    return best_direction(move_values(tiles))
 
 
 def move_values(tiles: ArrayLike) -> dict[str, float]:
@@ -146,7 +150,7 @@ def shipped_values(positions: Sequence[Rows]) -> list[dict[str, float]]:
     return network_values(shipped(), positions)
 
 
-def highest(values: Mapping[str, Any]) -> str:
+def best_direction(values: Mapping[str, Any]) -> str:
     """Return the direction that has the highest value."""
     if not values:
         raise ValueError("there is no legal move: the game is over")

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..core import rules
 from ..core.answers import action_for
 from ..core.returned import NameInErrors, WrongAnswerError, answer_for_move, read_line, split_merge
-from ..core.rng import nth
+from ..core.rng import nth_raw
 from ..core.validation import IllegalMoveError, cell_on, one_of, real_number, whole_number
 from .settings import FOUR_ODDS as FOUR_ODDS
 from .settings import MAX_SIDE, MAX_TILE, MIN_SIDE, SETTINGS, SIZE, TILES
@@ -134,7 +134,7 @@ class Board(rules.Rules):
     def spawn(self, rows: Rows) -> tuple[int, int, int]:
         """Return the row, column and value of the tile to add to `rows`."""
         # The nth tile uses the seed's nth random number, so undo cannot change what comes next.
-        draw = nth(self.seed, self._spawned)
+        draw = nth_raw(self.seed, self._spawned)
         where = draw >> 32  # the high 32 bits choose the cell
         which = draw & 0xFFFFFFFF  # the low 32 bits choose the value
         value = 4 if which < self._fours_below else 2
@@ -235,7 +235,7 @@ class Board(rules.Rules):
         board._set(known=True, _is_given=True)
         return board
 
-    _unchanging = frozenset({"_rows"})
+    _shared_by_copies = frozenset({"_rows"})
     _restored = frozenset({"target", "score", "_rows", "_spawned", "_fours_below"})
     _not_in_key = rules.Rules._not_in_key | _restored
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..core.history import History
 from ..toolkit.review import Review, ReviewedMove
-from .agents import highest, shipped_values
+from .agents import best_direction, shipped_values
 from .ai.expectimax import RISK_MOVES, heuristic_values, risk
 from .board import Board, Rows, checked_direction, checked_rows, options
 
@@ -21,14 +21,14 @@ _NEGLIGIBLE = 0.0005  # it would print as 0.0%
 _POSITIONS_AT_ONCE = 32
 
 
-def describe_values(tiles: ArrayLike) -> tuple[str, str]:
+def hint_for(tiles: ArrayLike) -> tuple[str, str]:
     """Return the direction that `agents.best` plays, and a sentence on what the others cost.
 
     The position must have a legal move, under the usual rules.
     """
     rows = checked_rows(tiles)
     [points] = shipped_values([rows])
-    best = highest(points or heuristic_values(rows))
+    best = best_direction(points or heuristic_values(rows))
     afterstates = options(rows)
     others = [direction for direction in afterstates if direction != best]
     if not others:
@@ -104,7 +104,7 @@ def _review_move(turn: int, rows: Rows, direction: str, points: dict[str, float]
     added risk of losing.
     """
     if points:
-        best = highest(points)
+        best = best_direction(points)
         cost = _fraction_lost(points[direction], points[best])
         verdict = f"gave away {cost:.1%} of the expected points"
     else:

@@ -113,7 +113,7 @@ class View2048(GameView[Board]):
             if self._animated and self.ui.can_animate:
                 last_step = self.history.steps[self.history.cursor - 1]
                 direction = last_step.move[1]
-                self.animate(Motion(before, direction, board), SLIDE_SECONDS + POP_SECONDS)
+                self.animate(MoveAnimation(before, direction, board), SLIDE_SECONDS + POP_SECONDS)
 
     def choices(self) -> tuple[Button, ...]:
         """Return the menu's rows for the usual board sizes."""
@@ -246,7 +246,7 @@ class Game2048(Game[Board], View2048):
         changed so that the values could be wrong.
         """
         from .agents import move_values
-        from .review import describe_values
+        from .review import hint_for
 
         if self.shown.over or self.ui.paused:
             return {}
@@ -256,7 +256,7 @@ class Game2048(Game[Board], View2048):
         values = move_values(self.shown.tiles)
         with self.updating():
             self.note_help("a hint")
-            self._hinted_direction, words = describe_values(self.shown.tiles)
+            self._hinted_direction, words = hint_for(self.shown.tiles)
             self.say(f"Best: {self._hinted_direction}\n{words}")
         return values
 
@@ -285,7 +285,7 @@ def tile_paths(board: Board, direction: str) -> Iterator[tuple[Cell, Cell]]:
                 yield start, end
 
 
-class Motion:
+class MoveAnimation:
     """The frames of one move: tiles slide, then merged ones pop and the new one fades in."""
 
     def __init__(self, before: Board, direction: str, after: Board) -> None:

@@ -11,7 +11,7 @@ from matplotlib.colors import to_hex
 
 from ..core.grid import Cell
 from ..toolkit import Annotation, Cut, Look, Theme, ink_on, mix, text
-from ..toolkit.draw.annotation import Annotated
+from ..toolkit.draw.annotation import AnnotationLayer
 from ..toolkit.draw.cells import CellLayer, Cells, View
 from ..toolkit.draw.shapes import Drawing, arc, circle, lines, polygon, rectangle, transformed
 from ..toolkit.draw.text import measure
@@ -213,7 +213,7 @@ class Odds(Annotation):
             caption += f": {_percent(odds[interior][0])}% on each plain cell"
         return np.where(shown & ~interior, odds, np.nan), caption
 
-    def show(self, values: np.ndarray, caption: str) -> Annotated:
+    def show(self, values: np.ndarray, caption: str) -> AnnotationLayer:
         """Turn probabilities into a layer to draw, with a legend that is the same for any position.
 
         A cell's code in the layer is its percentage plus 1, or 0 if the cell is left plain.
@@ -221,7 +221,9 @@ class Odds(Annotation):
         shown = ~np.isnan(values)
         codes = np.zeros(values.shape, np.intp)
         codes[shown] = [_percent(probability) + 1 for probability in values[shown].tolist()]
-        return Annotated(CellLayer(codes, _odds_look), _LEGEND if shown.any() else (), caption)
+        return AnnotationLayer(
+            CellLayer(codes, _odds_look), _LEGEND if shown.any() else (), caption
+        )
 
 
 def _percent(probability: float) -> int:
@@ -268,7 +270,7 @@ def _odds_look(code: int, below: Look) -> Look:
     return Look(color, (digits, sign), raised=True)
 
 
-def still_of_position(
+def position_picture(
     position: Position,
     view: View | None = None,
     *,
@@ -322,10 +324,10 @@ def notebook_picture(position: Position, steps: "Sequence[ProofStep]") -> bytes 
         return None
     view = np.s_[start[0] : stop[0], start[1] : stop[1]]
     if not steps:
-        return as_png(still_of_position(position, view))
+        return as_png(position_picture(position, view))
     stills = []
     for number, step in enumerate(steps, 1):
         caption = f"{number}. {step.words}" if len(steps) > 1 else step.words
-        still = still_of_position(position, view, step=step, caption=caption, labels=is_cropped)
+        still = position_picture(position, view, step=step, caption=caption, labels=is_cropped)
         stills.append(still)
     return as_png(*stills)

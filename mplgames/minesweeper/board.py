@@ -21,11 +21,11 @@ from ..core.returned import (
     read_numbers,
 )
 from ..core.rules import Move, Rules, default_property, move, read_only
-from ..core.storage.files import FilePath, naming
+from ..core.storage.files import FilePath, prefix_errors_with_path
 from ..core.validation import IllegalMoveError, cell_on, whole_number
 from .formats import boards, ids
 from .formats.parsing import unindented
-from .mine_placement import choose, from_hex, scatter, to_hex
+from .mine_placement import choose, from_hex, place_mines, to_hex
 from .position import COVERED, EXPLODED, FLAG, MINE, QUESTION, WRONG_FLAG, Codes, Position, as_text
 from .settings import LEVELS, SETTINGS, dimensions
 
@@ -226,7 +226,7 @@ class Board(Rules):
 
             return no_guess_mines(self.grid, self.mine_count, self.seed, (row, col))
         opening = self.settings["first_click"] == "opening"
-        return scatter(self.grid, self.mine_count, self.seed, (row, col), opening)
+        return place_mines(self.grid, self.mine_count, self.seed, (row, col), opening)
 
     def count_neighbours(self, mines: Mask) -> ArrayLike:
         """Return the number that each cell shows when it is open."""
@@ -540,7 +540,7 @@ class Board(Rules):
     @classmethod
     def read(cls, path: FilePath, **options: Any) -> Self:
         """Read a board from an MBF, MBF hex or text file."""
-        with naming(path):
+        with prefix_errors_with_path(path):
             content = boards.read(path)
             if not isinstance(content, str):
                 return cls.from_mines(content, **options)
@@ -564,8 +564,8 @@ class Board(Rules):
         if self._status == "ready":
             raise ValueError(f"the board cannot {purpose} until the first reveal lays its mines")
 
-    _unchanging = frozenset({"grid", "_mines", "_counts"})
-    _restored = _unchanging | {"_clicked", "_flags", "_questions", "_status", "start"}
+    _shared_by_copies = frozenset({"grid", "_mines", "_counts"})
+    _restored = _shared_by_copies | {"_clicked", "_flags", "_questions", "_status", "start"}
     _restored |= {"mine_count", "_safe_left", "has_usual_numbers"}
     _not_in_key = Rules._not_in_key | _restored
 

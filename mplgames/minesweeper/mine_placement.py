@@ -21,7 +21,7 @@ def choose(allowed: Mask, count: int, seed: int, stream: int = 0) -> Mask:
     return np.asarray(keys <= highest_chosen)
 
 
-def scatter(grid: Grid, count: int, seed: int, start: Cell, opening: bool) -> Mask:
+def place_mines(grid: Grid, count: int, seed: int, start: Cell, opening: bool) -> Mask:
     """Return a mask of `count` random mines, none of which is on the cell `start`.
 
     If `opening` is true and the board has room, the neighbours of `start` have no mines either.

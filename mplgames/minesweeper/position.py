@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.grid import Cell, Mask
 from ..core.grid import Grid as Grid
 from ..core.rules import read_only
-from ..core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
+from ..core.storage.files import (
+    FilePath,
+    decode,
+    prefix_errors_with_path,
+    read_bytes,
+    write_atomically,
+)
 from ..core.validation import one_of, whole_number
 from .formats import positions
 from .formats.parsing import MAX_MEGABYTES, unindented
@@ -126,7 +132,7 @@ class Position:
     @classmethod
     def read(cls, path: FilePath, mine_count: int | None = None, **options: Any) -> "Position":
         """Read a position from a ``.mine`` file, or from a text file that `from_text` accepts."""
-        with naming(path):
+        with prefix_errors_with_path(path):
             picture = decode(read_bytes(path, MAX_MEGABYTES))
             return cls(**positions.read(picture, mine_count, **options))
 
@@ -146,8 +152,8 @@ class Position:
             of a mine. ``step`` is one of a hint's ``steps`` to draw, with its words as the caption.
         """
         # The drawing code imports this module, so it is looked up by name to avoid a cycle.
-        still_of_position = resolve_name("mplgames.minesweeper.appearance:still_of_position")
-        axes: Axes = still_of_position(self, **options).show(ax)
+        position_picture = resolve_name("mplgames.minesweeper.appearance:position_picture")
+        axes: Axes = position_picture(self, **options).show(ax)
         return axes
 
     def edit(self, **figure_options: Any) -> Any:

@@ -9,7 +9,7 @@ from .position import Codes, Position
 class PositionRules(Rules):
     """Rules that hold only a `position`: there are no hidden mines, and no win or loss."""
 
-    _unchanging = frozenset({"position"})
+    _shared_by_copies = frozenset({"position"})
 
     def __init__(self, position: Position, seed: int | None, **settings: Any) -> None:
         super().__init__(seed, **settings)

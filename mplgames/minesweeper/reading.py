@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.history import Clock, History, Step
-from ..core.storage.files import FilePath, naming, read_bytes
+from ..core.history import History, Step, Stopwatch
+from ..core.storage.files import FilePath, prefix_errors_with_path, read_bytes
 from ..core.storage.saves import read_save
 from ..toolkit.draw.geometry import MAX_SIDE
 from .board import Board
@@ -28,7 +28,7 @@ def read_game(path: FilePath) -> History[Any]:
     """Return the history in a save of any game or, by its suffix, in another program's replay."""
     if Path(path).suffix.lower() not in READERS:
         return read_save(path, MAX_SIDE)
-    with naming(path):
+    with prefix_errors_with_path(path):
         return _history_from_replay(_parse_replay(path))
 
 
@@ -83,7 +83,7 @@ def _history_from_replay(game: dict[str, Any]) -> History[Board]:
             history.append(Step((name, row, col), outcomes, seconds))
     if game["won"] and board.status != "won":
         raise ValueError("the replay is damaged: it claims a win, but its clicks do not win")
-    history.clock = Clock(game["seconds"])
+    history.clock = Stopwatch(game["seconds"])
     history.clicks = game["clicks"]
     history.ended = board.over
     return history

@@ -12,7 +12,7 @@ from ..toolkit.review import Review, ReviewedMove
 from .board import Board
 from .solver.clues import Frontier
 from .solver.counting.odds import Analysis
-from .solver.explain.hints import deduction
+from .solver.explain.hints import proof_hint
 from .solver.explain.verdicts import chance_of_any_mine, compare_with_lowest_risk
 from .solver.explain.wording import percent
 
@@ -66,11 +66,11 @@ def review_game(history: History[Board], progress: Callable[[float], None] | Non
         "wrong flags": str(kinds.count(WRONG_FLAG)),
         "chance of surviving them all": f"roughly {survival}" if TANGLED in kinds else survival,
     }
-    statistics = figures_in_words(history.figures) if steps else {}
+    statistics = format_statistics(history.figures) if steps else {}
     return Review(moves, summary | statistics, "chance of a mine")
 
 
-def figures_in_words(statistics: dict[str, float]) -> dict[str, str]:
+def format_statistics(statistics: dict[str, float]) -> dict[str, str]:
     """Format the 3BV, the 3BV/s and the efficiency in a game's statistics, for display.
 
     `statistics` is the result of `Board.record_figures`. A statistic that it lacks is left out.
@@ -170,7 +170,7 @@ def _mark_mistake(
     move = replace(move, kind=kind, reason=reason, is_mistake=True)
     if not provable:
         return move
-    hint = deduction(analysis, provable)
+    hint = proof_hint(analysis, provable)
     claim = "green was safe" if hint.kind == "safe" else "red was certain to be a mine"
     # The move's cells come last in the dict, since a review pans to the last outline. But if the
     # proved cell is one of them, it keeps the hint's colour.

@@ -235,11 +235,11 @@ class MinesweeperView(ProofView[Board]):
 
     def _end_message(self) -> Explanation:
         """Return the message for a finished game: its statistics, and why a lost game was lost."""
-        from .review import figures_in_words
+        from .review import format_statistics
 
         history = self.history
         outcome = "" if self.ui.replaying else self.recorder.outcome
-        statistics = figures_in_words(history.figures)
+        statistics = format_statistics(history.figures)
         parts = [f"{self.elapsed:.2f} s"] if self.elapsed else []
         if self.shown.status == "won":
             parts.append("1 click" if history.clicks <= 1 else f"{history.clicks} clicks")

@@ -20,12 +20,12 @@ from .control.controller import Controller
 from .display.base import Display, draws_for_screen
 from .display.choose import display_for, new_game_figure
 from .draw.shapes import Box
-from .events import DisplayInfo
 from .figure.artist import BoardArtist
 from .figure.key_focus import KeyListener, KeyRouter
 from .figure.timer import OneShotTimer
+from .input_values import DisplayInfo
 from .view import GameView
-from .widgets.layout import Needs, natural_size, size_within
+from .widgets.layout import LayoutNeeds, natural_size, size_within
 from .widgets.values import Message
 
 #: Slow modules are imported this many seconds after the first frame.
@@ -55,7 +55,7 @@ class FigureConnection:
         self.own_figure = ax is None
         self.is_open = False
         # A rough size, since the hooks that give the exact size cannot run without a figure.
-        self._size = natural_size(Needs(shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0))
+        self._size = natural_size(LayoutNeeds(shape, False, game.cell_sizes, Box(0, 0, 0, 0), 0))
         if ax is None:
             ax = new_game_figure(_inches(self._size), game.title).add_axes((0, 0, 1, 1))
         self.ax = ax
@@ -81,7 +81,7 @@ class FigureConnection:
             control.session.observers.append(self._reset_patches)
             self._router = KeyRouter.of(self.fig)
             on_key = partial(self._handle_event, self._on_key)
-            self._listener = KeyListener(self.ax, on_key, control.keys_lost)
+            self._listener = KeyListener(self.ax, on_key, control.on_focus_lost)
             self._fills_figure = self.own_figure or self._router.main_game_is_hidden
             self._router.join(self._listener, self.own_figure)
             self._callback_ids = self._connect_events()
@@ -167,7 +167,7 @@ class FigureConnection:
             self._control.set_away(self.display.is_abandoned)
             self._fit_figure()
             if had_focus and not self._had_focus:
-                self._control.keys_lost()
+                self._control.on_focus_lost()
 
     def _reset_patches(self, event: Event) -> None:
         """Undo the user's restyling of cell patches when the session switches to another game."""
@@ -235,7 +235,7 @@ class FigureConnection:
         shift = self.display.two_finger_drag(event)
         if shift is not None:
             if event.inaxes is self.ax:
-                self._control.viewpoint.pan(*shift)
+                self._control.navigation.pan(*shift)
             return
         for motion in self.display.motion_path(event):
             self._dispatch_mouse("move", motion)
@@ -247,12 +247,12 @@ class FigureConnection:
 
     def _on_scroll(self, event: MouseEvent) -> None:
         """Zoom the board about the pointer, if the board is zoomable."""
-        if event.inaxes is not self.ax or not self._control.viewpoint.is_zoomable:
+        if event.inaxes is not self.ax or not self._control.navigation.is_zoomable:
             return
         step = self.display.read_wheel(event)
         if step:
             self._control.pointer.reset()
-            self._control.viewpoint.zoom(WHEEL_ZOOM**step, about=self.artist.locate(event))
+            self._control.navigation.zoom(WHEEL_ZOOM**step, about=self.artist.locate(event))
 
     def _on_mouse_leave(self, event: Any) -> None:
         """Cancel any press or hover when the mouse leaves the figure."""
@@ -266,7 +266,7 @@ class FigureConnection:
             return
         self.artist.on_figure_drawn()
         if draws_for_screen(self.fig.canvas):
-            is_zoomable = self._control.viewpoint.is_zoomable
+            is_zoomable = self._control.navigation.is_zoomable
             if self.ax.get_visible() and (self._fills_figure or is_zoomable):
                 self.display.capture_wheel(is_zoomable)
             if self.ax.get_visible():  # a game may have just taken the place of another
@@ -323,7 +323,13 @@ class FigureConnection:
             and self.ax.get_visible()
         ):
             preload_in = PRELOAD_AFTER if self._slow_imports else inf
-            self._timer.set(min(self.display.wake_in(), self._control.wake_in(), preload_in))
+            self._timer.set(
+                min(
+                    self.display.seconds_until_tick(),
+                    self._control.seconds_until_tick(),
+                    preload_in,
+                )
+            )
 
     def _on_timer(self, event: None) -> None:
         """Run the work that is due: the display's tick, slow imports and the game's tick."""

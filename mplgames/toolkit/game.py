@@ -21,8 +21,8 @@ from ..core.validation import one_of, real_number, whole_number
 from .connection import FigureConnection
 from .control.actions import check_action
 from .control.autoplay import Autoplay
-from .control.checks import check_board
 from .control.controller import EVENTS, Controller
+from .control.hook_calls import check_board
 from .control.options import FIGURE_OPTIONS
 from .control.replay import Replay
 from .draw.annotation import Annotation
@@ -306,7 +306,7 @@ class Game(GameView[B]):
     def zoom(self, factor: float) -> None:
         """Zoom a board that is too big for 16-pixel cells. A factor of 0 shows all of it."""
         with self.updating():
-            self._control.viewpoint.zoom(real_number("factor", factor, 0, 1000))
+            self._control.navigation.zoom(real_number("factor", factor, 0, 1000))
 
     def close(self) -> None:
         """Stop the game, and close its own figure or restore the Axes that it was given."""

@@ -18,7 +18,7 @@ from ..core.progress import progress_bar
 from ..core.storage.files import FilePath, write_atomically
 from ..core.validation import real_number, whole_number
 from .control.replay import Replay
-from .display.choose import unseen_axes
+from .display.choose import offscreen_axes
 
 #: The most frames in a GIF, whose writer holds every frame in memory until the end.
 MAX_GIF_FRAMES = 1000
@@ -137,7 +137,7 @@ def write_gif(
 def _replay_off_screen(size: tuple[int, int], start_replay: StartReplay) -> tuple[Figure, Replay]:
     """Make an off-screen figure of `size` pixels, start a replay in it, and return both."""
     width, height = size
-    ax = unseen_axes((width / DPI, height / DPI))
+    ax = offscreen_axes((width / DPI, height / DPI))
     return cast(Figure, ax.figure), start_replay(ax)
 
 

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from ..core.grid import Cell
 from ..core.rules import Rules
 from ..core.validation import cell_on
-from .control.checks import checked_codes, checked_look
-from .display.choose import new_figure, unseen_axes
+from .control.hook_calls import checked_codes, checked_look
+from .display.choose import new_figure, offscreen_axes
 from .draw.annotation import Annotation, Mark
 from .draw.cells import Cells
 from .draw.geometry import Camera, extent
@@ -154,7 +154,7 @@ def still_of(
 ) -> Still:
     """Return a still of a board, as its `Game` class shows it. `Rules.plot` lists the options."""
     view = view_for(board)
-    with closing(view(board=board.copy(), ax=unseen_axes((4, 5)), theme=theme)) as game:
+    with closing(view(board=board.copy(), ax=offscreen_axes((4, 5)), theme=theme)) as game:
         whole = (slice(0, board.shape[0]), slice(0, board.shape[1]))
         codes = checked_codes(game.codes, game.shown, whole)
         cells = Cells(whole, codes, lru_cache(None)(partial(checked_look, game.look)), {})

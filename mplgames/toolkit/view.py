@@ -240,7 +240,7 @@ class GameView(Generic[B]):
         If the cells do not all fit, the view zooms out until the board next changes.
         """
         with self.updating():
-            self._control.viewpoint.look_at(cell, *more)
+            self._control.navigation.look_at(cell, *more)
 
     def refresh(self) -> None:
         """Call `changed` and `own_annotation` again, after a change that is not a move."""

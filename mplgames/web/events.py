@@ -22,7 +22,7 @@ DOUBLE_TAP_SECONDS, DOUBLE_TAP_RADIUS = 0.4, 24
 #: A pinch counts as one step of the wheel each time that it grows or shrinks by this factor.
 PINCH_STEP = 1.15
 #: Handlers that take fewer seconds than this can keep up with any mouse, so they get every move.
-QUICK_HANDLERS = 0.004
+QUICK_HANDLER_SECONDS = 0.004
 
 _MOVE_TYPES = ("mousemove", "pointermove")
 #: matplotlib's button for each value of a browser event's ``button``.
@@ -92,7 +92,7 @@ class EventTranslator:
             if is_move and not self._may_skip:
                 # Skip enough moves that slow handlers are busy for at most half of the time.
                 seconds = perf_counter() - began
-                pause = 2 * seconds if seconds > QUICK_HANDLERS else -inf
+                pause = 2 * seconds if seconds > QUICK_HANDLER_SECONDS else -inf
                 self._next_move_at = event.get("time", 0) + pause
 
     def _translate(self, event: BrowserEvent) -> None:

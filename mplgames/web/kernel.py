@@ -39,7 +39,7 @@ def in_notebook() -> bool:
     return in_marimo() or (shell() is not None and not in_spyder())
 
 
-def has_widgets() -> bool:
+def has_anywidget() -> bool:
     """Return whether anywidget is installed, which a figure needs to appear in a notebook."""
     return find_spec("anywidget") is not None
 
@@ -122,7 +122,7 @@ def reports_clears() -> bool:
     return getattr(sys.modules.get("ipykernel"), "version_info", ()) >= (6, 29)
 
 
-def output_place() -> tuple[object, ...]:
+def output_area_key() -> tuple[object, ...]:
     """Return a key that identifies the current output area, until the area is cleared."""
     watch_clears()
     return request_id(), _this_thread.clear_count

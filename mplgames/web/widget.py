@@ -101,7 +101,7 @@ class WidgetCanvas(OutputCanvas):
         if self.manager:
             self.manager.record_display()
         output_widget = capturing_output()
-        place = (*kernel.output_place(), id(output_widget))
+        place = (*kernel.output_area_key(), id(output_widget))
         outputs_here = [output for output in self._outputs if output.place == place]
         if outputs_here and kernel.reports_clears():
             return

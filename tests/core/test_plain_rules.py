@@ -14,7 +14,7 @@ from mplgames import game2048, minesweeper
 from mplgames.core import agents
 from mplgames.core.history import History
 from mplgames.core.session import Session
-from mplgames.core.storage.boards import board_document, board_from
+from mplgames.core.storage.boards import board_document, board_from_document
 from mplgames.core.storage.saves import read_save, write_save
 from mplgames.toolkit import Game, Look, Rules, move
 
@@ -92,7 +92,7 @@ def test_what_cannot_be_copied_is_named(make, wrap):
 
 def test_a_board_with_objects_of_its_own_saves_while_they_follow_from_its_settings():
     board = Stepper("objects in a tuple")
-    assert board_from(board_document(board.copy())).count() == 0
+    assert board_from_document(board_document(board.copy())).count() == 0
     board.step()
     with pytest.raises(ValueError, match="cannot save the attribute `pawns`"):
         board_document(board)
@@ -100,7 +100,7 @@ def test_a_board_with_objects_of_its_own_saves_while_they_follow_from_its_settin
 
 def test_a_view_is_never_saved_apart_from_its_array():
     board = Stepper("a view")
-    loaded = board_from(board_document(board))
+    loaded = board_from_document(board_document(board))
     loaded.step()
     assert loaded.count() == 1
     with pytest.raises(ValueError, match="cannot save the attribute `inner`"):
@@ -408,7 +408,7 @@ def test_a_subclass_of_2048_may_score_fractions_and_lose_points():
 
     board = Taxed(seed=1)
     board.play(board.legal_moves[0])
-    assert board_from(board_document(board)).evaluation_stats()["score"] == -1.0
+    assert board_from_document(board_document(board)).evaluation_stats()["score"] == -1.0
     assert board.score == -1.0
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from mplgames import Game2048, game2048, load, minesweeper
 from mplgames.core.history import History
-from mplgames.core.rng import nth, raw
+from mplgames.core.rng import nth_raw, raw
 from mplgames.core.session import Session
 from mplgames.core.storage.saves import read_save, write_save
 
@@ -16,7 +16,7 @@ def now(monkeypatch):
 
 
 def test_nth_is_the_raw_stream():
-    assert [nth(7, i) for i in range(600)] == raw(7, 600).tolist()
+    assert [nth_raw(7, i) for i in range(600)] == raw(7, 600).tolist()
 
 
 def test_undo_and_redo_retrace_a_game_across_checkpoints():

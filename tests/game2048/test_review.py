@@ -7,7 +7,7 @@ import pytest
 
 from mplgames.core.history import History
 from mplgames.game2048 import Board, agents, slide, spawns
-from mplgames.game2048.review import describe_values, review_game
+from mplgames.game2048.review import hint_for, review_game
 
 # Left loses at once. Up leaves the 16s side by side.
 RISKY = [[0, 8, 16, 32], [16, 32, 64, 128], [8, 16, 32, 64], [16, 32, 64, 128]]
@@ -83,7 +83,7 @@ def test_a_move_that_loses_at_once_is_a_blunder(tiles):
     [blunder] = review_game(history).mistakes
     assert (blunder.turn, blunder.kind) == (1, "blunder")
     assert "up was better" in blunder.reason
-    best, words = describe_values(tiles)
+    best, words = hint_for(tiles)
     assert best == "up"
     assert words.endswith(f"left\N{NO-BREAK SPACE}{blunder.cost:.1%}")
 
@@ -112,18 +112,18 @@ def test_a_hint_names_the_move_of_the_best_agent(size):
     history = played(Board(size, seed=1), first_legal, 40)
     for turn in range(0, history.cursor, 3):
         tiles = history.board_at(turn).tiles
-        assert describe_values(tiles)[0] == agents.best(tiles)
+        assert hint_for(tiles)[0] == agents.best(tiles)
 
 
 def test_a_board_that_no_network_can_judge_is_judged_by_risk():
     tiles = np.append(2 ** np.arange(1, 16), 0).reshape(4, 4)
-    assert "risk" in describe_values(tiles)[1]
+    assert "risk" in hint_for(tiles)[1]
 
 
 def test_a_hint_says_when_there_is_no_choice():
-    assert describe_values([[2, 4], [0, 0]]) == ("down", "It is the only move.")
+    assert hint_for([[2, 4], [0, 0]]) == ("down", "It is the only move.")
     with pytest.raises(ValueError, match="no legal move"):
-        describe_values([[2, 4, 2, 4], [4, 2, 4, 2]] * 2)
+        hint_for([[2, 4, 2, 4], [4, 2, 4, 2]] * 2)
 
 
 def test_a_review_needs_no_matplotlib():

@@ -264,7 +264,7 @@ class Figures:
 
     def button(self, label, game="game"):
         """Return the place on the page of one of a game's own buttons."""
-        buttons = f"{game}._control.viewpoint.hits.widgets.buttons"
+        buttons = f"{game}._control.navigation.hits.widgets.buttons"
         boxes = f"[box for box, each in {buttons} if each.label == {label!r}]"
         [(left, top, right, bottom)] = wait_until(lambda: self.ask(boxes))
         box = self.box()

@@ -59,7 +59,7 @@ class Player:
 
     def button_xy(self, name):
         """Find the topmost button whose action, label or icon is `name`."""
-        spots = reversed(self.game._control.viewpoint.hits.widgets.buttons)
+        spots = reversed(self.game._control.navigation.hits.widgets.buttons)
         box = next(box for box, each in spots if name in (each.action, each.label, each.icon))
         bbox = self.game.ax.bbox
         return np.array(

@@ -117,16 +117,16 @@ def test_any_number_of_readouts_and_long_labels_get_room(count):
 
     game = Busy()
     player = Player(game)
-    boxes = [box for box, _ in game._control.viewpoint.hits.widgets.buttons]
+    boxes = [box for box, _ in game._control.navigation.hits.widgets.buttons]
     assert not [a for a in boxes for b in boxes if a is not b and a.touches(b)]
     assert all(
         box.width > 90
-        for box, each in game._control.viewpoint.hits.widgets.buttons
+        for box, each in game._control.navigation.hits.widgets.buttons
         if "long" in each.label
     )
     face = next(
         box
-        for box, each in game._control.viewpoint.hits.widgets.buttons
+        for box, each in game._control.navigation.hits.widgets.buttons
         if each.action == "new_game"
     )
     plates = [

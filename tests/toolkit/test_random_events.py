@@ -67,7 +67,7 @@ def random_event(player, timers, rng, keys):
         game.annotate(values[rng.integers(2)])
 
     def click_a_button():
-        hits = game._control.viewpoint.hits
+        hits = game._control.navigation.hits
         if not hits:  # the game is hidden behind the analysis board
             return
         boxes = [box for box, _ in hits.widgets.buttons][-14:]

@@ -24,7 +24,7 @@ def test_the_advice_suits_the_place(monkeypatch, capsys, backend, shell, is_gues
     figure = plt.figure()  # on Agg, which draws as these backends do
     monkeypatch.setattr(plt, "figure", lambda *args, **options: figure)
     monkeypatch.setattr("matplotlib.get_backend", lambda **options: backend)
-    monkeypatch.setattr("mplgames.web.kernel.has_widgets", lambda: is_guest)
+    monkeypatch.setattr("mplgames.web.kernel.has_anywidget", lambda: is_guest)
     running = shell and type("Shell", (), {"__module__": shell, "kernel": None})()
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: running))
     Minesweeper(ax=figure.add_subplot() if is_guest else None)

@@ -85,7 +85,7 @@ def test_a_drag_reaches_every_cell_though_its_moves_are_merged(start, monkeypatc
         details = {"button": 0, "buttons": 1, "clicks": 1, "time": 0}
         return {"type": f"mouse{kind}", "x": x, "y": 1 - y} | details
 
-    monkeypatch.setattr("mplgames.web.events.QUICK_HANDLERS", 0)
+    monkeypatch.setattr("mplgames.web.events.QUICK_HANDLER_SECONDS", 0)
     game, canvas = start(Painting)
     painted = []
     corner = [(0, 0), (0, 1), (0, 2), (0, 3), (1, 3), (2, 3), (3, 3), (3, 2)]
@@ -154,7 +154,7 @@ def test_a_game_takes_its_size_back_when_there_is_room_again(start):
 def test_a_game_fills_a_phone_and_suits_a_finger(start, kind, setting):
     game, canvas = start(kind, setting, state={"width": 390, "height": 700, "touch": True})
     (left, _), (right, _) = game.ax.transData.transform([(0, 0), (1, 0)])
-    sides = [min(box.width, box.height) for box, _ in game._control.viewpoint.hits.widgets.buttons]
+    sides = [min(box.width, box.height) for box, _ in game._control.navigation.hits.widgets.buttons]
     assert canvas.picture.shape[1] == 390
     assert round(right - left) >= 32
     assert min(sides) >= 43
@@ -179,7 +179,7 @@ def test_share_says_copied_only_once_the_browser_has(start):
     game.reveal(3, 3)
     press(canvas, "m")
     for label in ["Share or save", "Copy ID"]:
-        buttons = game._control.viewpoint.hits.widgets.buttons
+        buttons = game._control.navigation.hits.widgets.buttons
         [box] = [box for box, button in buttons if button.label == label]
         width, height = canvas.get_width_height()
         place = {"x": (box.left + 5) / width, "y": (box.top + 5) / height, "button": 0, "clicks": 1}

@@ -23,7 +23,15 @@ Document = dict[str, Any]
 MAX_COUNT = 2**53
 
 #: The attributes that every board has. A save stores these in dedicated fields.
-_COMMON_ATTRIBUTES = {"seed", "known", "settings", "turn", "_seeded", "_is_given", "_own_settings"}
+_COMMON_ATTRIBUTES = {
+    "seed",
+    "known",
+    "settings",
+    "turn",
+    "_seeded",
+    "_is_given",
+    "_constructor_arguments",
+}
 
 
 def board_document(board: Rules) -> Document:
@@ -63,7 +71,7 @@ def board_document(board: Rules) -> Document:
     return document
 
 
-def board_from(document: Document) -> Rules:
+def board_from_document(document: Document) -> Rules:
     """Build a board from the JSON values that `board_document` returned."""
     name = field(document, "game", str)
     if name not in REGISTRY:

@@ -44,7 +44,7 @@ def decode(data: bytes) -> str:
 
 
 @contextmanager
-def naming(path: FilePath) -> Iterator[None]:
+def prefix_errors_with_path(path: FilePath) -> Iterator[None]:
     """Prefix `path` to the message of any ValueError that is raised inside the block."""
     try:
         yield
@@ -75,7 +75,7 @@ def write_atomically(path: FilePath, data: bytes, *, sync: bool = True) -> None:
             temporary.unlink()
 
 
-def warn_of_disk(session: object, warn: Warn, error: Exception) -> None:
+def warn_not_saved(session: object, warn: Warn, error: Exception) -> None:
     """Warn that the data folder cannot be used, at most once for each session."""
     if session not in _warned:
         _warned.add(session)

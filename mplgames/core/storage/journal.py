@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from ..history import B, Event, History
 from ..session import Session
-from .files import Warn, warn_of_disk
+from .files import Warn, warn_not_saved
 from .slots import Slot, kind_of
 
 #: These events need no write, since they follow an `Event.MOVE` that was already written.
@@ -184,7 +184,7 @@ class Journal:
             yield
         except OSError as error:
             self._has_failed = True
-            warn_of_disk(self._session, self._warn, error)
+            warn_not_saved(self._session, self._warn, error)
         except ValueError as error:
             self._unsavable.add(history)
-            warn_of_disk(self._session, self._warn, error)
+            warn_not_saved(self._session, self._warn, error)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from . import records_db, records_queue
-from .files import Warn, warn_of_disk
+from .files import Warn, warn_not_saved
 from .records_db import DamagedError, LockedError, Update
 from .summary import Entry
 
@@ -86,7 +86,7 @@ class RecordStore:
                 self.is_queued = True
                 return {}
         except (OSError, DamagedError) as error:
-            warn_of_disk(self._session, self._warn, error)
+            warn_not_saved(self._session, self._warn, error)
             return {}
         self.unwritten.clear()
         self._lock_wait = LOCK_WAIT_SECONDS
@@ -101,7 +101,7 @@ class RecordStore:
             if not was_locked:
                 self._warn("Another program has the records locked. New results are still kept.")
         except (OSError, DamagedError) as error:
-            warn_of_disk(self._session, self._warn, error)
+            warn_not_saved(self._session, self._warn, error)
         return None
 
     def _run(self, action: Callable[..., _T]) -> _T:

@@ -11,11 +11,11 @@ import numpy as np
 
 from ...games import GAMES
 from .. import typed_json
-from ..history import Clock, History, ReplayError, Step, replay_step
+from ..history import History, ReplayError, Step, Stopwatch, replay_step
 from ..typed_json import to_line
 from ..validation import IllegalMoveError, boolean, real_number, whole_number
-from .boards import MAX_COUNT, Document, board_document, board_from, field
-from .files import FilePath, decode, naming, read_bytes, write_atomically
+from .boards import MAX_COUNT, Document, board_document, board_from_document, field
+from .files import FilePath, decode, prefix_errors_with_path, read_bytes, write_atomically
 
 FORMAT = "mplgames save"
 #: Version 2 adds the "extra" fields, and 3 the fingerprints of user-defined rules. A save is
@@ -51,7 +51,7 @@ def read_save(path: FilePath, max_side: int | None = None) -> History[Any]:
 
     A board with more than `max_side` rows or columns is refused before any move is played.
     """
-    with naming(path):
+    with prefix_errors_with_path(path):
         return from_bytes(read_bytes(path, MAX_MEGABYTES), max_side)
 
 
@@ -154,7 +154,7 @@ def start_history(document: Document, help_used: str | None) -> History[Any]:
     for game in GAMES:
         if game.name == document["game"]:
             game.module("board")  # importing the module registers the game's rules
-    history = History(board_from(document), help_used)
+    history = History(board_from_document(document), help_used)
     if document.get("fingerprint") not in (None, history.fingerprints[0]):
         raise ReplayError(0, None)
     player = whole_number("player", document.get("player", 0), 0, 1)
@@ -190,7 +190,7 @@ def set_progress(history: History[Any], document: Document) -> None:
     cursor = whole_number("cursor", document["cursor"], 0, len(history.steps))
     if cursor != history.cursor:
         history.seek(cursor)
-    history.clock = Clock(real_number("clock", document["clock"], 0, MAX_SECONDS))
+    history.clock = Stopwatch(real_number("clock", document["clock"], 0, MAX_SECONDS))
     history.clicks = whole_number("clicks", document["clicks"], 0, MAX_COUNT)
     history.ended = boolean("ended", document["ended"])
     history.joined = set(document.get("joined", ())) & set(range(len(history.steps)))

@@ -21,7 +21,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
+from ...core.storage.files import FilePath, prefix_errors_with_path, read_bytes, write_atomically
 from ...core.validation import cell_on, one_of, whole_number
 from .. import bitboards
 
@@ -160,7 +160,7 @@ class Network:
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """Read a network that `save` wrote. The file is never unpickled or executed."""
-        with naming(path):
+        with prefix_errors_with_path(path):
             data = read_bytes(path, MAX_MEGABYTES)
             try:
                 archive = ZipFile(io.BytesIO(data))

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ..running.cells import is_ipynb, is_notebook, notebook_cells, read_source
 from ..running.errors import BadAgentError
 from ..running.loading import seems_to_define
+from ..running.notebook_cells import is_ipynb, is_notebook, notebook_cells, read_source
 from .copies import is_copy
 
 USUAL_FILES = ("agent.py", "main.py")

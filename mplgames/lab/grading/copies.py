@@ -4,8 +4,8 @@ import ast
 import warnings
 from pathlib import Path
 
-from ..running.cells import is_ipynb, is_notebook, notebook_cells, read_source
 from ..running.loading import has_ipython
+from ..running.notebook_cells import is_ipynb, is_notebook, notebook_cells, read_source
 
 
 def is_copy(path: Path, other: Path) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ...core.storage.files import FilePath, naming, read_bytes, write_atomically
+from ...core.storage.files import FilePath, prefix_errors_with_path, read_bytes, write_atomically
 from ..running.safe_text import one_line
 from .intake import Download
 from .layouts import LAYOUTS
@@ -96,7 +96,7 @@ class Gradebook:
 
     def __init__(self, path: FilePath, column: str | None) -> None:
         self._path = path
-        with naming(path):
+        with prefix_errors_with_path(path):
             # Bytes that are not UTF-8, as from Excel, are written back as they were.
             self._text = read_bytes(path, MAX_MEGABYTES).decode("utf-8", "surrogateescape")
             self._find_headings()
@@ -192,7 +192,7 @@ class Gradebook:
         self, upload: FilePath, download: Download | None, marks: Mapping[str, Any]
     ) -> FilledGradebook:
         """Write a copy of the export with `marks`, whose keys are the names in `download`."""
-        with naming(self._path):
+        with prefix_errors_with_path(self._path):
             if download is None or download.layout != self._system:
                 source = LAYOUTS[download.layout].description if download else "a list of agents"
                 raise ValueError(

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.storage.files import naming
+from ...core.storage.files import prefix_errors_with_path
 from ...core.validation import one_of
 from ..running.loading import seems_to_define
 from ..running.safe_text import one_line
@@ -72,7 +72,7 @@ def read_download(
             helpers.append(top)
         else:
             work.append(top)
-    with naming(path):
+    with prefix_errors_with_path(path):
         layout = layout or _choose_layout(path, tops, work, assignment)
         labels = _label_submissions(layout, title, tops, work)
     if not labels:

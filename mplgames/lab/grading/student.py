@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..running.cells import is_ipynb
 from ..running.errors import BadAgentError
 from ..running.loading import CodeFile
+from ..running.notebook_cells import is_ipynb
 from ..running.tracebacks import summarise
 from .choice import Assignment, FileChooser, check_versions, is_code, is_old_copy, plain_name
 from .entries import MAX_FOLDERS_DEEP, Entry, is_zip, list_entries

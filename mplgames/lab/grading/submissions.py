@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...core.storage.files import FilePath
-from ..running.cells import is_notebook
 from ..running.errors import BadAgentError
 from ..running.imports import user_modules
 from ..running.loading import has_ipython, require_ipython
+from ..running.notebook_cells import is_notebook
 from ..running.schedule import Schedule
 from .choice import Assignment, is_code
 from .intake import Download, read_download

@@ -12,9 +12,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .cells import exported_cells, is_ipynb, is_notebook, notebook_cells, read_source
 from .errors import BadAgentError
 from .main_module import MainModule
+from .notebook_cells import exported_cells, is_ipynb, is_notebook, notebook_cells, read_source
 from .safe_text import one_line
 from .seeding import seeding_torch_on_import
 from .tracebacks import summarise, traceback_lines

@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .cells import is_notebook
 from .errors import BadAgentError
 from .imports import importing_from
 from .loading import CodeFile, run_file
+from .notebook_cells import is_notebook
 from .seeding import PlayerGenerators
 from .tracebacks import describe
 

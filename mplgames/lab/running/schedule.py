@@ -7,7 +7,7 @@ from reprlib import repr as brief
 from typing import Any, Self
 
 from ...core import agents
-from ...core.rng import nth
+from ...core.rng import nth_raw
 from ...core.rules import Rules, is_built_in
 from ...core.validation import whole_number
 from .contestant import check_agent
@@ -114,4 +114,4 @@ class Schedule:
 
     def game_seed(self, number: int) -> int:
         """Return the seed of a game's agents, and of its board unless the caller gave the board."""
-        return nth(self.seed, number) >> 11  # the top 53 bits, which a float holds exactly
+        return nth_raw(self.seed, number) >> 11  # the top 53 bits, which a float holds exactly

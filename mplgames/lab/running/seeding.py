@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.random.mtrand import set_bit_generator
 
-from ...core.global_random import generators_put_back
+from ...core.global_random import restoring_generators
 
 #: Replaces the operating system's randomness, once `replace_system_randomness` has been called.
 _system_replacement: random.Random | None = None
@@ -34,7 +34,7 @@ class PlayerGenerators(ExitStack):
         self._bit_generators: dict[object, Any] = defaultdict(lambda: np.random.MT19937(0))
 
     def __enter__(self) -> Self:
-        self.enter_context(generators_put_back())
+        self.enter_context(restoring_generators())
         self.callback(_set_state, *_get_state())  # for torch
         return self
 

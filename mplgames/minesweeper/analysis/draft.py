@@ -10,7 +10,7 @@ from ...core.validation import cell_on, whole_number
 from ..position import COVERED, FLAG, Codes, Position
 from ..position_rules import PositionRules
 from ..settings import SETTINGS
-from ..solver.clues import check_numbers
+from ..solver.clues import check_usual_numbers
 
 #: The cell code for each symbol that a cell can be set to. The symbols are `Position.symbols`'s.
 CODES = {".": COVERED, "F": FLAG} | {str(number): number for number in range(9)}
@@ -35,7 +35,7 @@ class Draft(PositionRules):
     @classmethod
     def of(cls, position: Position) -> Self:
         """Return a draft that starts from a position."""
-        check_numbers(position)
+        check_usual_numbers(position)
         grid = position.grid
         draft = cls(grid.rows, grid.cols, position.mine_count, grid.kind, grid.wrap)
         draft.position = position

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.grid import Cell
-from ...core.storage.files import FilePath, warn_of_disk
+from ...core.storage.files import FilePath, warn_not_saved
 from ...toolkit import CURSOR, ZOOM, Binding, Button, Message, Readout
 from .. import solver
 from ..appearance import Odds
@@ -324,7 +324,7 @@ class Editor(PositionView[Draft]):
             elif not was_just_cleared:
                 self._document.drop_backup()
         except OSError as error:
-            warn_of_disk(self, self.warn, error)
+            warn_not_saved(self, self.warn, error)
 
     def _earlier_backups(self) -> list[Path]:
         """Return the backups left by earlier analysis boards, or none if backups are off."""

@@ -5,7 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...core.storage.files import FilePath, decode, naming, read_bytes, write_atomically
+from ...core.storage.files import (
+    FilePath,
+    decode,
+    prefix_errors_with_path,
+    read_bytes,
+    write_atomically,
+)
 from ...toolkit import Button, Panel
 from ..board import Board
 from ..formats import positions
@@ -29,7 +35,7 @@ def read(path: Path, mine_count: int | None = None, **options: Any) -> Position:
     if path.suffix.lower() not in _GAME_FILES:
         return Position.read(path, mine_count, **options)
     board = read_game(path).board
-    with naming(path):
+    with prefix_errors_with_path(path):
         if not isinstance(board, Board):
             raise ValueError(f"this is a game of {board.name}, not of Minesweeper")
         if mine_count is not None or options:

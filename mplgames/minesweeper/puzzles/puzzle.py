@@ -11,13 +11,13 @@ from ...core.grid import Cell, Grid, Mask
 from ...core.rng import bits, fresh_seed
 from ...core.rules import read_only
 from ...core.validation import cell_on, whole_number
-from ..mine_placement import scatter
+from ..mine_placement import place_mines
 from ..position import COVERED, Position
 from ..solver.bitboards import PeekingPlayer, pick, to_mask
 from ..solver.clues import Frontier
 from ..solver.counting.odds import Analysis
-from ..solver.explain.hints import Hint, deduction, unproved
-from ..solver.explain.proofs import easiest
+from ..solver.explain.hints import Hint, guess_hint_for, proof_hint
+from ..solver.explain.proofs import easiest_cells
 from ..solver.explain.wording import percent
 
 #: The grid and the mine count of every puzzle.
@@ -81,10 +81,10 @@ class Puzzle:
         probability = analysis.chances[index]
         if probability in (0, 1):
             verdict = "Wrong." if probability else "Right."
-            return deduction(analysis, [index]).prefixed(verdict)
+            return proof_hint(analysis, [index]).prefixed(verdict)
         odds = percent(probability)
         words = f"Wrong. Nothing proves {{cell}} safe: its chance of a mine is {odds}."
-        return unproved(analysis, index, words)
+        return guess_hint_for(analysis, index, words)
 
     def show(self, **figure_options: Any) -> Any:
         """Open a figure in which a click answers the puzzle, and return that figure's game.
@@ -138,9 +138,9 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
             safe = np.flatnonzero(analysis.safe).tolist()
             covered_count = np.count_nonzero(position.covered)
             is_fair = 0 < len(safe) * _MIN_COVERED_PER_SAFE <= covered_count
-            if is_fair and easiest(analysis, safe)[0] == difficulty:
+            if is_fair and easiest_cells(analysis, safe)[0] == difficulty:
                 answers = read_only(analysis.safe.reshape(GRID.shape))
-                found.append(Puzzle(position, answers, deduction(analysis, safe)))
+                found.append(Puzzle(position, answers, proof_hint(analysis, safe)))
                 break  # take one puzzle from each board, so that no two look alike
     return found
 
@@ -148,7 +148,7 @@ def puzzles(count: int = 10, difficulty: int = 2, seed: int | None = None) -> li
 def _stuck_positions(stream: np.random.PCG64, difficulty: int) -> Iterator[Position]:
     """Play a new board with only the rules below `difficulty`, and yield each stuck position."""
     start = divmod(stream.random_raw() % GRID.size, GRID.cols)
-    mines = scatter(GRID, MINES, stream.random_raw(), start, opening=True)
+    mines = place_mines(GRID, MINES, stream.random_raw(), start, opening=True)
     player = PeekingPlayer(GRID, mines, start)
     counts = GRID.count(mines)
     while not player.finished:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core.grid import Cell
-from ...core.rng import fresh_seed, nth
+from ...core.rng import fresh_seed, nth_raw
 from ...core.rules import move
 from ...toolkit import CURSOR, Binding, Button, Cue, Drawing, Message, Readout, cues
 from ...toolkit.draw.cells import View
@@ -34,7 +34,7 @@ class Question(PositionRules):
 
     name = "Minesweeper puzzle"
     verdict: Hint | None = None
-    _unchanging = frozenset({"puzzle", "position", "verdict"})
+    _shared_by_copies = frozenset({"puzzle", "position", "verdict"})
 
     def __init__(self, puzzle: Puzzle, seed: int | None = None) -> None:
         super().__init__(puzzle.position, seed)
@@ -234,7 +234,7 @@ class Trainer(PuzzleView):
     def _current_question(self, difficulty: int) -> Question:
         """Return a board for a difficulty's current puzzle, with the verdict that it last had."""
         index = self._puzzle_index[difficulty]
-        seed = nth(self._seed, index) if index else self._seed
+        seed = nth_raw(self._seed, index) if index else self._seed
         question = Question(puzzles(1, difficulty, seed)[0])
         question.verdict = self._verdicts.get(str(question.position))
         return question

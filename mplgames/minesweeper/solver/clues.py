@@ -74,7 +74,7 @@ def clue_indices_by_cell(clues: Iterable[Clue]) -> dict[int, list[int]]:
     return dict(indices)
 
 
-def check_numbers(position: Position) -> None:
+def check_usual_numbers(position: Position) -> None:
     """Raise ValueError if the position is from a variant whose numbers have another meaning."""
     if not position.usual_numbers:
         raise ValueError("the solver cannot read this board, which counts mines its own way")
@@ -111,7 +111,7 @@ class Frontier:
     """
 
     def __init__(self, position: Position, within: list[int] | None = None) -> None:
-        check_numbers(position)
+        check_usual_numbers(position)
         self.position = position
         self.grid = position.grid
         numbers = position.numbers.ravel()

@@ -18,7 +18,7 @@ from functools import partial
 from ...core.grid import Cell, Grid, Mask
 from ...core.rng import bits
 from ...core.validation import UnplayableError, cell_on, whole_number
-from ..mine_placement import scatter
+from ..mine_placement import place_mines
 from .bitboards import PeekingPlayer, pick, to_mask
 
 #: The largest board, in cells.
@@ -70,7 +70,7 @@ def no_guess_mines(grid: Grid, mine_count: int, seed: int, start: Cell) -> Mask:
         raise NoBoardFoundError(
             f"a no-guess board has at most {MAX_CELLS:,} cells, not {grid.size:,}"
         )
-    mines = scatter(grid, mine_count, seed, start, opening=True)
+    mines = place_mines(grid, mine_count, seed, start, opening=True)
     builder = _Builder(grid, mines, seed, start)
     for escape_dead_end, limit in (
         (builder.backtrack, WORK_LIMIT),

@@ -11,12 +11,12 @@ from typing import Any
 from ...core.records import kept_game
 from ...core.storage.saves import write_save
 from ..draw.theme import THEMES
-from ..events import Key, Mouse
 from ..input.bindings import Binding
-from ..input.pointer import OnCell
+from ..input.pointer import CellIntent
+from ..input_values import Key, Mouse
 from . import menus
-from .checks import check_board
 from .controller import Controller
+from .hook_calls import check_board
 from .replay import Replay
 from .settings_form import SELECTION_STEPS, SettingsForm
 
@@ -84,26 +84,26 @@ class Actions:
 
     def pan_by(self, dx: int, dy: int) -> None:
         """Pan a zoomed board by `dx` and `dy` pixels."""
-        self._control.viewpoint.pan(dx, dy)
+        self._control.navigation.pan(dx, dy)
 
     def steer(self, direction: str) -> None:
         """Move the keyboard cursor by one cell. If the cursor is hidden, only show it."""
-        self._control.viewpoint.steer(direction)
+        self._control.navigation.steer(direction)
 
     def click_cursor(self, button: str) -> None:
         """Click the cell under the keyboard cursor. If the cursor is hidden, only show it."""
-        cursor = self._control.viewpoint.cursor
+        cursor = self._control.navigation.cursor
         if cursor:
-            self._control.call_cell_hook(OnCell("click", cursor, button))
+            self._control.call_cell_hook(CellIntent("click", cursor, button))
         else:
             self.steer("up")
 
     def type_text(self, text: str) -> bool:
         """Pass a character to the game's `typed` hook, and return whether the hook used it."""
         control = self._control
-        cursor = control.viewpoint.cursor
+        cursor = control.navigation.cursor
         if cursor and control.takes_typing and control.driver.accepts_moves and not control.panel():
-            return control.call_cell_hook(OnCell("typed", cursor, text))
+            return control.call_cell_hook(CellIntent("typed", cursor, text))
         return False
 
     def confirm(self) -> None:
@@ -296,18 +296,18 @@ class Dispatcher(Actions):
     def mouse(self, kind: str, mouse: Mouse) -> None:
         """Handle a mouse event, whose `kind` is "press", "move" or "release"."""
         control = self._control
-        viewpoint = control.viewpoint
-        if viewpoint.hits is None:  # nothing has been drawn yet
+        navigation = control.navigation
+        if navigation.hits is None:  # nothing has been drawn yet
             return
         if kind == "press" and not control.takes_typing:
-            viewpoint.hide_cursor()
+            navigation.hide_cursor()
         is_hovering = kind != "press" and not control.pointer.pressed
         cursor_stays = is_hovering and control.takes_typing and not self._game.cursor_follows_mouse
         if mouse.cell and not (self._game.swipes or cursor_stays):
-            viewpoint.set_cursor(mouse.cell, show=control.takes_typing)
-        intents = getattr(control.pointer, kind)(mouse, viewpoint.hits)
+            navigation.set_cursor(mouse.cell, show=control.takes_typing)
+        intents = getattr(control.pointer, kind)(mouse, navigation.hits)
         for intent in intents:
-            if isinstance(intent, OnCell):
+            if isinstance(intent, CellIntent):
                 control.call_cell_hook(intent)
             else:
                 self.perform(intent.action, intent.args)

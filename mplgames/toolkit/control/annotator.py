@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...core.rules import Rules
-from ..draw.annotation import Annotated, Annotation
+from ..draw.annotation import Annotation, AnnotationLayer
 from .driver import POLL_SECONDS, start_task
 
 #: The value of each cell, and the legend's caption.
@@ -23,7 +23,9 @@ class Annotator:
 
     def __init__(self) -> None:
         self.annotation: Annotation | None = None
-        self.result: Annotated | None = None  #: The cell layer and legend, once they are ready.
+        self.result: AnnotationLayer | None = (
+            None  #: The cell layer and legend, once they are ready.
+        )
         self._running: Future[_Values] | None = None  # the computation that was started last
         self._queued: Callable[[], _Values] | None = None  # the computation to start next
 

@@ -17,11 +17,11 @@ from ..input.bindings import key_for
 from ..input.pointer import HitMap
 from ..widgets import bars, margins
 from ..widgets.buttons import DrawnWidgets
-from ..widgets.layout import BarBoxes, Needs, lay_out
-from ..widgets.panels import draw_panel, in_words
+from ..widgets.layout import BarBoxes, LayoutNeeds, lay_out
+from ..widgets.panels import draw_panel, panel_as_text
 from ..widgets.values import Button, Message, Readout, keypad_buttons
-from .checks import call_hook, call_tuple_hook, checked_codes
 from .controller import NO_RECORD, Controller
+from .hook_calls import call_hook, call_tuple_hook, checked_codes
 
 #: In a game with no cursor, a screen reader is given every cell if there are at most this many.
 MAX_SPOKEN_CELLS = 36
@@ -56,7 +56,7 @@ class Composer:
         view = np.s_[row : row + 1, col : col + 1]
         return self._cells_in(view).look_at(row, col).color
 
-    def needs(self) -> Needs:
+    def needs(self) -> LayoutNeeds:
         """Return the game's layout requirements, such as its shape and the width of its bars."""
         readouts = call_tuple_hook(Readout, self._game.readouts)
         return self._layout_needs(self._edge_labels(), self._toolbar_buttons(), len(readouts))
@@ -105,11 +105,11 @@ class Composer:
         message = self._control.advice or self.message(live=False)
         sentences = [message.words]
         panel = self._control.panel()
-        cursor = self._control.viewpoint.cursor
+        cursor = self._control.navigation.cursor
         rows, cols = game.shown.shape
         if panel:
             selected = self._control.selected_row
-            sentences += [in_words(panel), panel.error, selected.label if selected else ""]
+            sentences += [panel_as_text(panel), panel.error, selected.label if selected else ""]
         elif cursor:
             row, col = cursor
             description = game.describe(row, col)
@@ -136,7 +136,7 @@ class Composer:
         tools = self._toolbar_buttons()
         readouts = call_tuple_hook(Readout, game.readouts)
         needs = self._layout_needs(labels, tools, len(readouts))
-        layout = lay_out(needs, control.viewpoint.camera, screen, scale)
+        layout = lay_out(needs, control.navigation.camera, screen, scale)
         geometry = layout.geometry
         unit = layout.frame.unit
         tiling = TileGeometry.of(geometry, game.cut._replace(bevel=theme.bevel))
@@ -188,7 +188,7 @@ class Composer:
 
     def _layout_needs(
         self, labels: margins.EdgeLabels, tools: tuple[Button, ...], readout_count: int
-    ) -> Needs:
+    ) -> LayoutNeeds:
         """Return the layout requirements for these edge labels, toolbar buttons and readouts."""
         game = self._game
         touch = self._control.display().touch_screen
@@ -198,7 +198,7 @@ class Composer:
         key_count = len(self._keypad_buttons())
         sizes = (*game.cell_sizes,)  # a tuple even if the game gave a list
         shape = game.shown.shape
-        return Needs(shape, game.hexagonal, sizes, label_margins, bar_width, touch, key_count)
+        return LayoutNeeds(shape, game.hexagonal, sizes, label_margins, bar_width, touch, key_count)
 
     def _edge_labels(self) -> margins.EdgeLabels:
         """Return the game's edge labels, and the row and column numbers if that option is on."""
@@ -254,7 +254,7 @@ class Composer:
         if control.driver.can_review and self._game.reviewer():
             buttons = (Button("next_mistake", icon="review"), *buttons)
         # A phone zooms by pinching, and needs the space for its message.
-        if control.viewpoint.is_zoomable and not (buttons and control.display().touch_screen):
+        if control.navigation.is_zoomable and not (buttons and control.display().touch_screen):
             buttons = (*_ZOOM_BUTTONS, *buttons)
         return buttons
 
@@ -294,7 +294,7 @@ class Composer:
         if remark and not remark.proof:
             outlines |= {cell: getattr(theme, tone) for cell, tone in remark.outlines.items()}
         marks = rings(outlines, geometry, tiling)
-        cursor = self._control.viewpoint.cursor
+        cursor = self._control.navigation.cursor
         if cursor and driver.accepts_moves:
             marks += rings({cursor: theme.text}, geometry, tiling, inner=cursor in outlines)
         return marks
@@ -339,10 +339,10 @@ class Presenter:
             scene, _ = self._composer.compose(screen, scale, live)
             return scene
         control.prepare_for_screen()
-        was_zoomable = control.viewpoint.is_zoomable
+        was_zoomable = control.navigation.is_zoomable
         scene, hits = self._composer.compose(screen, scale, live)
         control.on_scene_shown(hits, scene.animated)
-        if control.viewpoint.is_zoomable != was_zoomable:
+        if control.navigation.is_zoomable != was_zoomable:
             # The hooks read the old value of `ui.zoomable`, so compose again.
             return self.scene(screen, scale, live)
         return scene

@@ -17,19 +17,19 @@ from ...core.session import Session
 from ..cues import Cue
 from ..draw.animation import Animation
 from ..draw.annotation import Annotation
-from ..events import DisplayInfo
-from ..input.pointer import HitMap, OnCell, Pointer
+from ..input.pointer import CellIntent, HitMap, Pointer
+from ..input_values import DisplayInfo
 from ..sound import Sound
 from ..view import GameView, UiInfo
 from ..widgets.values import Button, Message, Panel
 from .annotator import Annotator
 from .autoplay import AgentDriver, Autoplay
-from .checks import call_hook, check_board, checked_look, overrides_hook
 from .driver import POLL_SECONDS, Driver, Ticker, UpdateContext
+from .hook_calls import call_hook, check_board, checked_look, overrides_hook
+from .navigation import Navigation
 from .pause import Pause
 from .replay import Replay
 from .settings_form import SettingsForm
-from .viewpoint import Viewpoint
 
 #: The events that `Game.on` accepts. A change is any move, undo, redo or restart.
 EVENTS = ("move", "win", "loss", "draw", "end", "change", "options")
@@ -85,8 +85,8 @@ class Controller(Generic[B]):
         # Input
         self.takes_typing = overrides_hook(game, "typed")
         self.pointer = Pointer(game.swipes, drags=overrides_hook(game, "drag"))
-        self.viewpoint = Viewpoint(session.board.shape)
-        self._intent: OnCell | None = None  # the click, drag or key whose hook is running
+        self.navigation = Navigation(session.board.shape)
+        self._intent: CellIntent | None = None  # the click, drag or key whose hook is running
         self._moves_tried = 0  # how often that hook has called `make_move`
         self._cursor_after_drag: int | None = None  # `history.cursor` after a drag's latest move
 
@@ -185,7 +185,7 @@ class Controller(Generic[B]):
         driver = self.driver
         display = self.display()
         return UiInfo(
-            cursor=self.viewpoint.cursor,
+            cursor=self.navigation.cursor,
             pressed=self.pointer.pressed,
             double_click=bool(intent and intent.double),
             drag_start=intent.start if intent else None,
@@ -195,7 +195,7 @@ class Controller(Generic[B]):
             labels=self.options["labels"],
             sound=self.options["sound"],
             annotated=self.annotation is not None,
-            zoomable=self.viewpoint.is_zoomable,
+            zoomable=self.navigation.is_zoomable,
             can_animate=display.can_animate,
             opponent=self.session.opponent,
             touch=display.uses_touch,
@@ -265,7 +265,7 @@ class Controller(Generic[B]):
 
     def on_scene_shown(self, hits: HitMap, animated: bool) -> None:
         """Store the hit map of the scene on the screen, and discard an animation that has ended."""
-        self.viewpoint.hits = hits
+        self.navigation.hits = hits
         if not animated:
             self.animation = None
 
@@ -289,13 +289,13 @@ class Controller(Generic[B]):
         self._clear_expired_notice()
         if perf_counter() >= self._no_record_until:
             self.shows_no_record = False
-        if history.board.shape != self.viewpoint.shape:
-            self.viewpoint = Viewpoint(history.board.shape)
+        if history.board.shape != self.navigation.shape:
+            self.navigation = Navigation(history.board.shape)
             if self.annotation and not callable(self.annotation.values):
                 self.annotation = None  # its array has the old board's shape
         remark = self.driver.remark
         outlined_cells = remark.outlines if remark else ()
-        self.viewpoint.look_at(*outlined_cells)
+        self.navigation.look_at(*outlined_cells)
         try:
             self.game.changed(stepped)
         finally:
@@ -303,7 +303,7 @@ class Controller(Generic[B]):
 
     # Moves
 
-    def call_cell_hook(self, intent: OnCell) -> bool:
+    def call_cell_hook(self, intent: CellIntent) -> bool:
         """Call the game's `click`, `drag` or `typed` hook for an input on a cell.
 
         Returns True if the hook used the input: it tried a move, or it returned True.
@@ -433,13 +433,13 @@ class Controller(Generic[B]):
             self._pause_real_time_game()
         self._update_absence()
 
-    def keys_lost(self) -> None:
+    def on_focus_lost(self) -> None:
         """Hide the cursor and pause a real-time game, because the keyboard focus has left it."""
         with self.updating():
-            self.viewpoint.hide_cursor()
+            self.navigation.hide_cursor()
             self._pause_real_time_game()
 
-    def wake_in(self) -> float:
+    def seconds_until_tick(self) -> float:
         """Return the seconds until `tick` has work to do, or the displayed clock changes."""
         clock = self.driver.history.clock
         until_driver = max(self._seconds_until_driver_tick(), 0)

@@ -139,7 +139,7 @@ class Ticker(Driver):
 
         If several figures show one board, only the newest figure ticks.
         """
-        if self._pause.can_tick and not self.history.paused and self._session.is_latest_view:
+        if self._pause.can_tick and not self.history.paused and self._session.is_newest_on_board:
             return self._game.tick_seconds or inf
         return inf
 

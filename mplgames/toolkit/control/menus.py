@@ -11,8 +11,8 @@ from ...core.records import Entry, format_score
 from ..draw.text import wrap
 from ..input.bindings import key_for, table
 from ..widgets.values import Button, Panel
-from .checks import call_tuple_hook, overrides_hook
 from .controller import Controller
+from .hook_calls import call_tuple_hook, overrides_hook
 
 #: How many games each page of the records lists.
 GAMES_PER_PAGE = 5

@@ -6,7 +6,7 @@ from functools import partial
 from math import ceil, inf
 from typing import Any
 
-from ...core.history import Clock, History
+from ...core.history import History, Stopwatch
 from ...core.validation import whole_number
 from ..review import Review, ReviewedMove
 from ..widgets.values import Button, Message, Slider
@@ -56,7 +56,7 @@ class Replay(Driver):
         self.length = history.cursor
         self.history = history.copy()
         self.history.seek(0)
-        self.history.clock = Clock()
+        self.history.clock = Stopwatch()
         self.speed = 1.0
         self.review: Review | None = None
         self._pending_review: Future[Review] | None = None
@@ -219,4 +219,4 @@ class Replay(Driver):
         if cursor != self.history.cursor:
             self.history.seek(cursor)
             elapsed = self.history.steps[cursor - 1].time if cursor else 0.0
-            self.history.clock = Clock(elapsed)
+            self.history.clock = Stopwatch(elapsed)

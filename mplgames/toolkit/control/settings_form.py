@@ -6,7 +6,7 @@ from typing import Any
 from ...core.rules import Rules
 from ...core.settings import Choice, Number, Setting, Switch
 from ..draw.geometry import MAX_SIDE
-from ..events import Key
+from ..input_values import Key
 from ..widgets.values import Button, Field, Panel, keypad_buttons
 from .driver import ActionTable
 from .options import SWITCHES

@@ -17,8 +17,8 @@ from matplotlib.transforms import Bbox
 from ...core.grid import Cell
 from ...web import kernel
 from ...web.canvas import Viewport
-from ..draw.animation import FRAME
-from ..events import DisplayInfo, Key, Mouse
+from ..draw.animation import FRAME_SECONDS
+from ..input_values import DisplayInfo, Key, Mouse
 from .keyboard import read_key
 
 _BUTTONS = {MouseButton.LEFT: "left", MouseButton.MIDDLE: "middle", MouseButton.RIGHT: "right"}
@@ -136,12 +136,12 @@ class Display:
 
     def frame_finished(self, began: float, animating: bool) -> None:
         """Schedule the next frame if `animating`. `began` is the time when this one started."""
-        self._next_frame_at = began + FRAME if animating else inf
+        self._next_frame_at = began + FRAME_SECONDS if animating else inf
 
     def mark_clock_only_frame(self) -> None:
         """Record that the next frame will differ from the last only in the game's clock."""
 
-    def wake_in(self) -> float:
+    def seconds_until_tick(self) -> float:
         """Return the seconds until the next frame is due, or infinity if none is scheduled."""
         return max(self._next_frame_at - perf_counter(), 0)
 
@@ -243,6 +243,6 @@ def _how_to_play(own_figure: bool) -> str | None:
         return None
     if kernel.in_spyder():
         return "run %matplotlib qt first"
-    if own_figure or not kernel.has_widgets():
+    if own_figure or not kernel.has_anywidget():
         return "run %pip install anywidget, and then restart the kernel"
     return 'run matplotlib.use("module://mplgames.web") first'

@@ -12,8 +12,8 @@ from matplotlib.transforms import Bbox
 
 from ...web import matplotlib_private
 from ...web.frames import HAS_THREADS
-from ..draw.animation import FRAME
-from ..events import Key
+from ..draw.animation import FRAME_SECONDS
+from ..input_values import Key
 from .base import Display
 from .overrides import Overrides
 from .png import PngEncoder
@@ -123,7 +123,7 @@ class BrowserDisplay(Display):
             return
         width, height = self.canvas.get_width_height(physical=True)
         paint_seconds = SECONDS_PER_MEGAPIXEL * width * height / 1e6
-        self._next_frame_at = max(began + FRAME, perf_counter() + paint_seconds)
+        self._next_frame_at = max(began + FRAME_SECONDS, perf_counter() + paint_seconds)
 
     def guess_focus(self, has_focus: bool) -> None:
         """Accept the guess as the keyboard focus, since the canvas does not report its focus."""

@@ -39,7 +39,7 @@ def display_for(canvas: FigureCanvasBase) -> Display:
 def new_game_figure(inches: tuple[float, float], title: str) -> Figure:
     """Return a new figure for a game: our own widget in a notebook, or else a pyplot figure."""
     draws_in_notebook = any(part in backend_name() for part in _NOTEBOOK_BACKENDS)
-    if not (draws_in_notebook and kernel.in_notebook() and kernel.has_widgets()):
+    if not (draws_in_notebook and kernel.in_notebook() and kernel.has_anywidget()):
         was_chosen = bool(backend_name())
         fig = new_figure(inches, title)
         if not was_chosen and backend_name() == "agg":  # plt.show() may give no warning
@@ -68,7 +68,7 @@ def new_figure(inches: tuple[float, float], title: str) -> Figure:
     return fig
 
 
-def unseen_axes(inches: tuple[float, float]) -> Axes:
+def offscreen_axes(inches: tuple[float, float]) -> Axes:
     """Return an Axes that fills a new off-screen Agg figure, which pyplot does not manage."""
     fig = FigureCanvasAgg(Figure(inches, 100)).figure
     fig.set_layout_engine("none")

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ...web import kernel, matplotlib_private, notebook_pyplot
-from ..draw.animation import FRAME
+from ..draw.animation import FRAME_SECONDS
 from .browser import BorrowedCanvas, BrowserDisplay
 from .overrides import Overrides
 
@@ -53,7 +53,7 @@ class BorrowedWidget(BorrowedCanvas):
 
     def display(self) -> None:
         """Display the figure in the current output area, unless it is already displayed there."""
-        place = kernel.output_place()
+        place = kernel.output_area_key()
         if place == self._shown_at:
             return
         self._shown_at = place
@@ -137,7 +137,7 @@ class IpymplDisplay(BrowserDisplay):
         super().frame_finished(began, animating)
         keeper = self._borrowed.keeper
         if animating and keeper and keeper.is_running:
-            self._earliest_frame_at = began + FRAME
+            self._earliest_frame_at = began + FRAME_SECONDS
             self._next_frame_at = perf_counter() + PAINT_WAIT
             keeper.call_when_painted(self._on_painted)
 
@@ -172,7 +172,7 @@ def keep_picture_in_notebook(canvas: Any) -> "PictureKeeper | None":
     """
     if not hasattr(canvas, "get_diff_image") or getattr(canvas, "comm", None) is None:
         return None
-    if kernel.shell() is None or not kernel.has_widgets() or kernel.is_unattended():
+    if kernel.shell() is None or not kernel.has_anywidget() or kernel.is_unattended():
         return None
     from ...web.ipympl_pictures import PictureKeeper
 

@@ -1,6 +1,6 @@
 """Naming keys so that bindings work on any layout."""
 
-from ..events import Key
+from ..input_values import Key
 
 _CYRILLIC_TO_LATIN = dict(
     zip("йцукенгшщзфывапролдячсмитьі", "qwertyuiopasdfghjklzxcvbnms", strict=True)

@@ -8,7 +8,7 @@ from matplotlib.transforms import Bbox
 
 from ...web import WebCanvas, kernel
 from ...web.frames import HAS_THREADS
-from ..events import DisplayInfo, Key
+from ..input_values import DisplayInfo, Key
 from .base import Display
 from .keyboard import read_key
 

@@ -10,7 +10,7 @@ from typing import Any, cast
 from matplotlib.backend_bases import KeyEvent, MouseEvent
 from matplotlib.transforms import Bbox
 
-from ..events import Key
+from ..input_values import Key
 from .base import Display
 from .keyboard import read_key
 

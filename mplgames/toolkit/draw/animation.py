@@ -11,7 +11,7 @@ from .shapes import Picture, place
 from .tiles import Look, TileGeometry, tile
 
 #: The seconds between frames. A little under 1/60, because timers run late.
-FRAME = 0.014
+FRAME_SECONDS = 0.014
 
 
 class Sprite(NamedTuple):
@@ -51,7 +51,9 @@ class Animation:
     def __init__(self, frames: Frames, duration: float) -> None:
         self._frames = frames
         self._duration = duration
-        self._start_time = perf_counter() - FRAME  # the very first frame would show no change
+        self._start_time = (
+            perf_counter() - FRAME_SECONDS
+        )  # the very first frame would show no change
         self.advance()
 
     def advance(self) -> None:

@@ -21,7 +21,7 @@ SHADES = 64
 Mark = tuple[str, str]
 
 
-class Annotated(NamedTuple):
+class AnnotationLayer(NamedTuple):
     """An annotation that is ready to draw: a layer over the cells, a legend and a caption."""
 
     layer: CellLayer  #: Covers the whole board, not only the cells in view.
@@ -80,7 +80,7 @@ class Annotation:
             raise ValueError(f"the values have shape {values.shape}, but the board has {shape}")
         return values, caption
 
-    def show(self, values: np.ndarray, caption: str) -> Annotated:
+    def show(self, values: np.ndarray, caption: str) -> AnnotationLayer:
         """Turn the result of `evaluate` into a coloured, labelled cell layer and its legend."""
         shown = ~np.isnan(values)
         finite = values[np.isfinite(values)]
@@ -99,9 +99,9 @@ class Annotation:
         elif self._fmt != "":
             layer = layer._replace(values=values, write=self._format_value)
         if not shown.any():
-            return Annotated(layer, (), caption)
+            return AnnotationLayer(layer, (), caption)
         are_whole = bool((finite == np.rint(finite)).all())
-        return Annotated(layer, self._legend(low, high, are_whole), caption)
+        return AnnotationLayer(layer, self._legend(low, high, are_whole), caption)
 
     def _legend(self, low: float, high: float, are_whole: bool) -> tuple[Mark, ...]:
         """Return the legend's colours and labels. Integer values get integer labels."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .text import any_text
+from .text import text_with_placeholders
 from .theme import ink_on
 from .tiles import Look
 
@@ -161,5 +161,5 @@ def _with_label(look: Look, words: str) -> Look:
     """Return `look` with a text label added to its glyph, in a contrasting colour."""
     size, y, fit = LABEL_PLACES[bool(look.glyph)]
     color = ink_on(color_behind_label(look))
-    label = any_text(words, color, size, 0, y, bold=False, fit=fit)
+    label = text_with_placeholders(words, color, size, 0, y, bold=False, fit=fit)
     return look._replace(glyph=(*look.glyph, label))

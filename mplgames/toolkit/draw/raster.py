@@ -15,7 +15,7 @@ from matplotlib.colors import to_rgba
 from .cells import LABEL_PLACES, LONGEST_LABEL, Cells, color_behind_label
 from .pen import Pen, Placement
 from .shapes import Box, Drawing
-from .text import any_text, measure
+from .text import measure, text_with_placeholders
 from .theme import ink_on
 from .tiles import Look, TileGeometry, tile
 
@@ -143,7 +143,9 @@ def _atlases(tiling: TileGeometry, tray: str) -> tuple[Atlas, Atlas]:
         code, in_badge, size, x = map(int, np.unravel_index(key, _LETTER_KEY_RANGES))
         unit = STEPS_PER_PIXEL * tiling.glyph_scale
         y = LABEL_PLACES[in_badge][1]
-        letter = any_text(chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False)
+        letter = text_with_placeholders(
+            chr(code), "black", size / unit, x / unit - 0.5, y, align=0, bold=False
+        )
         pixels = render(tiling.glyph((letter,)) if code else ())
         return pixels.view(np.uint8)[:, 3::4]  # the alpha channel
 

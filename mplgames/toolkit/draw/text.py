@@ -92,7 +92,7 @@ def text(
     for letter in words:
         if not _has_letter(letter, bold):
             raise ValueError(_missing_letter_message(letter))
-    return any_text(words, color, size, x, y, align=align, bold=bold, fit=fit)
+    return text_with_placeholders(words, color, size, x, y, align=align, bold=bold, fit=fit)
 
 
 def _missing_letter_message(letter: str) -> str:
@@ -106,7 +106,7 @@ def _missing_letter_message(letter: str) -> str:
     )
 
 
-def any_text(
+def text_with_placeholders(
     words: str,
     color: str,
     size: float = 0.7,
@@ -158,7 +158,9 @@ def paragraph(words: str, color: str, size: float, width: float, height: float) 
     step = size * LINE_HEIGHT
     top = (height - step * (len(lines) - 1)) / 2
     return tuple(
-        any_text(line, color, size, width / 2, top + index * step, bold=False, fit=width)
+        text_with_placeholders(
+            line, color, size, width / 2, top + index * step, bold=False, fit=width
+        )
         for index, line in enumerate(lines)
     )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...core.grid import Cell
 from ..draw.shapes import Box
-from ..events import Mouse
+from ..input_values import Mouse
 from ..widgets.bars import SLIDER, SLIDER_GRIP
 from ..widgets.buttons import ButtonState, DrawnWidgets
 from ..widgets.layout import Layout
@@ -31,7 +31,7 @@ class HitMap(NamedTuple):
     widgets: DrawnWidgets
 
 
-class OnCell(NamedTuple):
+class CellIntent(NamedTuple):
     """An intent to call one of the game's hooks "click", "drag" and "typed" for a cell."""
 
     hook: str
@@ -41,7 +41,7 @@ class OnCell(NamedTuple):
     start: Cell | None = None  #: Where a drag began.
 
 
-class Act(NamedTuple):
+class ActionIntent(NamedTuple):
     """An intent to run the named action, which comes from a button, a swipe or a pan."""
 
     action: str
@@ -49,7 +49,7 @@ class Act(NamedTuple):
 
 
 #: What the player meant.
-Intent = OnCell | Act
+Intent = CellIntent | ActionIntent
 
 
 @dataclass
@@ -169,7 +169,7 @@ class Pointer:
         if button == "right" and mouse.cell and not (self._drags or gesture.maybe_phantom):
             gesture.handled = True
             self._last_click = _LastClick()
-            return [OnCell("click", mouse.cell, "right")]
+            return [CellIntent("click", mouse.cell, "right")]
         return []
 
     def move(self, mouse: Mouse, hits: HitMap) -> list[Intent]:
@@ -185,7 +185,7 @@ class Pointer:
         if gesture.widget:
             return self._move_slider(gesture, hits)
         if gesture.panning:
-            return [Act("pan_by", (mouse.x - before.x, mouse.y - before.y))]
+            return [ActionIntent("pan_by", (mouse.x - before.x, mouse.y - before.y))]
         if gesture.dragged:
             return self._drag_over_cells(gesture, before, hits)
         return [] if gesture.handled else self._begin_motion(gesture, hits)
@@ -223,13 +223,13 @@ class Pointer:
         if geometry.cropped and hypot(dx, dy) > min(far_enough, PAN * geometry.size):
             gesture.panning = True
             gesture.handled = True
-            return [Act("pan_by", (dx, dy))]
+            return [ActionIntent("pan_by", (dx, dy))]
         if self._swipes and gesture.button == "left" and hypot(dx, dy) > far_enough:
             gesture.handled = True
             horizontal = "right" if dx > 0 else "left"
             vertical = "down" if dy > 0 else "up"
             direction = horizontal if abs(dx) > abs(dy) else vertical
-            return [Act("steer", (direction,))]
+            return [ActionIntent("steer", (direction,))]
         return []
 
     def _drag_over_cells(self, gesture: _Gesture, before: Mouse, hits: HitMap) -> list[Intent]:
@@ -247,7 +247,9 @@ class Pointer:
         crossed = [gesture.start.cell, *(geometry.cell_at(*point) for point in points)]
         entered = [cell for cell in dict.fromkeys(crossed) if cell and cell not in gesture.dragged]
         gesture.dragged.update(entered)
-        return [OnCell("drag", cell, gesture.button, start=gesture.start.cell) for cell in entered]
+        return [
+            CellIntent("drag", cell, gesture.button, start=gesture.start.cell) for cell in entered
+        ]
 
     def _move_slider(self, gesture: _Gesture, hits: HitMap) -> list[Intent]:
         """Return an intent to move the replay slider to the mouse, if the gesture holds it."""
@@ -258,7 +260,7 @@ class Pointer:
             return []
         track = box.grown(-round(SLIDER_GRIP * hits.layout.frame.unit))
         fraction = (gesture.latest.x - track.left) / max(track.width, 1)
-        return [Act(SLIDER.action, (fraction,))]
+        return [ActionIntent(SLIDER.action, (fraction,))]
 
     def _finish_click(self, gesture: _Gesture, mouse: Mouse, hits: HitMap) -> list[Intent]:
         """Return the click that a release makes on a button or a cell, and remember left clicks."""
@@ -267,7 +269,7 @@ class Pointer:
         click = _LastClick(mouse.x, mouse.y, perf_counter(), mouse.cell, hits.widgets)
         if gesture.widget:
             box, button = gesture.widget
-            act = Act(button.action, button.args)
+            act = ActionIntent(button.action, button.args)
             is_on_button = box.holds(mouse.x, mouse.y) and _action_at(hits.widgets, mouse) == act
             if not (is_on_button and button.enabled) or button == SLIDER:
                 return []
@@ -278,7 +280,7 @@ class Pointer:
         if gesture.button == "left":
             self._last_click = click
         is_double = gesture.double and gesture.button == "left" and previous.cell == mouse.cell
-        return [OnCell("click", mouse.cell, gesture.button, is_double)]
+        return [CellIntent("click", mouse.cell, gesture.button, is_double)]
 
     def _repeats_last_click(self, mouse: Mouse, hits: HitMap, pixels: int) -> bool:
         """Return whether a press is soon after the last click and within `pixels` of it.
@@ -290,10 +292,10 @@ class Pointer:
         return mouse.double or (near and perf_counter() - last.time < DOUBLE_SECONDS)
 
 
-def _action_at(widgets: DrawnWidgets, mouse: Mouse) -> Act | None:
+def _action_at(widgets: DrawnWidgets, mouse: Mouse) -> ActionIntent | None:
     """Return the action of the on-screen button under the mouse, or None if there is no button."""
     found = widgets.button_at(mouse.x, mouse.y)
     if found is None:
         return None
     _, button = found
-    return Act(button.action, button.args)
+    return ActionIntent(button.action, button.args)

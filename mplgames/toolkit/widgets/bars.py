@@ -6,10 +6,10 @@ Lengths here are in pixels at 100 dpi. Multiplying by `unit` converts them to re
 from functools import lru_cache
 
 from ..draw.shapes import Box, Drawing, Picture, circle, place, rectangle, transformed
-from ..draw.text import any_text, paragraph
+from ..draw.text import paragraph, text_with_placeholders
 from ..draw.theme import Theme, ink_on, mix
 from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid
-from .layout import FINGER, TOOL, BarBoxes
+from .layout import TOOL, TOUCH_BUTTON_SIZE, BarBoxes
 from .values import Button, Message, Readout, Slider
 
 NEW_GAME = Button("new_game", icon="restart")
@@ -28,7 +28,7 @@ _NEW_GAME_WIDTH = 44
 def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: bool) -> int:
     """Return the minimum width of the bars at which every label is legible."""
     menu = Button("", icon="menu", label="" if touch else heading)
-    button_height = FINGER if touch else TOOL
+    button_height = TOUCH_BUTTON_SIZE if touch else TOOL
     toolbar_width = sum(button_width(button, button_height) + 2 for button in (menu, *tools))
     readouts_per_side = (readouts + 1) // 2
     status_width = _NEW_GAME_WIDTH + 2 * (_MIN_READOUT_WIDTH + _READOUT_GAP) * readouts_per_side
@@ -96,8 +96,10 @@ def _draw_readout(
 
     background = rectangle((0, 0, width, height), theme.readout, 0 if theme.bevel else 8 * unit)
     color = mix(theme.readout, theme.readout_text, 0.9 if theme.bevel else 0.7)
-    caption = any_text(readout.caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width)
-    value = any_text(
+    caption = text_with_placeholders(
+        readout.caption, color, 9.5 * unit, width / 2, 11 * unit, fit=width
+    )
+    value = text_with_placeholders(
         readout.value, theme.readout_text, 19 * unit, 0, 29 * unit, fit=width - 12 * unit
     )
     pictures = [
@@ -107,7 +109,9 @@ def _draw_readout(
     if readout.note and count <= 2:  # more counters leave no room for a note
         x = left + width + 8 * unit if on_left else left - 8 * unit
         align = 0 if on_left else 1
-        note = any_text(readout.note, theme.good, 15 * unit, align=align, fit=58 * unit)
+        note = text_with_placeholders(
+            readout.note, theme.good, 15 * unit, align=align, fit=58 * unit
+        )
         pictures.append(place([note], x, header.top + height / 2))
     return DrawnWidgets(tuple(pictures))
 
@@ -144,7 +148,7 @@ def footer(
 
 @lru_cache(maxsize=32)
 def keypad(theme: Theme, frame: BarBoxes, keys: tuple[Button, ...]) -> DrawnWidgets:
-    """Draw the on-screen keypad under the board, in the space that `Needs.keys` reserved."""
+    """Draw the on-screen keypad under the board, in the space that `LayoutNeeds.keys` reserved."""
     return draw_grid(theme, frame.unit, frame.keypad, keys, frame.keypad_rows)
 
 
@@ -168,7 +172,7 @@ def legend(
     pictures = []
     for index, (color, label) in enumerate(keys):
         swatch = rectangle((0, 0, width, 20 * unit), color, 4 * unit)
-        words = any_text(
+        words = text_with_placeholders(
             label, ink_on(color), 11 * unit, width / 2, 10 * unit, fit=width - 4 * unit
         )
         pictures.append(place([swatch, words], x + (index - len(keys) / 2) * step, top))

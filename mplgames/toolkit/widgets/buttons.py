@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ..draw.shapes import Box, Drawing, Picture, Shape, bevelled, place, rectangle
-from ..draw.text import any_text, measure
+from ..draw.text import measure, text_with_placeholders
 from ..draw.theme import Theme, faded, ink_on, mix
 from .icons import icon
 from .values import Button
@@ -119,7 +119,9 @@ def draw_button(
         x = box.height - 2 * unit if button.icon else box.width / 2
         align = 0 if button.icon else 0.5
         room = box.width - (x if button.icon else 6 * unit) - 6 * unit
-        label = any_text(button.label, ink, FONT_SIZE * unit, x, middle, align=align, fit=room)
+        label = text_with_placeholders(
+            button.label, ink, FONT_SIZE * unit, x, middle, align=align, fit=room
+        )
         shapes.append(label)
     return DrawnWidgets.at(box, shapes, button)
 

@@ -30,11 +30,11 @@ MIN_FIGURE_HEIGHT = 440
 #: A new figure's board is kept within this size, unless that would make its cells too small.
 PREFERRED_BOARD_SIZE = (840, 448)
 #: A new figure never gives its board more than this size.
-LARGEST = (1100, 560)
+MAX_BOARD_SIZE = (1100, 560)
 #: The side of a button on the toolbar, for a mouse and for a finger.
-TOOL, FINGER = 32, 44
+TOOL, TOUCH_BUTTON_SIZE = 32, 44
 #: The height of a row of the keypad, with the space above it.
-KEYPAD_ROW = FINGER + 6
+KEYPAD_ROW = TOUCH_BUTTON_SIZE + 6
 #: The minimum width of a cell that can be read, and of a cell that can be tapped.
 LEGIBLE, TOUCHABLE = 8, 20
 #: The minimum width of a cell whose outline is easy to see.
@@ -43,7 +43,7 @@ SMALLEST_OUTLINED = 10
 ZOOMED, ZOOMED_FOR_TOUCH = 20, 32
 
 
-class Needs(NamedTuple):
+class LayoutNeeds(NamedTuple):
     """A game's requirements for its layout: the board's shape, and the room for bars and labels."""
 
     shape: Cell
@@ -57,7 +57,7 @@ class Needs(NamedTuple):
     @property
     def tool_size(self) -> int:
         """The side of a button on the toolbar."""
-        return FINGER if self.touch else TOOL
+        return TOUCH_BUTTON_SIZE if self.touch else TOOL
 
     @property
     def footer(self) -> int:
@@ -111,23 +111,23 @@ class Layout(NamedTuple):
     zoomable: bool
 
 
-def natural_size(needs: Needs) -> tuple[int, int]:
+def natural_size(needs: LayoutNeeds) -> tuple[int, int]:
     """Return the width and height, in pixels, that a new figure has when nothing limits it."""
     across, down = extent(needs.shape, needs.hexagonal)
     smallest, largest = needs.cell_sizes
     preferred_cell = min(PREFERRED_BOARD_SIZE[0] / across, PREFERRED_BOARD_SIZE[1] / down)
-    largest_fitting_cell = min(LARGEST[0] / across, LARGEST[1] / down)
+    largest_fitting_cell = min(MAX_BOARD_SIZE[0] / across, MAX_BOARD_SIZE[1] / down)
     smallest = max(smallest, min(ZOOMED, int(largest_fitting_cell)))
     size = round(min(max(preferred_cell, smallest), largest))
     if needs.hexagonal:
         size -= size % 2
-    width = min(size * across, LARGEST[0]) + needs.around.left + needs.around.right
-    height = min(size * down, LARGEST[1]) + needs.around.top + needs.around.bottom
+    width = min(size * across, MAX_BOARD_SIZE[0]) + needs.around.left + needs.around.right
+    height = min(size * down, MAX_BOARD_SIZE[1]) + needs.around.top + needs.around.bottom
     # Add two spare pixels, so that rounding cannot make every cell a pixel smaller.
     return round(max(width, needs.min_width)) + 2, round(max(height, MIN_FIGURE_HEIGHT)) + 2
 
 
-def size_within(needs: Needs, width: float, height: float) -> tuple[int, int]:
+def size_within(needs: LayoutNeeds, width: float, height: float) -> tuple[int, int]:
     """Return a figure's size in pixels, at most `width` by `height`. It fills a phone's width."""
     full_width, full_height = natural_size(needs)
     if width >= full_width * (1.25 if needs.touch else 1):
@@ -138,12 +138,12 @@ def size_within(needs: Needs, width: float, height: float) -> tuple[int, int]:
     cell = (width - (around.left + around.right) * unit) // across
     if cell < needs.min_cell_size:
         cell = ZOOMED_FOR_TOUCH
-    wanted = min(cell * down, LARGEST[1]) + (around.top + around.bottom) * unit + 2
+    wanted = min(cell * down, MAX_BOARD_SIZE[1]) + (around.top + around.bottom) * unit + 2
     return int(width), int(min(max(wanted, MIN_FIGURE_HEIGHT * unit), height))
 
 
 @lru_cache(maxsize=32)
-def lay_out(needs: Needs, camera: Camera, screen: Box, scale: float) -> Layout:
+def lay_out(needs: LayoutNeeds, camera: Camera, screen: Box, scale: float) -> Layout:
     """Position a game's cells and bars on a screen.
 
     The bars grow a little on a large screen, and shrink only if they would not fit.
@@ -169,7 +169,9 @@ def lay_out(needs: Needs, camera: Camera, screen: Box, scale: float) -> Layout:
     return Layout(geometry, frame, scale, is_zoomable(needs.shape, needs.hexagonal, room, scale))
 
 
-def _bar_boxes_around(view: Box, screen: Box, unit: float, margins: Box, needs: Needs) -> BarBoxes:
+def _bar_boxes_around(
+    view: Box, screen: Box, unit: float, margins: Box, needs: LayoutNeeds
+) -> BarBoxes:
     """Return the bars' boxes, close around the board's `view`, so that spare room is outside."""
     inner = max(
         view.width + margins.left + margins.right, round((needs.min_width - 2 * MARGIN) * unit)

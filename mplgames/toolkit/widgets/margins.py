@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.validation import one_of
 from ..draw.geometry import CellGeometry
 from ..draw.shapes import Box, Picture, bevelled, place, rectangle
-from ..draw.text import LINE_HEIGHT, any_text, measure
+from ..draw.text import LINE_HEIGHT, measure, text_with_placeholders
 from ..draw.theme import Theme, mix
 from ..draw.tiles import TileGeometry
 
@@ -140,7 +140,11 @@ def _draw_edge_labels(
                 y = geometry.box(index, 0).top + geometry.cell_height / 2
                 in_view = view.holds(view.left, y)
                 align = 1 if side == "left" else 0
-                shapes = [any_text(_double_spaced(label), color, size, align=align, bold=is_custom)]
+                shapes = [
+                    text_with_placeholders(
+                        _double_spaced(label), color, size, align=align, bold=is_custom
+                    )
+                ]
             else:
                 x = geometry.box(0, index).left + geometry.size / 2
                 y = getattr(tray, side) + outwards * 10 * unit
@@ -149,7 +153,9 @@ def _draw_edge_labels(
                 shapes = []
                 for line, word in enumerate(label.split()[::outwards]):
                     offset = outwards * line * size * LINE_HEIGHT
-                    shapes.append(any_text(word, color, size, 0, offset, bold=is_custom))
+                    shapes.append(
+                        text_with_placeholders(word, color, size, 0, offset, bold=is_custom)
+                    )
             if in_view:
                 yield place(shapes, x, y)
 

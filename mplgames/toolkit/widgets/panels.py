@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..draw.shapes import Box, Drawing, circle, lines, rectangle
-from ..draw.text import LINE_HEIGHT, any_text, measure, paragraph, wrap
+from ..draw.text import LINE_HEIGHT, measure, paragraph, text_with_placeholders, wrap
 from ..draw.theme import Theme, faded, mix
 from .buttons import DrawnWidgets, button_face, draw_button, draw_grid, keypad_rows
 from .icons import icon
-from .layout import FINGER
+from .layout import TOUCH_BUTTON_SIZE
 from .values import Button, Field, Panel
 
 # Lengths are in pixels at 100 dpi.
@@ -44,12 +44,12 @@ class _PanelLayout(NamedTuple):
     @property
     def item_height(self) -> int:
         """The height of a field or of a row of the menu, with the space around it."""
-        return FINGER + 4 if self.touch else ITEM_HEIGHT
+        return TOUCH_BUTTON_SIZE + 4 if self.touch else ITEM_HEIGHT
 
     @property
     def button_height(self) -> int:
         """The height of a button or of a key."""
-        return FINGER if self.touch else BUTTON_HEIGHT
+        return TOUCH_BUTTON_SIZE if self.touch else BUTTON_HEIGHT
 
     @property
     def stepper_width(self) -> int:
@@ -223,7 +223,7 @@ def draw_panel(
     return DrawnWidgets.of(*parts)
 
 
-def in_words(panel: Panel) -> str:
+def panel_as_text(panel: Panel) -> str:
     """Return the contents of a panel as plain text, for a screen reader."""
     # A row with one column may be part of a sentence that was wrapped.
     parts = [f"{left} {right}." if right else left for left, right in panel.rows if left]
@@ -262,18 +262,22 @@ def _draw_table(
 ) -> Drawing:
     """Draw a panel's title and its rows of text."""
     title_y = (PADDING + 12) * unit
-    shapes = [any_text(panel.title, theme.text, TITLE_FONT_SIZE * unit, width / 2, title_y)]
+    shapes = [
+        text_with_placeholders(panel.title, theme.text, TITLE_FONT_SIZE * unit, width / 2, title_y)
+    ]
     split = (PADDING + first_column) * unit  # the right edge of the first column
     size = FONT_SIZE * unit
     for i, (left, right) in enumerate(panel.rows):
         y = (PADDING + TITLE_HEIGHT + row_height * (i + 0.5)) * unit
         if right:
-            shapes.append(any_text(left, theme.accent, size, split, y, align=1))
+            shapes.append(text_with_placeholders(left, theme.accent, size, split, y, align=1))
             shapes.append(
-                any_text(right, theme.text, size, split + 16 * unit, y, align=0, bold=False)
+                text_with_placeholders(
+                    right, theme.text, size, split + 16 * unit, y, align=0, bold=False
+                )
             )
         else:
-            shapes.append(any_text(left, theme.muted, size, width / 2, y, bold=False))
+            shapes.append(text_with_placeholders(left, theme.muted, size, width / 2, y, bold=False))
     return tuple(shapes)
 
 
@@ -282,8 +286,12 @@ def _draw_menu_item(theme: Theme, unit: float, box: Box, button: Button, key: st
     y = box.height / 2
     ink = theme.text if button.enabled else mix(theme.panel, theme.text, 0.35)
     tick = icon("tick", theme.accent, 16 * unit, 16 * unit, y) if button.lit else ()
-    label = any_text(button.label, ink, ITEM_FONT_SIZE * unit, 32 * unit, y, align=0, bold=False)
-    shortcut = any_text(key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False)
+    label = text_with_placeholders(
+        button.label, ink, ITEM_FONT_SIZE * unit, 32 * unit, y, align=0, bold=False
+    )
+    shortcut = text_with_placeholders(
+        key, theme.muted, 12 * unit, box.width - 12 * unit, y, align=1, bold=False
+    )
     return DrawnWidgets.at(box, (*tick, label, shortcut), button)
 
 
@@ -305,7 +313,9 @@ def _draw_field(
     title = []
     for number, row in enumerate(rows):
         y = side / 2 + (number - (len(rows) - 1) / 2) * size * LINE_HEIGHT
-        title.append(any_text(row, theme.text, size, 0, y, align=0, bold=False, fit=room))
+        title.append(
+            text_with_placeholders(row, theme.text, size, 0, y, align=0, bold=False, fit=room)
+        )
     drawn = (draw_button(theme, unit, button_box, button) for button_box, button in buttons.items())
     return DrawnWidgets.of(DrawnWidgets.at(box, title), *drawn)
 
@@ -323,7 +333,9 @@ def _draw_chart(theme: Theme, unit: float, box: Box, values: tuple[float, ...]) 
     shapes = [
         rectangle((0, 0, box.width, box.height), mix(theme.panel, theme.text, 0.06), 6 * unit),
         *(
-            any_text(words, theme.muted, 10 * unit, left - inset, y, align=1, bold=False)
+            text_with_placeholders(
+                words, theme.muted, 10 * unit, left - inset, y, align=1, bold=False
+            )
             for y, words in labels.items()
         ),
         lines([np.column_stack([xs, ys])], theme.accent, 1.5 * unit),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from solver_oracles import all_layouts, play
 
-from mplgames.core.history import Clock, History
+from mplgames.core.history import History, Stopwatch
 from mplgames.minesweeper import Board, agents, probabilities
 from mplgames.minesweeper.review import review_game
 
@@ -85,7 +85,7 @@ def test_speed_and_efficiency():
     history = followed(Board.from_text(". * . . ."))
     for move in [("reveal", 0, 4), ("reveal", 0, 4), ("flag", 0, 1), ("reveal", 0, 0)]:
         history.play(move)
-    history.clock = Clock(4.0)
+    history.clock = Stopwatch(4.0)
     summary = review_game(history).summary
     assert (summary["3BV"], summary["3BV/s"], summary["efficiency"]) == ("2", "0.50", "50%")
     assert review_game(followed(Board())).moves == []

@@ -145,8 +145,8 @@ def test_hard_proofs_hold_on_every_grid(geometry):
         position = small_position(seed, *geometry, most_covered=22)
         analysis = Analysis(Frontier(position))
         for index in np.flatnonzero(analysis.safe | analysis.mines).tolist()[::2]:
-            if (difficulty := proofs.easiest(analysis, [index])[0]) > 2:
-                advice = hints.deduction(analysis, [index])
+            if (difficulty := proofs.easiest_cells(analysis, [index])[0]) > 2:
+                advice = hints.proof_hint(analysis, [index])
                 check(position, advice)
                 assert advice.difficulty == difficulty
                 rules |= {step.rule for step in advice.steps}
@@ -252,7 +252,7 @@ def test_patterns_are_named(picture, mines, name, turn):
 
 def test_a_step_says_when_it_reaches_across_an_edge():
     position = seen("1 0 1 1\n0 0 0 0\n1 0 1 1\n1 0 1 .", 1, wrap=True)
-    advice = hints.deduction(Analysis(Frontier(position)), [15])
+    advice = hints.proof_hint(Analysis(Frontier(position)), [15])
     assert advice.steps[0].words.endswith("so A is a mine (opposite edges meet).")
 
 
@@ -272,7 +272,7 @@ def test_a_case_that_needs_no_supposition_is_a_proof_by_itself():
     assert [step.rule for step in advice.steps] == ["at least", "count at least"]
     analysis = Analysis(Frontier(position))
     for index in np.flatnonzero(analysis.safe).tolist():
-        check(position, hints.deduction(analysis, [index]))
+        check(position, hints.proof_hint(analysis, [index]))
 
 
 def test_a_pair_says_where_the_other_mines_must_be():

@@ -47,7 +47,7 @@ def test_crowded_boards_are_solvable_too(grid, count, start):
 @pytest.mark.slow
 def test_the_oracle_rejects_most_ordinary_boards():
     grid = Grid(16, 30)
-    boards = [mine_placement.scatter(grid, 99, seed, (3, 3), True) for seed in range(20)]
+    boards = [mine_placement.place_mines(grid, 99, seed, (3, 3), True) for seed in range(20)]
     assert sum(solvable(grid, mines, (3, 3)) for mines in boards) < 8
 
 

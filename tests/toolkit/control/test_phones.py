@@ -10,7 +10,7 @@ from viewer import STATE, Viewer
 
 from mplgames import Game2048, Minesweeper, load
 from mplgames.minesweeper import Board
-from mplgames.toolkit.widgets.layout import FINGER
+from mplgames.toolkit.widgets.layout import TOUCH_BUTTON_SIZE
 
 PHONE = {"width": 390, "height": 664, "touch": True}
 
@@ -34,7 +34,7 @@ class Phone(Player):
     @property
     def buttons(self):
         """The buttons that lie on the open panel, with their boxes."""
-        buttons = self.game._control.viewpoint.hits.widgets.buttons
+        buttons = self.game._control.navigation.hits.widgets.buttons
         card = [button.action for _, button in buttons].index("dismiss") + 1
         return buttons[card + 1 :]
 
@@ -110,7 +110,7 @@ def test_everything_on_a_panel_is_big_enough_for_a_finger(phone, kind, key):
     player = phone(kind)
     player.tap("menu")
     player.keys("escape", key)
-    assert min(min(box.width, box.height) for box, _ in player.buttons) >= FINGER - 1
+    assert min(min(box.width, box.height) for box, _ in player.buttons) >= TOUCH_BUTTON_SIZE - 1
 
 
 @pytest.mark.slow
@@ -122,7 +122,7 @@ def test_every_setting_is_reached_by_turning_pages(phone):
         reached = set()
         for _ in player.panel.fields:
             reached |= {each.args[0] for _, each in player.buttons if each.action == "step_setting"}
-            assert min(box.height for box, _ in player.buttons) >= FINGER - 1
+            assert min(box.height for box, _ in player.buttons) >= TOUCH_BUTTON_SIZE - 1
             player.tap("More")
         assert reached == set(range(len(player.panel.fields)))
         while not player.panel.fields[0].selected:

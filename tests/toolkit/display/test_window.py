@@ -22,7 +22,7 @@ def zoom_steps(monkeypatch):
         monkeypatch.setattr(FigureCanvasAgg, "required_interactive_framework", toolkit)
         game.fig.set_canvas(FigureCanvasAgg(game.fig))
         player, factors = Player(game), []
-        monkeypatch.setattr(game._control.viewpoint, "zoom", lambda by, about: factors.append(by))
+        monkeypatch.setattr(game._control.navigation, "zoom", lambda by, about: factors.append(by))
         for number in range(count):
             monkeypatch.setattr(window, "perf_counter", lambda now=number * pause: now)
             player.mouse("scroll_event", (50, 50), **event)

@@ -9,7 +9,7 @@ from mplgames.toolkit.draw.geometry import Camera
 from mplgames.toolkit.draw.shapes import Box
 from mplgames.toolkit.widgets import bars, panels
 from mplgames.toolkit.widgets.buttons import ButtonState
-from mplgames.toolkit.widgets.layout import Needs, lay_out, natural_size, size_within
+from mplgames.toolkit.widgets.layout import LayoutNeeds, lay_out, natural_size, size_within
 from mplgames.toolkit.widgets.values import Field
 
 KEYS = tuple(Button("type", (each,), label=each) for each in "1234567890.")
@@ -17,7 +17,7 @@ CLOSE = (Button("dismiss", label="Close"),)
 
 
 def laid_out(shape, cell_sizes=(20, 45), width=2000, **options):
-    needs = Needs(shape, False, cell_sizes, Box(0, 0, 0, 0), 300, **options)
+    needs = LayoutNeeds(shape, False, cell_sizes, Box(0, 0, 0, 0), 300, **options)
     screen = Box(0, 0, *size_within(needs, width, 800))
     return lay_out(needs, Camera(), screen, 1), screen, needs
 
@@ -59,8 +59,10 @@ def test_a_keypad_fits_a_finger_and_covers_nothing(width):
     ids=lambda panel: panel.title,
 )
 def test_a_panel_stays_legible_and_on_the_screen(shape, panel, monkeypatch):
-    sizes, usual = [], panels.any_text
-    monkeypatch.setattr(panels, "any_text", lambda *a, **k: sizes.append(a[2]) or usual(*a, **k))
+    sizes, usual = [], panels.text_with_placeholders
+    monkeypatch.setattr(
+        panels, "text_with_placeholders", lambda *a, **k: sizes.append(a[2]) or usual(*a, **k)
+    )
     layout, screen, _ = laid_out(shape)
     area = layout.geometry.view if panel.on_board else screen
     drawn = panels.draw_panel(Theme(), layout.frame.unit, area, panel, screen)

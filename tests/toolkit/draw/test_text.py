@@ -3,7 +3,7 @@
 import pytest
 
 from mplgames.toolkit import text
-from mplgames.toolkit.draw.text import SOME_SYMBOLS, any_text, wrap
+from mplgames.toolkit.draw.text import SOME_SYMBOLS, text_with_placeholders, wrap
 from mplgames.toolkit.widgets.icons import icon
 
 
@@ -25,6 +25,6 @@ def test_a_character_that_the_font_lacks_is_refused_by_name(draw, words, name):
 
 @pytest.mark.parametrize("bold", [True, False])
 def test_the_symbols_that_are_suggested_are_drawn(bold):
-    stand_in = any_text("💣", "red", bold=bold).path.vertices.tolist()
+    stand_in = text_with_placeholders("💣", "red", bold=bold).path.vertices.tolist()
     for symbol in [*SOME_SYMBOLS.split(), "é", "Ж", "❤\ufe0f"]:
         assert text(symbol, "red", bold=bold).path.vertices.tolist() not in ([], stand_in)

@@ -7,18 +7,18 @@ import pytest
 from mplgames.toolkit import Button
 from mplgames.toolkit.draw.geometry import Camera
 from mplgames.toolkit.draw.shapes import Box
-from mplgames.toolkit.events import Mouse
-from mplgames.toolkit.input.pointer import Act, HitMap, OnCell, Pointer
+from mplgames.toolkit.input.pointer import ActionIntent, CellIntent, HitMap, Pointer
+from mplgames.toolkit.input_values import Mouse
 from mplgames.toolkit.widgets.buttons import DrawnWidgets
-from mplgames.toolkit.widgets.layout import Needs, lay_out
+from mplgames.toolkit.widgets.layout import LayoutNeeds, lay_out
 
 A, B, C, OFF = (40, 40), (40, 41), (40, 44), None
-click, drag = partial(OnCell, "click"), partial(OnCell, "drag")
+click, drag = partial(CellIntent, "click"), partial(CellIntent, "drag")
 
 
 def play(script, side=50, widgets=(), **options):
     """Return the intents of steps such as ``("press", "left", cell)``."""
-    needs = Needs((side, side), False, (20, 45), Box(0, 0, 0, 0), 0)
+    needs = LayoutNeeds((side, side), False, (20, 45), Box(0, 0, 0, 0), 0)
     layout = lay_out(needs, Camera(centre=(40 / side,) * 2), Box(0, 0, 1200, 1200), 1.0)
     pointer, hits, intents = Pointer(**options), HitMap(layout, DrawnWidgets((), widgets)), []
     for kind, button, cell in script:
@@ -64,7 +64,7 @@ def test_clicks(script, meant):
 
 def test_a_zoomed_board_pans_on_a_long_drag_but_not_on_a_slip():
     assert play([down("left", A), up("left", B)], side=255) == [click(B, "left")]
-    assert play([down("left", A), up("left", C)], side=255) == [Act("pan_by", (80, 0))]
+    assert play([down("left", A), up("left", C)], side=255) == [ActionIntent("pan_by", (80, 0))]
 
 
 @pytest.mark.parametrize("button", ["left", "right"])
@@ -76,7 +76,7 @@ def test_a_drag_names_each_cell_once_however_fast_it_is(button):
 
 def test_a_swipe_steers_once():
     script = [down("left", A), ("move", "", C), up("left", (45, 44))]
-    assert play(script, swipes=True) == [Act("steer", ("right",))]
+    assert play(script, swipes=True) == [ActionIntent("steer", ("right",))]
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,7 @@ def test_a_swipe_steers_once():
 )
 def test_a_button_acts_each_time_that_it_is_released_on(enabled, end, acts):
     widgets = ((Box(0, 0, 4, 4), Button("undo", enabled=enabled)),)
-    assert play([down("left", OFF), up("left", end)] * 2, widgets=widgets) == [Act("undo")] * acts
+    assert (
+        play([down("left", OFF), up("left", end)] * 2, widgets=widgets)
+        == [ActionIntent("undo")] * acts
+    )

@@ -12,7 +12,7 @@ from ...position import Position
 from ..clues import Facts, Frontier, check_unfinished
 from ..counting.odds import HUGE_FRONTIER, Analysis, limit_for_advice
 from ..guess.lookahead import first_cell, safest_guess
-from .proofs import MINE_COUNT, easiest, prove
+from .proofs import MINE_COUNT, easiest_cells, prove
 from .reasoner import IMPOSSIBLE, Line
 from .wording import CellNamer, SentenceWriter, percent, split_forms
 
@@ -176,17 +176,17 @@ def hint(position: Position, want: str = "any") -> Hint:
         analysis = Analysis(frontier, limit_for_advice(frontier))
     indices = cells_worth_a_hint(analysis.safe, analysis.mines)
     if indices:
-        advice = deduction(analysis, indices)
+        advice = proof_hint(analysis, indices)
         return advice.prefixed("This flag is wrong.") if position.flags[advice.cell] else advice
     if position.covered.all():
         return _first_click_hint(analysis)
     return _guess_hint(analysis)
 
 
-def deduction(analysis: Analysis, indices: list[int]) -> Hint:
+def proof_hint(analysis: Analysis, indices: list[int]) -> Hint:
     """Return a hint that proves the easiest of some cells, each provably safe or a mine."""
     position = analysis.frontier.position
-    difficulty, easiest_indices = easiest(analysis, indices)
+    difficulty, easiest_indices = easiest_cells(analysis, indices)
     lines = prove(analysis, easiest_indices, difficulty)
     [(index, is_mine)] = lines[-1].found.items()
     steps = tuple(_proof_steps(position, lines))
@@ -262,7 +262,7 @@ def _proof_steps(position: Position, lines: list[Line]) -> Iterator[ProofStep]:
         )
 
 
-def unproved(analysis: Analysis, index: int, words: str) -> Hint:
+def guess_hint_for(analysis: Analysis, index: int, words: str) -> Hint:
     """Return a hint of the kind "guess" for the cell `index`, with `words` as its explanation.
 
     `words` is a format string, in which ``{cell}`` is replaced by the cell's name.
@@ -298,7 +298,7 @@ def _first_click_hint(analysis: Analysis) -> Hint:
         odds = f"The chance of a mine is {percent(analysis.chances[index])} anywhere."
     else:
         odds = "The first click of a game is always safe."
-    return unproved(analysis, index, f"Nothing is open, so {action} {{cell}}. {odds}")
+    return guess_hint_for(analysis, index, f"Nothing is open, so {action} {{cell}}. {odds}")
 
 
 def _guess_hint(analysis: Analysis) -> Hint:
@@ -317,4 +317,4 @@ def _guess_hint(analysis: Analysis) -> Hint:
         rank = "the lowest" if risk == lowest else f"though a flagged cell's is only {lowest}"
         why = "No cell is certain to be safe, so you have to guess"
         odds = f"its chance of a mine is {risk}, {rank}"
-    return unproved(analysis, index, f"{why}. {action}: {odds}.")
+    return guess_hint_for(analysis, index, f"{why}. {action}: {odds}.")

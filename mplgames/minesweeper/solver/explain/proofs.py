@@ -41,7 +41,7 @@ _MAX_GROUPS = 8
 _MAX_LAYOUTS = 1000
 
 
-def easiest(analysis: Analysis, cells: list[int]) -> tuple[int, list[int]]:
+def easiest_cells(analysis: Analysis, cells: list[int]) -> tuple[int, list[int]]:
     """Return the lowest difficulty of proving any of `cells`, and the cells with that difficulty.
 
     Each of `cells` must be provably safe or provably a mine.
@@ -64,7 +64,7 @@ def easiest(analysis: Analysis, cells: list[int]) -> tuple[int, list[int]]:
 def prove(analysis: Analysis, cells: list[int], difficulty: int) -> list[Line]:
     """Return a short proof of one of `cells`, whose last line decides that cell.
 
-    `cells` and `difficulty` are the result of `easiest`.
+    `cells` and `difficulty` are the result of `easiest_cells`.
     """
     frontier = analysis.frontier
     position = frontier.position

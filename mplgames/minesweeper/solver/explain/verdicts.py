@@ -9,7 +9,7 @@ import numpy as np
 from ....core.grid import Cell
 from ....core.validation import cell_on
 from ...position import COVERED, Position
-from ..clues import ContradictionError, Frontier, check_numbers
+from ..clues import ContradictionError, Frontier, check_usual_numbers
 from ..counting.odds import Analysis
 from ..counting.sweep import TooTangledError, mine_probability
 from ..guess.what_if import WhatIf
@@ -193,7 +193,7 @@ def contradiction_at(position: Position, cell: Cell) -> ContradictionError | Non
     ContradictionError or None
         The message says which numbers would fit in the cell. None if the fault lies elsewhere.
     """
-    check_numbers(position)
+    check_usual_numbers(position)
     cell = cell_on(position.shape, *cell)
     numbers = position.numbers.copy()
     digit = position.numbers[cell]

@@ -10,7 +10,7 @@ from ..input.pointer import HitMap
 _STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
-class Viewpoint:
+class Navigation:
     """The state of the camera and the keyboard cursor, for boards of one shape."""
 
     def __init__(self, shape: Cell) -> None:
