@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 from outside_samples import SHARED
 
+from mplgames.core.rules import REGISTRY, Rules
+
 TESTS = Path(__file__).parent
 
 os.environ["MPLBACKEND"] = "agg"
@@ -25,6 +27,14 @@ def close_figures():
     yield
     if "matplotlib.pyplot" in sys.modules:
         sys.modules["matplotlib.pyplot"].close("all")
+
+
+@pytest.fixture(autouse=True)
+def own_rules_by_name(request):
+    """A save names its rules, and test files reuse names. Give each file its own classes."""
+    for value in list(vars(request.module).values()):
+        if isinstance(value, type) and issubclass(value, Rules) and value is not Rules:
+            REGISTRY[value.name] = value
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from ..draw.shapes import Box, Drawing, Picture, circle, place, rectangle, trans
 from ..draw.text import paragraph, text_with_placeholders
 from ..draw.theme import Theme, ink_on, mix
 from .buttons import DrawnWidgets, button_face, button_width, draw_button, draw_grid
-from .layout import TOOL, TOUCH_BUTTON_SIZE, BarBoxes
+from .layout import BUTTON_SIZE, TOUCH_BUTTON_SIZE, BarBoxes
 from .values import Button, Message, Readout, Slider
 
 NEW_GAME = Button("new_game", icon="restart")
@@ -28,7 +28,7 @@ _NEW_GAME_WIDTH = 44
 def width_needed(heading: str, tools: tuple[Button, ...], readouts: int, touch: bool) -> int:
     """Return the minimum width of the bars at which every label is legible."""
     menu = Button("", icon="menu", label="" if touch else heading)
-    button_height = TOUCH_BUTTON_SIZE if touch else TOOL
+    button_height = TOUCH_BUTTON_SIZE if touch else BUTTON_SIZE
     toolbar_width = sum(button_width(button, button_height) + 2 for button in (menu, *tools))
     readouts_per_side = (readouts + 1) // 2
     status_width = _NEW_GAME_WIDTH + 2 * (_MIN_READOUT_WIDTH + _READOUT_GAP) * readouts_per_side

@@ -22,7 +22,8 @@ RIM = 6
 #: The heights of the three bars, with the space around them.
 TOOLBAR, HEADER, FOOTER = 44, 62, 66
 #: The minimum width of a game, for a mouse and on a phone.
-MIN_WIDTH, PHONE = 400, 390
+MIN_WIDTH = 400
+PHONE_WIDTH = 390
 #: On a screen that is shorter than this, the bars shrink.
 MIN_HEIGHT = 400
 #: A new figure is at least this tall, so that it has room for its panels.
@@ -32,7 +33,8 @@ PREFERRED_BOARD_SIZE = (840, 448)
 #: A new figure never gives its board more than this size.
 MAX_BOARD_SIZE = (1100, 560)
 #: The side of a button on the toolbar, for a mouse and for a finger.
-TOOL, TOUCH_BUTTON_SIZE = 32, 44
+BUTTON_SIZE = 32
+TOUCH_BUTTON_SIZE = 44
 #: The height of a row of the keypad, with the space above it.
 KEYPAD_ROW = TOUCH_BUTTON_SIZE + 6
 #: The minimum width of a cell that can be read, and of a cell that can be tapped.
@@ -57,7 +59,7 @@ class LayoutNeeds(NamedTuple):
     @property
     def tool_size(self) -> int:
         """The side of a button on the toolbar."""
-        return TOUCH_BUTTON_SIZE if self.touch else TOOL
+        return TOUCH_BUTTON_SIZE if self.touch else BUTTON_SIZE
 
     @property
     def footer(self) -> int:
@@ -81,14 +83,14 @@ class LayoutNeeds(NamedTuple):
     def around(self) -> Box:
         """The room that the bars and labels take on each side of the board."""
         left, top, right, bottom = self.margins
-        top += TOOLBAR - TOOL + self.tool_size + HEADER
+        top += TOOLBAR - BUTTON_SIZE + self.tool_size + HEADER
         bottom += self.footer + KEYPAD_ROW * self.keypad_rows
         return Box(MARGIN + left, top, MARGIN + right, bottom)
 
     @property
     def min_width(self) -> int:
         """The minimum width of the whole game."""
-        return max(self.bars_width + 2 * (MARGIN - RIM), PHONE if self.touch else MIN_WIDTH)
+        return max(self.bars_width + 2 * (MARGIN - RIM), PHONE_WIDTH if self.touch else MIN_WIDTH)
 
 
 class BarBoxes(NamedTuple):
