@@ -84,7 +84,7 @@ def pan_the_plot(tab):
     tab.click(tab.middle("button[name=pan]"))
     tab.expect("fig.canvas.toolbar.mode.name", "PAN")
     tab.drag(*tab.points("ax", [(5, 5), (7, 5)]))
-    tab.expect(VIEW, [-2, 8, 0, 10])
+    tab.expect(f"{VIEW}, log[-1:]", [[-2, 8, 0, 10], ["button_release_event"]])
 
     tab.ask("log.clear()")
     tab.drag(*tab.points("ax", [(3, 5), (11, 5)]))  # which ends beside the figure
@@ -119,8 +119,7 @@ def test_on_a_page(tab, tmp_path):
         for play in [play_minesweeper, play_2048]:
             play(tab)
             tab.click(tab.middle("header button"))
-            address = program.read("Open ").split()[0]
-            wait_until(lambda: tab.evaluate("location.href") == address)  # noqa: B023
+            tab.wait_for_address(program.read("Open ").split()[0])
         pan_the_plot(tab)
         tab.xdotool("key", "q")
         assert program.process.wait(30) == 0

@@ -19,7 +19,7 @@ LARGE_SEED = 2**53 - 5
 QUIET = {"progress": False}
 
 
-class Pile(Rules):
+class DicePiles(Rules):
     """A game of a user's own, with dice, arrays of numpy's default int and scores past 32 bits."""
 
     shape = (1, 4)
@@ -92,7 +92,7 @@ def evaluate_2048():
 
 
 def evaluate_own_rules():
-    return summary(evaluate(any_game_agents.random, Pile(), games=5, **QUIET))
+    return summary(evaluate(any_game_agents.random, DicePiles(), games=5, **QUIET))
 
 
 def compare_agents():
@@ -130,7 +130,7 @@ def saves():
     games = [
         played(minesweeper.Board("expert", seed=LARGE_SEED), minesweeper.agents.simple, 30),
         played(game2048.Board(seed=LARGE_SEED), game2048.agents.greedy, 30),
-        played(Pile(seed=LARGE_SEED), any_game_agents.random, 3),
+        played(DicePiles(seed=LARGE_SEED), any_game_agents.random, 3),
     ]
     with tempfile.TemporaryDirectory() as folder:
         for history in games:

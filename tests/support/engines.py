@@ -62,6 +62,17 @@ class Engine(ExitStack, Figures):
         if self._corner is None:
             self._find_corner()
 
+    def wait_for_address(self, address):
+        """Wait until the page has gone to another address by itself."""
+
+        def has_arrived():
+            try:
+                return self.evaluate("location.href") == address
+            except AssertionError:  # the driver fails a script whose page unloads meanwhile
+                return False
+
+        wait_until(has_arrived, note=address)
+
     def _find_corner(self):
         """Learn where the page lies on the screen, from a mouse event."""
         self.evaluate("addEventListener('mousemove', e => window.at = [e.clientX, e.clientY])")
