@@ -29,7 +29,6 @@ class KeptFigure {
     model.on("msg:custom", (/** @type {any} */ { type, png }) => {
       if (type === "picture") this.onPicture(png);
       else if (type === "closed") this.onClosed(png);
-      else this.reportPaint();
     });
     canvas.on("msg:custom", () => (this.changed = true));
     const options = { capture: true, signal };
@@ -38,15 +37,6 @@ class KeptFigure {
     document.addEventListener("pointerup", (event) => this.recordInput(event), options);
     document.addEventListener("keydown", (event) => this.keyDown(event), options);
     this.restoreWidgets();
-    model.send({ type: "running" });
-  }
-
-  /** Notify Python once ipympl has painted its latest frame. A newer frame would cancel it. */
-  reportPaint() {
-    const { image } = this.canvas;
-    const report = () => this.model.send({ type: "painted" });
-    if (image.complete) report();
-    else image.addEventListener("load", report, { once: true });
   }
 
   /** Return each output in the notebook, with its cell and its index in that cell. */

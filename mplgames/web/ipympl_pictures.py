@@ -26,9 +26,7 @@ class PictureKeeper(anywidget.AnyWidget):
 
     def __init__(self, canvas: Any, take_picture: Callable[[], str]) -> None:
         super().__init__(canvas_id=canvas.model_id)
-        self.is_running = False  #: True once the script runs: in JupyterLab or Notebook 7.
         self._take_picture = take_picture
-        self._paint_callbacks: list[Callable[[], None]] = []
         self.on_msg(self._on_message)
         canvas.observe(self._close_with_canvas, "comm")
 
@@ -42,22 +40,10 @@ class PictureKeeper(anywidget.AnyWidget):
         _keepers[canvas.model_id] = keeper
         return keeper
 
-    def call_when_painted(self, callback: Callable[[], None]) -> None:
-        """Call a function once the browser has painted the latest frame. ipympl has no hook."""
-        if callback not in self._paint_callbacks:
-            self._paint_callbacks.append(callback)
-        self.send({"type": "frame"})
-
     def _on_message(self, widget: object, message: dict[str, Any], buffers: object) -> None:
-        """Answer the script's request for a picture, or run the callbacks for a painted frame."""
-        self.is_running = True
+        """Answer the script's request for a picture."""
         if message["type"] == "picture":
             self.send({"type": "picture", "png": self._take_picture()})
-        elif message["type"] == "painted":
-            callbacks = self._paint_callbacks
-            self._paint_callbacks = []
-            for callback in callbacks:
-                callback()
 
     def _close_with_canvas(self, change: Any) -> None:
         """Send a final picture and close this widget, if the canvas has just been closed."""

@@ -6,8 +6,6 @@ from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from math import inf
-from time import perf_counter
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -16,15 +14,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ...web import kernel, matplotlib_private, notebook_pyplot
-from ..draw.animation import FRAME_SECONDS
 from .browser import BorrowedCanvas, BrowserDisplay
 from .overrides import Overrides
 
 if TYPE_CHECKING:  # it needs anywidget, which is optional
     from ...web.ipympl_pictures import PictureKeeper
-
-#: An animation goes on after this many seconds, even if the browser has not painted its last frame.
-PAINT_WAIT = 0.25
 
 
 class BorrowedWidget(BorrowedCanvas):
@@ -106,7 +100,6 @@ class IpymplDisplay(BrowserDisplay):
 
     _borrowed: BorrowedWidget
     _borrow = BorrowedWidget.borrow
-    _earliest_frame_at = 0.0
 
     def open(self, own_figure: bool, on_close: Callable[[], None]) -> None:
         """Prepare the canvas, and watch its comm, since closing the widget fires no event."""
@@ -131,21 +124,6 @@ class IpymplDisplay(BrowserDisplay):
     def timers_run(self, in_event: bool) -> bool:
         """Return True only inside an event handler, since timers do not fire while a cell runs."""
         return in_event and super().timers_run(in_event)
-
-    def frame_finished(self, began: float, animating: bool) -> None:
-        """Hold an animation's next frame until the browser reports that this one is painted."""
-        super().frame_finished(began, animating)
-        keeper = self._borrowed.keeper
-        if animating and keeper and keeper.is_running:
-            self._earliest_frame_at = began + FRAME_SECONDS
-            self._next_frame_at = perf_counter() + PAINT_WAIT
-            keeper.call_when_painted(self._on_painted)
-
-    def _on_painted(self) -> None:
-        """Release the animation frame that was waiting for the browser to paint the last one."""
-        if self._next_frame_at < inf:
-            self._next_frame_at = self._earliest_frame_at
-            self.on_change()
 
     def capture_wheel(self, capture: bool) -> None:
         """Set whether the mouse wheel over the canvas is kept from scrolling the notebook."""
