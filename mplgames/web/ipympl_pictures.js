@@ -5,6 +5,7 @@
 const VIEW = "application/vnd.jupyter.widget-view+json";
 const FIGURES = Symbol.for("mplgames.ipympl"); // each figure has its own copy of this module
 const PICTURE_WAIT_MS = 1500;
+const PAUSE_MS = 200;
 const KEY_CODE_S = 83; // the same on every keyboard layout
 
 /** One of ipympl's figures, and the pictures to save in place of its outputs. */
@@ -192,7 +193,31 @@ function canvasesIn(widget) {
  * @returns {string}
  */
 function screenshot(canvas) {
-  return canvas.offscreen_canvas.toDataURL().split(",")[1];
+  return dataUrlOf(canvas).split(",")[1];
+}
+
+/**
+ * Encode one of ipympl's canvases now, even if `deferStatePicture` is in force.
+ * @param {any} canvas
+ */
+function dataUrlOf(canvas) {
+  return HTMLCanvasElement.prototype.toDataURL.call(canvas.offscreen_canvas);
+}
+
+/**
+ * ipympl encodes its whole canvas before it paints each frame, to keep a picture in the widget's
+ * state. That is a fifth of a click's time, so put it off on this canvas until the frames pause.
+ * @param {any} canvas
+ * @param {AbortSignal} signal undoes this
+ */
+function deferStatePicture(canvas, signal) {
+  let timer = 0;
+  canvas.offscreen_canvas.toDataURL = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => canvas.set("_data_url", dataUrlOf(canvas)), PAUSE_MS);
+    return canvas.get("_data_url");
+  };
+  signal.addEventListener("abort", () => delete canvas.offscreen_canvas.toDataURL);
 }
 
 /**
@@ -274,6 +299,7 @@ export default {
     const canvas = await manager.get_model(model.get("canvas_id"));
     const stop = new AbortController();
     const figure = new KeptFigure(model, canvas, stop.signal);
+    deferStatePicture(canvas, stop.signal);
     context[FIGURES] ??= hookSaving(context);
     const hook = context[FIGURES];
     hook.figures.add(figure);

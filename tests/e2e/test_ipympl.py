@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from browser import PANEL, ROOT, holds_the_game, pictures, wait_until
+from browser import PANEL, ROOT, decode, holds_the_game, pictures, wait_until
 from frontend import Frontend
 from PIL import Image
 
@@ -22,6 +22,16 @@ BOX = """with plt.ioff():
 box = ipywidgets.VBox([ipywidgets.HBox([fig.canvas, ipywidgets.Label("Good luck")])])
 display(box)"""
 WIDGET = ".jupyter-matplotlib"
+# ipympl encodes the picture for its widget's state from a canvas that is not on the page.
+NOTE_ENCODING = """() => {
+    window.encoded = [];
+    const usual = HTMLCanvasElement.prototype.toDataURL;
+    HTMLCanvasElement.prototype.toDataURL = function () {
+        const url = usual.call(this);
+        if (!this.isConnected) encoded.push(url.split(",")[1]);
+        return url;
+    };
+}"""
 
 
 def is_only_a_picture(outputs):
@@ -98,6 +108,22 @@ def test_a_slide_ends_right_in_a_browser_that_drops_frames(notebook):
     book.comes_right()
     assert book.ask("len(sent)") > 1
     assert book.stale_pixels() == 0
+
+
+def test_the_state_of_the_widget_keeps_the_latest_picture(notebook):
+    book = notebook(SETUP, f"{FIGURE}\n{MINES}")
+    book.run(1)
+    book.comes_right()
+    book.page.evaluate(NOTE_ENCODING)
+    book.page.mouse.click(*book.cell(3, 3))
+    book.expect("game.board.turn", 1)
+    book.comes_right()
+    wait_until(lambda: book.page.evaluate("encoded.length"))
+
+    def has_encoded_the_screen():
+        return np.array_equal(decode(book.page.evaluate("encoded.at(-1)")), book.shown())
+
+    wait_until(has_encoded_the_screen)
 
 
 def test_a_box_of_two_games_is_saved_as_two_pictures(notebook):
