@@ -68,7 +68,7 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if not item.get_closest_marker("outside_samples"):
+    if not (item.get_closest_marker("may_skip") or item.get_closest_marker("outside_samples")):
         refuse_skip(report, item.config)
     return report
 

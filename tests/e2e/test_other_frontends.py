@@ -6,7 +6,13 @@ import textwrap
 import pytest
 from browser import CANVAS, Server, Tab, write_notebook
 
-__test__ = bool(os.environ.get("MPLGAMES_FRONTENDS"))
+pytestmark = [
+    pytest.mark.may_skip,
+    pytest.mark.skipif(
+        not os.environ.get("MPLGAMES_FRONTENDS"),
+        reason="install notebook, voila and marimo, and set MPLGAMES_FRONTENDS=1",
+    ),
+]
 
 CELL = """from mplgames import Game2048
 game = Game2048(6, seed=1)
