@@ -38,6 +38,7 @@ class KeptFigure {
     document.addEventListener("pointerup", (event) => this.recordInput(event), options);
     document.addEventListener("keydown", (event) => this.keyDown(event), options);
     this.restoreWidgets();
+    model.send({ type: "started" });
   }
 
   /** Return each output in the notebook, with its cell and its index in that cell. */

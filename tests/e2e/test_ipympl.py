@@ -126,6 +126,25 @@ def test_the_state_of_the_widget_keeps_the_latest_picture(notebook):
     wait_until(has_encoded_the_screen)
 
 
+def test_figures_that_close_during_run_all_leave_their_pictures(notebook):
+    moves = "for way in ['left', 'down', 'right']: game.move(way)"
+    book = notebook(
+        SETUP,
+        f"{FIGURE}\n{TILES}",
+        f"{moves}\nplt.close('all')",
+        f"{FIGURE}\n{TILES}\nplt.show()\n{moves}\nplt.close(fig)",
+        "game.board.plot()\nplt.show()\nplt.close()",
+        f"{FIGURE}\n{TILES}\n{moves}",
+    )
+    book.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+    book.comes_right()
+    cells = book.save().cells
+    for index in (1, 3):  # the last game has had the same moves
+        assert is_only_a_picture(cells[index].outputs)
+        assert holds_the_game(book, cells[index].outputs)
+    assert is_only_a_picture(cells[4].outputs)
+
+
 def test_a_box_of_two_games_is_saved_as_two_pictures(notebook):
     book = notebook(
         SETUP,

@@ -55,6 +55,8 @@ class BorrowedWidget(BorrowedCanvas):
         if kernel.is_unattended():
             self._picture_handle = import_module("IPython.display").DisplayHandle()
             self._publish_picture(update=False)
+        elif self.keeper is not None:
+            self.keeper.display()
         else:
             self._shell.display_pub.publish(self.canvas._repr_mimebundle_())
 
