@@ -120,6 +120,8 @@ class PageManager(WebManager):
             return
         canvas.address_was_printed = True
         advice = "Close the figure there to go on, or press Ctrl+C here to stop."
+        if matplotlib.is_interactive():  # the program goes on at once
+            advice = "Press Ctrl+C here to stop."
         title = self.get_window_title()
         print(f'Open {canvas.address} in a browser to see "{title}". {advice}', flush=True)
         server().redirect_idle_pages()
