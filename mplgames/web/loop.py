@@ -4,15 +4,34 @@ import asyncio
 import signal
 import sys
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 #: The exit status that shells report for a program that Ctrl+C has stopped.
 INTERRUPTED_STATUS = 128 + signal.SIGINT
 
 
-class QuietInterrupt(SystemExit, KeyboardInterrupt):
-    """Ctrl+C. ``except KeyboardInterrupt`` catches it, but uncaught it prints no traceback."""
+class QuietInterrupt(KeyboardInterrupt):
+    """Ctrl+C. If nothing catches it, the script ends with no traceback."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        usual_hook = sys.excepthook
+
+        def exit_quietly(kind: type[BaseException], *details: Any) -> None:
+            if kind is QuietInterrupt:
+                sys.exit(INTERRUPTED_STATUS)
+            usual_hook(kind, *details)
+
+        def restore_hook() -> None:
+            if sys.excepthook is exit_quietly:
+                sys.excepthook = usual_hook
+
+        # The hook lasts only as long as this exception, which a program may catch and drop.
+        sys.excepthook = exit_quietly
+        weakref.finalize(self, restore_hook)
 
 
 @contextmanager
@@ -23,7 +42,7 @@ def quiet_interrupt() -> Iterator[None]:
     except KeyboardInterrupt:
         if hasattr(sys, "ps1"):  # this is an interactive prompt, which SystemExit would end
             raise
-        raise QuietInterrupt(INTERRUPTED_STATUS) from None
+        raise QuietInterrupt from None
 
 
 class LoopRunner:

@@ -4,6 +4,7 @@ import json
 import signal
 from contextlib import closing
 
+import psutil
 import pytest
 from browser import NO_DISPLAY, Program, wait_until
 from viewer import STATE
@@ -115,6 +116,8 @@ sys.exit("went on")""")
         send(socket, KEY)
         send(socket, KEY)
         program.read("handling")
+        # Python itself can miss a signal that arrives just before it goes to sleep.
+        wait_until(lambda: psutil.Process(program.process.pid).status() == psutil.STATUS_SLEEPING)
         program.process.send_signal(signal.SIGINT)
         assert program.process.wait(30) == 130
 
@@ -126,6 +129,7 @@ try:
     plt.show()
 except KeyboardInterrupt:
     print("left", plt.get_fignums(), flush=True)
+assert sys.excepthook is sys.__excepthook__
 plt.gcf().canvas.mpl_connect("key_press_event", lambda event: sys.exit(7))
 plt.show()""")
     with connect(program) as socket:
