@@ -54,6 +54,7 @@ def test_play_save_reload_and_play_on(notebook, cells):
     assert is_only_a_picture(saved)
     assert holds_the_game(book, saved)
 
+    wait_until(lambda: not book.page.evaluate(f"{PANEL}.context.model.dirty"))  # the save has ended
     book.page.keyboard.press("u")  # the game still has the keys
     book.expect("game.board.turn", 0)
     assert book.page.evaluate(f"{PANEL}.context.model.dirty")  # so an export saves first

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from itertools import combinations
@@ -64,6 +66,20 @@ def assert_as_under_evaluate(league, names):
         assert games_of(league[name, other]) == games_of(expected)
         assert league[other, name].won.tolist() == (~expected.won).tolist()
         assert league[other, name].history(3).board.pile == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_workers_choose_different_names_for_their_sockets():
+    program = """if True:
+        import multiprocessing, tempfile
+        from mplgames.lab.running.referee import start_workers
+
+        for _ in range(2):
+            with start_workers(1, multiprocessing.get_context("fork")) as workers:
+                print(workers.submit(tempfile.mktemp).result())
+    """
+    first, second = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert first != second
 
 
 def test_agents_play_as_under_evaluate():

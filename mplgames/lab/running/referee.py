@@ -63,9 +63,9 @@ class Referee:
             Supervisor(context, folder / f"status{number}") for number in range(setup.supervisors)
         ]
         self._supervisor_processes = multiprocessing.active_children()
-        replace_system_randomness()
         if setup.workers:
             self.workers = start_workers(setup.workers, context)
+        replace_system_randomness()  # not sooner: each worker needs the real thing once
         libraries = [path for path in sys.path if is_library(path) or path in installed]
         self._libraries = tuple(path for path in libraries if Path(path).resolve() != Path.cwd())
 
@@ -162,6 +162,9 @@ def _prepare_worker() -> None:
             parent.join()
             os._exit(1)
 
+    # `tempfile` seeds its names when a process first uses it. That must come first, or every
+    # worker would choose the same name for the socket that multiprocessing makes.
+    TemporaryDirectory().cleanup()
     replace_system_randomness()
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
