@@ -23,7 +23,8 @@ def main():
 
     results = evaluate(agent, Board(args.size), args.games, seed=args.seed, progress=False)
     low, high = results.score_interval
-    print(f"{results.name}, {args.games} games, seed {args.seed}, {len(results.forfeits)} forfeits")
+    games = len(results)  # fewer than were asked for, after Ctrl+C
+    print(f"{results.name}, {games} games, seed {args.seed}, {len(results.forfeits)} forfeits")
     print(f"mean score {results.mean_score:,.0f} ({low:,.0f} to {high:,.0f})")
     print(f"{1000 * results.time_per_move:.2f} ms a move")
     for tile, rate in results.tile_rates.items():
